@@ -1,0 +1,1 @@
+"""Find wrong folds in MLIR-style compilers."""

@@ -1,0 +1,39 @@
+"""The errors that foldcheck raises on purpose."""
+
+from collections.abc import Iterable
+
+
+class FoldcheckError(Exception):
+    """Bad usage or unreadable input. The message is one line: the cause, the place, what to do."""
+
+
+class ReadError(FoldcheckError):
+    """Text that is not MLIR's generic form. `line` counts from 1, and is 0 where unknown."""
+
+    def __init__(self, message: str, line: int = 0) -> None:
+        super().__init__(message, line)
+        self.message = message
+        self.line = line
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.message}" if self.line else self.message
+
+
+class Unsupported(Exception):
+    """Something has no meaning here. `op` is the op that kept the function from a verdict."""
+
+    def __init__(self, reason: str, op: str | None = None) -> None:
+        super().__init__(reason, op)
+        self.reason = reason
+        self.op = op
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """`; did you mean X?` for the nearest known name, or nothing if none is near."""
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name, list(known), n=1)
+    return f"; did you mean {nearest[0]}?" if nearest else ""

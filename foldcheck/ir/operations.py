@@ -1,0 +1,155 @@
+"""Operations, blocks and values. They keep no use lists or parents: most passes need neither."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
+
+from foldcheck.ir.attributes import Attribute
+from foldcheck.ir.types import Type
+
+NO_ATTRIBUTES: Mapping[str, Attribute] = MappingProxyType({})
+
+
+class Value:
+    """A result of `owner`, or a block argument if `owner` is `None`."""
+
+    __slots__ = ("owner", "type")
+
+    def __init__(self, type: Type, owner: "Operation | None" = None) -> None:
+        self.type = type
+        self.owner = owner
+
+    def __repr__(self) -> str:
+        return f"<{self.owner.name if self.owner else 'argument'} : {self.type}>"
+
+
+class Block:
+    __slots__ = ("arguments", "operations")
+
+    def __init__(
+        self, arguments: Iterable[Value] = (), operations: Iterable["Operation"] = ()
+    ) -> None:
+        self.arguments = list(arguments)
+        self.operations = list(operations)
+
+
+Region = list[Block]
+
+
+class Operation:
+    """One op. Many ops share one `attributes` mapping: replace it, and never change it in place.
+
+    `properties` names the attributes that were written in `<{...}>`. It affects only printing.
+    """
+
+    __slots__ = ("attributes", "name", "operands", "properties", "regions", "results", "successors")
+
+    def __init__(
+        self,
+        name: str,
+        operands: Iterable[Value] = (),
+        result_types: Iterable[Type] = (),
+        attributes: Mapping[str, Attribute] = NO_ATTRIBUTES,
+        regions: Sequence[Region] = (),
+        successors: Sequence[Block] = (),
+        properties: tuple[str, ...] = (),
+    ) -> None:
+        self.name = name
+        self.operands = list(operands)
+        self.results = [Value(type, self) for type in result_types]
+        self.attributes = attributes
+        self.regions = regions
+        self.successors = successors
+        self.properties = properties
+
+    @property
+    def result(self) -> Value:
+        (only,) = self.results
+        return only
+
+    @property
+    def dialect(self) -> str:
+        return self.name.partition(".")[0]
+
+    def blocks(self) -> Iterator[Block]:
+        """Every block inside this op, at any depth, outer ones first."""
+        for region in self.regions:
+            for block in region:
+                yield block
+                for op in block.operations:
+                    if op.regions:
+                        yield from op.blocks()
+
+    def walk(self) -> Iterator["Operation"]:
+        """Every op inside this one, at any depth, in text order."""
+        for region in self.regions:
+            for block in region:
+                for op in block.operations:
+                    yield op
+                    if op.regions:
+                        yield from op.walk()
+
+    def clone(self, copies: dict[Any, Any] | None = None) -> "Operation":
+        """A deep copy. `copies` maps values, blocks and ops to their copies, and is filled in."""
+        copies = {} if copies is None else copies
+        copy = self._copy(copies)
+        for op in (copy, *copy.walk()):
+            op.operands = [copies.get(value, value) for value in op.operands]
+            if op.successors:
+                op.successors = [copies.get(block, block) for block in op.successors]
+        return copy
+
+    def _copy(self, copies: dict[Any, Any]) -> "Operation":
+        regions = []
+        for region in self.regions:
+            for block in region:
+                arguments = [Value(value.type) for value in block.arguments]
+                copies.update(zip(block.arguments, arguments, strict=True))
+                copies[block] = Block(arguments, [op._copy(copies) for op in block.operations])
+            regions.append([copies[block] for block in region])
+        types = [value.type for value in self.results]
+        copy = copies[self] = Operation(
+            self.name,
+            self.operands,
+            types,
+            self.attributes,
+            regions,
+            self.successors,
+            self.properties,
+        )
+        copies.update(zip(self.results, copy.results, strict=True))
+        return copy
+
+    def __repr__(self) -> str:
+        return f"<{self.name}>"
+
+
+def same_structure(first: Operation, second: Operation) -> bool:
+    """Whether the two are the same but for the names of their values and blocks."""
+    twins: dict[Any, Any] = {}
+    pairs = [(first, second)]
+    for a, b in pairs:
+        if a.name != b.name or a.attributes != b.attributes or len(a.regions) != len(b.regions):
+            return False
+        if not _pair_values(a.results, b.results, twins):
+            return False
+        for region_a, region_b in zip(a.regions, b.regions, strict=True):
+            if len(region_a) != len(region_b):
+                return False
+            for x, y in zip(region_a, region_b, strict=True):
+                if len(x.operations) != len(y.operations):
+                    return False
+                if not _pair_values(x.arguments, y.arguments, twins):
+                    return False
+                twins[x] = y
+                pairs.extend(zip(x.operations, y.operations, strict=True))
+    return all(
+        [twins.get(use, use) for use in (*a.operands, *a.successors)]
+        == [*b.operands, *b.successors]
+        for a, b in pairs
+    )
+
+
+def _pair_values(first: list[Value], second: list[Value], twins: dict[Any, Any]) -> bool:
+    twins.update(zip(first, second, strict=False))
+    return [value.type for value in first] == [value.type for value in second]

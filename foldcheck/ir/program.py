@@ -1,0 +1,109 @@
+"""A program: the one function that is judged, and the symbols that it can reach."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from types import MappingProxyType
+
+from foldcheck.errors import ReadError
+from foldcheck.ir.attributes import StringAttr, SymbolAttr, TypeAttr
+from foldcheck.ir.operations import Block, Operation, Value, same_structure
+from foldcheck.ir.printer import print_operation
+from foldcheck.ir.reader import read_operations
+from foldcheck.ir.types import FunctionType, function_type
+
+NO_SYMBOLS: Mapping[str, Operation] = MappingProxyType({})
+
+
+class Program:
+    """`symbols` holds the callees and globals that `function` refers to, directly or not."""
+
+    __slots__ = ("function", "symbols")
+
+    def __init__(self, function: Operation, symbols: Mapping[str, Operation] = NO_SYMBOLS) -> None:
+        self.function = function
+        self.symbols = symbols
+
+    @property
+    def name(self) -> str:
+        return symbol_name(self.function) or ""
+
+    @property
+    def entry(self) -> Block:
+        return self.function.regions[0][0]
+
+    @property
+    def type(self) -> FunctionType:
+        declared = self.function.attributes.get("function_type")
+        if isinstance(declared, TypeAttr) and isinstance(declared.value, FunctionType):
+            return declared.value
+        raise ReadError(f"the function {self.name!r} has no function_type")
+
+    def clone(self) -> "Program":
+        symbols = {name: op.clone() for name, op in self.symbols.items()}
+        return Program(self.function.clone(), symbols)
+
+    def same_as(self, other: "Program") -> bool:
+        return (
+            same_structure(self.function, other.function)
+            and self.symbols.keys() == other.symbols.keys()
+            and all(same_structure(op, other.symbols[name]) for name, op in self.symbols.items())
+        )
+
+    def __str__(self) -> str:
+        """The generic form: the function, then its symbols."""
+        return "".join([print_operation(op) for op in (self.function, *self.symbols.values())])
+
+    __repr__ = __str__
+
+    def __reduce__(self) -> tuple[Callable[[str], "Program"], tuple[str]]:
+        # Text is smaller than the object graph, and pickling that would recurse along every use.
+        return read_program, (str(self),)
+
+
+def symbol_name(op: Operation) -> str | None:
+    name = op.attributes.get("sym_name")
+    return name.value if isinstance(name, StringAttr) else None
+
+
+def make_function(name: str, body: Sequence[Block], results: Sequence[Value]) -> Operation:
+    """A `func.func` around `body`, whose returns give values of the types of `results`."""
+    inputs = tuple([value.type for value in body[0].arguments])
+    type = function_type(inputs, tuple([value.type for value in results]))
+    attributes = {"function_type": TypeAttr(type), "sym_name": StringAttr(name)}
+    return Operation("func.func", attributes=attributes, regions=[list(body)])
+
+
+def programs_in(operations: Sequence[Operation]) -> Iterator[Program]:
+    """A program for each `func.func` with a body, in text order, through nested modules."""
+    table = {name: op for op in operations if (name := symbol_name(op)) is not None}
+    for op in operations:
+        if op.name != "func.func":
+            for region in op.regions:
+                for block in region:
+                    yield from programs_in(block.operations)
+        elif op.regions and op.regions[0]:
+            yield Program(op, _reached(op, table))
+
+
+def _reached(function: Operation, table: Mapping[str, Operation]) -> Mapping[str, Operation]:
+    reached: dict[str, Operation] = {}
+    pending = [function]
+    for user in pending:
+        for op in user.walk():
+            for attribute in op.attributes.values():
+                if type(attribute) is SymbolAttr and attribute.name not in reached:
+                    target = table.get(attribute.name)
+                    if target is not None and target is not function:
+                        reached[attribute.name] = target
+                        pending.append(target)
+    return reached or NO_SYMBOLS
+
+
+def read_programs(text: str) -> list[Program]:
+    return list(programs_in(read_operations(text)))
+
+
+def read_program(text: str) -> Program:
+    """The first function of `text`, which is in the generic form."""
+    for program in programs_in(read_operations(text)):
+        return program
+    raise ReadError("there is no function with a body")

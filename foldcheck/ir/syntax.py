@@ -1,0 +1,91 @@
+"""Bracket-aware scanning of MLIR text, shared by the readers of types, attributes and ops."""
+
+import re
+
+from foldcheck.errors import ReadError
+from foldcheck.limits import MAX_NESTING
+
+STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+IDENTIFIER = r"[A-Za-z_][\w$.]*"
+
+# `->`, `>=` and `<=` hold bracket characters that open and close nothing.
+_INNER = rf'(?:[^-"()\[\]{{}}<>]++|->?|[<>]=|{STRING})*+'
+_SKIP_NESTED = re.compile(_INNER)
+_SKIP_TOP = re.compile(
+    rf'(?:[^-,"()\[\]{{}}<>]++|->?|[<>]=|{STRING}|\({_INNER}\)|<{_INNER}>|\[{_INNER}\])*+'
+)
+_CLOSER = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
+_NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t"}
+_NEEDS_ESCAPE = re.compile(r"[^ !#-\[\]-~]")
+_BARE = re.compile(IDENTIFIER, re.ASCII)
+
+
+def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
+    match = pattern.match(text, position)
+    return match.end() if match else position
+
+
+def group_end(text: str, start: int) -> int:
+    """The position just after the bracket that closes the one at `start`."""
+    expected = [_CLOSER[text[start]]]
+    position = start + 1
+    while expected:
+        position = _skip(_SKIP_NESTED, text, position)
+        char = text[position : position + 1]
+        if char in _CLOSER:
+            expected.append(_CLOSER[char])
+            if len(expected) > MAX_NESTING:
+                raise ReadError(f"brackets nest more than {MAX_NESTING} deep")
+        elif char != (closer := expected.pop()):
+            raise ReadError(f"expected '{closer}'")
+        position += 1
+    return position
+
+
+def split_list(text: str) -> list[str]:
+    """The items of a comma-separated list, where items may hold brackets and strings."""
+    items = []
+    start = position = 0
+    while (position := _skip(_SKIP_TOP, text, position)) < len(text):
+        if text[position] == ",":
+            items.append(text[start:position].strip())
+            start = position = position + 1
+        elif text[position] in _CLOSER:
+            position = group_end(text, position)
+        else:
+            raise ReadError(f"unexpected {text[position]!r}")
+    last = text[start:].strip()
+    return [*items, last] if items or last else items
+
+
+def unquote(literal: str) -> str:
+    """The text of a string literal, or a bare name as it is."""
+    if not literal.startswith('"'):
+        return literal
+    if "\\" not in literal:
+        return literal[1:-1]
+    raw = _ESCAPE.sub(
+        lambda m: (
+            bytes.fromhex(m[1].decode()) if len(m[1]) == 2 else _NAMED_ESCAPES.get(m[1], m[1])
+        ),
+        literal[1:-1].encode(errors="surrogateescape"),
+    )
+    return raw.decode(errors="surrogateescape")
+
+
+def quote(text: str) -> str:
+    """`text` as a string literal of printable ASCII."""
+    escaped = _NEEDS_ESCAPE.sub(
+        lambda m: "".join(f"\\{byte:02X}" for byte in m[0].encode(errors="surrogateescape")), text
+    )
+    return f'"{escaped}"'
+
+
+def bare_or_quoted(name: str) -> str:
+    return name if _BARE.fullmatch(name) else quote(name)
+
+
+def excerpt(text: str) -> str:
+    """The start of `text`, fit for a one-line message."""
+    return repr(text.strip().partition("\n")[0][:60])

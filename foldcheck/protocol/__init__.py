@@ -1,0 +1,1 @@
+"""Data that engines, oracles and strategies share."""

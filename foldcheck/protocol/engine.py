@@ -1,0 +1,53 @@
+"""What foldcheck asks of an engine that folds whole programs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from foldcheck.ir import Program, Type
+from foldcheck.protocol.verdicts import Verdict
+
+
+class Failure(NamedTuple):
+    """The engine gave no usable program: `crash`, `hang`, `invalid`, `violation` or `rejected`.
+
+    `key` tells one fault from another of the same verdict, such as the frame that crashed. It
+    holds nothing that varies with the input. `output` is what the engine made, if it shows it.
+    """
+
+    verdict: Verdict
+    reason: str
+    key: str = ""
+    rule: str | None = None
+    output: str | None = None
+
+
+class Engine(ABC):
+    """An engine with its pipeline. Programs go in and come out in the spelling of MLIR 22."""
+
+    name: str
+    version: str
+    pipeline: str
+
+    readings: frozenset[str] = frozenset()
+    """Readings of contested cases that only this engine's release is granted."""
+
+    @abstractmethod
+    def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
+        """One answer for each program, in order. Names may repeat; the inputs are not changed."""
+
+    @abstractmethod
+    def known_ops(self, names: Sequence[str]) -> set[str]:
+        """Those of `names` that the engine has registered."""
+
+    def accepts_attribute(self, op: str, attribute: str) -> bool:
+        """Whether a generated `op` may carry this optional attribute."""
+        return True
+
+    def accepts_type(self, type: Type) -> bool:
+        """Whether a generated program may use this element type."""
+        return True
+
+    def show(self, programs: Sequence[Program]) -> list[str | None]:
+        """Each program in the engine's own short syntax, where it has one."""
+        return [None] * len(programs)

@@ -1,0 +1,48 @@
+"""What is said of one function."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Verdict(StrEnum):
+    UNCHANGED = "unchanged"
+    PROVED = "proved"
+    TESTED = "tested"
+    WRONG = "wrong"
+    CRASH = "crash"
+    HANG = "hang"
+    INVALID = "invalid"
+    VIOLATION = "violation"
+    UNSUPPORTED = "unsupported"
+    REJECTED = "rejected"
+
+    @property
+    def is_finding(self) -> bool:
+        return self in ("wrong", "crash", "hang", "invalid", "violation")
+
+    @property
+    def is_judged(self) -> bool:
+        return self.is_finding or self in ("proved", "tested")
+
+
+class Counterexample(NamedTuple):
+    """Arguments that show a difference, and what each side does with them, as `2 : i8` texts.
+
+    `expected` and `actual` have an entry for each result, or the one entry `undefined behaviour`.
+    `notes` say the rest: the lane, memory or event that differs, `vscale`, the index width.
+    """
+
+    inputs: tuple[str, ...]
+    expected: tuple[str, ...]
+    actual: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+
+
+class Judgement(NamedTuple):
+    """`rule` is set for a violation; `blocker` is the op that made the function unsupported."""
+
+    verdict: Verdict
+    reason: str | None = None
+    counterexample: Counterexample | None = None
+    rule: str | None = None
+    blocker: str | None = None

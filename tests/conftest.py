@@ -1,0 +1,37 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("project", derandomize=True, deadline=None, database=None)
+settings.load_profile("project")
+
+
+def _installed(name):
+    if shutil.which(name) is None:
+        pytest.skip(f"{name} is not installed")
+    return name
+
+
+@pytest.fixture(scope="session")
+def tool():
+    """Gives back the name of a program, or skips the test where it is missing."""
+    return _installed
+
+
+@pytest.fixture(scope="session")
+def opt22():
+    return _installed("mlir-opt-22")
+
+
+@pytest.fixture(scope="session", params=[15, 16, 19, 22])
+def any_opt(request):
+    return _installed(f"mlir-opt-{request.param}")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("FOLDCHECK_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nFOLDCHECK_NO_SKIPS is set, and tests were skipped")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
