@@ -1,0 +1,1 @@
+"""The loop that every command runs: batches, workers, shrinking and causes."""

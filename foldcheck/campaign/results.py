@@ -1,0 +1,196 @@
+"""What a run hands back: findings, one to a cause, and the report around them."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from foldcheck.campaign.causes import Cause, cause_of, computing_ops
+from foldcheck.campaign.trials import INTERNAL_ERROR, Trial
+from foldcheck.ir import Program
+from foldcheck.protocol.engine import Engine
+from foldcheck.protocol.verdicts import Counterexample, Verdict
+
+
+class Place(NamedTuple):
+    """Where a user's function stands. `line` is `None` where the file has no lines."""
+
+    name: str
+    file: str
+    line: int | None
+
+    def __str__(self) -> str:
+        return f"{self.file}{f':{self.line}' if self.line else ''}: @{self.name}"
+
+
+class Result(NamedTuple):
+    """The verdict on one input function. `engine` is set where a run has several."""
+
+    name: str
+    file: str
+    line: int | None
+    verdict: Verdict
+    reason: str | None
+    engine: str | None = None
+
+
+@dataclass
+class Finding:
+    """One cause, shown by its shrunk trial. `count` is how often the run met it.
+
+    `source` is the input as its engine's release spells it. `short_before` and `short_after` are
+    in the engine's own syntax, where it has one. `notes` are for people.
+    """
+
+    trial: Trial
+    engine: str
+    version: str = ""
+    pipeline: str = ""
+    folds_only: bool = False
+    seed: int | None = None
+    count: int = 1
+    places: list[Place] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    source: str | None = None
+    short_before: str | None = None
+    short_after: str | None = None
+    file: Path | None = None
+    replay_command: str | None = None
+
+    @cached_property
+    def cause(self) -> Cause:
+        return cause_of(self.trial)
+
+    @property
+    def kind(self) -> Verdict:
+        return self.trial.verdict
+
+    @property
+    def rule(self) -> str | None:
+        return self.trial.judgement.rule
+
+    @property
+    def reason(self) -> str | None:
+        return self.trial.judgement.reason
+
+    @property
+    def before(self) -> Program:
+        return self.trial.before
+
+    @property
+    def after(self) -> Program | None:
+        return self.trial.after
+
+    @property
+    def counterexample(self) -> Counterexample:
+        """Empty for a finding that needs no arguments, such as a crash."""
+        return self.trial.judgement.counterexample or Counterexample((), (), ())
+
+    @property
+    def ops(self) -> list[str]:
+        """The ops of the shrunk input, each once, less constants and returns."""
+        return list(dict.fromkeys(op.name for op in computing_ops(self.before)))
+
+
+def finding_on(engine: Engine, trial: Trial) -> Finding:
+    return Finding(trial, engine.name, engine.version, engine.pipeline)
+
+
+@dataclass
+class Tally:
+    """Verdicts counted: in all, by each op of the program, and by what kept it from a verdict."""
+
+    counts: Counter[Verdict] = field(default_factory=Counter)
+    by_op: Counter[tuple[str, Verdict]] = field(default_factory=Counter)
+    rewritten: Counter[str] = field(default_factory=Counter)
+    blockers: Counter[str] = field(default_factory=Counter)
+    rejections: Counter[str] = field(default_factory=Counter)
+    internal_errors: Counter[str] = field(default_factory=Counter)
+
+    def count(self, trial: Trial) -> None:
+        verdict, reason = trial.verdict, trial.judgement.reason or ""
+        self.counts[verdict] += 1
+        if verdict is Verdict.REJECTED:
+            self.rejections[reason] += 1
+        elif verdict is Verdict.UNSUPPORTED and reason.startswith(INTERNAL_ERROR):
+            self.internal_errors[reason] += 1
+        elif verdict is Verdict.UNSUPPORTED:
+            self.blockers[trial.judgement.blocker or reason] += 1
+
+    def add(self, other: "Tally") -> None:
+        for name, counter in vars(other).items():
+            getattr(self, name).update(counter)
+
+
+class Sample(NamedTuple):
+    """A point on the curve of a search."""
+
+    seconds: float
+    programs: int
+    rewrites: int
+    causes: int
+
+
+@dataclass
+class Report:
+    """`known` holds the causes that were met and had been triaged; they fail no run.
+
+    `nothing_checked` says why, where a run could not have found anything. `coverage` and `notes`
+    are sentences for the summary. `target_ops` are the ops that a search set out to try.
+    """
+
+    engine: str
+    version: str = ""
+    seed: int | None = None
+    strict: bool = False
+    tally: Tally = field(default_factory=Tally)
+    results: list[Result] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    known: list[Finding] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    target_ops: list[str] = field(default_factory=list)
+    curve: list[Sample] = field(default_factory=list)
+    coverage: str | None = None
+    nothing_checked: str | None = None
+    interrupted: bool = False
+    seconds: float = 0.0
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """Functions by verdict, less the verdicts that none got."""
+        return {v.value: self.tally.counts[v] for v in Verdict if self.tally.counts[v]}
+
+    @property
+    def total(self) -> int:
+        return self.tally.counts.total()
+
+    @property
+    def judged(self) -> int:
+        return sum(count for verdict, count in self.tally.counts.items() if verdict.is_judged)
+
+    @property
+    def unchecked(self) -> int:
+        return self.tally.counts[Verdict.UNSUPPORTED] + self.tally.counts[Verdict.REJECTED]
+
+    @property
+    def exit_status(self) -> int:
+        if self.findings:
+            return 1
+        if self.interrupted:
+            return 130
+        if self.nothing_checked or self.unchecked == self.total:
+            return 3
+        return 1 if self.strict and self.unchecked else 0
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_status == 0
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C or SIGTERM ended a run. `report` holds all that it had done by then."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__()
+        self.report = report

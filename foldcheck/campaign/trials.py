@@ -1,0 +1,68 @@
+"""A trial: one program, what the engine made of it, and the verdict."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from foldcheck.ir import Program
+from foldcheck.protocol.engine import Engine, Failure
+from foldcheck.protocol.verdicts import Judgement, Verdict
+
+Judge = Callable[[Program, Program], Judgement]
+
+INTERNAL_ERROR = "internal error in foldcheck"
+
+
+class Fault(NamedTuple):
+    """What must stay the same while a finding shrinks."""
+
+    kind: Verdict
+    rule: str | None
+    key: str
+
+
+class Trial(NamedTuple):
+    """`key` and `output` are those of the engine's `Failure`, where it gave no program."""
+
+    before: Program
+    after: Program | None
+    judgement: Judgement
+    key: str = ""
+    output: str | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.judgement.verdict
+
+    @property
+    def fault(self) -> Fault:
+        return Fault(self.judgement.verdict, self.judgement.rule, self.key)
+
+
+class Bench(NamedTuple):
+    """An engine, and the judge of what it makes."""
+
+    engine: Engine
+    judge: Judge
+
+    def run(self, programs: Sequence[Program]) -> Iterator[Trial]:
+        """Folds the programs in one batch, and judges each only when it is asked for."""
+        return map(self.trial, programs, self.engine.fold(programs))
+
+    def trial(self, before: Program, answer: Program | Failure) -> Trial:
+        if isinstance(answer, Failure):
+            judgement = Judgement(answer.verdict, answer.reason, rule=answer.rule)
+            return Trial(before, None, judgement, answer.key, answer.output)
+        try:
+            return Trial(before, answer, self.judge(before, answer))
+        except Exception as error:
+            # A bug in one meaning costs this verdict, and not the run. The summary shows it.
+            reason = f"{INTERNAL_ERROR}: {type(error).__name__}: {error}"
+            return Trial(before, answer, Judgement(Verdict.UNSUPPORTED, reason))
+
+
+def bench_for(engine: Engine) -> Bench:
+    """`engine`, judged by refinement under the readings that its release is granted."""
+    from foldcheck.oracles.refinement import Options, judge
+
+    options = Options(readings=engine.readings)
+    return Bench(engine, lambda before, after: judge(before, after, options))
