@@ -1,0 +1,85 @@
+"""The embedded engine, as an engine of whole programs."""
+
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from foldcheck.engines.embedded.driver import Driver, NeverSettles
+from foldcheck.engines.embedded.folder import Folder
+from foldcheck.engines.embedded.mutants import MUTANTS
+from foldcheck.engines.embedded.rulebook import Rulebook
+from foldcheck.engines.embedded.rules import declarations
+from foldcheck.errors import FoldcheckError, suggestion
+from foldcheck.ir import Program
+from foldcheck.protocol.engine import Engine, Failure
+from foldcheck.protocol.results import ProtocolError
+from foldcheck.protocol.verdicts import Verdict
+
+_FOLDS_ONLY = "enable-patterns=none"
+
+
+class Fault(NamedTuple):
+    """A planted fault, and the command that catches it."""
+
+    name: str
+    command: str
+    description: str
+
+
+def faults() -> list[Fault]:
+    folds = declarations().faults
+    return [Fault(name, "fuzz", planted.description) for name, planted in folds.items()] + [
+        Fault(name, "protocol", mutant.description) for name, mutant in MUTANTS.items()
+    ]
+
+
+class EmbeddedEngine(Engine):
+    """`folder` is its implementation of the fold protocol."""
+
+    version = "1"
+
+    def __init__(
+        self, fault: str | None = None, pipeline: str | None = None, folds_only: bool = False
+    ) -> None:
+        names = [known.name for known in faults()]
+        if fault is not None and fault not in names:
+            hint = suggestion(fault, names) or "; `foldcheck faults` lists them"
+            raise FoldcheckError(f"there is no planted fault {fault!r}{hint}")
+        if pipeline and "canonicalize" not in pipeline:
+            raise FoldcheckError(
+                f"the embedded engine runs only --canonicalize, not {pipeline!r}; "
+                "name an opt binary with --engine"
+            )
+        self.fault = fault
+        self.folds_only = folds_only or _FOLDS_ONLY in (pipeline or "")
+        self.name = f"embedded:{fault}" if fault else "embedded"
+        self.pipeline = f"--canonicalize={_FOLDS_ONLY}" if self.folds_only else "--canonicalize"
+        self.folder = MUTANTS[fault].folder() if fault in MUTANTS else Folder()
+        self.rulebook = Rulebook(fault, self.folds_only)
+
+    def __reduce__(self) -> tuple[type["EmbeddedEngine"], tuple[str | None, str]]:
+        return type(self), (self.fault, self.pipeline)
+
+    def known_ops(self, names: Sequence[str]) -> set[str]:
+        dialects = self.rulebook.dialects | {"func"}
+        return {name for name in names if name.partition(".")[0] in dialects}
+
+    def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
+        return [self._fold(program) for program in programs]
+
+    def _fold(self, program: Program) -> Program | Failure:
+        function = program.function.clone()
+        driver = Driver(self.folder, self.rulebook)
+        try:
+            driver.run(function)
+        except NeverSettles:
+            return Failure(Verdict.HANG, f"{driver.current} never settles", driver.current)
+        except ProtocolError as error:
+            return Failure(Verdict.VIOLATION, error.message, driver.current, error.rule)
+        except Exception as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            place, kind = f"{Path(frame.filename).name}:{frame.lineno}", type(error).__name__
+            reason = f"folding {driver.current} raised {kind} at {place}: {error}"
+            return Failure(Verdict.CRASH, reason, f"{driver.current} {kind} in {frame.name}")
+        return Program(function, program.symbols)

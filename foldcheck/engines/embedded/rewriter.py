@@ -1,0 +1,67 @@
+"""What a pattern may do to the IR."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from foldcheck.ir import NO_ATTRIBUTES, POISON, Attribute, Block, Operation, Region, Type, Value
+from foldcheck.protocol.constants import Constant, constant_attr
+
+
+def materialize_constant(attribute: Attribute, type: Type) -> Operation | None:
+    """The constant op for `attribute`. It has the attribute's own type, even if that is wrong."""
+    if attribute == POISON:
+        return Operation("ub.poison", (), [type], {"value": POISON})
+    own_type = getattr(attribute, "type", None)
+    return own_type and Operation("arith.constant", (), [own_type], {"value": attribute})
+
+
+class Rewriter:
+    """Collects a pattern's changes. They take effect only if the pattern returns a success."""
+
+    def __init__(self, uses: Counter[Value]) -> None:
+        self._uses = uses
+        self.created: list[Operation] = []
+        self.redirected: dict[Value, Value] = {}
+        self.erases = False
+
+    def is_used(self, value: Value) -> bool:
+        return self._uses[value] > 0
+
+    def has_one_use(self, value: Value) -> bool:
+        return self._uses[value] == 1
+
+    def create(
+        self,
+        name: str,
+        operands: Iterable[Value],
+        result_types: Iterable[Type],
+        attributes: Mapping[str, Attribute] = NO_ATTRIBUTES,
+        regions: Sequence[Region] = (),
+    ) -> Operation:
+        """A new op, which goes before the one that matched."""
+        self.created.append(Operation(name, operands, result_types, attributes, regions))
+        return self.created[-1]
+
+    def constant(self, value: Attribute | Constant | int, type: Type) -> Value:
+        """A new constant. An `int` fills every lane."""
+        attribute = value.attribute if isinstance(value, Constant) else value
+        exact = constant_attr(attribute, type) if isinstance(attribute, int) else attribute
+        constant = materialize_constant(exact, type) if exact else None
+        if constant is None:
+            raise ValueError(f"there is no constant {value} of type {type}")
+        self.created.append(constant)
+        return constant.result
+
+    def replace_uses(self, old: Value, new: Value) -> None:
+        self.redirected[old] = new
+
+    def inline(self, block: Block, arguments: Sequence[Value] = ()) -> list[Value]:
+        """Moves the ops of `block` before the op that matched, and returns what it yielded."""
+        *body, terminator = block.operations
+        self.created.extend(body)
+        self.redirected.update(zip(block.arguments, arguments, strict=True))
+        return terminator.operands
+
+    def erase(self) -> None:
+        """Erases the op that matched, which is a success whatever the pattern returns."""
+        self.erases = True

@@ -1,0 +1,68 @@
+"""The hooks and patterns of each op, under one planted fault or none."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from foldcheck.engines.embedded.rewriter import materialize_constant
+from foldcheck.engines.embedded.rules import Rule, as_results, declarations
+from foldcheck.ir import Operation
+from foldcheck.protocol.constants import CONSTANT_OPS
+from foldcheck.protocol.fold_engine import Form, Hook, Hooks
+from foldcheck.protocol.results import FAILURE, FoldResults
+
+
+class OpRules(NamedTuple):
+    hooks: Hooks
+    patterns: tuple[Rule, ...]
+
+
+class Rulebook(dict[str, OpRules]):
+    """By op name, and filled in on first use. `applied` counts the rewrites of each op."""
+
+    def __init__(self, fault: str | None, folds_only: bool) -> None:
+        self.fault = fault
+        self.folds_only = folds_only
+        self.declared = declarations()
+        self.dialects = self.declared.dialects
+        self.applied: Counter[str] = Counter()
+
+    def __missing__(self, name: str) -> OpRules:
+        declared = self.declared
+        folds, traits, patterns = (
+            list(declared.under(self.fault, table.get(name, [])))
+            for table in (declared.folds, declared.traits, declared.patterns)
+        )
+        hooks = Hooks(
+            fold=_first_of(folds) if folds else None,
+            traits=tuple(_first_of([trait]) for trait in traits),
+            materializer=materialize_constant,
+            is_constant=name in CONSTANT_OPS,
+        )
+        return self.setdefault(name, OpRules(hooks, () if self.folds_only else tuple(patterns)))
+
+    def is_removable(self, op: Operation) -> bool:
+        """Whether `op` may go once its results are unused."""
+        table = self.declared.removable
+        test = table.get(op.name) or table.get(op.dialect)
+        if test is None or not test(op):
+            return False
+        if not op.regions:
+            return bool(op.results)
+        blocks = [block for region in op.regions for block in region]
+        return all(
+            self.is_removable(inner) or (inner is block.operations[-1] and not inner.regions)
+            for block in blocks
+            for inner in block.operations
+        )
+
+
+def _first_of(rules: Sequence[Rule]) -> Hook:
+    def call(op: Operation, constants: Any) -> FoldResults:
+        for rule in rules:
+            answer = rule(op, constants)
+            if answer is not None:
+                return as_results(op, answer)
+        return FAILURE
+
+    return Hook(Form.RESULTS, call)
