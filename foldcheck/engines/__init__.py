@@ -1,0 +1,18 @@
+"""What is under test: the embedded engine, `*-opt` binaries and xDSL."""
+
+import os
+
+from foldcheck.protocol.engine import Engine
+
+
+def make_engine(spec: str | None, pipeline: str | None = None, folds_only: bool = False) -> Engine:
+    """The engine that `--engine`, `--pipeline` and `--folds-only` describe."""
+    spec = spec or os.environ.get("FOLDCHECK_ENGINE") or "embedded"
+    family, _, fault = spec.partition(":")
+    if family == "embedded":
+        from foldcheck.engines.embedded import EmbeddedEngine
+
+        return EmbeddedEngine(fault or None, pipeline, folds_only)
+    from foldcheck.engines.opt.engine import opt_engine
+
+    return opt_engine(spec, pipeline, folds_only)

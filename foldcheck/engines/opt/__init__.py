@@ -1,0 +1,1 @@
+"""Any `*-opt` binary as an engine."""

@@ -1,0 +1,111 @@
+"""Finds an `*-opt` binary, and asks it about itself."""
+
+import os
+import re
+import shutil
+from contextlib import suppress
+from functools import cache, cached_property
+from pathlib import Path
+from zlib import crc32
+
+from foldcheck.engines import processes
+from foldcheck.errors import FoldcheckError, suggestion
+
+START_SECONDS = 2.0
+"""CPU time for a binary to start. An optimized `mlir-opt` takes 0.06."""
+
+_MLIR_OPT = re.compile(r"mlir-opt(?:-([0-9]+))?")
+_VERSION = re.compile(r"LLVM version ([0-9]\S*)")
+_PASS = re.compile(r"^ {6}--([\w-]+)", re.MULTILINE)
+
+
+class Binary:
+    def __init__(self, path: str, identity: str) -> None:
+        self.path = path
+        self._identity = identity
+
+    def ask(self, *flags: str, input: str = "") -> processes.Exit:
+        """Runs the binary on a question that no sound engine takes long over."""
+        data = input.encode(errors="surrogateescape")
+        return processes.run([self.path, *flags], data, lambda *_: (0, START_SECONDS))
+
+    @cached_property
+    def version(self) -> str:
+        """The version of LLVM in it. Asking costs as much as a small job, so it is kept on disk."""
+        note = self._version_note()
+        with suppress(OSError, ValueError):
+            identity, version, _ = note.read_text().split("\n") if note else ()
+            if identity == self._identity:
+                return version
+        match = _VERSION.search(self.ask("--version").stdout)
+        if match and note:
+            with suppress(OSError):
+                note.parent.mkdir(parents=True, exist_ok=True)
+                note.write_text(f"{self._identity}\n{match[1]}\n")
+        return match[1] if match else "unknown"
+
+    def _version_note(self) -> Path | None:
+        # A script can start another binary tomorrow and still look the same.
+        if _script(self.path) is not None:
+            return None
+        folder = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        return Path(folder, "foldcheck", f"version-{crc32(os.fsencode(self.path)):08x}")
+
+    @property
+    def major(self) -> int | None:
+        match = re.match("[0-9]+", self.version)
+        return int(match[0]) if match else None
+
+    @cached_property
+    def passes(self) -> frozenset[str]:
+        return frozenset(_PASS.findall(self.ask("--help").stdout.partition("Passes:")[2]))
+
+
+def find_binary(spec: str) -> Binary:
+    path = shutil.which(spec)
+    if path is None:
+        if os.path.exists(spec):
+            advice = "make it executable" if os.sep in spec else f"write it as ./{spec}"
+            advice = "name the *-opt binary in it" if os.path.isdir(spec) else advice
+            raise FoldcheckError(f"the engine {spec} cannot be run; {advice}")
+        hint = suggestion(spec, ["embedded", "xdsl", *_mlir_opts()])
+        advice = hint or "; install it, or give the path of an *-opt binary"
+        raise FoldcheckError(f"the engine {spec} was not found{advice}")
+    path = _unwrapped(os.path.abspath(path))
+    stat = os.stat(path)
+    return _binary(path, f"{stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}")
+
+
+_binary = cache(Binary)
+
+
+def newest_mlir_opt() -> str | None:
+    """The name of the newest `mlir-opt` or `mlir-opt-N` on `PATH`."""
+    found = _mlir_opts()
+    return max(found, key=lambda name: found[name] or find_binary(name).major or 0, default=None)
+
+
+def _mlir_opts() -> dict[str, int]:
+    found = {}
+    for folder in os.get_exec_path():
+        with suppress(OSError):
+            for name in sorted(filter(_MLIR_OPT.fullmatch, os.listdir(folder or "."))):
+                if shutil.which(name):
+                    found[name] = int(name.removeprefix("mlir-opt").lstrip("-") or 0)
+    return found
+
+
+def _script(path: str) -> bytes | None:
+    with suppress(OSError), open(path, "rb") as file:
+        start = file.read(1024)
+        return None if start.startswith((b"\x7fELF", b"\xcf\xfa\xed\xfe")) else start
+    return b""
+
+
+def _unwrapped(path: str) -> str:
+    """The binary behind IREE's Python launcher, which starts twenty times as fast."""
+    if b"from iree.compiler.tools" not in (_script(path) or b""):
+        return path
+    launcher = Path(path).resolve()
+    inner = f"lib/python*/site-packages/iree/compiler/_mlir_libs/{launcher.name}"
+    return str(next(launcher.parent.parent.glob(inner), path))

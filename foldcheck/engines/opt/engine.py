@@ -1,0 +1,157 @@
+"""The engine behind an `*-opt` binary."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+
+from foldcheck.engines.opt.batches import SEPARATOR, COMMON_FLAGS, PipelineError, Runner
+from foldcheck.engines.opt.binary import Binary, find_binary
+from foldcheck.engines.pipelines import passes_in, split_flags, without_patterns
+from foldcheck.engines.releases import NEWEST, Release
+from foldcheck.engines.text_engine import Chunk, T, TextEngine
+from foldcheck.ir import Program, Type, read_program
+from foldcheck.ir.syntax import quote
+from foldcheck.protocol.engine import Failure
+from foldcheck.protocol.verdicts import Verdict
+
+_GENERIC = "--mlir-print-op-generic"
+_ALWAYS_THERE = ("canonicalize", "cse", "sccp", "symbol-dce")
+_UNREGISTERED = re.compile(r"unregistered (?:operation|dialect)|[Dd]ialect `.*' not found")
+_MUST_FOLD = """
+"func.func"() ({
+^bb0(%x: i8):
+  %0 = "arith.constant"() {value = 0 : i8} : () -> i8
+  %1 = "arith.addi"(%x, %0) : (i8, i8) -> i8
+  "func.return"(%1) : (i8) -> ()
+}) {function_type = (i8) -> i8, sym_name = "f"} : () -> ()
+"""
+
+
+def opt_engine(spec: str, pipeline: str | None = None, folds_only: bool = False) -> "OptEngine":
+    flags = split_flags(pipeline)
+    return _shared(find_binary(spec), spec, without_patterns(flags) if folds_only else flags)
+
+
+class OptEngine(TextEngine):
+    def __init__(self, binary: Binary, name: str, flags: tuple[str, ...]) -> None:
+        super().__init__(name, flags)
+        self.binary = binary
+        self._runners: dict[tuple[str, ...], Runner] = {}
+        self._known_ops: dict[str, bool] = {}
+        self._known_types: dict[Type, bool] = {}
+        self._runs_passes = False
+
+    @cached_property
+    def version(self) -> str:  # type: ignore[override]
+        return self.binary.version
+
+    @cached_property
+    def release(self) -> Release:  # type: ignore[override]
+        return Release(self.binary.major or NEWEST)
+
+    @cached_property
+    def readings(self) -> frozenset[str]:  # type: ignore[override]
+        return self.release.readings
+
+    @property
+    def starts(self) -> int:
+        """How many processes have been started for batches."""
+        return sum(runner.starts for runner in self._runners.values())
+
+    def _runner(self, *flags: str) -> Runner:
+        if flags not in self._runners:
+            self._runners[flags] = Runner(self.binary, self.name, flags)
+        return self._runners[flags]
+
+    def run(
+        self, chunks: Sequence[Chunk[T]], flags: Sequence[str]
+    ) -> Iterator[tuple[Chunk[T], T | Failure]]:
+        doubtful = {}
+        for chunk, answer in self._runner(*flags, _GENERIC).run(chunks):
+            if isinstance(answer, Failure) and answer.reason.startswith("the output fails"):
+                if not self.is_plain and chunk.functions <= 1:
+                    doubtful[_Text(chunk.text)] = chunk, answer
+                    continue
+            yield chunk, answer
+        # A pass that declines its input looks the same as one whose output fails the verifier.
+        for text, output in self._runner(*flags, _GENERIC, "--verify-each=0").run([*doubtful]):
+            assert isinstance(text, _Text)
+            chunk, answer = doubtful[text]
+            if isinstance(output, Failure) and output.reason == answer.reason:
+                answer = Failure(Verdict.REJECTED, answer.reason.partition(": ")[2])
+            yield chunk, answer
+
+    def is_pass(self, name: str) -> bool:
+        return name in _ALWAYS_THERE or name in self.binary.passes
+
+    def note_pairs(self, pairs: Sequence[tuple[Program, Program | Failure]]) -> None:
+        folded = [(before, after) for before, after in pairs if isinstance(after, Program)]
+        if self._runs_passes or not folded:
+            return
+        if all(before.same_as(after) for before, after in folded):
+            self._require_passes(folded[0][0])
+        self._runs_passes = True
+
+    def _require_passes(self, sample: Program) -> None:
+        text = SEPARATOR.join([_MUST_FOLD, self.write(sample)])
+        flags = (*self.flags, *COMMON_FLAGS, _GENERIC, "--mlir-print-ir-before-all")
+        exit = self.binary.ask(*flags, input=text)
+        first = exit.stdout.partition(SEPARATOR)[0]
+        must_fold = "--canonicalize" in self.flags
+        if "arith.addi" not in first or ("IR Dump" in exit.stderr and not must_fold):
+            return
+        advice = "check that it is anchored on func.func or on the whole module"
+        if not self.release.wraps_pipelines and "builtin.module(" in self.pipeline:
+            advice = "this release wants it without the outer builtin.module(...)"
+        elif not any(flag.startswith("--pass-pipeline") for flag in self.flags):
+            advice = "check that these flags name passes, and that the engine is given them"
+        raise PipelineError(f"{self.name} runs no pass for {self.pipeline}; {advice}")
+
+    def known_ops(self, names: Sequence[str]) -> set[str]:
+        new = {_Text(f"{quote(n)}() : () -> ()"): n for n in names if n not in self._known_ops}
+        # The custom form tells an unknown op from a misused one, in any dialect.
+        new = {_Text(self.release.own_name(name)): name for name in new.values()}
+        for probe, answer in self._runner().run([*new]):
+            assert isinstance(probe, _Text)
+            unknown = isinstance(answer, Failure) and (
+                "is unknown" in answer.reason or bool(_UNREGISTERED.search(answer.reason))
+            )
+            self._known_ops[new[probe]] = not unknown and self.release.has_op(new[probe])
+        return {name for name in names if self._known_ops[name]}
+
+    def accepts_attribute(self, op: str, attribute: str) -> bool:
+        return self.release.has_attribute(op, attribute)
+
+    def accepts_type(self, type: Type) -> bool:
+        known = self.release.has_type(type)
+        if known is not None:
+            return known
+        if type not in self._known_types:
+            ((_, answer),) = self._runner().run([_Text(f'"a.b"() : () -> ({type})')])
+            self._known_types[type] = isinstance(answer, str)
+        return self._known_types[type]
+
+    def show(self, programs: Sequence[Program]) -> list[str | None]:
+        texts = [_Text(self.write(program)) for program in programs]
+        shown = dict(self._runner().run(texts))
+        return [_unwrapped(text) if isinstance(text := shown[t], str) else None for t in texts]
+
+
+_shared = cache(OptEngine)
+
+
+class _Text(Chunk[str]):
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def read(self, output: str) -> str:
+        return output
+
+
+def _unwrapped(module: str) -> str:
+    """The printed module's aliases and contents, without the module."""
+    match = re.search(r"^module \{\n(.*)^\}$", module, re.DOTALL | re.MULTILINE)
+    if match:
+        body = re.sub(r"^  ", "", match[1], flags=re.MULTILINE)
+        module = module[: match.start()] + body + module[match.end() :]
+    return module.strip() + "\n"

@@ -1,0 +1,125 @@
+"""What an `*-opt` binary's last words mean."""
+
+import re
+import signal
+from collections import Counter
+
+from foldcheck.engines.processes import Exit, Stop
+from foldcheck.protocol.engine import Failure
+from foldcheck.protocol.verdicts import Verdict
+
+_ERROR = re.compile(
+    r"^(?:(?:within split at <stdin>:(\d+) offset |<stdin>):(\d+):(\d+)|\S[^\n]*?): error: (.*)",
+    re.MULTILINE,
+)
+_FAILED_PASS = re.compile(r"^// -+// IR Dump After .* Failed.*\n", re.MULTILINE)
+_OUT_OF_MEMORY = re.compile(r"LLVM ERROR: out of memory|std::bad_alloc")
+_HEAP = re.compile(r"^(?:\w+\(\): |double free|corrupted |Fatal glibc error)", re.MULTILINE)
+_LAST_WORDS = re.compile(r"Assertion .*failed|LLVM ERROR: .*|UNREACHABLE executed.*|what\(\): .*")
+_FRAME = re.compile(
+    r"^(?: *#?\d+ +(?P<module>\S+) +0x(?P<address>[0-9a-f]+)(?: (?P<name>.*) \+ \d+)?"
+    r"|(?P<path>\S+)\((?P<mangled>\w*)\+0x[0-9a-f]+\)\[0x(?P<absolute>[0-9a-f]+)\])$",
+    re.MULTILINE,
+)
+_SYSTEM = re.compile(r"(?:^|/)(?:libc[.-]|libstdc|libgcc|libpthread|libsystem|linux-vdso)")
+_REWRITER = re.compile(r"::fold$|matchAndRewrite|::canonicalize$|Op4foldE")
+_DRIVER = re.compile(r"mlir::Operation::fold|PatternApplicator|9Operation4foldE")
+_KEY_FRAMES = 4
+_OVERFLOW_FRAMES = 200
+
+
+def has_died(exit: Exit) -> bool:
+    """An opt binary that runs to its end exits with 0, or with 1 after a diagnostic."""
+    return exit.stop is not None or exit.status not in (0, 1)
+
+
+def death(exit: Exit, stderr: str) -> Failure:
+    if exit.stop:
+        return Failure(Verdict.HANG, f"the engine {exit.stop.value}")
+    if _OUT_OF_MEMORY.search(stderr):
+        return Failure(Verdict.HANG, f"the engine {Stop.MEMORY.value}")
+    how = _ending(exit.status or 0)
+    if _HEAP.search(stderr):
+        # The damage is noticed far from its cause, at a place that varies.
+        return Failure(Verdict.CRASH, f"the engine {how}: its heap is corrupt", "corrupt heap")
+    frames = _frames(stderr)
+    if len(frames) > _OVERFLOW_FRAMES:
+        repeated = min(frame for frame, count in Counter(frames).items() if count > 1 or not frame)
+        return Failure(Verdict.CRASH, "the engine overflowed its stack", f"recursion {repeated}")
+    culprits = _culprits(frames)
+    named = [frame for frame in culprits if "::" in frame]
+    words = _LAST_WORDS.search(stderr)
+    reason = f"the engine {how}{f' in {named[-1]}' if named else ''}"
+    key = " < ".join(culprits) or (generalized(words[0]) if words else how)
+    return Failure(Verdict.CRASH, f"{reason}: {words[0][:300]}" if words else reason, key)
+
+
+def _ending(status: int) -> str:
+    # A shell that wraps the binary reports its signal as 128 and more.
+    number = -status if status < 0 else status - 128
+    if number in set(signal.Signals):
+        return f"died of {signal.Signals(number).name}"
+    return f"exited with status {status}"
+
+
+def _frames(stderr: str) -> list[str]:
+    """The stack below the signal handler. A frame with no name is its place within a page."""
+    frames = []
+    for match in _FRAME.finditer(stderr):
+        module = (match["module"] or match["path"]).rpartition("/")[2]
+        name = _without_arguments(match["name"] or match["mangled"] or "")
+        offset = (match["address"] or match["absolute"])[-3:]
+        frames.append(None if _SYSTEM.search(module) else name or f"+{offset}")
+    start = frames.index(None) if None in frames[:8] else 0
+    return [frame for frame in frames[start:] if frame]
+
+
+def _without_arguments(name: str) -> str:
+    name, found = name.replace("(anonymous namespace)::", ""), 1
+    while found:
+        name, found = re.subn(r"<[^<>]*>", "", name)
+    return name.partition("(")[0].rpartition(" ")[2]
+
+
+def _culprits(frames: list[str]) -> list[str]:
+    """The innermost frames, down to the folder or pattern: its callers vary with the input."""
+    culprits: list[str] = []
+    for frame in frames[:_KEY_FRAMES]:
+        if culprits and _DRIVER.search(frame):
+            break
+        culprits.append(frame)
+        if _REWRITER.search(frame):
+            break
+    return culprits
+
+
+def refusal(stderr: str, first_line: int) -> Failure:
+    """Why a chunk that starts at `first_line` of the input gave no output.
+
+    The reason for a rejection starts with `line:column: ` within the chunk, where that is known.
+    """
+    diagnostics, *dump = _FAILED_PASS.split(stderr, maxsplit=1)
+    error = _ERROR.search(diagnostics)
+    if dump and error:
+        reason = f"the output fails the verifier: {error[4]}"
+        return Failure(Verdict.INVALID, reason, generalized(error[4]), output=dump[0].strip())
+    if dump:
+        return Failure(Verdict.HANG, "the pass gave up without converging", "no convergence")
+    if error is None:
+        reason = "the engine printed nothing for it, and no error"
+        return Failure(Verdict.INVALID, reason, "no output")
+    split, line, column, message = error.groups()
+    if line is None:
+        return Failure(Verdict.REJECTED, message)
+    within = int(split or 1) + int(line) - first_line
+    return Failure(Verdict.REJECTED, f"{max(within, 1)}:{column}: {message}")
+
+
+def generalized(message: str) -> str:
+    """`message` without the types, numbers and names that come from the input."""
+    op, said, rest = message.partition("' op ")
+    if not said:
+        op, rest = "", message
+    rest = re.sub(r"'[^']*'|\"[^\"]*\"|\b\w+<.*>|\(.*\)|\[.*\]|[%@#^][\w.]+", "_", rest)
+    rest = re.sub(r"\b(?:[su]?i\d+|b?f\d\w*|index)\b|-?\b\d+\b", "_", rest)
+    return op + said + re.sub(r"_(?:[, ]+_)+", "_", rest)

@@ -1,0 +1,127 @@
+"""Pipelines, written as `mlir-opt` flags: what they hold, and which a stranger's file may name."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterable, Sequence
+
+from foldcheck.errors import FoldcheckError
+
+DEFAULT = ("--canonicalize",)
+
+LOCAL_PASSES = frozenset({"canonicalize", "cse", "arith-expand"})
+"""Passes that look at one function at a time."""
+
+PLAIN_PASSES = LOCAL_PASSES | {
+    "arith-unsigned-when-equivalent",
+    "constant-fold-interp",
+    "int-range-optimizations",
+    "sccp",
+    "symbol-dce",
+    "test-single-fold",
+}
+"""Passes that accept all valid input, and keep each public function and its signature."""
+
+# They change what is read or printed, and foldcheck decides that itself.
+_DRIVER_FLAG = re.compile(
+    r"--(?:mlir-(?:print|elide|pretty|use-nameloc|timing|pass-statistics|disable-threading)"
+    r"|split-input-file|output-split-marker|verify-(?:diagnostics|each|roundtrip)|emit-bytecode"
+    r"|allow-unregistered-dialect|no-implicit-module|print-op-generic|o$|o=)"
+)
+_TAKES_VALUE = ("--o", "--p", "--pass-pipeline")
+_REACHES_OUT = re.compile(
+    r"(?:^|-)(?:files?|filename|paths?|dirs?|directory|librar\w+|libs?|plugins?|toolkit|tools?"
+    r"|dump|print|view|snapshot|export|import|preload|interpreter|reproducer|serialize|binary"
+    r"|cubin|hsaco|output|log|strip|elide|cmd|command|exec|executables?)(?:-|$)"
+)
+_PATH = re.compile(r"[/\\@$%~`]|\w\.(?:mlir|so|dylib|py|json|txt|bc|ll)\b")
+_NO_PATTERNS = "enable-patterns=NONE"
+
+
+def split_flags(pipeline: str | None) -> tuple[str, ...]:
+    """The flags of a pipeline, each as `--name` or `--name=value`."""
+    if pipeline is None:
+        return DEFAULT
+    try:
+        words = shlex.split(pipeline)
+    except ValueError as error:
+        raise FoldcheckError(f"cannot read the pipeline {pipeline!r}: {error}") from None
+    flags: list[str] = []
+    for word in join_values(words):
+        if word.startswith("-"):
+            flags.append(word)
+        elif flags and "=" in flags[-1]:
+            flags[-1] += f" {word}"
+        else:
+            raise FoldcheckError(
+                f"the pipeline holds {word!r}, which is no flag; write it as --pipeline=--{word}"
+            )
+    flags = [flag for flag in flags if not _DRIVER_FLAG.match(flag)]
+    if not flags:
+        raise FoldcheckError(
+            f"the pipeline {pipeline!r} has no pass; try --pipeline=--canonicalize"
+        )
+    return tuple(flags)
+
+
+def join_values(words: Iterable[str]) -> list[str]:
+    """Gives each flag two dashes, and joins it to a value that is written as the next word."""
+    joined: list[str] = []
+    for word in words:
+        if joined and joined[-1] in _TAKES_VALUE:
+            joined[-1] += f"={word}"
+        else:
+            joined.append(re.sub(r"^--?(?=\w)", "--", word))
+    return [re.sub("^--p=", "--pass-pipeline=", word) for word in joined]
+
+
+def flag_name(flag: str) -> str:
+    return flag.removeprefix("--").partition("=")[0]
+
+
+def passes_in(flags: Iterable[str]) -> list[str]:
+    """The names of the passes, without their options and the ops that they are anchored on."""
+    names = []
+    for flag in flags:
+        if flag_name(flag) != "pass-pipeline":
+            names.append(flag_name(flag))
+            continue
+        text, found = flag.partition("=")[2], 1
+        while found:
+            text, found = re.subn(r"\{[^{}]*\}", "", text)
+        names += re.findall(r"(?<![\w.-])[\w.-]++(?!\s*\()", text)
+    return names
+
+
+def with_canonicalize_options(flags: Sequence[str], options: str) -> tuple[str, ...]:
+    """The same pipeline, with more options for each `canonicalize` in it."""
+
+    def extended(flag: str) -> str:
+        if flag_name(flag) == "canonicalize":
+            return f"--canonicalize={flag.partition('=')[2]} {options}".replace("= ", "=", 1)
+        if flag_name(flag) != "pass-pipeline":
+            return flag
+        return re.sub(
+            r"(?<![\w.-])canonicalize(?![\w.-])(?:\{([^{}]*)\})?",
+            lambda match: f"canonicalize{{{f'{match[1] or str()} {options}'.strip()}}}",
+            flag,
+        )
+
+    return tuple(flag if options in flag else extended(flag) for flag in flags)
+
+
+def without_patterns(flags: Sequence[str]) -> tuple[str, ...]:
+    if "canonicalize" not in passes_in(flags):
+        raise FoldcheckError(
+            "--folds-only needs a pipeline with canonicalize in it; drop one of the two options"
+        )
+    return with_canonicalize_options(flags, _NO_PATTERNS)
+
+
+def is_safe(flag: str, is_pass: Callable[[str], bool]) -> bool:
+    """Whether `flag` only runs passes of the engine, none of which touches a file."""
+    value = flag.partition("=")[2]
+    words = [flag_name(flag), *re.findall(r"[\w-]+", value)]
+    if _PATH.search(value) or any(_REACHES_OUT.search(word) for word in words):
+        return False
+    passes = passes_in([flag])
+    return bool(passes) and all(map(is_pass, passes))

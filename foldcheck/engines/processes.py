@@ -1,0 +1,180 @@
+"""Child processes that are held to limits, and that end when foldcheck does, however it ends."""
+
+import os
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from enum import Enum
+from typing import IO, NamedTuple, cast
+
+MAX_MEMORY_BYTES = 2 * 2**30
+MAX_OUTPUT_BYTES = 64 * 2**20
+"""What an engine may print beyond a multiple of its input."""
+
+_OUTPUT_PER_INPUT = 20
+_POLL_SECONDS = 0.15
+_IDLE_PER_CPU = 10
+_WALL_PER_CPU = 600
+_READ_BYTES = 2**20
+
+
+class Stop(Enum):
+    """Why foldcheck ended a process."""
+
+    TIME = "did not finish"
+    MEMORY = f"used more than {MAX_MEMORY_BYTES >> 30} GiB of memory"
+    FLOOD = "printed without end"
+
+
+class Exit(NamedTuple):
+    """`status` is negative for a signal, and `None` for a process that is still running."""
+
+    status: int | None
+    stdout: str
+    stderr: str
+    stop: Stop | None = None
+
+
+@contextmanager
+def guarded(command: Sequence[str]) -> Iterator["Child"]:
+    """Runs `command`, with no core dumps, in a process group that does not outlive the block.
+
+    The group's leader waits for a pipe to close, which happens even if this process is killed.
+    """
+    guard = subprocess.Popen(
+        ["/bin/sh", "-c", "read _; kill -s KILL 0"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        process_group=0,
+    )
+    with (
+        guard,
+        subprocess.Popen(
+            ["/bin/sh", "-c", 'ulimit -c 0; exec "$@"', "foldcheck", *command],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1", "LC_ALL": "C.UTF-8"},
+            process_group=guard.pid,
+        ) as process,
+    ):
+        try:
+            yield Child(process)
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(guard.pid, signal.SIGKILL)
+            process.kill()
+
+
+def run(command: Sequence[str], input: bytes, allowance: "Allowance") -> Exit:
+    with guarded(command) as child:
+        return child.exchange(input, allowance)
+
+
+Allowance = Callable[[bytearray, bytearray], tuple[int, float]]
+"""From the output so far: the step that the process has reached, and that step's CPU seconds."""
+
+
+class Child:
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        self._process = process
+        self._stdin, self._stdout, self._stderr = (
+            cast(IO[bytes], pipe) for pipe in (process.stdin, process.stdout, process.stderr)
+        )
+        os.set_blocking(self._stdin.fileno(), False)
+
+    def exchange(self, input: bytes, allowance: Allowance, until: bytes | None = None) -> Exit:
+        """Sends `input`, and reads until the process exits or its output ends in `until`."""
+        out, err = bytearray(), bytearray()
+        unsent = memoryview(input)
+        capacity = MAX_OUTPUT_BYTES + _OUTPUT_PER_INPUT * len(input)
+        watch = _Watch(self._process.pid)
+        stop = None
+        with selectors.PollSelector() as selector:
+            selector.register(self._stdin, selectors.EVENT_WRITE)
+            selector.register(self._stdout, selectors.EVENT_READ, out)
+            selector.register(self._stderr, selectors.EVENT_READ, err)
+            while not stop and not (until and out.endswith(until)):
+                if selector.get_map():
+                    ready = selector.select(_POLL_SECONDS)
+                    # A stray grandchild may hold the pipes open after the process has gone.
+                    if not ready and self._process.poll() is not None and not selector.select(0):
+                        break
+                else:
+                    ready = []
+                    with suppress(subprocess.TimeoutExpired):
+                        self._process.wait(_POLL_SECONDS)
+                        break
+                for key, _ in ready:
+                    if key.data is None:
+                        unsent = self._send(unsent)
+                        if not unsent:
+                            selector.unregister(self._stdin)
+                            if until is None:
+                                self._stdin.close()
+                    elif data := os.read(key.fd, _READ_BYTES):
+                        key.data.extend(data)
+                    else:
+                        selector.unregister(key.fileobj)
+                if len(out) + len(err) > capacity:
+                    stop = Stop.FLOOD
+                elif watch.is_due():
+                    stop = watch.check(*allowance(out, err))
+        stdout, stderr = (data.decode(errors="surrogateescape") for data in (out, err))
+        return Exit(self._process.returncode, stdout, stderr, stop)
+
+    def _send(self, data: memoryview) -> memoryview:
+        try:
+            return data[self._stdin.write(data) or 0 :]
+        except BrokenPipeError:
+            return data[:0]
+
+
+class _Watch:
+    """Tells a stuck process from one that a busy machine keeps waiting.
+
+    Time counts only while the process computes, or while all of it sleeps. The clock on the wall
+    is a last resort, and counts in polls, so that a suspended run loses nothing.
+    """
+
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
+        self.due = time.monotonic() + _POLL_SECONDS
+        self.step: int | None = None
+        self.cpu_at_step = self.waited = self.slept = 0.0
+
+    def is_due(self) -> bool:
+        return time.monotonic() >= self.due
+
+    def check(self, step: int, seconds: float) -> Stop | None:
+        cpu, memory, asleep = _usage(self.pid)
+        self.due = time.monotonic() + _POLL_SECONDS
+        if memory > MAX_MEMORY_BYTES:
+            return Stop.MEMORY
+        if step != self.step:
+            self.step, self.cpu_at_step, self.waited, self.slept = step, cpu, 0.0, 0.0
+            return None
+        self.waited += _POLL_SECONDS
+        self.slept = self.slept + _POLL_SECONDS if asleep else 0.0
+        spent = max(cpu - self.cpu_at_step, self.slept / _IDLE_PER_CPU, self.waited / _WALL_PER_CPU)
+        return Stop.TIME if spent > seconds else None
+
+
+def _usage(pid: int) -> tuple[float, int, bool]:
+    """CPU seconds and resident bytes of a process with its descendants, and whether all sleep."""
+    import psutil
+
+    cpu, memory, asleep = 0.0, 0, True
+    with suppress(psutil.Error):
+        root = psutil.Process(pid)
+        for process in (root, *root.children(recursive=True)):
+            with suppress(psutil.Error), process.oneshot():
+                cpu += sum(process.cpu_times()[:4])
+                memory += process.memory_info().rss
+                asleep &= process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE)
+    return cpu, memory, asleep

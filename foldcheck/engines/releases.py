@@ -1,0 +1,154 @@
+"""The one table of how MLIR's releases differ. Inside foldcheck, all is spelt as in MLIR 22.
+
+Each entry gives the first release with today's form. Releases 15, 16, 19 and 22 are tested; for
+those between, the numbers follow LLVM's history.
+"""
+
+import re
+from typing import NamedTuple
+
+from foldcheck.ir import FloatType, IntegerType, Type
+
+NEWEST = 22
+
+PROPERTIES = 17
+"""An op's own attributes are printed in `<{...}>`."""
+DYNAMIC_SIZE_MARK = 16
+"""A dynamic size or padding is `DYNAMIC`, and no longer -1."""
+ITERATOR_ATTRIBUTES = 16
+"""An iterator type is `#linalg.iterator_type<parallel>`, and no longer a string."""
+WRAPPED_PIPELINES = 16
+"""`--pass-pipeline` starts with `builtin.module(`."""
+DYNAMIC_POSITIONS = 18
+"""`vector.extract` and `vector.insert` take index operands."""
+NAN_KINDS = 18
+"""`#vector.kind<maxf>` has become `maximumf` and `maxnumf`."""
+ONE_REDUCE = 18
+"""`scf.parallel` ends in one `scf.reduce`, with a region for each result."""
+AFFINE_FOR_SEGMENTS = 18
+OUTPUT_SHAPE = 19
+"""`expand_shape` states its result's shape."""
+STATIC_BASIS = 20
+"""`affine.delinearize_index` has a `static_basis`."""
+ALIGNED_RESULT = 21
+"""`memref.assume_alignment` returns the memref."""
+MAP_TAKES_OUTPUT = 22
+"""The body of `linalg.map` has an argument for the output."""
+SORTED_RMW_KINDS = 22
+
+READINGS = {"C1-every-division": 16, "C5": 17, "C12": 18}
+"""Readings of contested cases, each granted to the releases before the one given."""
+
+RENAMED_OPS = {
+    "arith.maximumf": (18, "arith.maxf"),
+    "arith.minimumf": (18, "arith.minf"),
+    "math.absf": (16, "math.abs"),
+    "tensor.empty": (16, "linalg.init_tensor"),
+}
+
+
+class Respelt(NamedTuple):
+    """An attribute's name and list form, before `since`. The forms are those of `respelling`."""
+
+    since: int
+    name: str
+    form: str = ""
+
+
+_SLICES = ("tensor.extract_slice", "tensor.insert_slice", "tensor.parallel_insert_slice")
+_VIEWS = (*_SLICES, "memref.subview", "memref.reinterpret_cast")
+
+RESPELT_ATTRIBUTES: dict[tuple[str, str], tuple[Respelt, ...]] = {
+    ("*", "operandSegmentSizes"): (
+        Respelt(16, "operand_segment_sizes", "vector"),
+        Respelt(17, "operand_segment_sizes"),
+    ),
+    ("cf.switch", "case_operand_segments"): (Respelt(16, "case_operand_segments", "tensor"),),
+    **{(op, "static_offsets"): (Respelt(16, "static_offsets", "list"),) for op in _VIEWS},
+    **{(op, "static_strides"): (Respelt(16, "static_strides", "list"),) for op in _VIEWS},
+    **{(op, "static_sizes"): (Respelt(16, "static_sizes", "sizes"),) for op in _VIEWS},
+    ("tensor.pad", "static_low"): (Respelt(16, "static_low", "sizes"),),
+    ("tensor.pad", "static_high"): (Respelt(16, "static_high", "sizes"),),
+    ("vector.extract", "static_position"): (Respelt(18, "position", "list"),),
+    ("vector.insert", "static_position"): (Respelt(18, "position", "list"),),
+    ("vector.transpose", "permutation"): (Respelt(18, "transp", "list"),),
+    ("vector.shuffle", "mask"): (Respelt(20, "mask", "list"),),
+    ("vector.constant_mask", "mask_dim_sizes"): (Respelt(20, "mask_dim_sizes", "list"),),
+    ("vector.multi_reduction", "reduction_dims"): (Respelt(20, "reduction_dims", "list"),),
+    ("affine.for", "lowerBoundMap"): (Respelt(18, "lower_bound"),),
+    ("affine.for", "upperBoundMap"): (Respelt(18, "upper_bound"),),
+}
+"""By op and by today's name, oldest spelling first."""
+
+OLD_RMW_KINDS = (
+    "addf addi assign maximumf maxs maxu minimumf mins minu mulf muli ori andi maxnumf minnumf"
+).split()
+RMW_KINDS = (
+    "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori"
+).split()
+
+_NEW_ATTRIBUTES = [
+    (re.compile(ops), attribute, since)
+    for ops, attribute, since in [
+        (r"arith\.(ext|trunc)f", "fastmath", 19),
+        (r"arith\.cmpf|complex\..*|vector\.reduction", "fastmath", 18),
+        (r"(arith|math)\..*", "fastmath", 16),
+        (r"arith\.trunci", "overflowFlags", 21),
+        (r"arith\.shli", "overflowFlags", 19),
+        (r"arith\..*", "overflowFlags", 18),
+        (r"arith\..*", "roundingmode", 19),
+        (r"arith\..*", "isExact", 22),
+        (r"scf\.for", "unsignedCmp", 22),
+        (r"(memref|vector)\.(masked|expand|compress)?(load|store)", "alignment", 22),
+        (r"vector\.(gather|scatter)", "alignment", 22),
+        (r"vector\.(load|store)", "nontemporal", 18),
+        (r"memref\.(load|store)", "nontemporal", 17),
+    ]
+]
+"""Optional attributes. An older release keeps one as it would any unknown key, with no meaning."""
+
+NEW_ATTRIBUTE_NAMES = frozenset(attribute for _, attribute, _ in _NEW_ATTRIBUTES)
+
+DEFAULT_ATTRIBUTES = {
+    "fastmath": "#arith.fastmath<none>",
+    "overflowFlags": "#arith.overflow<none>",
+}
+"""Some releases print these, and others leave them out."""
+
+_UNWRITABLE_OPS = {"memref.assume_alignment": ALIGNED_RESULT}
+_FIRST_FLOATS = ("f16", "bf16", "f32", "f64")
+
+
+class Release(NamedTuple):
+    major: int
+
+    @property
+    def readings(self) -> frozenset[str]:
+        return frozenset(name for name, until in READINGS.items() if self.major < until)
+
+    @property
+    def wraps_pipelines(self) -> bool:
+        return self.major >= WRAPPED_PIPELINES
+
+    def own_name(self, op: str) -> str:
+        since, old = RENAMED_OPS.get(op, (0, op))
+        return old if self.major < since else op
+
+    def has_op(self, op: str) -> bool:
+        """False for an op whose form in this release is too far from today's to generate."""
+        return self.major >= _UNWRITABLE_OPS.get(op, 0)
+
+    def has_attribute(self, op: str, attribute: str) -> bool:
+        for ops, name, since in _NEW_ATTRIBUTES:
+            if name == attribute and ops.fullmatch(op):
+                return self.major >= since
+        return True
+
+    def has_type(self, type: Type) -> bool | None:
+        """`None` where only the binary can tell."""
+        if isinstance(type, IntegerType) or type.text in _FIRST_FLOATS:
+            return True
+        # These releases cannot read a float constant of more than 64 bits.
+        if isinstance(type, FloatType) and type.width > 64 and self.major <= 16:
+            return False
+        return None

@@ -1,0 +1,104 @@
+"""Moves ops between the spelling of MLIR 22 and that of an older release."""
+
+from collections.abc import Callable
+from functools import cache
+
+from foldcheck.engines import releases
+from foldcheck.engines.releases import NEWEST, Release, Respelt
+from foldcheck.engines.restructuring import DOWNGRADES, UPGRADES, edit
+from foldcheck.ir import (
+    DYNAMIC,
+    I32,
+    I64,
+    Attribute,
+    IntArrayAttr,
+    OpaqueAttr,
+    Operation,
+    dense_attr,
+    integer_list,
+    integers_of,
+    tensor_type,
+    vector_type,
+)
+
+_Numbers = tuple[int, ...]
+_LIST_FORMS: dict[str, Callable[[_Numbers], Attribute]] = {
+    "list": integer_list,
+    "sizes": lambda values: integer_list(-1 if value == DYNAMIC else value for value in values),
+    "vector": lambda values: dense_attr(values, vector_type([len(values)], I32)),
+    "tensor": lambda values: dense_attr(values, tensor_type([len(values)], I32)),
+}
+_NEW_NAMES = {old: new for new, (_, old) in releases.RENAMED_OPS.items()}
+_OLD_SPELLINGS = {
+    (op, old.name): (name, olds[0])
+    for (op, name), olds in releases.RESPELT_ATTRIBUTES.items()
+    for old in olds
+}
+_DEFAULTS = {name: OpaqueAttr(text) for name, text in releases.DEFAULT_ATTRIBUTES.items()}
+_OLD_KEYS = frozenset(key for _, key in _OLD_SPELLINGS) | releases.NEW_ATTRIBUTE_NAMES
+_FLAGGED_DIALECTS = ("arith.", "math.", "complex.", "vector.")
+
+
+def upgrade(root: Operation, release: Release) -> None:
+    """Respells, in place, all that `root` holds, and drops the flags that say nothing."""
+    is_old = release.major < NEWEST
+    for op in (root, *root.walk()):
+        attributes = op.attributes
+        if attributes:
+            for name, default in _DEFAULTS.items():
+                if name in attributes and attributes[name] == default:
+                    if op.name.startswith(_FLAGGED_DIALECTS):
+                        op.attributes = {k: v for k, v in attributes.items() if k != name}
+        if is_old:
+            if not _OLD_KEYS.isdisjoint(attributes):
+                _upgrade_attributes(op, release)
+            op.name = _NEW_NAMES.get(op.name, op.name)
+            for since, step in UPGRADES.get(op.name, ()):
+                if release.major < since:
+                    step(op)
+
+
+def _upgrade_attributes(op: Operation, release: Release) -> None:
+    for key, value in op.attributes.items():
+        if not _has_attribute(release, op.name, key):
+            edit(op, drop=key)
+        elif entry := _OLD_SPELLINGS.get((op.name, key)) or _OLD_SPELLINGS.get(("*", key)):
+            name, old = entry
+            numbers = integers_of(value)
+            if old.form and numbers is not None and not isinstance(value, IntArrayAttr):
+                if old.form == "sizes":
+                    numbers = tuple(DYNAMIC if number == -1 else number for number in numbers)
+                value = IntArrayAttr(numbers, I32 if old.form in ("vector", "tensor") else I64)
+            edit(op, drop=key, **{name: value})
+
+
+_has_attribute = cache(Release.has_attribute)
+
+
+def downgrade(root: Operation, release: Release) -> Operation:
+    """`root`, or a copy of it that `release` reads as the same program."""
+    if release.major >= NEWEST:
+        return root
+    root = root.clone()
+    for op in (root, *root.walk()):
+        for since, step in DOWNGRADES.get(op.name, ()):
+            if release.major < since:
+                step(op)
+        for key, value in op.attributes.items():
+            if old := _old_spelling(op.name, key, release):
+                numbers = integers_of(value)
+                if old.form and numbers is not None:
+                    value = _LIST_FORMS[old.form](numbers)
+                edit(op, drop=key, **{old.name: value})
+            elif value == _DEFAULTS.get(key) and op.name.startswith(_FLAGGED_DIALECTS):
+                edit(op, drop=key)
+        op.name = release.own_name(op.name)
+        op.properties = ()
+    return root
+
+
+@cache
+def _old_spelling(op: str, name: str, release: Release) -> Respelt | None:
+    table = releases.RESPELT_ATTRIBUTES
+    spellings = table.get((op, name)) or table.get(("*", name), ())
+    return next((old for old in spellings if release.major < old.since), None)

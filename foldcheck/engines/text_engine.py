@@ -1,0 +1,182 @@
+"""Engines that take MLIR text and give text back."""
+
+import re
+import shlex
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Generic, Self, TypeVar
+
+from foldcheck.engines.pipelines import PLAIN_PASSES, passes_in
+from foldcheck.engines.releases import Release
+from foldcheck.engines.respelling import downgrade, upgrade
+from foldcheck.errors import ReadError
+from foldcheck.ir import (
+    Operation,
+    Program,
+    StringAttr,
+    print_operation,
+    programs_in,
+    read_operations,
+)
+from foldcheck.protocol.engine import Engine, Failure
+from foldcheck.protocol.verdicts import Verdict
+
+T = TypeVar("T")
+
+_GROUP_SIZE = 32
+_UNSIZED_CONSTANT = re.compile(r"dense<[^>]*> : tensor<[\dx]*[?*]")
+_LONG_SHAPE = re.compile(r"<((?:\d{1,12}x){1,12})")
+
+
+class Chunk(ABC, Generic[T]):
+    """Text that an engine handles on its own. One that fails is tried again in parts."""
+
+    text: str
+    functions: int = 1
+    is_divisible_at_will = False
+    """Whether the parts may stand in for the whole even before it has failed."""
+    seconds: float = 0.5
+    """The CPU time that the engine may take for the smallest such text."""
+
+    @abstractmethod
+    def read(self, output: str) -> T | Failure:
+        """What the engine's output for this text stands for."""
+
+    def parts(self) -> Sequence[Self]:
+        return ()
+
+    def allowance(self) -> float:
+        """CPU seconds, thousands of times what a sound engine needs for this much input."""
+        lanes = 0
+        for shape in set(_LONG_SHAPE.findall(self.text)):
+            count = 1
+            for extent in shape.split("x")[:-1]:
+                count *= int(extent)
+            lanes = max(lanes, count)
+        return self.seconds + 2e-5 * len(self.text) + min(1e-5 * lanes, 20)
+
+
+class TextEngine(Engine):
+    flags: tuple[str, ...]
+    release: Release
+
+    def __init__(self, name: str, flags: tuple[str, ...]) -> None:
+        self.name = name
+        self.flags = flags
+        self.pipeline = shlex.join(flags)
+        self.is_plain = PLAIN_PASSES.issuperset(passes_in(flags))
+
+    @abstractmethod
+    def run(
+        self, chunks: Sequence[Chunk[T]], flags: Sequence[str]
+    ) -> Iterator[tuple[Chunk[T], T | Failure]]:
+        """An answer for each chunk; and for each of its parts too, if the answer is a failure."""
+
+    @abstractmethod
+    def is_pass(self, name: str) -> bool: ...
+
+    @abstractmethod
+    def note_pairs(self, pairs: Sequence[tuple[Program, Program | Failure]]) -> None:
+        """Raises `FoldcheckError` if no pair differs, and the reason is that no pass runs."""
+
+    def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
+        answers = self.fold_with(programs, self.flags)
+        self.note_pairs(list(zip(programs, answers, strict=True)))
+        return answers
+
+    def fold_with(
+        self, programs: Sequence[Program], flags: Sequence[str]
+    ) -> list[Program | Failure]:
+        """As `fold`, with other flags. With none, the engine only reads and verifies."""
+        alone = [[n] for n, program in enumerate(programs) if program.symbols]
+        rest = [n for n, program in enumerate(programs) if not program.symbols]
+        groups = [rest[n : n + _GROUP_SIZE] for n in range(0, len(rest), _GROUP_SIZE)]
+        chunks = [_Programs(self, {n: programs[n] for n in group}) for group in groups + alone]
+        answers: dict[int, Program | Failure] = {}
+        for chunk, answer in self.run(chunks, flags):
+            assert isinstance(chunk, _Programs)
+            if not isinstance(answer, Failure):
+                answers.update(answer)
+            elif chunk.functions == 1:
+                answers.update(dict.fromkeys(chunk.programs, answer))
+        return [answers[n] for n in range(len(programs))]
+
+    def write(self, program: Program) -> str:
+        """`program` as this engine's release spells it."""
+        ops = (program.function, *program.symbols.values())
+        return "".join([print_operation(downgrade(op, self.release)) for op in ops])
+
+    def read(self, output: str) -> list[Operation] | Failure:
+        """The ops that the engine printed, in the spelling of MLIR 22."""
+        if _UNSIZED_CONSTANT.search(output):
+            reason = "the output has a constant of dynamic shape, which MLIR cannot read back"
+            return Failure(Verdict.INVALID, reason, "constant of dynamic shape", output=output)
+        try:
+            operations = read_operations(output)
+        except ReadError as error:
+            reason = f"the output cannot be read back: {error.message}"
+            return Failure(Verdict.INVALID, reason, "unreadable output", output=output)
+        for op in operations:
+            upgrade(op, self.release)
+        return operations
+
+    def matched(self, before: Program, after: Program | None) -> Program | Failure:
+        """`after`, if it can stand in for `before`."""
+        if after is None:
+            key = reason = "the function is missing from the output"
+        elif (new := after.function.attributes.get("function_type")) != (
+            old := before.function.attributes.get("function_type")
+        ):
+            key = "the signature changed"
+            reason = f"{key} from {old} to {new}"
+        else:
+            return after
+        verdict = Verdict.INVALID if self.is_plain else Verdict.UNSUPPORTED
+        return Failure(verdict, reason, key, output=after and str(after))
+
+
+class _Programs(Chunk[dict[int, Program | Failure]]):
+    """Programs that share a module, by their place in the batch.
+
+    Each is sent as a public function: a pass may drop a private one, or assume its arguments.
+    """
+
+    is_divisible_at_will = True
+
+    def __init__(self, engine: TextEngine, programs: dict[int, Program]) -> None:
+        self.engine = engine
+        self.programs = programs
+        self.functions = len(programs)
+        self.names = {n: f"fc{n}" if len(programs) > 1 else p.name for n, p in programs.items()}
+        self.text = "".join(
+            [engine.write(_public(programs[n], name)) for n, name in self.names.items()]
+        )
+
+    def parts(self) -> Sequence["_Programs"]:
+        if self.functions == 1:
+            return ()
+        return [_Programs(self.engine, {n: program}) for n, program in self.programs.items()]
+
+    def read(self, output: str) -> dict[int, Program | Failure] | Failure:
+        operations = self.engine.read(output)
+        if isinstance(operations, Failure):
+            return operations
+        found = {program.name: program for program in programs_in(operations)}
+        answers: dict[int, Program | Failure] = {}
+        for n, before in self.programs.items():
+            after = answers[n] = self.engine.matched(before, found.get(self.names[n]))
+            if isinstance(after, Program):
+                own = before.function.attributes
+                symbol = {key: own[key] for key in ("sym_name", "sym_visibility") if key in own}
+                after.function.attributes = {**after.function.attributes, **symbol}
+            elif after.verdict.is_finding:
+                return after
+        return answers
+
+
+def _public(program: Program, name: str) -> Program:
+    function = program.function
+    attributes = {**function.attributes, "sym_name": StringAttr(name)}
+    attributes.pop("sym_visibility", None)
+    renamed = Operation(function.name, attributes=attributes, regions=function.regions)
+    return Program(renamed, program.symbols)
