@@ -37,6 +37,10 @@ _PATH = re.compile(r"[/\\@$%~`]|\w\.(?:mlir|so|dylib|py|json|txt|bc|ll)\b")
 _NO_PATTERNS = "enable-patterns=NONE"
 
 
+class PipelineError(FoldcheckError):
+    """The engine does not run with these flags, whatever its input."""
+
+
 def split_flags(pipeline: str | None) -> tuple[str, ...]:
     """The flags of a pipeline, each as `--name` or `--name=value`."""
     if pipeline is None:
@@ -125,3 +129,18 @@ def is_safe(flag: str, is_pass: Callable[[str], bool]) -> bool:
         return False
     passes = passes_in([flag])
     return bool(passes) and all(map(is_pass, passes))
+
+
+def safe_pipeline(pipeline: str, spec: str | None) -> str:
+    """`pipeline`, which a file names, if it runs nothing but harmless passes of that engine."""
+    from foldcheck.engines import make_engine
+
+    is_pass = getattr(make_engine(spec), "is_pass", PLAIN_PASSES.__contains__)
+    flags = split_flags(pipeline)
+    for flag in flags:
+        if not is_safe(flag, is_pass):
+            raise FoldcheckError(
+                f"the file names {flag!r}, which is no pass of the engine or may touch files; "
+                "if you trust it, give it with --pipeline"
+            )
+    return shlex.join(flags)

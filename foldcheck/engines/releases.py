@@ -11,16 +11,10 @@ from foldcheck.ir import FloatType, IntegerType, Type
 
 NEWEST = 22
 
-PROPERTIES = 17
-"""An op's own attributes are printed in `<{...}>`."""
-DYNAMIC_SIZE_MARK = 16
-"""A dynamic size or padding is `DYNAMIC`, and no longer -1."""
 ITERATOR_ATTRIBUTES = 16
 """An iterator type is `#linalg.iterator_type<parallel>`, and no longer a string."""
 WRAPPED_PIPELINES = 16
 """`--pass-pipeline` starts with `builtin.module(`."""
-DYNAMIC_POSITIONS = 18
-"""`vector.extract` and `vector.insert` take index operands."""
 NAN_KINDS = 18
 """`#vector.kind<maxf>` has become `maximumf` and `maxnumf`."""
 ONE_REDUCE = 18
@@ -80,12 +74,48 @@ RESPELT_ATTRIBUTES: dict[tuple[str, str], tuple[Respelt, ...]] = {
 }
 """By op and by today's name, oldest spelling first."""
 
-OLD_RMW_KINDS = (
-    "addf addi assign maximumf maxs maxu minimumf mins minu mulf muli ori andi maxnumf minnumf"
-).split()
-RMW_KINDS = (
-    "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori"
-).split()
+OLD_SIGNS = {
+    'iterator_types = ["': ITERATOR_ATTRIBUTES,
+    "#vector.kind<maxf>": NAN_KINDS,
+    "#vector.kind<minf>": NAN_KINDS,
+}
+"""Further text by which a file shows that an older release wrote it."""
+
+OLD_RMW_KINDS = [
+    "addf",
+    "addi",
+    "assign",
+    "maximumf",
+    "maxs",
+    "maxu",
+    "minimumf",
+    "mins",
+    "minu",
+    "mulf",
+    "muli",
+    "ori",
+    "andi",
+    "maxnumf",
+    "minnumf",
+]
+RMW_KINDS = [
+    "addf",
+    "addi",
+    "andi",
+    "assign",
+    "maximumf",
+    "maxnumf",
+    "maxs",
+    "maxu",
+    "minimumf",
+    "minnumf",
+    "mins",
+    "minu",
+    "mulf",
+    "muli",
+    "ori",
+    "xori",
+]
 
 _NEW_ATTRIBUTES = [
     (re.compile(ops), attribute, since)

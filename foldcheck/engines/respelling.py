@@ -1,5 +1,6 @@
 """Moves ops between the spelling of MLIR 22 and that of an older release."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 
@@ -17,6 +18,7 @@ from foldcheck.ir import (
     dense_attr,
     integer_list,
     integers_of,
+    read_operations,
     tensor_type,
     vector_type,
 )
@@ -37,6 +39,29 @@ _OLD_SPELLINGS = {
 _DEFAULTS = {name: OpaqueAttr(text) for name, text in releases.DEFAULT_ATTRIBUTES.items()}
 _OLD_KEYS = frozenset(key for _, key in _OLD_SPELLINGS) | releases.NEW_ATTRIBUTE_NAMES
 _FLAGGED_DIALECTS = ("arith.", "math.", "complex.", "vector.")
+
+
+def read_respelt(text: str, release: Release | None = None) -> list[Operation]:
+    """The ops of generic-form `text` that `release` wrote, in the spelling of MLIR 22."""
+    operations = read_operations(text)
+    release = release or release_of(text)
+    for op in operations:
+        upgrade(op, release)
+    return operations
+
+
+def release_of(text: str) -> Release:
+    """The newest release that could have written `text`, going by its spelling."""
+    majors = [since - 1 for since, old in releases.RENAMED_OPS.values() if f'"{old}"' in text]
+    majors += [since - 1 for sign, since in releases.OLD_SIGNS.items() if sign in text]
+    for (op, name), olds in releases.RESPELT_ATTRIBUTES.items():
+        for old in olds if op == "*" or f'"{op}"' in text else ():
+            value = {"list": "[", "sizes": "[", "": ""}.get(old.form, "dense")
+            if (old.form or old.name != name) and re.search(
+                rf"\b{old.name} = {re.escape(value)}", text
+            ):
+                majors.append(old.since - 1)
+    return Release(min(majors, default=NEWEST))
 
 
 def upgrade(root: Operation, release: Release) -> None:

@@ -3,12 +3,12 @@
 import re
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, Self, TypeVar
 
 from foldcheck.engines.pipelines import PLAIN_PASSES, passes_in
 from foldcheck.engines.releases import Release
-from foldcheck.engines.respelling import downgrade, upgrade
+from foldcheck.engines.respelling import downgrade, read_respelt
 from foldcheck.errors import ReadError
 from foldcheck.ir import (
     Operation,
@@ -16,7 +16,6 @@ from foldcheck.ir import (
     StringAttr,
     print_operation,
     programs_in,
-    read_operations,
 )
 from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.verdicts import Verdict
@@ -24,7 +23,15 @@ from foldcheck.protocol.verdicts import Verdict
 T = TypeVar("T")
 
 _GROUP_SIZE = 32
-_UNSIZED_CONSTANT = re.compile(r"dense<[^>]*> : tensor<[\dx]*[?*]")
+_MISSING = "the function is missing from the output"
+_NEW_SIGNATURE = "the signature changed"
+# MLIR's verifier accepts these, and its parser does not.
+_UNREADABLE_FORMS = {
+    "a constant of dynamic shape": re.compile(r"dense<[^>]*> : tensor<[\dx]*[?*]"),
+    "an affine expression with the least 64-bit integer": re.compile(
+        r"affine_(?:map|set)<(?:[^>]|(?<=-)>|>=)*?9223372036854775808"
+    ),
+}
 _LONG_SHAPE = re.compile(r"<((?:\d{1,12}x){1,12})")
 
 
@@ -45,6 +52,10 @@ class Chunk(ABC, Generic[T]):
     def parts(self) -> Sequence[Self]:
         return ()
 
+    @property
+    def is_divisible(self) -> bool:
+        return bool(self.parts())
+
     def allowance(self) -> float:
         """CPU seconds, thousands of times what a sound engine needs for this much input."""
         lanes = 0
@@ -56,7 +67,23 @@ class Chunk(ABC, Generic[T]):
         return self.seconds + 2e-5 * len(self.text) + min(1e-5 * lanes, 20)
 
 
+def answers_in_parts(
+    chunks: Sequence[Chunk[T]], answer: Callable[[Chunk[T]], T | Failure]
+) -> Iterator[tuple[Chunk[T], T | Failure]]:
+    """`TextEngine.run`, for an engine that takes one chunk at a time."""
+    for chunk in chunks:
+        result = answer(chunk)
+        yield chunk, result
+        if isinstance(result, Failure):
+            yield from answers_in_parts(chunk.parts(), answer)
+
+
 class TextEngine(Engine):
+    UNREADABLE = ("unreadable output", *_UNREADABLE_FORMS)
+    """The keys of failures in reading what the engine printed."""
+    MISMATCHES = (_MISSING, _NEW_SIGNATURE)
+    """The keys of failures in finding a function there."""
+
     flags: tuple[str, ...]
     release: Release
 
@@ -74,6 +101,10 @@ class TextEngine(Engine):
 
     @abstractmethod
     def is_pass(self, name: str) -> bool: ...
+
+    def adapted(self, flags: Sequence[str]) -> tuple[str, ...]:
+        """A `RUN` line's flags, which may be meant for another release, as this one wants them."""
+        return tuple(flags)
 
     @abstractmethod
     def note_pairs(self, pairs: Sequence[tuple[Program, Program | Failure]]) -> None:
@@ -101,33 +132,31 @@ class TextEngine(Engine):
                 answers.update(dict.fromkeys(chunk.programs, answer))
         return [answers[n] for n in range(len(programs))]
 
-    def write(self, program: Program) -> str:
+    def source(self, program: Program) -> str:
         """`program` as this engine's release spells it."""
         ops = (program.function, *program.symbols.values())
         return "".join([print_operation(downgrade(op, self.release)) for op in ops])
 
     def read(self, output: str) -> list[Operation] | Failure:
         """The ops that the engine printed, in the spelling of MLIR 22."""
-        if _UNSIZED_CONSTANT.search(output):
-            reason = "the output has a constant of dynamic shape, which MLIR cannot read back"
-            return Failure(Verdict.INVALID, reason, "constant of dynamic shape", output=output)
+        for form, pattern in _UNREADABLE_FORMS.items():
+            if pattern.search(output):
+                reason = f"the output has {form}, which MLIR cannot read back"
+                return Failure(Verdict.INVALID, reason, form, output=output.strip())
         try:
-            operations = read_operations(output)
+            return read_respelt(output, self.release)
         except ReadError as error:
             reason = f"the output cannot be read back: {error.message}"
-            return Failure(Verdict.INVALID, reason, "unreadable output", output=output)
-        for op in operations:
-            upgrade(op, self.release)
-        return operations
+            return Failure(Verdict.INVALID, reason, "unreadable output", output=output.strip())
 
     def matched(self, before: Program, after: Program | None) -> Program | Failure:
         """`after`, if it can stand in for `before`."""
         if after is None:
-            key = reason = "the function is missing from the output"
+            key = reason = _MISSING
         elif (new := after.function.attributes.get("function_type")) != (
             old := before.function.attributes.get("function_type")
         ):
-            key = "the signature changed"
+            key = _NEW_SIGNATURE
             reason = f"{key} from {old} to {new}"
         else:
             return after
@@ -149,11 +178,15 @@ class _Programs(Chunk[dict[int, Program | Failure]]):
         self.functions = len(programs)
         self.names = {n: f"fc{n}" if len(programs) > 1 else p.name for n, p in programs.items()}
         self.text = "".join(
-            [engine.write(_public(programs[n], name)) for n, name in self.names.items()]
+            [engine.source(_public(programs[n], name)) for n, name in self.names.items()]
         )
 
+    @property
+    def is_divisible(self) -> bool:
+        return self.functions > 1
+
     def parts(self) -> Sequence["_Programs"]:
-        if self.functions == 1:
+        if not self.is_divisible:
             return ()
         return [_Programs(self.engine, {n: program}) for n, program in self.programs.items()]
 

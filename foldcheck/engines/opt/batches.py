@@ -14,8 +14,8 @@ from typing import Generic
 from foldcheck.engines import processes
 from foldcheck.engines.opt.binary import START_SECONDS, Binary
 from foldcheck.engines.opt.failures import death, has_died, refusal
+from foldcheck.engines.pipelines import PipelineError
 from foldcheck.engines.text_engine import Chunk, T
-from foldcheck.errors import FoldcheckError
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
@@ -37,10 +37,6 @@ _SUSPICION_PER_BYTE = 2e-6
 _MAX_CHUNKS_TIMES_BYTES = 6 * 10**8
 # A process start costs as much as giving this many functions a chunk each.
 _FUNCTIONS_PER_START = 150
-
-
-class PipelineError(FoldcheckError):
-    """The engine does not run with these flags, whatever its input."""
 
 
 class Runner:
@@ -73,7 +69,7 @@ class Runner:
         """Raises `PipelineError` if the binary fails even on empty input."""
         if self.has_worked:
             return
-        exit = self.binary.ask(*self.flags, input="\n")
+        exit = self.binary.ask(*self.flags, input=b"\n")
         if has_died(exit) or exit.status or "module" not in exit.stdout:
             said = " ".join(exit.stderr.split("\n", 2)[:2]).strip()[:300]
             said = death(exit, exit.stderr).reason if has_died(exit) and not said else said
@@ -111,7 +107,7 @@ class _Attempt(Generic[T]):
         marks = stderr.count(_MARK_SEEN)
         if 0 < marks <= len(self.chunks):
             chunk = self.chunks[marks - 1]
-            return marks, _suspicion(chunk) if chunk.functions > 1 else chunk.allowance()
+            return marks, _suspicion(chunk) if chunk.is_divisible else chunk.allowance()
         if self.marked and len(self.chunks) == 1:
             return marks, START_SECONDS / 2 + self.chunks[0].allowance()
         # Nothing is decided on this evidence: a stall only leads to a closer look.
@@ -194,7 +190,7 @@ class _Batch(Generic[T]):
                 yield from self.answer(
                     chunk, refusal(attempt.exit.stderr, attempt.first_line(index))
                 )
-            elif chunk.functions > 1:
+            elif chunk.is_divisible:
                 yield from self.answer(chunk, Failure(Verdict.REJECTED, "one of its parts fails"))
             elif attempt.marked:
                 yield from self.alone(_Attempt(self.runner, [chunk], marked=False))
@@ -206,7 +202,7 @@ class _Batch(Generic[T]):
         chunk, failure = attempt.chunks[index], death(attempt.exit, attempt.messages[index])
         fault = (failure.verdict, failure.key)
         # An earlier chunk may have done the damage, or the signal may have come from outside.
-        if chunk.functions > 1 or len(attempt.chunks) == 1 or fault in self.runner.confirmed:
+        if chunk.is_divisible or len(attempt.chunks) == 1 or fault in self.runner.confirmed:
             yield from self.answer(chunk, failure)
             return
         for answered, answer in self.attempt([chunk]):

@@ -24,10 +24,10 @@ class Binary:
         self.path = path
         self._identity = identity
 
-    def ask(self, *flags: str, input: str = "") -> processes.Exit:
+    def ask(self, *flags: str, input: bytes = b"") -> processes.Exit:
         """Runs the binary on a question that no sound engine takes long over."""
-        data = input.encode(errors="surrogateescape")
-        return processes.run([self.path, *flags], data, lambda *_: (0, START_SECONDS))
+        seconds = START_SECONDS + 1e-5 * len(input)
+        return processes.run([self.path, *flags], input, lambda *_: (0, seconds))
 
     @cached_property
     def version(self) -> str:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
-from foldcheck.engines.opt.batches import SEPARATOR, COMMON_FLAGS, PipelineError, Runner
+from foldcheck.engines.opt.batches import COMMON_FLAGS, SEPARATOR, Runner
 from foldcheck.engines.opt.binary import Binary, find_binary
-from foldcheck.engines.pipelines import passes_in, split_flags, without_patterns
+from foldcheck.engines.opt.failures import death, has_died, refusal
+from foldcheck.engines.pipelines import PipelineError, split_flags, without_patterns
 from foldcheck.engines.releases import NEWEST, Release
 from foldcheck.engines.text_engine import Chunk, T, TextEngine
-from foldcheck.ir import Program, Type, read_program
-from foldcheck.ir.syntax import quote
+from foldcheck.ir import Program, Type
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
@@ -69,7 +69,7 @@ class OptEngine(TextEngine):
         doubtful = {}
         for chunk, answer in self._runner(*flags, _GENERIC).run(chunks):
             if isinstance(answer, Failure) and answer.reason.startswith("the output fails"):
-                if not self.is_plain and chunk.functions <= 1:
+                if not self.is_plain and not chunk.is_divisible:
                     doubtful[_Text(chunk.text)] = chunk, answer
                     continue
             yield chunk, answer
@@ -84,6 +84,25 @@ class OptEngine(TextEngine):
     def is_pass(self, name: str) -> bool:
         return name in _ALWAYS_THERE or name in self.binary.passes
 
+    def adapted(self, flags: Sequence[str]) -> tuple[str, ...]:
+        def anchored(flag: str) -> str:
+            name, _, passes = flag.partition("=")
+            if name != "--pass-pipeline":
+                return flag
+            outer = re.fullmatch(r"\s*(?:builtin\.module|any)\s*\((.*)\)\s*", passes, re.DOTALL)
+            if self.release.wraps_pipelines:
+                return flag if outer else f"{name}=builtin.module({passes})"
+            return f"{name}={outer[1]}" if outer else flag
+
+        return tuple(map(anchored, flags))
+
+    def from_bytecode(self, data: bytes) -> str | Failure:
+        flags = [flag for flag in COMMON_FLAGS if flag != "--split-input-file"]
+        exit = self.binary.ask(*flags, _GENERIC, input=data)
+        if has_died(exit):
+            return death(exit, exit.stderr)
+        return refusal(exit.stderr, 1) if exit.status else exit.stdout
+
     def note_pairs(self, pairs: Sequence[tuple[Program, Program | Failure]]) -> None:
         folded = [(before, after) for before, after in pairs if isinstance(after, Program)]
         if self._runs_passes or not folded:
@@ -93,9 +112,9 @@ class OptEngine(TextEngine):
         self._runs_passes = True
 
     def _require_passes(self, sample: Program) -> None:
-        text = SEPARATOR.join([_MUST_FOLD, self.write(sample)])
+        text = SEPARATOR.join([_MUST_FOLD, self.source(sample)])
         flags = (*self.flags, *COMMON_FLAGS, _GENERIC, "--mlir-print-ir-before-all")
-        exit = self.binary.ask(*flags, input=text)
+        exit = self.binary.ask(*flags, input=text.encode())
         first = exit.stdout.partition(SEPARATOR)[0]
         must_fold = "--canonicalize" in self.flags
         if "arith.addi" not in first or ("IR Dump" in exit.stderr and not must_fold):
@@ -108,9 +127,8 @@ class OptEngine(TextEngine):
         raise PipelineError(f"{self.name} runs no pass for {self.pipeline}; {advice}")
 
     def known_ops(self, names: Sequence[str]) -> set[str]:
-        new = {_Text(f"{quote(n)}() : () -> ()"): n for n in names if n not in self._known_ops}
         # The custom form tells an unknown op from a misused one, in any dialect.
-        new = {_Text(self.release.own_name(name)): name for name in new.values()}
+        new = {_Text(self.release.own_name(n)): n for n in names if n not in self._known_ops}
         for probe, answer in self._runner().run([*new]):
             assert isinstance(probe, _Text)
             unknown = isinstance(answer, Failure) and (
@@ -132,7 +150,7 @@ class OptEngine(TextEngine):
         return self._known_types[type]
 
     def show(self, programs: Sequence[Program]) -> list[str | None]:
-        texts = [_Text(self.write(program)) for program in programs]
+        texts = [_Text(self.source(program)) for program in programs]
         shown = dict(self._runner().run(texts))
         return [_unwrapped(text) if isinstance(text := shown[t], str) else None for t in texts]
 

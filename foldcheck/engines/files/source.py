@@ -1,0 +1,90 @@
+"""A user's file as text that is safe to hand to an engine."""
+
+import re
+import sys
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+
+from foldcheck.errors import FoldcheckError
+from foldcheck.ir.syntax import STRING
+from foldcheck.limits import MAX_FILE_BYTES, MAX_NESTING
+
+_BYTECODE = b"ML\xefR"
+_REPRODUCER = "mlir_reproducer"
+_SPLIT = re.compile(r"^[ \t]*// -----(?!-)", re.MULTILINE)
+# A string that is never closed runs to the end of its line, so that no line is scanned twice.
+_COMMENT = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//[^\n]*')
+_NO_BRACKETS = re.compile(rf"{STRING}|->|[<>]=")
+_BRACKETS = (b"()", b"[]", b"{}", b"<>")
+
+
+class Source:
+    """`text` is as written. `code` has spaces for the comments, so offsets hold for both."""
+
+    def __init__(self, path: str | Path, from_bytecode: Callable[[bytes], str]) -> None:
+        self.name = "<stdin>" if str(path) == "-" else str(path)
+        data = self._bytes(path)
+        if not data.startswith(_BYTECODE):
+            text = data.decode("utf-8-sig", errors="surrogateescape")
+        elif _REPRODUCER.encode() in data:
+            raise FoldcheckError(f"{self.name}: this bytecode names a pipeline; save it as text")
+        else:
+            text = from_bytecode(data)
+        self.text = text.replace("\r\n", "\n").replace("\r", "\n")
+        code = _COMMENT.sub(_blank_comment, self.text) if "//" in self.text else self.text
+        # MLIR 16 runs the pipeline that a reproducer's resource names, without being asked to.
+        self.code = re.sub(rf"\b{_REPRODUCER}\b", "ignored_options", code)
+
+    def _bytes(self, path: str | Path) -> bytes:
+        try:
+            if str(path) == "-":
+                data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+            else:
+                with open(path, "rb") as file:
+                    data = file.read(MAX_FILE_BYTES + 1)
+        except OSError as error:
+            raise FoldcheckError(f"cannot read {path}: {error.strerror}; check the path") from None
+        if len(data) > MAX_FILE_BYTES:
+            limit = f"{MAX_FILE_BYTES >> 20} MiB"
+            raise FoldcheckError(f"{self.name} is larger than the limit of {limit}; split it")
+        return data
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0))
+
+    def line(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    def sections(self, split: bool) -> list[tuple[int, int]]:
+        """The spans between `// -----` lines that hold any code."""
+        cuts = [match.start() for match in _SPLIT.finditer(self.text)] if split else []
+        spans = zip([0, *cuts], [*cuts, len(self.text)], strict=True)
+        sections = [(start, end) for start, end in spans if self.code[start:end].strip()]
+        for start, end in sections:
+            if _nests_too_deeply(self.code[start:end]):
+                raise FoldcheckError(
+                    f"{self.name}:{self.line(start)}: from here on, brackets nest deeper than "
+                    f"the limit of {MAX_NESTING}; flatten the input"
+                )
+        return sections
+
+
+def _blank_comment(match: re.Match[str]) -> str:
+    return match[1] or " " * len(match[0])
+
+
+def _nests_too_deeply(code: str) -> bool:
+    """An engine's parser is recursive, and its overflow would look like a finding."""
+    if all(code.count(chr(pair[0])) <= MAX_NESTING for pair in _BRACKETS):
+        return False
+    data = _NO_BRACKETS.sub("", code).encode(errors="surrogateescape")
+    for pair in _BRACKETS:
+        others = bytes(set(range(256)) - set(pair))
+        steps = data.translate(bytes.maketrans(pair, b"\x01\xff"), others).replace(b"\x01\xff", b"")
+        if MAX_NESTING + 1 in accumulate(memoryview(steps).cast("b")):
+            return True
+    return False

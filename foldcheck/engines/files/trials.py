@@ -1,0 +1,79 @@
+"""Runs a file's pieces, until each failure rests on the smallest piece that shows it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from foldcheck.engines.files.pieces import Piece
+from foldcheck.engines.files.readers import Reader
+from foldcheck.ir import Operation
+from foldcheck.limits import MAX_BIT_WIDTH
+from foldcheck.protocol.engine import Failure
+from foldcheck.protocol.verdicts import Verdict
+
+Answers = dict[Piece, list[Operation] | Failure]
+
+_LONG_WIDTH = re.compile(r"i(\d{4,9})(?![\w.])")
+_BEFORE_TYPE = re.compile(r"(?:[\s(,:<]|[\d?*\]]x)[su]?$")
+
+
+def try_pieces(reader: Reader, pieces: Sequence[Piece], flags: Sequence[str]) -> Answers:
+    """An answer for pieces that cover each function once, and for any fault that needs several."""
+    answers: Answers = {}
+    fitting = list(_within_limits(pieces, answers))
+    answers |= _run(reader, fitting, flags)
+    divided = [piece for piece in answers if isinstance(answers[piece], Failure) and piece.parts()]
+    joint = [piece.whole() for piece in divided if _is_unexplained(piece, answers)]
+    for piece in divided:
+        del answers[piece]
+    retried = _without_failing_callees(answers)
+    for piece in retried:
+        del answers[piece]
+    answers |= _run(reader, [*retried.values()], flags)
+    for piece, answer in _run(reader, joint, flags).items():
+        if isinstance(answer, Failure):
+            piece.may_divide = True
+            answers[piece] = answer
+    return answers
+
+
+def _run(reader: Reader, pieces: Sequence[Piece], flags: Sequence[str]) -> Answers:
+    return {
+        piece: answer for piece, answer in reader.run(pieces, flags) if isinstance(piece, Piece)
+    }
+
+
+def _within_limits(pieces: Sequence[Piece], refused: Answers) -> Iterator[Piece]:
+    """Keeps from the engine what it could take minutes over through no fault of its own."""
+    for piece in pieces:
+        widths = [
+            int(match[1])
+            for match in _LONG_WIDTH.finditer(piece.text)
+            if _BEFORE_TYPE.search(piece.text[max(match.start() - 3, 0) : match.start()])
+        ]
+        if max(widths, default=0) <= MAX_BIT_WIDTH:
+            yield piece
+        elif piece.parts():
+            yield from _within_limits(piece.parts(), refused)
+        else:
+            reason = f"i{max(widths)} is wider than the limit of {MAX_BIT_WIDTH} bits"
+            refused[piece] = Failure(Verdict.UNSUPPORTED, reason)
+
+
+def _is_unexplained(piece: Piece, answers: Answers) -> bool:
+    """Whether the engine failed on the whole of `piece`, and on none of its parts."""
+    return not any(isinstance(answers.get(part), Failure) for part in piece.parts())
+
+
+def _without_failing_callees(answers: Answers) -> dict[Piece, Piece]:
+    """For each function that may have failed only through a callee, a piece that declares it."""
+    failed = {
+        piece.roots[0]: piece
+        for piece, answer in answers.items()
+        if isinstance(answer, Failure) and piece.roots and piece.roots[0].head
+    }
+    retried = {}
+    for function, piece in failed.items():
+        callees = frozenset(item for item in piece.items if item in failed and item is not function)
+        if callees:
+            retried[piece] = Piece(piece.section, piece.reading, [function], callees)
+    return retried
