@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -40,6 +41,10 @@ class Cause(NamedTuple):
     def digest(self) -> str:
         parts = (tuple(map(str, self.fault)), self.ops, sorted(self.traits), self.outcome)
         return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+    def is_part_of(self, ops: Counter[str], traits: set[Trait]) -> bool:
+        """Whether a program with these ops and traits could hold this cause."""
+        return self.traits <= traits and Counter(self.ops) <= ops
 
 
 def cause_of(trial: Trial) -> Cause:

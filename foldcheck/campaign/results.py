@@ -10,7 +10,7 @@ from foldcheck.campaign.causes import Cause, cause_of, computing_ops
 from foldcheck.campaign.trials import INTERNAL_ERROR, Trial
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
-from foldcheck.protocol.verdicts import Counterexample, Verdict
+from foldcheck.protocol.verdicts import Counterexample, Judgement, Verdict
 
 
 class Place(NamedTuple):
@@ -39,20 +39,21 @@ class Result(NamedTuple):
 class Finding:
     """One cause, shown by its shrunk trial. `count` is how often the run met it.
 
-    `source` is the input as its engine's release spells it. `short_before` and `short_after` are
-    in the engine's own syntax, where it has one. `notes` are for people.
+    `source` is the input as MLIR `release` spells it. `short_before` and `short_after` are in the
+    engine's own syntax, where it has one. `options` are what a replay needs besides the engine.
     """
 
     trial: Trial
     engine: str
     version: str = ""
     pipeline: str = ""
-    folds_only: bool = False
     seed: int | None = None
     count: int = 1
     places: list[Place] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     source: str | None = None
+    release: int | None = None
+    options: list[str] = field(default_factory=list)
     short_before: str | None = None
     short_after: str | None = None
     file: Path | None = None
@@ -72,7 +73,7 @@ class Finding:
 
     @property
     def reason(self) -> str | None:
-        return self.trial.judgement.reason
+        return self.trial.reason
 
     @property
     def before(self) -> Program:
@@ -109,14 +110,17 @@ class Tally:
     internal_errors: Counter[str] = field(default_factory=Counter)
 
     def count(self, trial: Trial) -> None:
-        verdict, reason = trial.verdict, trial.judgement.reason or ""
+        self.count_judgement(trial.judgement)
+
+    def count_judgement(self, judgement: Judgement) -> None:
+        verdict, reason = judgement.verdict, judgement.reason or ""
         self.counts[verdict] += 1
         if verdict is Verdict.REJECTED:
             self.rejections[reason] += 1
         elif verdict is Verdict.UNSUPPORTED and reason.startswith(INTERNAL_ERROR):
             self.internal_errors[reason] += 1
         elif verdict is Verdict.UNSUPPORTED:
-            self.blockers[trial.judgement.blocker or reason] += 1
+            self.blockers[judgement.blocker or reason] += 1
 
     def add(self, other: "Tally") -> None:
         for name, counter in vars(other).items():
@@ -136,8 +140,8 @@ class Sample(NamedTuple):
 class Report:
     """`known` holds the causes that were met and had been triaged; they fail no run.
 
-    `nothing_checked` says why, where a run could not have found anything. `coverage` and `notes`
-    are sentences for the summary. `target_ops` are the ops that a search set out to try.
+    `nothing_checked` says why, where a run could not have found anything. `notes` are sentences
+    for the summary. `target_ops` are the ops that a search set out to try.
     """
 
     engine: str
@@ -151,7 +155,6 @@ class Report:
     notes: list[str] = field(default_factory=list)
     target_ops: list[str] = field(default_factory=list)
     curve: list[Sample] = field(default_factory=list)
-    coverage: str | None = None
     nothing_checked: str | None = None
     interrupted: bool = False
     seconds: float = 0.0

@@ -34,6 +34,10 @@ class Trial(NamedTuple):
         return self.judgement.verdict
 
     @property
+    def reason(self) -> str | None:
+        return self.judgement.reason
+
+    @property
     def fault(self) -> Fault:
         return Fault(self.judgement.verdict, self.judgement.rule, self.key)
 

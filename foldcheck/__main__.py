@@ -1,0 +1,5 @@
+"""`python -m foldcheck`."""
+
+from foldcheck.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,63 @@
+"""`foldcheck compare`."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from foldcheck.api.options import Path, listed, require_positive
+from foldcheck.campaign.given import ComparisonTask, Given, Pair, in_chunks
+from foldcheck.campaign.results import Place, Report
+from foldcheck.campaign.setup import Setup
+from foldcheck.campaign.workers import LocalWorkers
+from foldcheck.engines.files import Function, read_file
+from foldcheck.ir import Program
+from foldcheck.protocol.engine import Failure
+from foldcheck.protocol.verdicts import Verdict
+from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
+
+
+def compare(
+    before: Path,
+    after: Path,
+    *,
+    engine: str | None = None,
+    dialects: Path | Sequence[Path] = (),
+    jobs: int | None = None,
+    out: Path | None = DEFAULT_OUT,
+    known: Path | None = None,
+    strict: bool = False,
+    progress: Progress | None = None,
+) -> Report:
+    """Judges each function of `after` against the one of the same name in `before`."""
+    require_positive(jobs=jobs)
+    setup = Setup(engine, dialects=listed(dialects))
+    reader = setup.bench().engine
+    report = Report(reader.name, reader.version, strict=strict)
+    with Ledger(report, out, known, setup.options) as ledger:
+        inputs, outputs = read_file(os.fspath(before), reader), read_file(os.fspath(after), reader)
+        pairs = list(_paired(inputs, os.fspath(before), outputs, os.fspath(after)))
+        given = Given(in_chunks(pairs), setup, ledger.memory(), kind=ComparisonTask)
+        try:
+            ledger.run(given, LocalWorkers(jobs), progress)
+        finally:
+            report.results = given.results()
+    return report
+
+
+def _paired(
+    inputs: list[Function], before: str, outputs: list[Function], after: str
+) -> Iterator[Pair]:
+    """Where a name repeats, as it may across the chunks of a file, order decides."""
+    by_name: dict[str, list[Program | Failure]] = {}
+    for function in reversed(outputs):
+        by_name.setdefault(function.name, []).append(function.program)
+    for name, line, program in inputs:
+        place = Place(name, before, line or None)
+        missing = Failure(Verdict.UNSUPPORTED, f"{after} has no function of the same name")
+        twin = by_name[name].pop() if by_name.get(name) else missing
+        if isinstance(program, Failure):
+            yield Pair(place, None, program)
+        elif isinstance(twin, Program) and twin.type is not program.type:
+            reason = f"the signature changed from {program.type} to {twin.type}"
+            yield Pair(place, program, Failure(Verdict.UNSUPPORTED, reason))
+        else:
+            yield Pair(place, program, twin)

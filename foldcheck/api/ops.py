@@ -1,0 +1,22 @@
+"""`foldcheck ops`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from foldcheck.api.options import Path, listed
+from foldcheck.campaign.targets import load_dialect, ops_named
+from foldcheck.dialects import registry
+
+
+class OpSupport(NamedTuple):
+    name: str
+    can_generate: bool
+    can_prove: bool
+
+
+def ops(dialect: Path | None = None, *, dialects: Path | Sequence[Path] = ()) -> list[OpSupport]:
+    """The ops that have a meaning: all of them, or those of one target of `fuzz`."""
+    for extra in listed(dialects):
+        load_dialect(extra)
+    classes = ops_named(listed(dialect)[0]) if dialect else registry.all_ops()
+    return sorted(OpSupport(op.name, op.can_generate, op.can_prove) for op in classes)

@@ -1,0 +1,60 @@
+"""The options that the commands share, checked in one place."""
+
+import math
+import os
+import secrets
+import time
+from collections.abc import Sequence
+from importlib.util import find_spec
+
+from foldcheck.campaign.search import Limits
+from foldcheck.campaign.setup import Setup
+from foldcheck.campaign.workers import LocalWorkers, Workers
+from foldcheck.errors import FoldcheckError
+
+DEFAULT_BUDGET = 10.0
+
+Path = str | os.PathLike[str]
+
+
+def search_limits(
+    budget: float | None, programs: int | None, shard: str | None = None, ends: bool = False
+) -> Limits:
+    """With neither limit, a search that never `ends` by itself gets the default budget."""
+    require_positive(budget=budget, programs=programs)
+    if budget is None:
+        budget = DEFAULT_BUDGET if programs is None and not ends else math.inf
+    return Limits(time.time() + budget, programs, _shard(shard or "1/1"))
+
+
+def require_positive(**options: float | None) -> None:
+    for name, value in options.items():
+        if value is not None and not value > 0:
+            raise FoldcheckError(f"--{name} must be above 0, not {value}")
+
+
+def _shard(text: str) -> tuple[int, int]:
+    index, _, count = text.partition("/")
+    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
+        raise FoldcheckError(f"--shard takes I/N with I from 1 to N, such as 2/4, not {text!r}")
+    return int(index) - 1, int(count)
+
+
+def workers_for(jobs: int | None, scheduler: str | None, setup: Setup) -> Workers:
+    if scheduler is None:
+        return LocalWorkers(jobs)
+    if find_spec("distributed") is None:
+        raise FoldcheckError("--scheduler needs Dask; run `pip install 'foldcheck[dask]'`")
+    from foldcheck.campaign.cluster import ClusterWorkers
+
+    return ClusterWorkers(scheduler, setup)
+
+
+def seed_or_new(seed: int | None) -> int:
+    return secrets.randbelow(10**6) if seed is None else seed
+
+
+def listed(value: Path | Sequence[Path] | None) -> tuple[str, ...]:
+    """For an option that may be given once or many times."""
+    values = [value] if isinstance(value, str | os.PathLike) else value or ()
+    return tuple(os.fspath(value) for value in values)

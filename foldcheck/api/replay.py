@@ -1,0 +1,89 @@
+"""`foldcheck replay`."""
+
+import os
+import pathlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+from foldcheck.api.options import Path, listed
+from foldcheck.campaign.given import COMPARED
+from foldcheck.campaign.paths import files_in
+from foldcheck.campaign.protocol import bench_for_case
+from foldcheck.campaign.results import Finding, Report, Result, finding_on
+from foldcheck.campaign.setup import Setup
+from foldcheck.campaign.tasks import describe
+from foldcheck.engines.pipelines import safe_pipeline
+from foldcheck.errors import FoldcheckError
+from foldcheck.report import saved
+from foldcheck.report.ledger import Ledger, Progress, is_built_in
+from foldcheck.report.text import command
+
+
+def replay(
+    *paths: Path,
+    engine: str | Sequence[str] | None = None,
+    pipeline: str | None = None,
+    folds_only: bool = False,
+    dialects: Path | Sequence[Path] = (),
+    known: Path | None = None,
+    strict: bool = False,
+    progress: Progress | None = None,
+) -> Report:
+    """Runs saved findings again, on each engine given, and writes no file.
+
+    With no engine given, a finding runs on the one that it names, if that is part of foldcheck.
+    """
+    engines = listed(engine or os.environ.get("FOLDCHECK_ENGINE") or None)
+    findings = [saved.load(pathlib.Path(file)) for file in files_in(paths)]
+    setup = Setup(None, pipeline, folds_only, listed(dialects))
+    runs = [(f, _setup(f, spec, setup)) for f in findings for spec in engines or [_own_engine(f)]]
+    used = {run.bench().engine.name: run.bench().engine.version for _, run in runs}
+    report = Report(", ".join(used) or "replay", ", ".join(used.values()), strict=strict)
+    with Ledger(report, None, known, setup.options) as ledger:
+        for number, (finding, run) in enumerate(runs):
+            again = _again(finding, run)
+            name = run.bench().engine.name if len(engines) > 1 else None
+            file = str(finding.file)
+            report.tally.count(again.trial)
+            report.results.append(
+                Result(again.before.name, file, 1, again.kind, again.reason, name)
+            )
+            if again.kind.is_finding:
+                ledger.record(again)
+            if progress:
+                progress(report, (number + 1) / len(runs))
+    if not findings:
+        report.nothing_checked = "there was no saved finding"
+    return report
+
+
+def _own_engine(finding: Finding) -> str:
+    if is_built_in(finding.engine):
+        return finding.engine
+    raise FoldcheckError(
+        f"{finding.file} came from {finding.engine}, and a finding may not choose a binary to "
+        f"run; if you trust that one, add {command(['--engine', finding.engine])}"
+    )
+
+
+def _setup(finding: Finding, spec: str, setup: Setup) -> Setup:
+    if finding.engine == COMPARED:
+        return setup._replace(engine="embedded" if spec == COMPARED else spec)
+    if setup.pipeline or not finding.pipeline:
+        return setup._replace(engine=spec)
+    try:
+        return setup._replace(engine=spec, pipeline=safe_pipeline(finding.pipeline, spec))
+    except FoldcheckError as error:
+        raise FoldcheckError(f"{finding.file}: {error}") from None
+
+
+def _again(finding: Finding, setup: Setup) -> Finding:
+    bench = setup.bench()
+    if finding.engine == COMPARED and finding.after:
+        return replace(finding, trial=bench.trial(finding.before, finding.after))
+    bench = bench_for_case(bench.engine, finding.before) or bench
+    (trial,) = bench.run([finding.before])
+    again = replace(finding_on(bench.engine, trial), file=finding.file, seed=finding.seed)
+    if trial.verdict.is_finding:
+        describe(bench.engine, [again])
+    return again

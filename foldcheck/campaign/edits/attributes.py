@@ -1,0 +1,133 @@
+"""Fewer attributes and flags, and simpler constants, lists and affine maps."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from foldcheck.campaign.causes import is_constant, is_set
+from foldcheck.campaign.edits.draft import SEGMENTS, Draft
+from foldcheck.campaign.edits.numbers import simpler_elements, simpler_integers
+from foldcheck.ir import (
+    DYNAMIC,
+    AffineBinary,
+    AffineExpr,
+    AffineMap,
+    AffineSet,
+    ArrayAttr,
+    Attribute,
+    DenseAttr,
+    FloatAttr,
+    IntArrayAttr,
+    IntegerAttr,
+    OpaqueAttr,
+    Operation,
+    Program,
+    SparseAttr,
+    dense_attr,
+)
+
+_MAX_LANES_ONE_BY_ONE = 16
+_MAX_LIST_OPTIONS = 3
+
+_Item = TypeVar("_Item")
+
+
+def fewer_attributes(program: Program) -> Iterator[Program]:
+    """Without the empty flags, then without each attribute in case it is optional."""
+    ops = [op for op in program.function.walk() if not is_constant(op)]
+    draft = Draft(program)
+    for op in ops:
+        draft[op].attributes = {key: item for key, item in op.attributes.items() if is_set(item)}
+    yield draft.finish()
+    for op in ops:
+        for dropped in sorted(op.attributes.keys() - {SEGMENTS}):
+            draft = Draft(program)
+            draft[op].attributes = {k: v for k, v in op.attributes.items() if k != dropped}
+            yield draft.finish()
+
+
+def simpler_attributes(program: Program) -> Iterator[Program]:
+    """With one attribute simpler: wherever it stands, since equality may matter, then op by op."""
+    holders: dict[tuple[str, Attribute], list[Operation]] = {}
+    for op in program.function.walk():
+        for key, attribute in op.attributes.items():
+            if key != SEGMENTS:
+                holders.setdefault((key, attribute), []).append(op)
+    for (key, attribute), ops in holders.items():
+        for group in [ops, *([op] for op in ops if len(ops) > 1)]:
+            for simpler in _simpler(attribute):
+                draft = Draft(program)
+                for op in group:
+                    draft[op].attributes = {**op.attributes, key: simpler}
+                yield draft.finish()
+
+
+def _simpler(attribute: Attribute) -> Iterator[Attribute]:
+    if isinstance(attribute, IntegerAttr | FloatAttr):
+        for bits in simpler_elements(attribute.bits, attribute.type):
+            assert isinstance(bits, int)
+            yield replace(attribute, bits=bits)
+    elif isinstance(attribute, DenseAttr):
+        yield from _simpler_dense(attribute)
+    elif isinstance(attribute, SparseAttr):
+        for _, element in attribute.entries[:1]:
+            yield DenseAttr((element,), attribute.type)
+        if len(attribute.entries) > 1:
+            for entry in attribute.entries[:_MAX_LANES_ONE_BY_ONE]:
+                yield SparseAttr((entry,), attribute.type)
+    elif isinstance(attribute, IntArrayAttr):
+        for n, value in enumerate(attribute.values):
+            for simpler in [] if value == DYNAMIC else simpler_integers(value)[:_MAX_LIST_OPTIONS]:
+                yield replace(attribute, values=_with(attribute.values, n, simpler))
+    elif isinstance(attribute, ArrayAttr):
+        for n, item in enumerate(attribute.items):
+            for _, other in zip(range(_MAX_LIST_OPTIONS), _simpler(item), strict=False):
+                yield ArrayAttr(_with(attribute.items, n, other))
+    elif isinstance(attribute, AffineMap | AffineSet):
+        yield from _simpler_affine(attribute)
+    elif isinstance(attribute, OpaqueAttr) and "," in attribute.body:
+        flags = [flag.strip() for flag in attribute.body.split(",")]
+        for n in reversed(range(len(flags))):
+            kept = ", ".join(flags[:n] + flags[n + 1 :])
+            yield OpaqueAttr(f"{attribute.text.partition('<')[0]}<{kept}>")
+
+
+def _with(items: Sequence[_Item], position: int, *new: _Item) -> tuple[_Item, ...]:
+    return (*items[:position], *new, *items[position + 1 :])
+
+
+def _simpler_dense(attribute: DenseAttr) -> Iterator[Attribute]:
+    elements, type = attribute.elements, attribute.type
+    if not attribute.is_splat:
+        for element in list(dict.fromkeys(elements))[:_MAX_LANES_ONE_BY_ONE]:
+            yield DenseAttr((element,), type)
+    if len(elements) <= _MAX_LANES_ONE_BY_ONE:
+        for lane, element in enumerate(elements):
+            options = simpler_elements(element, type.element)
+            for simpler in options if attribute.is_splat else options[:2]:
+                yield dense_attr(_with(elements, lane, simpler), type)
+
+
+def _simpler_affine(attribute: AffineMap | AffineSet) -> Iterator[Attribute]:
+    if isinstance(attribute, AffineMap):
+        for n, result in enumerate(attribute.results):
+            if len(attribute.results) > 1:
+                yield replace(attribute, results=_with(attribute.results, n))
+            for simpler in _simpler_expressions(result):
+                yield replace(attribute, results=_with(attribute.results, n, simpler))
+    else:
+        rows = attribute.constraints
+        for n, (expression, equal) in enumerate(rows):
+            if len(rows) > 1:
+                yield replace(attribute, constraints=_with(rows, n))
+            for simpler in _simpler_expressions(expression):
+                yield replace(attribute, constraints=_with(rows, n, (simpler, equal)))
+
+
+def _simpler_expressions(expression: AffineExpr) -> Iterator[AffineExpr]:
+    if isinstance(expression, AffineBinary):
+        yield from (expression.lhs, expression.rhs)
+        yield from (expression._replace(lhs=e) for e in _simpler_expressions(expression.lhs))
+        yield from (expression._replace(rhs=e) for e in _simpler_expressions(expression.rhs))
+    elif isinstance(expression, int):
+        yield from simpler_integers(expression)[:6]

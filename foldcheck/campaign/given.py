@@ -1,0 +1,177 @@
+"""The user's own functions: every one is judged, and gets a row in the results."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from foldcheck.campaign.results import Finding, Place, Result, finding_on
+from foldcheck.campaign.setup import Setup
+from foldcheck.campaign.tasks import Harvest, Task, describe
+from foldcheck.campaign.triage import Hit, Memory, Sighting
+from foldcheck.campaign.trials import INTERNAL_ERROR, Bench
+from foldcheck.campaign.workers import Plan
+from foldcheck.engines.files import fold_file
+from foldcheck.errors import FoldcheckError
+from foldcheck.ir import Block, Operation, Program, make_function
+from foldcheck.protocol.engine import Failure
+from foldcheck.protocol.verdicts import Verdict
+
+_PAIRS_PER_TASK = 64
+# Sending a pair to a worker costs about a tenth of this.
+_SECONDS_WORTH_SENDING = 2e-3
+
+
+class Pair(NamedTuple):
+    """A function and what `pipeline` made of it. `before` is `None` where it could not be read."""
+
+    place: Place
+    before: Program | None
+    after: Program | Failure
+    pipeline: str | None = None
+
+
+def pairs_in(path: str, setup: Setup) -> list[Pair]:
+    setup.load_dialects()
+    return [
+        Pair(Place(f.name, path, f.line or None), f.before, f.after, f.engine.pipeline)
+        for f in fold_file(path, setup.engine, setup.pipeline, setup.folds_only)
+    ]
+
+
+@dataclass(kw_only=True)
+class _Judging(Task):
+    keeps_programs: bool = False
+
+    def judge(self, pairs: Sequence[Pair]) -> Harvest:
+        harvest = Harvest()
+        for pipeline, group in groupby(pairs, key=lambda pair: pair.pipeline):
+            setup = self.setup._replace(pipeline=pipeline)
+            bench, hits = setup.bench(), []
+            for place, before, after, _ in group:
+                trial = bench.trial(before or _stand_in(place), after)
+                harvest.count(trial, place)
+                if trial.verdict.is_finding and before:
+                    hits.append(Hit(trial, place))
+                elif trial.verdict.is_finding:
+                    harvest.sightings.append(_unread(finding_on(bench.engine, trial), place))
+                if self.keeps_programs and before and trial.after:
+                    harvest.programs.append((setup, before))
+            harvest.sightings += self.settle(bench, hits)
+        return harvest
+
+
+def _stand_in(place: Place) -> Program:
+    return Program(make_function(place.name, [Block((), [Operation("func.return")])], ()))
+
+
+def _unread(finding: Finding, place: Place) -> Sighting:
+    """The engine failed before foldcheck had a program, so the input's text is the whole case."""
+    finding.source = finding.short_before = finding.trial.output
+    finding.trial = finding.trial._replace(output=None)
+    return Sighting(finding.cause, place, finding=finding)
+
+
+@dataclass(kw_only=True)
+class PairsTask(_Judging):
+    pairs: Sequence[Pair]
+
+    def run(self) -> Harvest:
+        return self.judge(self.pairs)
+
+    def abandoned(self, why: str) -> Harvest:
+        harvest = Harvest()
+        for pair in self.pairs:
+            harvest.give_up(pair.place, Verdict.UNSUPPORTED, f"{INTERNAL_ERROR}: {why}")
+        return harvest
+
+    def is_worth_sending(self, seconds_each: float) -> bool:
+        return seconds_each > _SECONDS_WORTH_SENDING
+
+
+@dataclass(kw_only=True)
+class ComparisonTask(PairsTask):
+    """No engine made these pairs, so a finding cannot be shrunk."""
+
+    def settle(self, bench: Bench, hits: Sequence[Hit]) -> list[Sighting]:
+        findings = [Finding(hit.trial, COMPARED) for hit in hits]
+        describe(bench.engine, findings)
+        return [
+            Sighting(f.cause, hit.place, None, f) for f, hit in zip(findings, hits, strict=True)
+        ]
+
+
+COMPARED = "none"
+"""The engine of a finding from `compare`."""
+
+
+@dataclass(kw_only=True)
+class FileTask(_Judging):
+    """One file of many: if it cannot be read, the others are still judged."""
+
+    path: str
+
+    def run(self) -> Harvest:
+        try:
+            pairs = pairs_in(self.path, self.setup)
+        except FoldcheckError as error:
+            return self._unjudged(Verdict.REJECTED, str(error))
+        return self.judge(pairs)
+
+    def abandoned(self, why: str) -> Harvest:
+        return self._unjudged(Verdict.UNSUPPORTED, f"{INTERNAL_ERROR}: {why}")
+
+    def _unjudged(self, verdict: Verdict, reason: str) -> Harvest:
+        harvest = Harvest()
+        harvest.give_up(Place(WHOLE_FILE, self.path, None), verdict, reason)
+        return harvest
+
+
+WHOLE_FILE = "(file)"
+
+
+class Given(Plan):
+    """Judges `work`, each item a file or some pairs. `results` keeps their order."""
+
+    def __init__(
+        self,
+        work: Sequence[str | Sequence[Pair]],
+        setup: Setup,
+        memory: Memory,
+        deadline: float = math.inf,
+        kind: type[PairsTask] = PairsTask,
+        keeps_programs: bool = False,
+    ) -> None:
+        self._work = work
+        self._setup, self._memory, self._deadline = setup, memory, deadline
+        self._kind, self._keeps_programs = kind, keeps_programs
+        self._issued = 0
+        self._harvests: dict[int, Harvest] = {}
+
+    def next_task(self) -> Task | None:
+        if self._issued == len(self._work):
+            return None
+        item = self._work[self._issued]
+        common = (self._issued, self._setup, self._memory.copy(), self._deadline)
+        self._issued += 1
+        if isinstance(item, str):
+            return FileTask(*common, path=item, keeps_programs=self._keeps_programs)
+        return self._kind(*common, pairs=item, keeps_programs=self._keeps_programs)
+
+    def absorb(self, task: Task, harvest: Harvest) -> None:
+        self._harvests[task.number] = harvest
+        for sighting in harvest.sightings:
+            self._memory.learn(sighting)
+
+    def share_done(self) -> float:
+        return len(self._harvests) / len(self._work)
+
+    def results(self) -> list[Result]:
+        return [row for _, harvest in sorted(self._harvests.items()) for row in harvest.results]
+
+
+def in_chunks(pairs: Sequence[Pair]) -> list[Sequence[Pair]]:
+    """Chunks that grow with the file, so that a long one pays for few rounds of shrinking."""
+    size = max(_PAIRS_PER_TASK, len(pairs) // 32)
+    return [pairs[start : start + size] for start in range(0, len(pairs), size)]

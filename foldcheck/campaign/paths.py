@@ -1,0 +1,24 @@
+"""The files that a user's paths stand for."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from foldcheck.errors import FoldcheckError, suggestion
+
+STANDARD_INPUT = "-"
+
+
+def files_in(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
+    """Each file once, and for a folder, the MLIR files anywhere below it."""
+    files: list[str] = []
+    for path in [os.fspath(path) for path in paths]:
+        if path != STANDARD_INPUT and os.path.isdir(path):
+            found = [file for file in Path(path).rglob("*") if file.suffix in (".mlir", ".mlirbc")]
+            files += sorted(str(file) for file in found if file.is_file())
+        elif path == STANDARD_INPUT or os.path.exists(path):
+            files.append(path)
+        else:
+            hint = suggestion(path, map(str, Path(path).parent.glob("*"))) or "; check the path"
+            raise FoldcheckError(f"there is no file or folder {path}{hint}")
+    return list(dict.fromkeys(files))

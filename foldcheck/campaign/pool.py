@@ -1,0 +1,103 @@
+"""Worker processes on this machine. A task whose worker dies runs again on a new one.
+
+`ProcessPoolExecutor` does not fit: one death breaks all its tasks, and it cannot stop a task.
+"""
+
+import multiprocessing
+import signal
+import traceback
+from collections import Counter
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+
+from foldcheck.campaign.tasks import Task
+from foldcheck.campaign.workers import Done, Workers
+from foldcheck.errors import FoldcheckError
+
+_MAX_DEATHS = 2
+_SECONDS_TO_STOP = 1
+
+
+class ProcessWorkers(Workers):
+    def __init__(self, jobs: int) -> None:
+        self._jobs = jobs
+        self._idle: list[_Worker] = []
+        self._running: dict[_Worker, Task] = {}
+        self._deaths: Counter[int] = Counter()
+
+    def has_room(self) -> bool:
+        return len(self._running) < self._jobs
+
+    def is_busy(self) -> bool:
+        return bool(self._running)
+
+    def submit(self, task: Task) -> None:
+        worker = self._idle.pop() if self._idle else _Worker()
+        self._running[worker] = task
+        with suppress(OSError):  # `collect` meets the death too.
+            worker.pipe.send(task)
+
+    def collect(self, timeout: float) -> list[Done]:
+        ready = wait([worker.pipe for worker in self._running], timeout)
+        worker = next((w for w in self._running if w.pipe in ready or not w.is_alive()), None)
+        if worker is None:
+            return []
+        try:
+            answer = worker.pipe.recv() if worker.pipe.poll() else None
+        except (EOFError, OSError):
+            answer = None
+        if isinstance(answer, Exception):
+            raise answer
+        task = self._running.pop(worker)
+        if answer:
+            self._idle.append(worker)
+            return [(task, answer)]
+        worker.stop()
+        self._deaths[task.number] += 1
+        if self._deaths[task.number] == _MAX_DEATHS:
+            return [(task, task.abandoned("its worker died twice"))]
+        self.submit(task)
+        return []
+
+    def close(self) -> None:
+        workers = [*self._idle, *self._running]
+        for worker in workers:
+            worker.process.terminate()
+        for worker in workers:
+            worker.stop()
+
+
+class _Worker:
+    def __init__(self) -> None:
+        # A fork starts warm, and spares users' scripts the `__main__` guard.
+        context = multiprocessing.get_context("fork")
+        self.pipe, theirs = context.Pipe()
+        self.process = context.Process(target=_serve, args=(theirs, self.pipe))
+        self.process.start()
+        theirs.close()
+
+    def is_alive(self) -> bool:
+        return self.process.is_alive()
+
+    def stop(self) -> None:
+        """SIGTERM lets a task end its engine, but one deep in the solver does not hear it."""
+        self.process.join(_SECONDS_TO_STOP)
+        self.process.kill()
+        self.process.join()
+        self.pipe.close()
+
+
+def _serve(pipe: Connection, parents_end: Connection) -> None:
+    parents_end.close()
+    with suppress(KeyboardInterrupt, EOFError, ConnectionError):
+        signal.signal(signal.SIGINT, lambda number, frame: None)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        while True:
+            task = pipe.recv()
+            try:
+                answer = task()
+            except FoldcheckError as error:
+                answer = error
+            except Exception:
+                answer = RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
+            pipe.send(answer)

@@ -1,0 +1,127 @@
+"""Shrinks findings. All of them step together, since starting an engine costs more than a fold."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from foldcheck.campaign.causes import computing_ops
+from foldcheck.campaign.edits import CUTS, POLISHES, Pass
+from foldcheck.campaign.edits.operations import early_parts, spliced
+from foldcheck.campaign.trials import Bench, Trial
+from foldcheck.ir import Operation, Program
+from foldcheck.protocol.engine import Failure
+from foldcheck.protocol.verdicts import Verdict
+
+_BATCH = 160
+_MIN_WIDTH = 12
+# A candidate that crashes costs a process, and one that hangs costs a time limit.
+_COSTLY_WIDTH = {Verdict.CRASH: 8, Verdict.HANG: 1}
+_MAX_CANDIDATES = 3000
+_MAX_HANGS = 10
+
+
+class _Candidate(NamedTuple):
+    """With `part_of` set, this is an early part, folded only to be spliced in at that op."""
+
+    program: Program
+    stage: int
+    part_of: Operation | None = None
+
+
+class Reduction:
+    """The search for a simpler trial with the same fault. `done` once no pass gets further."""
+
+    def __init__(self, trial: Trial, polish: bool = True) -> None:
+        self.best = trial
+        self.done = False
+        self._passes: tuple[Pass, ...] = CUTS + POLISHES if polish else CUTS
+        self._tried = {str(trial.before)}
+        self._steps = 0
+        self._restart(0)
+
+    def _restart(self, stage: int) -> None:
+        self._queued: dict[str, Program] = {}
+        self._splices: list[_Candidate] = []
+        self._queue = self._candidates(self.best.before, stage)
+
+    def _candidates(self, program: Program, first: int) -> Iterator[_Candidate]:
+        # Starting at the pass that last got somewhere spares the earlier ones a retry per step.
+        for offset in range(len(self._passes)):
+            stage = (first + offset) % len(self._passes)
+            for candidate in self._passes[stage](program):
+                if self._is_new(candidate):
+                    yield _Candidate(candidate, stage)
+            if stage == len(CUTS) - 1 and self.best.verdict is not Verdict.HANG:
+                yield from (_Candidate(part, 0, op) for op, part in early_parts(program))
+
+    def _is_new(self, program: Program) -> bool:
+        text = str(program)
+        return text not in self._tried and self._queued.setdefault(text, program) is program
+
+    def propose(self, width: int) -> list[_Candidate]:
+        width = _COSTLY_WIDTH.get(self.best.verdict, width)
+        batch, self._splices = [*self._splices, *islice(self._queue, width)], []
+        spent = self.best.verdict is Verdict.HANG and self._steps >= _MAX_HANGS
+        self.done = not batch or spent or len(self._tried) > _MAX_CANDIDATES
+        return [] if self.done else batch
+
+    def consider(self, bench: Bench, candidate: _Candidate, answer: Program | Failure) -> bool:
+        """Whether the candidate became the best."""
+        if candidate.part_of:
+            if isinstance(answer, Program):
+                self._splice(candidate.part_of, candidate.program, answer)
+            return False
+        self._tried.add(str(candidate.program))
+        if isinstance(answer, Program) and self.best.after is None:
+            return False
+        trial = bench.trial(candidate.program, answer)
+        if trial.fault != self.best.fault:
+            return False
+        if candidate.stage >= len(CUTS) and _symptom(trial) != _symptom(self.best):
+            return False
+        self.best = trial
+        self._steps += 1
+        self._restart(candidate.stage)
+        return True
+
+    def _splice(self, op: Operation, part: Program, folded: Program) -> None:
+        """Does the engine's early, right steps for it, so that the first wrong one is left."""
+        if len(folded.function.regions[0]) > 1 or folded.type is not part.type:
+            return
+        if not folded.same_as(part):
+            program = spliced(self.best.before, op, folded)
+            size, best = len(computing_ops(program)), len(computing_ops(self.best.before))
+            if size <= best and self._is_new(program):
+                self._splices.append(_Candidate(program, 0))
+
+
+def _symptom(trial: Trial) -> tuple[bool, ...]:
+    """A polish that turns a wrong value into poison has most likely met another fault."""
+    example = trial.judgement.counterexample
+    actual = " ".join(example.actual) if example else ""
+    expected = " ".join(example.expected) if example else ""
+    return tuple(actual.count(word) > expected.count(word) for word in ("poison", "undefined"))
+
+
+def reduce(bench: Bench, reductions: Sequence[Reduction], deadline: float = math.inf) -> None:
+    """Steps each reduction until it is done, or until `deadline`, a `time.time()`."""
+    active = list(reductions)
+    while active and time.time() < deadline:
+        width = max(_MIN_WIDTH, _BATCH // len(active))
+        batches = [reduction.propose(width) for reduction in active]
+        programs = [candidate.program for batch in batches for candidate in batch]
+        answers = iter(bench.engine.fold(programs) if programs else ())
+        for reduction, batch in zip(active, batches, strict=True):
+            for candidate, answer in list(zip(batch, answers, strict=False)):
+                if time.time() >= deadline or reduction.consider(bench, candidate, answer):
+                    break
+        active = [reduction for reduction in active if not reduction.done]
+
+
+def shrink(bench: Bench, trials: Sequence[Trial], deadline: float = math.inf) -> list[Trial]:
+    """For each trial, the simplest one with the same fault that could be found in time."""
+    reductions = [Reduction(trial) for trial in trials]
+    reduce(bench, reductions, deadline)
+    return [reduction.best for reduction in reductions]

@@ -1,0 +1,214 @@
+"""A search: batches of programs from a source, until the budget or the source runs out."""
+
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple
+
+from foldcheck.campaign.causes import Cause, computing_ops
+from foldcheck.campaign.learning import Choices, Guide, Rewrite, changes
+from foldcheck.campaign.results import Sample
+from foldcheck.campaign.setup import Setup
+from foldcheck.campaign.tasks import Harvest, Task
+from foldcheck.campaign.triage import Hit, Memory, causes_within
+from foldcheck.campaign.trials import Trial
+from foldcheck.campaign.workers import Plan
+from foldcheck.ir import Program
+from foldcheck.protocol.engine import Engine
+from foldcheck.protocol.verdicts import Verdict
+
+_FIRST_BATCH = 100
+_LARGEST_BATCH = 2000
+_SECONDS_PER_TASK = 2.5
+_PROGRAMS_PER_PARENT = 8
+_MAX_REDRAWS = 8
+_MAX_SAMPLES = 400
+# How many hits of a cause a search takes before it steers away, and the least share it lets by.
+_PATIENCE = {Verdict.WRONG: (24, 1 / 8), Verdict.INVALID: (8, 1 / 16), Verdict.HANG: (0, 1 / 256)}
+_LITTLE_PATIENCE = (1, 1 / 64)
+
+
+class Drawn(NamedTuple):
+    program: Program
+    choices: Choices | None = None
+
+
+class Source(ABC):
+    """Where programs come from. A source goes to the workers, so it holds little."""
+
+    size: int | None = None
+    """How many programs there are, for a source that ends. All of them are then tried."""
+
+    @abstractmethod
+    def programs(self, engine: Engine, batch: "Batch", random: Random) -> Iterator[Drawn]: ...
+
+
+class Batch(NamedTuple):
+    """`parents` are choices that led to rare rewrites."""
+
+    seed: str
+    indices: range
+    parents: Sequence[Choices]
+
+
+@dataclass(kw_only=True)
+class SearchTask(Task):
+    """No program is begun after `last_call`, which leaves the rest of the time to shrinking."""
+
+    source: Source
+    batch: Batch
+    last_call: float
+
+    def run(self) -> Harvest:
+        bench, harvest, hits = self.setup.bench(), Harvest(), []
+        drawn = list(self._draw(bench.engine))
+        trials = bench.run([program for program, _ in drawn])
+        for trial, (_, choices) in zip(trials, drawn, strict=True):
+            _count(trial, choices, harvest)
+            if trial.verdict.is_finding:
+                hits.append(Hit(trial))
+            if time.time() > self.last_call:
+                break
+        harvest.sightings = self.settle(bench, hits)
+        return harvest
+
+    def _draw(self, engine: Engine) -> Iterator[Drawn]:
+        random = Random(self.batch.seed)
+        shares = {} if self.source.size else _shares_let_by(self.memory)
+        tiresome, wanted, redraws = list(shares), len(self.batch.indices), 0
+        for drawn in self.source.programs(engine, self.batch, random):
+            within = causes_within(drawn.program, tiresome) if tiresome else ()
+            if (
+                within
+                and redraws < _MAX_REDRAWS
+                and random.random() > min(map(shares.__getitem__, within))
+            ):
+                redraws += 1
+                continue
+            yield drawn
+            wanted, redraws = wanted - 1, 0
+            if not wanted or time.time() > self.last_call:
+                return
+
+    def abandoned(self, why: str) -> Harvest:
+        return Harvest(notes=[f"a batch of {len(self.batch.indices)} was dropped: {why}"])
+
+
+def _shares_let_by(memory: Memory) -> dict[Cause, float]:
+    """A frequent fault must not use up the budget, nor may its ops go untried."""
+    shares = {}
+    for cause, hits in memory.hits.items():
+        patience, least = _PATIENCE.get(cause.fault.kind, _LITTLE_PATIENCE)
+        if hits >= patience and cause.ops:
+            shares[cause] = max(least, patience / (1 + hits))
+    return shares
+
+
+def _count(trial: Trial, choices: Choices | None, harvest: Harvest) -> None:
+    tally, verdict, ops = harvest.tally, trial.verdict, computing_ops(trial.before)
+    tally.count(trial)
+    names = {op.name for op in ops}
+    for name in names:
+        tally.by_op[name, verdict] += 1
+    if trial.after and verdict is not Verdict.UNCHANGED:
+        names, rewrites = changes(ops, trial.after)
+        for rewrite in rewrites:
+            harvest.lessons.note(rewrite, choices)
+    elif not verdict.is_finding:
+        return
+    for name in names:
+        tally.rewritten[name] += 1
+
+
+class Limits(NamedTuple):
+    """`deadline` is a `time.time()`. This run is shard `shard[0]`, from 0, of `shard[1]`."""
+
+    deadline: float = math.inf
+    programs: int | None = None
+    shard: tuple[int, int] = (0, 1)
+
+
+class Search(Plan):
+    """Given a count of programs, each task learns from a fixed set of others, so runs repeat."""
+
+    def __init__(
+        self, source: Source, setup: Setup, seed: int, limits: Limits, memory: Memory
+    ) -> None:
+        self._source, self._setup, self._seed, self._limits = source, setup, seed, limits
+        self._memory, self._guide = memory, Guide()
+        self._start = time.time()
+        self._last_call = limits.deadline - min(0.1 * (limits.deadline - self._start), 3)
+        shard, shards = limits.shard
+        total = min(filter(None, (limits.programs, source.size)), default=None)
+        self.indices = range(shard, total or 2**62, shards)
+        self._is_counted = total is not None
+        self._issued = self._tasks = self._learnt = 0
+        self._unlearnt: dict[int, Harvest] = {}
+        self._started: dict[int, float] = {}
+        self._rate = 0.0
+        self._rewrites: set[Rewrite] = set()
+        self._causes: set[Cause] = set()
+        self.done = 0
+        self.curve = [Sample(0.0, 0, 0, 0)]
+
+    def next_task(self) -> Task | None:
+        left = self._last_call - time.time()
+        if self._issued >= len(self.indices) or (left < 0.05 and self._tasks):
+            return None
+        if not self._learn():
+            return None
+        size = min(_LARGEST_BATCH, _FIRST_BATCH << min(self._tasks // 2, 10))
+        if self._rate and not self._is_counted:
+            size = min(size, max(_FIRST_BATCH // 4, int(self._rate * min(_SECONDS_PER_TASK, left))))
+        indices = self.indices[self._issued : self._issued + size]
+        seed = f"{self._seed}/{indices.start}"
+        parents = self._guide.parents(Random(seed), size // _PROGRAMS_PER_PARENT)
+        task = SearchTask(
+            self._tasks,
+            self._setup,
+            self._memory.copy(),
+            self._limits.deadline,
+            is_part_of_long_job=self._tasks > 0 and left > 2 and len(self.indices) > 5000,
+            source=self._source,
+            batch=Batch(seed, indices, parents),
+            last_call=self._last_call,
+        )
+        self._started[self._tasks] = time.time()
+        self._tasks += 1
+        self._issued += len(indices)
+        return task
+
+    def _learn(self) -> bool:
+        """False while the next task must wait. The lag grows, so long runs can use many workers."""
+        if self._is_counted:
+            due = range(self._learnt, self._tasks - max(3, self._tasks // 4))
+            if any(number not in self._unlearnt for number in due):
+                return False
+        for number in due if self._is_counted else list(self._unlearnt):
+            harvest = self._unlearnt.pop(number)
+            self._guide.learn(harvest.lessons)
+            for sighting in harvest.sightings:
+                self._memory.learn(sighting)
+            self._learnt += 1
+        return True
+
+    def absorb(self, task: Task, harvest: Harvest) -> None:
+        self._unlearnt[task.number] = Harvest(sightings=harvest.sightings, lessons=harvest.lessons)
+        now, count = time.time(), harvest.tally.counts.total()
+        # The best recent rate, since a task that met a new cause spent its time on shrinking.
+        self._rate = max(0.8 * self._rate, count / (now - self._started.pop(task.number)))
+        self.done += count
+        self._rewrites.update(harvest.lessons.seen)
+        self._causes.update(sighting.cause for sighting in harvest.sightings)
+        if len(self.curve) > _MAX_SAMPLES:
+            del self.curve[1::2]
+        self.curve.append(
+            Sample(now - self._start, self.done, len(self._rewrites), len(self._causes))
+        )
+
+    def share_done(self) -> float:
+        by_time = (time.time() - self._start) / max(1e-9, self._limits.deadline - self._start)
+        return min(1.0, max(by_time, self.done / max(1, len(self.indices))))

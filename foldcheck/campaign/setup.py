@@ -1,0 +1,37 @@
+"""What a worker needs to build the same bench as the process that started the run."""
+
+import os
+from functools import lru_cache
+from typing import NamedTuple
+
+from foldcheck.campaign.targets import load_dialect
+from foldcheck.campaign.trials import Bench, bench_for
+from foldcheck.engines import make_engine
+
+
+class Setup(NamedTuple):
+    """`dialects` are the Python files and modules that declare the user's ops."""
+
+    engine: str | None = None
+    pipeline: str | None = None
+    folds_only: bool = False
+    dialects: tuple[str, ...] = ()
+
+    @property
+    def options(self) -> list[str]:
+        """What a replay must be told, since a saved finding may not name code to run."""
+        return [f"--dialect={dialect}" for dialect in self.dialects]
+
+    def load_dialects(self) -> None:
+        for dialect in self.dialects:
+            load_dialect(dialect)
+
+    def bench(self) -> Bench:
+        return _bench(self, os.getpid())
+
+
+@lru_cache(maxsize=16)
+def _bench(setup: Setup, process: int) -> Bench:
+    """Keyed on the process, since a forked worker must not share its parent's pipes."""
+    setup.load_dialects()
+    return bench_for(make_engine(setup.engine, setup.pipeline, setup.folds_only))

@@ -1,0 +1,99 @@
+"""The ops that a user's targets stand for: dialects, ops, and declarations in Python."""
+
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from foldcheck.dialects import registry
+from foldcheck.errors import FoldcheckError, suggestion
+from foldcheck.protocol.engine import Engine
+
+if TYPE_CHECKING:
+    from foldcheck.dialects.op import Op
+
+
+def is_python(target: str) -> bool:
+    return target.endswith(".py") or ":" in target
+
+
+def load_dialect(target: str) -> "list[type[Op]]":
+    """Imports `file.py` or `module`, and gives the ops in it, or the one after a colon."""
+    source, _, member = target.rpartition(":")
+    if not source or target.endswith(".py"):
+        source, member = target, ""
+    members = vars(_module(source))
+    declared = registry.all_ops()
+    ops = {key: op for key, op in members.items() if isinstance(op, type) and op in declared}
+    if member and member not in ops:
+        hint = suggestion(member, ops) or "; name a subclass of foldcheck.Op"
+        raise FoldcheckError(f"{source} declares no op {member}{hint}")
+    own = [op for op in ops.values() if not op.__module__.startswith("foldcheck.")]
+    return [ops[member]] if member else own or list(ops.values())
+
+
+@cache
+def _module(source: str) -> ModuleType:
+    is_file = source.endswith(".py")
+    if is_file and not os.path.isfile(source):
+        raise FoldcheckError(f"there is no file {source}; check the path")
+    # As under `python`, a file finds its neighbours, and a module is found in the working folder.
+    sys.path.append(str(Path(source).resolve().parent if is_file else Path.cwd()))
+    try:
+        return _run_file(Path(source)) if is_file else import_module(source)
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if frame.filename.endswith(Path(source).name)]
+        place = f"{source}:{own[-1].lineno}" if own else source
+        raise FoldcheckError(
+            f"{place}: {type(error).__name__}: {error}; mend that, so that the dialect loads"
+        ) from error
+
+
+def _run_file(path: Path) -> ModuleType:
+    name = f"foldcheck_dialect_{path.stem}"
+    spec = spec_from_file_location(name, path)
+    assert spec and spec.loader
+    module = sys.modules[name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def ops_named(target: str) -> "list[type[Op]]":
+    if is_python(target):
+        if ops := load_dialect(target):
+            return ops
+        raise FoldcheckError(f"{target} declares no op; subclass foldcheck.Op with a name in it")
+    op = registry.lookup(target)
+    if ops := [op] if op else registry.all_ops(target):
+        return ops
+    names = [op.name for op in registry.all_ops()]
+    dialects = sorted({name.partition(".")[0] for name in names})
+    exact = [name for name in names if name.partition(".")[2] == target]
+    hint = f"; did you mean {exact[0]}?" if exact else suggestion(target, [*dialects, *names])
+    raise FoldcheckError(
+        f"foldcheck knows no dialect or op {target!r}{hint or '; `foldcheck ops` lists them'}"
+    )
+
+
+def ops_to_generate(targets: Sequence[str], engine: Engine) -> list[str]:
+    """With no targets, every op that both foldcheck and the engine know."""
+    groups = {target: ops_named(target) for target in targets} or {"MLIR": registry.all_ops()}
+    known = engine.known_ops([op.name for ops in groups.values() for op in ops if op.can_generate])
+    for target, ops in groups.items():
+        if not any(op.can_generate for op in ops):
+            raise FoldcheckError(
+                f"foldcheck cannot generate {target}; `foldcheck ops` shows what it can, "
+                "and `foldcheck check` judges your own functions"
+            )
+        if not any(op.name in known for op in ops):
+            raise FoldcheckError(
+                f"{engine.name} does not know {target}; name an engine that does with --engine"
+            )
+    return sorted(known)

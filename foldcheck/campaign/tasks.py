@@ -1,0 +1,81 @@
+"""A task is one batch on its way through the loop: fold, judge, shrink, group."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from foldcheck import terms
+from foldcheck.campaign.learning import Lessons
+from foldcheck.campaign.results import Finding, Place, Result, Tally
+from foldcheck.campaign.setup import Setup
+from foldcheck.campaign.triage import Hit, Memory, Sighting, triage
+from foldcheck.campaign.trials import Bench, Trial
+from foldcheck.engines.text_engine import TextEngine
+from foldcheck.ir import Program
+from foldcheck.protocol.engine import Engine
+from foldcheck.protocol.verdicts import Judgement, Verdict
+
+
+@dataclass
+class Harvest:
+    """What a task sends back. `programs` are the user's, where they are to be mutated."""
+
+    tally: Tally = field(default_factory=Tally)
+    results: list[Result] = field(default_factory=list)
+    sightings: list[Sighting] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    programs: list[tuple[Setup, Program]] = field(default_factory=list)
+    lessons: Lessons = field(default_factory=Lessons)
+
+    def count(self, trial: Trial, place: Place) -> None:
+        self.tally.count(trial)
+        self.results.append(Result(*place, trial.verdict, trial.reason))
+
+    def give_up(self, place: Place, verdict: Verdict, reason: str) -> None:
+        self.tally.count_judgement(Judgement(verdict, reason))
+        self.results.append(Result(*place, verdict, reason))
+
+
+@dataclass
+class Task(ABC):
+    """`deadline` is a `time.time()`, and ends shrinking."""
+
+    number: int
+    setup: Setup
+    memory: Memory
+    deadline: float = math.inf
+    is_part_of_long_job: bool = False
+
+    def __call__(self) -> Harvest:
+        try:
+            return self.run()
+        finally:
+            terms.forget()
+
+    @abstractmethod
+    def run(self) -> Harvest: ...
+
+    @abstractmethod
+    def abandoned(self, why: str) -> Harvest:
+        """What stands for this task once it has killed its worker more than once."""
+
+    def is_worth_sending(self, seconds_each: float) -> bool:
+        """Whether a worker gains more than sending costs, where a program takes this long."""
+        return True
+
+    def settle(self, bench: Bench, hits: Sequence[Hit]) -> list[Sighting]:
+        sightings = triage(bench, hits, self.memory, self.deadline)
+        describe(bench.engine, [sighting.finding for sighting in sightings if sighting.finding])
+        return sightings
+
+
+def describe(engine: Engine, findings: Sequence[Finding]) -> None:
+    """Adds what only the engine can tell: its spelling of each side."""
+    programs = [program for f in findings for program in (f.before, f.after) if program]
+    shown = iter(engine.show(programs) if programs else ())
+    for finding in findings:
+        if isinstance(engine, TextEngine):
+            finding.source, finding.release = engine.source(finding.before), engine.release.major
+        finding.short_before = next(shown)
+        finding.short_after = next(shown) if finding.after else None

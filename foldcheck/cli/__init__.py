@@ -1,0 +1,25 @@
+"""The command line. Only `argparse` is imported until a command is known."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from foldcheck.cli.arguments import parse
+from foldcheck.errors import FoldcheckError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # numpy would start a thread for each core, and foldcheck does no linear algebra.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        options = parse(sys.argv[1:] if argv is None else argv)
+        from foldcheck.cli.commands import execute
+
+        return execute(options)
+    except FoldcheckError as error:
+        from foldcheck.report.text import printable
+
+        print(f"foldcheck: {printable(str(error))}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,176 @@
+"""The commands and their options. Each option has the name of its keyword in `foldcheck.api`."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple, NoReturn
+
+from foldcheck.errors import FoldcheckError, suggestion
+
+_FLAG = {"action": "store_true"}
+
+OPTIONS: dict[str, dict[str, Any]] = {
+    "--engine": {
+        "metavar": "E",
+        "help": "embedded, embedded:FAULT, xdsl, or any *-opt binary "
+        "(default: $FOLDCHECK_ENGINE, else embedded)",
+    },
+    "--pipeline": {
+        "metavar": "FLAGS",
+        "help": "what the engine runs, as mlir-opt flags (default: a file's RUN line, "
+        "else --canonicalize)",
+    },
+    "--folds-only": {**_FLAG, "help": "run folders and no patterns"},
+    "--dialect": {
+        "metavar": "FILE",
+        "dest": "dialects",
+        "action": "append",
+        "help": "load op declarations from a Python file or module; may be repeated",
+    },
+    "--budget": {
+        "metavar": "SECONDS",
+        "type": float,
+        "help": "stop after this long, shrinking included (default for a search: 10)",
+    },
+    "--programs": {"metavar": "N", "type": int, "help": "stop after this many programs"},
+    "--seed": {"metavar": "N", "type": int, "help": "with --programs, repeats a run exactly"},
+    "--jobs": {"metavar": "N", "type": int, "help": "worker processes (default: all cores)"},
+    "--scheduler": {"metavar": "ADDRESS", "help": "run on this Dask cluster's workers"},
+    "--shard": {"metavar": "I/N", "help": "do part I of N of the run, counting from 1"},
+    "--out": {"metavar": "DIR", "help": "where findings are saved (default: .foldcheck/findings)"},
+    "--known": {"metavar": "DIR", "help": "triaged findings, whose causes do not fail the run"},
+    "--emit-lit": {"metavar": "DIR", "help": "write the configurations as lit tests"},
+    "--strict": {**_FLAG, "help": "fail on unsupported and rejected functions too"},
+    "--json": {**_FLAG, "help": "print one JSON document, and nothing else"},
+    "--html": {"metavar": "FILE", "help": "also write the report as one HTML page"},
+    "--verbose": {**_FLAG, "help": "list each function's verdict, or what was tried for each op"},
+}
+
+_ENGINE = "--engine --pipeline --folds-only"
+_SEARCH = "--budget --programs --seed --jobs"
+_OUTPUT = "--known --strict --json --html --verbose"
+
+
+class Command(NamedTuple):
+    """`operands` are the metavar, count and help of what follows the command."""
+
+    summary: str
+    options: str
+    operands: tuple[tuple[str, str | None, str], ...] = ()
+
+
+COMMANDS = {
+    "fuzz": Command(
+        "generate programs, fold them, and judge the result",
+        f"{_ENGINE} --dialect {_SEARCH} --scheduler --shard --out {_OUTPUT}",
+        (("TARGET", "*", "a dialect, an op, a Python file or module:OpClass (default: all)"),),
+    ),
+    "check": Command(
+        "fold and judge every function in .mlir files",
+        f"{_ENGINE} --dialect {_SEARCH} --out {_OUTPUT}",
+        (("PATH", "+", "a file, a folder, or - for standard input"),),
+    ),
+    "compare": Command(
+        "judge two files, function by function of the same name",
+        f"--engine --dialect --jobs --out {_OUTPUT}",
+        (("BEFORE", None, "the input of a compiler"), ("AFTER", None, "its output")),
+    ),
+    "protocol": Command(
+        "check an engine against the rules of the fold protocol",
+        f"{_ENGINE} {_SEARCH} --emit-lit --out {_OUTPUT}",
+    ),
+    "replay": Command(
+        "run saved findings again, and say which still fail",
+        f"{_ENGINE} --dialect {_OUTPUT}",
+        (("PATH", "+", "a saved finding, or a folder of them"),),
+    ),
+    "ops": Command(
+        "list the ops that have a meaning",
+        "--dialect --json",
+        (("DIALECT", "?", "a dialect or a Python file (default: all)"),),
+    ),
+    "faults": Command("list the embedded engine's planted faults", "--json"),
+}
+
+_EPILOG = "exit status: 0 no finding, 1 findings, 2 bad usage or input, 3 nothing checked"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise FoldcheckError(f"{message}; see `{self.prog} --help`")
+
+
+def parse(words: Sequence[str]) -> dict[str, Any]:
+    """The `command`, its `operands`, and the options that were given."""
+    if not words or words[0].startswith("-"):
+        _top_parser().parse_args(words or ["--help"])
+    name = words[0]
+    if name not in COMMANDS:
+        hint = suggestion(name, COMMANDS) or f"; the commands are {', '.join(COMMANDS)}"
+        raise FoldcheckError(f"there is no command {name!r}{hint}")
+    parser = _command_parser(name)
+    given, unknown = parser.parse_known_args(_pipeline_joined(words[1:]))
+    options = vars(given)
+    operands: list[str] = []
+    for metavar, count, _ in COMMANDS[name].operands:
+        value = options.pop(metavar)
+        operands += value if count in ("*", "+") else [value]
+    for word in unknown:
+        if re.match("-.", word):
+            hint = suggestion(word.partition("=")[0], COMMANDS[name].options.split())
+            raise FoldcheckError(
+                f"{name} has no option {word}{hint or f'; see `{parser.prog} --help`'}"
+            )
+        if not any(count in ("*", "+") for _, count, _ in COMMANDS[name].operands):
+            parser.error(f"{word!r} is one argument too many")
+    return {"command": name, "operands": [*operands, *unknown], **options}
+
+
+def _pipeline_joined(words: Sequence[str]) -> list[str]:
+    """`--pipeline --cse` means what it seems to, though argparse would see two options."""
+    joined: list[str] = []
+    for word in words:
+        if joined[-1:] == ["--pipeline"]:
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"foldcheck {version('foldcheck')}")
+        parser.exit()
+
+
+def _top_parser() -> _Parser:
+    rows = [f"  {name:10}{command.summary}" for name, command in COMMANDS.items()]
+    parser = _Parser(
+        prog="foldcheck",
+        usage="%(prog)s COMMAND [options]",
+        description="\n".join(["Finds wrong folds in MLIR-style compilers.\n\ncommands:", *rows]),
+        epilog=f"`foldcheck COMMAND --help` lists a command's options.\n{_EPILOG}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    return parser
+
+
+def _command_parser(name: str) -> _Parser:
+    command = COMMANDS[name]
+    parser = _Parser(
+        prog=f"foldcheck {name}",
+        description=f"{command.summary[0].upper()}{command.summary[1:]}.",
+        epilog=_EPILOG,
+        allow_abbrev=False,
+    )
+    for metavar, count, help in command.operands:
+        parser.add_argument(metavar, nargs=count, help=help)
+    for flag in command.options.split():
+        details = OPTIONS[flag]
+        if (name, flag) == ("replay", "--engine"):
+            details = {**details, "action": "append", "help": "repeat it for a table of engines"}
+        parser.add_argument(flag, default=argparse.SUPPRESS, **details)
+    return parser

@@ -1,0 +1,95 @@
+"""Runs a parsed command, and prints what comes of it."""
+
+import json
+import os
+import shutil
+import sys
+from contextlib import redirect_stdout
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from foldcheck.campaign.results import Interrupted, Report
+from foldcheck.cli.progress import progress_bar
+from foldcheck.errors import FoldcheckError
+from foldcheck.report import terminal, wording
+from foldcheck.report.document import FORMAT, json_text
+
+_MAX_WIDTH = 160
+
+
+def execute(options: dict[str, Any]) -> int:
+    name, operands = options.pop("command"), options.pop("operands")
+    as_json, verbose, html = (options.pop(key, None) for key in ("json", "verbose", "html"))
+    if name in ("ops", "faults"):
+        _print(_listing(name, operands, options, as_json))
+        return 0
+    twin = getattr(import_module(f"foldcheck.api.{name}"), name)
+    # A user's dialect may print, and standard output is the report's.
+    with progress_bar() as progress, redirect_stdout(sys.stderr):
+        try:
+            report: Report = twin(*operands, progress=progress, **options)
+        except Interrupted as stop:
+            report = stop.report
+    _print(json_text(report) if as_json else _report_text(name, report, verbose))
+    if html:
+        _write_page(Path(html), report)
+    return report.exit_status
+
+
+def _report_text(name: str, report: Report, verbose: bool) -> str:
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else terminal.WIDTH
+    width = max(40, min(columns, _MAX_WIDTH))
+    parts = [terminal.finding_text(finding, width) for finding in report.findings]
+    if any(row.engine for row in report.results):
+        parts.append(terminal.replays_text(report.results))
+    elif report.results and (verbose or name == "replay"):
+        parts.append(terminal.results_text(report.results, width))
+    elif verbose:
+        rows = [[row.op, *(f"{n:,}" for n in row[1:])] for row in wording.op_rows(report)]
+        parts.append(terminal.table_text([[*wording.OpRow._fields], *rows]))
+    return "\n".join([*parts, terminal.summary_text(report, width)])
+
+
+def _listing(name: str, operands: list[str], options: dict[str, Any], as_json: bool) -> str:
+    if name == "ops":
+        from foldcheck.api.ops import ops
+
+        with redirect_stdout(sys.stderr):
+            listed = ops(*operands, **options)
+        entries = [op._asdict() for op in listed]
+        table = [["op", "generated", "proved"]]
+        table += [[op, *("yes" if can else "no" for can in rest)] for op, *rest in listed]
+    else:
+        from foldcheck.engines.embedded import faults
+
+        entries = [fault._asdict() for fault in faults()]
+        table = [[*fault] for fault in faults()]
+    return (
+        json.dumps({"format": FORMAT, name: entries}) + "\n"
+        if as_json
+        else terminal.table_text(table)
+    )
+
+
+def _write_page(path: Path, report: Report) -> None:
+    from foldcheck.report.page import html_text
+
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(html_text(report), encoding="utf-8")
+    except OSError as error:
+        raise FoldcheckError(
+            f"cannot write {path}: {error.strerror}; give --html another path"
+        ) from None
+
+
+def _print(text: str) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
+    try:
+        print(text.encode(encoding, "backslashreplace").decode(encoding), end="", flush=True)
+    except OSError as error:
+        # Python flushes once more at exit, and would print that failure.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise FoldcheckError(f"cannot print the report: {error.strerror}") from None

@@ -1,0 +1,57 @@
+"""A progress bar on standard error, once a run on a terminal has gone on for a while."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from foldcheck.campaign.results import Report
+from foldcheck.report.text import counted
+
+if TYPE_CHECKING:
+    import rich.progress
+
+_SECONDS_BEFORE_BAR = 0.7
+
+
+class _Bar:
+    def __init__(self) -> None:
+        self.display: rich.progress.Progress | None = None
+
+    def __call__(self, report: Report, share: float | None) -> None:
+        if report.seconds < _SECONDS_BEFORE_BAR:
+            return
+        self.display = self.display or _started()
+        text = f"{counted(report.total, 'function')}, {counted(len(report.findings), 'finding')}"
+        (task,) = self.display.task_ids
+        self.display.update(task, completed=share, description=text, refresh=True)
+
+
+def _started() -> "rich.progress.Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn
+
+    # With no thread of its own and no hold on the streams, it is safe to fork beside.
+    display = Progress(
+        BarColumn(30),
+        TaskProgressColumn(),
+        "{task.description}",
+        console=Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    display.add_task("", total=1)
+    display.start()
+    return display
+
+
+@contextmanager
+def progress_bar() -> Iterator[_Bar | None]:
+    bar = _Bar()
+    try:
+        yield bar if sys.stderr.isatty() else None
+    finally:
+        if bar.display:
+            bar.display.stop()

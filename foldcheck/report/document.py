@@ -1,0 +1,52 @@
+"""A report as one JSON document."""
+
+import json
+
+from foldcheck.campaign.results import Finding, Report
+from foldcheck.report import wording
+
+FORMAT = 1
+
+
+def json_text(report: Report) -> str:
+    document = {
+        "format": FORMAT,
+        "engine": {"name": report.engine, "version": report.version},
+        "seed": report.seed,
+        "counts": report.counts,
+        "results": [
+            {key: item for key, item in row._asdict().items() if key != "engine" or item}
+            for row in report.results
+        ],
+        "findings": [_finding(finding) for finding in report.findings],
+        "known": [_finding(finding) for finding in report.known],
+        "blockers": dict(report.tally.blockers.most_common()),
+        "ops": [row._asdict() for row in wording.op_rows(report)],
+        "notes": report.notes,
+        "interrupted": report.interrupted,
+        "seconds": round(report.seconds, 3),
+        "exit_status": report.exit_status,
+    }
+    return json.dumps(document) + "\n"
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    inputs, expected, actual, notes = finding.counterexample
+    return {
+        "kind": finding.kind,
+        "rule": finding.rule,
+        "ops": finding.ops,
+        "count": finding.count,
+        "before": finding.source or str(finding.before),
+        "after": str(finding.after) if finding.after else finding.trial.output,
+        "inputs": inputs,
+        "expected": expected,
+        "actual": actual,
+        "file": finding.file and str(finding.file),
+        "cause": finding.cause.digest[:16],
+        "engine": finding.engine,
+        "pipeline": finding.pipeline,
+        "reason": finding.reason,
+        "notes": [*notes, *finding.notes],
+        "places": [place._asdict() for place in finding.places],
+    }

@@ -1,0 +1,111 @@
+"""Keeps a run's report true at every moment, and saves each finding as soon as it is met."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from foldcheck.campaign.causes import Cause
+from foldcheck.campaign.paths import files_in
+from foldcheck.campaign.results import Finding, Interrupted, Place, Report
+from foldcheck.campaign.signals import stops_deferred, stops_raised
+from foldcheck.campaign.tasks import Harvest
+from foldcheck.campaign.triage import Memory
+from foldcheck.campaign.workers import Plan, Workers, run
+from foldcheck.report import saved
+from foldcheck.report.text import as_argument, command
+
+Folder = str | PathLike[str]
+Progress = Callable[[Report, float | None], None]
+"""Told the report so far, and the share of the work that is done."""
+
+DEFAULT_OUT = ".foldcheck/findings"
+
+
+class Ledger:
+    """With an `out` of `None`, nothing is saved. `options` go into each replay command."""
+
+    def __init__(
+        self,
+        report: Report,
+        out: Folder | None = None,
+        known: Folder | None = None,
+        options: list[str] | None = None,
+    ) -> None:
+        self.report = report
+        self._out = None if out is None else Path(out)
+        self._options = options or []
+        triaged = [saved.load(Path(path)) for path in files_in([known] if known else [])]
+        self._known = {finding.cause: finding for finding in triaged}
+        self._met: dict[Cause, Finding] = {}
+        self._exits = ExitStack()
+        self._start = time.monotonic()
+
+    def __enter__(self) -> Self:
+        self._exits.enter_context(stops_raised())
+        return self
+
+    def __exit__(
+        self, kind: object, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self._exits.close()
+        self.report.seconds = time.monotonic() - self._start
+        if isinstance(error, KeyboardInterrupt):
+            self.report.interrupted = True
+            raise Interrupted(self.report) from None
+
+    def memory(self) -> Memory:
+        return Memory([*self._known, *self._met])
+
+    def run(self, plan: Plan, workers: Workers, progress: Progress | None) -> None:
+        def tick() -> None:
+            self.report.seconds = time.monotonic() - self._start
+            if progress:
+                progress(self.report, plan.share_done())
+
+        run(plan, workers, self._keep, tick)
+
+    def _keep(self, harvest: Harvest) -> None:
+        with stops_deferred():
+            self.report.tally.add(harvest.tally)
+            self.report.notes += harvest.notes
+            for cause, place, _, finding in harvest.sightings:
+                self._meet(cause, finding, 1, [place] if place else [])
+
+    def record(self, finding: Finding) -> None:
+        with stops_deferred():
+            self._meet(finding.cause, finding, finding.count, finding.places)
+
+    def _meet(self, cause: Cause, finding: Finding | None, count: int, places: list[Place]) -> None:
+        if cause not in self._met and cause in self._known:
+            self._met[cause] = replace(self._known[cause], count=0, places=[])
+            self.report.known.append(self._met[cause])
+        elif cause not in self._met:
+            assert finding
+            finding.count, finding.places = 0, []
+            self._met[cause] = finding
+            self.report.findings.append(finding)
+            self._save(finding)
+        self._met[cause].count += count
+        self._met[cause].places += places
+
+    def _save(self, finding: Finding) -> None:
+        finding.seed = self.report.seed if finding.seed is None else finding.seed
+        if self._out is not None:
+            try:
+                finding.file = saved.save(finding, self._out)
+            except OSError as error:
+                finding.notes.append(f"not saved in {self._out}: {error.strerror}; try --out")
+        if finding.file:
+            words = ["foldcheck", "replay", as_argument(finding.file)]
+            words += [] if is_built_in(finding.engine) else ["--engine", finding.engine]
+            finding.replay_command = command([*words, *self._options, *finding.options])
+
+
+def is_built_in(engine: str) -> bool:
+    """Whether the engine is foldcheck's own code, which a saved finding may choose by itself."""
+    return engine.partition(":")[0] == "embedded" or engine in ("xdsl", "none")

@@ -1,0 +1,106 @@
+"""Findings and the summary as plain text."""
+
+from collections import Counter
+from itertools import zip_longest
+
+from foldcheck.campaign.results import Finding, Report, Result
+from foldcheck.protocol.verdicts import Verdict
+from foldcheck.report import wording
+from foldcheck.report.text import counted, lines_of, printable, wrapped
+
+WIDTH = 80
+
+_MAX_LINES = 40
+_MAX_RANKED = 8
+_MAX_REASONS = 3
+_MAX_NAMES = 12
+_GAP = 4
+
+
+def finding_text(finding: Finding, width: int = WIDTH) -> str:
+    title = printable(wording.title(finding))
+    circumstances = printable(wording.circumstances(finding))
+    if len(title) + len(circumstances) + _GAP <= width:
+        lines = [title + circumstances.rjust(width - len(title))]
+    else:
+        lines = [*wrapped(title, width), *wrapped(circumstances, width, "  ")]
+    lines += ["", *_sides(*wording.sides(finding), width), ""]
+    for sentence in wording.explanation(finding):
+        lines += wrapped(sentence, width, "  ")
+    lines += [f"  {printable(line)}" for line in wording.origins(finding)]
+    if finding.replay_command:
+        lines.append(f"  {finding.replay_command}")
+    return "\n".join([*lines, ""])
+
+
+def _sides(before: str, after: str | None, width: int) -> list[str]:
+    left, right = _shortened(before), _shortened(after) if after else []
+    column = max(map(len, left)) + _GAP
+    if right and 2 + column + max(map(len, right)) <= width:
+        return [f"  {a:{column}}{b}".rstrip() for a, b in zip_longest(left, right, fillvalue="")]
+    stacked = [*left, "", "becomes", "", *right] if right else left
+    return [row for line in stacked for row in wrapped(line, width, "  ") or [""]]
+
+
+def _shortened(text: str) -> list[str]:
+    lines = lines_of(text)
+    hidden = len(lines) - _MAX_LINES
+    return [*lines[:_MAX_LINES], f"... {hidden} more lines"] if hidden > 1 else lines
+
+
+def summary_text(report: Report, width: int = WIDTH) -> str:
+    engine = f"{report.engine} {report.version}".strip()
+    seed = "" if report.seed is None else f", seed {report.seed}"
+    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in report.counts.items())
+    lines = [f"{engine}{seed}: {counted(report.total, 'function')} in {report.seconds:.1f} s"]
+    lines += [f"  {counts}"] if counts else []
+    tally = report.tally
+    changed = report.judged + tally.counts[Verdict.UNSUPPORTED]
+    if report.judged < changed:
+        share = 100 * report.judged // changed
+        lines.append(f"  judged {share}% of the {changed:,} that changed")
+    lines += _ranked("kept from a verdict by", tally.blockers, _MAX_RANKED)
+    lines += _ranked("rejected by the engine", tally.rejections, _MAX_REASONS)
+    lines += _ranked("please report these as bugs", tally.internal_errors, _MAX_REASONS)
+    if idle := wording.never_rewritten(report):
+        more = f" and {len(idle) - _MAX_NAMES} more" if len(idle) > _MAX_NAMES else ""
+        lines.append(f"never rewritten: {', '.join(idle[:_MAX_NAMES])}{more}")
+    for finding in report.known:
+        lines.append(f"known, seen {counted(finding.count, 'time')}: {finding.file}")
+    lines += [*report.notes, wording.conclusion(report)]
+    return "\n".join([row for line in lines for row in wrapped(printable(line), width)] + [""])
+
+
+def _ranked(heading: str, counter: Counter[str], most: int) -> list[str]:
+    rows = [f"  {name} ({count:,})" for name, count in counter.most_common(most)]
+    if len(counter) > most:
+        rows.append(f"  and {len(counter) - most} more")
+    return [f"{heading}:", *rows] if rows else []
+
+
+def results_text(results: list[Result], width: int = WIDTH) -> str:
+    """A line for each function."""
+    lines = []
+    for row in results:
+        line = f":{row.line}" if row.line else ""
+        lines.append(printable(f"{row.verdict:<12}{row.file}{line}: @{row.name}"))
+        lines += wrapped(row.reason, width, " " * 12) if row.reason else []
+    return "\n".join([*lines, ""])
+
+
+def replays_text(results: list[Result]) -> str:
+    """A table of saved findings against engines."""
+    engines = list(dict.fromkeys(row.engine or "" for row in results))
+    verdicts = {(row.file, row.engine or ""): row.verdict for row in results}
+    table = [[*engines, "finding"]] + [
+        [*(verdicts.get((file, engine), "") for engine in engines), file]
+        for file in dict.fromkeys(row.file for row in results)
+    ]
+    return table_text(table)
+
+
+def table_text(table: list[list[str]]) -> str:
+    rows = [[printable(cell) for cell in row] for row in table]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return "\n".join([*lines, ""])

@@ -1,0 +1,47 @@
+"""Text from files and engines, made safe to show, and laid out for a terminal."""
+
+import os
+import shlex
+import textwrap
+from collections.abc import Iterable
+from pathlib import Path
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with control characters spelt out, so that no terminal obeys them."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def lines_of(text: str) -> list[str]:
+    return [printable(line) for line in text.rstrip("\n").split("\n")]
+
+
+def wrapped(text: str, width: int, indent: str = "") -> list[str]:
+    """Each line of `text` within `width`, with what runs over hanging below it."""
+    lines = []
+    for line in lines_of(text):
+        hang = indent + " " * (len(line) - len(line.lstrip()) + 2)
+        lines += textwrap.wrap(
+            line,
+            width,
+            initial_indent=indent,
+            subsequent_indent=hang,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+    return lines
+
+
+def command(words: Iterable[str]) -> str:
+    return printable(shlex.join(words))
+
+
+def as_argument(path: Path) -> str:
+    """`path`, which no command takes for an option."""
+    return f".{os.sep}{path}" if str(path).startswith("-") else str(path)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,104 @@
+"""What is said about a finding, in the terminal, on the HTML page and in its file alike."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from foldcheck.campaign.results import Finding, Report
+from foldcheck.errors import ReadError
+from foldcheck.ir import read_program
+from foldcheck.protocol.verdicts import Verdict
+from foldcheck.report.compact import compact
+from foldcheck.report.text import counted
+
+_MAX_PLACES = 3
+
+
+def title(finding: Finding) -> str:
+    subject = finding.rule or ", ".join(finding.ops) or f"@{finding.before.name}"
+    return f"{finding.kind}: {subject}"
+
+
+def circumstances(finding: Finding) -> str:
+    parts = [finding.engine] if finding.pipeline else []
+    parts += [] if finding.seed is None else [f"seed {finding.seed}"]
+    return ", ".join([*parts, f"seen {counted(finding.count, 'time')}"])
+
+
+def sides(finding: Finding) -> tuple[str, str | None]:
+    """The input and the output in short syntax. An engine that failed may have made no output."""
+    before = finding.short_before or compact(finding.before)
+    if finding.after:
+        return before, finding.short_after or compact(finding.after)
+    try:
+        return before, compact(read_program(finding.trial.output or ""))
+    except ReadError:
+        return before, finding.trial.output
+
+
+def explanation(finding: Finding) -> list[str]:
+    inputs, expected, actual, notes = finding.counterexample
+    if not (inputs or expected or actual or notes):
+        return [finding.reason or finding.kind, *finding.notes]
+    signature = re.search(r"func\.func .*", sides(finding)[0])
+    names = re.findall(r"(%[\w$.-]+):", signature[0]) if signature else []
+    given = ", ".join(
+        f"{names[n]} = {value}" if n < len(names) else value for n, value in enumerate(inputs)
+    )
+    sentence = f"the input {_does(expected)} and the output {_does(actual)}"
+    if expected == actual:
+        sentence = "the input and the output differ"
+    return [f"with {given}, {sentence}" if given else sentence, *notes, *finding.notes]
+
+
+def _does(outcome: tuple[str, ...]) -> str:
+    if outcome == ("undefined behaviour",):
+        return "has undefined behaviour"
+    return f"returns {', '.join(outcome) or 'nothing'}"
+
+
+def origins(finding: Finding) -> list[str]:
+    lines = [f"in {place}" for place in finding.places[:_MAX_PLACES]]
+    more = len(finding.places) - _MAX_PLACES
+    return [*lines, f"and in {counted(more, 'more function')}"] if more > 0 else lines
+
+
+class OpRow(NamedTuple):
+    """What was tried with one op. `findings` counts causes, and the rest count programs."""
+
+    op: str
+    programs: int
+    rewrites: int
+    proofs: int
+    findings: int
+
+
+def op_rows(report: Report) -> list[OpRow]:
+    programs: Counter[str] = Counter(dict.fromkeys(report.target_ops, 0))
+    for (op, _), count in report.tally.by_op.items():
+        programs[op] += count
+    causes = Counter(op for finding in (*report.findings, *report.known) for op in finding.ops)
+    tally = report.tally
+    return [
+        OpRow(op, count, tally.rewritten[op], tally.by_op[op, Verdict.PROVED], causes[op])
+        for op, count in sorted(programs.items())
+    ]
+
+
+def never_rewritten(report: Report) -> list[str]:
+    return [op for op in report.target_ops if not report.tally.rewritten[op]]
+
+
+def conclusion(report: Report) -> str:
+    known = f"; {len(report.known)} known" if report.known else ""
+    stopped = "interrupted; " if report.interrupted else ""
+    status = report.exit_status
+    if report.findings:
+        return f"{stopped}{counted(len(report.findings), 'finding')}{known}"
+    if status == 3:
+        why = "every function was unsupported or rejected"
+        why = why if report.total else "there was nothing to judge"
+        return f"nothing was checked: {report.nothing_checked or why}"
+    if status == 1:
+        return f"failed by --strict: {counted(report.unchecked, 'function')} got no verdict{known}"
+    return f"{stopped}no {'new ' if report.known else ''}finding{known}"
