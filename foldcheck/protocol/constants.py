@@ -115,9 +115,9 @@ def constant_of(value: Value) -> Constant | None:
 class Adaptor(tuple[Constant | None, ...]):
     """For each operand, its constant or `None`: by position, and for an op class also by name."""
 
-    _places: Mapping[str, int | slice] = {}
+    _places: Mapping[str, int | slice | None] = {}
 
-    def named(self, places: Mapping[str, int | slice]) -> "Adaptor":
+    def named(self, places: Mapping[str, int | slice | None]) -> "Adaptor":
         adaptor = Adaptor(self)
         adaptor._places = places
         return adaptor
@@ -125,7 +125,8 @@ class Adaptor(tuple[Constant | None, ...]):
     def __getattr__(self, name: str) -> Any:
         if name not in self._places:
             raise AttributeError(f"the op has no operand {name!r}; it has {list(self._places)}")
-        return self[self._places[name]]
+        place = self._places[name]
+        return None if place is None else self[place]
 
 
 def constant_attr(lanes: int | Sequence[int], type: Type) -> Attribute | None:

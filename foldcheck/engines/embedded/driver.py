@@ -9,7 +9,7 @@ from foldcheck.engines.embedded.rulebook import OpRules, Rulebook
 from foldcheck.engines.embedded.rules import as_results
 from foldcheck.ir import Block, Operation, Region, Value
 from foldcheck.protocol.fold_engine import FoldContext, Hooks
-from foldcheck.protocol.results import KEEP, FoldResults
+from foldcheck.protocol.results import KEEP, FoldResults, ProtocolError
 
 _Pool = MutableMapping[object, Value]
 
@@ -26,7 +26,8 @@ class Driver(FoldContext):
     """Sweeps over one function, which it changes.
 
     A replaced value is looked up when the sweep reaches its user. Uses are counted before each
-    sweep and only ever added to during it, so a live value never seems dead.
+    sweep and only ever added to during it, so a live value never seems dead. `touched` collects
+    the ops that were made or changed.
     """
 
     def __init__(self, folder: Folder, rulebook: Rulebook) -> None:
@@ -35,6 +36,7 @@ class Driver(FoldContext):
         self.uses: Counter[Value] = Counter()
         self.replaced: dict[Value, Value] = {}
         self.created: list[Operation] = []
+        self.touched: set[Operation] = set()
         self.rewrites = self.ops = self.allowance = 0
         self.current = ""
 
@@ -144,6 +146,7 @@ class Driver(FoldContext):
                 if not any(value.owner is op for value in op.operands):
                     raise NeverSettles(op.name)
             elif results.slots or results.in_place:
+                self.require_old_values(op, results)
                 stays = self.apply(op, results)
                 if stays is not None:
                     return stays
@@ -157,11 +160,22 @@ class Driver(FoldContext):
                     return stays
         return True
 
+    def require_old_values(self, op: Operation, results: FoldResults) -> None:
+        """Any op that a fold can reach has or had a use, so one without must be new."""
+        for value in (*results.slots, *op.operands):
+            if not isinstance(value, Value) or value in self.uses or value.owner in (None, op):
+                continue
+            assert value.owner
+            if not any(v in self.uses or v in self.replaced for v in value.owner.results):
+                reason = f"the fold of {op.name} created {value.owner.name}; only a pattern may"
+                raise ProtocolError("tryfold-creates-nothing", reason)
+
     def apply(
         self, op: Operation, results: FoldResults, rewriter: Rewriter | None = None
     ) -> bool | None:
         """Whether the op stays, or `None` if the answer is no progress."""
         if results.in_place:
+            self.touched.add(op)
             self.uses.update(_operands_within(op))
         results = _without_chains(op, results)
         values = self.folder.materialize(op, results, self, live_only=True)
@@ -170,6 +184,7 @@ class Driver(FoldContext):
             return None
         if rewriter:
             self.created[:0] = rewriter.created
+            self.touched.update(rewriter.created)
             self.uses.update(value for new in rewriter.created for value in _operands_within(new))
             for old, new in rewriter.redirected.items():
                 self.redirect(old, new)

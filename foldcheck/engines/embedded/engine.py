@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from foldcheck.dialects.op import Op
 from foldcheck.engines.embedded.driver import Driver, NeverSettles
 from foldcheck.engines.embedded.folder import Folder
 from foldcheck.engines.embedded.mutants import MUTANTS
 from foldcheck.engines.embedded.rulebook import Rulebook
 from foldcheck.engines.embedded.rules import declarations
+from foldcheck.engines.embedded.validity import misfit, out_of_scope
 from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine, Failure
@@ -17,6 +19,7 @@ from foldcheck.protocol.results import ProtocolError
 from foldcheck.protocol.verdicts import Verdict
 
 _FOLDS_ONLY = "enable-patterns=none"
+_PACKAGE = str(Path(__file__).parents[2])
 
 
 class Fault(NamedTuple):
@@ -35,12 +38,19 @@ def faults() -> list[Fault]:
 
 
 class EmbeddedEngine(Engine):
-    """`folder` is its implementation of the fold protocol."""
+    """`folder` is its implementation of the fold protocol.
+
+    An op that a user has declared is folded by its class, be it in the registry or in `op_classes`.
+    """
 
     version = "1"
 
     def __init__(
-        self, fault: str | None = None, pipeline: str | None = None, folds_only: bool = False
+        self,
+        fault: str | None = None,
+        pipeline: str | None = None,
+        folds_only: bool = False,
+        op_classes: Sequence[type[Op]] = (),
     ) -> None:
         names = [known.name for known in faults()]
         if fault is not None and fault not in names:
@@ -51,19 +61,19 @@ class EmbeddedEngine(Engine):
                 f"the embedded engine runs only --canonicalize, not {pipeline!r}; "
                 "name an opt binary with --engine"
             )
-        self.fault = fault
-        self.folds_only = folds_only or _FOLDS_ONLY in (pipeline or "")
+        self.folds_only = folds_only or _FOLDS_ONLY in (pipeline or "").lower()
         self.name = f"embedded:{fault}" if fault else "embedded"
         self.pipeline = f"--canonicalize={_FOLDS_ONLY}" if self.folds_only else "--canonicalize"
         self.folder = MUTANTS[fault].folder() if fault in MUTANTS else Folder()
-        self.rulebook = Rulebook(fault, self.folds_only)
-
-    def __reduce__(self) -> tuple[type["EmbeddedEngine"], tuple[str | None, str]]:
-        return type(self), (self.fault, self.pipeline)
+        self.rulebook = Rulebook(fault, self.folds_only, op_classes)
 
     def known_ops(self, names: Sequence[str]) -> set[str]:
         dialects = self.rulebook.dialects | {"func"}
-        return {name for name in names if name.partition(".")[0] in dialects}
+        return {
+            name
+            for name in names
+            if name.partition(".")[0] in dialects or self.rulebook.users_class(name)
+        }
 
     def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
         return [self._fold(program) for program in programs]
@@ -78,8 +88,22 @@ class EmbeddedEngine(Engine):
         except ProtocolError as error:
             return Failure(Verdict.VIOLATION, error.message, driver.current, error.rule)
         except Exception as error:
-            frame = traceback.extract_tb(error.__traceback__)[-1]
+            frames = traceback.extract_tb(error.__traceback__)
+            frame = ([f for f in frames if not f.filename.startswith(_PACKAGE)] or frames)[-1]
             place, kind = f"{Path(frame.filename).name}:{frame.lineno}", type(error).__name__
             reason = f"folding {driver.current} raised {kind} at {place}: {error}"
             return Failure(Verdict.CRASH, reason, f"{driver.current} {kind} in {frame.name}")
-        return Program(function, program.symbols)
+        after = Program(function, program.symbols)
+        return (_invalidity(program, after, driver) if driver.rewrites else None) or after
+
+
+def _invalidity(before: Program, after: Program, driver: Driver) -> Failure | None:
+    """Only valid input can make the engine answer for invalid output."""
+    flaw = misfit(filter(driver.touched.__contains__, after.function.walk()))
+    flaw = flaw or out_of_scope(after.function, driver.is_understood)
+    if not flaw or misfit(before.function.walk()):
+        return None
+    if out_of_scope(before.function, driver.is_understood):
+        return None
+    op, reason = flaw
+    return Failure(Verdict.INVALID, f"the output is not valid: {reason}", op.name, None, str(after))

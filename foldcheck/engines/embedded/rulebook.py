@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from foldcheck.dialects import registry
+from foldcheck.dialects.op import Op
+from foldcheck.engines.embedded.op_classes import fold_of, patterns_of
 from foldcheck.engines.embedded.rewriter import materialize_constant
 from foldcheck.engines.embedded.rules import Rule, as_results, declarations
 from foldcheck.ir import Operation
@@ -20,7 +23,8 @@ class OpRules(NamedTuple):
 class Rulebook(dict[str, OpRules]):
     """By op name, and filled in on first use. `applied` counts the rewrites of each op."""
 
-    def __init__(self, fault: str | None, folds_only: bool) -> None:
+    def __init__(self, fault: str | None, folds_only: bool, op_classes: Sequence[type[Op]]) -> None:
+        self.op_classes = {op_class.name: op_class for op_class in op_classes}
         self.fault = fault
         self.folds_only = folds_only
         self.declared = declarations()
@@ -33,6 +37,8 @@ class Rulebook(dict[str, OpRules]):
             list(declared.under(self.fault, table.get(name, [])))
             for table in (declared.folds, declared.traits, declared.patterns)
         )
+        if op_class := self.users_class(name):
+            folds, traits, patterns = fold_of(op_class), [], patterns_of(op_class)
         hooks = Hooks(
             fold=_first_of(folds) if folds else None,
             traits=tuple(_first_of([trait]) for trait in traits),
@@ -40,6 +46,11 @@ class Rulebook(dict[str, OpRules]):
             is_constant=name in CONSTANT_OPS,
         )
         return self.setdefault(name, OpRules(hooks, () if self.folds_only else tuple(patterns)))
+
+    def users_class(self, name: str) -> type[Op] | None:
+        op_class = self.op_classes.get(name) or registry.lookup(name)
+        is_built_in = op_class is None or op_class.__module__.startswith("foldcheck.dialects.")
+        return None if is_built_in else op_class
 
     def is_removable(self, op: Operation) -> bool:
         """Whether `op` may go once its results are unused."""
