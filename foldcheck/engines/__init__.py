@@ -1,6 +1,7 @@
 """What is under test: the embedded engine, `*-opt` binaries and xDSL."""
 
 import os
+import re
 
 from foldcheck.protocol.engine import Engine
 
@@ -13,6 +14,10 @@ def make_engine(spec: str | None, pipeline: str | None = None, folds_only: bool 
         from foldcheck.engines.embedded import EmbeddedEngine
 
         return EmbeddedEngine(fault or None, pipeline, folds_only)
+    if re.fullmatch(r".+:[A-Za-z_]\w*", spec) and not os.path.exists(spec):
+        from foldcheck.engines.embedded.guest import guest_engine
+
+        return guest_engine(spec)
     from foldcheck.engines.opt.engine import opt_engine
 
     return opt_engine(spec, pipeline, folds_only)

@@ -127,7 +127,7 @@ def is_safe(flag: str, is_pass: Callable[[str], bool]) -> bool:
     words = [flag_name(flag), *re.findall(r"[\w-]+", value)]
     if _PATH.search(value) or any(_REACHES_OUT.search(word) for word in words):
         return False
-    passes = passes_in([flag])
+    passes = [] if _DRIVER_FLAG.match(flag) else passes_in([flag])
     return bool(passes) and all(map(is_pass, passes))
 
 

@@ -16,9 +16,11 @@ MAX_OUTPUT_BYTES = 64 * 2**20
 
 _OUTPUT_PER_INPUT = 20
 _POLL_SECONDS = 0.15
-_IDLE_PER_CPU = 10
+_IDLE_PER_CPU = 4
 _WALL_PER_CPU = 600
-_READ_BYTES = 2**20
+_READ_BYTES = 2**16
+_TRICKLE_BYTES = 2**10
+_TRICKLE_SECONDS = 0.001
 
 
 class Stop(Enum):
@@ -119,6 +121,9 @@ class Child:
                                 self._stdin.close()
                     elif data := os.read(key.fd, _READ_BYTES):
                         key.data.extend(data)
+                        # Standard error comes a word at a time: let some of it gather.
+                        if key.data is err and len(data) < _TRICKLE_BYTES:
+                            time.sleep(_TRICKLE_SECONDS)
                     else:
                         selector.unregister(key.fileobj)
                 if len(out) + len(err) > capacity:

@@ -20,6 +20,8 @@ NAN_KINDS = 18
 ONE_REDUCE = 18
 """`scf.parallel` ends in one `scf.reduce`, with a region for each result."""
 AFFINE_FOR_SEGMENTS = 18
+PATTERN_ACTIONS = 19
+"""Each attempt at a pattern can be logged and counted."""
 OUTPUT_SHAPE = 19
 """`expand_shape` states its result's shape."""
 STATIC_BASIS = 20
@@ -98,24 +100,7 @@ OLD_RMW_KINDS = [
     "maxnumf",
     "minnumf",
 ]
-RMW_KINDS = [
-    "addf",
-    "addi",
-    "andi",
-    "assign",
-    "maximumf",
-    "maxnumf",
-    "maxs",
-    "maxu",
-    "minimumf",
-    "minnumf",
-    "mins",
-    "minu",
-    "mulf",
-    "muli",
-    "ori",
-    "xori",
-]
+RMW_KINDS = sorted([*OLD_RMW_KINDS, "xori"])
 
 _NEW_ATTRIBUTES = [
     (re.compile(ops), attribute, since)

@@ -69,11 +69,9 @@ def upgrade(root: Operation, release: Release) -> None:
     is_old = release.major < NEWEST
     for op in (root, *root.walk()):
         attributes = op.attributes
-        if attributes:
-            for name, default in _DEFAULTS.items():
-                if name in attributes and attributes[name] == default:
-                    if op.name.startswith(_FLAGGED_DIALECTS):
-                        op.attributes = {k: v for k, v in attributes.items() if k != name}
+        for name in _DEFAULTS:
+            if name in attributes and _is_default(op, name):
+                edit(op, drop=name)
         if is_old:
             if not _OLD_KEYS.isdisjoint(attributes):
                 _upgrade_attributes(op, release)
@@ -81,6 +79,10 @@ def upgrade(root: Operation, release: Release) -> None:
             for since, step in UPGRADES.get(op.name, ()):
                 if release.major < since:
                     step(op)
+
+
+def _is_default(op: Operation, name: str) -> bool:
+    return op.attributes[name] == _DEFAULTS[name] and op.name.startswith(_FLAGGED_DIALECTS)
 
 
 def _upgrade_attributes(op: Operation, release: Release) -> None:
@@ -115,7 +117,7 @@ def downgrade(root: Operation, release: Release) -> Operation:
                 if old.form and numbers is not None:
                     value = _LIST_FORMS[old.form](numbers)
                 edit(op, drop=key, **{old.name: value})
-            elif value == _DEFAULTS.get(key) and op.name.startswith(_FLAGGED_DIALECTS):
+            elif key in _DEFAULTS and _is_default(op, key):
                 edit(op, drop=key)
         op.name = release.own_name(op.name)
         op.properties = ()

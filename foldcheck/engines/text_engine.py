@@ -67,9 +67,12 @@ class Chunk(ABC, Generic[T]):
         return self.seconds + 2e-5 * len(self.text) + min(1e-5 * lanes, 20)
 
 
+Answered = Iterator[tuple[Chunk[T], T | Failure]]
+
+
 def answers_in_parts(
     chunks: Sequence[Chunk[T]], answer: Callable[[Chunk[T]], T | Failure]
-) -> Iterator[tuple[Chunk[T], T | Failure]]:
+) -> Answered[T]:
     """`TextEngine.run`, for an engine that takes one chunk at a time."""
     for chunk in chunks:
         result = answer(chunk)
@@ -94,9 +97,7 @@ class TextEngine(Engine):
         self.is_plain = PLAIN_PASSES.issuperset(passes_in(flags))
 
     @abstractmethod
-    def run(
-        self, chunks: Sequence[Chunk[T]], flags: Sequence[str]
-    ) -> Iterator[tuple[Chunk[T], T | Failure]]:
+    def run(self, chunks: Sequence[Chunk[T]], flags: Sequence[str]) -> Answered[T]:
         """An answer for each chunk; and for each of its parts too, if the answer is a failure."""
 
     @abstractmethod
@@ -161,7 +162,7 @@ class TextEngine(Engine):
         else:
             return after
         verdict = Verdict.INVALID if self.is_plain else Verdict.UNSUPPORTED
-        return Failure(verdict, reason, key, output=after and str(after))
+        return Failure(verdict, reason, key, output=str(after) if after else None)
 
 
 class _Programs(Chunk[dict[int, Program | Failure]]):

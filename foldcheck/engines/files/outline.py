@@ -7,6 +7,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from foldcheck.ir.syntax import STRING, unquote
@@ -45,7 +46,7 @@ def find_heads(code: str, span: Span) -> list[Head]:
 
 
 class Item:
-    """An op, alias or block of resources. A `parent` is a module, or another op around functions."""
+    """An op, alias or block of resources. A `parent` is an op around functions, as a module is."""
 
     def __init__(self, span: Span, parent: "Item | None") -> None:
         self.span = span
@@ -115,7 +116,7 @@ class Outline:
 
     def _read(self, span: Span, parent: Item | None) -> None:
         cuts = self._cuts(span)
-        for start, end in zip(cuts, cuts[1:], strict=False):
+        for start, end in pairwise(cuts):
             if self.code[start:end].strip():
                 item = Item((start, end), parent)
                 self.items.append(item)

@@ -45,7 +45,7 @@ class Piece(Chunk[list[Operation]]):
     Functions that are `declared` go without their bodies.
     """
 
-    seconds = 2.0
+    seconds = 1.0
 
     def __init__(
         self,

@@ -1,13 +1,13 @@
 """What turns a user's text into ops, for an engine that cannot do that itself."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from foldcheck.engines.files.pieces import Section
 from foldcheck.engines.opt.binary import newest_mlir_opt
 from foldcheck.engines.opt.engine import OptEngine, opt_engine
 from foldcheck.engines.releases import NEWEST
 from foldcheck.engines.respelling import read_respelt, release_of
-from foldcheck.engines.text_engine import Chunk, T, TextEngine, answers_in_parts
+from foldcheck.engines.text_engine import Answered, Chunk, T, TextEngine, answers_in_parts
 from foldcheck.errors import FoldcheckError, ReadError
 from foldcheck.ir import Operation
 from foldcheck.protocol.engine import Engine, Failure
@@ -22,9 +22,7 @@ class GenericReader:
     def __init__(self, text: str) -> None:
         self.release = release_of(text)
 
-    def run(
-        self, chunks: Sequence[Chunk[T]], flags: Sequence[str]
-    ) -> Iterator[tuple[Chunk[T], T | Failure]]:
+    def run(self, chunks: Sequence[Chunk[T]], flags: Sequence[str]) -> Answered[T]:
         return answers_in_parts(chunks, lambda chunk: chunk.read(chunk.text))
 
     def read(self, output: str) -> list[Operation] | Failure:

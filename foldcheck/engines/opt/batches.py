@@ -7,32 +7,41 @@ binary that gives no such sign, such as one behind a script, has its batch halve
 """
 
 import re
+import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Generic
 
 from foldcheck.engines import processes
-from foldcheck.engines.opt.binary import START_SECONDS, Binary
-from foldcheck.engines.opt.failures import death, has_died, refusal
+from foldcheck.engines.opt.binary import Binary
+from foldcheck.engines.opt.failures import (
+    CORRUPT_HEAP,
+    death,
+    has_died,
+    is_about_input,
+    refusal,
+)
 from foldcheck.engines.pipelines import PipelineError
-from foldcheck.engines.text_engine import Chunk, T
+from foldcheck.engines.text_engine import Answered, Chunk, T
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
-COMMON_FLAGS = (
-    "--split-input-file",
+QUIET_FLAGS = (
     "--allow-unregistered-dialect",
     "--mlir-disable-threading",
     "--mlir-print-elementsattrs-with-hex-if-larger=-1",
-    "--mlir-print-ir-after-failure",
 )
+BATCH_FLAGS = (*QUIET_FLAGS, "--split-input-file", "--mlir-print-ir-after-failure")
 SEPARATOR = "// -----\n"
 
 _MARK = "foldcheck_mark\n"
 _MARK_SEEN = b"custom op 'foldcheck_mark'"
 _MARK_REPORT = re.compile(r"^.*custom op 'foldcheck_mark'.*\n?", re.MULTILINE)
+_EMPTY_MODULE = re.compile(r"module.*\}(?:\) : \(\) -> \(\))?\s*$", re.DOTALL)
+_HANG = (Verdict.HANG, "")
 _SUSPICION_SECONDS = 0.1
 _SUSPICION_PER_BYTE = 2e-6
+_MAX_DUMP_BYTES = 2**19
 # MLIR 22 scans the whole input again for each chunk.
 _MAX_CHUNKS_TIMES_BYTES = 6 * 10**8
 # A process start costs as much as giving this many functions a chunk each.
@@ -45,38 +54,37 @@ class Runner:
     def __init__(self, binary: Binary, name: str, flags: Sequence[str]) -> None:
         self.binary = binary
         self.name = name
-        self.flags = (*flags, *COMMON_FLAGS)
+        self.flags = (*flags, *BATCH_FLAGS)
         self.starts = 0
+        self.start_seconds = 0.25
         self.has_worked = False
         self.confirmed: set[tuple[Verdict, str]] = set()
-        self._deaths = self._functions = 0.0
+        """Faults that were blamed on a chunk by the marks, and that this chunk showed alone too."""
+        self.deaths = self.failures = self.functions = 0.0
 
-    def run(self, chunks: Sequence[Chunk[T]]) -> Iterator[tuple[Chunk[T], T | Failure]]:
+    def run(self, chunks: Sequence[Chunk[T]]) -> Answered[T]:
         """An answer for each chunk; and for each of its parts too, if the answer is a failure."""
-        self._deaths /= 2
-        self._functions /= 2
-        return _Batch(self, chunks).answers()
-
-    def count(self, functions: int = 0, deaths: int = 0) -> None:
-        self._functions += functions
-        self._deaths += deaths
+        batch = _Batch(self, chunks)
+        self.deaths, self.failures, self.functions = self.deaths / 2, 0, self.functions / 2
+        return batch.answers()
 
     @property
     def dies_often(self) -> bool:
-        return self._deaths >= 1 and self._deaths * _FUNCTIONS_PER_START > self._functions
+        return self.deaths >= 1 and self.deaths * _FUNCTIONS_PER_START > self.functions
 
     def require_working(self) -> None:
-        """Raises `PipelineError` if the binary fails even on empty input."""
-        if self.has_worked:
-            return
+        """Raises `PipelineError` if the binary fails on empty input; else learns how it starts."""
+        began = time.monotonic()
         exit = self.binary.ask(*self.flags, input=b"\n")
-        if has_died(exit) or exit.status or "module" not in exit.stdout:
-            said = " ".join(exit.stderr.split("\n", 2)[:2]).strip()[:300]
-            said = death(exit, exit.stderr).reason if has_died(exit) and not said else said
+        if has_died(exit) or exit.status or not _EMPTY_MODULE.search(exit.stdout):
+            lines = [line.strip() for line in exit.stderr[:2000].splitlines() if line.strip()]
+            said = " ".join(lines[:2])[:300] or "it prints no whole module"
+            if exit.stop or (has_died(exit) and (not lines or "Stack dump" in exit.stderr)):
+                said = death(exit, exit.stderr).reason
             raise PipelineError(
-                f"{self.name} fails even on empty input: {said or 'it prints no module'}; "
-                "check --engine and --pipeline"
+                f"{self.name} fails even on empty input: {said}; check --engine and --pipeline"
             )
+        self.start_seconds = max(self.start_seconds, 2 * (time.monotonic() - began))
         self.has_worked = True
 
 
@@ -84,8 +92,10 @@ class _Attempt(Generic[T]):
     """One start of the binary."""
 
     def __init__(self, runner: Runner, chunks: list[Chunk[T]], marked: bool) -> None:
+        self.runner = runner
         self.chunks = chunks
         self.marked = marked
+        # Comments are gone by now, so these can only stand in a string.
         texts = [chunk.text.replace("// --", "\\2F/ --") + "\n" for chunk in chunks]
         if marked:
             texts = [_MARK, *[piece for text in texts for piece in (text, _MARK)]]
@@ -96,153 +106,151 @@ class _Attempt(Generic[T]):
             SEPARATOR.join(texts).encode(errors="surrogateescape"),
             self._allowance,
         )
-        pieces = ("\n" + self.exit.stdout).replace("\n// -----", "\n\0").split("\0")
-        self.is_whole = not has_died(self.exit) and len(pieces) == len(texts)
-        if has_died(self.exit):
-            pieces.pop()
+        self.died = has_died(self.exit)
+        pieces = f"\n{self.exit.stdout}".split("\n// -----")
+        self.is_whole = not self.died and len(pieces) == len(texts)
+        pieces = pieces[:-1] if self.died else pieces
         self.outputs = pieces[1::2] if marked else pieces
         self.messages = _MARK_REPORT.split(self.exit.stderr)[1:] if marked else []
 
+    def is_final_for(self, chunk: Chunk[T]) -> bool:
+        """Whether a stall in `chunk` would be a hang, or only a reason to look closer."""
+        is_trusted = len(self.chunks) == 1 or _HANG in self.runner.confirmed
+        return self.marked and is_trusted and not chunk.is_divisible
+
     def _allowance(self, stdout: bytearray, stderr: bytearray) -> tuple[int, float]:
         marks = stderr.count(_MARK_SEEN)
-        if 0 < marks <= len(self.chunks):
-            chunk = self.chunks[marks - 1]
-            return marks, _suspicion(chunk) if chunk.is_divisible else chunk.allowance()
-        if self.marked and len(self.chunks) == 1:
-            return marks, START_SECONDS / 2 + self.chunks[0].allowance()
-        # Nothing is decided on this evidence: a stall only leads to a closer look.
-        done = stdout.count(b"// -----")
-        longest = max(map(_suspicion, self.chunks))
-        return done, longest + (START_SECONDS / 8 if not done else 0)
+        chunks = self.chunks[marks - 1 : marks] if marks else []
+        start = 0.0 if chunks else self.runner.start_seconds
+        chunks = chunks or self.chunks
+        size = max(len(chunk.text) for chunk in chunks)
+        dump = stderr.rfind(b"// IR Dump After", max(stderr.rfind(_MARK_SEEN), 0))
+        if dump >= 0 and len(stderr) - dump > _MAX_DUMP_BYTES + 20 * size:
+            return marks, 0.0
+        if len(chunks) == 1 and self.is_final_for(chunks[0]):
+            return marks, 4 * start + chunks[0].allowance()
+        step = marks or stdout.count(b"// -----")
+        return step, start + _SUSPICION_SECONDS + _SUSPICION_PER_BYTE * size
 
-    def first_line(self, index: int) -> int:
+    def refusal(self, index: int) -> Failure | None:
+        """Why a chunk gave no output, if its messages can be told from the others'."""
+        if index < len(self.messages):
+            messages = self.messages[index]
+        elif not self.marked and self.is_whole and sum(map(_is_blank, self.outputs)) == 1:
+            messages = self.exit.stderr
+        else:
+            return None
         earlier = self.texts[: 2 * index + 1 if self.marked else index]
-        return 1 + len(earlier) + sum(text.count("\n") for text in earlier)
-
-    def culprit(self) -> int | None:
-        """The chunk that the marks show the binary to have been in at its end."""
-        index = len(self.messages) - 1
-        return index if 0 <= index < len(self.chunks) else None
+        return refusal(messages, 1 + len(earlier) + sum(text.count("\n") for text in earlier))
 
 
-def _suspicion(chunk: Chunk[T]) -> float:
-    return _SUSPICION_SECONDS + _SUSPICION_PER_BYTE * len(chunk.text)
+def _is_blank(output: str) -> bool:
+    return not output or output.isspace()
 
 
 class _Batch(Generic[T]):
     def __init__(self, runner: Runner, chunks: Sequence[Chunk[T]]) -> None:
         self.runner = runner
         self.pending = deque(chunks)
-        self.marked = runner.dies_often
+        is_small = sum(chunk.functions for chunk in chunks) < _FUNCTIONS_PER_START
+        self.expects_failure = is_small and runner.failures > 0
+        self.marked = self.expects_failure or runner.dies_often
 
-    def answers(self) -> Iterator[tuple[Chunk[T], T | Failure]]:
+    def answers(self) -> Answered[T]:
         while self.pending:
             yield from self.attempt(self.take())
 
     def take(self) -> list[Chunk[T]]:
         chunks: list[Chunk[T]] = []
         size = 0
+        divides = self.marked and (self.expects_failure or self.runner.dies_often)
         while self.pending and len(chunks) * size < _MAX_CHUNKS_TIMES_BYTES / (1 + self.marked):
             chunk = self.pending.popleft()
-            if self.runner.dies_often and chunk.is_divisible_at_will and (parts := chunk.parts()):
-                self.pending.extendleft(reversed(parts))
+            if divides and chunk.is_divisible_at_will and chunk.is_divisible:
+                self.pending.extendleft(reversed(chunk.parts()))
             else:
                 chunks.append(chunk)
                 size += len(chunk.text)
         return chunks
 
-    def attempt(self, chunks: list[Chunk[T]]) -> Iterator[tuple[Chunk[T], T | Failure]]:
+    def attempt(self, chunks: list[Chunk[T]]) -> Answered[T]:
         attempt = _Attempt(self.runner, chunks, self.marked)
-        died = has_died(attempt.exit)
-        self.runner.has_worked |= any("module" in output for output in attempt.outputs)
+        reached = len(attempt.messages) - 1
         if attempt.is_whole:
             yield from self.collect(attempt, len(chunks))
-        elif died and (index := attempt.culprit()) is not None:
-            self.runner.count(deaths=1)
-            self.pending.extendleft(reversed(chunks[index + 1 :]))
-            yield from self.blame(attempt, index)
-            yield from self.collect(attempt, index)
-        elif not self.marked and died and (len(chunks) > 1 or attempt.exit.stop):
+        elif attempt.died and 0 <= reached < len(chunks):
+            self.runner.deaths += 1
+            self.pending.extendleft(reversed(chunks[reached + 1 :]))
+            yield from self.blame(attempt, reached)
+            yield from self.collect(attempt, reached)
+        elif attempt.died and not self.marked and (len(chunks) > 1 or attempt.exit.stop):
             self.marked = True
             done = min(len(attempt.outputs), len(chunks) - 1)
             self.pending.extendleft(reversed(chunks[done:]))
             yield from self.collect(attempt, done)
-        elif len(chunks) > 1:
+        elif not self.runner.has_worked:
             self.runner.require_working()
+            if attempt.exit.stop or len(chunks) > 1:
+                self.pending.extendleft(reversed(chunks))
+            else:
+                yield from self.alone(attempt)
+        elif len(chunks) > 1:
             yield from self.attempt(chunks[: len(chunks) // 2])
             yield from self.attempt(chunks[len(chunks) // 2 :])
         else:
             yield from self.alone(attempt)
 
-    def collect(self, attempt: _Attempt[T], count: int) -> Iterator[tuple[Chunk[T], T | Failure]]:
+    def collect(self, attempt: _Attempt[T], count: int) -> Answered[T]:
         """Answers the first `count` chunks, as far as their output and messages are at hand."""
-        blanks = sum(not output.strip() for output in attempt.outputs[:count])
         for index, chunk in enumerate(attempt.chunks[:count]):
-            output = attempt.outputs[index] if index < len(attempt.outputs) else None
-            if output and output.strip():
-                yield from self.answer(chunk, chunk.read(output))
-            elif output is None:
+            if index >= len(attempt.outputs):
                 self.pending.append(chunk)
-            elif index < len(attempt.messages):
-                failure = refusal(attempt.messages[index], attempt.first_line(index))
+            elif not _is_blank(attempt.outputs[index]):
+                yield from self.answer(chunk, chunk.read(attempt.outputs[index]))
+            elif failure := attempt.refusal(index):
                 yield from self.answer(chunk, failure)
-            elif blanks == 1 and not attempt.marked and attempt.is_whole:
-                yield from self.answer(
-                    chunk, refusal(attempt.exit.stderr, attempt.first_line(index))
-                )
             elif chunk.is_divisible:
-                yield from self.answer(chunk, Failure(Verdict.REJECTED, "one of its parts fails"))
+                yield from self.answer(chunk, Failure(Verdict.REJECTED, "1:1: a part of it fails"))
             elif attempt.marked:
                 yield from self.alone(_Attempt(self.runner, [chunk], marked=False))
             else:
                 self.marked = True
                 self.pending.append(chunk)
 
-    def blame(self, attempt: _Attempt[T], index: int) -> Iterator[tuple[Chunk[T], T | Failure]]:
+    def blame(self, attempt: _Attempt[T], index: int) -> Answered[T]:
         chunk, failure = attempt.chunks[index], death(attempt.exit, attempt.messages[index])
         fault = (failure.verdict, failure.key)
-        # An earlier chunk may have done the damage, or the signal may have come from outside.
         if chunk.is_divisible or len(attempt.chunks) == 1 or fault in self.runner.confirmed:
             yield from self.answer(chunk, failure)
             return
+        # An earlier chunk may have done the damage, or the signal may have come from outside.
         for answered, answer in self.attempt([chunk]):
-            repeated = isinstance(answer, Failure) and (answer.verdict, answer.key) == fault
-            if repeated and "SIGKILL" not in failure.reason and "heap" not in failure.key:
+            is_repeated = isinstance(answer, Failure) and (answer.verdict, answer.key) == fault
+            if is_repeated and failure.key != CORRUPT_HEAP and "SIGKILL" not in failure.reason:
                 self.runner.confirmed.add(fault)
             yield answered, answer
 
-    def alone(self, attempt: _Attempt[T]) -> Iterator[tuple[Chunk[T], T | Failure]]:
+    def alone(self, attempt: _Attempt[T]) -> Answered[T]:
         """Answers a chunk that had a process to itself, from whatever that process left."""
         (chunk,), exit = attempt.chunks, attempt.exit
-        if attempt.marked and not has_died(exit):
-            yield from self.alone(_Attempt(self.runner, [chunk], marked=False))
-            return
-        if has_died(exit):
-            if "Stack dump" not in exit.stderr or "mlir::" not in exit.stderr:
-                self.runner.require_working()
+        if attempt.died:
             yield from self.answer(chunk, death(exit, exit.stderr))
-        elif exit.stdout.strip():
-            yield from self.answer(chunk, chunk.read(exit.stdout))
-        else:
-            self.runner.require_working()
+        elif attempt.marked:
+            yield from self.alone(_Attempt(self.runner, [chunk], marked=False))
+        elif _is_blank(exit.stdout):
             yield from self.answer(chunk, refusal(exit.stderr, 1))
-
-    def answer(
-        self, chunk: Chunk[T], answer: T | Failure
-    ) -> Iterator[tuple[Chunk[T], T | Failure]]:
-        parts = chunk.parts() if isinstance(answer, Failure) else ()
-        if parts:
-            self.marked = True
-            self.pending.extendleft(reversed(parts))
         else:
-            self.runner.count(functions=chunk.functions)
-        if (
-            isinstance(answer, Failure)
-            and answer.key != "no convergence"
-            and not self.runner.has_worked
-        ):
-            if answer.key == "no output" or (
-                answer.verdict == Verdict.REJECTED and not answer.reason[:1].isdigit()
-            ):
-                self.runner.require_working()
+            yield from self.answer(chunk, chunk.read(exit.stdout))
+
+    def answer(self, chunk: Chunk[T], answer: T | Failure) -> Answered[T]:
+        if not isinstance(answer, Failure):
+            self.runner.has_worked = True
+        elif not self.runner.has_worked and not is_about_input(answer):
+            self.runner.require_working()
+        self.runner.failures += isinstance(answer, Failure)
+        if isinstance(answer, Failure) and chunk.is_divisible:
+            self.marked = True
+            self.pending.extendleft(reversed(chunk.parts()))
+        else:
+            self.runner.functions += chunk.functions
         yield chunk, answer

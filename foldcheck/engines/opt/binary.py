@@ -11,7 +11,7 @@ from zlib import crc32
 from foldcheck.engines import processes
 from foldcheck.errors import FoldcheckError, suggestion
 
-START_SECONDS = 2.0
+_START_SECONDS = 4.0
 """CPU time for a binary to start. An optimized `mlir-opt` takes 0.06."""
 
 _MLIR_OPT = re.compile(r"mlir-opt(?:-([0-9]+))?")
@@ -26,18 +26,22 @@ class Binary:
 
     def ask(self, *flags: str, input: bytes = b"") -> processes.Exit:
         """Runs the binary on a question that no sound engine takes long over."""
-        seconds = START_SECONDS + 1e-5 * len(input)
+        seconds = _START_SECONDS + 1e-5 * len(input)
         return processes.run([self.path, *flags], input, lambda *_: (0, seconds))
 
     @cached_property
     def version(self) -> str:
         """The version of LLVM in it. Asking costs as much as a small job, so it is kept on disk."""
         note = self._version_note()
-        with suppress(OSError, ValueError):
-            identity, version, _ = note.read_text().split("\n") if note else ()
-            if identity == self._identity:
-                return version
-        match = _VERSION.search(self.ask("--version").stdout)
+        if note:
+            with suppress(OSError, ValueError):
+                identity, version, _ = note.read_text().split("\n")
+                if identity == self._identity:
+                    return version
+        exit = self.ask("--version")
+        if exit.stop:
+            raise FoldcheckError(f"{self.path} --version {exit.stop.value}; check --engine")
+        match = _VERSION.search(exit.stdout)
         if match and note:
             with suppress(OSError):
                 note.parent.mkdir(parents=True, exist_ok=True)

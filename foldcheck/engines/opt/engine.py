@@ -1,15 +1,15 @@
 """The engine behind an `*-opt` binary."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
 
-from foldcheck.engines.opt.batches import COMMON_FLAGS, SEPARATOR, Runner
+from foldcheck.engines.opt.batches import BATCH_FLAGS, QUIET_FLAGS, SEPARATOR, Runner
 from foldcheck.engines.opt.binary import Binary, find_binary
-from foldcheck.engines.opt.failures import death, has_died, refusal
+from foldcheck.engines.opt.failures import FAILS_VERIFIER, death, has_died, refusal
 from foldcheck.engines.pipelines import PipelineError, split_flags, without_patterns
 from foldcheck.engines.releases import NEWEST, Release
-from foldcheck.engines.text_engine import Chunk, T, TextEngine
+from foldcheck.engines.text_engine import Answered, Chunk, T, TextEngine
 from foldcheck.ir import Program, Type
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
@@ -63,22 +63,20 @@ class OptEngine(TextEngine):
             self._runners[flags] = Runner(self.binary, self.name, flags)
         return self._runners[flags]
 
-    def run(
-        self, chunks: Sequence[Chunk[T]], flags: Sequence[str]
-    ) -> Iterator[tuple[Chunk[T], T | Failure]]:
-        doubtful = {}
+    def run(self, chunks: Sequence[Chunk[T]], flags: Sequence[str]) -> Answered[T]:
+        doubtful: dict[Chunk[str], tuple[Chunk[T], Failure]] = {}
         for chunk, answer in self._runner(*flags, _GENERIC).run(chunks):
-            if isinstance(answer, Failure) and answer.reason.startswith("the output fails"):
-                if not self.is_plain and not chunk.is_divisible:
-                    doubtful[_Text(chunk.text)] = chunk, answer
-                    continue
-            yield chunk, answer
+            if self.is_plain or not isinstance(answer, Failure) or chunk.is_divisible:
+                yield chunk, answer
+            elif answer.reason.startswith(FAILS_VERIFIER):
+                doubtful[_Text(chunk.text)] = chunk, answer
+            else:
+                yield chunk, answer
         # A pass that declines its input looks the same as one whose output fails the verifier.
         for text, output in self._runner(*flags, _GENERIC, "--verify-each=0").run([*doubtful]):
-            assert isinstance(text, _Text)
             chunk, answer = doubtful[text]
             if isinstance(output, Failure) and output.reason == answer.reason:
-                answer = Failure(Verdict.REJECTED, answer.reason.partition(": ")[2])
+                answer = Failure(Verdict.REJECTED, answer.reason.removeprefix(FAILS_VERIFIER))
             yield chunk, answer
 
     def is_pass(self, name: str) -> bool:
@@ -97,8 +95,7 @@ class OptEngine(TextEngine):
         return tuple(map(anchored, flags))
 
     def from_bytecode(self, data: bytes) -> str | Failure:
-        flags = [flag for flag in COMMON_FLAGS if flag != "--split-input-file"]
-        exit = self.binary.ask(*flags, _GENERIC, input=data)
+        exit = self.binary.ask(*QUIET_FLAGS, _GENERIC, input=data)
         if has_died(exit):
             return death(exit, exit.stderr)
         return refusal(exit.stderr, 1) if exit.status else exit.stdout
@@ -113,7 +110,7 @@ class OptEngine(TextEngine):
 
     def _require_passes(self, sample: Program) -> None:
         text = SEPARATOR.join([_MUST_FOLD, self.source(sample)])
-        flags = (*self.flags, *COMMON_FLAGS, _GENERIC, "--mlir-print-ir-before-all")
+        flags = (*self.flags, *BATCH_FLAGS, _GENERIC, "--mlir-print-ir-before-all")
         exit = self.binary.ask(*flags, input=text.encode())
         first = exit.stdout.partition(SEPARATOR)[0]
         must_fold = "--canonicalize" in self.flags

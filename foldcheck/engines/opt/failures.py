@@ -8,6 +8,10 @@ from foldcheck.engines.processes import Exit, Stop
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
+CORRUPT_HEAP = "corrupt heap"
+FAILS_VERIFIER = "the output fails the verifier: "
+_NO_OUTPUT = "no output"
+
 _ERROR = re.compile(
     r"^(?:(?:within split at <stdin>:(\d+) offset |<stdin>):(\d+):(\d+)|\S[^\n]*?): error: (.*)",
     re.MULTILINE,
@@ -24,6 +28,8 @@ _FRAME = re.compile(
 _SYSTEM = re.compile(r"(?:^|/)(?:libc[.-]|libstdc|libgcc|libpthread|libsystem|linux-vdso)")
 _REWRITER = re.compile(r"::fold$|matchAndRewrite|::canonicalize$|Op4foldE")
 _DRIVER = re.compile(r"mlir::Operation::fold|PatternApplicator|9Operation4foldE")
+_PLACE = re.compile(r"\d+:\d+: ")
+_MAX_SHOWN = 100_000
 _KEY_FRAMES = 4
 _OVERFLOW_FRAMES = 200
 
@@ -34,17 +40,20 @@ def has_died(exit: Exit) -> bool:
 
 
 def death(exit: Exit, stderr: str) -> Failure:
+    if _FAILED_PASS.search(stderr):
+        # The pass was over, and the engine was showing what it had made.
+        return refusal(stderr, 1)._replace(output=None)
+    if _HEAP.search(stderr):
+        # The damage is noticed far from its cause, and can make the crash handler stall.
+        return Failure(Verdict.CRASH, "the engine corrupted its heap", CORRUPT_HEAP)
     if exit.stop:
         return Failure(Verdict.HANG, f"the engine {exit.stop.value}")
     if _OUT_OF_MEMORY.search(stderr):
         return Failure(Verdict.HANG, f"the engine {Stop.MEMORY.value}")
     how = _ending(exit.status or 0)
-    if _HEAP.search(stderr):
-        # The damage is noticed far from its cause, at a place that varies.
-        return Failure(Verdict.CRASH, f"the engine {how}: its heap is corrupt", "corrupt heap")
     frames = _frames(stderr)
     if len(frames) > _OVERFLOW_FRAMES:
-        repeated = min(frame for frame, count in Counter(frames).items() if count > 1 or not frame)
+        repeated = min((frame for frame, count in Counter(frames).items() if count > 2), default="")
         return Failure(Verdict.CRASH, "the engine overflowed its stack", f"recursion {repeated}")
     culprits = _culprits(frames)
     named = [frame for frame in culprits if "::" in frame]
@@ -101,18 +110,26 @@ def refusal(stderr: str, first_line: int) -> Failure:
     diagnostics, *dump = _FAILED_PASS.split(stderr, maxsplit=1)
     error = _ERROR.search(diagnostics)
     if dump and error:
-        reason = f"the output fails the verifier: {error[4]}"
-        return Failure(Verdict.INVALID, reason, generalized(error[4]), output=dump[0].strip())
+        shown = dump[0].strip() if len(dump[0]) < _MAX_SHOWN else None
+        reason = FAILS_VERIFIER + error[4]
+        return Failure(Verdict.INVALID, reason, generalized(error[4]), output=shown)
     if dump:
         return Failure(Verdict.HANG, "the pass gave up without converging", "no convergence")
     if error is None:
         reason = "the engine printed nothing for it, and no error"
-        return Failure(Verdict.INVALID, reason, "no output")
+        return Failure(Verdict.INVALID, reason, _NO_OUTPUT)
     split, line, column, message = error.groups()
     if line is None:
         return Failure(Verdict.REJECTED, message)
     within = int(split or 1) + int(line) - first_line
     return Failure(Verdict.REJECTED, f"{max(within, 1)}:{column}: {message}")
+
+
+def is_about_input(failure: Failure) -> bool:
+    """False for a failure that a wrong flag or pipeline could also explain."""
+    if failure.verdict == Verdict.REJECTED:
+        return bool(_PLACE.match(failure.reason))
+    return failure.key != _NO_OUTPUT
 
 
 def generalized(message: str) -> str:

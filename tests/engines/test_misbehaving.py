@@ -1,0 +1,113 @@
+"""Engines that fail in ways that no real binary does on demand."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from engine_samples import binary, hanging, outcome
+
+from foldcheck.engines import make_engine, processes
+from foldcheck.errors import FoldcheckError
+
+BATCH = [binary("addi", 0), binary("addi", 1), binary("xori", 5), binary("muli", 1)]
+ON_XOR = r"""real | $python -c '
+import re, sys
+text = sys.stdin.read()
+for function in re.findall(r"  .func.func.(?:(?!func.func).)*?xori.*?\n  \}\).*?\n", text, re.S):
+    text = text.replace(function, %s)
+print(text, end="")'"""
+
+
+@pytest.fixture(autouse=True)
+def short_limits(monkeypatch):
+    monkeypatch.setattr(processes, "MAX_MEMORY_BYTES", 400 * 2**20)
+    monkeypatch.setattr(processes, "MAX_OUTPUT_BYTES", 2**20)
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict"),
+    [
+        ("has xori && kill -KILL $$; real", "crash"),
+        ("has xori && exit 7; real", "crash"),
+        ("has xori && yes; real", "hang"),
+        ("has xori && yes >&2; real", "hang"),
+        ("has xori && $python -c 'b = b\"x\" * 2**29; import time; time.sleep(99)'; real", "hang"),
+        ("has xori && { real | head -c 150; exit; }; real", "invalid"),
+        ("has xori && exit 0; real", "invalid"),
+        ("has xori && { printf '\\xff\\x00junk'; exit; }; real", "invalid"),
+        (ON_XOR % '""', "invalid"),
+        (ON_XOR % 'function.replace("sym_name = \\"", "sym_name = \\"other")', "invalid"),
+        (ON_XOR % 'function.replace("i8", "i16")', "invalid"),
+    ],
+)
+def test_a_fault_on_one_function_is_that_function_s(wrapped, code, verdict):
+    answers = make_engine(wrapped(code)).fold(BATCH)
+    assert list(map(outcome, answers)) == ["folded", "folded", verdict, "folded"]
+    assert not psutil.Process().children(recursive=True)
+
+
+def test_an_engine_that_sleeps_for_ever_hangs(wrapped, monkeypatch):
+    monkeypatch.setattr(processes, "_IDLE_PER_CPU", 0.5)
+    engine = make_engine(wrapped("has xori && sleep 999; real"))
+    assert list(map(outcome, engine.fold(BATCH[1:3]))) == ["folded", "hang"]
+
+
+@pytest.mark.parametrize("code", ["kill -SEGV $$", "exit 0", "yes", "echo hello", "real | head -1"])
+def test_an_engine_that_never_works_is_one_error(wrapped, code):
+    with pytest.raises(FoldcheckError, match="fails even on empty input"):
+        make_engine(wrapped(code)).fold(BATCH * 20)
+
+
+def test_an_engine_that_ignores_its_passes_is_noticed(wrapped):
+    with pytest.raises(FoldcheckError, match="runs no pass"):
+        make_engine(wrapped('flags=("${flags[@]:1}"); real')).fold(BATCH)
+
+
+def test_a_process_that_is_kept_waiting_does_not_hang():
+    """A stopped process gets no CPU and does not sleep, as on a machine that is overloaded."""
+    script = "(sleep 1; kill -CONT $$) >/dev/null & kill -STOP $$; echo done"
+    exit = processes.run(["sh", "-c", script], b"", lambda *_: (0, 0.05))
+    assert (exit.stop, exit.stdout) == (None, "done\n")
+
+
+def test_cores_are_off():
+    assert processes.run(["sh", "-c", "ulimit -c"], b"", lambda *_: (0, 5)).stdout == "0\n"
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_nothing_outlives_foldcheck(wrapped, tmp_path, number):
+    note, scratch = tmp_path / "pid", tmp_path / "scratch"
+    scratch.mkdir()
+    engine = wrapped(f"sleep 999 & echo $! > {note}.new; mv {note}.new {note}; wait")
+    code = (
+        "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "from foldcheck.engines import make_engine; from foldcheck.ir import read_program;"
+        "make_engine(sys.argv[1]).fold([read_program(sys.argv[2])])"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", code, engine, str(hanging())],
+        env=os.environ | {"TMPDIR": str(scratch)},
+        stderr=subprocess.DEVNULL,
+    ) as parent:
+        while not note.exists() and parent.poll() is None:
+            time.sleep(0.02)
+        family = psutil.Process(parent.pid).children(recursive=True)
+        assert int(note.read_text()) in [process.pid for process in family]
+        parent.send_signal(number)
+    for _ in range(500):
+        if not any(map(_is_alive, family)):
+            break
+        time.sleep(0.02)
+    assert not any(map(_is_alive, family))
+    assert not list(scratch.iterdir())
+
+
+def _is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
