@@ -142,9 +142,16 @@ def _shaped_constant(keyword: str, body: str, type: Type) -> Attribute | None:
         return None
     if keyword == "dense":
         count = lane_count(type)
-        if body.startswith('"') and count > MAX_CONSTANT_LANES:
+        is_blob = body.startswith('"')
+        if is_blob and count > MAX_CONSTANT_LANES:
             return None
-        return dense_attr(_elements(body, scalar, type, count), type)
+        try:
+            return dense_attr(_elements(body, scalar, type, count), type)
+        except ReadError:
+            # MLIR does not check a resource's size against its type.
+            if is_blob:
+                return None
+            raise
     parts = split_list(body)
     if not parts:
         return SparseAttr((), type)

@@ -1,0 +1,74 @@
+"""Casts between integer types."""
+
+from foldcheck.dialects import (
+    Context,
+    FixedIntLike,
+    IntLike,
+    Op,
+    attribute,
+    operand,
+    result,
+    same_shape,
+    same_type,
+)
+from foldcheck.dialects.arith.integers import OverflowFlags
+from foldcheck.dialects.constraints import is_fixed_integer, is_integer, width_of
+from foldcheck.ir import INDEX, Type
+from foldcheck.terms import Int
+
+
+def _is_wider(old: Type, new: Type) -> bool:
+    return is_fixed_integer(new) and width_of(new) > width_of(old)
+
+
+def _is_narrower(old: Type, new: Type) -> bool:
+    return is_fixed_integer(new) and width_of(new) < width_of(old)
+
+
+def _crosses_index(old: Type, new: Type) -> bool:
+    return is_integer(new) and (old is INDEX) != (new is INDEX)
+
+
+class Extension(Op):
+    T = same_type(FixedIntLike)
+    source = operand(T)
+    out = result(same_shape(T, _is_wider))
+
+
+class ExtUI(Extension, name="arith.extui"):
+    def meaning(self, ctx: Context, a: Int) -> Int:
+        return a.zext(ctx.width(self.out))
+
+
+class ExtSI(Extension, name="arith.extsi"):
+    def meaning(self, ctx: Context, a: Int) -> Int:
+        return a.sext(ctx.width(self.out))
+
+
+class TruncI(Op, name="arith.trunci"):
+    T = same_type(FixedIntLike)
+    source = operand(T)
+    out = result(same_shape(T, _is_narrower))
+    overflow = attribute(OverflowFlags, name="overflowFlags", default=frozenset[str]())
+
+    def meaning(self, ctx: Context, a: Int) -> Int:
+        low = a.trunc(ctx.width(self.out))
+        for flag in sorted(self.overflow):
+            low = low.poison_if(a.ne(low.sext(a.width) if flag == "nsw" else low.zext(a.width)))
+        return low
+
+
+class AcrossIndex(Op):
+    T = same_type(IntLike)
+    source = operand(T)
+    out = result(same_shape(T, _crosses_index))
+
+
+class IndexCast(AcrossIndex, name="arith.index_cast"):
+    def meaning(self, ctx: Context, a: Int) -> Int:
+        return a.sext(ctx.width(self.out))
+
+
+class IndexCastUI(AcrossIndex, name="arith.index_castui"):
+    def meaning(self, ctx: Context, a: Int) -> Int:
+        return a.zext(ctx.width(self.out))

@@ -1,0 +1,136 @@
+"""The fields of an op's signature. On an instance, each reads its part of the operation."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
+
+from foldcheck.dialects.attribute_kinds import Kind
+from foldcheck.dialects.constraints import AnyType, Constraint, as_constraint
+from foldcheck.errors import Unsupported
+from foldcheck.ir import Operation, Region, Type, Value, integers_of
+
+if TYPE_CHECKING:
+    from foldcheck.dialects.op import Op
+
+_T = TypeVar("_T")
+_D = TypeVar("_D")
+SEGMENTS = "operandSegmentSizes"
+REQUIRED: Any = object()
+
+
+class Field:
+    name = ""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = self.name or name
+
+
+class ValueField(Field, Generic[_T]):
+    """An operand or a result. `count` is `one`, `optional` or `variadic`."""
+
+    def __init__(self, is_result: bool, wanted: Constraint | Type, count: str) -> None:
+        self.is_result = is_result
+        self.constraint = as_constraint(wanted)
+        self.count = count
+
+    def __get__(self, op: "Op | None", owner: type) -> _T:
+        found: Any = self
+        if op is not None:
+            fields = op.result_fields if self.is_result else op.operand_fields
+            values = op.operation.results if self.is_result else op.operation.operands
+            found = grouped(fields, values, op.operation)[fields.index(self)]
+        return found  # type: ignore[no-any-return]
+
+    def __set__(self, op: "Op", value: Value) -> None:
+        """Changes a single operand in place, as a fold may."""
+        if self.is_result or self.count != "one":
+            raise AttributeError(f"{self.name} is not a single operand")
+        places = range(len(op.operation.operands))
+        place = grouped(op.operand_fields, places, op.operation)[op.operand_fields.index(self)]
+        op.operation.operands[place] = value
+
+
+class AttributeField(Field, Generic[_T]):
+    def __init__(self, kind: Kind[Any], name: str, default: Any) -> None:
+        self.kind = kind
+        self.name = name
+        self.default = default
+
+    def __get__(self, op: "Op | None", owner: type) -> _T:
+        found: Any = self
+        if op is not None:
+            given = op.operation.attributes.get(self.name)
+            found = self.default if given is None else self.kind.read(given)
+            if found is REQUIRED:
+                raise Unsupported(f"{op.name} has no attribute {self.name}", op.name)
+            if found is None and given is not None:
+                reason = f"{op.name} with {self.name} = {str(given)[:60]} has no meaning"
+                raise Unsupported(reason, op.name)
+        return found  # type: ignore[no-any-return]
+
+
+class RegionField(Field):
+    def __get__(self, op: "Op | None", owner: type) -> Region:
+        found: Any = self if op is None else op.operation.regions[op.region_fields.index(self)]
+        return found  # type: ignore[no-any-return]
+
+
+def segment_sizes(fields: Sequence[ValueField[Any]], total: int, op: Operation) -> Sequence[int]:
+    """How many of `total` values each field has."""
+    loose = [field for field in fields if field.count != "one"]
+    if len(loose) <= 1:
+        sizes: Sequence[int] = [total - len(fields) + 1 if f in loose else 1 for f in fields]
+    else:
+        key = "resultSegmentSizes" if fields[0].is_result else SEGMENTS
+        sizes = (integers_of(op.attributes[key]) if key in op.attributes else None) or ()
+    fits = len(sizes) == len(fields) and sum(sizes) == total
+    for field, size in zip(fields, sizes, strict=False):
+        fits &= size == 1 or (size == 0 and field.count != "one") or field.count == "variadic"
+    if not fits or min(sizes, default=0) < 0:
+        raise Unsupported(f"{op.name} does not have the operands and results it declares", op.name)
+    return sizes
+
+
+def grouped(fields: Sequence[ValueField[Any]], items: Sequence[Any], op: Operation) -> list[Any]:
+    """An entry for each field: its item, a list if it is variadic, `None` if it is absent."""
+    groups: list[Any] = []
+    start = 0
+    for field, size in zip(fields, segment_sizes(fields, len(items), op), strict=True):
+        if field.count == "variadic":
+            groups.append(list(items[start : start + size]))
+        else:
+            groups.append(items[start] if size else None)
+        start += size
+    return groups
+
+
+def operand(wanted: Constraint | Type = AnyType) -> ValueField[Value]:
+    return ValueField(False, wanted, "one")
+
+
+def optional_operand(wanted: Constraint | Type = AnyType) -> ValueField[Value | None]:
+    return ValueField(False, wanted, "optional")
+
+
+def operands(wanted: Constraint | Type = AnyType) -> ValueField[list[Value]]:
+    return ValueField(False, wanted, "variadic")
+
+
+def result(wanted: Constraint | Type = AnyType) -> ValueField[Value]:
+    return ValueField(True, wanted, "one")
+
+
+def results(wanted: Constraint | Type = AnyType) -> ValueField[list[Value]]:
+    return ValueField(True, wanted, "variadic")
+
+
+@overload
+def attribute(kind: Kind[_T], *, name: str = "") -> AttributeField[_T]: ...
+@overload
+def attribute(kind: Kind[_T], *, name: str = "", default: _D) -> AttributeField[_T | _D]: ...
+def attribute(kind: Kind[_T], *, name: str = "", default: Any = REQUIRED) -> AttributeField[Any]:
+    """`name` is its key in the IR, if that is not the field's. A `default` makes it optional."""
+    return AttributeField(kind, name, default)
+
+
+def region() -> RegionField:
+    return RegionField()

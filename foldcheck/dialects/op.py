@@ -1,0 +1,173 @@
+"""An op's one declaration: its signature, its meaning, and how to generate it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
+
+from foldcheck.dialects import registry
+from foldcheck.dialects.building import Builder, Discard
+from foldcheck.dialects.constraints import Bindings, Derived
+from foldcheck.dialects.fields import (
+    REQUIRED,
+    SEGMENTS,
+    AttributeField,
+    Field,
+    RegionField,
+    ValueField,
+    grouped,
+    segment_sizes,
+)
+from foldcheck.errors import Unsupported
+from foldcheck.ir import I32, Attribute, IntArrayAttr, Operation, Region, Type, Value
+
+
+class Op:
+    """Subclass it with `name="dialect.op"`. A subclass with no name shares fields among ops.
+
+    `meaning(self, ctx, *operands)` takes a datum for each operand field: a list for a variadic
+    one, and `None` for an absent one. It returns a datum, a sequence of them, or `None` if the op
+    has no results. A `lanewise` meaning is written for scalars, and is applied to each lane of
+    vectors and tensors.
+    """
+
+    name: ClassVar[str] = ""
+    lanewise: ClassVar[bool] = True
+    terminator: ClassVar[bool] = False
+    """A terminator with no meaning hands its operands to the op around it."""
+    generated: ClassVar[bool] = True
+    """False for an op that only other ops' generators, or none, can place."""
+    can_prove: ClassVar[bool] = True
+    """False where the best verdict is `tested`, unless both sides compute the same."""
+    meaning: ClassVar[Callable[..., Any] | None] = None
+
+    operand_fields: ClassVar[list[ValueField[Any]]] = []
+    result_fields: ClassVar[list[ValueField[Any]]] = []
+    attribute_fields: ClassVar[list[AttributeField[Any]]] = []
+    region_fields: ClassVar[list[RegionField]] = []
+    can_generate: ClassVar[bool] = False
+    has_only_single_operands: ClassVar[bool] = True
+    _known_attributes: ClassVar[frozenset[str]] = frozenset()
+    _well_typed: ClassVar[set[tuple[Any, ...]]] = set()
+
+    def __init_subclass__(cls, *, name: str = "") -> None:
+        members = {key: item for base in reversed(cls.__mro__) for key, item in vars(base).items()}
+        fields = [member for member in members.values() if isinstance(member, Field)]
+        values = [field for field in fields if isinstance(field, ValueField)]
+        cls.operand_fields = [field for field in values if not field.is_result]
+        cls.result_fields = [field for field in values if field.is_result]
+        cls.attribute_fields = [field for field in fields if isinstance(field, AttributeField)]
+        cls.region_fields = [field for field in fields if isinstance(field, RegionField)]
+        cls.has_only_single_operands = all(field.count == "one" for field in cls.operand_fields)
+        cls._known_attributes = frozenset([SEGMENTS, *(f.name for f in cls.attribute_fields)])
+        cls._well_typed = set()
+        drawable = all(f.kind.options or f.default is not REQUIRED for f in cls.attribute_fields)
+        has_generator = members["generate"] is not vars(Op)["generate"]
+        by_signature = drawable and not cls.region_fields and not cls.terminator
+        cls.can_generate = cls.generated and (has_generator or by_signature)
+        if name:
+            cls.name = name
+            registry.register(cls)
+
+    def __init__(self, operation: Operation) -> None:
+        self.operation = operation
+
+    def check(self) -> None:
+        """Raises `Unsupported` unless the operation fits the signature."""
+        op = self.operation
+        if op.attributes:
+            if not op.attributes.keys() <= self._known_attributes:
+                key = min(op.attributes.keys() - self._known_attributes)
+                raise Unsupported(f"the attribute {key} of {op.name} has no meaning", op.name)
+            for field in self.attribute_fields:
+                field.__get__(self, type(self))
+        types = [value.type for value in op.operands + op.results]
+        signature = (len(op.operands), op.attributes.get(SEGMENTS), *types)
+        if signature not in self._well_typed:
+            if not self._types_fit():
+                reason = f"{op.name} has no meaning on {', '.join(dict.fromkeys(map(str, types)))}"
+                raise Unsupported(reason, op.name)
+            self._well_typed.add(signature)
+
+    def _types_fit(self) -> bool:
+        op = self.operation
+        typed = [
+            (field.constraint, value.type)
+            for fields, values in (
+                (self.operand_fields, op.operands),
+                (self.result_fields, op.results),
+            )
+            for field, value in zip(self.spread(fields, len(values), op), values, strict=True)
+        ]
+        bindings: Bindings = {}
+        for constraint, type in sorted(typed, key=lambda pair: isinstance(pair[0], Derived)):
+            if not constraint.given(bindings).accepts(type):
+                return False
+            bindings[constraint] = type
+        return True
+
+    @staticmethod
+    def spread(fields: list[ValueField[Any]], total: int, op: Operation) -> list[ValueField[Any]]:
+        """The field of each of `total` values."""
+        sizes = segment_sizes(fields, total, op)
+        return [field for field, size in zip(fields, sizes, strict=True) for _ in range(size)]
+
+    def by_field(self, items: Sequence[Any]) -> Sequence[Any]:
+        """One item for each operand, grouped as `meaning` takes them."""
+        if self.has_only_single_operands:
+            return items
+        return grouped(self.operand_fields, items, self.operation)
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        """Adds one drawn instance. Override it where the signature does not say what is valid."""
+        draw, fields = builder.draw, cls.operand_fields
+        order = sorted(fields, key=lambda field: isinstance(field.constraint, Derived))
+        # The operand drawn first continues the chain of ops, so at times let that be another.
+        if len(order) > 1 and order[0].constraint is order[1].constraint and draw.chance(0.3):
+            order[:2] = order[1], order[0]
+        bindings: Bindings = {}
+        values: dict[ValueField[Any], list[Value]] = {field: [] for field in fields}
+        for field in order:
+            for _ in range(_draw_count(builder, field)):
+                values[field].append(builder.value(field.constraint.given(bindings)))
+                bindings[field.constraint] = values[field][-1].type
+        types = []
+        for field in cls.result_fields:
+            for _ in range(_draw_count(builder, field)):
+                types.append(field.constraint.given(bindings).draw(builder))
+                bindings[field.constraint] = types[-1]
+        return cls.emit(builder, list(values.values()), types)
+
+    @classmethod
+    def emit(
+        cls,
+        builder: Builder,
+        operands: Sequence[Value | Sequence[Value] | None],
+        result_types: Sequence[Type],
+        attributes: Mapping[str, Attribute] | None = None,
+        regions: Sequence[Region] = (),
+    ) -> Operation:
+        """Adds an instance, given an entry for each operand field. Other attributes are drawn."""
+        if not builder.knows(cls.name):
+            raise Discard
+        groups = [[entry] if isinstance(entry, Value) else entry or () for entry in operands]
+        chosen = dict(attributes or {})
+        for field in cls.attribute_fields:
+            if field.name in chosen or not field.kind.options:
+                continue
+            if field.default is REQUIRED or (
+                builder.accepts(cls.name, field.name) and builder.draw.chance(0.4)
+            ):
+                chosen[field.name] = builder.draw.pick(field.kind.options)
+        if (
+            not cls.has_only_single_operands
+            and sum(f.count != "one" for f in cls.operand_fields) > 1
+        ):
+            chosen[SEGMENTS] = IntArrayAttr(tuple(map(len, groups)), I32)
+        flat = [value for group in groups for value in group]
+        return builder.emit(cls.name, flat, result_types, chosen, regions)
+
+
+def _draw_count(builder: Builder, field: ValueField[Any]) -> int:
+    if field.count == "one":
+        return 1
+    return builder.draw.below(2) if field.count == "optional" else builder.draw.integer(1, 3)

@@ -1,0 +1,1 @@
+"""What meanings run in: the context, memory, events and control flow."""

@@ -1,0 +1,105 @@
+"""Runs ops, blocks and regions."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from foldcheck.dialects import registry
+from foldcheck.dialects.op import Op
+from foldcheck.dialects.runtime import lanes
+from foldcheck.dialects.runtime.graphs import run_graph
+from foldcheck.dialects.runtime.opaque import stand_in
+from foldcheck.errors import Unsupported
+from foldcheck.ir import Block, Operation, Region, ShapedType
+from foldcheck.terms import FALSE, Datum, Shaped, any_of
+
+if TYPE_CHECKING:
+    from foldcheck.dialects.runtime.context import Context
+
+
+def declaration(ctx: "Context", op: Operation) -> type[Op] | None:
+    meanings = ctx.scenario.meanings
+    return (meanings and meanings(op)) or registry.lookup(op.name)
+
+
+def run_region(ctx: "Context", region: Region, arguments: Sequence[Datum]) -> list[Any]:
+    if not region:
+        return []
+    last = region[0].operations[-1] if region[0].operations else None
+    cls = last and declaration(ctx, last)
+    if last is None or cls is None or not cls.terminator or cls.meaning or last.successors:
+        return run_graph(ctx, region, arguments)
+    cls(last).check()
+    return ctx.get(run_block(ctx, region[0], arguments).operands)
+
+
+def run_block(ctx: "Context", block: Block, arguments: Sequence[Datum]) -> Operation:
+    if len(arguments) != len(block.arguments) or not block.operations:
+        raise Unsupported("a block does not have the form that its op declares")
+    ctx.data.update(zip(block.arguments, arguments, strict=True))
+    ctx.spend(len(block.operations))
+    for op in block.operations[:-1]:
+        run_operation(ctx, op)
+    return block.operations[-1]
+
+
+def run_operation(ctx: "Context", op: Operation) -> None:
+    operands = ctx.get(op.operands)
+    cls = declaration(ctx, op)
+    try:
+        if cls is None or cls.meaning is None:
+            raise Unsupported(f"{op.name} has no meaning", op.name)
+        instance = cls(op)
+        instance.check()
+    except Unsupported as missing:
+        results = stand_in(ctx, op, operands, missing)
+    else:
+        try:
+            results = _apply(ctx, instance, operands)
+        except Unsupported as missing:
+            missing.op = missing.op or op.name
+            raise
+    if len(results) != len(op.results):
+        raise TypeError(
+            f"the meaning of {op.name} gives {len(results)} of {len(op.results)} results"
+        )
+    ctx.data.update(zip(op.results, results, strict=True))
+
+
+def _apply(ctx: "Context", instance: Op, operands: list[Any]) -> Sequence[Datum]:
+    outputs = instance.operation.results
+    if not outputs or not isinstance(outputs[0].type, ShapedType):
+        return call(ctx, instance, operands)
+    if not instance.lanewise:
+        results = call(ctx, instance, operands)
+    else:
+        shaped = [operand for operand in operands if isinstance(operand, Shaped)]
+
+        def lane(ctx: "Context", at: lanes.Position) -> Sequence[Any]:
+            scalars = [x.at(at) if isinstance(x, Shaped) else x for x in operands]
+            return call(ctx, instance, scalars)
+
+        shape, mismatch = lanes.common_shape(ctx, outputs[0].type, shaped)
+        results = [
+            x.poison_if(mismatch) for x in lanes.tabulate_many(ctx, shape, lane, len(outputs))
+        ]
+    return [_with_shape_poison(x, o.type, operands) for x, o in zip(results, outputs, strict=False)]
+
+
+def _with_shape_poison(result: Datum, type: Any, operands: list[Any]) -> Datum:
+    """Dynamic extents that may come from poison ones are poison."""
+    if not isinstance(result, Shaped) or None not in type.shape:
+        return result
+    inherited = any_of([x.shape_poison for x in (result, *operands) if isinstance(x, Shaped)])
+    return (
+        result if inherited is result.shape_poison else Shaped(result.shape, result.at, inherited)
+    )
+
+
+def call(ctx: "Context", instance: Op, operands: Sequence[Any]) -> Sequence[Any]:
+    """The results of an op's meaning on these operands, as they are: no lanes are taken."""
+    outer, ctx.result_poison = ctx.result_poison, FALSE
+    meaning: Any = instance.meaning
+    given = meaning(ctx, *instance.by_field(operands))
+    poison, ctx.result_poison = ctx.result_poison, outer
+    results = given if isinstance(given, tuple | list) else () if given is None else (given,)
+    return results if poison is FALSE else [result.poison_if(poison) for result in results]

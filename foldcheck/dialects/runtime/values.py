@@ -1,0 +1,127 @@
+"""Makes data of any type: inputs, constants, poison and free choices."""
+
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING
+
+from foldcheck.dialects.runtime.lanes import static_shape, tabulate
+from foldcheck.errors import Unsupported
+from foldcheck.ir import (
+    Attribute,
+    DenseAttr,
+    FloatAttr,
+    IntegerAttr,
+    MemRefType,
+    ShapedType,
+    SparseAttr,
+    Type,
+)
+from foldcheck.limits import DYNAMIC_EXTENT_BITS
+from foldcheck.terms import FALSE, TRUE, Datum, Lane, Position, Shaped, Symbol, Term, unknown
+from foldcheck.terms.data import Scalar, constant_lane, lane_class, poison_lane
+from foldcheck.terms.shaped import flatten, index, pick, position, same
+
+if TYPE_CHECKING:
+    from foldcheck.dialects.runtime.context import Context
+
+EXTENTS_SAMPLED = f"dynamic extents were sampled, below {1 << DYNAMIC_EXTENT_BITS}"
+
+
+def input_lane(ctx: "Context", type: Type, name: Hashable, at: Sequence[Term] = ()) -> Lane:
+    """An unknown lane that is a function of `at`. Both sides get the same one for one name."""
+    never_poison = ctx.lenient and "C5" in ctx.scenario.readings
+    if ctx.scenario.readings:
+        ctx.contested("C5")
+
+    def source(number: int, part: Scalar) -> tuple[Term, Term]:
+        bits = unknown(Symbol((name, number), part.width, "data", part), at)
+        return bits, FALSE if never_poison else unknown(Symbol((name, number), 1, "poison"), at)
+
+    scalar = ctx.scalar_type(type)
+    return lane_class(scalar).build(scalar, source)
+
+
+def input_shape(
+    ctx: "Context", type: ShapedType, name: Hashable, at: Sequence[Term] = ()
+) -> Position:
+    if None not in type.shape:
+        return position(static_shape(ctx, type))
+    ctx.sampled(EXTENTS_SAMPLED)
+    # The count of lanes must not wrap.
+    width = max(1, min(DYNAMIC_EXTENT_BITS, 48 // type.shape.count(None)))
+    return tuple(
+        unknown(Symbol((name, axis), width, "extent"), at).zext(64) if n is None else index(n)
+        for axis, n in enumerate(type.shape)
+    )
+
+
+def input_value(ctx: "Context", type: Type, name: Hashable, at: Sequence[Term] = ()) -> Datum:
+    """An unknown value, such as an argument. Both sides get the same one for one name and `at`."""
+    if not isinstance(type, ShapedType):
+        return input_lane(ctx, _plain(type), name, at)
+    shape = input_shape(ctx, type, name, at)
+    if isinstance(type, MemRefType):
+        return ctx.memory.outside_buffer(ctx, type, name, shape, at)
+    lane_class(_plain(type).element)
+    return Shaped(shape, lambda where: input_lane(ctx, type, name, (*at, *where)))
+
+
+def _plain(type: Type) -> Type:
+    """Refuses what would pass for its element type, and tensors whose encoding may mean something."""
+    if type.extras if isinstance(type, ShapedType) else type.element is not type:
+        raise Unsupported(f"the type {type} has no meaning")
+    return type
+
+
+def constant_value(ctx: "Context", attribute: Attribute) -> Datum:
+    if isinstance(attribute, IntegerAttr | FloatAttr):
+        return constant_lane(ctx.scalar_type(attribute.type), attribute.bits)
+    if not isinstance(attribute, DenseAttr | SparseAttr) or isinstance(attribute.type, MemRefType):
+        raise Unsupported(f"the constant {str(attribute)[:60]} has no meaning")
+    shape = position(static_shape(ctx, attribute.type))
+    scalar = ctx.scalar_type(attribute.type)
+    if isinstance(attribute, SparseAttr):
+        entries = attribute.entries
+
+        def sparse_lane(at: Position) -> Lane:
+            lane = constant_lane(scalar, 0)
+            for where, element in reversed(entries):
+                lane = constant_lane(scalar, element).merge(same(at, position(where)), lane)
+            return lane
+
+        return Shaped(shape, sparse_lane)
+    elements = attribute.elements or (0,)
+
+    def dense_lane(at: Position) -> Lane:
+        number = flatten(at, shape) if len(elements) > 1 else index(0)
+        if number.known is not None:
+            return constant_lane(scalar, elements[min(number.known, len(elements) - 1)])
+        ctx.spend(len(elements))
+        return pick(number, [constant_lane(scalar, element) for element in elements])
+
+    return Shaped(shape, dense_lane)
+
+
+def poison(ctx: "Context", type: Type) -> Datum:
+    if not isinstance(type, ShapedType):
+        return poison_lane(ctx.scalar_type(_plain(type)))
+    if None in type.shape:
+        free = [ctx.choice(DYNAMIC_EXTENT_BITS, "extent").zext(64) for _ in type.shape]
+        shape = position([x if n is None else n for n, x in zip(type.shape, free, strict=True)])
+    else:
+        shape = position(static_shape(ctx, type))
+    if isinstance(type, MemRefType):
+        return ctx.memory.poison_buffer(ctx, type, shape)
+    lane = poison_lane(ctx.scalar_type(type))
+    return Shaped(shape, lambda at: lane, TRUE)
+
+
+def any_lane(ctx: "Context", type: Type, *key: Hashable) -> Lane:
+    scalar = ctx.scalar_type(type)
+    return lane_class(scalar).build(scalar, lambda _, part: (ctx.choice(part.width, *key), FALSE))
+
+
+def any_value(ctx: "Context", type: Type) -> Datum:
+    if not isinstance(type, ShapedType):
+        return any_lane(ctx, _plain(type), type)
+    shape = position(static_shape(ctx, type))
+    return tabulate(ctx, shape, lambda ctx, at: any_lane(ctx, type, type, at))

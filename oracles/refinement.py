@@ -1,0 +1,177 @@
+"""Decides whether one function refines another."""
+
+from functools import partial
+from typing import NamedTuple
+
+from foldcheck.dialects.runtime.scenario import Meanings, Scenario
+from foldcheck.errors import Unsupported
+from foldcheck.ir import INDEX, Program, StringAttr
+from foldcheck.oracles import relaxed
+from foldcheck.oracles.counterexamples import counterexample
+from foldcheck.oracles.outcomes import Comparison
+from foldcheck.oracles.search import satisfy, satisfy_for_all, small_value
+from foldcheck.oracles.solver import NoModel
+from foldcheck.oracles.witness import Witness
+from foldcheck.protocol.verdicts import Judgement, Verdict
+from foldcheck.terms import FALSE, TRUE, Symbol, Term, any_of, forget
+from foldcheck.terms.logic import unless
+
+THOROUGH = 3_000_000
+QUICK = 100_000
+"""Efforts for a user's own functions and for generated ones: about a second, and a thirtieth."""
+
+_SAMPLES = 3
+_MAX_ATTEMPTS = 6
+_PROVED = Judgement(Verdict.PROVED)
+_NOTHING_TRIED = Judgement(
+    Verdict.UNSUPPORTED, "no arguments were found on which the input is defined and can be followed"
+)
+
+
+class Options(NamedTuple):
+    """`readings` come from the engine's release. `effort` limits each query, in Z3's `rlimit`.
+
+    `index_width` is judged besides 64 bits. With none, 32 is, for functions of `index` ops alone.
+    """
+
+    readings: frozenset[str] = frozenset()
+    index_width: int | None = None
+    meanings: Meanings | None = None
+    effort: int = THOROUGH
+
+
+_DEFAULTS = Options()
+
+
+def judge(before: Program, after: Program, options: Options = _DEFAULTS) -> Judgement:
+    """Whether `after` does only what `before` may do, for all arguments."""
+    if before.same_as(after):
+        return Judgement(Verdict.UNCHANGED)
+    if before.type is not after.type:
+        is_private = before.function.attributes.get("sym_visibility") == StringAttr("private")
+        verdict = Verdict.UNSUPPORTED if is_private else Verdict.INVALID
+        return Judgement(verdict, f"the signature changed from {before.type} to {after.type}")
+    first = _judge_at(INDEX.width, before, after, options)
+    width = options.index_width or (32 if _is_index_dialect(before) else INDEX.width)
+    if width == INDEX.width or first.verdict not in (Verdict.PROVED, Verdict.TESTED):
+        return first
+    second = _judge_at(width, before, after, options)
+    return first if second.verdict is Verdict.PROVED else second
+
+
+def _is_index_dialect(program: Program) -> bool:
+    found = False
+    for op in program.function.walk():
+        if op.name.startswith("index."):
+            found = True
+        elif op.name not in ("arith.constant", "func.return"):
+            return False
+    return found
+
+
+def _judge_at(index_width: int, before: Program, after: Program, options: Options) -> Judgement:
+    best, tried = _NOTHING_TRIED, 0
+    for attempt in range(_MAX_ATTEMPTS):
+        # A new graph for each attempt makes every query, and so every answer, repeatable.
+        forget()
+        scenario = Scenario(
+            partial(small_value, effort=options.effort),
+            attempt=attempt,
+            index_width=index_width,
+            readings=options.readings,
+            meanings=options.meanings,
+        )
+        try:
+            judgement = _Attempt(before, after, scenario, options.effort).judge()
+        except Unsupported as missing:
+            judgement = Judgement(Verdict.UNSUPPORTED, missing.reason, blocker=missing.op)
+        except RecursionError:
+            judgement = Judgement(Verdict.UNSUPPORTED, "its meaning nests too deeply")
+        if judgement.verdict in (Verdict.PROVED, Verdict.WRONG) or not scenario.varies:
+            return judgement
+        if judgement.verdict is Verdict.TESTED:
+            best, tried = judgement, tried + 1
+        elif judgement is not _NOTHING_TRIED:
+            # Other samples are no excuse for a difference that could not be judged.
+            if scenario.unknown_ops or not tried:
+                return judgement
+            break
+        if tried == _SAMPLES:
+            break
+    return best
+
+
+def _is_excusing(symbol: Symbol) -> bool:
+    """The unknowns that work for the rewrite: the input's choices, and all readings."""
+    if symbol.role != "choice":
+        return symbol.role == "reading"
+    name = symbol.name
+    while isinstance(name, tuple):
+        name = name[0]
+    return name == "before"
+
+
+class _Attempt:
+    def __init__(self, before: Program, after: Program, scenario: Scenario, effort: int) -> None:
+        self.compare = partial(Comparison, before, after, scenario)
+        self.scenario = scenario
+        self.effort = effort
+
+    def judge(self) -> Judgement:
+        # If the input can always copy the output's choices, that is a proof with no quantifier.
+        shared = self.compare(separate=False, lenient=False)
+        found = satisfy(shared.fails, self.effort)
+        if found is NoModel.IMPOSSIBLE:
+            return self.no_difference(shared)
+        if self.scenario.unknown_ops:
+            op, reason = next(iter(self.scenario.unknown_ops.items()))
+            return Judgement(Verdict.UNSUPPORTED, reason, blocker=op)
+        if isinstance(found, NoModel):
+            return self.no_difference(shared, found.value)
+        lenient = self.compare(separate=True, lenient=True)
+        found = satisfy_for_all(lenient.fails, _is_excusing, self.effort)
+        if isinstance(found, Witness):
+            reviewed = relaxed.review(lenient, found, self.effort)
+            if isinstance(reviewed, str):
+                return self.no_difference(shared, reviewed)
+            return Judgement(Verdict.WRONG, counterexample=counterexample(lenient, reviewed))
+        if found is not NoModel.IMPOSSIBLE:
+            return self.no_difference(shared, f"a difference rests on choices, and {found.value}")
+        reference = self.compare(separate=True, lenient=False)
+        if satisfy_for_all(reference.fails, _is_excusing, self.effort) is NoModel.IMPOSSIBLE:
+            return self.no_difference(shared)
+        rows = sorted(lenient.before.ctx.record.rows | lenient.after.ctx.record.rows)
+        reason = f"it is right only under another accepted reading ({', '.join(rows)})"
+        return self.no_difference(shared, reason if rows else "the input's choices were sampled")
+
+    def no_difference(self, comparison: Comparison, doubt: str | None = None) -> Judgement:
+        """`proved`, if there is no doubt and the terms cover every input."""
+        doubt = doubt or next(iter(self.scenario.sampled), None) or self.uncovered(comparison)
+        if doubt:
+            is_tried = self.is_possible(comparison.covered) is True
+            return Judgement(Verdict.TESTED, doubt) if is_tried else _NOTHING_TRIED
+        lanes = [d.lanes[0] for d in comparison.differences if d.lanes]
+        all_lanes = len(lanes) == len(comparison.before.results) > 0
+        has_value = any_of([~lane.poison for lane in lanes]) if all_lanes else TRUE
+        if self.is_possible(unless(has_value, comparison.undefined_before)) is False:
+            return Judgement(Verdict.PROVED, "the input is undefined or poison for all arguments")
+        return _PROVED
+
+    def uncovered(self, comparison: Comparison) -> str | None:
+        """Why some defined input lies beyond the terms, if one may."""
+        cuts: dict[str, Term] = {}
+        for run in (comparison.before, comparison.after):
+            for condition, reason in run.ctx.record.cuts:
+                cuts[reason] = cuts.get(reason, FALSE) | condition
+        for reason, condition in cuts.items():
+            if self.is_possible(unless(condition, comparison.undefined_before)) is not False:
+                return reason
+        return None
+
+    def is_possible(self, condition: Term) -> bool | None:
+        if condition is TRUE or any(Witness(fill).value(condition) for fill in (1, 0)):
+            return True
+        found = satisfy(condition, self.effort)
+        return (
+            True if isinstance(found, Witness) else False if found is NoModel.IMPOSSIBLE else None
+        )

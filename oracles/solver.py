@@ -1,0 +1,66 @@
+"""Asks Z3 about a query. Its limit is a count of work, so an answer does not depend on the clock."""
+
+import re
+import threading
+from enum import Enum
+from functools import lru_cache
+from typing import Any
+
+from foldcheck.oracles.smtlib import Query
+
+
+class NoModel(Enum):
+    IMPOSSIBLE = "there is none"
+    UNDECIDED = "the solver reached its limit"
+    SPURIOUS = "a library function was sampled"
+
+
+_VALUE = re.compile(r"\(v\d+\s+(?:#x([0-9a-f]+)|#b([01]+)|(true|false))\)")
+_PREPARE = "simplify propagate-values solve-eqs"
+_BITS = f"(then {_PREPARE} simplify bit-blast sat)"
+_FUNCTIONS = f"(then {_PREPARE} smt)"
+_FLOATS = "qffpbv"
+_thread = threading.local()
+
+
+def _run(commands: str) -> str:
+    import z3
+
+    context: Any = getattr(_thread, "context", None)
+    if context is None:
+        z3.set_param("ctrl_c", False)
+        context = _thread.context = z3.Context()
+    try:
+        return str(z3.Z3_eval_smtlib2_string(context.ref(), commands))
+    except z3.Z3Exception as error:
+        _thread.context = None
+        if not re.search(r"resource|canceled|memory", str(error)):
+            raise
+        return "unknown"
+
+
+def solve(query: Query, effort: int) -> tuple[int, ...] | NoModel:
+    """A value for each of the query's unknowns."""
+    tactic = _FUNCTIONS if query.has_functions else _FLOATS if "fp" in query.script else _BITS
+    ask = _ask if len(query.script) > 2000 else _ask_once
+    return ask(query.script, len(query.unknowns), tactic, effort)
+
+
+def _ask(script: str, unknowns: int, tactic: str, effort: int) -> tuple[int, ...] | NoModel:
+    limit = f"(set-option :rlimit {effort})(check-sat-using {tactic})(set-option :rlimit 0)"
+    answer = _run(f"(push){script}{limit}").strip()
+    result: tuple[int, ...] | NoModel = NoModel.UNDECIDED
+    if answer == "unsat":
+        result = NoModel.IMPOSSIBLE
+    elif answer == "sat":
+        names = " ".join([f"v{n}" for n in range(unknowns)])
+        result = tuple(
+            int(digits, 16) if digits else int(bits, 2) if bits else int(truth == "true")
+            for digits, bits, truth in _VALUE.findall(_run(f"(get-value ({names}))"))
+        )
+    if _thread.context is not None:
+        _run("(pop)")
+    return result
+
+
+_ask_once = lru_cache(maxsize=8192)(_ask)

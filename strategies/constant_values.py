@@ -1,0 +1,117 @@
+"""The values of constants: edges, splats, and values related to each other and to the widths."""
+
+from collections.abc import Sequence
+
+from foldcheck.dialects.building import Discard, Draw
+from foldcheck.ir import (
+    INDEX,
+    ArrayAttr,
+    Attribute,
+    ComplexType,
+    DenseAttr,
+    Element,
+    FloatAttr,
+    FloatType,
+    IntegerAttr,
+    IntegerType,
+    ShapedType,
+    SparseAttr,
+    TensorType,
+    Type,
+    VectorType,
+    dense_attr,
+    lane_count,
+)
+from foldcheck.strategies.float_constants import draw_float
+from foldcheck.terms.integers import edge_integers
+
+_MAX_LISTED_LANES = 64
+
+
+def has_constants(type: Type) -> bool:
+    if isinstance(type, ShapedType) and not isinstance(type, VectorType | TensorType):
+        return False
+    if isinstance(type, ShapedType) and None in type.shape:
+        return False
+    element = type.element
+    if isinstance(element, ComplexType):
+        return isinstance(element.part, FloatType)
+    return isinstance(element, FloatType) or (isinstance(element, IntegerType) and not element.sign)
+
+
+def draw_integer(draw: Draw, type: IntegerType, earlier: Sequence[Attribute]) -> int:
+    width, edges = type.width, edge_integers(type.width)
+    kind = draw.below(16)
+    if kind < 5:
+        return draw.pick(edges[:3])
+    if kind < 9:
+        return draw.pick(edges)
+    if kind < 11 or (kind == 11 and type is INDEX):
+        value = draw.integer(2, 9)
+    elif kind < 12:
+        # The distance to a narrower type, or the width of one.
+        narrower = draw.pick((8, 16, 32, 1, 4))
+        value = narrower if draw.chance(0.3) else width - narrower
+    elif kind < 14 and (others := _integers_among(earlier)):
+        other, top = draw.pick(others), 1 << (width - 1)
+        value = draw.pick((other, -other, other + 1, other - 1, ~other, width - other, top - other))
+    else:
+        value = draw.below(1 << width)
+    return value % (1 << width)
+
+
+def _integers_among(attributes: Sequence[Attribute]) -> list[int]:
+    found = []
+    for attribute in attributes:
+        if isinstance(attribute, IntegerAttr):
+            found.append(attribute.value)
+        elif isinstance(attribute, DenseAttr) and isinstance(attribute.type.element, IntegerType):
+            found += [bits for bits in attribute.elements[:1] if isinstance(bits, int)]
+    return found
+
+
+def draw_element(draw: Draw, type: Type, earlier: Sequence[Attribute]) -> Element:
+    if isinstance(type, IntegerType):
+        return draw_integer(draw, type, earlier)
+    if isinstance(type, FloatType):
+        return draw_float(draw, type, earlier)
+    if isinstance(type, ComplexType) and isinstance(type.part, FloatType):
+        return draw_float(draw, type.part, earlier), draw_float(draw, type.part, earlier)
+    raise Discard
+
+
+def splat(type: Type, element: Element) -> Attribute:
+    """The constant with `element` in every lane. Integers wrap to the type."""
+    if isinstance(element, int) and isinstance(type.element, IntegerType):
+        element %= 1 << type.element.width
+    if isinstance(type, ShapedType):
+        return DenseAttr((element,), type)
+    if isinstance(type, ComplexType):
+        parts = element if isinstance(element, tuple) else (element, element)
+        return ArrayAttr(tuple(splat(type.part, part) for part in parts))
+    if isinstance(element, int) and isinstance(type, IntegerType):
+        return IntegerAttr(element, type)
+    if isinstance(element, int) and isinstance(type, FloatType):
+        return FloatAttr(element, type)
+    raise Discard
+
+
+def draw_constant(draw: Draw, type: Type, earlier: Sequence[Attribute] = ()) -> Attribute:
+    first = draw_element(draw, type.element, earlier)
+    if not isinstance(type, ShapedType) or not type.is_static or not draw.chance(0.5):
+        return splat(type, first)
+    count = lane_count(type)
+    if not 1 < count <= _MAX_LISTED_LANES:
+        return splat(type, first)
+    kind = draw.below(8)
+    if kind < 3 and isinstance(type.element, IntegerType) and type.element.width > 2:
+        return dense_attr([(n + 1) % (1 << type.element.width) for n in range(count)], type)
+    if kind < 5:
+        # Nearly a splat: a fold that looks at one lane gets it wrong.
+        elements = [first] * count
+        elements[draw.below(count)] = draw_element(draw, type.element, earlier)
+        return dense_attr(elements, type)
+    if kind < 7 or not isinstance(first, int):
+        others = [draw_element(draw, type.element, earlier) for _ in range(count - 1)]
+        return dense_attr([first, *others], type)
+    return SparseAttr(((tuple(draw.below(n or 1) for n in type.shape), first or 1),), type)

@@ -1,0 +1,99 @@
+"""The one grammar of programs: short chains of ops, each mostly fed by the one before."""
+
+from collections.abc import Callable, Sequence
+
+from foldcheck.dialects import Derived, Discard, Draw, Op, registry
+from foldcheck.ir import Program, Type
+from foldcheck.protocol.engine import Engine
+from foldcheck.strategies.builder import FunctionBuilder
+from foldcheck.strategies.element_types import ElementTypes
+
+_GO_ON = (0.85, 0.5, 0.35, 0.3, 0.3)
+"""The chance of one more op, after each so far."""
+_MAX_KEPT_TYPES = 4096
+
+
+class Grammar:
+    """Programs of `ops`. Where `producers` are given, they may make the operands.
+
+    The other arguments are the engine's methods of the same names.
+    """
+
+    def __init__(
+        self,
+        ops: Sequence[type[Op]],
+        *,
+        producers: Sequence[type[Op]] = (),
+        known_ops: Callable[[Sequence[str]], set[str]] = set,
+        accepts_attribute: Callable[[str, str], bool] = lambda op, attribute: True,
+        accepts_type: Callable[[Type], bool] = lambda type: True,
+    ) -> None:
+        self.ops = [op for op in ops if op.can_generate]
+        self.producers = [op for op in producers if op.can_generate]
+        self.known_ops = known_ops
+        self.accepts_attribute = accepts_attribute
+        self.elements = ElementTypes(accepts_type)
+        self._known = dict.fromkeys([op.name for op in (*ops, *producers)], True)
+        self._consumers: dict[Type, list[type[Op]]] = {}
+        self._relatives = {
+            op: [
+                other
+                for other in self.ops
+                if other is op or other.__base__ is op.__base__ is not Op
+            ]
+            for op in self.ops
+        }
+
+    @classmethod
+    def for_engine(
+        cls, ops: Sequence[type[Op]], engine: Engine, producers: Sequence[type[Op]] = ()
+    ) -> "Grammar":
+        """Programs that stay within what `engine` reads."""
+        return cls(
+            ops,
+            producers=producers,
+            known_ops=engine.known_ops,
+            accepts_attribute=engine.accepts_attribute,
+            accepts_type=engine.accepts_type,
+        )
+
+    def program(self, draw: Draw) -> Program:
+        """Raises `Discard` where the draws lead nowhere."""
+        if not self.ops:
+            raise Discard
+        builder = FunctionBuilder(self, draw)
+        if self.producers and draw.chance(0.5):
+            builder.grow(draw.integer(1, 2), self.producers)
+        builder.grow(1)
+        for chance in _GO_ON:
+            if not draw.chance(chance):
+                break
+            builder.grow(1)
+        return builder.finish()
+
+    def next_op(self, draw: Draw, newest: Type | None, last: type[Op] | None) -> type[Op]:
+        """Most often an op that can take the newest result. Rewrites favour ops of one family."""
+        kind = draw.below(10)
+        if kind >= 7 and last in self._relatives:
+            return draw.pick(self._relatives[last])
+        if kind == 0 or newest is None:
+            return draw.pick(self.ops)
+        if newest not in self._consumers:
+            if len(self._consumers) > _MAX_KEPT_TYPES:
+                self._consumers.clear()
+            self._consumers[newest] = [op for op in self.ops if _can_take(op, newest)]
+        return draw.pick(self._consumers[newest] or self.ops)
+
+    def knows(self, op: str) -> bool:
+        if op not in self._known:
+            # One question for a whole dialect: asking an opt binary starts a process.
+            names = [op, *(other.name for other in registry.all_ops(op.partition(".")[0]))]
+            known = self.known_ops(names)
+            self._known = {name: name in known for name in names} | self._known
+        return self._known[op]
+
+
+def _can_take(op: type[Op], type: Type) -> bool:
+    constraints = [field.constraint for field in op.operand_fields]
+    takes = any(c.accepts(type) for c in constraints if not isinstance(c, Derived))
+    return takes or bool(op.region_fields)

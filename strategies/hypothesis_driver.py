@@ -1,0 +1,89 @@
+"""The grammar as Hypothesis strategies."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from hypothesis import reject
+from hypothesis import strategies as st
+from hypothesis.errors import InvalidArgument
+
+from foldcheck.dialects import AnyType, Constraint, Discard, Draw, Op, registry
+from foldcheck.errors import suggestion
+from foldcheck.ir import Attribute, Operation, Program, Type, parse_type
+from foldcheck.protocol.engine import Engine
+from foldcheck.strategies.builder import FunctionBuilder
+from foldcheck.strategies.constant_values import draw_constant, has_constants
+from foldcheck.strategies.grammar import Grammar
+
+_T = TypeVar("_T")
+Target = str | type[Op]
+
+
+class HypothesisDraw(Draw):
+    def __init__(self, draw: st.DrawFn) -> None:
+        self.draw = draw
+
+    def below(self, limit: int) -> int:
+        return self.draw(st.integers(0, limit - 1)) if limit > 1 else 0
+
+    def chance(self, probability: float) -> bool:
+        return self.below(20) >= 20 * (1 - probability)
+
+
+def drawn(make: Callable[[Draw], _T]) -> st.SearchStrategy[_T]:
+    """What `make` builds when Hypothesis makes its decisions."""
+
+    @st.composite
+    def strategy(draw: st.DrawFn) -> _T:
+        try:
+            return make(HypothesisDraw(draw))
+        except Discard:
+            reject()
+
+    return strategy()
+
+
+def types(within: Constraint = AnyType) -> st.SearchStrategy[Type]:
+    """Types of a set such as `foldcheck.IntLike`."""
+    grammar = Grammar([])
+    return drawn(lambda draw: within.draw(FunctionBuilder(grammar, draw)))
+
+
+def constants(type: Type | str) -> st.SearchStrategy[Attribute]:
+    """Constants of one type, such as `"vector<4xi8>"`, with its edge values first."""
+    parsed = parse_type(type) if isinstance(type, str) else type
+    if not has_constants(parsed):
+        raise InvalidArgument(f"type={type} has no constants")
+    return drawn(lambda draw: draw_constant(draw, parsed))
+
+
+def programs(*targets: Target, engine: Engine | None = None) -> st.SearchStrategy[Program]:
+    """Well-typed functions of dialects, op names or op classes; of `arith` if none is given."""
+    return drawn(_grammar(targets, engine).program)
+
+
+def ops(*targets: Target, engine: Engine | None = None) -> st.SearchStrategy[Operation]:
+    """Single ops, whose operands are arguments and constants."""
+    grammar = _grammar(targets, engine)
+    return drawn(lambda draw: draw.pick(grammar.ops).generate(FunctionBuilder(grammar, draw)))
+
+
+def _grammar(targets: Sequence[Target], engine: Engine | None) -> Grammar:
+    classes = [cls for target in targets or ["arith"] for cls in _classes(target)]
+    if engine is not None:
+        known = engine.known_ops([cls.name for cls in classes])
+        classes = [cls for cls in classes if cls.name in known]
+    if not any(cls.can_generate for cls in classes):
+        raise InvalidArgument(f"targets={targets} has no op that can be generated")
+    return Grammar(classes) if engine is None else Grammar.for_engine(classes, engine)
+
+
+def _classes(target: Target) -> list[type[Op]]:
+    if not isinstance(target, str):
+        return [target]
+    op = registry.lookup(target)
+    found = [op] if op else registry.all_ops(target)
+    if not found:
+        known = [*registry.dialect_names(), *(cls.name for cls in registry.all_ops())]
+        raise InvalidArgument(f"{target!r} is no dialect or op{suggestion(target, known)}")
+    return found
