@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from foldcheck.protocol.configurations import (
     MAX_RESULTS,
+    MISHAPS,
     REGIONS,
     Entry,
     FoldConfiguration,
@@ -21,7 +22,6 @@ _T = TypeVar("_T")
 _RESULT_COUNTS = (0, 1, 1, 2, 2, 2, 2, 3, 3, 4)
 _CHAINS = (1, 1, 1, 2, 3, 61, 62, 63, 63, 64, 65, 100)
 _ATTRIBUTES = ("1", "1", "2", "3", "4", "text")
-_MISHAPS = ("refuse",) * 6 + ("wrong_type", "not_constant")
 
 
 def fold_configurations(
@@ -62,7 +62,7 @@ def draw_configuration(
 class _Grammar:
     def __init__(self, below: Callable[[int], int], max_results: int, errors: bool) -> None:
         self.below = below
-        self.errs = errors and self.one_in(10)
+        self.errs = errors and self.one_in(6)
         wanted = below(max_results + 1) if self.one_in(4) else self.pick(_RESULT_COUNTS)
         self.results = range(min(wanted, max_results))
         self.wide = self.subset() if self.one_in(8) else ()
@@ -86,8 +86,8 @@ class _Grammar:
         shared = [Form.VECTOR, Form.RESULTS]
         trait_count = 0 if self.rotating else self.pick((0, 0, 1, 1, 2, 3))
         has_fallback = not no_dialect and self.one_in(2)
-        mishaps = _MISHAPS if self.errs else _MISHAPS[:1]
-        refused = [text for text in ("text", "3") if self.one_in(2)]
+        mishaps = MISHAPS if self.errs else ("refuse",)
+        refused = [text for text in ("text", "1" if self.errs else "3") if self.one_in(2)]
         return FoldConfiguration(
             results=len(self.results),
             wide=self.wide,
@@ -108,7 +108,7 @@ class _Grammar:
         )
 
     def fold_forms(self, one_result: bool) -> list[Form]:
-        if self.errs and self.one_in(4):
+        if self.errs and self.one_in(2 if one_result else 6):
             return [form for form in Form if self.below(2)]
         usual = [Form.SINGLE if one_result else Form.RESULTS]
         both = [[Form.SINGLE, Form.VECTOR]] * one_result

@@ -55,17 +55,21 @@ def protocol(
     with Ledger(report, out, known) as ledger:
         if emit_lit is not None and programs:
             report.notes.append(trials.export_lit(pathlib.Path(emit_lit), seed, programs))
-        checked = _run_probes(tested, ledger)
-        if subject := subject_for(tested):
-            checked |= subject.visible_rules()
+        subject = subject_for(tested)
+        checked = subject.visible_rules() if subject else set()
+        checked |= _run_probes(tested, ledger, checked)
+        if subject:
             _run_configurations(tested, subject, ledger, seed, limits, progress)
         _note_rules(report, checked)
     return report
 
 
-def _run_probes(engine: Engine, ledger: Ledger) -> set[str]:
+def _run_probes(engine: Engine, ledger: Ledger, scripted: set[str]) -> set[str]:
+    """A probe cannot tell which rule is at fault, so none runs where a configuration can."""
     checked = set()
     for probe in trials.probes_for(engine):
+        if probe.rule in scripted:
+            continue
         (trial,) = trials.case_bench(engine, probe).run([probe.program])
         ledger.report.tally.count(trial)
         if trial.verdict.is_judged:

@@ -38,10 +38,9 @@ class Probe(NamedTuple):
 def summary(program: Program) -> str:
     """Such as `%0 = constant 0; %1 = addi(x, %0); return(%1)`: no dialects, types or flags."""
     names = dict.fromkeys(program.entry.arguments, "x")
-    parts = []
-    for op in program.function.walk():
-        first = len(names) - len(program.entry.arguments)
-        names.update({value: f"%{first + n}" for n, value in enumerate(op.results)})
+    ops, parts = list(program.function.walk()), []
+    names.update({v: f"%{n}" for n, v in enumerate(v for op in ops for v in op.results)})
+    for op in ops:
         name = op.name.rpartition(".")[2]
         call = f"{name}({', '.join([names.get(value, '?') for value in op.operands])})"
         if name == "constant":

@@ -147,15 +147,15 @@ class Driver(FoldContext):
                     raise NeverSettles(op.name)
             elif results.slots or results.in_place:
                 self.require_old_values(op, results)
-                stays = self.apply(op, results)
+                stays = self.apply(op, results, "fold")
                 if stays is not None:
                     return stays
-        for pattern in rules.patterns:
+        for name, pattern in rules.patterns.items():
             rewriter = Rewriter(self.uses)
             answer = pattern(op, rewriter)
             if answer is not None or rewriter.erases:
                 results = self.folder.normalize(op, as_results(op, answer))
-                stays = self.apply(op, results, rewriter)
+                stays = self.apply(op, results, name, rewriter)
                 if stays is not None:
                     return stays
         return True
@@ -171,7 +171,7 @@ class Driver(FoldContext):
                 raise ProtocolError("tryfold-creates-nothing", reason)
 
     def apply(
-        self, op: Operation, results: FoldResults, rewriter: Rewriter | None = None
+        self, op: Operation, results: FoldResults, rule: str, rewriter: Rewriter | None = None
     ) -> bool | None:
         """Whether the op stays, or `None` if the answer is no progress."""
         if results.in_place:
@@ -192,7 +192,7 @@ class Driver(FoldContext):
             if value is not None:
                 self.redirect(result, value)
         self.rewrites += 1
-        self.rulebook.applied[op.name] += 1
+        self.rulebook.applied[op.name, rule] += 1
         if self.rewrites > self.allowance:
             raise NeverSettles(op.name)
         return not erased

@@ -1,7 +1,7 @@
 """The `fold` and patterns of an op class, held to what the protocol asks of a hook."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, wraps
 from typing import Any, NamedTuple
 
 from foldcheck.dialects.fields import segment_sizes
@@ -23,7 +23,7 @@ def patterns_of(op_class: type[Op]) -> list[Rule]:
     """The methods whose names start with `pattern`, in the order of their definition."""
     members = {name: item for base in op_class.__mro__[::-1] for name, item in vars(base).items()}
     methods = [item for name, item in members.items() if name.startswith("pattern")]
-    return [partial(_pattern, op_class, method) for method in methods if callable(method)]
+    return [wraps(m)(partial(_pattern, op_class, m)) for m in methods if callable(m)]
 
 
 def _fold(op_class: Any, op: Operation, constants: Adaptor) -> Answer:

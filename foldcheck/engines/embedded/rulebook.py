@@ -17,11 +17,16 @@ from foldcheck.protocol.results import FAILURE, FoldResults
 
 class OpRules(NamedTuple):
     hooks: Hooks
-    patterns: tuple[Rule, ...]
+    patterns: dict[str, Rule]
+
+    @property
+    def names(self) -> list[str]:
+        """An op's folds and traits go by the one name `fold`."""
+        return ["fold"] * bool(self.hooks.fold or self.hooks.traits) + list(self.patterns)
 
 
 class Rulebook(dict[str, OpRules]):
-    """By op name, and filled in on first use. `applied` counts the rewrites of each op."""
+    """By op name, and filled in on first use. `applied` counts rewrites, by op and rule."""
 
     def __init__(self, fault: str | None, folds_only: bool, op_classes: Sequence[type[Op]]) -> None:
         self.op_classes = {op_class.name: op_class for op_class in op_classes}
@@ -29,7 +34,7 @@ class Rulebook(dict[str, OpRules]):
         self.folds_only = folds_only
         self.declared = declarations()
         self.dialects = self.declared.dialects
-        self.applied: Counter[str] = Counter()
+        self.applied: Counter[tuple[str, str]] = Counter()
 
     def __missing__(self, name: str) -> OpRules:
         declared = self.declared
@@ -45,7 +50,8 @@ class Rulebook(dict[str, OpRules]):
             materializer=materialize_constant,
             is_constant=name in CONSTANT_OPS,
         )
-        return self.setdefault(name, OpRules(hooks, () if self.folds_only else tuple(patterns)))
+        named = {} if self.folds_only else {rule.__name__: rule for rule in patterns}
+        return self.setdefault(name, OpRules(hooks, named))
 
     def users_class(self, name: str) -> type[Op] | None:
         op_class = self.op_classes.get(name) or registry.lookup(name)

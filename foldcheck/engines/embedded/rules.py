@@ -16,7 +16,7 @@ import importlib
 import pkgutil
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache, partial, wraps
 from typing import Any, NamedTuple, TypeVar
 
 from foldcheck.ir import Attribute, Operation, Value
@@ -54,7 +54,7 @@ class Declarations:
         yield from (rule for rule in rules if rule in wrong and rule in changed)
         for rule in rules:
             if rule not in wrong:
-                yield partial(rule, **changed[rule]) if rule in changed else rule
+                yield wraps(rule)(partial(rule, **changed[rule])) if rule in changed else rule
 
 
 _declared = Declarations()
