@@ -14,6 +14,10 @@ def make_engine(spec: str | None, pipeline: str | None = None, folds_only: bool 
         from foldcheck.engines.embedded import EmbeddedEngine
 
         return EmbeddedEngine(fault or None, pipeline, folds_only)
+    if spec == "xdsl":
+        from foldcheck.engines.xdsl.engine import xdsl_engine
+
+        return xdsl_engine(pipeline, folds_only)
     if re.fullmatch(r".+:[A-Za-z_]\w*", spec) and not os.path.exists(spec):
         from foldcheck.engines.embedded.guest import guest_engine
 

@@ -34,7 +34,7 @@ _REACHES_OUT = re.compile(
     r"|cubin|hsaco|output|log|strip|elide|cmd|command|exec|executables?)(?:-|$)"
 )
 _PATH = re.compile(r"[/\\@$%~`]|\w\.(?:mlir|so|dylib|py|json|txt|bc|ll)\b")
-_NO_PATTERNS = "enable-patterns=NONE"
+NO_PATTERNS = "enable-patterns=NONE"
 
 
 class PipelineError(FoldcheckError):
@@ -82,18 +82,29 @@ def flag_name(flag: str) -> str:
     return flag.removeprefix("--").partition("=")[0]
 
 
-def passes_in(flags: Iterable[str]) -> list[str]:
-    """The names of the passes, without their options and the ops that they are anchored on."""
-    names = []
+def pass_specs(flags: Iterable[str]) -> list[str]:
+    """Each pass as `name` or `name{options}`, without the ops that it is anchored on."""
+    specs = []
     for flag in flags:
-        if flag_name(flag) != "pass-pipeline":
-            names.append(flag_name(flag))
+        name, _, value = flag.removeprefix("--").partition("=")
+        if name != "pass-pipeline":
+            specs.append(f"{name}{{{value}}}" if value else name)
             continue
-        text, found = flag.partition("=")[2], 1
-        while found:
-            text, found = re.subn(r"\{[^{}]*\}", "", text)
-        names += re.findall(r"(?<![\w.-])[\w.-]++(?!\s*\()", text)
-    return names
+        depth, spec = 0, ""
+        for char in f"{value},":
+            depth += (char == "{") - (char == "}")
+            if depth or char not in "(),":
+                spec += char
+                continue
+            if char != "(" and spec.strip():
+                specs.append(spec.strip())
+            spec = ""
+        specs += [spec] if spec else []
+    return specs
+
+
+def passes_in(flags: Iterable[str]) -> list[str]:
+    return [spec.partition("{")[0].strip() for spec in pass_specs(flags)]
 
 
 def with_canonicalize_options(flags: Sequence[str], options: str) -> tuple[str, ...]:
@@ -118,7 +129,7 @@ def without_patterns(flags: Sequence[str]) -> tuple[str, ...]:
         raise FoldcheckError(
             "--folds-only needs a pipeline with canonicalize in it; drop one of the two options"
         )
-    return with_canonicalize_options(flags, _NO_PATTERNS)
+    return with_canonicalize_options(flags, NO_PATTERNS)
 
 
 def is_safe(flag: str, is_pass: Callable[[str], bool]) -> bool:

@@ -183,3 +183,11 @@ def _usage(pid: int) -> tuple[float, int, bool]:
                 memory += process.memory_info().rss
                 asleep &= process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE)
     return cpu, memory, asleep
+
+
+def ending(status: int) -> str:
+    # A shell that wraps the binary reports its signal as 128 and more.
+    number = -status if status < 0 else status - 128
+    if number in set(signal.Signals):
+        return f"died of {signal.Signals(number).name}"
+    return f"exited with status {status}"

@@ -3,7 +3,7 @@
 import re
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Generic, Self, TypeVar
 
 from foldcheck.engines.pipelines import PLAIN_PASSES, passes_in
@@ -22,7 +22,6 @@ from foldcheck.protocol.verdicts import Verdict
 
 T = TypeVar("T")
 
-_GROUP_SIZE = 32
 _MISSING = "the function is missing from the output"
 _NEW_SIGNATURE = "the signature changed"
 # MLIR's verifier accepts these, and its parser does not.
@@ -70,22 +69,14 @@ class Chunk(ABC, Generic[T]):
 Answered = Iterator[tuple[Chunk[T], T | Failure]]
 
 
-def answers_in_parts(
-    chunks: Sequence[Chunk[T]], answer: Callable[[Chunk[T]], T | Failure]
-) -> Answered[T]:
-    """`TextEngine.run`, for an engine that takes one chunk at a time."""
-    for chunk in chunks:
-        result = answer(chunk)
-        yield chunk, result
-        if isinstance(result, Failure):
-            yield from answers_in_parts(chunk.parts(), answer)
-
-
 class TextEngine(Engine):
     UNREADABLE = ("unreadable output", *_UNREADABLE_FORMS)
     """The keys of failures in reading what the engine printed."""
     MISMATCHES = (_MISSING, _NEW_SIGNATURE)
     """The keys of failures in finding a function there."""
+
+    group_size = 32
+    """How many programs share a module, until one of them fails."""
 
     flags: tuple[str, ...]
     release: Release
@@ -107,7 +98,6 @@ class TextEngine(Engine):
         """A `RUN` line's flags, which may be meant for another release, as this one wants them."""
         return tuple(flags)
 
-    @abstractmethod
     def note_pairs(self, pairs: Sequence[tuple[Program, Program | Failure]]) -> None:
         """Raises `FoldcheckError` if no pair differs, and the reason is that no pass runs."""
 
@@ -122,7 +112,7 @@ class TextEngine(Engine):
         """As `fold`, with other flags. With none, the engine only reads and verifies."""
         alone = [[n] for n, program in enumerate(programs) if program.symbols]
         rest = [n for n, program in enumerate(programs) if not program.symbols]
-        groups = [rest[n : n + _GROUP_SIZE] for n in range(0, len(rest), _GROUP_SIZE)]
+        groups = [rest[n : n + self.group_size] for n in range(0, len(rest), self.group_size)]
         chunks = [_Programs(self, {n: programs[n] for n in group}) for group in groups + alone]
         answers: dict[int, Program | Failure] = {}
         for chunk, answer in self.run(chunks, flags):
@@ -214,3 +204,22 @@ def _public(program: Program, name: str) -> Program:
     attributes.pop("sym_visibility", None)
     renamed = Operation(function.name, attributes=attributes, regions=function.regions)
     return Program(renamed, program.symbols)
+
+
+def generalized(message: str) -> str:
+    """`message` without the types, numbers and names that come from the input."""
+    op, said, rest = message.partition("' op ")
+    if not said:
+        op, rest = "", message
+    rest = re.sub(r"'[^']*'|\"[^\"]*\"|\b\w+<.*>|\(.*\)|\[.*\]|[%@#^][\w.]+", "_", rest)
+    rest = re.sub(r"\b(?:[su]?i\d+|b?f\d\w*|index)\b|-?\b\d+\b", "_", rest)
+    return op + said + re.sub(r"_(?:[, ]+_)+", "_", rest)
+
+
+def unwrapped(module: str) -> str:
+    """The printed module's aliases and contents, without the module."""
+    match = re.search(r"^(?:builtin\.)?module \{\n(.*)^\}$", module, re.DOTALL | re.MULTILINE)
+    if match:
+        body = re.sub(r"^  ", "", match[1], flags=re.MULTILINE)
+        module = module[: match.start()] + body + module[match.end() :]
+    return module.strip() + "\n"

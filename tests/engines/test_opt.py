@@ -16,8 +16,8 @@ from engine_samples import (
 from foldcheck.engines import make_engine
 from foldcheck.engines.opt.binary import Binary, find_binary
 from foldcheck.engines.opt.engine import OptEngine
-from foldcheck.engines.opt.failures import generalized
 from foldcheck.engines.steps import first_wrong_step
+from foldcheck.engines.text_engine import generalized
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import I8, float_type
 

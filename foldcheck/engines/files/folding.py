@@ -25,7 +25,9 @@ OUTSIDE = "(module)"
 """The name for what stands outside every function."""
 
 _EXPECTED = "the test expects an error: "
-_WELL_FORMED = re.compile(r"' op |' is unknown|unregistered |Dialect `|does not dominate")
+_WELL_FORMED = re.compile(
+    r"' op |' is unknown|unregistered |Dialect `|does not (?:dominate|verify)"
+)
 
 
 class Function(NamedTuple):

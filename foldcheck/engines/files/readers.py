@@ -7,7 +7,7 @@ from foldcheck.engines.opt.binary import newest_mlir_opt
 from foldcheck.engines.opt.engine import OptEngine, opt_engine
 from foldcheck.engines.releases import NEWEST
 from foldcheck.engines.respelling import read_respelt, release_of
-from foldcheck.engines.text_engine import Answered, Chunk, T, TextEngine, answers_in_parts
+from foldcheck.engines.text_engine import Answered, Chunk, T, TextEngine
 from foldcheck.errors import FoldcheckError, ReadError
 from foldcheck.ir import Operation
 from foldcheck.protocol.engine import Engine, Failure
@@ -23,7 +23,11 @@ class GenericReader:
         self.release = release_of(text)
 
     def run(self, chunks: Sequence[Chunk[T]], flags: Sequence[str]) -> Answered[T]:
-        return answers_in_parts(chunks, lambda chunk: chunk.read(chunk.text))
+        for chunk in chunks:
+            answer = chunk.read(chunk.text)
+            yield chunk, answer
+            if isinstance(answer, Failure):
+                yield from self.run(chunk.parts(), flags)
 
     def read(self, output: str) -> list[Operation] | Failure:
         try:

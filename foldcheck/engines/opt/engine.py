@@ -9,7 +9,7 @@ from foldcheck.engines.opt.binary import Binary, find_binary
 from foldcheck.engines.opt.failures import FAILS_VERIFIER, death, has_died, refusal
 from foldcheck.engines.pipelines import PipelineError, split_flags, without_patterns
 from foldcheck.engines.releases import NEWEST, Release
-from foldcheck.engines.text_engine import Answered, Chunk, T, TextEngine
+from foldcheck.engines.text_engine import Answered, Chunk, T, TextEngine, unwrapped
 from foldcheck.ir import Program, Type
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
@@ -149,7 +149,7 @@ class OptEngine(TextEngine):
     def show(self, programs: Sequence[Program]) -> list[str | None]:
         texts = [_Text(self.source(program)) for program in programs]
         shown = dict(self._runner().run(texts))
-        return [_unwrapped(text) if isinstance(text := shown[t], str) else None for t in texts]
+        return [unwrapped(text) if isinstance(text := shown[t], str) else None for t in texts]
 
 
 _shared = cache(OptEngine)
@@ -161,12 +161,3 @@ class _Text(Chunk[str]):
 
     def read(self, output: str) -> str:
         return output
-
-
-def _unwrapped(module: str) -> str:
-    """The printed module's aliases and contents, without the module."""
-    match = re.search(r"^module \{\n(.*)^\}$", module, re.DOTALL | re.MULTILINE)
-    if match:
-        body = re.sub(r"^  ", "", match[1], flags=re.MULTILINE)
-        module = module[: match.start()] + body + module[match.end() :]
-    return module.strip() + "\n"

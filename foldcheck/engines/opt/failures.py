@@ -1,10 +1,10 @@
 """What an `*-opt` binary's last words mean."""
 
 import re
-import signal
 from collections import Counter
 
-from foldcheck.engines.processes import Exit, Stop
+from foldcheck.engines.processes import Exit, Stop, ending
+from foldcheck.engines.text_engine import generalized
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
@@ -50,7 +50,7 @@ def death(exit: Exit, stderr: str) -> Failure:
         return Failure(Verdict.HANG, f"the engine {exit.stop.value}")
     if _OUT_OF_MEMORY.search(stderr):
         return Failure(Verdict.HANG, f"the engine {Stop.MEMORY.value}")
-    how = _ending(exit.status or 0)
+    how = ending(exit.status or 0)
     frames = _frames(stderr)
     if len(frames) > _OVERFLOW_FRAMES:
         repeated = min((frame for frame, count in Counter(frames).items() if count > 2), default="")
@@ -61,14 +61,6 @@ def death(exit: Exit, stderr: str) -> Failure:
     reason = f"the engine {how}{f' in {named[-1]}' if named else ''}"
     key = " < ".join(culprits) or (generalized(words[0]) if words else how)
     return Failure(Verdict.CRASH, f"{reason}: {words[0][:300]}" if words else reason, key)
-
-
-def _ending(status: int) -> str:
-    # A shell that wraps the binary reports its signal as 128 and more.
-    number = -status if status < 0 else status - 128
-    if number in set(signal.Signals):
-        return f"died of {signal.Signals(number).name}"
-    return f"exited with status {status}"
 
 
 def _frames(stderr: str) -> list[str]:
@@ -130,13 +122,3 @@ def is_about_input(failure: Failure) -> bool:
     if failure.verdict == Verdict.REJECTED:
         return bool(_PLACE.match(failure.reason))
     return failure.key != _NO_OUTPUT
-
-
-def generalized(message: str) -> str:
-    """`message` without the types, numbers and names that come from the input."""
-    op, said, rest = message.partition("' op ")
-    if not said:
-        op, rest = "", message
-    rest = re.sub(r"'[^']*'|\"[^\"]*\"|\b\w+<.*>|\(.*\)|\[.*\]|[%@#^][\w.]+", "_", rest)
-    rest = re.sub(r"\b(?:[su]?i\d+|b?f\d\w*|index)\b|-?\b\d+\b", "_", rest)
-    return op + said + re.sub(r"_(?:[, ]+_)+", "_", rest)
