@@ -18,6 +18,7 @@ def check(
     pipeline: str | None = None,
     folds_only: bool = False,
     dialects: Path | Sequence[Path] = (),
+    lowering: str | None = None,
     budget: float | None = None,
     programs: int | None = None,
     seed: int | None = None,
@@ -33,7 +34,7 @@ def check(
         raise FoldcheckError("there is nothing to check; name an .mlir file or a folder")
     limits = search_limits(budget, programs, ends=True)
     files = files_in(paths)
-    setup = Setup(engine, pipeline, folds_only, listed(dialects))
+    setup = Setup(engine, pipeline, folds_only, listed(dialects), lowering)
     folder = setup.bench().engine
     report = Report(folder.name, folder.version, seed, strict)
     with Ledger(report, out, known, setup.options) as ledger:

@@ -13,8 +13,8 @@ from foldcheck.api.options import (
 from foldcheck.campaign.results import Report
 from foldcheck.campaign.search import Search
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.sources import Generated
-from foldcheck.campaign.targets import is_python, ops_to_generate
+from foldcheck.campaign.sources import generated
+from foldcheck.campaign.targets import is_python
 from foldcheck.protocol.verdicts import Verdict
 from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
 
@@ -25,6 +25,8 @@ def fuzz(
     pipeline: str | None = None,
     folds_only: bool = False,
     dialects: Path | Sequence[Path] = (),
+    lowering: str | None = None,
+    examples: Path | Sequence[Path] = (),
     budget: float | None = None,
     programs: int | None = None,
     seed: int | None = None,
@@ -40,13 +42,14 @@ def fuzz(
     require_positive(jobs=jobs)
     limits = search_limits(budget, programs, shard)
     names = listed(targets)
-    setup = Setup(engine, pipeline, folds_only, (*listed(dialects), *filter(is_python, names)))
+    declared = (*listed(dialects), *filter(is_python, names))
+    setup = Setup(engine, pipeline, folds_only, declared, lowering, quick=True)
     folder = setup.bench().engine
-    ops = ops_to_generate(names, folder)
+    source = generated(names, listed(examples), setup)
     seed = seed_or_new(seed)
-    report = Report(folder.name, folder.version, seed, strict, target_ops=ops)
+    report = Report(folder.name, folder.version, seed, strict, target_ops=source.op_names(folder))
     with Ledger(report, out, known, setup.options) as ledger:
-        search = Search(Generated(tuple(ops)), setup, seed, limits, ledger.memory())
+        search = Search(source, setup, seed, limits, ledger.memory())
         report.curve = search.curve
         ledger.run(search, workers_for(jobs, scheduler, setup), progress)
     if not report.judged and report.tally.counts[Verdict.UNCHANGED]:

@@ -5,6 +5,7 @@ import os
 import secrets
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 
 from foldcheck.campaign.search import Limits
@@ -23,8 +24,19 @@ def search_limits(
     """With neither limit, a search that never `ends` by itself gets the default budget."""
     require_positive(budget=budget, programs=programs)
     if budget is None:
-        budget = DEFAULT_BUDGET if programs is None and not ends else math.inf
+        budget = (default_budget() or DEFAULT_BUDGET) if programs is None and not ends else math.inf
     return Limits(time.time() + budget, programs, _shard(shard or "1/1"))
+
+
+def default_budget() -> float | None:
+    """The seconds in `FOLDCHECK_BUDGET`, if that is set."""
+    text = os.environ.get("FOLDCHECK_BUDGET")
+    if not text:
+        return None
+    with suppress(ValueError):
+        if float(text) > 0:
+            return float(text)
+    raise FoldcheckError(f"FOLDCHECK_BUDGET must be a number of seconds above 0, not {text!r}")
 
 
 def require_positive(**options: float | None) -> None:

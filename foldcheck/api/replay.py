@@ -12,8 +12,11 @@ from foldcheck.campaign.protocol import bench_for_case
 from foldcheck.campaign.results import Finding, Report, Result, finding_on
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import describe
+from foldcheck.campaign.trials import Trial
 from foldcheck.engines.pipelines import safe_pipeline
 from foldcheck.errors import FoldcheckError
+from foldcheck.protocol.engine import Engine
+from foldcheck.protocol.verdicts import Judgement, Verdict
 from foldcheck.report import saved
 from foldcheck.report.ledger import Ledger, Progress, is_built_in
 from foldcheck.report.text import command
@@ -25,6 +28,7 @@ def replay(
     pipeline: str | None = None,
     folds_only: bool = False,
     dialects: Path | Sequence[Path] = (),
+    lowering: str | None = None,
     known: Path | None = None,
     strict: bool = False,
     progress: Progress | None = None,
@@ -35,7 +39,7 @@ def replay(
     """
     engines = listed(engine or os.environ.get("FOLDCHECK_ENGINE") or None)
     findings = [saved.load(pathlib.Path(file)) for file in files_in(paths)]
-    setup = Setup(None, pipeline, folds_only, listed(dialects))
+    setup = Setup(None, pipeline, folds_only, listed(dialects), lowering)
     runs = [(f, _setup(f, spec, setup)) for f in findings for spec in engines or [_own_engine(f)]]
     used = {run.bench().engine.name: run.bench().engine.version for _, run in runs}
     report = Report(", ".join(used) or "replay", ", ".join(used.values()), strict=strict)
@@ -81,9 +85,22 @@ def _again(finding: Finding, setup: Setup) -> Finding:
     bench = setup.bench()
     if finding.engine == COMPARED and finding.after:
         return replace(finding, trial=bench.trial(finding.before, finding.after))
-    bench = bench_for_case(bench.engine, finding.before) or bench
-    (trial,) = bench.run([finding.before])
+    protocol_bench = bench_for_case(bench.engine, finding.before, finding.rule)
+    (trial,) = (protocol_bench or bench).run([finding.before])
+    if trial.verdict is Verdict.UNCHANGED and not protocol_bench:
+        trial = _doubted(trial, finding, bench.engine)
     again = replace(finding_on(bench.engine, trial), file=finding.file, seed=finding.seed)
-    if trial.verdict.is_finding:
+    if protocol_bench:
+        again.short_before = finding.short_before
+    elif trial.verdict.is_finding:
         describe(bench.engine, [again])
     return again
+
+
+def _doubted(trial: Trial, finding: Finding, engine: Engine) -> Trial:
+    """An engine leaves alone the ops that it does not know, which would pass for a fix."""
+    ops = [name for name in finding.ops if not name.startswith("test.")]
+    for name in sorted(set(ops) - engine.known_ops(ops)):
+        reason = f"the engine does not know {name}; name its Python file with --dialect"
+        return trial._replace(judgement=Judgement(Verdict.UNSUPPORTED, reason, blocker=name))
+    return trial

@@ -105,4 +105,4 @@ def _work(task: Task, expected: str) -> Harvest:
                 f"the worker {distributed.get_worker().address} has {own}, and this machine "
                 f"{expected}; install the same on each"
             )
-        return task()
+        return task.run()

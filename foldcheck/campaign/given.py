@@ -48,8 +48,10 @@ class _Judging(Task):
         harvest = Harvest()
         for pipeline, group in groupby(pairs, key=lambda pair: pair.pipeline):
             setup = self.setup._replace(pipeline=pipeline)
-            bench, hits = setup.bench(), []
-            for place, before, after, _ in group:
+            bench, batch, hits = setup.bench(), list(group), []
+            if bench.prepare:
+                bench.prepare([(pair.before, pair.after) for pair in batch])
+            for place, before, after, _ in batch:
                 trial = bench.trial(before or _stand_in(place), after)
                 harvest.count(trial, place)
                 if trial.verdict.is_finding and before:

@@ -1,16 +1,20 @@
-"""What a search learns: which rewrites the engine has, and the choices that led to each."""
+"""What a search learns: which rewrites the engine has, and the recipes that led to each."""
+
+from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
 from random import Random
+from typing import TYPE_CHECKING
 
 from foldcheck.campaign.causes import computing_ops, constant_class, is_constant
 from foldcheck.ir import Operation, Program
 
+if TYPE_CHECKING:
+    from foldcheck.strategies.recipes import Recipe
+
 Rewrite = tuple[str, ...]
 """An op with its special operands, or a producer and its consumer; then the ops that were made."""
-
-Choices = tuple[int, ...]
 
 _EXAMPLES = 6
 
@@ -20,12 +24,12 @@ class Lessons:
     """What one task saw. It keeps the shortest example of each rewrite."""
 
     seen: Counter[Rewrite] = field(default_factory=Counter)
-    examples: dict[Rewrite, Choices] = field(default_factory=dict)
+    examples: dict[Rewrite, Recipe] = field(default_factory=dict)
 
-    def note(self, rewrite: Rewrite, choices: Choices | None) -> None:
+    def note(self, rewrite: Rewrite, recipe: Recipe | None) -> None:
         self.seen[rewrite] += 1
-        if choices and len(choices) <= len(self.examples.get(rewrite, choices)):
-            self.examples[rewrite] = choices
+        if recipe and len(recipe) <= len(self.examples.get(rewrite, recipe)):
+            self.examples[rewrite] = recipe
 
 
 class Guide:
@@ -33,14 +37,14 @@ class Guide:
 
     def __init__(self) -> None:
         self.seen: Counter[Rewrite] = Counter()
-        self._examples: dict[Rewrite, list[Choices]] = {}
+        self._examples: dict[Rewrite, list[Recipe]] = {}
 
     def learn(self, lessons: Lessons) -> None:
         self.seen.update(lessons.seen)
-        for rewrite, choices in lessons.examples.items():
-            self._examples[rewrite] = [choices, *self._examples.get(rewrite, ())][:_EXAMPLES]
+        for rewrite, recipe in lessons.examples.items():
+            self._examples[rewrite] = [recipe, *self._examples.get(rewrite, ())][:_EXAMPLES]
 
-    def parents(self, random: Random, count: int) -> list[Choices]:
+    def parents(self, random: Random, count: int) -> list[Recipe]:
         """Examples to vary, drawn so that every rewrite tends to be tried equally often."""
         if not self._examples:
             return []

@@ -95,7 +95,7 @@ def _serve(pipe: Connection, parents_end: Connection) -> None:
         while True:
             task = pipe.recv()
             try:
-                answer = task()
+                answer = task.run()
             except FoldcheckError as error:
                 answer = error
             except Exception:

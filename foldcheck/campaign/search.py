@@ -1,15 +1,17 @@
 """A search: batches of programs from a source, until the budget or the source runs out."""
 
+from __future__ import annotations
+
 import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from foldcheck.campaign.causes import Cause, computing_ops
-from foldcheck.campaign.learning import Choices, Guide, Rewrite, changes
+from foldcheck.campaign.learning import Guide, Rewrite, changes
 from foldcheck.campaign.results import Sample
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Harvest, Task
@@ -19,6 +21,9 @@ from foldcheck.campaign.workers import Plan
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from foldcheck.strategies.recipes import Recipe
 
 _FIRST_BATCH = 100
 _LARGEST_BATCH = 2000
@@ -33,7 +38,7 @@ _LITTLE_PATIENCE = (1, 1 / 64)
 
 class Drawn(NamedTuple):
     program: Program
-    choices: Choices | None = None
+    recipe: Recipe | None = None
 
 
 class Source(ABC):
@@ -43,15 +48,15 @@ class Source(ABC):
     """How many programs there are, for a source that ends. All of them are then tried."""
 
     @abstractmethod
-    def programs(self, engine: Engine, batch: "Batch", random: Random) -> Iterator[Drawn]: ...
+    def programs(self, engine: Engine, batch: Batch, random: Random) -> Iterator[Drawn]: ...
 
 
 class Batch(NamedTuple):
-    """`parents` are choices that led to rare rewrites."""
+    """`parents` are recipes that led to rare rewrites."""
 
     seed: str
     indices: range
-    parents: Sequence[Choices]
+    parents: Sequence[Recipe]
 
 
 @dataclass(kw_only=True)
@@ -66,8 +71,8 @@ class SearchTask(Task):
         bench, harvest, hits = self.setup.bench(), Harvest(), []
         drawn = list(self._draw(bench.engine))
         trials = bench.run([program for program, _ in drawn])
-        for trial, (_, choices) in zip(trials, drawn, strict=True):
-            _count(trial, choices, harvest)
+        for trial, (_, recipe) in zip(trials, drawn, strict=True):
+            _count(trial, recipe, harvest)
             if trial.verdict.is_finding:
                 hits.append(Hit(trial))
             if time.time() > self.last_call:
@@ -107,7 +112,7 @@ def _shares_let_by(memory: Memory) -> dict[Cause, float]:
     return shares
 
 
-def _count(trial: Trial, choices: Choices | None, harvest: Harvest) -> None:
+def _count(trial: Trial, recipe: Recipe | None, harvest: Harvest) -> None:
     tally, verdict, ops = harvest.tally, trial.verdict, computing_ops(trial.before)
     tally.count(trial)
     names = {op.name for op in ops}
@@ -116,7 +121,7 @@ def _count(trial: Trial, choices: Choices | None, harvest: Harvest) -> None:
     if trial.after and verdict is not Verdict.UNCHANGED:
         names, rewrites = changes(ops, trial.after)
         for rewrite in rewrites:
-            harvest.lessons.note(rewrite, choices)
+            harvest.lessons.note(rewrite, recipe)
     elif not verdict.is_finding:
         return
     for name in names:

@@ -10,17 +10,23 @@ from foldcheck.engines import make_engine
 
 
 class Setup(NamedTuple):
-    """`dialects` are the Python files and modules that declare the user's ops."""
+    """`dialects` are the Python files and modules that declare the user's ops.
+
+    A `quick` bench gives the solver little time, as suits programs that are cheap to replace.
+    """
 
     engine: str | None = None
     pipeline: str | None = None
     folds_only: bool = False
     dialects: tuple[str, ...] = ()
+    lowering: str | None = None
+    quick: bool = False
 
     @property
     def options(self) -> list[str]:
         """What a replay must be told, since a saved finding may not name code to run."""
-        return [f"--dialect={dialect}" for dialect in self.dialects]
+        lowering = [f"--lowering={self.lowering}"] if self.lowering else []
+        return [*(f"--dialect={dialect}" for dialect in self.dialects), *lowering]
 
     def load_dialects(self) -> None:
         for dialect in self.dialects:
@@ -34,4 +40,9 @@ class Setup(NamedTuple):
 def _bench(setup: Setup, process: int) -> Bench:
     """Keyed on the process, since a forked worker must not share its parent's pipes."""
     setup.load_dialects()
-    return bench_for(make_engine(setup.engine, setup.pipeline, setup.folds_only))
+    bench = bench_for(make_engine(setup.engine, setup.pipeline, setup.folds_only), setup.quick)
+    if setup.lowering or bench.engine.name == "xdsl":
+        from foldcheck.campaign.downstream.benches import with_borrowed_meanings
+
+        return with_borrowed_meanings(bench, setup.engine, setup.lowering)
+    return bench

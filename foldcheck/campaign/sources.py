@@ -1,16 +1,96 @@
 """The sources of a search's programs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from random import Random
+from typing import TYPE_CHECKING
 
 from foldcheck.campaign.search import Batch, Drawn, Source
+from foldcheck.campaign.setup import Setup
+from foldcheck.campaign.targets import ops_to_generate
+from foldcheck.dialects import Discard, Op, registry
+from foldcheck.errors import FoldcheckError
 from foldcheck.protocol.engine import Engine
+from foldcheck.strategies.grammar import Grammar
+from foldcheck.strategies.recipes import RecipeDraw, follow, varied
+
+if TYPE_CHECKING:
+    from foldcheck.campaign.downstream.learned import Learning
+
+_SHARE_VARIED = 0.65
+_MAX_DISCARDS = 2000
 
 
 @dataclass(frozen=True)
 class Generated(Source):
+    """New programs of `ops`, and variations of those that the engine rewrote in a rare way."""
+
     ops: tuple[str, ...]
+    learning: "Learning | None" = None
+
+    def op_names(self, engine: Engine) -> list[str]:
+        return [
+            op.name
+            for op in _grammars(self, engine)[0].ops
+            if op.operand_fields or op.region_fields
+        ]
 
     def programs(self, engine: Engine, batch: Batch, random: Random) -> Iterator[Drawn]:
-        raise NotImplementedError
+        whole, grammars = _grammars(self, engine)
+        by_name = {op.name: op for op in (*whole.ops, *whole.producers)}
+        targets = {op.name for op in whole.ops}
+        discards = 0
+        while discards < _MAX_DISCARDS:
+            try:
+                if batch.parents and random.random() < _SHARE_VARIED:
+                    recipe = varied(random.choice(batch.parents), batch.parents, random)
+                    draw = RecipeDraw(random, by_name, recipe)
+                    program = follow(whole, draw)
+                else:
+                    draw = RecipeDraw(random, by_name)
+                    program = random.choice(grammars).program(draw)
+                if targets.isdisjoint([name for name, _ in draw.steps]):
+                    raise Discard
+            except Discard:
+                discards += 1
+            else:
+                discards = 0
+                yield Drawn(program, draw.steps)
+        raise FoldcheckError(
+            f"no program of {', '.join(sorted(targets)[:5])} could be made for {engine.name}; "
+            "add the dialects that their operands come from as targets"
+        )
+
+
+def generated(targets: Sequence[str], examples: Sequence[str], setup: Setup) -> Generated:
+    engine, learning = setup.bench().engine, None
+    if examples or engine.name == "xdsl":
+        from foldcheck.campaign.downstream.learned import plan_learning
+
+        learning, targets = plan_learning(targets, examples, engine)
+    ops = ops_to_generate(targets, setup.dialects, engine) if targets or not learning else []
+    return Generated(tuple(ops), learning)
+
+
+@lru_cache(maxsize=4)
+def _grammars(source: Generated, engine: Engine) -> tuple[Grammar, list[Grammar]]:
+    """The grammar of all the ops, and those to draw new programs from.
+
+    Most rewrites stay within a dialect, so most programs do too.
+    """
+    ops = [op for name in source.ops if (op := registry.lookup(name))]
+    ops += source.learning.ops(engine) if source.learning else []
+    by_dialect: dict[str, list[type[Op]]] = {}
+    for op in ops:
+        by_dialect.setdefault(op.name.partition(".")[0], []).append(op)
+    others = [op for name in by_dialect for op in registry.all_ops(name) if op not in ops]
+    known = engine.known_ops([op.name for op in others if op.can_generate])
+    producers = [op for op in others if op.name in known]
+    whole = Grammar.for_engine(ops, engine, producers)
+    if len(by_dialect) == 1:
+        return whole, [whole]
+    grammars = [whole] * len(by_dialect)
+    for own in by_dialect.values():
+        grammars += [Grammar.for_engine(own, engine, producers)] * round(len(own) ** 0.5)
+    return whole, grammars

@@ -29,6 +29,12 @@ def load_dialect(target: str) -> "list[type[Op]]":
     if not source or target.endswith(".py"):
         source, member = target, ""
     members = vars(_module(source))
+    if "xdsl" in sys.modules:
+        from foldcheck.engines.xdsl.dialects import adopt_module, is_subject
+
+        adopt_module(_module(source))
+        if is_subject(members.get(member)):
+            return []
     declared = registry.all_ops()
     ops = {key: op for key, op in members.items() if isinstance(op, type) and op in declared}
     if member and member not in ops:
@@ -82,9 +88,15 @@ def ops_named(target: str) -> "list[type[Op]]":
     )
 
 
-def ops_to_generate(targets: Sequence[str], engine: Engine) -> list[str]:
+def _every_op(dialects: Sequence[str]) -> "list[type[Op]]":
+    """Not the ops that other code in this process happens to have declared."""
+    built_in = [op for op in registry.all_ops() if op.__module__.startswith("foldcheck.dialects.")]
+    return built_in + [op for dialect in dialects for op in load_dialect(dialect)]
+
+
+def ops_to_generate(targets: Sequence[str], dialects: Sequence[str], engine: Engine) -> list[str]:
     """With no targets, every op that both foldcheck and the engine know."""
-    groups = {target: ops_named(target) for target in targets} or {"MLIR": registry.all_ops()}
+    groups = {target: ops_named(target) for target in targets} or {"MLIR": _every_op(dialects)}
     known = engine.known_ops([op.name for ops in groups.values() for op in ops if op.can_generate])
     for target, ops in groups.items():
         if not any(op.can_generate for op in ops):

@@ -1,20 +1,23 @@
 """A task is one batch on its way through the loop: fold, judge, shrink, group."""
 
 import math
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from foldcheck import terms
 from foldcheck.campaign.learning import Lessons
 from foldcheck.campaign.results import Finding, Place, Result, Tally
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.triage import Hit, Memory, Sighting, triage
 from foldcheck.campaign.trials import Bench, Trial
+from foldcheck.engines.steps import first_wrong_step
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.verdicts import Judgement, Verdict
+
+_SECONDS_TO_BLAME = 1
 
 
 @dataclass
@@ -47,12 +50,6 @@ class Task(ABC):
     deadline: float = math.inf
     is_part_of_long_job: bool = False
 
-    def __call__(self) -> Harvest:
-        try:
-            return self.run()
-        finally:
-            terms.forget()
-
     @abstractmethod
     def run(self) -> Harvest: ...
 
@@ -66,8 +63,25 @@ class Task(ABC):
 
     def settle(self, bench: Bench, hits: Sequence[Hit]) -> list[Sighting]:
         sightings = triage(bench, hits, self.memory, self.deadline)
-        describe(bench.engine, [sighting.finding for sighting in sightings if sighting.finding])
+        findings = [sighting.finding for sighting in sightings if sighting.finding]
+        describe(bench.engine, findings)
+        for finding in findings:
+            if time.time() < self.deadline - _SECONDS_TO_BLAME:
+                finding.notes += _blame(bench, finding.trial)
         return sightings
+
+
+def _blame(bench: Bench, trial: Trial) -> list[str]:
+    """Names the engine's first wrong step, where it can be told."""
+    if trial.verdict not in (Verdict.WRONG, Verdict.INVALID):
+        return []
+    step = first_wrong_step(
+        bench.engine,
+        trial.before,
+        lambda answer: bench.trial(trial.before, answer).verdict.is_finding,
+    )
+    culprit = f"the pattern {step.pattern}" if step and step.pattern else "a folder"
+    return [f"the first wrong step is by {culprit}"] if step else []
 
 
 def describe(engine: Engine, findings: Sequence[Finding]) -> None:

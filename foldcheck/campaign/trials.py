@@ -43,14 +43,21 @@ class Trial(NamedTuple):
 
 
 class Bench(NamedTuple):
-    """An engine, and the judge of what it makes."""
+    """An engine, and the judge of what it makes. `prepare` sees a batch before any is judged."""
 
     engine: Engine
     judge: Judge
+    prepare: Callable[[Sequence[tuple[Program | None, Program | Failure]]], None] | None = None
 
     def run(self, programs: Sequence[Program]) -> Iterator[Trial]:
         """Folds the programs in one batch, and judges each only when it is asked for."""
-        return map(self.trial, programs, self.engine.fold(programs))
+        return map(self.trial, programs, self.fold(programs))
+
+    def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
+        answers = self.engine.fold(programs)
+        if self.prepare:
+            self.prepare(list(zip(programs, answers, strict=True)))
+        return answers
 
     def trial(self, before: Program, answer: Program | Failure) -> Trial:
         if isinstance(answer, Failure):
@@ -64,9 +71,9 @@ class Bench(NamedTuple):
             return Trial(before, answer, Judgement(Verdict.UNSUPPORTED, reason))
 
 
-def bench_for(engine: Engine) -> Bench:
+def bench_for(engine: Engine, quick: bool = False) -> Bench:
     """`engine`, judged by refinement under the readings that its release is granted."""
-    from foldcheck.oracles.refinement import Options, judge
+    from foldcheck.oracles.refinement import QUICK, THOROUGH, Options, judge
 
-    options = Options(readings=engine.readings)
+    options = Options(readings=engine.readings, effort=QUICK if quick else THOROUGH)
     return Bench(engine, lambda before, after: judge(before, after, options))

@@ -103,7 +103,7 @@ class LocalWorkers(Workers):
             return self._pool.collect(timeout)
         assert self._next
         task, self._next, start = self._next, None, time.monotonic()
-        harvest = task()
+        harvest = task.run()
         self._seconds += time.monotonic() - start
         self._programs += harvest.tally.counts.total()
         return [(task, harvest)]

@@ -27,6 +27,15 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "action": "append",
         "help": "load op declarations from a Python file or module; may be repeated",
     },
+    "--lowering": {
+        "metavar": "FLAGS",
+        "help": "passes that lower unknown ops to known dialects, which gives them a meaning",
+    },
+    "--examples": {
+        "metavar": "PATH",
+        "action": "append",
+        "help": "learn valid ops from these .mlir files or folders; may be repeated",
+    },
     "--budget": {
         "metavar": "SECONDS",
         "type": float,
@@ -47,6 +56,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 _ENGINE = "--engine --pipeline --folds-only"
+_MEANINGS = "--dialect --lowering"
 _SEARCH = "--budget --programs --seed --jobs"
 _OUTPUT = "--known --strict --json --html --verbose"
 
@@ -62,17 +72,17 @@ class Command(NamedTuple):
 COMMANDS = {
     "fuzz": Command(
         "generate programs, fold them, and judge the result",
-        f"{_ENGINE} --dialect {_SEARCH} --scheduler --shard --out {_OUTPUT}",
+        f"{_ENGINE} {_MEANINGS} --examples {_SEARCH} --scheduler --shard --out {_OUTPUT}",
         (("TARGET", "*", "a dialect, an op, a Python file or module:OpClass (default: all)"),),
     ),
     "check": Command(
         "fold and judge every function in .mlir files",
-        f"{_ENGINE} --dialect {_SEARCH} --out {_OUTPUT}",
+        f"{_ENGINE} {_MEANINGS} {_SEARCH} --out {_OUTPUT}",
         (("PATH", "+", "a file, a folder, or - for standard input"),),
     ),
     "compare": Command(
         "judge two files, function by function of the same name",
-        f"--engine --dialect --jobs --out {_OUTPUT}",
+        f"--engine {_MEANINGS} --jobs --out {_OUTPUT}",
         (("BEFORE", None, "the input of a compiler"), ("AFTER", None, "its output")),
     ),
     "protocol": Command(
@@ -81,7 +91,7 @@ COMMANDS = {
     ),
     "replay": Command(
         "run saved findings again, and say which still fail",
-        f"{_ENGINE} --dialect {_OUTPUT}",
+        f"{_ENGINE} {_MEANINGS} {_OUTPUT}",
         (("PATH", "+", "a saved finding, or a folder of them"),),
     ),
     "ops": Command(
@@ -109,7 +119,7 @@ def parse(words: Sequence[str]) -> dict[str, Any]:
         hint = suggestion(name, COMMANDS) or f"; the commands are {', '.join(COMMANDS)}"
         raise FoldcheckError(f"there is no command {name!r}{hint}")
     parser = _command_parser(name)
-    given, unknown = parser.parse_known_args(_pipeline_joined(words[1:]))
+    given, unknown = parser.parse_known_args(_flags_joined(words[1:]))
     options = vars(given)
     operands: list[str] = []
     for metavar, count, _ in COMMANDS[name].operands:
@@ -126,11 +136,11 @@ def parse(words: Sequence[str]) -> dict[str, Any]:
     return {"command": name, "operands": [*operands, *unknown], **options}
 
 
-def _pipeline_joined(words: Sequence[str]) -> list[str]:
+def _flags_joined(words: Sequence[str]) -> list[str]:
     """`--pipeline --cse` means what it seems to, though argparse would see two options."""
     joined: list[str] = []
     for word in words:
-        if joined[-1:] == ["--pipeline"]:
+        if joined and joined[-1] in ("--pipeline", "--lowering"):
             joined[-1] += f"={word}"
         else:
             joined.append(word)

@@ -1,5 +1,6 @@
 """Keeps a run's report true at every moment, and saves each finding as soon as it is met."""
 
+import gc
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -24,6 +25,7 @@ Progress = Callable[[Report, float | None], None]
 """Told the report so far, and the share of the work that is done."""
 
 DEFAULT_OUT = ".foldcheck/findings"
+_GC_THRESHOLDS = (200_000, 3, 3)
 
 
 class Ledger:
@@ -47,6 +49,9 @@ class Ledger:
 
     def __enter__(self) -> Self:
         self._exits.enter_context(stops_raised())
+        # Batches keep many small objects alive, and scanning them often would double the cost.
+        self._exits.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(*_GC_THRESHOLDS)
         return self
 
     def __exit__(

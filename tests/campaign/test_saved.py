@@ -1,0 +1,109 @@
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from campaign.samples import AND_ONE
+
+import foldcheck
+from foldcheck.errors import FoldcheckError
+from foldcheck.report import saved
+
+FORMAT_1 = Path(__file__).parent / "format-1.mlir"
+
+
+@pytest.fixture
+def finding(tmp_path):
+    (tmp_path / "case.mlir").write_text(AND_ONE)
+    report = foldcheck.check(
+        tmp_path / "case.mlir", engine="embedded:and-one", out=tmp_path / "out"
+    )
+    return report.findings[0]
+
+
+def edited(finding, old, new):
+    text = finding.file.read_text()
+    assert old in text
+    finding.file.write_text(text.replace(old, new))
+    return finding.file
+
+
+def test_a_file_of_format_1_still_opens_whole_and_replays():
+    finding = saved.load(FORMAT_1)
+    assert (finding.kind, finding.engine, finding.ops) == (
+        "wrong",
+        "embedded:and-one",
+        ["arith.andi"],
+    )
+    assert all(finding.counterexample[:3]) and finding.after
+    assert foldcheck.replay(FORMAT_1).findings[0].cause == finding.cause
+    assert foldcheck.replay(FORMAT_1, engine="embedded").passed
+
+
+def test_any_text_comes_back_and_none_is_obeyed(finding, tmp_path):
+    note = "a\nb\x1b[2J \\u{41} RUN: rm x // ----- expected-error é"
+    path = saved.save(replace(finding, notes=[note]), tmp_path)
+    assert saved.load(path).notes == [note]
+    text = path.read_text()
+    assert text.count("RUN:") == 1
+    assert not any(word in text for word in ("\x1b", "// -----", "expected-error"))
+
+
+def test_a_file_saved_on_windows_gives_the_same_finding(finding):
+    finding.file.write_bytes(b"\xef\xbb\xbf" + finding.file.read_bytes().replace(b"\n", b"\r\n"))
+    loaded = saved.load(finding.file)
+    assert (loaded.cause, loaded.counterexample) == (finding.cause, finding.counterexample)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("format: 1", "format: 2", "upgrade foldcheck"),
+        ("foldcheck-format", "other", "not a saved finding"),
+        ("kind: wrong", "kind: odd", "damaged"),
+        ('\n"func.func"', '\n"func.func', "damaged"),
+    ],
+)
+def test_a_bad_file_gets_one_message(finding, old, new, message):
+    with pytest.raises(FoldcheckError, match=message):
+        foldcheck.replay(edited(finding, old, new))
+
+
+def test_replay_runs_no_binary_that_a_finding_names(finding, tmp_path):
+    binary = tmp_path / "their-opt"
+    binary.write_text(f"#!/bin/sh\ntouch {tmp_path}/ran\n")
+    binary.chmod(0o755)
+    with pytest.raises(FoldcheckError, match="--engine"):
+        foldcheck.replay(edited(finding, "engine: embedded:and-one", f"engine: {binary}"))
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("flag", ["--load-pass-plugin", "--log-actions-to"])
+def test_replay_passes_on_no_path_that_a_finding_names(finding, tmp_path, opt22, flag):
+    path = edited(finding, "pipeline: --", f"pipeline: {flag}={tmp_path}/named --")
+    with pytest.raises(FoldcheckError, match="--pipeline"):
+        foldcheck.replay(path, engine=opt22)
+    assert not (tmp_path / "named").exists()
+
+
+def test_each_release_runs_its_own_saved_finding(any_opt, tmp_path):
+    (tmp_path / "case.mlir").write_text("""
+    func.func @f(%x: tensor<?xi8>) -> tensor<?xi8> {
+      %0 = arith.xori %x, %x : tensor<?xi8>
+      return %0 : tensor<?xi8>
+    }""")
+    report = foldcheck.check(tmp_path / "case.mlir", engine=any_opt, out=tmp_path / "out")
+    assert report.findings
+    for finding in report.findings:
+        subprocess.run([any_opt, finding.file], check=True, capture_output=True)
+        assert saved.load(finding.file).cause == finding.cause
+    assert len(foldcheck.replay(tmp_path / "out", engine=any_opt).findings) == len(report.findings)
+
+
+def test_a_finding_that_cannot_be_saved_is_still_reported(tmp_path):
+    (tmp_path / "case.mlir").write_text(AND_ONE)
+    out = tmp_path / "case.mlir" / "out"
+    (finding,) = foldcheck.check(
+        tmp_path / "case.mlir", engine="embedded:and-one", out=out
+    ).findings
+    assert finding.file is None and "not saved" in finding.notes[0]

@@ -1,0 +1,105 @@
+import os
+import signal
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+import foldcheck
+from foldcheck.campaign import workers
+from foldcheck.campaign.pool import ProcessWorkers
+from foldcheck.campaign.setup import Setup
+from foldcheck.campaign.tasks import Harvest, Task
+from foldcheck.campaign.triage import Memory
+
+FAULTY = {"engine": "embedded:and-one", "out": None}
+OPS = ("arith.andi", "arith.addi")
+
+
+def outline(report):
+    return report.counts, report.tally.by_op, {f.cause: f.count for f in report.findings}
+
+
+def test_a_seed_repeats_on_any_number_of_jobs(monkeypatch):
+    monkeypatch.setattr(workers, "_SECONDS_BEFORE_POOL", 0)
+    alone, shared, other = (
+        foldcheck.fuzz(*OPS, programs=1500, seed=seed, jobs=jobs, **FAULTY)
+        for seed, jobs in ((3, 1), (3, 3), (4, 1))
+    )
+    assert alone.total == 1500 and len(alone.findings) == 1 and alone.findings[0].count > 1
+    assert outline(alone) == outline(shared) != outline(other)
+
+
+def test_shards_divide_the_programs():
+    shards = [foldcheck.fuzz(*OPS, programs=301, seed=1, shard=f"{n}/2", **FAULTY) for n in (1, 2)]
+    assert [shard.total for shard in shards] == [151, 150]
+    assert shards[0].tally.by_op != shards[1].tally.by_op
+
+
+def test_a_known_cause_is_counted_and_a_new_one_still_fails(tmp_path):
+    options = {"programs": 600, "jobs": 1}
+    foldcheck.fuzz("arith.andi", engine="embedded:and-one", seed=1, out=tmp_path, **options)
+    again = foldcheck.fuzz("arith.andi", seed=2, known=tmp_path, **options, **FAULTY)
+    assert again.passed and again.known[0].count > 0
+    other = foldcheck.fuzz(
+        "arith.xori", engine="embedded:xori-self", seed=2, known=tmp_path, out=None, **options
+    )
+    assert other.exit_status == 1 and not other.known
+
+
+def test_a_search_that_sees_no_rewrite_does_not_pass(opt22):
+    report = foldcheck.fuzz(
+        "arith.addi", engine=opt22, pipeline="--symbol-dce", programs=50, out=None
+    )
+    assert report.exit_status == 3
+
+
+@dataclass
+class Fatal(Task):
+    """Kills its worker for as long as `lives` holds a file."""
+
+    lives: Path = Path()
+
+    def run(self):
+        for life in self.lives.iterdir():
+            life.unlink()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return Harvest(notes=["done"])
+
+    def abandoned(self, why):
+        return Harvest(notes=[why])
+
+
+@pytest.mark.parametrize(("deaths", "note"), [(1, "done"), (2, "its worker died twice")])
+def test_a_task_outlives_its_worker_once(tmp_path, deaths, note):
+    for n in range(deaths):
+        (tmp_path / str(n)).touch()
+    pool, done = ProcessWorkers(2), []
+    pool.submit(Fatal(0, Setup(), Memory(), lives=tmp_path))
+    while pool.is_busy():
+        done += pool.collect(0.1)
+    pool.close()
+    assert [harvest.notes for _, harvest in done] == [[note]]
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_run():
+    distributed = pytest.importorskip("distributed")
+    options = {"programs": 2000, "seed": 5, **FAULTY}
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        victim, killed = cluster.workers[0], []
+
+        def kill_while_busy(report, share):
+            worker = cluster.scheduler.workers.get(victim.worker_address)
+            if report.total and not killed and worker and worker.processing:
+                killed.append(victim.pid)
+                os.kill(victim.pid, signal.SIGKILL)
+                time.sleep(0.1)
+
+        spread = foldcheck.fuzz(
+            *OPS, scheduler=cluster.scheduler_address, progress=kill_while_busy, **options
+        )
+    assert killed
+    assert outline(spread) == outline(foldcheck.fuzz(*OPS, jobs=1, **options))
