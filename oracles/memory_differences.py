@@ -1,33 +1,157 @@
-"""How the memory that the caller can see may differ between the two sides."""
+"""How the memory that the caller, or a callee, can see may differ between the two sides."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from foldcheck.dialects.runtime.context import Context
-from foldcheck.dialects.runtime.memory import MemRef
+from foldcheck.dialects.runtime.lanes import some_position
+from foldcheck.dialects.runtime.memory import Memory, MemRef, is_allocated
+from foldcheck.dialects.runtime.memory_views import OUTSIDE
+from foldcheck.dialects.runtime.memory_writes import Fill, Place, Store
 from foldcheck.ir import Type
-from foldcheck.terms import Shaped, Term
-from foldcheck.terms.shaped import same
+from foldcheck.terms import FALSE, TRUE, Position, Shaped, Term, all_of
+from foldcheck.terms.data import ValueOf
+from foldcheck.terms.shaped import few_positions, index, inside, same
 
 if TYPE_CHECKING:
     from foldcheck.oracles.outcomes import Comparison
 
+_RETURN = index(-1)
+"""Stands for the return where events are numbered."""
+
 
 def contents(ctx: Context, memref: MemRef, *, at_entry: bool) -> Shaped:
     """What a memref holds when the function starts, or when it ends."""
-    memory = type(ctx.memory)() if at_entry else ctx.memory
-    return Shaped(memref.shape, lambda at: memory.read(ctx, memref.element, memref.address(at)))
+    return (Memory() if at_entry else ctx.memory.copy()).contents(ctx, memref)
 
 
 def compare_memrefs(
     comparison: "Comparison", label: str, type: Type, old: MemRef, new: MemRef, when: Term
 ) -> None:
-    alike = same((old.base, *old.shape), (new.base, *new.shape)) & ~new.poison
-    comparison.add(when & ~old.poison & ~alike, lambda _: f"{label} is another buffer")
+    """Compares two descriptors. What they hold is left to `compare_visible`."""
+    when &= ~old.poison
+    if len(old.shape) != len(new.shape):
+        comparison.add(when, lambda _: f"{label} has another rank")
+        return
+    comparison.add(when & new.poison, lambda _: f"{label} is poison")
+    comparison.add(when & ~same(old.shape, new.shape), lambda _: f"{label} has another shape")
+    both_fresh = is_allocated(old.buffer) & is_allocated(new.buffer)
+    alike = both_fresh | old.is_empty | (old.buffer.eq(new.buffer) & old.same_places(new))
+    comparison.add(when & ~alike, lambda _: f"{label} is a view of other memory")
 
 
 def compare_memory(comparison: "Comparison") -> None:
-    sides = (comparison.before.ctx, comparison.after.ctx)
-    written = {(w.element, w.address): None for ctx in sides for w in ctx.memory.writes}
-    for element, address in written:
-        old, new = (ctx.memory.read(ctx, element, address) for ctx in sides)
-        comparison.compare_lanes(element, old, new, comparison.both_return, lambda _: "memory")
+    """Compares the memory that the two sides leave to their caller."""
+    ends = []
+    for run in (comparison.before, comparison.after):
+        end = run.ctx.memory.copy()
+        end.leave_scope()
+        ends.append(end.hand_out(run.ctx, run.results, _RETURN))
+    compare_visible(comparison, ends[0], ends[1], comparison.both_return)
+    if _may_overlap(ends[0]) and _order(ends[0]) != _order(ends[1]):
+        comparison.before.ctx.sampled("memrefs of different element types were kept apart")
+
+
+def compare_visible(
+    comparison: "Comparison", old: Memory, new: Memory, when: Term, moment: str = ""
+) -> None:
+    """Compares the caller's memory, and the allocations that have escaped, at one moment."""
+    if when is FALSE:
+        return
+    before, after = comparison.before.ctx, comparison.after.ctx
+    for place, written in _written_outside(old, new):
+        applies = when & written & place.buffer.eq(OUTSIDE)
+        outside = place._replace(buffer=OUTSIDE)
+        comparison.compare_lanes(
+            place.scalar,
+            old.lane(before, outside),
+            new.lane(after, outside),
+            applies & ~old.is_freed(OUTSIDE, place.view.base),
+            partial(_place_name, comparison, outside, moment),
+        )
+    for guard, buffer, base in new.releases:
+        only_after = when & guard & buffer.eq(OUTSIDE) & ~old.is_freed(OUTSIDE, base)
+        comparison.add(only_after, lambda _: f"the output frees the caller's memory{moment}")
+    _compare_escaped(comparison, old, new, when, moment)
+
+
+def _written_outside(*memories: Memory) -> Iterator[tuple[Place, Term]]:
+    """Each place of the caller's that either side may write, and when it is a place at all."""
+    seen: set[object] = set()
+    for write in [write for memory in memories for write in memory.writes]:
+        if isinstance(write, Store):
+            place, exists = write.place, TRUE
+        elif isinstance(write, Fill):
+            at = some_position(write.view.shape, "written", "lane")
+            place, exists = Place.of(write.view, at), inside(at, write.view.shape)
+        else:
+            continue
+        key = (*place[:3], exists)
+        if key not in seen and place.buffer.eq(OUTSIDE) is not FALSE:
+            seen.add(key)
+            yield place, exists
+
+
+def _compare_escaped(
+    comparison: "Comparison", old: Memory, new: Memory, when: Term, moment: str
+) -> None:
+    pairs: list[tuple[Term, MemRef, MemRef]] = []
+    for first in old.escapes:
+        for second in new.escapes:
+            a, b = first.view.scalars(), second.view.scalars()
+            if a.scalar is b.scalar and len(a.shape) == len(b.shape):
+                match = [when, first.guard, second.guard, first.label.eq(second.label)]
+                live = all_of([*match, same(a.shape, b.shape), ~old.is_dead(a)])
+                if live is not FALSE:
+                    pairs.append((live, a, b))
+    before, after = comparison.before.ctx, comparison.after.ctx
+    for number, (live, a, b) in enumerate(pairs):
+        comparison.add(live & new.is_dead(b), lambda _: f"a new buffer has been freed{moment}")
+        few = few_positions(a.shape)
+        for at in [some_position(a.shape, "compared", "lane")] if few is None else few:
+            lanes = old.lane(before, Place.of(a, at)), new.lane(after, Place.of(b, at))
+            name = partial(_element_name, at, f"a new buffer{moment}")
+            comparison.compare_lanes(a.scalar, *lanes, live & inside(at, a.shape), name)
+        for also_live, c, d in pairs[: number + 1]:
+            changed = live & also_live & _sharing_differs(a, c, b, d)
+            comparison.add(changed, lambda _: f"new buffers share memory in another way{moment}")
+
+
+def _sharing_differs(a: MemRef, c: MemRef, b: MemRef, d: MemRef) -> Term:
+    """When some element of `a` is one of `c` and the same two of `b` and `d` are not, or so back."""
+    i, j = some_position(a.shape, "shared", "lane"), some_position(c.shape, "sharing", "lane")
+    first = a.buffer.eq(c.buffer) & a.address(i).eq(c.address(j))
+    second = b.buffer.eq(d.buffer) & b.address(i).eq(d.address(j))
+    return (first ^ second) & ~a.is_empty & ~c.is_empty
+
+
+def _may_overlap(memory: Memory) -> bool:
+    """Whether one buffer may be written as one type and used as another."""
+    uses = {(writing, view.scalar, view.buffer) for writing, view in memory.accesses}
+    return any(
+        writing and scalar is not other and buffer.eq(second) is not FALSE
+        for writing, scalar, buffer in uses
+        for _, other, second in uses
+    )
+
+
+def _order(memory: Memory) -> list[tuple[bool, Type, Term]]:
+    return [(writing, view.scalar, view.base) for writing, view in memory.accesses]
+
+
+def _element_name(at: Position, of: str, value_of: ValueOf) -> str:
+    return f"element {[value_of(i) for i in at]} of {of}"
+
+
+def _place_name(comparison: "Comparison", place: Place, moment: str, value_of: ValueOf) -> str:
+    """The element of each argument that lies at this place."""
+    address, names = value_of(place.address), []
+    for number, argument in enumerate(comparison.before.arguments):
+        if isinstance(argument, MemRef) and argument.scalar is place.scalar:
+            view = argument.scalars()
+            found, at = view.locate(index(address))
+            if value_of(found):
+                names.append(_element_name(at, f"argument {number}", value_of))
+    name = ", which is ".join(names) + "," * (len(names) > 1)
+    return f"{name or 'memory outside the arguments'}{moment}"
