@@ -1,10 +1,82 @@
 """The calls, prints and failed assertions of a run, in order."""
 
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from foldcheck.dialects.runtime import values
+from foldcheck.dialects.runtime.memory import Memory
+from foldcheck.ir import Type
+from foldcheck.terms import FALSE, TRUE, Datum, Term, constant
+
+if TYPE_CHECKING:
+    from foldcheck.dialects.runtime.context import Context
+
+_COUNT_BITS = 20
+
+
+class Label(NamedTuple):
+    """What two events must share to be the same. `name` is for people, such as `the call of @f`."""
+
+    name: str
+    details: Hashable
+    operand_types: tuple[Type, ...]
+    result_types: tuple[Type, ...]
+
+
+class Event(NamedTuple):
+    """Where `guard` holds, this happens after `number` others, and after at least `least`."""
+
+    label: Label
+    guard: Term
+    number: Term
+    least: int
+    operands: Sequence[Any]
+    memory: Memory | None
+
 
 class Events:
     def __init__(self) -> None:
-        self.version = 0
+        self.log: list[Event] = []
+        self.count = constant(0, _COUNT_BITS)
+        self.least = 0
+        self.endless = FALSE
+        """When the run loops for ever with no further event."""
+        self.skipped = FALSE
+        """When some events were left out. The log stops there."""
+
+    @property
+    def version(self) -> int:
         """Rises with each event."""
+        return len(self.log)
 
     def copy(self) -> "Events":
-        return self
+        twin = Events()
+        vars(twin).update(vars(self), log=list(self.log))
+        return twin
+
+    def emit(
+        self,
+        ctx: "Context",
+        name: str,
+        operands: Sequence[Datum] = (),
+        operand_types: Sequence[Type] = (),
+        result_types: Sequence[Type] = (),
+        *,
+        details: Hashable = None,
+        touches_memory: bool = False,
+    ) -> list[Any]:
+        """Notes an event, and gives its results: the same unknown ones on both sides.
+
+        With `touches_memory`, it may read and write all that it can reach.
+        """
+        guard, at = ctx.running & ~self.skipped, [self.count]
+        if guard is not FALSE:
+            label = Label(name, details, tuple(operand_types), tuple(result_types))
+            seen = ctx.memory.expose(ctx, operands, at) if touches_memory else None
+            self.log.append(Event(label, guard, self.count, self.least, operands, seen))
+            self.count += guard.zext(_COUNT_BITS)
+            self.least += guard is TRUE
+        return [
+            values.input_value(ctx, type, ("event", name, type, place), at)
+            for place, type in enumerate(result_types)
+        ]
