@@ -22,6 +22,8 @@ from foldcheck.protocol.verdicts import Verdict
 
 T = TypeVar("T")
 
+FAILS_VERIFIER = "the output fails the verifier: "
+
 _MISSING = "the function is missing from the output"
 _NEW_SIGNATURE = "the signature changed"
 # MLIR's verifier accepts these, and its parser does not.

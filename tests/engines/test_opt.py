@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from engine_samples import (
@@ -182,10 +183,9 @@ def test_show_gives_custom_syntax(opt22):
 def test_the_kept_version_is_dropped_when_the_binary_changes(opt22):
     path = find_binary(opt22).path
     version = Binary(path, "first").version
-    (note,) = [entry.path for entry in os.scandir(os.environ["XDG_CACHE_HOME"] + "/foldcheck")
-               if open(entry.path).read().startswith("first")]  # fmt: skip
-    with open(note, "w") as file:
-        file.write("first\n1.2.3\n")
+    notes = Path(os.environ["XDG_CACHE_HOME"], "foldcheck").iterdir()
+    (note,) = [note for note in notes if note.read_text().startswith("first")]
+    note.write_text("first\n1.2.3\n")
     assert Binary(path, "first").version == "1.2.3"
     assert Binary(path, "second").version == version
 

@@ -6,10 +6,10 @@ from functools import cache, cached_property
 
 from foldcheck.engines.opt.batches import BATCH_FLAGS, QUIET_FLAGS, SEPARATOR, Runner
 from foldcheck.engines.opt.binary import Binary, find_binary
-from foldcheck.engines.opt.failures import FAILS_VERIFIER, death, has_died, refusal
+from foldcheck.engines.opt.failures import death, has_died, refusal
 from foldcheck.engines.pipelines import PipelineError, split_flags, without_patterns
 from foldcheck.engines.releases import NEWEST, Release
-from foldcheck.engines.text_engine import Answered, Chunk, T, TextEngine, unwrapped
+from foldcheck.engines.text_engine import FAILS_VERIFIER, Answered, Chunk, T, TextEngine, unwrapped
 from foldcheck.ir import Program, Type
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict

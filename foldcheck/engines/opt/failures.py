@@ -4,12 +4,11 @@ import re
 from collections import Counter
 
 from foldcheck.engines.processes import Exit, Stop, ending
-from foldcheck.engines.text_engine import generalized
+from foldcheck.engines.text_engine import FAILS_VERIFIER, generalized
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
 CORRUPT_HEAP = "corrupt heap"
-FAILS_VERIFIER = "the output fails the verifier: "
 _NO_OUTPUT = "no output"
 
 _ERROR = re.compile(

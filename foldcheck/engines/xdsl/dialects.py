@@ -13,6 +13,9 @@ from xdsl.irdl import IRDLOperation
 from xdsl.traits import HasCanonicalizationPatternsTrait, HasFolder
 from xdsl.universe import Universe
 
+from foldcheck.dialects import registry
+from foldcheck.engines.xdsl.meanings import declaration
+
 Subject = Dialect | type[IRDLOperation]
 
 _adopted: dict[str, Dialect] = {}
@@ -102,6 +105,9 @@ def adopt(subject: Subject, attributes: Iterable[type[Attribute]] = ()) -> Diale
         [*home._interfaces, *interfaces],
     )
     context.cache_clear()
+    for op in ops_of(_adopted[home.name]):
+        if callable(meaning := getattr(op, "meaning", None)):
+            registry.register(declaration(op, meaning))
     return _adopted[home.name]
 
 

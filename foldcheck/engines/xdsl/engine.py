@@ -21,8 +21,17 @@ from foldcheck.engines.pipelines import (
     without_patterns,
 )
 from foldcheck.engines.releases import NEWEST, Release
-from foldcheck.engines.text_engine import Answered, Chunk, T, TextEngine, generalized, unwrapped
+from foldcheck.engines.text_engine import (
+    FAILS_VERIFIER,
+    Answered,
+    Chunk,
+    T,
+    TextEngine,
+    generalized,
+    unwrapped,
+)
 from foldcheck.engines.xdsl import VERSION
+from foldcheck.engines.xdsl.building import module_from
 from foldcheck.engines.xdsl.dialects import context, dialect_named, op_named, universe
 from foldcheck.engines.xdsl.isolation import isolated
 from foldcheck.engines.xdsl.syntax import for_xdsl, generic_text, is_held_exactly, parse_module
@@ -145,13 +154,13 @@ def _each(work: Callable[[str], str | Failure], chunks: Sequence[Chunk[T]]) -> l
 
 def _rewritten(passes: Sequence[Pass], text: str) -> str | Failure:
     try:
-        module = parse_module(text)
+        module = module_from(text)
         module.verify()
     except ParseError as error:
         place = error.span.get_location()
         return Failure(Verdict.REJECTED, f"{place.line}:{place.col + 1}: {_first_line(error.msg)}")
     except Exception as error:
-        return Failure(Verdict.REJECTED, f"the op does not verify: {_first_line(error)}")
+        return Failure(Verdict.REJECTED, f"the op does not verify: {_verifier_s(error)}")
     try:
         for apply in passes:
             apply(context(), module)
@@ -163,8 +172,8 @@ def _rewritten(passes: Sequence[Pass], text: str) -> str | Failure:
         if passes:
             module.verify()
     except Exception as error:
-        reason = f"the output fails the verifier: {_first_line(error)}"
-        return Failure(Verdict.INVALID, reason, generalized(_first_line(error)), output=output)
+        said = _verifier_s(error)
+        return Failure(Verdict.INVALID, FAILS_VERIFIER + said, generalized(said), output=output)
     return output
 
 
@@ -179,6 +188,11 @@ def _crash(error: BaseException) -> Failure:
     return Failure(
         Verdict.CRASH, f"{reason}: {said}" if said else reason, " ".join([kind, *places])
     )
+
+
+def _verifier_s(error: Exception) -> str:
+    """xDSL's message without the listing of the module that may follow it."""
+    return " ".join(str(error).partition('"builtin.module"')[0].split())[:_MAX_REASON]
 
 
 def _first_line(error: object) -> str:

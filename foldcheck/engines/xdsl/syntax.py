@@ -44,7 +44,7 @@ def generic_text(item: ir.Operation | ir.Attribute) -> str:
         printer.print_op(item)
     else:
         printer.print_attribute(item)
-    return text.getvalue()
+    return text.getvalue().replace("overflow<nsw,nuw>", "overflow<nsw, nuw>")
 
 
 def parse_module(text: str) -> builtin.ModuleOp:
@@ -70,12 +70,16 @@ def _is_dense_float(attribute: Attribute) -> bool:
     return isinstance(attribute, DenseAttr) and isinstance(attribute.type.element, FloatType)
 
 
+def exact_text(attribute: Attribute) -> str:
+    return str(_exact(attribute))
+
+
 def _exact(attribute: Attribute) -> Attribute:
     if not isinstance(attribute, DenseAttr) or not isinstance(attribute.type.element, FloatType):
         return attribute
     size, count = -(-attribute.type.element.width // 8), lane_count(attribute.type)
     repeats = count if attribute.is_splat and count <= _MAX_HEX_LANES else 1
-    data = b"".join(int(str(bits)).to_bytes(size, "little") for bits in attribute.elements)
+    data = b"".join(n.to_bytes(size, "little") for n in attribute.elements if isinstance(n, int))
     return OpaqueAttr(f'dense<"0x{(data * repeats).hex()}"> : {attribute.type}')
 
 
@@ -85,6 +89,6 @@ def is_held_exactly(attribute: Attribute) -> bool:
     if not isinstance(attribute, FloatAttr) and not _is_dense_float(attribute):
         return True
     try:
-        return parse_attribute(generic_text(parse_value(str(_exact(attribute))))) == attribute
+        return parse_attribute(generic_text(parse_value(exact_text(attribute)))) == attribute
     except Exception:
         return False

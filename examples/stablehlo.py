@@ -1,0 +1,1 @@
+../foldcheck/offered/stablehlo.py

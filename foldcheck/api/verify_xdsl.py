@@ -1,0 +1,138 @@
+"""`foldcheck.verify`, for an xDSL op class or dialect."""
+
+import inspect
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from xdsl.ir import Attribute
+from xdsl.irdl import IRDLOperation
+from xdsl.traits import ConstantLike
+
+from foldcheck.api.verify import VerificationError, verify_ops
+from foldcheck.campaign.downstream.benches import with_borrowed_meanings, with_carriers
+from foldcheck.campaign.results import Report
+from foldcheck.campaign.trials import Bench
+from foldcheck.dialects import Op, registry
+from foldcheck.engines.xdsl.dialects import Subject, adopt, has_rewrites, ops_of
+from foldcheck.engines.xdsl.engine import xdsl_engine
+from foldcheck.engines.xdsl.interpreting import can_interpret
+from foldcheck.engines.xdsl.meanings import Meaning, declaration
+from foldcheck.engines.xdsl.signatures import instances_of, why_not_generated
+from foldcheck.errors import FoldcheckError
+from foldcheck.ir import Program, Type, parse_type
+from foldcheck.oracles.refinement import QUICK, Options, judge
+from foldcheck.protocol.verdicts import Judgement
+from foldcheck.strategies.instances import op_classes
+
+_NO_INSTANCE = "none of the usual types and attributes fits it; pass the dialect's own as `types`"
+
+
+def verify_xdsl(
+    subject: Subject,
+    *,
+    engine: object = None,
+    types: Iterable[Attribute] | Mapping[Attribute, Attribute] | None = None,
+    meaning: Meaning | Mapping[type[IRDLOperation], Meaning] | None = None,
+    **options: Any,
+) -> Report:
+    """`types` holds a dialect's own types and attributes, or maps each type to a builtin one."""
+    __tracebackhide__ = True
+    if engine not in (None, "xdsl"):
+        raise FoldcheckError(f"an xDSL class runs on the engine xdsl, not {engine}; drop `engine`")
+    pool = list(types or ())
+    dialect = adopt(subject, [type(item) for item in pool])
+    classes = ops_of(subject)
+    constants = [cls for cls in ops_of(dialect) if cls.has_trait(ConstantLike)]
+    meanings = _meanings(meaning, classes)
+    generators = _generators([*filter(has_rewrites, classes), *constants], pool, meanings)
+    notes = [f"{cls.name}: {why}" for cls in classes if (why := _why_not(cls, generators))]
+    ops = [generators[cls.name] for cls in classes if not _why_not(cls, generators)]
+    if not ops:
+        message = f"nothing to verify: {'; '.join(notes) or 'the dialect has no op'}"
+        raise VerificationError(message, Report("xdsl", notes=notes, nothing_checked=message))
+    producers = [generators[cls.name] for cls in constants if cls.name in generators]
+    bench = _bench(meanings, _carriers(types))
+    try:
+        report = verify_ops(ops, bench, producers, replay_options=_options(classes), **options)
+    except VerificationError as error:
+        error.report.notes += notes
+        raise
+    report.notes += notes
+    return report
+
+
+def _why_not(cls: type[IRDLOperation], generators: Mapping[str, type[Op]]) -> str | None:
+    if not has_rewrites(cls):
+        return "nothing to check, since it has no folder and no pattern"
+    if cls.has_trait(ConstantLike):
+        return "nothing to check, since it is a constant"
+    if cls.name not in generators:
+        return f"not checked, since {why_not_generated(cls) or _NO_INSTANCE}"
+    return None
+
+
+def _meanings(
+    given: Meaning | Mapping[type[IRDLOperation], Meaning] | None,
+    classes: Sequence[type[IRDLOperation]],
+) -> dict[str, type[Op]]:
+    if given is not None and not isinstance(given, Mapping):
+        if len(classes) != 1:
+            raise FoldcheckError(
+                "for a dialect, give `meaning` as a dict from op class to function"
+            )
+        given = {classes[0]: given}
+    return {cls.name: declaration(cls, function) for cls, function in (given or {}).items()}
+
+
+def _generators(
+    classes: Sequence[type[IRDLOperation]],
+    pool: Sequence[Attribute],
+    meanings: Mapping[str, type[Op]],
+) -> dict[str, type[Op]]:
+    """foldcheck's own for the ops that it knows, and else one made from the class's signature."""
+    declared = {cls.name: registry.lookup(cls.name) for cls in classes}
+    own = {name: op for name, op in declared.items() if op and op.can_generate}
+    learned = op_classes({c.name: instances_of(c, pool) for c in classes if c.name not in own})
+    by_name = {cls.name: cls for cls in classes}
+    for op in learned:
+        # A replay can load a class from its file, but not a meaning that was passed to this call.
+        cls = by_name[op.name]
+        op.__name__ = cls.__name__
+        op.__qualname__ = op.__qualname__ if op.name in meanings else cls.__qualname__
+        source = meanings.get(op.name) or declared[op.name]
+        # Only whether there is one counts here: it decides if an unjudged rewrite fails the run.
+        op.meaning = source.meaning if source else can_interpret if can_interpret(op.name) else None
+    return own | {op.name: op for op in learned}
+
+
+def _carriers(types: object) -> dict[Type, Type]:
+    pairs = types.items() if isinstance(types, Mapping) else ()
+    return {parse_type(str(own)): parse_type(str(builtin)) for own, builtin in pairs if builtin}
+
+
+def _bench(meanings: Mapping[str, type[Op]], carriers: Mapping[Type, Type]) -> Bench:
+    given = {name: op for name, op in meanings.items() if not _is_built_in(name)}
+    options = Options(meanings=lambda op: given.get(op.name), effort=QUICK)
+
+    def judge_carried(before: Program, after: Program) -> Judgement:
+        return judge(with_carriers(before, carriers), with_carriers(after, carriers), options)
+
+    return with_borrowed_meanings(Bench(xdsl_engine(), judge_carried), "xdsl", None)
+
+
+def _is_built_in(name: str) -> bool:
+    op = registry.lookup(name)
+    return op is not None and op.__module__.startswith("foldcheck.dialects.")
+
+
+def _options(classes: Sequence[type[IRDLOperation]]) -> list[str]:
+    return sorted({f"--dialect={os.path.relpath(file)}" for file in _files(classes)})
+
+
+def _files(classes: Sequence[type[IRDLOperation]]) -> Iterator[str]:
+    for cls in classes:
+        with suppress(TypeError):
+            if not cls.__module__.startswith("xdsl.") and (file := inspect.getsourcefile(cls)):
+                yield file

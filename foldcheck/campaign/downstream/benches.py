@@ -1,0 +1,101 @@
+"""Benches whose judge borrows the meanings that foldcheck lacks."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from foldcheck.campaign.downstream.lowering import Lowering
+from foldcheck.campaign.trials import Bench, Judge
+from foldcheck.engines import make_engine
+from foldcheck.engines.opt.binary import newest_mlir_opt
+from foldcheck.engines.text_engine import TextEngine
+from foldcheck.errors import FoldcheckError
+from foldcheck.ir import Block, Operation, Program, Type, TypeAttr, function_type, make_function
+from foldcheck.protocol.engine import Engine, Failure
+from foldcheck.protocol.verdicts import Judgement, Verdict
+
+
+def with_borrowed_meanings(bench: Bench, spec: str | None, lowering: str | None) -> Bench:
+    """From the user's lowering, and after that from xDSL's interpreter. Written ones come first."""
+    engine = bench.engine
+    if lowering:
+        lowerer = Lowering(_lowering_engine(engine, spec, lowering))
+        judge = partial(_judge_lowered, bench.judge, lowerer)
+        bench = bench._replace(judge=judge, prepare=partial(_prepare, lowerer))
+    # That pass is made of the interpreter, which would agree with it whatever it did.
+    is_independent = "constant-fold-interp" not in engine.pipeline
+    if isinstance(engine, TextEngine) and engine.name == "xdsl" and is_independent:
+        bench = bench._replace(judge=partial(_judge_interpreted, bench.judge, engine))
+    return bench
+
+
+def _lowering_engine(tested: Engine, spec: str | None, flags: str) -> TextEngine:
+    spec = spec if isinstance(tested, TextEngine) else newest_mlir_opt()
+    engine = make_engine(spec, flags) if spec or isinstance(tested, TextEngine) else None
+    if not isinstance(engine, TextEngine):
+        raise FoldcheckError("--lowering needs an engine with passes; name one with --engine")
+    # Wrong flags are to be told now, and not as the reason for every verdict.
+    empty = Program(make_function("f", [Block((), [Operation("func.return")])], ()))
+    try:
+        engine.fold_with([empty], engine.flags)
+    except FoldcheckError as error:
+        raise FoldcheckError(str(error).replace("--pipeline", "--lowering")) from None
+    return engine
+
+
+def _prepare(lowering: Lowering, pairs: Sequence[tuple[Program | None, Program | Failure]]) -> None:
+    changed = [(a, b) for a, b in pairs if a and isinstance(b, Program) and not a.same_as(b)]
+    lowering.prepare(program for pair in changed for program in pair)
+
+
+def _judge_lowered(judge: Judge, lowering: Lowering, before: Program, after: Program) -> Judgement:
+    if before.same_as(after):
+        return Judgement(Verdict.UNCHANGED)
+    lowering.prepare([before, after])
+    first, second = lowering.composed(before), lowering.composed(after)
+    carriers = first.carriers | second.carriers
+    judgement = judge(*(with_carriers(side.program, carriers) for side in (first, second)))
+    left, lowered = first.left | second.left, first.lowered | second.lowered
+    if judgement.verdict is Verdict.UNCHANGED:
+        return Judgement(Verdict.PROVED)
+    if judgement.verdict is Verdict.UNSUPPORTED and left:
+        blocker = judgement.blocker if judgement.blocker in left else min(left)
+        if judgement.blocker in (None, blocker):
+            return judgement._replace(reason=left[blocker], blocker=blocker)
+    if judgement.counterexample and lowered:
+        note = (
+            f"the fold and the lowering of {', '.join(sorted(lowered))} disagree: "
+            "either may be at fault"
+        )
+        shown = judgement.counterexample
+        return judgement._replace(
+            reason=note, counterexample=shown._replace(notes=(*shown.notes, note))
+        )
+    return judgement
+
+
+def with_carriers(program: Program, carriers: Mapping[Type, Type]) -> Program:
+    """`program`, with the builtin type that carries its values in the place of each other type."""
+    if not carriers:
+        return program
+    program = program.clone()
+    for function in (program.function, *program.symbols.values()):
+        values = [value for block in function.blocks() for value in block.arguments]
+        for value in (*values, *(value for op in function.walk() for value in op.results)):
+            value.type = carriers.get(value.type, value.type)
+        if function.name == "func.func":
+            old = Program(function).type
+            sides = (tuple(carriers.get(t, t) for t in side) for side in (old.inputs, old.results))
+            new = TypeAttr(function_type(*sides))
+            function.attributes = {**function.attributes, "function_type": new}
+    return program
+
+
+def _judge_interpreted(
+    judge: Judge, engine: TextEngine, before: Program, after: Program
+) -> Judgement:
+    judgement = judge(before, after)
+    if judgement.verdict is not Verdict.UNSUPPORTED or not judgement.blocker:
+        return judgement
+    from foldcheck.campaign.downstream.interpreted import judge_by_interpreter
+
+    return judge_by_interpreter(engine, before, after) or judgement

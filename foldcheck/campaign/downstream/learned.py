@@ -1,0 +1,150 @@
+"""Ops that foldcheck has no generator for, learned from examples or from xDSL's classes."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from foldcheck.campaign.downstream.single_ops import alone, inputs_of, literal_places
+from foldcheck.campaign.downstream.variants import Instances, varied
+from foldcheck.campaign.paths import files_in
+from foldcheck.campaign.targets import is_python, load_dialect, load_module
+from foldcheck.dialects import Op, registry
+from foldcheck.engines.files import read_file
+from foldcheck.engines.text_engine import TextEngine
+from foldcheck.errors import FoldcheckError, suggestion
+from foldcheck.ir import Operation, Program, SymbolAttr
+from foldcheck.protocol.engine import Engine
+from foldcheck.strategies.instances import op_classes
+
+_SCAFFOLDING = ("builtin", "func", "test")
+_MAX_SEEDS_PER_OP = 40
+
+
+class Learning(NamedTuple):
+    """With no `targets`, every op in the examples is learned."""
+
+    targets: tuple[str, ...]
+    examples: tuple[str, ...]
+
+    def ops(self, engine: Engine) -> list[type[Op]]:
+        return _ops(self, engine)
+
+
+def plan_learning(
+    targets: Sequence[str], examples: Sequence[str], engine: Engine
+) -> tuple[Learning | None, list[str]]:
+    """What there is to learn, and the targets that foldcheck's own declarations serve."""
+    if not targets and not examples and engine.pipeline.startswith("--canonicalize"):
+        return None, _rewritten_by_xdsl()
+    declared = [target for target in targets if _is_declared(target)]
+    if not examples and len(declared) == len(targets):
+        return None, declared
+    if not isinstance(engine, TextEngine):
+        raise FoldcheckError(f"{engine.name} reads no other dialects; name your own with --engine")
+    wanted = targets if examples else [target for target in targets if target not in declared]
+    learning = Learning(tuple(wanted), tuple(files_in(examples)))
+    names = [op.name for op in learning.ops(engine)]
+    for target in wanted:
+        if target not in declared and not is_python(target) and not _matching(names, [target]):
+            raise _unknown(target, learning, engine)
+    if not names and not declared:
+        where = f"in {', '.join(examples)}" if examples else f"of {', '.join(targets)}"
+        raise FoldcheckError(f"there is no op to learn {where}; give --examples that use the ops")
+    return learning, declared
+
+
+def _rewritten_by_xdsl() -> list[str]:
+    """xDSL is slow, and says which ops it can rewrite. The others still make operands."""
+    from foldcheck.engines.xdsl.dialects import has_rewrites, op_named
+
+    names = [op.name for op in registry.all_ops() if op.can_generate]
+    return [name for name in names if (cls := op_named(name)) and has_rewrites(cls)]
+
+
+def _is_declared(target: str) -> bool:
+    if is_python(target):
+        return any(op.can_generate for op in load_dialect(target))
+    op = registry.lookup(target)
+    return any(op.can_generate for op in ([op] if op else registry.all_ops(target)))
+
+
+def _unknown(target: str, learning: Learning, engine: Engine) -> FoldcheckError:
+    if not learning.examples:
+        known = [op.name for op in registry.all_ops()]
+        advice = "; give --examples that use it, if it has its own types"
+        hint = suggestion(target, [*registry.dialect_names(), *known]) or advice
+        return FoldcheckError(f"foldcheck cannot generate {target} for {engine.name}{hint}")
+    seen = {op.name for op in _example_ops(learning.examples, engine)}
+    hint = suggestion(target, seen | {name.partition(".")[0] for name in seen})
+    return FoldcheckError(
+        f"no function in the examples that {engine.name} reads uses {target}"
+        f"{hint or '; `foldcheck check` on them says which it refuses'}"
+    )
+
+
+def _matching(names: Sequence[str], targets: Sequence[str]) -> list[str]:
+    return [name for name in names if name in targets or name.partition(".")[0] in targets]
+
+
+@lru_cache(maxsize=4)
+def _ops(learning: Learning, engine: Engine) -> list[type[Op]]:
+    assert isinstance(engine, TextEngine)
+    targets = list(learning.targets)
+    instances: Instances = {}
+    if engine.name == "xdsl":
+        targets, instances = _from_xdsl(targets)
+    if seeds := _seeds(learning.examples, targets, engine):
+        instances |= varied(seeds, engine)
+    return op_classes({name: some for name, some in instances.items() if not _has_generator(name)})
+
+
+def _has_generator(name: str) -> bool:
+    declared = registry.lookup(name)
+    return declared is not None and declared.can_generate
+
+
+def _from_xdsl(targets: Sequence[str]) -> tuple[list[str], Instances]:
+    """The targets with each Python one as the names of its ops, and those ops' instances."""
+    from foldcheck.engines.xdsl import dialects
+    from foldcheck.engines.xdsl.signatures import instances_of
+
+    subjects: list[dialects.Subject | None] = []
+    for target in targets:
+        if is_python(target):
+            source, _, member = target.rpartition(":")
+            module = load_module(target if target.endswith(".py") else source)
+            is_whole = target.endswith(".py") or not member
+            subjects += dialects.adopt_module(module) if is_whole else [getattr(module, member)]
+        else:
+            subjects.append(dialects.dialect_named(target) or dialects.op_named(target))
+    classes = [cls for subject in subjects if subject for cls in dialects.ops_of(subject)]
+    instances = {cls.name: instances_of(cls) for cls in classes if not _has_generator(cls.name)}
+    return [*targets, *instances], instances
+
+
+def _example_ops(files: Sequence[str], engine: Engine) -> Iterator[Operation]:
+    """Every op but terminators. One file that cannot be read costs only its own examples."""
+    for file in files:
+        try:
+            functions = read_file(file, engine)
+        except FoldcheckError:
+            if len(files) == 1:
+                raise
+            continue
+        for *_, program in functions:
+            for block in program.function.blocks() if isinstance(program, Program) else ():
+                yield from block.operations[:-1]
+
+
+def _seeds(files: Sequence[str], targets: Sequence[str], engine: TextEngine) -> Instances:
+    seeds: dict[str, dict[str, Program]] = {}
+    for op in _example_ops(files, engine):
+        is_wanted = _matching([op.name], targets) if targets else op.dialect not in _SCAFFOLDING
+        is_closed = len(inputs_of(op)) == len(op.operands) and not any(
+            isinstance(value, SymbolAttr) for value in op.attributes.values()
+        )
+        if is_wanted and is_closed and not _has_generator(op.name):
+            single = alone(op, literal_places(op))
+            if len(seeds.setdefault(op.name, {})) < _MAX_SEEDS_PER_OP:
+                seeds[op.name][str(single)] = single
+    return {name: list(singles.values()) for name, singles in sorted(seeds.items())}

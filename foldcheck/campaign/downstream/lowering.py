@@ -1,0 +1,197 @@
+"""Meaning by lowering: an unknown op means what the user's passes make of it.
+
+A lowering runs folders too, and on a whole program it would repeat the fold under test on both
+sides. So each op is lowered alone, on arguments, and the bodies are put together here.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from foldcheck.campaign.downstream.single_ops import (
+    alone,
+    inputs_of,
+    is_literal,
+    literal_places,
+    the_op,
+)
+from foldcheck.dialects import registry
+from foldcheck.engines.pipelines import DEFAULT, without_patterns
+from foldcheck.engines.text_engine import TextEngine
+from foldcheck.errors import Unsupported
+from foldcheck.ir import Block, Operation, Program, Type, Value, programs_in, read_operations
+from foldcheck.protocol.engine import Failure
+
+_CAST = "builtin.unrealized_conversion_cast"
+_MAX_KEPT = 20_000
+
+
+class Body(NamedTuple):
+    """A lowered op. `carriers` has the type that the lowering gave each type that it replaced."""
+
+    program: Program
+    carriers: dict[Type, Type]
+
+
+class Composed(NamedTuple):
+    """A program with its ops lowered, but for those in `left`, each of which has its reason."""
+
+    program: Program
+    lowered: set[str]
+    left: dict[str, str]
+    carriers: dict[Type, Type]
+
+
+def has_meaning(op: Operation) -> bool:
+    declared = registry.lookup(op.name)
+    if declared is None or not (declared.meaning or declared.terminator):
+        return False
+    try:
+        declared(op).check()
+    except Unsupported:
+        return False
+    return True
+
+
+class Lowering:
+    def __init__(self, engine: TextEngine) -> None:
+        self.engine = engine
+        self._bodies: dict[str, Body | str] = {}
+
+    def prepare(self, programs: Iterable[Program]) -> None:
+        """Lowers all the unknown ops of `programs`, in few batches."""
+        if len(self._bodies) > _MAX_KEPT:
+            self._bodies.clear()
+        ops = [op for program in programs for op in _unknown_ops(program)]
+        free = [alone(op) for op in ops]
+        texts = self._lower(free)
+        stubborn = [op for op, text in zip(ops, texts, strict=True) if self._has_failed(text)]
+        self._lower([alone(op, kept) for op in stubborn for kept in _ways(op)[1:]])
+
+    def _has_failed(self, text: str) -> bool:
+        return isinstance(self._bodies[text], str)
+
+    def _lower(self, singles: Sequence[Program]) -> list[str]:
+        texts = list(map(str, singles))
+        new = {t: single for t, single in zip(texts, singles, strict=True) if t not in self._bodies}
+        batch = list(new.values())
+        lowered = self.engine.fold_with(batch, self.engine.flags)
+        folded = self.engine.fold_with(batch, without_patterns(DEFAULT))
+        self._bodies.update(zip(new, map(_body, batch, lowered, folded), strict=True))
+        return texts
+
+    def composed(self, program: Program) -> Composed:
+        result = Composed(program.clone(), set(), {}, {})
+        symbols = dict(result.program.symbols)
+        for function in (result.program.function, *result.program.symbols.values()):
+            replaced: dict[Value, Value] = {}
+            for block in function.blocks():
+                self._compose(block, result, replaced, symbols)
+            for op in function.walk():
+                op.operands = [_final(value, replaced) for value in op.operands]
+            _drop_unused_literals(function)
+        result.program.symbols = symbols
+        return result
+
+    def _compose(
+        self,
+        block: Block,
+        result: Composed,
+        replaced: dict[Value, Value],
+        symbols: dict[str, Operation],
+    ) -> None:
+        operations = []
+        for op in block.operations[:-1]:
+            found = None if has_meaning(op) else self._find(op)
+            if not isinstance(found, tuple):
+                operations.append(op)
+                result.left.update({op.name: found} if found else {})
+                continue
+            kept, body = found
+            inputs = [value for place, value in enumerate(inputs_of(op)) if place not in kept]
+            copies: dict[Any, Any] = dict(zip(body.program.entry.arguments, inputs, strict=True))
+            *steps, end = [each.clone(copies) for each in body.program.entry.operations]
+            operations += steps
+            replaced.update(zip(op.results, end.operands, strict=True))
+            symbols.update(body.program.symbols)
+            result.carriers.update(body.carriers)
+            result.lowered.add(op.name)
+        block.operations = operations + block.operations[-1:]
+
+    def _find(self, op: Operation) -> tuple[Sequence[int], Body] | str:
+        """The op's body with the fewest operands kept constant, or why it has none."""
+        reason = ""
+        for kept in _ways(op):
+            (text,) = self._lower([alone(op, kept)])
+            body = self._bodies[text]
+            if isinstance(body, Body):
+                return kept, body
+            reason = body
+        return reason
+
+
+def _unknown_ops(program: Program) -> Iterator[Operation]:
+    for function in (program.function, *program.symbols.values()):
+        for block in function.blocks():
+            yield from (op for op in block.operations[:-1] if not has_meaning(op))
+
+
+def _ways(op: Operation) -> list[Sequence[int]]:
+    """Which operands to keep constant: none if possible, and else the last, such as a shape."""
+    places = literal_places(op)
+    return [places[start:] for start in range(len(places), -1, -1)]
+
+
+def _body(single: Program, lowered: Program | Failure, folded: Program | Failure) -> Body | str:
+    op = the_op(single)
+    if isinstance(lowered, Failure):
+        if lowered.key not in TextEngine.MISMATCHES or not lowered.output:
+            return f"the lowering of {op.name} fails: {lowered.reason}"
+        lowered = next(programs_in(read_operations(lowered.output)))
+    _drop_unused_literals(lowered.function)
+    _drop_outer_casts(lowered)
+    if left := [each.name for each in lowered.function.walk() if not has_meaning(each)]:
+        what = "it in place" if op.name in left else f"{left[0]}, which has no meaning"
+        return f"the lowering of {op.name} leaves {what}; add a pass to --lowering, or declare it"
+    old = [*single.entry.arguments, *op.results]
+    new = [*lowered.entry.arguments, *lowered.entry.operations[-1].operands]
+    if len(lowered.function.regions[0]) > 1 or len(old) != len(new):
+        return f"the lowering of {op.name} makes branches, or splits a value; stop it earlier"
+    survives = isinstance(folded, Program) and op.name in [o.name for o in folded.function.walk()]
+    if op.operands and not survives:
+        return f"the lowering of {op.name} only repeats its fold; declare its meaning"
+    pairs = [(a.type, b.type) for a, b in zip(old, new, strict=True)]
+    return Body(lowered, {a: b for a, b in pairs if a is not b})
+
+
+def _drop_outer_casts(program: Program) -> None:
+    """A lowering that changes a type, and not the function, leaves casts at the function's ends."""
+    entry = program.entry
+    replaced: dict[Value, Value] = {}
+    for op in entry.operations:
+        if op.name == _CAST and len(op.operands) == len(op.results) == 1:
+            (source,) = op.operands
+            if source in entry.arguments:
+                source.type = op.result.type
+            if source in entry.arguments or op.result in entry.operations[-1].operands:
+                replaced[op.result] = source
+    entry.operations = [op for op in entry.operations if replaced.keys().isdisjoint(op.results)]
+    for op in program.function.walk():
+        op.operands = [_final(value, replaced) for value in op.operands]
+
+
+def _final(value: Value, replaced: dict[Value, Value]) -> Value:
+    for _ in replaced:
+        if value not in replaced:
+            break
+        value = replaced[value]
+    return value
+
+
+def _drop_unused_literals(function: Operation) -> None:
+    used = {value for op in function.walk() for value in op.operands}
+    for block in function.blocks():
+        block.operations = [
+            op
+            for op in block.operations
+            if not (is_literal(op) and "const" in op.name and op.result not in used)
+        ]

@@ -1,0 +1,51 @@
+"""Functions of one op: the unit that is lowered, and the unit that is learned from examples."""
+
+from collections.abc import Collection
+from typing import Any
+
+from foldcheck.ir import Block, Operation, Program, Type, Value, make_function
+
+
+def inputs_of(op: Operation) -> list[Value]:
+    """The op's operands, and then the outer values that its regions use."""
+    inner = {value for block in op.blocks() for value in block.arguments}
+    inner.update(value for each in op.walk() for value in each.results)
+    captured = [value for each in op.walk() for value in each.operands if value not in inner]
+    return [*op.operands, *dict.fromkeys(captured)]
+
+
+def is_literal(op: Operation | None) -> bool:
+    """Whether `op` looks like a constant, of whatever dialect."""
+    if op is None or op.operands or op.regions or len(op.results) != 1:
+        return False
+    kind: Type = op.result.type
+    is_named_so = "const" in op.name.rpartition(".")[2]
+    return is_named_so or any(getattr(a, "type", None) is kind for a in op.attributes.values())
+
+
+def literal_places(op: Operation) -> list[int]:
+    return [place for place, value in enumerate(op.operands) if is_literal(value.owner)]
+
+
+def alone(op: Operation, kept: Collection[int] = ()) -> Program:
+    """`op` with a distinct argument for each input, but for the constants at the places `kept`."""
+    block = Block()
+    stand_ins = []
+    inputs = inputs_of(op)
+    for place, value in enumerate(inputs):
+        if place in kept and value.owner:
+            block.operations.append(value.owner.clone())
+            stand_ins.append(block.operations[-1].result)
+        else:
+            block.arguments.append(Value(value.type))
+            stand_ins.append(block.arguments[-1])
+    count = len(op.operands)
+    captured: dict[Any, Any] = dict(zip(inputs[count:], stand_ins[count:], strict=True))
+    copy = op.clone(captured)
+    copy.operands = stand_ins[:count]
+    block.operations += [copy, Operation("func.return", copy.results)]
+    return Program(make_function("f", [block], copy.results))
+
+
+def the_op(single: Program) -> Operation:
+    return single.entry.operations[-2]

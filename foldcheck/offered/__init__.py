@@ -1,0 +1,1 @@
+"""Declarations of downstream dialects, which this package offers as any other package could."""
