@@ -40,7 +40,7 @@ def evaluate(order: Sequence[Term], proposed: Callable[[Term], Column]) -> dict[
                 (fixed if is_fixed else moving).append(term)
         else:
             args = [values[arg] for arg in term.args]
-            if term.width > 64 or any([arg.width > 64 for arg in term.args]):
+            if term.width > 64 or max([arg.width for arg in term.args]) > 64:
                 args = [arg.astype(object) for arg in args]
             value = op.compute(term, *args).astype(
                 np.uint64 if term.width <= 64 else object, copy=False

@@ -1,13 +1,16 @@
 """Decides whether one function refines another."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from foldcheck.dialects.runtime.loop_plans import LoopPlan
 from foldcheck.dialects.runtime.scenario import Meanings, Scenario
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, Program, StringAttr
 from foldcheck.oracles import relaxed
 from foldcheck.oracles.counterexamples import counterexample
+from foldcheck.oracles.loop_stages import by_loop_plans
 from foldcheck.oracles.outcomes import Comparison
 from foldcheck.oracles.search import satisfy, satisfy_for_all, small_value
 from foldcheck.oracles.solver import NoModel
@@ -32,12 +35,14 @@ class Options(NamedTuple):
     """`readings` come from the engine's release. `effort` limits each query, in Z3's `rlimit`.
 
     `index_width` is judged besides 64 bits. With none, 32 is, for functions of `index` ops alone.
+    `is_registered` says whether the engine knows an op: one that it does not know is an event.
     """
 
     readings: frozenset[str] = frozenset()
     index_width: int | None = None
     meanings: Meanings | None = None
     effort: int = THOROUGH
+    is_registered: Callable[[str], bool] | None = None
 
 
 _DEFAULTS = Options()
@@ -51,11 +56,11 @@ def judge(before: Program, after: Program, options: Options = _DEFAULTS) -> Judg
         is_private = before.function.attributes.get("sym_visibility") == StringAttr("private")
         verdict = Verdict.UNSUPPORTED if is_private else Verdict.INVALID
         return Judgement(verdict, f"the signature changed from {before.type} to {after.type}")
-    first = _judge_at(INDEX.width, before, after, options)
+    first = by_loop_plans(partial(_judge_at, INDEX.width, before, after, options))
     width = options.index_width or (32 if _is_index_dialect(before) else INDEX.width)
     if width == INDEX.width or first.verdict not in (Verdict.PROVED, Verdict.TESTED):
         return first
-    second = _judge_at(width, before, after, options)
+    second = by_loop_plans(partial(_judge_at, width, before, after, options))
     return first if second.verdict is Verdict.PROVED else second
 
 
@@ -69,7 +74,9 @@ def _is_index_dialect(program: Program) -> bool:
     return found
 
 
-def _judge_at(index_width: int, before: Program, after: Program, options: Options) -> Judgement:
+def _judge_at(
+    index_width: int, before: Program, after: Program, options: Options, loops: LoopPlan
+) -> Judgement:
     best, tried = _NOTHING_TRIED, 0
     for attempt in range(_MAX_ATTEMPTS):
         # A new graph for each attempt makes every query, and so every answer, repeatable.
@@ -80,6 +87,8 @@ def _judge_at(index_width: int, before: Program, after: Program, options: Option
             index_width=index_width,
             readings=options.readings,
             meanings=options.meanings,
+            is_registered=options.is_registered,
+            loops=loops,
         )
         try:
             judgement = _Attempt(before, after, scenario, options.effort).judge()

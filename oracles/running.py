@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from foldcheck.dialects.runtime.context import Context
+from foldcheck.dialects.runtime.loop_plans import LoopPlan
 from foldcheck.dialects.runtime.memory import MemRef
 from foldcheck.dialects.runtime.scenario import Meanings, Scenario
 from foldcheck.errors import FoldcheckError, Unsupported
@@ -36,7 +37,9 @@ def run(program: Program, *arguments: Any, meanings: Meanings | None = None) -> 
     if len(arguments) != len(types):
         raise FoldcheckError(f"@{program.name} takes {len(types)} arguments, not {len(arguments)}")
     forget()
-    scenario = Scenario(partial(small_value, effort=THOROUGH), meanings=meanings)
+    scenario = Scenario(
+        partial(small_value, effort=THOROUGH), meanings=meanings, loops=LoopPlan("run")
+    )
     ctx = Context(program, scenario)
     ran = execute(ctx, [_datum(value, type) for value, type in zip(arguments, types, strict=True)])
     witness = Witness()

@@ -107,7 +107,7 @@ def satisfy_for_all(
 
 
 def small_value(term: Term, possible: Term, turn: int, effort: int) -> int:
-    """A value that `term` can take while `possible` holds: a small one, and another on each turn."""
+    """A small value that `term` can take while `possible` holds: another on each turn."""
     target = (2, 3, 1, 4, 0)[turn % 5] & term.mask
     for wish in (
         term.eq(target),

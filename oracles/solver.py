@@ -1,4 +1,4 @@
-"""Asks Z3 about a query. Its limit is a count of work, so an answer does not depend on the clock."""
+"""Asks Z3 about a query. Its limit is a count of work, so no answer depends on the clock."""
 
 import re
 import threading

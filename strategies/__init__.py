@@ -1,4 +1,4 @@
-"""What to try: Hypothesis strategies for types, constants, ops, programs and fold configurations."""
+"""What to try: Hypothesis strategies for types, constants, ops, programs and configurations."""
 
 from foldcheck.lazy import exports
 

@@ -85,7 +85,9 @@ class Types(Constraint):
         if container == "vector" and isinstance(element, ComplexType):
             raise Discard
         most = 3 if self.max_rank is None else self.max_rank
-        ranks = [rank for rank in (1, 1, 1, 2, 2, 2, 2, 3, 3, 0) if self.min_rank <= rank <= most]
+        # Lanewise ops take no vector of rank 0 before MLIR 19.
+        least = max(self.min_rank, container == "vector" and "scalar" in self.containers)
+        ranks = [rank for rank in (1, 1, 1, 2, 2, 2, 2, 3, 3, 0) if least <= rank <= most]
         shape = [builder.extent() for _ in range(draw.pick(ranks or [self.min_rank]))]
         if container == "vector":
             scales = bool(shape) and not self.static and draw.chance(0.1)

@@ -31,6 +31,10 @@ def _load(dialect: str) -> None:
     if dialect in dialect_names():
         for path in sorted((_FOLDER / dialect).glob("[!_]*.py")):
             import_module(f"foldcheck.dialects.{dialect}.{path.stem}")
+    elif not any(name.startswith(f"{dialect}.") for name in _declared_by_users):
+        from foldcheck.dialects.offered import load_offered
+
+        load_offered(dialect)
 
 
 def lookup(name: str) -> "type[Op] | None":

@@ -48,6 +48,10 @@ class Engine(ABC):
         """Whether a generated program may use this element type."""
         return True
 
+    def source(self, program: Program) -> str:
+        """The generic form as this engine reads it."""
+        return str(program)
+
     def show(self, programs: Sequence[Program]) -> list[str | None]:
         """Each program in the engine's own short syntax, where it has one."""
         return [None] * len(programs)

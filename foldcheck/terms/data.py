@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import Any, Self
 
 from foldcheck.errors import Unsupported
-from foldcheck.ir import ComplexType, Element, FloatType, IntegerType, Type
+from foldcheck.ir import ComplexType, Element, FloatType, FunctionType, IntegerType, Type
 from foldcheck.limits import MAX_BIT_WIDTH
 from foldcheck.terms.term import FALSE, TRUE, Term, constant
 
@@ -65,6 +65,8 @@ _LANE_CLASSES = {
     IntegerType: ("integers", "Int"),
     FloatType: ("floats", "Float"),
     ComplexType: ("complexes", "Complex"),
+    FunctionType: ("tokens", "Token"),
+    Type: ("tokens", "Token"),
 }
 
 

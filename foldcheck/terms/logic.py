@@ -124,7 +124,7 @@ def unless(condition: Term, excuse: Term) -> Term:
 
 
 def _alternatives(condition: Term) -> dict[Term, None]:
-    found = {}
+    found: dict[Term, None] = {}
     pending, seen = [condition], set()
     for term in pending:
         if term.op is not OR:

@@ -78,7 +78,7 @@ class Context:
         self.alive &= ~(self.path & condition)
 
     def undefined_if(self, condition: Term | Int, *, or_poison: str | None = None) -> None:
-        """Undefined behaviour. Under the reading `or_poison`, the op's results are poison instead."""
+        """Undefined behaviour; under the reading `or_poison`, poison in the op's results."""
         condition = holds(condition)
         if condition is FALSE:
             return
@@ -112,7 +112,7 @@ class Context:
         return unknown(Symbol((self.side, key, number), width, "choice"))
 
     def assume(self, condition: Term, reason: str) -> None:
-        """Follows the run only where `condition` holds. Unless it always does, there is no proof."""
+        """Follows the run only where `condition` holds. A proof needs it to hold always."""
         leaves = self.running & ~condition
         if leaves is not FALSE:
             self.record.cuts.append((leaves, reason))

@@ -25,7 +25,7 @@ def run_region(ctx: "Context", region: Region, arguments: Sequence[Datum]) -> li
     if not region:
         return []
     last = region[0].operations[-1] if region[0].operations else None
-    cls = last and declaration(ctx, last)
+    cls = None if last is None else declaration(ctx, last)
     if last is None or cls is None or not cls.terminator or cls.meaning or last.successors:
         return run_graph(ctx, region, arguments)
     cls(last).check()

@@ -75,7 +75,7 @@ def for_each(
 def tabulate(
     ctx: "Context", shape: Position, lane: Callable[["Context", Position], Lane]
 ) -> Shaped:
-    """The value with `lane(ctx, position)` at each position. `lane` must use the `ctx` it is given."""
+    """The value with `lane(ctx, at)` at each position. `lane` must use the `ctx` it is given."""
     return tabulate_many(ctx, shape, lambda ctx, at: (lane(ctx, at),), 1)[0]
 
 

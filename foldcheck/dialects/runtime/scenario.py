@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from foldcheck.dialects.runtime.loop_plans import LoopPlan
 from foldcheck.ir import Operation
 from foldcheck.terms import Term
 
@@ -28,12 +29,16 @@ class Scenario:
         index_width: int = 64,
         readings: frozenset[str] = frozenset(),
         meanings: Meanings | None = None,
+        is_registered: Callable[[str], bool] | None = None,
+        loops: LoopPlan | None = None,
     ) -> None:
         self.pick = pick
         self.attempt = attempt
         self.index_width = index_width
         self.readings = readings
         self.meanings = meanings
+        self.is_registered = is_registered
+        self.loops = loops or LoopPlan()
         self.pins: dict[Term, int] = {}
         self.varies = False
         self.sampled: dict[str, None] = {}

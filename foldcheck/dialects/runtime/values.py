@@ -66,7 +66,7 @@ def input_value(ctx: "Context", type: Type, name: Hashable, at: Sequence[Term] =
 
 
 def _plain(type: Type) -> Type:
-    """Refuses what would pass for its element type, and tensors whose encoding may mean something."""
+    """Refuses unranked types, and tensors whose encoding may mean something."""
     if type.extras if isinstance(type, ShapedType) else type.element is not type:
         raise Unsupported(f"the type {type} has no meaning")
     return type

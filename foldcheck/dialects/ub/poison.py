@@ -8,7 +8,7 @@ from foldcheck.terms import Datum
 class Poison(Op, name="ub.poison"):
     lanewise = False
     out = result(AnyType)
-    value = attribute(Kind({POISON: True}.get), default=True)
+    value = attribute(Kind(lambda value: value == POISON or None), default=True)
 
     def meaning(self, ctx: Context) -> Datum:
         poison: Datum = ctx.poison(self.out.type)

@@ -1,0 +1,155 @@
+import pytest
+from support import one_op, parse
+
+import foldcheck
+from foldcheck.ir import UNIT
+from foldcheck.oracles import Options, judge
+
+pytestmark = pytest.mark.usefixtures("opt22")
+
+
+def judged(signature, before, after, **options):
+    sides = (parse(f"func.func @f{signature} {{\n{body}\n}}") for body in (before, after))
+    return judge(*sides, Options(**options))
+
+
+BINARY = "(%x: i32, %y: i32) -> i32"
+GUARDED = """
+  %zero = arith.constant 0 : i32
+  %safe = arith.cmpi ne, %y, %zero : i32
+  %r = scf.if %safe -> i32 {
+    %q = arith.divui %x, %y : i32
+    scf.yield %q : i32
+  } else {
+    scf.yield OTHER : i32
+  }
+  return %r : i32
+"""
+
+
+def test_a_division_in_a_branch_not_taken_excuses_nothing():
+    result = judged(BINARY, GUARDED.replace("OTHER", "%x"), GUARDED.replace("OTHER", "%zero"))
+    assert result.verdict == "wrong"
+    assert result.counterexample.inputs[1] == "0 : i32"
+
+
+def test_a_division_may_be_removed_and_not_added():
+    dead = "%q = arith.divui %x, %y : i32\n return %x : i32"
+    assert judged(BINARY, dead, "return %x : i32").verdict == "proved"
+    added = judged(BINARY, "return %x : i32", dead)
+    assert added.counterexample.actual == ("undefined behaviour",)
+
+
+@pytest.mark.parametrize(
+    ("op", "readings", "verdict"),
+    [("remui", [], "tested"), ("divui", [], "wrong"), ("divui", ["C1-every-division"], "tested")],
+)
+def test_a_rewrite_that_an_accepted_reading_allows_is_only_tested(op, readings, verdict):
+    hoisted = f"%q = arith.{op} %x, %y : i32\n return %x : i32"
+    result = judged(BINARY, "return %x : i32", hoisted, readings=frozenset(readings))
+    assert result.verdict == verdict
+    assert verdict == "wrong" or "C1" in result.reason
+
+
+def test_a_counterexample_that_needs_poison_says_so_and_old_releases_are_spared():
+    pair = (
+        "return %x : i32",
+        "%z = arith.subi %y, %y : i32\n %r = arith.addi %x, %z : i32\n return %r : i32",
+    )
+    example = judged(BINARY, *pair).counterexample
+    assert example.inputs[1] == "poison : i32"
+    assert any("poison" in note for note in example.notes)
+    assert judged(BINARY, *pair, readings=frozenset(["C5"])).verdict == "tested"
+
+
+def test_the_solver_finds_a_single_failing_value():
+    before = """
+      %k = arith.constant 123456789 : i32
+      %m = arith.constant 77 : i32
+      %p = arith.muli %x, %m : i32
+      %r = arith.cmpi eq, %p, %k : i32
+      return %r : i1"""
+    result = judged("(%x: i32) -> i1", before, "%f = arith.constant false\n return %f : i1")
+    assert int(result.counterexample.inputs[0].split()[0]) * 77 % 2**32 == 123456789
+
+
+def test_a_solver_at_its_limit_gives_tested():
+    before = """
+      %p = arith.muli %x, %y overflow<nsw> : i32
+      %r = arith.divsi %p, %y : i32
+      return %r : i32"""
+    result = judged(BINARY, before, "return %x : i32", effort=1000)
+    assert (result.verdict, result.reason) == ("tested", "the solver reached its limit")
+
+
+def test_an_input_that_is_never_defined_is_named():
+    result = judged(
+        BINARY,
+        "%z = arith.subi %y, %y : i32\n %r = arith.divui %x, %z : i32\n return %r : i32",
+        "return %y : i32",
+    )
+    assert result.verdict == "proved"
+    assert "undefined" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("op", "verdict"), [("index.divu %a, %b", "wrong"), ("arith.divui %a, %b : index", "proved")]
+)
+def test_only_the_index_dialect_is_also_judged_at_32_bits(op, verdict):
+    before = (
+        f"%a = index.constant 4294967298\n %b = index.constant 2\n %r = {op}\n return %r : index"
+    )
+    result = judged("() -> index", before, "%r = index.constant 2147483649\n return %r : index")
+    assert result.verdict == verdict
+    assert verdict == "proved" or "index is 32 bits wide" in result.counterexample.notes
+
+
+@pytest.mark.parametrize("type", ["vector<3xi8>", "tensor<1000x1000xi8>", "tensor<?xi8>"])
+def test_lanes_of_any_number(type):
+    signature, plain = (
+        f"(%x: {type}, %y: {type}) -> {type}",
+        f"%r = arith.divui %x, %y : {type}\n return %r : {type}",
+    )
+    padded = f"%z = arith.andi %y, %y : {type}\n" + plain.replace("%y", "%z")
+    assert judged(signature, padded, plain).verdict == ("tested" if "?" in type else "proved")
+    assert judged(signature, plain, plain.replace("divui", "remui")).verdict == "wrong"
+    assert (
+        judged(signature, f"return %x : {type}", plain.replace("return %r", "return %x")).verdict
+        == "wrong"
+    )
+
+
+def test_buffers_may_overlap():
+    signature = "(%a: memref<4xi8>, %b: memref<4xi8>, %i: index, %x: i8, %y: i8) -> i8"
+    stores = "memref.store %x, %a[%i] : memref<4xi8>\n memref.store %y, %b[%i] : memref<4xi8>\n"
+    load = stores + "%r = memref.load BUFFER[%i] : memref<4xi8>\n return %r : i8"
+    assert (
+        judged(signature, load.replace("BUFFER", "%b"), stores + "return %y : i8").verdict
+        == "proved"
+    )
+    assert (
+        judged(signature, load.replace("BUFFER", "%a"), stores + "return %x : i8").verdict
+        == "wrong"
+    )
+    assert judged(signature, stores + "return %x : i8", "return %x : i8").verdict == "wrong"
+
+
+def test_an_unknown_attribute_is_never_ignored():
+    marked = one_op("arith.addi", ["i8", "i8"], ["i8"], {"saturate": UNIT})
+    result = judge(marked, one_op("arith.addi", ["i8", "i8"], ["i8"]))
+    assert (result.verdict, result.blocker) == ("unsupported", "arith.addi")
+
+
+class AnyByte(foldcheck.Op):
+    name = "choices.any"
+    source, out = foldcheck.operand(foldcheck.IntLike), foldcheck.result(foldcheck.IntLike)
+
+    def meaning(self, ctx, source):
+        return ctx.any_value(self.out.type).poison_if(source.poison)
+
+
+def test_the_output_may_narrow_choices_and_not_widen_them():
+    options = Options(meanings=lambda op: AnyByte if op.name == AnyByte.name else None)
+    free, fixed = (one_op(name, ["i32"], ["i64"]) for name in (AnyByte.name, "arith.extsi"))
+    assert judge(free, fixed, options).verdict == "proved"
+    assert judge(fixed, free, options).verdict == "wrong"
