@@ -1,15 +1,19 @@
 """`foldcheck check`."""
 
-from collections.abc import Sequence
+import math
+import time
+from collections.abc import Iterator, Sequence
 
-from foldcheck.api.options import Path, listed, require_positive, search_limits
+from foldcheck.api.options import Path, listed, require_positive, search_limits, seed_or_new
 from foldcheck.campaign.given import Given, Pair, in_chunks, pairs_in
 from foldcheck.campaign.paths import STANDARD_INPUT, files_in
 from foldcheck.campaign.results import Report
+from foldcheck.campaign.search import Limits, Search
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.workers import LocalWorkers
 from foldcheck.errors import FoldcheckError
 from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
+from foldcheck.report.text import counted
 
 
 def check(
@@ -19,6 +23,8 @@ def check(
     folds_only: bool = False,
     dialects: Path | Sequence[Path] = (),
     lowering: str | None = None,
+    index_width: int | None = None,
+    mutate: bool = False,
     budget: float | None = None,
     programs: int | None = None,
     seed: int | None = None,
@@ -28,13 +34,14 @@ def check(
     strict: bool = False,
     progress: Progress | None = None,
 ) -> Report:
-    """Folds and judges every function in these files and folders."""
+    """Folds and judges every function in these files and folders. `mutate` adds near misses."""
     require_positive(jobs=jobs)
     if not paths:
         raise FoldcheckError("there is nothing to check; name an .mlir file or a folder")
     limits = search_limits(budget, programs, ends=True)
+    seed = seed_or_new(seed) if mutate else None
     files = files_in(paths)
-    setup = Setup(engine, pipeline, folds_only, listed(dialects), lowering)
+    setup = Setup(engine, pipeline, folds_only, listed(dialects), lowering, index_width)
     folder = setup.bench().engine
     report = Report(folder.name, folder.version, seed, strict)
     with Ledger(report, out, known, setup.options) as ledger:
@@ -42,9 +49,31 @@ def check(
         for file in files:
             is_read_here = len(files) == 1 or file == STANDARD_INPUT
             work += in_chunks(pairs_in(file, setup)) if is_read_here else [file]
-        given = Given(work, setup, ledger.memory(), limits.deadline)
+        given = Given(work, setup, ledger.memory(), limits.deadline, keeps_programs=mutate)
         try:
             ledger.run(given, LocalWorkers(jobs), progress)
         finally:
             report.results = given.results()
+        if seed is not None:
+            limits = limits if budget else search_limits(None, programs)
+            for search in _mutations(given, seed, limits, ledger):
+                ledger.run(search, LocalWorkers(jobs), progress)
+            mutants = counted(report.total - len(report.results), "mutant")
+            report.notes.append(f"these counts include {mutants}")
     return report
+
+
+def _mutations(given: Given, seed: int, limits: Limits, ledger: Ledger) -> Iterator[Search]:
+    """A search for each pipeline, with a share of what is left that fits its functions."""
+    from foldcheck.campaign.sources import Mutated
+
+    groups = given.programs()
+    left, programs = sum(map(len, groups.values())), limits.programs
+    for setup, originals in groups.items():
+        share, now = len(originals) / left, time.time()
+        own = Limits(
+            now + share * (limits.deadline - now), programs and math.ceil(share * programs)
+        )
+        if own.deadline > now and own.programs != 0:
+            yield Search(Mutated(originals), setup._replace(quick=True), seed, own, ledger.memory())
+        left, programs = left - len(originals), programs and programs - (own.programs or 0)

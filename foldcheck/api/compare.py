@@ -22,6 +22,7 @@ def compare(
     engine: str | None = None,
     dialects: Path | Sequence[Path] = (),
     lowering: str | None = None,
+    index_width: int | None = None,
     jobs: int | None = None,
     out: Path | None = DEFAULT_OUT,
     known: Path | None = None,
@@ -30,7 +31,7 @@ def compare(
 ) -> Report:
     """Judges each function of `after` against the one of the same name in `before`."""
     require_positive(jobs=jobs)
-    setup = Setup(engine, dialects=listed(dialects), lowering=lowering)
+    setup = Setup(engine, dialects=listed(dialects), lowering=lowering, index_width=index_width)
     reader = setup.bench().engine
     report = Report(reader.name, reader.version, strict=strict)
     with Ledger(report, out, known, setup.options) as ledger:

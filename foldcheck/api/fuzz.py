@@ -11,12 +11,16 @@ from foldcheck.api.options import (
     workers_for,
 )
 from foldcheck.campaign.results import Report
-from foldcheck.campaign.search import Search
+from foldcheck.campaign.search import Search, Source
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.sources import generated
+from foldcheck.campaign.sources import Enumerated, generated, sweep_of
 from foldcheck.campaign.targets import is_python
+from foldcheck.errors import FoldcheckError
 from foldcheck.protocol.verdicts import Verdict
 from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
+
+_SWEEP_OPS = 2
+_SWEEP_WIDTH = 4
 
 
 def fuzz(
@@ -26,7 +30,11 @@ def fuzz(
     folds_only: bool = False,
     dialects: Path | Sequence[Path] = (),
     lowering: str | None = None,
+    index_width: int | None = None,
     examples: Path | Sequence[Path] = (),
+    exhaustive: bool = False,
+    max_ops: int | None = None,
+    width: int | None = None,
     budget: float | None = None,
     programs: int | None = None,
     seed: int | None = None,
@@ -39,19 +47,32 @@ def fuzz(
     progress: Progress | None = None,
 ) -> Report:
     """Generates programs of the targets' ops, folds them, and judges what comes out."""
-    require_positive(jobs=jobs)
-    limits = search_limits(budget, programs, shard)
+    require_positive(jobs=jobs, max_ops=max_ops, width=width)
+    if (max_ops or width) and not exhaustive:
+        raise FoldcheckError("--max-ops and --width shape a sweep; add --exhaustive")
+    limits = search_limits(budget, programs, shard, ends=exhaustive)
     names = listed(targets)
     declared = (*listed(dialects), *filter(is_python, names))
-    setup = Setup(engine, pipeline, folds_only, declared, lowering, quick=True)
+    setup = Setup(engine, pipeline, folds_only, declared, lowering, index_width, quick=True)
     folder = setup.bench().engine
-    source = generated(names, listed(examples), setup)
+    drawn = generated(names, listed(examples), setup)
     seed = seed_or_new(seed)
-    report = Report(folder.name, folder.version, seed, strict, target_ops=source.op_names(folder))
+    report = Report(folder.name, folder.version, seed, strict, target_ops=drawn.op_names(folder))
+    source: Source = drawn
+    if exhaustive:
+        source = Enumerated(drawn, max_ops or _SWEEP_OPS, width or _SWEEP_WIDTH)
+        sweep = sweep_of(source, folder)
+        limits = limits._replace(programs=min(len(sweep), programs or len(sweep)))
+        report.target_ops = [op for op in report.target_ops if op not in sweep.left_out]
     with Ledger(report, out, known, setup.options) as ledger:
         search = Search(source, setup, seed, limits, ledger.memory())
         report.curve = search.curve
         ledger.run(search, workers_for(jobs, scheduler, setup), progress)
+    if exhaustive:
+        part = f"shard {shard}, {search.done:,}, of " if shard else ""
+        is_whole = search.done == len(range(limits.shard[0], len(sweep), limits.shard[1]))
+        part = part if is_whole else f"only {search.done:,} of "
+        report.notes.append(f"swept {part}{sweep.description}")
     if not report.judged and report.tally.counts[Verdict.UNCHANGED]:
         report.nothing_checked = "the engine rewrote nothing that could be judged"
     return report

@@ -42,7 +42,7 @@ def default_budget() -> float | None:
 def require_positive(**options: float | None) -> None:
     for name, value in options.items():
         if value is not None and not value > 0:
-            raise FoldcheckError(f"--{name} must be above 0, not {value}")
+            raise FoldcheckError(f"--{name.replace('_', '-')} must be above 0, not {value}")
 
 
 def _shard(text: str) -> tuple[int, int]:

@@ -29,6 +29,7 @@ def replay(
     folds_only: bool = False,
     dialects: Path | Sequence[Path] = (),
     lowering: str | None = None,
+    index_width: int | None = None,
     known: Path | None = None,
     strict: bool = False,
     progress: Progress | None = None,
@@ -39,7 +40,7 @@ def replay(
     """
     engines = listed(engine or os.environ.get("FOLDCHECK_ENGINE") or None)
     findings = [saved.load(pathlib.Path(file)) for file in files_in(paths)]
-    setup = Setup(None, pipeline, folds_only, listed(dialects), lowering)
+    setup = Setup(None, pipeline, folds_only, listed(dialects), lowering, index_width)
     runs = [(f, _setup(f, spec, setup)) for f in findings for spec in engines or [_own_engine(f)]]
     used = {run.bench().engine.name: run.bench().engine.version for _, run in runs}
     report = Report(", ".join(used) or "replay", ", ".join(used.values()), strict=strict)

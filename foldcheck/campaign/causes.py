@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from foldcheck.campaign.trials import Fault, Trial
 from foldcheck.ir import (
@@ -26,21 +26,27 @@ from foldcheck.ir import (
     Value,
     signed,
 )
+from foldcheck.protocol.verdicts import Verdict
 
 Trait = tuple[str, ...]
 """One fact about an op of a program, such as `("arith.addi", "uses", "constant")`."""
 
 
-class Cause(NamedTuple):
-    fault: Fault
-    ops: tuple[str, ...]
-    traits: frozenset[Trait]
-    outcome: tuple[str, ...]
+_SPARSE = "sparse constant"
+_SPECIAL_INTEGERS = ("i1", "index", "wide integer")
 
-    @property
-    def digest(self) -> str:
-        parts = (tuple(map(str, self.fault)), self.ops, sorted(self.traits), self.outcome)
-        return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+@dataclass(frozen=True)
+class Cause:
+    """Equal where `fault` and `digest` are. `ops` and `traits` describe one program that has it."""
+
+    fault: Fault
+    digest: str
+    ops: tuple[str, ...] = field(compare=False)
+    traits: frozenset[Trait] = field(compare=False)
+
+    def may_show_as(self, fault: Fault) -> bool:
+        return self.fault == (fault if self.ops else fault._replace(key=""))
 
     def is_part_of(self, ops: Counter[str], traits: set[Trait]) -> bool:
         """Whether a program with these ops and traits could hold this cause."""
@@ -49,13 +55,36 @@ class Cause(NamedTuple):
 
 def cause_of(trial: Trial) -> Cause:
     """The cause of a shrunk trial."""
+    fault, traits = trial.fault, traits_of(trial.before)
     ops = sorted(op.name for op in computing_ops(trial.before))
-    traits = traits_of(trial.before)
-    if len(ops) > 1:
+    if storage := {trait for trait in traits if trait[0] == _SPARSE}:
+        # It takes both an odd form and an odd type of constant: any op that reads one will fail.
+        fault, ops, traits = fault._replace(key=""), [], storage
+    elif len(ops) > 1 or fault.kind is Verdict.CRASH:
         # In a chain, constants matter by their relation to each other, which no class shows.
         traits = {trait for trait in traits if trait[1] != "operand"}
-    outcome = _outcome(trial.after) if trial.after else ()
-    return Cause(trial.fault, tuple(ops), frozenset(traits), outcome)
+    graph = _graph(trial, ops, traits) if ops or not traits else sorted(traits)
+    digest = hashlib.sha256(ascii((*map(str, fault), graph)).encode()).hexdigest()
+    return Cause(fault, digest, tuple(ops), frozenset(traits))
+
+
+def _graph(trial: Trial, ops: list[str], traits: set[Trait]) -> object:
+    """As much of the two programs as tells one bug of this fault from another."""
+    if names_frames(trial.fault):
+        return ()
+    if trial.verdict in (Verdict.CRASH, Verdict.HANG):
+        return sorted(set(ops))
+    if len(ops) > 1:
+        traits = {trait for trait in traits if trait[-1] not in _SPECIAL_INTEGERS}
+        if trial.symptom == "poison":
+            # A family of patterns keeps flags by one rule, whatever the order of its ops.
+            return sorted(trait for trait in traits if trait[1] != "uses")
+    return ops, sorted(traits), _outcome(trial.after) if trial.after else ()
+
+
+def names_frames(fault: Fault) -> bool:
+    """Whether this is a crash at a known place, which says more of the bug than any program."""
+    return fault.kind is Verdict.CRASH and ("::" in fault.key or " < " in fault.key)
 
 
 def is_constant(op: Operation) -> bool:
@@ -87,7 +116,10 @@ def traits_of(program: Program) -> set[Trait]:
                 continue
             traits.add((name, "uses", _source(value.owner)))
             if is_constant(value.owner):
-                traits.add((name, "operand", str(position), constant_class(value.owner)))
+                traits.add((name, "operand", str(position), kind := constant_class(value.owner)))
+                if kind == "sparse":
+                    classes = set(type_classes(value.type.element)) - {"i1", "float"}
+                    traits.update((_SPARSE, "of", element) for element in classes)
         for value in (*op.operands, *op.results):
             traits.update((name, "on", kind) for kind in type_classes(value.type))
         for key, attribute in op.attributes.items():

@@ -59,7 +59,7 @@ class _Judging(Task):
                 elif trial.verdict.is_finding:
                     harvest.sightings.append(_unread(finding_on(bench.engine, trial), place))
                 if self.keeps_programs and before and trial.after:
-                    harvest.programs.append((setup, before))
+                    harvest.programs.append((setup, place, before))
             harvest.sightings += self.settle(bench, hits)
         return harvest
 
@@ -171,6 +171,14 @@ class Given(Plan):
 
     def results(self) -> list[Result]:
         return [row for _, harvest in sorted(self._harvests.items()) for row in harvest.results]
+
+    def programs(self) -> dict[Setup, list[tuple[Place, Program]]]:
+        """The functions that the engine took, by the pipeline that they are for."""
+        by_setup: dict[Setup, list[tuple[Place, Program]]] = {}
+        for _, harvest in sorted(self._harvests.items()):
+            for setup, place, program in harvest.programs:
+                by_setup.setdefault(setup, []).append((place, program))
+        return by_setup
 
 
 def in_chunks(pairs: Sequence[Pair]) -> list[Sequence[Pair]]:

@@ -21,13 +21,13 @@ _EXAMPLES = 6
 
 @dataclass
 class Lessons:
-    """What one task saw. It keeps the shortest example of each rewrite."""
+    """What one task saw. For each rewrite, `seen` has the effort spent, in ordinary programs."""
 
     seen: Counter[Rewrite] = field(default_factory=Counter)
     examples: dict[Rewrite, Recipe] = field(default_factory=dict)
 
-    def note(self, rewrite: Rewrite, recipe: Recipe | None) -> None:
-        self.seen[rewrite] += 1
+    def note(self, rewrite: Rewrite, recipe: Recipe | None, effort: int) -> None:
+        self.seen[rewrite] += effort
         if recipe and len(recipe) <= len(self.examples.get(rewrite, recipe)):
             self.examples[rewrite] = recipe
 

@@ -17,9 +17,10 @@ from foldcheck.protocol.verdicts import Verdict
 _BATCH = 160
 _MIN_WIDTH = 12
 # A candidate that crashes costs a process, and one that hangs costs a time limit.
-_COSTLY_WIDTH = {Verdict.CRASH: 8, Verdict.HANG: 1}
+# So their batches start narrow, and widen while nothing in them fails.
+_FIRST_WIDTH = {Verdict.CRASH: 4, Verdict.HANG: 2}
 _MAX_CANDIDATES = 3000
-_MAX_HANGS = 10
+_MAX_HANGS = 8
 
 
 class _Candidate(NamedTuple):
@@ -36,12 +37,15 @@ class Reduction:
     def __init__(self, trial: Trial, polish: bool = True) -> None:
         self.best = trial
         self.done = False
-        self._passes: tuple[Pass, ...] = CUTS + POLISHES if polish else CUTS
+        self._passes: tuple[Pass, ...] = CUTS
+        if polish and trial.verdict is not Verdict.HANG:
+            self._passes += POLISHES
         self._tried = {str(trial.before)}
         self._steps = 0
         self._restart(0)
 
     def _restart(self, stage: int) -> None:
+        self._width = _FIRST_WIDTH.get(self.best.verdict, _BATCH)
         self._queued: dict[str, Program] = {}
         self._splices: list[_Candidate] = []
         self._queue = self._candidates(self.best.before, stage)
@@ -61,7 +65,7 @@ class Reduction:
         return text not in self._tried and self._queued.setdefault(text, program) is program
 
     def propose(self, width: int) -> list[_Candidate]:
-        width = _COSTLY_WIDTH.get(self.best.verdict, width)
+        width, self._width = min(width, self._width), 2 * self._width
         batch, self._splices = [*self._splices, *islice(self._queue, width)], []
         spent = self.best.verdict is Verdict.HANG and self._steps >= _MAX_HANGS
         self.done = not batch or spent or len(self._tried) > _MAX_CANDIDATES
@@ -79,7 +83,8 @@ class Reduction:
         trial = bench.trial(candidate.program, answer)
         if trial.fault != self.best.fault:
             return False
-        if candidate.stage >= len(CUTS) and _symptom(trial) != _symptom(self.best):
+        # A polish that turns a wrong value into poison has most likely met another fault.
+        if candidate.stage >= len(CUTS) and trial.symptom != self.best.symptom:
             return False
         self.best = trial
         self._steps += 1
@@ -95,14 +100,6 @@ class Reduction:
             size, best = len(computing_ops(program)), len(computing_ops(self.best.before))
             if size <= best and self._is_new(program):
                 self._splices.append(_Candidate(program, 0))
-
-
-def _symptom(trial: Trial) -> tuple[bool, ...]:
-    """A polish that turns a wrong value into poison has most likely met another fault."""
-    example = trial.judgement.counterexample
-    actual = " ".join(example.actual) if example else ""
-    expected = " ".join(example.expected) if example else ""
-    return tuple(actual.count(word) > expected.count(word) for word in ("poison", "undefined"))
 
 
 def reduce(bench: Bench, reductions: Sequence[Reduction], deadline: float = math.inf) -> None:

@@ -8,11 +8,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from foldcheck.campaign.causes import Cause, computing_ops
 from foldcheck.campaign.learning import Guide, Rewrite, changes
-from foldcheck.campaign.results import Sample
+from foldcheck.campaign.results import Place, Sample
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Harvest, Task
 from foldcheck.campaign.triage import Hit, Memory, causes_within
@@ -30,6 +30,7 @@ _LARGEST_BATCH = 2000
 _SECONDS_PER_TASK = 2.5
 _PROGRAMS_PER_PARENT = 8
 _MAX_REDRAWS = 8
+_EFFORT_AT_LIMIT = 40
 _MAX_SAMPLES = 400
 # How many hits of a cause a search takes before it steers away, and the least share it lets by.
 _PATIENCE = {Verdict.WRONG: (24, 1 / 8), Verdict.INVALID: (8, 1 / 16), Verdict.HANG: (0, 1 / 256)}
@@ -39,13 +40,20 @@ _LITTLE_PATIENCE = (1, 1 / 64)
 class Drawn(NamedTuple):
     program: Program
     recipe: Recipe | None = None
+    place: Place | None = None
 
 
 class Source(ABC):
     """Where programs come from. A source goes to the workers, so it holds little."""
 
-    size: int | None = None
-    """How many programs there are, for a source that ends. All of them are then tried."""
+    is_sweep: ClassVar[bool] = False
+    """Whether it has one program for each index, all of which are to be tried."""
+    may_be_invalid: ClassVar[bool] = False
+    """Whether it leaves it to the engine to refuse misfits, which then are not counted."""
+
+    def part(self, number: int) -> Source:
+        """As much of the source as the task of this number needs."""
+        return self
 
     @abstractmethod
     def programs(self, engine: Engine, batch: Batch, random: Random) -> Iterator[Drawn]: ...
@@ -70,11 +78,13 @@ class SearchTask(Task):
     def run(self) -> Harvest:
         bench, harvest, hits = self.setup.bench(), Harvest(), []
         drawn = list(self._draw(bench.engine))
-        trials = bench.run([program for program, _ in drawn])
-        for trial, (_, recipe) in zip(trials, drawn, strict=True):
+        trials = bench.run([each.program for each in drawn])
+        for trial, (_, recipe, place) in zip(trials, drawn, strict=True):
+            if trial.verdict is Verdict.REJECTED and self.source.may_be_invalid:
+                continue
             _count(trial, recipe, harvest)
             if trial.verdict.is_finding:
-                hits.append(Hit(trial))
+                hits.append(Hit(trial, place))
             if time.time() > self.last_call:
                 break
         harvest.sightings = self.settle(bench, hits)
@@ -82,7 +92,7 @@ class SearchTask(Task):
 
     def _draw(self, engine: Engine) -> Iterator[Drawn]:
         random = Random(self.batch.seed)
-        shares = {} if self.source.size else _shares_let_by(self.memory)
+        shares = {} if self.source.is_sweep else _shares_let_by(self.memory)
         tiresome, wanted, redraws = list(shares), len(self.batch.indices), 0
         for drawn in self.source.programs(engine, self.batch, random):
             within = causes_within(drawn.program, tiresome) if tiresome else ()
@@ -107,7 +117,7 @@ def _shares_let_by(memory: Memory) -> dict[Cause, float]:
     shares = {}
     for cause, hits in memory.hits.items():
         patience, least = _PATIENCE.get(cause.fault.kind, _LITTLE_PATIENCE)
-        if hits >= patience and cause.ops:
+        if hits >= patience and cause.traits:
             shares[cause] = max(least, patience / (1 + hits))
     return shares
 
@@ -120,8 +130,11 @@ def _count(trial: Trial, recipe: Recipe | None, harvest: Harvest) -> None:
         tally.by_op[name, verdict] += 1
     if trial.after and verdict is not Verdict.UNCHANGED:
         names, rewrites = changes(ops, trial.after)
+        # A proof with a reason is of an input that is never defined, whose like can show nothing.
+        is_telling = verdict is not Verdict.PROVED or not trial.reason
+        effort = _EFFORT_AT_LIMIT if "limit" in (trial.reason or "") else 1
         for rewrite in rewrites:
-            harvest.lessons.note(rewrite, recipe)
+            harvest.lessons.note(rewrite, recipe if is_telling and effort == 1 else None, effort)
     elif not verdict.is_finding:
         return
     for name in names:
@@ -147,9 +160,8 @@ class Search(Plan):
         self._start = time.time()
         self._last_call = limits.deadline - min(0.1 * (limits.deadline - self._start), 3)
         shard, shards = limits.shard
-        total = min(filter(None, (limits.programs, source.size)), default=None)
-        self.indices = range(shard, total or 2**62, shards)
-        self._is_counted = total is not None
+        self.indices = range(shard, limits.programs or 2**62, shards)
+        self._is_counted = limits.programs is not None
         self._issued = self._tasks = self._learnt = 0
         self._unlearnt: dict[int, Harvest] = {}
         self._started: dict[int, float] = {}
@@ -165,7 +177,8 @@ class Search(Plan):
             return None
         if not self._learn():
             return None
-        size = min(_LARGEST_BATCH, _FIRST_BATCH << min(self._tasks // 2, 10))
+        largest = _LARGEST_BATCH * (1 + self._source.is_sweep)
+        size = min(largest, _FIRST_BATCH << min(self._tasks // 2, 10))
         if self._rate and not self._is_counted:
             size = min(size, max(_FIRST_BATCH // 4, int(self._rate * min(_SECONDS_PER_TASK, left))))
         indices = self.indices[self._issued : self._issued + size]
@@ -177,7 +190,7 @@ class Search(Plan):
             self._memory.copy(),
             self._limits.deadline,
             is_part_of_long_job=self._tasks > 0 and left > 2 and len(self.indices) > 5000,
-            source=self._source,
+            source=self._source.part(self._tasks),
             batch=Batch(seed, indices, parents),
             last_call=self._last_call,
         )

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from foldcheck.campaign.targets import load_dialect
 from foldcheck.campaign.trials import Bench, bench_for
 from foldcheck.engines import make_engine
+from foldcheck.errors import FoldcheckError
+from foldcheck.ir import INDEX
 
 
 class Setup(NamedTuple):
@@ -20,13 +22,15 @@ class Setup(NamedTuple):
     folds_only: bool = False
     dialects: tuple[str, ...] = ()
     lowering: str | None = None
+    index_width: int | None = None
     quick: bool = False
 
     @property
     def options(self) -> list[str]:
         """What a replay must be told, since a saved finding may not name code to run."""
-        lowering = [f"--lowering={self.lowering}"] if self.lowering else []
-        return [*(f"--dialect={dialect}" for dialect in self.dialects), *lowering]
+        given = [("dialect", dialect) for dialect in self.dialects]
+        given += [("lowering", self.lowering or ""), ("index-width", str(self.index_width or ""))]
+        return [f"--{option}={value}" for option, value in given if value]
 
     def load_dialects(self) -> None:
         for dialect in self.dialects:
@@ -39,8 +43,12 @@ class Setup(NamedTuple):
 @lru_cache(maxsize=16)
 def _bench(setup: Setup, process: int) -> Bench:
     """Keyed on the process, since a forked worker must not share its parent's pipes."""
+    if setup.index_width is not None and not 2 <= setup.index_width <= INDEX.width:
+        raise FoldcheckError(f"--index-width must be from 2 to 64, not {setup.index_width}")
     setup.load_dialects()
-    bench = bench_for(make_engine(setup.engine, setup.pipeline, setup.folds_only), setup.quick)
+    bench = bench_for(
+        make_engine(setup.engine, setup.pipeline, setup.folds_only), setup.quick, setup.index_width
+    )
     if setup.lowering or bench.engine.name == "xdsl":
         from foldcheck.campaign.downstream.benches import with_borrowed_meanings
 

@@ -3,16 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import cycle
 from random import Random
 from typing import TYPE_CHECKING
 
+from foldcheck.campaign.results import Place
 from foldcheck.campaign.search import Batch, Drawn, Source
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.targets import ops_to_generate
 from foldcheck.dialects import Discard, Op, registry
 from foldcheck.errors import FoldcheckError
+from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
+from foldcheck.strategies.enumeration import Sweep
 from foldcheck.strategies.grammar import Grammar
+from foldcheck.strategies.mutations import near_misses
 from foldcheck.strategies.recipes import RecipeDraw, follow, varied
 
 if TYPE_CHECKING:
@@ -20,6 +25,7 @@ if TYPE_CHECKING:
 
 _SHARE_VARIED = 0.65
 _MAX_DISCARDS = 2000
+_ORIGINALS_PER_TASK = 48
 
 
 @dataclass(frozen=True)
@@ -94,3 +100,48 @@ def _grammars(source: Generated, engine: Engine) -> tuple[Grammar, list[Grammar]
     for own in by_dialect.values():
         grammars += [Grammar.for_engine(own, engine, producers)] * round(len(own) ** 0.5)
     return whole, grammars
+
+
+@dataclass(frozen=True)
+class Enumerated(Source):
+    """Every small program of the ops that `generated` has."""
+
+    generated: Generated
+    max_ops: int
+    width: int
+
+    is_sweep = True
+
+    def programs(self, engine: Engine, batch: Batch, random: Random) -> Iterator[Drawn]:
+        return map(Drawn, map(sweep_of(self, engine).program, batch.indices))
+
+
+@lru_cache(maxsize=1)
+def sweep_of(source: Enumerated, engine: Engine) -> Sweep:
+    ops = _grammars(source.generated, engine)[0].ops
+    return Sweep(ops, source.max_ops, source.width, engine.accepts_attribute)
+
+
+@dataclass(frozen=True)
+class Mutated(Source):
+    """Near misses of the user's functions."""
+
+    originals: Sequence[tuple[Place, Program]]
+
+    may_be_invalid = True
+
+    def part(self, number: int) -> Source:
+        parts = -(-len(self.originals) // _ORIGINALS_PER_TASK)
+        return Mutated(self.originals[number % parts :: parts])
+
+    def programs(self, engine: Engine, batch: Batch, random: Random) -> Iterator[Drawn]:
+        grammar, discards = Grammar.for_engine((), engine), 0
+        for place, original in cycle(self.originals):
+            try:
+                mutant = near_misses(original, RecipeDraw(random, {}), grammar)
+            except Discard:
+                if (discards := discards + 1) > _MAX_DISCARDS:
+                    return
+            else:
+                discards = 0
+                yield Drawn(mutant, place=place._replace(name=f"{place.name}, mutated"))

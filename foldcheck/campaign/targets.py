@@ -28,11 +28,11 @@ def load_dialect(target: str) -> "list[type[Op]]":
     source, _, member = target.rpartition(":")
     if not source or target.endswith(".py"):
         source, member = target, ""
-    members = vars(_module(source))
+    members = vars(load_module(source))
     if "xdsl" in sys.modules:
         from foldcheck.engines.xdsl.dialects import adopt_module, is_subject
 
-        adopt_module(_module(source))
+        adopt_module(load_module(source))
         if is_subject(members.get(member)):
             return []
     declared = registry.all_ops()
@@ -45,7 +45,7 @@ def load_dialect(target: str) -> "list[type[Op]]":
 
 
 @cache
-def _module(source: str) -> ModuleType:
+def load_module(source: str) -> ModuleType:
     is_file = source.endswith(".py")
     if is_file and not os.path.isfile(source):
         raise FoldcheckError(f"there is no file {source}; check the path")
@@ -84,7 +84,7 @@ def ops_named(target: str) -> "list[type[Op]]":
     exact = [name for name in names if name.partition(".")[2] == target]
     hint = f"; did you mean {exact[0]}?" if exact else suggestion(target, [*dialects, *names])
     raise FoldcheckError(
-        f"foldcheck knows no dialect or op {target!r}{hint or '; `foldcheck ops` lists them'}"
+        f"there is no dialect or op {target!r}{hint or '; `foldcheck ops` lists them'}"
     )
 
 

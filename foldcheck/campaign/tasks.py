@@ -28,7 +28,7 @@ class Harvest:
     results: list[Result] = field(default_factory=list)
     sightings: list[Sighting] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    programs: list[tuple[Setup, Program]] = field(default_factory=list)
+    programs: list[tuple[Setup, Place, Program]] = field(default_factory=list)
     lessons: Lessons = field(default_factory=Lessons)
 
     def count(self, trial: Trial, place: Place) -> None:
@@ -80,8 +80,12 @@ def _blame(bench: Bench, trial: Trial) -> list[str]:
         trial.before,
         lambda answer: bench.trial(trial.before, answer).verdict.is_finding,
     )
-    culprit = f"the pattern {step.pattern}" if step and step.pattern else "a folder"
-    return [f"the first wrong step is by {culprit}"] if step else []
+    if step is None:
+        return []
+    culprit = (
+        "a folder" if step.pattern is None else f"the pattern {step.pattern.partition(' (%')[0]}"
+    )
+    return [f"the first wrong step is by {culprit.strip()}"]
 
 
 def describe(engine: Engine, findings: Sequence[Finding]) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from foldcheck.campaign.causes import Cause, cause_of, computing_ops, traits_of
+from foldcheck.campaign.causes import Cause, cause_of, computing_ops, names_frames, traits_of
 from foldcheck.campaign.reducer import Reduction, reduce
 from foldcheck.campaign.results import Finding, Place, finding_on
 from foldcheck.campaign.trials import Bench, Fault, Trial
@@ -55,8 +55,10 @@ class Memory:
         return None if count in (8, 32, 128, 512) else cause
 
     def cause_within(self, trial: Trial) -> Cause | None:
-        alike = [cause for cause in self.hits if cause.fault == trial.fault]
-        return next(iter(causes_within(trial.before, alike)), None)
+        alike = [cause for cause in self.hits if cause.may_show_as(trial.fault)]
+        fitting = [cause for cause in alike if names_frames(cause.fault)]
+        fitting = fitting or causes_within(trial.before, alike)
+        return next(iter(fitting), None)
 
 
 def causes_within(program: Program, causes: Sequence[Cause]) -> list[Cause]:

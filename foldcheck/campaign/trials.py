@@ -38,6 +38,17 @@ class Trial(NamedTuple):
         return self.judgement.reason
 
     @property
+    def symptom(self) -> str | None:
+        """`undefined` or `poison`, where the output is so and the input is not."""
+        example = self.judgement.counterexample
+        if example is None:
+            return None
+        expected, actual = " ".join(example.expected), " ".join(example.actual)
+        return next(
+            (w for w in ("undefined", "poison") if actual.count(w) > expected.count(w)), None
+        )
+
+    @property
     def fault(self) -> Fault:
         return Fault(self.judgement.verdict, self.judgement.rule, self.key)
 
@@ -71,9 +82,14 @@ class Bench(NamedTuple):
             return Trial(before, answer, Judgement(Verdict.UNSUPPORTED, reason))
 
 
-def bench_for(engine: Engine, quick: bool = False) -> Bench:
+def bench_for(engine: Engine, quick: bool = False, index_width: int | None = None) -> Bench:
     """`engine`, judged by refinement under the readings that its release is granted."""
     from foldcheck.oracles.refinement import QUICK, THOROUGH, Options, judge
 
-    options = Options(readings=engine.readings, effort=QUICK if quick else THOROUGH)
+    options = Options(
+        engine.readings,
+        index_width,
+        effort=QUICK if quick else THOROUGH,
+        is_registered=lambda name: bool(engine.known_ops([name])),
+    )
     return Bench(engine, lambda before, after: judge(before, after, options))

@@ -31,11 +31,16 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "FLAGS",
         "help": "passes that lower unknown ops to known dialects, which gives them a meaning",
     },
+    "--index-width": {"metavar": "N", "type": int, "help": "judge index at N bits as well as 64"},
     "--examples": {
         "metavar": "PATH",
         "action": "append",
         "help": "learn valid ops from these .mlir files or folders; may be repeated",
     },
+    "--mutate": {**_FLAG, "help": "also search among near misses of each function"},
+    "--exhaustive": {**_FLAG, "help": "try every small integer program, with every constant"},
+    "--max-ops": {"metavar": "N", "type": int, "help": "the ops of a swept program (default: 2)"},
+    "--width": {"metavar": "N", "type": int, "help": "the bits of a swept program (default: 4)"},
     "--budget": {
         "metavar": "SECONDS",
         "type": float,
@@ -56,7 +61,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 _ENGINE = "--engine --pipeline --folds-only"
-_MEANINGS = "--dialect --lowering"
+_MEANINGS = "--dialect --lowering --index-width"
 _SEARCH = "--budget --programs --seed --jobs"
 _OUTPUT = "--known --strict --json --html --verbose"
 
@@ -72,12 +77,13 @@ class Command(NamedTuple):
 COMMANDS = {
     "fuzz": Command(
         "generate programs, fold them, and judge the result",
-        f"{_ENGINE} {_MEANINGS} --examples {_SEARCH} --scheduler --shard --out {_OUTPUT}",
+        f"{_ENGINE} {_MEANINGS} --examples --exhaustive --max-ops --width {_SEARCH} "
+        f"--scheduler --shard --out {_OUTPUT}",
         (("TARGET", "*", "a dialect, an op, a Python file or module:OpClass (default: all)"),),
     ),
     "check": Command(
         "fold and judge every function in .mlir files",
-        f"{_ENGINE} {_MEANINGS} {_SEARCH} --out {_OUTPUT}",
+        f"{_ENGINE} {_MEANINGS} --mutate {_SEARCH} --out {_OUTPUT}",
         (("PATH", "+", "a file, a folder, or - for standard input"),),
     ),
     "compare": Command(

@@ -44,6 +44,7 @@ class Ledger:
         triaged = [saved.load(Path(path)) for path in files_in([known] if known else [])]
         self._known = {finding.cause: finding for finding in triaged}
         self._met: dict[Cause, Finding] = {}
+        self._placed: set[tuple[Cause, Place]] = set()
         self._exits = ExitStack()
         self._start = time.monotonic()
 
@@ -96,7 +97,10 @@ class Ledger:
             self.report.findings.append(finding)
             self._save(finding)
         self._met[cause].count += count
-        self._met[cause].places += places
+        for place in places:
+            if (cause, place) not in self._placed:
+                self._placed.add((cause, place))
+                self._met[cause].places.append(place)
 
     def _save(self, finding: Finding) -> None:
         finding.seed = self.report.seed if finding.seed is None else finding.seed

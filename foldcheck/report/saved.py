@@ -29,7 +29,8 @@ _DIRECTIVE = re.compile(r"(?<=RUN)(:)|(?<=// )(-)(?=----)|(?<=expected)(-)|(\\)(
 
 def file_name(finding: Finding) -> str:
     """One cause on one engine has one name, so that runs and shards can share a folder."""
-    subject = finding.rule or (finding.ops[-1].rpartition(".")[2] if finding.ops else finding.kind)
+    ops = [op.name for op in finding.before.entry.operations if op.name in finding.ops]
+    subject = finding.rule or (ops[-1].rpartition(".")[2] if ops else finding.kind)
     identity = ascii((finding.cause.digest, Path(finding.engine).name, finding.pipeline))
     digest = hashlib.sha256(identity.encode()).hexdigest()
     return f"{re.sub('[^A-Za-z0-9]+', '-', subject).strip('-')[:40] or 'op'}-{digest[:8]}.mlir"
@@ -58,7 +59,7 @@ def saved_text(finding: Finding) -> str:
         "engine": [finding.engine],
         "version": [finding.version],
         "pipeline": [finding.pipeline],
-        "release": [finding.release and str(finding.release)],
+        "release": [str(finding.release or "")],
         "seed": [None if finding.seed is None else str(finding.seed)],
         "reason": [finding.reason],
         "key": [finding.trial.key],

@@ -9,7 +9,7 @@ import foldcheck
 from foldcheck.errors import FoldcheckError
 from foldcheck.report import saved
 
-FORMAT_1 = Path(__file__).parent / "format-1.mlir"
+FORMAT_1 = Path(__file__).parent / "format-1.txt"
 
 
 @pytest.fixture

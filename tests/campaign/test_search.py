@@ -1,10 +1,12 @@
 import os
 import signal
 import time
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from campaign.samples import chain_text
 
 import foldcheck
 from foldcheck.campaign import workers
@@ -103,3 +105,20 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_run():
         )
     assert killed
     assert outline(spread) == outline(foldcheck.fuzz(*OPS, jobs=1, **options))
+
+
+def test_a_sweep_says_what_it_covered():
+    options = {"exhaustive": True, "max_ops": 1, "width": 3, **FAULTY}
+    whole, part = foldcheck.fuzz(*OPS, **options), foldcheck.fuzz(*OPS, programs=5, **options)
+    assert whole.findings and whole.notes[0].startswith(f"swept all {whole.total} programs")
+    assert part.notes[0].startswith(f"swept only 5 of all {whole.total} programs")
+    shards = [foldcheck.fuzz(*OPS, shard=f"{n}/3", **options) for n in (1, 2, 3)]
+    assert sum((shard.tally.counts for shard in shards), Counter()) == whole.tally.counts
+
+
+def test_mutation_finds_what_a_test_passes_by_luck(tmp_path):
+    (tmp_path / "test.mlir").write_text(chain_text("i8", ("andi", -1)))
+    assert foldcheck.check(tmp_path / "test.mlir", **FAULTY).passed
+    report = foldcheck.check(tmp_path / "test.mlir", mutate=True, programs=300, seed=1, **FAULTY)
+    assert [row.verdict for row in report.results] == ["proved"]
+    assert report.findings[0].places[0].name == "f, mutated"

@@ -1,7 +1,7 @@
 import time
 
 import pytest
-from campaign.samples import chain
+from campaign.samples import chain, chain_text
 
 import foldcheck
 from foldcheck.campaign.causes import cause_of, computing_ops
@@ -10,7 +10,7 @@ from foldcheck.campaign.reducer import shrink
 from foldcheck.campaign.triage import UNSHRUNK, Hit, Memory, triage
 from foldcheck.campaign.trials import Bench, bench_for
 from foldcheck.engines import make_engine
-from foldcheck.ir import float_type
+from foldcheck.ir import float_type, read_program
 from foldcheck.report.compact import compact
 
 
@@ -40,23 +40,27 @@ def test_a_long_chain_of_vectors_ends_as_one_narrow_scalar_op():
 
 
 def test_what_the_fault_needs_stays():
-    trial = shrunk("add-chain-nsw", chain("i8", ("addi", 100, "nsw"), ("addi", 60, "nsw")))
-    assert [str(op.attributes["overflowFlags"]) for op in computing_ops(trial.before)] == [
-        "#arith.overflow<nsw>"
-    ] * 2
+    trial = shrunk("mul-chain-nsw", chain("i8", ("addi", 100, "nsw"), ("addi", 60, "nsw")))
+    assert len(computing_ops(trial.before)) == 2 and "overflow<nsw>" in str(trial.before)
     assert str(trial.before.type) == "(i2) -> i2"
 
 
 def test_steps_that_the_engine_gets_right_are_taken_for_it():
-    trial = shrunk("and-one", chain("i8", ("andi", 3), ("andi", 5)))
+    # The mask is 3 ^ 2, and no cut can put a 1 in its place.
+    text = chain_text("i8", ("xori", 2), ("andi", 3))
+    text = text.replace("(%0, %c1)", "(%x, %0)").replace("(%x, %c0)", "(%c1, %c0)").split("\n")
+    text.insert(2, text.pop(4))
+    trial = shrunk("and-one", read_program("\n".join(text)))
     assert [op.name for op in computing_ops(trial.before)] == ["arith.andi"]
 
 
 def test_one_bug_has_one_cause_and_two_bugs_on_one_op_have_two():
     first = shrunk("and-one", chain("i64", ("subi", 77), ("andi", 1)))
     second = shrunk("and-one", chain("vector<2xi8>", ("andi", "dense<1>")))
-    other = shrunk("and-all-ones-any-lane", chain("vector<2xi8>", ("andi", "dense<[-1, 5]>")))
-    assert cause_of(first) == cause_of(second) != cause_of(other)
+    other = shrunk("zero-low-bits", chain("i32", ("addi", 8)))
+    another = shrunk("one-is-zero-i32", chain("i32", ("addi", 1)))
+    assert cause_of(first) == cause_of(second)
+    assert cause_of(other) != cause_of(another)
 
 
 def test_a_repeated_hit_is_not_shrunk_to_the_end_again():

@@ -82,7 +82,7 @@ def test_the_summary_ranks_what_blocks_a_verdict(run):
         (["fuz"], "did you mean fuzz?"),
         (["fuzz", "--budgt", "1"], "did you mean --budget?"),
         (["fuzz", "airth"], "did you mean arith?"),
-        (["fuzz", "arith.adi"], "did you mean arith.addi?"),
+        (["fuzz", "arith.adddi"], "did you mean arith.addi?"),
         (["fuzz", "--engine", "embedded:and-on"], "did you mean and-one?"),
         (["fuzz", "--jobs", "0"], "above 0"),
         (["fuzz", "--shard", "0/2"], "from 1"),
@@ -141,7 +141,7 @@ def test_text_from_a_file_stays_text(run):
 
 def test_a_search_reports_what_it_tried(run):
     status, out, _ = run("fuzz", "arith.addi", "--programs=300", "--verbose", "--html=page.html")
-    assert status == 0 and "seed " in out and "op          programs  rewrites" in out
+    assert status == 0 and "seed " in out and out.split()[:3] == ["op", "programs", "rewrites"]
     assert "<polyline" in Path("page.html").read_text()
 
 

@@ -18,28 +18,27 @@ _MAX_BYPASSES = 3
 
 def slices(program: Program) -> Iterator[Program]:
     """The program up to one op, returning that op's results."""
-    if len(program.function.regions[0]) == 1:
-        used = used_values(program.function)
-        for op in program.entry.operations[:-1]:
-            if op.results and not is_constant(op):
-                values = [value for value in op.results if value in used] or op.results
-                yield _up_to(program, op, values).finish()
+    used = used_values(program.function)
+    for op in program.entry.operations[:-1]:
+        if op.results and not is_constant(op):
+            values = [value for value in op.results if value in used] or op.results
+            yield _up_to(program, op, values).finish()
 
 
 def _up_to(program: Program, op: Operation, values: list[Value]) -> Draft:
     draft = Draft(program)
     end = program.entry.operations.index(op) + 1
     draft.entry.operations[end:] = [Operation("func.return", [draft[v] for v in values])]
+    draft.function.regions = [[draft.entry]]
     return draft
 
 
 def early_parts(program: Program) -> Iterator[tuple[Operation, Program]]:
     """For each op whose results feed another, a function of the same arguments that ends there."""
-    if len(program.function.regions[0]) == 1:
-        fed = {value for op in computing_ops(program) for value in op.operands}
-        for op in program.entry.operations[:-1]:
-            if not is_constant(op) and not fed.isdisjoint(op.results):
-                yield op, _up_to(program, op, op.results).finish(keep_arguments=True)
+    fed = {value for op in computing_ops(program) for value in op.operands}
+    for op in program.entry.operations[:-1]:
+        if not is_constant(op) and not fed.isdisjoint(op.results):
+            yield op, _up_to(program, op, op.results).finish(keep_arguments=True)
 
 
 def spliced(program: Program, op: Operation, folded: Program) -> Program:
@@ -125,9 +124,14 @@ def fewer_kinds_of_op(program: Program) -> Iterator[Program]:
     A slip that a family of patterns shares, over adds and subtracts say, then ends in one form.
     """
     ops = [op for op in computing_ops(program) if op.results and not op.regions]
-    for op in ops:
+    names = [op.name for op in ops]
+    for op in sorted(ops, key=lambda op: op.name, reverse=True):
         for model in ops:
-            if model.name < op.name and _signature(model) == _signature(op):
+            if (
+                model.name != op.name
+                and names.count(op.name) == 1
+                and _signature(model) == _signature(op)
+            ):
                 draft = Draft(program)
                 draft[op].name = model.name
                 yield draft.finish()

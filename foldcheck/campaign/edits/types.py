@@ -9,6 +9,7 @@ from foldcheck.campaign.edits.draft import SEGMENTS, Draft
 from foldcheck.campaign.edits.numbers import converted
 from foldcheck.ir import (
     FLOAT_FORMATS,
+    INDEX,
     ArrayAttr,
     Attribute,
     ComplexType,
@@ -65,7 +66,7 @@ def scalars(program: Program) -> Iterator[Program]:
     shaped = [type for type in _shaped_types(program) if not isinstance(type, MemRefType)]
     lanes = max([lane_count(type) or 1 for type in shaped], default=0)
     for lane in range(min(lanes, _MAX_LANES_TRIED)):
-        yield _retyped(program, lambda type: type.element if type in shaped else type, lane=lane)
+        yield retyped(program, lambda type: type.element if type in shaped else type, lane=lane)
 
 
 def smaller_shapes(program: Program) -> Iterator[Program]:
@@ -74,16 +75,16 @@ def smaller_shapes(program: Program) -> Iterator[Program]:
     for rank in sorted({type.rank for type in shaped}):
         for axis in range(rank):
             retype = partial(_without_axis, rank, axis)
-            yield _retyped(program, retype)
-            yield _retyped(program, retype, partial(_without_entry, rank, axis))
-            yield _retyped(program, retype, partial(_without_mention, axis))
+            yield retyped(program, retype)
+            yield retyped(program, retype, partial(_without_entry, rank, axis))
+            yield retyped(program, retype, partial(_without_mention, axis))
     if not all(type.is_static for type in shaped):
         for extent in (2, 4):
-            yield _retyped(program, partial(_with_extent, None, extent))
+            yield retyped(program, partial(_with_extent, None, extent))
     for old in sorted({extent for type in shaped for extent in type.shape if extent}, reverse=True):
         for new in sorted({n for n in (1, 2, old // 2, old - 1) if 0 < n < old}):
-            yield _retyped(program, partial(_with_extent, old, new))
-            yield _retyped(program, partial(_with_extent, old, new), partial(_with_entry, old, new))
+            yield retyped(program, partial(_with_extent, old, new))
+            yield retyped(program, partial(_with_extent, old, new), partial(_with_entry, old, new))
 
 
 def _without_entry(length: int, position: int, items: Sequence[int]) -> Sequence[int]:
@@ -114,10 +115,15 @@ def _with_extent(old: int | None, new: int, type: Type) -> Type:
 
 
 def simpler_elements(program: Program) -> Iterator[Program]:
-    for old in dict.fromkeys(_scalar(type) for type in _types(program)):
-        for new in _simpler_scalars(old):
-            for scaled in (False, True):
-                yield _retyped(program, partial(_with_scalar, old, new), scaled=scaled)
+    present = list(dict.fromkeys(_scalar(type) for type in _types(program)))
+    integers = [t for t in present if isinstance(t, IntegerType) and t is not INDEX]
+    # Casts need their widths in order, so those move all at once.
+    in_order = zip(sorted(integers, key=lambda type: type.width), _INTEGERS, strict=False)
+    changes: list[dict[Type, Type]] = [dict(in_order)]
+    changes += [{old: new} for old in present for new in _simpler_scalars(old)]
+    for change in changes:
+        for scaled in (False, True):
+            yield retyped(program, partial(_with_scalars, change), scaled=scaled)
 
 
 def _simpler_scalars(type: Type) -> Sequence[Type]:
@@ -135,13 +141,14 @@ def _scalar(type: Type) -> Type:
     return type.element.part if isinstance(type.element, ComplexType) else type.element
 
 
-def _with_scalar(old: Type, new: Type, type: Type) -> Type:
-    if _scalar(type) is not old:
+def _with_scalars(change: dict[Type, Type], type: Type) -> Type:
+    new = change.get(_scalar(type))
+    if new is None:
         return type
     return type.with_element(complex_type(new) if isinstance(type.element, ComplexType) else new)
 
 
-def _retyped(
+def retyped(
     program: Program,
     retype: Retype,
     relist: Relist | None = None,
