@@ -79,8 +79,9 @@ class Replay(pytest.Item):
                 return
             (result,) = report.results
             problem = "\n".join(map(finding_text, report.findings))
-            problem = problem or f"{result.verdict}: {result.reason}"
-        pytest.fail(problem.replace("--dialect", "foldcheck_dialects"), pytrace=False)
+            reason = str(result.reason).replace("--dialect", "the ini option foldcheck_dialects")
+            problem = problem or f"{result.verdict}: {reason}"
+        pytest.fail(problem, pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"saved finding {self.path.name}"

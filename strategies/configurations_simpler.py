@@ -37,7 +37,8 @@ def _edits(c: FoldConfiguration) -> Iterator[dict[str, Any]]:
     if c.traits or c.fallback:
         steps = tuple(step for script in c.scripts.values() for step in script.steps)
         steps = tuple(sorted(filter(Step().__ne__, steps), key=lambda step: bool(step.slots)))
-        yield _as_fold(Script(steps=steps)) | {"traits": (), "fallback": None}
+        for merged in (steps, *[(Step(step.slots, in_place=True),) for step in steps]):
+            yield _as_fold(Script(steps=merged)) | {"traits": (), "fallback": None}
     for n in reversed(range(c.results)):
         kept = [m for m in range(c.results) if m != n]
         yield _with_results(c, kept, "attr:1")

@@ -1,6 +1,8 @@
 """Constant operands, as a fold sees them."""
 
+import operator
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
 from foldcheck.ir import (
@@ -146,6 +148,14 @@ def constant_attr(lanes: int | Sequence[int], type: Type) -> Attribute | None:
     if not isinstance(type, ShapedType) or type.keyword == "memref" or None in type.shape:
         return None
     return dense_attr(bits, type)
+
+
+def number_attr(number: int | float, type: Type) -> Attribute | None:
+    """The attribute with this number in every lane: wrapped to an integer, or the nearest float."""
+    if isinstance(type.element, FloatType):
+        exact = number if isinstance(number, float) else Fraction(number)
+        return constant_attr(type.element.format.encode(exact), type)
+    return constant_attr(operator.index(number), type)  # type: ignore[arg-type]
 
 
 def fold_lanes(

@@ -13,8 +13,8 @@ KEEP: Final = None
 class FoldResults:
     """A slot for each result of an op, or none at all, and whether the op itself was changed.
 
-    The `fold` of an op class may also put a `Constant` or a plain `int` in a slot. An `int` stands
-    for that number in every lane of the result's type.
+    The `fold` of an op class may also put a `Constant` or a number in a slot. A number fills
+    every lane of the result's type.
     """
 
     __slots__ = ("in_place", "slots")

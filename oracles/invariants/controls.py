@@ -24,7 +24,11 @@ def controls(required: Requirements) -> Iterator[FoldConfiguration]:
     else:
         yield replace(configuration, entry=Entry.TRY_FOLD, prefilled=False)
         if configuration.entry is not Entry.MATERIALIZE:
-            yield replace(configuration, entry=Entry.MATERIALIZE, prefilled=False)
+            every_result = replace(configuration, entry=Entry.MATERIALIZE, prefilled=False)
+            yield every_result
+            slots = enumerate(required.folded.slots)
+            live = Step(tuple(slot if required.is_wanted(n) else "keep" for n, slot in slots))
+            yield _with(every_result, {"fold": Script(steps=(live,))})
 
 
 def _for_try_fold(required: Requirements) -> Iterator[FoldConfiguration]:

@@ -1,7 +1,7 @@
 import pytest
 
 from foldcheck.ir import I8, POISON, parse_attribute, parse_type
-from foldcheck.protocol.constants import Adaptor, Constant, constant_attr, fold_lanes
+from foldcheck.protocol.constants import Adaptor, Constant, constant_attr, fold_lanes, number_attr
 
 
 def constant(text):
@@ -36,6 +36,12 @@ def test_lanes_fold_one_by_one_and_wrap():
     assert fold_lanes(mixed.type, lambda a: a if a > 1 else None, mixed) is None
     assert fold_lanes(mixed.type, int.__add__, mixed, None) is None
     assert fold_lanes(mixed.type, int.__add__, mixed, Constant(POISON, mixed.type)) == POISON
+
+
+def test_a_number_is_a_value_and_not_bits():
+    f16 = parse_type("f16")
+    assert [number_attr(n, f16).bits for n in (1, -0.0)] == [0x3C00, 0x8000]
+    assert number_attr(-1, I8).bits == 255
 
 
 def test_a_dynamic_shape_has_no_constant():

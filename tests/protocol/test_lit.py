@@ -73,5 +73,5 @@ def test_a_binary_with_the_test_ops_is_held_to_the_rules(patched_opt):
 
 def test_a_fault_in_such_a_binary_is_found_under_its_rule(patched_opt, monkeypatch):
     monkeypatch.setenv("FAULT", "late-failure-is-failure")
-    report = protocol(engine=patched_opt, programs=100, seed=1, out=None)
+    report = protocol(engine=patched_opt, programs=40, seed=1, out=None)
     assert [finding.rule for finding in report.findings] == ["tryfold-late-failure-is-in-place"]

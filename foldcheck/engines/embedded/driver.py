@@ -6,7 +6,7 @@ from collections.abc import MutableMapping, Sequence
 from foldcheck.engines.embedded.folder import Folder, collapsed, names_replaced
 from foldcheck.engines.embedded.rewriter import Rewriter
 from foldcheck.engines.embedded.rulebook import OpRules, Rulebook
-from foldcheck.engines.embedded.rules import as_results
+from foldcheck.engines.embedded.rules import NeverSettles, as_results
 from foldcheck.ir import Block, Operation, Region, Value
 from foldcheck.protocol.fold_engine import FoldContext, Hooks
 from foldcheck.protocol.results import KEEP, FoldResults, ProtocolError
@@ -16,10 +16,6 @@ _Pool = MutableMapping[object, Value]
 # The mask of the enclosing op changes what the op inside means, and its folds cannot see that.
 _SEALED = frozenset({"vector.mask"})
 _REWRITES_ALWAYS, _REWRITES_PER_OP = 100, 30
-
-
-class NeverSettles(Exception):
-    """The rules of the op with this name keep on reporting progress."""
 
 
 class Driver(FoldContext):
@@ -71,7 +67,9 @@ class Driver(FoldContext):
             # Where a use may stand before its definition, every use counts, even a dead op's.
             counted = not ordered or len(region) > 1
             if counted:
-                uses.update(v for b in region for op in b.operations for v in _operands_within(op))
+                for op in Operation("", regions=[region]).walk():
+                    self.look_up_operands(op)
+                    uses.update(op.operands)
             for block in region:
                 kept = []
                 for op in reversed(block.operations):
@@ -144,7 +142,7 @@ class Driver(FoldContext):
             if results is None:
                 # An op that uses its own result may rightly fold in place for ever.
                 if not any(value.owner is op for value in op.operands):
-                    raise NeverSettles(op.name)
+                    raise NeverSettles
             elif results.slots or results.in_place:
                 self.require_old_values(op, results)
                 stays = self.apply(op, results, "fold")
@@ -194,7 +192,7 @@ class Driver(FoldContext):
         self.rewrites += 1
         self.rulebook.applied[op.name, rule] += 1
         if self.rewrites > self.allowance:
-            raise NeverSettles(op.name)
+            raise NeverSettles
         return not erased
 
     def redirect(self, old: Value, new: Value) -> None:

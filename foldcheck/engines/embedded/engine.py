@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from foldcheck.dialects.op import Op
-from foldcheck.engines.embedded.driver import Driver, NeverSettles
+from foldcheck.engines.embedded.driver import Driver
 from foldcheck.engines.embedded.folder import Folder
 from foldcheck.engines.embedded.mutants import MUTANTS
 from foldcheck.engines.embedded.rulebook import Rulebook
-from foldcheck.engines.embedded.rules import declarations
+from foldcheck.engines.embedded.rules import NeverSettles, declarations
 from foldcheck.engines.embedded.validity import misfit, out_of_scope
 from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.ir import Program
@@ -40,7 +40,7 @@ def faults() -> list[Fault]:
 class EmbeddedEngine(Engine):
     """`folder` is its implementation of the fold protocol.
 
-    An op that a user has declared is folded by its class, be it in the registry or in `op_classes`.
+    An op that a user has declared is folded by its class. Given `op_classes`, only those are.
     """
 
     version = "1"

@@ -1,18 +1,25 @@
 """The `fold` and patterns of an op class, held to what the protocol asks of a hook."""
 
-from collections.abc import Callable
+import signal
+import threading
 from functools import partial, wraps
 from typing import Any, NamedTuple
 
 from foldcheck.dialects.fields import segment_sizes
 from foldcheck.dialects.op import Op
 from foldcheck.engines.embedded.rewriter import Rewriter
-from foldcheck.engines.embedded.rules import Answer, Rule, as_results
+from foldcheck.engines.embedded.rules import Answer, NeverSettles, Rule, as_results
 from foldcheck.ir import Operation, print_operation
 from foldcheck.protocol.constants import Adaptor
 from foldcheck.protocol.results import ProtocolError
 
 _WATCHED_PRODUCERS = 16
+_FIRST_HANG_SECONDS, _LATER_HANG_SECONDS = 5.0, 0.05
+_hung: set[object] = set()
+
+
+def is_users(op_class: type[Op]) -> bool:
+    return not op_class.__module__.startswith("foldcheck.dialects.")
 
 
 def fold_of(op_class: type[Op]) -> list[Rule]:
@@ -33,11 +40,11 @@ def _fold(op_class: Any, op: Operation, constants: Adaptor) -> Answer:
         single = start if size else None
         places[field.name] = slice(start, start + size) if field.count == "variadic" else single
         start += size
-    return _watched(op, "fold", lambda: op_class(op).fold(constants.named(places)), True)
+    return _watched(op_class(op), op_class.fold, constants.named(places))
 
 
 def _pattern(op_class: type[Op], method: Rule, op: Operation, rewriter: Rewriter) -> Answer:
-    return _watched(op, method.__name__, lambda: method(op_class(op), rewriter), False)
+    return _watched(op_class(op), method, rewriter)
 
 
 class _State(NamedTuple):
@@ -54,8 +61,28 @@ def _state(op: Operation) -> _State:
     return _State(op.name, list(op.operands), dict(op.attributes), results, regions)
 
 
-def _watched(op: Operation, hook: str, call: Callable[[], object], is_fold: bool) -> Answer:
+def _in_time(method: Rule, *arguments: object) -> Answer:
+    """Ends a call that loops. Later calls of that method get less time, so that shrinking ends."""
+    if threading.current_thread() is not threading.main_thread():
+        return method(*arguments)
+
+    def interrupt(*_: object) -> None:
+        _hung.add(method)
+        raise NeverSettles
+
+    previous = signal.signal(signal.SIGVTALRM, interrupt)
+    seconds = _LATER_HANG_SECONDS if method in _hung else _FIRST_HANG_SECONDS
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        return method(*arguments)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)
+
+
+def _watched(instance: Op, method: Rule, argument: Adaptor | Rewriter) -> Answer:
     """With no parents or use lists in the IR, a hook can reach only the op and its producers."""
+    op, is_fold = instance.operation, isinstance(argument, Adaptor)
     near = [op]
     for user in near:
         owners = dict.fromkeys(value.owner for value in user.operands)
@@ -65,9 +92,9 @@ def _watched(op: Operation, hook: str, call: Callable[[], object], is_fold: bool
         # The input program shares the mapping, and a hook may well change it in place.
         each.attributes = dict(each.attributes)
     before = list(map(_state, near))
-    results = as_results(op, call())
+    results = as_results(op, _in_time(method, instance, argument))
     after = list(map(_state, near))
-    who = f"the {hook} of {before[0].name}"
+    who = f"the {'fold' if is_fold else 'pattern'} of {before[0].name}"
     if before != after and not results.succeeded:
         raise ProtocolError("result-failure-is-pure", f"{who} changed the IR and then failed")
     if (before[0].name, before[0].results) != (after[0].name, after[0].results):

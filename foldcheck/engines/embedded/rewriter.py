@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from foldcheck.ir import NO_ATTRIBUTES, POISON, Attribute, Block, Operation, Region, Type, Value
-from foldcheck.protocol.constants import Constant, constant_attr
+from foldcheck.protocol.constants import Constant, number_attr
 
 
 def materialize_constant(attribute: Attribute, type: Type) -> Operation | None:
@@ -42,10 +42,10 @@ class Rewriter:
         self.created.append(Operation(name, operands, result_types, attributes, regions))
         return self.created[-1]
 
-    def constant(self, value: Attribute | Constant | int, type: Type) -> Value:
-        """A new constant. An `int` fills every lane."""
+    def constant(self, value: Attribute | Constant | int | float, type: Type) -> Value:
+        """A new constant. A number fills every lane."""
         attribute = value.attribute if isinstance(value, Constant) else value
-        exact = constant_attr(attribute, type) if isinstance(attribute, int) else attribute
+        exact = attribute if isinstance(attribute, Attribute) else number_attr(attribute, type)
         constant = materialize_constant(exact, type) if exact else None
         if constant is None:
             raise ValueError(f"there is no constant {value} of type {type}")

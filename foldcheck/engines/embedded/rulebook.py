@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from foldcheck.dialects import registry
 from foldcheck.dialects.op import Op
-from foldcheck.engines.embedded.op_classes import fold_of, patterns_of
+from foldcheck.engines.embedded.op_classes import fold_of, is_users, patterns_of
 from foldcheck.engines.embedded.rewriter import materialize_constant
 from foldcheck.engines.embedded.rules import Rule, as_results, declarations
 from foldcheck.ir import Operation
@@ -42,7 +42,8 @@ class Rulebook(dict[str, OpRules]):
             list(declared.under(self.fault, table.get(name, [])))
             for table in (declared.folds, declared.traits, declared.patterns)
         )
-        if op_class := self.users_class(name):
+        op_class = self.users_class(name)
+        if op_class and (name in self.op_classes or not self.op_classes):
             folds, traits, patterns = fold_of(op_class), [], patterns_of(op_class)
         hooks = Hooks(
             fold=_first_of(folds) if folds else None,
@@ -55,8 +56,7 @@ class Rulebook(dict[str, OpRules]):
 
     def users_class(self, name: str) -> type[Op] | None:
         op_class = self.op_classes.get(name) or registry.lookup(name)
-        is_built_in = op_class is None or op_class.__module__.startswith("foldcheck.dialects.")
-        return None if is_built_in else op_class
+        return op_class if op_class and is_users(op_class) else None
 
     def is_removable(self, op: Operation) -> bool:
         """Whether `op` may go once its results are unused."""

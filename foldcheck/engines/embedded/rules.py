@@ -20,14 +20,18 @@ from functools import cache, partial, wraps
 from typing import Any, NamedTuple, TypeVar
 
 from foldcheck.ir import Attribute, Operation, Value
-from foldcheck.protocol.constants import Constant, constant_attr
+from foldcheck.protocol.constants import Constant, number_attr
 from foldcheck.protocol.results import FAILURE, IN_PLACE, KEEP, FoldResults, ProtocolError, Slot
 
-Answer = FoldResults | Value | Attribute | Constant | int | None
+Answer = FoldResults | Value | Attribute | Constant | int | float | None
 """`None`, `IN_PLACE`, a `FoldResults`, or for an op with one result what would fill its slot."""
 
 Rule = Callable[..., Answer]
 _R = TypeVar("_R", bound=Rule)
+
+
+class NeverSettles(Exception):
+    """The rules of an op keep on reporting progress, or one of them does not return."""
 
 
 class Planted(NamedTuple):
@@ -127,7 +131,7 @@ def _as_slot(slot: object, result: Value) -> Slot:
         return slot
     if isinstance(slot, Constant):
         return slot.attribute
-    if isinstance(slot, int):
-        return constant_attr(slot, result.type)
-    wanted = "a value, an attribute, a constant, an int or KEEP"
+    if isinstance(slot, int | float):
+        return number_attr(slot, result.type)
+    wanted = "a value, an attribute, a constant, a number or KEEP"
     raise ProtocolError("result-slot-kinds", f"a slot holds a {type(slot).__name__}, not {wanted}")

@@ -1,12 +1,12 @@
 """Constant folding of the integer ops of `arith` and `index`."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from foldcheck.engines.embedded.rules import Answer, fold, planted, removable
 from foldcheck.ir import Attribute, DenseAttr, IntegerAttr, Operation, Type, signed
-from foldcheck.protocol.constants import Adaptor, constant_attr, fold_lanes
+from foldcheck.protocol.constants import Adaptor, Constant, constant_attr, fold_lanes
 from foldcheck.protocol.results import FoldResults
 
 removable("arith", "index", "ub")
@@ -87,7 +87,9 @@ def predicate_of(op: Operation) -> int:
     return predicate.bits
 
 
-def _lanewise(op: Operation, constants: Adaptor, lane: _Lane, result: int = 0) -> Attribute | None:
+def _lanewise(
+    op: Operation, constants: Sequence[Constant | None], lane: _Lane, result: int = 0
+) -> Attribute | None:
     if None in constants:
         return None
     width = width_of(op.operands[0].type)
@@ -95,29 +97,19 @@ def _lanewise(op: Operation, constants: Adaptor, lane: _Lane, result: int = 0) -
 
 
 @fold(*_ARITH)
-@planted("divsi-floors", "constant divsi rounds down", divsi=_ARITH["arith.floordivsi"])
-@planted(
-    "remsi-floors", "constant remsi has the divisor's sign", remsi=_signed_division(int.__mod__)
-)
-@planted("shrsi-logical", "constant shrsi fills with zeros", shrsi=_ARITH["arith.shrui"])
-def binary(op: Operation, constants: Adaptor, **wrong: _Lane) -> Answer:
-    return _lanewise(op, constants, wrong.get(op.name.removeprefix("arith."), _ARITH[op.name]))
+@planted("constants-swapped", "two constants are folded in the wrong order", order=-1)
+def binary(op: Operation, constants: Adaptor, order: int = 1) -> Attribute | None:
+    return _lanewise(op, constants[::order], _ARITH[op.name])
 
 
-@fold("arith.maxsi")
-@planted("maxsi-unsigned-i16", "constant maxsi compares without sign, at i16 only")
-def maxsi_at_one_width(op: Operation, constants: Adaptor) -> Answer:
-    return _lanewise(op, constants, _unsigned(max)) if width_of(op.result.type) == 16 else None
-
-
-@fold("arith.addi")
-@planted("addi-last-lane", "a sum of constants that are no splats is off by one in its last lane")
-def sum_with_one_wrong_lane(op: Operation, constants: Adaptor) -> Answer:
-    total = _lanewise(op, constants, _ARITH[op.name])
-    if not isinstance(total, DenseAttr) or total.is_splat:
+@fold(*_ARITH)
+@planted("last-lane", "a shaped constant is folded wrongly in its last lane only")
+def one_wrong_lane(op: Operation, constants: Adaptor) -> Answer:
+    right = binary(op, constants)
+    if not isinstance(right, DenseAttr) or not right.type.is_static:
         return None
-    *lanes, last = [lane for lane in total.elements if isinstance(lane, int)]
-    return constant_attr([*lanes, last + 1], total.type)
+    lanes = Constant(right, right.type).lanes
+    return constant_attr([*lanes[:-1], lanes[-1] ^ 1], right.type) if lanes else None
 
 
 @fold(*_INDEX)

@@ -39,11 +39,29 @@ def shift_commutes(op: Operation, constants: Adaptor) -> Answer:
 
 
 @fold(*_arith("addi subi ori xori shli shrui shrsi maxui"), *_index("add sub or xor"))
-def zero_is_neutral(op: Operation, constants: Adaptor) -> Answer:
-    return op.operands[0] if constants[1] and constants[1].bits == 0 else None
+@planted(
+    "one-is-zero-i32",
+    "x + 1 and its like become x, at i32 only",
+    is_zero=lambda c: c.is_zero or (c.is_one and c.width == 32),
+)
+@planted(
+    "zero-low-bits",
+    "x + c and its like become x if the three low bits of c are zero",
+    is_zero=lambda c: c.is_splat and c.bits % 8 == 0,
+)
+def zero_is_neutral(
+    op: Operation, constants: Adaptor, is_zero: Callable[[Constant], bool] = lambda c: c.is_zero
+) -> Answer:
+    return op.operands[0] if constants[1] and is_zero(constants[1]) else None
 
 
-@fold("arith.subi")
+@fold(*_arith("maxsi minsi"), *_index("maxs mins"))
+@planted("signed-max-zero", "the signed maximum or minimum of x and 0 becomes x")
+def zero_is_signed_extreme(op: Operation, constants: Adaptor) -> Answer:
+    return zero_is_neutral(op, constants)
+
+
+@fold("arith.subi", "index.sub")
 @planted("subi-zero-left", "subi(0, x) becomes x")
 def zero_minus(op: Operation, constants: Adaptor) -> Answer:
     return op.operands[1] if constants[0] and constants[0].is_zero else None
@@ -51,39 +69,31 @@ def zero_minus(op: Operation, constants: Adaptor) -> Answer:
 
 @fold(*_arith("muli andi minui"), *_index("mul and"))
 def zero_absorbs(op: Operation, constants: Adaptor) -> Answer:
-    return op.operands[1] if constants[1] and constants[1].bits == 0 else None
+    return op.operands[1] if constants[1] and constants[1].is_zero else None
 
 
 @fold(*_arith("muli divui divsi ceildivui ceildivsi floordivsi"), *_index("mul divu divs"))
 def one_is_neutral(op: Operation, constants: Adaptor) -> Answer:
-    return op.operands[0] if constants[1] and constants[1].bits == 1 else None
+    return op.operands[0] if constants[1] and constants[1].is_one else None
 
 
-@fold("arith.andi")
+@fold("arith.andi", "index.and")
 @planted("and-one", "and(x, 1) becomes x at every width")
 def and_one(op: Operation, constants: Adaptor) -> Answer:
     return one_is_neutral(op, constants)
 
 
-@fold("arith.remui", "arith.remsi")
-def remainder_by_one(op: Operation, constants: Adaptor) -> Answer:
-    return 0 if constants[1] and constants[1].is_one else None
-
-
-def _some_lane_is_all_ones(constant: Constant) -> bool:
-    return (1 << constant.width) - 1 in (constant.lanes or ())
+@fold(*_arith("remui remsi"), *_index("remu rems"))
+@planted("rem-one", "the remainder of x by 1 becomes x", is_dividend=True)
+def remainder_by_one(op: Operation, constants: Adaptor, is_dividend: bool = False) -> Answer:
+    if constants[1] and constants[1].is_one:
+        return op.operands[0] if is_dividend else 0
+    return None
 
 
 @fold("arith.andi", "arith.minui")
-@planted(
-    "and-all-ones-any-lane",
-    "and(x, c) and minui(x, c) become x if any one lane of c is all ones",
-    matches=_some_lane_is_all_ones,
-)
-def all_ones_is_neutral(
-    op: Operation, constants: Adaptor, matches: Callable[[Constant], bool] = lambda c: c.is_all_ones
-) -> Answer:
-    return op.operands[0] if constants[1] and matches(constants[1]) else None
+def all_ones_is_neutral(op: Operation, constants: Adaptor) -> Answer:
+    return op.operands[0] if constants[1] and constants[1].is_all_ones else None
 
 
 @fold("arith.ori", "arith.maxui")
@@ -91,7 +101,7 @@ def all_ones_absorbs(op: Operation, constants: Adaptor) -> Answer:
     return op.operands[1] if constants[1] and constants[1].is_all_ones else None
 
 
-@fold("arith.divsi")
+@fold("arith.divsi", "index.divs")
 @planted("divsi-minus-one", "divsi(x, -1) becomes x")
 def division_by_minus_one(op: Operation, constants: Adaptor) -> Answer:
     return all_ones_is_neutral(op, constants)
@@ -113,11 +123,13 @@ def cancels_itself(op: Operation, constants: Adaptor) -> Answer:
     return 0 if op.operands[0] is op.operands[1] else None
 
 
-@fold("arith.subi")
-@planted("subi-addi-wrong-operand", "(a + b) - b becomes b", survivor=1)
-def difference_of_sum(op: Operation, constants: Adaptor, survivor: int = 0) -> Answer:
-    total = producer(op.operands[0], "arith.addi")
-    return total.operands[survivor] if total and total.operands[1] is op.operands[1] else None
+@fold("arith.subi", "index.sub")
+@planted("subi-addi-any", "(a + b) - c becomes a, whatever c is", compares=False)
+def difference_of_sum(op: Operation, constants: Adaptor, compares: bool = True) -> Answer:
+    total = producer(op.operands[0], "arith.addi", "index.add")
+    if total and (total.operands[1] is op.operands[1] or not compares):
+        return total.operands[0]
+    return None
 
 
 @fold("arith.cmpi")
@@ -141,17 +153,17 @@ def comparison_constant_to_the_right(
 
 
 @fold("arith.select")
-def select_known(op: Operation, constants: Adaptor) -> Answer:
+@planted("select-swapped", "select on a constant picks the other operand", picks_first=0)
+def select_known(op: Operation, constants: Adaptor, picks_first: int = 1) -> Answer:
     _, if_true, if_false = op.operands
     if constants[0] and constants[0].is_splat:
-        return if_true if constants[0].bits else if_false
+        return if_true if constants[0].bits == picks_first else if_false
     return if_true if if_true is if_false else None
 
 
 @fold("arith.select")
-@planted("select-poison-arm", "select(c, x, poison) becomes poison", survivor=2)
-def select_of_poison(op: Operation, constants: Adaptor, survivor: int = 1) -> Answer:
-    return op.operands[survivor] if constants[2] and constants[2].is_poison else None
+def select_of_poison(op: Operation, constants: Adaptor) -> Answer:
+    return op.operands[1] if constants[2] and constants[2].is_poison else None
 
 
 @fold("arith.trunci")

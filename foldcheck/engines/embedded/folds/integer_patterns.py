@@ -8,13 +8,13 @@ from foldcheck.engines.embedded.rules import Answer, pattern, planted
 from foldcheck.ir import NO_ATTRIBUTES, Operation
 from foldcheck.protocol.constants import constant_of, fold_lanes
 
+_SIGNED_DIVISIONS = ("arith.divsi", "arith.ceildivsi", "index.divs", "index.ceildivs")
 _COMBINE = {"arith.muli": operator.mul, "arith.addi": operator.add, "arith.xori": operator.xor}
 
 
 @pattern(*_COMBINE)
-@planted("mul-chain-nsw", "(x * a) * b keeps its overflow flags as x * (a * b)", flags="arith.muli")
-@planted("add-chain-nsw", "(x + a) + b keeps its overflow flags as x + (a + b)", flags="arith.addi")
-def reassociate(op: Operation, rewriter: Rewriter, flags: str = "") -> Answer:
+@planted("mul-chain-nsw", "reassociating a product or a sum keeps nsw and nuw", keeps_flags=True)
+def reassociate(op: Operation, rewriter: Rewriter, keeps_flags: bool = False) -> Answer:
     """`(x * a) * b` to `x * (a * b)`. The flags must go: the new op may overflow where none did."""
     inner = producer(op.operands[0], op.name)
     if inner is None or inner is op:
@@ -25,7 +25,7 @@ def reassociate(op: Operation, rewriter: Rewriter, flags: str = "") -> Answer:
     if combined is None:
         return None
     operands = inner.operands[0], rewriter.constant(combined, type)
-    attributes = op.attributes if op.name == flags else NO_ATTRIBUTES
+    attributes = {**inner.attributes, **op.attributes} if keeps_flags else NO_ATTRIBUTES
     return rewriter.create(op.name, operands, [type], attributes).result
 
 
@@ -39,8 +39,8 @@ def division_by_power_of_two(op: Operation, rewriter: Rewriter) -> Answer:
     return rewriter.create(shift, [op.operands[0], amount], [type]).result
 
 
-@pattern("arith.divsi")
-@planted("divsi-to-shift", "divsi by a power of two becomes shrsi, which rounds down")
+@pattern(*_SIGNED_DIVISIONS)
+@planted("divsi-to-shift", "a signed division by a power of two becomes shrsi, which rounds down")
 def signed_division_by_power_of_two(op: Operation, rewriter: Rewriter) -> Answer:
     return division_by_power_of_two(op, rewriter)
 

@@ -1,0 +1,31 @@
+import pytest
+from hypothesis import settings
+from hypothesis.database import InMemoryExampleDatabase
+
+import foldcheck
+from foldcheck.ir import I8
+
+
+def test_a_failure_that_hypothesis_drew_is_kept_under_its_own_op():
+    def wrong_in_a_chain(name):
+        class Copy(foldcheck.Op, name=name):
+            source, copy = foldcheck.operand(I8), foldcheck.result(I8)
+
+            def meaning(self, ctx, source):
+                return source
+
+            def fold(self, constants):
+                return 0 if self.source.owner and self.source.owner.name == name else None
+
+        return Copy
+
+    database, before = InMemoryExampleDatabase(), settings.get_current_profile_name()
+    settings.register_profile("remembering", database=database, derandomize=False)
+    settings.load_profile("remembering")
+    try:
+        for name in ("one.copy", "two.copy"):
+            with pytest.raises(AssertionError, match="wrong"):
+                foldcheck.verify(wrong_in_a_chain(name), seed=1)
+    finally:
+        settings.load_profile(before)
+    assert sum(map(bool, database.data.values())) == 2

@@ -1,0 +1,222 @@
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from types import ModuleType
+
+import pytest
+
+import foldcheck
+from foldcheck import IN_PLACE, KEEP, FoldResults, IntLike, operand, operands, result, same_type
+from foldcheck.engines.embedded import op_classes
+from foldcheck.ir import I8, I32, Operation, integer_attr
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "wide_mul.py"
+
+
+def add_op(name="demo.add", **members):
+    """An op class that adds, with these methods."""
+    T = same_type(IntLike)
+    fields = {"lhs": operand(T), "rhs": operand(T), "total": result(T), "__module__": __name__}
+    fields["meaning"] = lambda self, ctx, lhs, rhs: lhs + rhs
+    return type("Add", (foldcheck.Op,), fields | members, name=name)
+
+
+def plus_zero(self, constants):
+    return self.lhs if constants.rhs and constants.rhs.is_zero else None
+
+
+def failure(subject, **options):
+    with pytest.raises(AssertionError) as raised:
+        foldcheck.verify(subject, **options)
+    return raised.value
+
+
+def test_a_right_fold_passes_and_its_rewrites_are_counted():
+    report = foldcheck.verify(add_op(fold=plus_zero))
+    assert report.passed
+    assert report.counts["proved"] > 20
+    assert f"fold fired {report.tally.rewritten['demo.add']} times" in report.notes[0]
+
+
+def only_if(condition):
+    """A fold to the left operand, which is wrong."""
+    return lambda self, constants: self.lhs if condition(self, constants.rhs) else None
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        lambda op, c: c and c.is_one and c.width == 1,
+        lambda op, c: c and c.is_all_ones and c.width == 64,
+        lambda op, c: c and c.width > 2 and c.bits == 1 << (c.width - 1),
+        lambda op, c: c and c.is_one and op.total.type.text == "index",
+        lambda op, c: c and c.is_one and op.total.type.text.startswith("vector"),
+        lambda op, c: c and not c.is_splat and c.lanes and c.lanes[0] == 1,
+        lambda op, c: op.lhs is op.rhs,
+        lambda op, c: op.lhs.owner and op.lhs.owner.name == "demo.add",
+    ],
+    ids=["i1", "i64", "minimum", "index", "vector", "first lane", "repeated", "chain"],
+)
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_fold_that_is_wrong_in_one_corner_is_caught(condition, seed):
+    (finding,) = failure(add_op(fold=only_if(condition)), seed=seed).report.findings
+    assert finding.kind == "wrong"
+
+
+def test_an_operand_made_by_another_op_of_the_dialect_is_tried():
+    add_op("demo.sum", fold=lambda self, constants: 1 / 0)
+    after_sum = only_if(lambda op, c: op.lhs.owner and op.lhs.owner.name == "demo.sum")
+    (finding,) = failure(add_op(fold=after_sum)).report.findings
+    assert (finding.kind, finding.ops) == ("wrong", ["demo.sum", "demo.add"])
+
+
+def swap(op):
+    op.lhs, op.rhs = op.rhs, op.lhs
+
+
+def rename_producer(self, constants):
+    if constants.rhs:
+        self.rhs.owner.attributes["note"] = integer_attr(1)
+        return IN_PLACE
+    return None
+
+
+def narrow(self, constants):
+    source = self.lhs.owner
+    if source and source.name == "arith.extui":
+        self.lhs = source.operands[0]
+        return IN_PLACE
+    return None
+
+
+@pytest.mark.parametrize(
+    ("fold", "kind", "rule"),
+    [
+        (lambda self, c: c.rhs and c.rhs.bits + 0 and None, "crash", None),
+        (lambda self, c: swap(self) or IN_PLACE, "hang", None),
+        (narrow, "invalid", None),
+        (lambda self, c: swap(self), "violation", "result-failure-is-pure"),
+        (lambda self, c: swap(self) or self.lhs, "violation", "result-in-place-is-reported"),
+        (rename_producer, "violation", "result-in-place-is-local"),
+        (lambda self, c: FoldResults(self.lhs, KEEP), "violation", "error-slot-count"),
+        (lambda self, c: integer_attr(0, I32), "violation", "error-constant-type"),
+        (lambda self, c: "zero", "violation", "result-slot-kinds"),
+        (
+            lambda self, c: Operation("arith.addi", [self.lhs, self.rhs], [self.lhs.type]).result,
+            "violation",
+            "tryfold-creates-nothing",
+        ),
+    ],
+)
+def test_a_fold_that_breaks_the_protocol_is_a_finding_even_with_no_meaning(fold, kind, rule):
+    subject = add_op(fold=fold, meaning=None)
+    (finding,) = failure(subject, producers="arith.extui").report.findings
+    assert (finding.kind, finding.rule) == (kind, rule)
+
+
+def test_a_fold_that_never_returns_is_a_hang(monkeypatch):
+    def fold(self, constants):
+        while self.lhs is self.rhs:
+            pass
+
+    monkeypatch.setattr(op_classes, "_FIRST_HANG_SECONDS", 0.2)
+    assert failure(add_op(fold=fold)).report.findings[0].kind == "hang"
+
+
+def test_an_op_with_no_meaning_says_what_was_checked():
+    (note,) = foldcheck.verify(add_op(fold=plus_zero, meaning=None)).notes
+    assert "no meaning" in note
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ({"fold": lambda self, constants: None}, "fold never fired"),
+        ({"fold": plus_zero, "pattern_idle": lambda self, rewriter: None}, "never fired"),
+        ({}, "no fold and no pattern"),
+        ({"fold": plus_zero, "meaning": lambda self, ctx, a, b: a.plus(b)}, "AttributeError"),
+    ],
+)
+def test_a_run_that_checked_nothing_fails(members, message):
+    error = failure(add_op(**members))
+    assert message in str(error)
+    assert not error.report.passed
+
+
+def rewriting_to(name):
+    def pattern(self, rewriter):
+        return rewriter.create(name, [self.rhs, self.lhs], [self.total.type]).result
+
+    return add_op(pattern=pattern)
+
+
+def test_patterns_are_judged():
+    assert foldcheck.verify(rewriting_to("arith.addi")).passed
+    assert failure(rewriting_to("arith.ori")).report.findings[0].kind == "wrong"
+    assert failure(rewriting_to("demo.add")).report.findings[0].kind == "hang"
+
+
+def test_a_variadic_operand_has_its_constants_by_name():
+    class Sum(foldcheck.Op, name="demo.sum"):
+        terms, total = operands(I8), result(I8)
+
+        def meaning(self, ctx, terms):
+            return sum(terms[1:], terms[0])
+
+        def fold(self, constants):
+            return self.terms[0] if all(c and c.is_zero for c in constants.terms[1:]) else None
+
+    assert foldcheck.verify(Sum).passed
+
+
+def test_a_whole_dialect_reports_each_wrong_op():
+    dialect = ModuleType("demo")
+    dialect.Right = add_op(fold=plus_zero)
+    dialect.Plain = add_op("demo.plain")
+    assert len(foldcheck.verify(dialect).notes) == 2
+    dialect.Wrong = add_op("demo.wrong", fold=only_if(lambda op, c: c))
+    for subject in (dialect, "demo", [dialect.Right, dialect.Wrong]):
+        assert [finding.ops for finding in failure(subject).report.findings] == [["demo.wrong"]]
+
+
+def test_a_class_is_verified_though_a_later_one_took_its_name():
+    first = add_op(fold=plus_zero)
+    add_op(meaning=lambda self, ctx, lhs, rhs: lhs * rhs)
+    assert foldcheck.verify(first).passed
+
+
+def test_the_same_seed_gives_the_same_run():
+    subject = add_op(fold=plus_zero)
+    assert foldcheck.verify(subject, seed=3).notes == foldcheck.verify(subject, seed=3).notes
+
+
+@pytest.mark.parametrize("subject", [42, "arit", []])
+def test_a_bad_subject_gets_one_message(subject):
+    with pytest.raises(foldcheck.FoldcheckError):
+        foldcheck.verify(subject)
+
+
+def test_the_message_of_a_script_holds_a_command_that_replays_it():
+    Path("script.py").write_text(
+        EXAMPLE.read_text().replace("lhs, KEEP", "lhs, 0") + "test_wide_mul()"
+    )
+    first = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
+    command = shlex.split(first.stderr.split("\n  foldcheck ")[1])
+    again = subprocess.run(
+        [sys.executable, "-m", "foldcheck", *command], capture_output=True, text=True
+    )
+    assert "1 : i2" in first.stderr
+    assert again.returncode == 1, again.stderr
+    assert "wrong: demo.wide_mul" in again.stdout
+
+
+def test_fuzz_runs_the_folds_in_a_file():
+    Path("wrong.py").write_text(EXAMPLE.read_text().replace("lhs, KEEP", "lhs, 0"))
+    report = foldcheck.fuzz("wrong.py:WideMul", programs=300, seed=1, jobs=1)
+    assert report.findings[0].ops == ["demo.wide_mul"]
+
+
+def test_a_binary_is_verified_on_its_own_folds(opt22):
+    report = foldcheck.verify("arith.andi", engine=opt22)
+    assert report.tally.rewritten["arith.andi"] > 100
