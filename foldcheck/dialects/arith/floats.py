@@ -1,0 +1,92 @@
+"""Float arithmetic, minima and maxima, and comparison."""
+
+from foldcheck.dialects import (
+    Context,
+    FloatLike,
+    Op,
+    attribute,
+    numbered,
+    operand,
+    result,
+    same_shape,
+    same_type,
+)
+from foldcheck.dialects.arith import float_lanes as floats
+from foldcheck.ir import I1
+from foldcheck.terms import Int
+from foldcheck.terms.floats import Float
+
+
+class FloatUnary(Op):
+    T = same_type(FloatLike)
+    source = operand(T)
+    out = result(T)
+    flags = floats.fastmath()
+
+
+class FloatBinary(Op):
+    T = same_type(FloatLike)
+    lhs, rhs = operand(T), operand(T)
+    out = result(T)
+    flags = floats.fastmath()
+
+
+class NegF(FloatUnary, name="arith.negf"):
+    def meaning(self, ctx: Context, a: Float) -> Float:
+        return floats.flagged(ctx, -a, (), self.flags)
+
+
+class AddF(FloatBinary, name="arith.addf"):
+    def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
+        return floats.add(ctx, a, b, self.flags)
+
+
+class SubF(FloatBinary, name="arith.subf"):
+    def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
+        return floats.sub(ctx, a, b, self.flags)
+
+
+class MulF(FloatBinary, name="arith.mulf"):
+    def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
+        return floats.mul(ctx, a, b, self.flags)
+
+
+class DivF(FloatBinary, name="arith.divf"):
+    def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
+        return floats.div(ctx, a, b, self.flags)
+
+
+class RemF(FloatBinary, name="arith.remf"):
+    def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
+        return floats.operate(ctx, "rem", (a, b), self.flags)
+
+
+class MaximumF(FloatBinary, name="arith.maximumf"):
+    def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
+        return floats.maximum(ctx, a, b, self.flags)
+
+
+class MinimumF(FloatBinary, name="arith.minimumf"):
+    def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
+        return floats.minimum(ctx, a, b, self.flags)
+
+
+class MaxNumF(FloatBinary, name="arith.maxnumf"):
+    def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
+        return floats.maxnum(ctx, a, b, self.flags)
+
+
+class MinNumF(FloatBinary, name="arith.minnumf"):
+    def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
+        return floats.minnum(ctx, a, b, self.flags)
+
+
+class CmpF(Op, name="arith.cmpf"):
+    T = same_type(FloatLike)
+    lhs, rhs = operand(T), operand(T)
+    out = result(same_shape(T, I1))
+    predicate = attribute(numbered(*floats.PREDICATES))
+    flags = floats.fastmath()
+
+    def meaning(self, ctx: Context, a: Float, b: Float) -> Int:
+        return floats.compare(ctx, self.predicate, a, b, self.flags)

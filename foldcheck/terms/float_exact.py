@@ -1,0 +1,116 @@
+"""Float operations on one value at a time: MPFR computes, and the result is rounded once."""
+
+from functools import lru_cache
+from typing import Any
+
+import gmpy2
+
+from foldcheck.terms.float_layout import Layout
+
+Number = Any
+"""An MPFR number."""
+
+# Cutting off far below any format's precision, and noting that it did, loses no rounding.
+CONTEXT = gmpy2.context(precision=128, round=gmpy2.RoundToZero)
+_SPELLINGS = {
+    "rem": "fmod",
+    "floor": "rint_floor",
+    "ceil": "rint_ceil",
+    "trunc": "rint_trunc",
+    "round": "rint_round",
+}
+_INFINITY, _NAN = gmpy2.inf(), gmpy2.nan()
+
+
+def scaled(significand: int, exponent: int) -> Number:
+    """`significand * 2**exponent`, exactly."""
+    whole = gmpy2.mpfr(significand, max(2, significand.bit_length()))
+    return (
+        CONTEXT.mul_2exp(whole, exponent) if exponent >= 0 else CONTEXT.div_2exp(whole, -exponent)
+    )
+
+
+@lru_cache(maxsize=1 << 14)
+def decode(layout: Layout, bits: int) -> Number:
+    packed, places = layout.packed(bits), layout.places
+    if layout.is_nan(bits):
+        return _NAN
+    if packed > layout.top:
+        size = _INFINITY
+    else:
+        exponent = max((packed >> places) - layout.format.bias, layout.lowest_exponent)
+        size = scaled(packed - ((exponent + layout.format.bias - 1) << places), exponent - places)
+    return CONTEXT.minus(size) if bits & layout.sign_bit else size
+
+
+def encode(layout: Layout, value: Number, mode: str = "even", inexact: bool = False) -> int:
+    """`inexact` says that the true value lies a little farther from zero."""
+    if gmpy2.is_nan(value):
+        return layout.nan or 0
+    negative = gmpy2.is_signed(value)
+    inward = mode in ("zero", "up" if negative else "down")
+    if gmpy2.is_infinite(value):
+        return layout.unpacked(negative, layout.top + 1)
+    if not value:
+        return layout.unpacked(negative, 0)
+    significand, low = map(int, value.as_mantissa_exp())
+    significand, low = abs(significand) << 128 | inexact, low - 128
+    exponent = max(significand.bit_length() - 1 + low, layout.lowest_exponent)
+    dropped = min(exponent - layout.places - low, significand.bit_length() + 1)
+    kept, rest = divmod(significand, 1 << dropped)
+    half = 1 << (dropped - 1)
+    if mode in ("even", "away"):
+        kept += rest > half or (rest == half and (mode == "away" or kept & 1))
+    elif not inward:
+        kept += rest > 0
+    packed = max(0, ((exponent + layout.format.bias - 1) << layout.places) + kept)
+    return layout.unpacked(negative, min(packed, layout.top) if inward else packed)
+
+
+def _extremum(name: str, a: Number, b: Number) -> Number:
+    if gmpy2.is_nan(a) or gmpy2.is_nan(b):
+        return _NAN
+    return (max if name == "max" else min)(a, b, key=lambda x: (x, not gmpy2.is_signed(x)))
+
+
+def _rsqrt(a: Number) -> Number:
+    # MPFR drops the sign of a zero here.
+    return CONTEXT.rec_sqrt(a) if a else CONTEXT.div(1, a)
+
+
+_OWN = {
+    "max": lambda a, b: _extremum("max", a, b),
+    "min": lambda a, b: _extremum("min", a, b),
+    "roundeven": gmpy2.context(precision=128).rint,
+    "rsqrt": _rsqrt,
+}
+
+
+def operate(name: str, layout: Layout, *operands: int) -> int:
+    function = _OWN.get(name) or getattr(CONTEXT, _SPELLINGS.get(name, name))
+    value = function(*[decode(layout, bits) for bits in operands])
+    return encode(layout, value, inexact=name != "roundeven" and value.rc != 0)
+
+
+def compare(name: str, layout: Layout, a: int, b: int) -> bool:
+    x, y = decode(layout, a), decode(layout, b)
+    return bool(x < y if name == "less" else x <= y)
+
+
+def convert(source: Layout, target: Layout, mode: str, bits: int) -> int:
+    return encode(target, decode(source, bits), mode)
+
+
+def from_integer(layout: Layout, value: int) -> int:
+    return encode(layout, gmpy2.mpfr(value, max(2, value.bit_length())))
+
+
+def to_integer(layout: Layout, width: int, bits: int) -> int:
+    """The whole part of the magnitude, and 0 where that does not fit."""
+    size = CONTEXT.abs(decode(layout, bits))
+    return int(CONTEXT.rint_trunc(size)) if size < 1 << width else 0
+
+
+def power(layout: Layout, bits: int, exponent: int) -> int:
+    value = CONTEXT.pow(decode(layout, bits), gmpy2.mpfr(exponent, max(2, exponent.bit_length())))
+    return encode(layout, value, inexact=value.rc != 0)

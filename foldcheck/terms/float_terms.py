@@ -1,0 +1,258 @@
+"""Float operations as terms on bits. No result depends on which NaN an operand is.
+
+Arithmetic is for IEEE layouts; other formats are converted to one and back. A few identities keep
+equal computations one term. They may pass a NaN through, so which NaN comes out is unspecified.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial
+from importlib import import_module
+from typing import Any
+
+from foldcheck.ir import signed
+from foldcheck.terms import float_smt
+from foldcheck.terms.float_layout import Layout
+from foldcheck.terms.logic import by_serial
+from foldcheck.terms.term import FALSE, Primitive, Term, constant, literal, node
+
+_COMMUTATIVE = ("add", "mul", "max", "min")
+_COSTLY = ("add", "mul", "div", "sqrt", "fma")
+
+
+class FloatPrimitive(Primitive):
+    """`source` is the format of its float operands, and `target` that of a float result."""
+
+    source: Layout | None = None
+    target: Layout | None = None
+
+    def between(self, source: Layout | None, target: Layout | None) -> "FloatPrimitive":
+        self.source, self.target = source, target
+        return self
+
+
+@cache
+def _module(name: str) -> Any:
+    """numpy and MPFR load only once something is computed."""
+    return import_module(f"foldcheck.terms.float_{name}")
+
+
+def _exact(function: str, *arguments: Any) -> int:
+    return int(getattr(_module("exact"), function)(*arguments))
+
+
+def computing(exact: Callable[..., int], *on_columns: Any) -> Callable[..., Any]:
+    """A `compute`. `on_columns` names a function of `float_columns`, and its first operands."""
+
+    def compute(term: Term, *operands: Any) -> Any:
+        if isinstance(operands[0], int):
+            return exact(*operands)
+        columns = _module("columns")
+        if not on_columns or operands[0].dtype == object:
+            return columns.row_by_row(exact, *operands)
+        return columns.quietly(getattr(columns, on_columns[0]), *on_columns[1:], *operands)
+
+    return compute
+
+
+@cache
+def _operation(name: str, layout: Layout) -> Primitive:
+    exact = partial(_exact, "operate", name, layout)
+    has_smt = name in float_smt.OPERATIONS
+    return FloatPrimitive(
+        name,
+        computing(exact, "operate", name, layout, exact),
+        (lambda term, *args: float_smt.operate(name, layout, *args)) if has_smt else None,
+        hard=name in _COSTLY,
+        commutative=name in _COMMUTATIVE or name == "fma",
+    ).between(layout, layout)
+
+
+def operate(name: str, layout: Layout, *operands: Term) -> Term:
+    """One correctly rounded operation, by its name in C or in `float_smt.OPERATIONS`."""
+    if name in ("mul", "div"):
+        plain = [_without_sign(layout, operand) for operand in operands]
+        if plain != list(operands):
+            product = operate(name, layout, *plain)
+            flips = sum([a is not b for a, b in zip(plain, operands, strict=True)])
+            return negate(layout, product) if flips == 1 else product
+    if name in _COMMUTATIVE or name == "fma":
+        ordered = sorted(operands[:2], key=lambda x: (x.known is not None, by_serial(x)))
+        operands = (*ordered, *operands[2:])
+    neutral = {"add": layout.sign_bit, "mul": layout.one, "div": layout.one}.get(name, -1)
+    if operands[-1].known == neutral or (name in ("max", "min") and operands[0] is operands[1]):
+        return operands[0]
+    return node(_operation(name, layout), operands, layout.width)
+
+
+def _without_sign(layout: Layout, bits: Term) -> Term:
+    is_negated = bits.op is _sign_change("negate", layout) or (bits.known or 0) & layout.sign_bit
+    return negate(layout, bits) if is_negated else bits
+
+
+@cache
+def _sign_change(name: str, layout: Layout) -> Primitive:
+    sign, rest = layout.sign_bit, layout.sign_bit - 1
+
+    def compute(term: Term, bits: Any) -> Any:
+        changed = bits ^ sign if name == "negate" else bits & rest
+        if layout.has_negative_zero:
+            return changed
+        return bits ^ (bits ^ changed) * (bits & rest != 0)
+
+    def smt(term: Term, bits: str) -> str:
+        size = f"(bvand {bits} {literal(rest, layout.width)})"
+        changed = f"(bvxor {bits} {literal(sign, layout.width)})" if name == "negate" else size
+        if layout.has_negative_zero:
+            return changed
+        return f"(ite (= {size} {literal(0, layout.width)}) {bits} {changed})"
+
+    return FloatPrimitive(name, compute, smt).between(layout, layout)
+
+
+def _unsigned(layout: Layout, bits: Term) -> Term:
+    """A term with the same magnitude."""
+    while bits.op in (_sign_change("negate", layout), _sign_change("absolute", layout)):
+        bits = bits.args[0]
+    return bits
+
+
+def negate(layout: Layout, bits: Term) -> Term:
+    op = _sign_change("negate", layout)
+    return bits.args[0] if bits.op is op else node(op, (bits,), layout.width)
+
+
+def absolute(layout: Layout, bits: Term) -> Term:
+    if not layout.sign_bit:
+        return bits
+    return node(_sign_change("absolute", layout), (_unsigned(layout, bits),), layout.width)
+
+
+@cache
+def _size_test(layout: Layout) -> Primitive:
+    return FloatPrimitive(
+        "exceeds",
+        lambda term, bits: layout.packed(bits) > term.value,
+        lambda term, bits: (
+            f"(bvugt {float_smt.packed(layout, bits)} {literal(term.value, layout.width)})"
+        ),
+        boolean=True,
+    ).between(layout, None)
+
+
+def exceeds(layout: Layout, bits: Term, packed: int) -> Term:
+    """Whether the packed magnitude is above this one."""
+    return node(_size_test(layout), (_unsigned(layout, bits),), 1, packed)
+
+
+def is_nan(layout: Layout, bits: Term) -> Term:
+    bits = _unsigned(layout, bits)
+    if source := _widened_from(layout, bits):
+        return is_nan(source, bits.args[0])
+    if layout.nan is None or (layout.is_ieee and bits.op is _from_integer(layout)):
+        return FALSE
+    if layout.format.nans == "negative-zero":
+        return bits.eq(layout.nan)
+    return exceeds(layout, bits, layout.top + layout.is_ieee)
+
+
+def is_negative(layout: Layout, bits: Term) -> Term:
+    return bits.negative if layout.sign_bit else FALSE
+
+
+@cache
+def _comparison(name: str, layout: Layout) -> Primitive:
+    return FloatPrimitive(
+        name,
+        computing(partial(_exact, "compare", name, layout), "compare", name, layout),
+        lambda term, a, b: float_smt.compare(name, layout, a, b),
+        boolean=True,
+    ).between(layout, None)
+
+
+def less(layout: Layout, a: Term, b: Term) -> Term:
+    return FALSE if a is b else node(_comparison("less", layout), (a, b), 1)
+
+
+def at_most(layout: Layout, a: Term, b: Term) -> Term:
+    return ~is_nan(layout, a) if a is b else node(_comparison("at_most", layout), (a, b), 1)
+
+
+@cache
+def _conversion(source: Layout, target: Layout, mode: str) -> Primitive:
+    how = ("convert", source, target, mode)
+    has_smt = source.format.has_zero and target.format.has_zero
+    return FloatPrimitive(
+        "convert",
+        computing(partial(_exact, *how), *how),
+        (lambda term, bits: float_smt.convert(source, target, mode, bits)) if has_smt else None,
+    ).between(source, target)
+
+
+def _widened_from(layout: Layout, bits: Term) -> Layout | None:
+    """The format that `bits` was converted from, if that lost nothing."""
+    op = bits.op
+    if isinstance(op, FloatPrimitive) and op.name == "convert" and op.target is layout:
+        return op.source if op.source and layout.holds(op.source) else None
+    return None
+
+
+def convert(source: Layout, target: Layout, bits: Term, mode: str = "even") -> Term:
+    """`mode` is `even`, `away`, `up`, `down` or `zero`."""
+    if source is target:
+        return bits
+    if original := _widened_from(source, bits):
+        return convert(original, target, bits.args[0], mode)
+    op = _conversion(source, target, "even" if target.holds(source) else mode)
+    return node(op, (bits,), target.width)
+
+
+@cache
+def _from_integer(layout: Layout) -> Primitive:
+    exact = partial(_exact, "from_integer", layout)
+    return FloatPrimitive(
+        "from_integer",
+        computing(exact, "from_integer", layout, exact),
+        lambda term, value: float_smt.from_integer(layout, value),
+    ).between(None, layout)
+
+
+def from_integer(layout: Layout, value: Term) -> Term:
+    """An unsigned integer, rounded once."""
+    return node(
+        _from_integer(layout), (value.zext(max(2, value.maximum.bit_length())),), layout.width
+    )
+
+
+@cache
+def _to_integer(layout: Layout, width: int) -> Primitive:
+    how = ("to_integer", layout, width)
+    return FloatPrimitive(
+        "to_integer",
+        computing(partial(_exact, *how), *how),
+        lambda term, bits: float_smt.to_integer(layout, width, bits),
+    ).between(layout, None)
+
+
+def to_integer(layout: Layout, bits: Term, width: int) -> Term:
+    """The whole part of the magnitude, and 0 where that does not fit."""
+    return node(_to_integer(layout, width), (_unsigned(layout, bits),), width)
+
+
+@cache
+def _power(layout: Layout, width: int) -> Primitive:
+    compute = computing(lambda bits, n: _exact("power", layout, bits, signed(n, width)))
+    return FloatPrimitive("power", compute, None).between(layout, layout)
+
+
+def power(layout: Layout, bits: Term, exponent: Term) -> Term:
+    """A power with a signed integer exponent, correctly rounded."""
+    return node(_power(layout, exponent.width), (bits, exponent), layout.width)
+
+
+def number(layout: Layout, value: float) -> Term:
+    return constant(_encoded(layout, repr(value)), layout.width)
+
+
+@cache
+def _encoded(layout: Layout, value: str) -> int:
+    return layout.format.encode(float(value))
