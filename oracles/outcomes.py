@@ -62,8 +62,9 @@ class Comparison:
         pairs = zip(before.type.results, self.before.results, self.after.results, strict=True)
         for number, (type, old, new) in enumerate(pairs):
             self.compare(f"result {number}", type, old, new, self.both_return)
-        memory_differences.compare_memory(self)
-        event_differences.compare_events(self)
+        if not (first.is_pure and second.is_pure):
+            memory_differences.compare_memory(self)
+            event_differences.compare_events(self)
         if second.alive is not TRUE:
             self.add(first.alive & ~second.alive, lambda value_of: "the output does not return")
 

@@ -17,12 +17,14 @@ from foldcheck.oracles.solver import NoModel
 from foldcheck.oracles.witness import Witness
 from foldcheck.protocol.verdicts import Judgement, Verdict
 from foldcheck.terms import FALSE, TRUE, Symbol, Term, any_of, forget
-from foldcheck.terms.logic import unless
+from foldcheck.terms.logic import OR, unless
+from foldcheck.terms.term import UNKNOWN
 
 THOROUGH = 3_000_000
 QUICK = 100_000
 """Efforts for a user's own functions and for generated ones: about a second, and a thirtieth."""
 
+_REMARK = 5_000
 _SAMPLES = 3
 _MAX_ATTEMPTS = 6
 _PROVED = Judgement(Verdict.PROVED)
@@ -120,6 +122,12 @@ def _is_excusing(symbol: Symbol) -> bool:
     return name == "before"
 
 
+def _is_inherited(poison: Term) -> bool:
+    """Whether a lane is poison only where an input is."""
+    sources = poison.args if poison.op is OR else [poison]
+    return poison is FALSE or all(source.op is UNKNOWN for source in sources)
+
+
 class _Attempt:
     def __init__(self, before: Program, after: Program, scenario: Scenario, effort: int) -> None:
         self.compare = partial(Comparison, before, after, scenario)
@@ -161,8 +169,11 @@ class _Attempt:
             return Judgement(Verdict.TESTED, doubt) if is_tried else _NOTHING_TRIED
         lanes = [d.lanes[0] for d in comparison.differences if d.lanes]
         all_lanes = len(lanes) == len(comparison.before.results) > 0
-        has_value = any_of([~lane.poison for lane in lanes]) if all_lanes else TRUE
-        if self.is_possible(unless(has_value, comparison.undefined_before)) is False:
+        has_value = TRUE
+        if all_lanes and not any(_is_inherited(lane.poison) for lane in lanes):
+            has_value = any_of([~lane.poison for lane in lanes])
+        # This only adds a remark to a proof, so it gets little of the effort.
+        if self.is_possible(unless(has_value, comparison.undefined_before), _REMARK) is False:
             return Judgement(Verdict.PROVED, "the input is undefined or poison for all arguments")
         return _PROVED
 
@@ -177,10 +188,10 @@ class _Attempt:
                 return reason
         return None
 
-    def is_possible(self, condition: Term) -> bool | None:
+    def is_possible(self, condition: Term, effort: int | None = None) -> bool | None:
         if condition is TRUE or any(Witness(fill).value(condition) for fill in (1, 0)):
             return True
-        found = satisfy(condition, self.effort)
+        found = satisfy(condition, effort or self.effort)
         return (
             True if isinstance(found, Witness) else False if found is NoModel.IMPOSSIBLE else None
         )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 from foldcheck.dialects.attribute_kinds import Kind
 from foldcheck.dialects.constraints import AnyType, Constraint, as_constraint
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Operation, Region, Type, Value, integers_of
+from foldcheck.ir import Attribute, Operation, Region, Type, Value, integers_of
 
 if TYPE_CHECKING:
     from foldcheck.dialects.op import Op
@@ -37,7 +37,9 @@ class ValueField(Field, Generic[_T]):
         if op is not None:
             fields = op.result_fields if self.is_result else op.operand_fields
             values = op.operation.results if self.is_result else op.operation.operands
-            found = grouped(fields, values, op.operation)[fields.index(self)]
+            if not (op.has_only_single_results if self.is_result else op.has_only_single_operands):
+                values = grouped(fields, values, op.operation)
+            found = values[fields.index(self)]
         return found  # type: ignore[no-any-return]
 
     def __set__(self, op: "Op", value: Value) -> None:
@@ -63,9 +65,12 @@ class AttributeField(Field, Generic[_T]):
             if found is REQUIRED:
                 raise Unsupported(f"{op.name} has no attribute {self.name}", op.name)
             if found is None and given is not None:
-                reason = f"{op.name} with {self.name} = {str(given)[:60]} has no meaning"
-                raise Unsupported(reason, op.name)
+                raise unknown_value(op.name, self.name, given)
         return found  # type: ignore[no-any-return]
+
+
+def unknown_value(op: str, key: str, given: Attribute) -> Unsupported:
+    return Unsupported(f"{op} with {key} = {str(given)[:60]} has no meaning", op)
 
 
 class RegionField(Field):

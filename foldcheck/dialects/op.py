@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from foldcheck.dialects import registry
+from foldcheck.dialects.attribute_kinds import Integers, Kind
 from foldcheck.dialects.building import Builder, Discard
 from foldcheck.dialects.constraints import Bindings, Derived
 from foldcheck.dialects.fields import (
@@ -15,6 +16,7 @@ from foldcheck.dialects.fields import (
     ValueField,
     grouped,
     segment_sizes,
+    unknown_value,
 )
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I32, Attribute, IntArrayAttr, Operation, Region, Type, Value
@@ -45,7 +47,8 @@ class Op:
     region_fields: ClassVar[list[RegionField]] = []
     can_generate: ClassVar[bool] = False
     has_only_single_operands: ClassVar[bool] = True
-    _known_attributes: ClassVar[frozenset[str]] = frozenset()
+    has_only_single_results: ClassVar[bool] = True
+    _attribute_kinds: ClassVar[dict[str, Kind[Any]]] = {}
     _well_typed: ClassVar[set[tuple[Any, ...]]] = set()
 
     def __init_subclass__(cls, *, name: str = "") -> None:
@@ -57,7 +60,8 @@ class Op:
         cls.attribute_fields = [field for field in fields if isinstance(field, AttributeField)]
         cls.region_fields = [field for field in fields if isinstance(field, RegionField)]
         cls.has_only_single_operands = all(field.count == "one" for field in cls.operand_fields)
-        cls._known_attributes = frozenset([SEGMENTS, *(f.name for f in cls.attribute_fields)])
+        cls.has_only_single_results = all(field.count == "one" for field in cls.result_fields)
+        cls._attribute_kinds = {SEGMENTS: Integers} | {f.name: f.kind for f in cls.attribute_fields}
         cls._well_typed = set()
         drawable = all(f.kind.options or f.default is not REQUIRED for f in cls.attribute_fields)
         has_generator = members["generate"] is not vars(Op)["generate"]
@@ -73,19 +77,23 @@ class Op:
     def check(self) -> None:
         """Raises `Unsupported` unless the operation fits the signature."""
         op = self.operation
-        if op.attributes:
-            if not op.attributes.keys() <= self._known_attributes:
-                key = min(op.attributes.keys() - self._known_attributes)
+        signature: list[Any] = [len(op.operands)]
+        for value in op.operands + op.results:
+            signature.append(value.type)
+        for key, given in op.attributes.items():
+            kind = self._attribute_kinds.get(key)
+            if kind is None:
                 raise Unsupported(f"the attribute {key} of {op.name} has no meaning", op.name)
-            for field in self.attribute_fields:
-                field.__get__(self, type(self))
-        types = [value.type for value in op.operands + op.results]
-        signature = (len(op.operands), op.attributes.get(SEGMENTS), *types)
-        if signature not in self._well_typed:
+            if kind.read(given) is None:
+                raise unknown_value(op.name, key, given)
+            if key == SEGMENTS:
+                signature.append(given)
+        if tuple(signature) not in self._well_typed:
             if not self._types_fit():
+                types = [value.type for value in op.operands + op.results]
                 reason = f"{op.name} has no meaning on {', '.join(dict.fromkeys(map(str, types)))}"
                 raise Unsupported(reason, op.name)
-            self._well_typed.add(signature)
+            self._well_typed.add(tuple(signature))
 
     def _types_fit(self) -> bool:
         op = self.operation

@@ -39,8 +39,9 @@ def _load(dialect: str) -> None:
 
 def lookup(name: str) -> "type[Op] | None":
     """The built-in declaration, else the latest of a user's."""
-    if name not in _built_in:
-        _load(name.partition(".")[0])
+    if found := _built_in.get(name):
+        return found
+    _load(name.partition(".")[0])
     return _built_in.get(name) or _declared_by_users.get(name)
 
 

@@ -56,7 +56,9 @@ class Operation:
     ) -> None:
         self.name = name
         self.operands = list(operands)
-        self.results = [Value(type, self) for type in result_types]
+        self.results: list[Value] = []
+        for type in result_types:
+            self.results.append(Value(type, self))
         self.attributes = attributes
         self.regions = regions
         self.successors = successors
@@ -129,9 +131,7 @@ def same_structure(first: Operation, second: Operation) -> bool:
     twins: dict[Any, Any] = {}
     pairs = [(first, second)]
     for a, b in pairs:
-        if a.name != b.name or a.attributes != b.attributes or len(a.regions) != len(b.regions):
-            return False
-        if not _pair_values(a.results, b.results, twins):
+        if a.name != b.name or len(a.regions) != len(b.regions):
             return False
         for region_a, region_b in zip(a.regions, b.regions, strict=True):
             if len(region_a) != len(region_b):
@@ -143,13 +143,21 @@ def same_structure(first: Operation, second: Operation) -> bool:
                     return False
                 twins[x] = y
                 pairs.extend(zip(x.operations, y.operations, strict=True))
-    return all(
-        [twins.get(use, use) for use in (*a.operands, *a.successors)]
-        == [*b.operands, *b.successors]
-        for a, b in pairs
-    )
+        if a.attributes != b.attributes or not _pair_values(a.results, b.results, twins):
+            return False
+    for a, b in pairs:
+        if [*map(twins.get, a.operands, a.operands)] != b.operands:
+            return False
+        if (a.successors or b.successors) and [*map(twins.get, a.successors)] != [*b.successors]:
+            return False
+    return True
 
 
 def _pair_values(first: list[Value], second: list[Value], twins: dict[Any, Any]) -> bool:
-    twins.update(zip(first, second, strict=False))
-    return [value.type for value in first] == [value.type for value in second]
+    if len(first) != len(second):
+        return False
+    for number, value in enumerate(first):
+        twin = twins[value] = second[number]
+        if twin.type is not value.type:
+            return False
+    return True

@@ -6,7 +6,7 @@ read once and then looked up by its text.
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from foldcheck.errors import ReadError
@@ -15,19 +15,23 @@ from foldcheck.ir.attribute_reader import parse_dictionary
 from foldcheck.ir.attributes import Attribute
 from foldcheck.ir.operations import NO_ATTRIBUTES, Block, Operation, Region, Value
 from foldcheck.ir.syntax import STRING, excerpt, group_end, split_list, unquote
-from foldcheck.ir.types import FunctionType, Type, parse_type
+from foldcheck.ir.types import FunctionType, Type, function_type, parse_type
 from foldcheck.limits import MAX_NESTING
 
 _MAX_TAIL = 400
 _MAX_TAILS = 20_000
 _HEAD = re.compile(
-    rf'\s*+(?:(%[^="]*+)=\s*+)?({STRING})\s*+\(([^()]*+)\)(?=([^\n]{{0,{_MAX_TAIL}}}+\n)?)'
+    rf'\s*+(?:(%[\w$.-]++)\s*+=\s*+|(%[^="]*+)=\s*+)?(?:"([\w.]++)"|({STRING}))'
+    rf"\s*+\(([^()]*+)\)(?=([^\n]{{0,{_MAX_TAIL}}}+\n)?)"
 )
+_PLAIN_OPENING = re.compile(rf' <\{{((?:[^"{{}}]++|{STRING})*+)\}}> ?')
 _SPACE = re.compile(r"\s*")
 _LABEL = re.compile(r"\s*(\^[\w$.-]+)\s*")
 _RESULT = re.compile(r"(%[\w$.-]+)\s*(?::\s*([0-9]{1,5}))?")
 _USE = re.compile(r"(%[\w$.-]+)(?:#([0-9]{1,5}))?")
-_ARGUMENT = re.compile(r"(%[\w$.-]+)\s*:(.*?)(?:\sloc\(.*\))?", re.DOTALL)
+_ARGUMENT = re.compile(r"(%[\w$.-]+)\s*:(\s*+\S++|.*?)(?:\sloc\(.*\))?", re.DOTALL)
+_NOTHING_TO_NOTHING = function_type((), ())
+_type_of = attrgetter("type")
 _TYPE_NAME = re.compile(r"!?[\w$.]*")
 
 
@@ -53,7 +57,6 @@ def read_operations(text: str) -> list[Operation]:
         raise ReadError("the input nests too deeply", reader.line()) from None
 
 
-@lru_cache(maxsize=4096)
 def _result_names(text: str) -> tuple[str, ...]:
     names = []
     for item in text.split(","):
@@ -125,34 +128,34 @@ class _Reader:
         operations = []
         text, values = self.text, self.values
         while head := _HEAD.match(text, self.position):
-            results, name, uses, rest = head.groups()
+            result, results, name, quoted, uses, rest = head.groups()
             regions: list[Region] | tuple[()] = ()
             successors: list[Block] | tuple[()] = ()
             if tail := _tails.get(rest):
-                end = head.end(4)
+                end = head.end(6)
             else:
                 self.position = head.end()
                 regions, successors = [], []
                 tail = self.tail(regions, successors)
                 end = self.position
-                plain = rest and not regions and not successors and end <= head.end(4)
-                if plain and not text[end : head.end(4)].strip():
+                plain = rest and not regions and not successors and end <= head.end(6)
+                if plain and not text[end : head.end(6)].strip():
                     if len(_tails) > _MAX_TAILS:
                         _tails.clear()
                     _tails[rest] = tail
                 self.position = head.start()
             attributes, properties, type = tail
+            name = name or unquote(quoted)
             try:
                 operands = [values[use] for use in uses.split(", ")] if uses else []
             except KeyError:
                 operands = self.operands(_use_names(uses), type.inputs)
-            if tuple([value.type for value in operands]) != type.inputs:
+            if tuple(map(_type_of, operands)) != type.inputs:
                 raise ReadError(f"the operands of {name} do not fit its type {type}")
-            name = unquote(name)
             op = Operation(
                 name, operands, type.results, attributes, regions, successors, properties
             )
-            names = _result_names(results) if results else ()
+            names = (result,) if result else _result_names(results) if results else ()
             if names and len(names) != len(op.results):
                 raise ReadError(f"the results of {name} do not fit its type {type}")
             for number, result in enumerate(names):
@@ -182,9 +185,12 @@ class _Reader:
 
     def tail(self, regions: list[Region], successors: list[Block]) -> _Tail:
         attributes: dict[str, Attribute] = {}
-        if self.peek() == "[":
+        if opening := _PLAIN_OPENING.match(self.text, self.position):
+            self.position = opening.end()
+            attributes = parse_dictionary(opening[1])
+        elif self.peek() == "[":
             successors += [self.blocks.setdefault(n, Block()) for n in split_list(self.group())]
-        if self.peek() == "<":
+        if not opening and self.peek() == "<":
             body = self.group().strip()
             if not (body.startswith("{") and body.endswith("}")):
                 raise ReadError(f"expected a dictionary of properties, found {excerpt(body)}")
@@ -200,13 +206,13 @@ class _Reader:
         return _Tail(attributes or NO_ATTRIBUTES, properties, self.signature())
 
     def signature(self) -> FunctionType:
-        if self.text.startswith(" : () -> ()\n", self.position):
-            start, self.position = self.position + 3, self.position + 11
-        else:
-            self.expect(":")
-            start = self.skip_type()
-            self.expect("->")
-            self.skip_type()
+        if self.text.startswith(": () -> ()\n", self.position):
+            self.position += len(": () -> ()")
+            return _NOTHING_TO_NOTHING
+        self.expect(":")
+        start = self.skip_type()
+        self.expect("->")
+        self.skip_type()
         type = parse_type(self.text[start : self.position])
         if not isinstance(type, FunctionType):
             raise ReadError(f"expected a function type, found {excerpt(type.text)}")

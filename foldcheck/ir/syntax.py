@@ -14,6 +14,7 @@ _SKIP_NESTED = re.compile(_INNER)
 _SKIP_TOP = re.compile(
     rf'(?:[^-,"()\[\]{{}}<>]++|->?|[<>]=|{STRING}|\({_INNER}\)|<{_INNER}>|\[{_INNER}\])*+'
 )
+_MAY_NEST = re.compile(r'["()\[\]{}<>]')
 _CLOSER = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t"}
@@ -29,7 +30,9 @@ def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
 def group_end(text: str, start: int) -> int:
     """The position just after the bracket that closes the one at `start`."""
     expected = [_CLOSER[text[start]]]
-    position = start + 1
+    position = _skip(_SKIP_NESTED, text, start + 1)
+    if text.startswith(expected[0], position):
+        return position + 1
     while expected:
         position = _skip(_SKIP_NESTED, text, position)
         char = text[position : position + 1]
@@ -45,6 +48,8 @@ def group_end(text: str, start: int) -> int:
 
 def split_list(text: str) -> list[str]:
     """The items of a comma-separated list, where items may hold brackets and strings."""
+    if not _MAY_NEST.search(text):
+        return [item.strip() for item in text.split(",")] if text.strip() else []
     items = []
     start = position = 0
     while (position := _skip(_SKIP_TOP, text, position)) < len(text):

@@ -160,6 +160,8 @@ def urem(a: Term, b: Term) -> Term:
     divisor = b.known
     if a is b:
         return constant(0, a.width)
+    if divisor and divisor & (divisor - 1) == 0 and a.maximum == a.mask:
+        return a & (divisor - 1)
     if not divisor:
         return node(UREM, (a, b), a.width, None, a.maximum)
     if a.maximum < divisor:

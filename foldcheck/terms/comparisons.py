@@ -88,6 +88,16 @@ def select(condition: Term, a: Term, b: Term) -> Term:
     return node(SELECT, (condition, a, b), a.width, None, max(maximum, b.maximum))
 
 
+def extreme(a: Term, b: Term, *, signed: bool, largest: bool) -> Term:
+    """The minimum or maximum, as one term whichever operand comes first."""
+    if a.op is CONSTANT or (b.op is not CONSTANT and a.serial > b.serial):
+        a, b = b, a
+    compare = less if signed else below
+    a_wins = compare(b, a) if largest else compare(a, b)
+    b_wins = compare(a, b) if largest else compare(b, a)
+    return a if b_wins is FALSE else select(a_wins, a, b)
+
+
 def clamped(position: Term, extent: Term) -> Term:
     """`position` if it is below `extent`, else 0."""
     return select(below(position, extent), position, constant(0, position.width))

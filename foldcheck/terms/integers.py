@@ -2,11 +2,12 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Self, TypeVar
 
 from foldcheck.ir import IntegerType
 from foldcheck.ir.attributes import element_text
+from foldcheck.terms.comparisons import extreme
 from foldcheck.terms.data import Contested, Datum, Lane, Source, ValueOf
 from foldcheck.terms.logic import unless
 from foldcheck.terms.term import FALSE, Term, constant
@@ -70,10 +71,10 @@ class Int(Lane):
     ult, ule, slt, sle = _lifted(Term.ult), _lifted(Term.ule), _lifted(Term.slt), _lifted(Term.sle)
     ugt, uge = _lifted(lambda a, b: b.ult(a)), _lifted(lambda a, b: b.ule(a))
     sgt, sge = _lifted(lambda a, b: b.slt(a)), _lifted(lambda a, b: b.sle(a))
-    umin = _lifted(lambda a, b: a.ult(b).select(a, b))
-    umax = _lifted(lambda a, b: a.ult(b).select(b, a))
-    smin = _lifted(lambda a, b: a.slt(b).select(a, b))
-    smax = _lifted(lambda a, b: a.slt(b).select(b, a))
+    umin = _lifted(partial(extreme, signed=False, largest=False))
+    umax = _lifted(partial(extreme, signed=False, largest=True))
+    smin = _lifted(partial(extreme, signed=True, largest=False))
+    smax = _lifted(partial(extreme, signed=True, largest=True))
 
     def __neg__(self) -> "Int":
         return Int(-self.bits, self.poison)

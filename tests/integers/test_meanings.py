@@ -172,7 +172,7 @@ def test_interpreter_and_solver_agree_on_every_op():
 
 
 def is_lowered_well(program):
-    """MLIR 22 cannot lower two results on `index`, and past 64 bits its `floordivsi` adds 2^64-1."""
+    """MLIR 22 cannot lower two results on `index`, and expands `floordivsi` wrongly past i64."""
     op, type = program.entry.operations[0], program.type.inputs[0]
     if op.name == "arith.floordivsi":
         return type.width <= 64

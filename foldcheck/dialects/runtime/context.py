@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
+from functools import cached_property
 from typing import Any
 
 from foldcheck.dialects.runtime import execution, values
@@ -55,8 +56,19 @@ class Context:
         self.premise = TRUE
         """What the other side has shown of the inputs that matter."""
         self.lane_depth = 0
-        self.memory = Memory()
-        self.events = Events()
+
+    @cached_property
+    def memory(self) -> Memory:
+        return Memory()
+
+    @cached_property
+    def events(self) -> Events:
+        return Events()
+
+    @property
+    def is_pure(self) -> bool:
+        """Whether the run has had no need of memory or events."""
+        return "memory" not in self.__dict__ and "events" not in self.__dict__
 
     @property
     def running(self) -> Term:
@@ -183,7 +195,7 @@ class Context:
 
     def get(self, values: Sequence[Value]) -> list[Any]:
         try:
-            return [self.data[value] for value in values]
+            return [*map(self.data.__getitem__, values)]
         except KeyError:
             raise Unsupported("a value is used before it is defined") from None
 

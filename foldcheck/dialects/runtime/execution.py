@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from foldcheck.dialects.runtime.context import Context
 
 
+_SEQUENCES = (tuple, list)
+
+
 def declaration(ctx: "Context", op: Operation) -> type[Op] | None:
     meanings = ctx.scenario.meanings
     return (meanings and meanings(op)) or registry.lookup(op.name)
@@ -62,7 +65,8 @@ def run_operation(ctx: "Context", op: Operation) -> None:
         raise TypeError(
             f"the meaning of {op.name} gives {len(results)} of {len(op.results)} results"
         )
-    ctx.data.update(zip(op.results, results, strict=True))
+    for number, value in enumerate(op.results):
+        ctx.data[value] = results[number]
 
 
 def _apply(ctx: "Context", instance: Op, operands: list[Any]) -> Sequence[Datum]:
@@ -101,5 +105,5 @@ def call(ctx: "Context", instance: Op, operands: Sequence[Any]) -> Sequence[Any]
     meaning: Any = instance.meaning
     given = meaning(ctx, *instance.by_field(operands))
     poison, ctx.result_poison = ctx.result_poison, outer
-    results = given if isinstance(given, tuple | list) else () if given is None else (given,)
+    results = given if isinstance(given, _SEQUENCES) else () if given is None else (given,)
     return results if poison is FALSE else [result.poison_if(poison) for result in results]

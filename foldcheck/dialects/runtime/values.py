@@ -73,7 +73,7 @@ def _plain(type: Type) -> Type:
 
 
 def constant_value(ctx: "Context", attribute: Attribute) -> Datum:
-    if isinstance(attribute, IntegerAttr | FloatAttr):
+    if isinstance(attribute, (IntegerAttr, FloatAttr)):
         return constant_lane(ctx.scalar_type(attribute.type), attribute.bits)
     if not isinstance(attribute, DenseAttr | SparseAttr) or isinstance(attribute.type, MemRefType):
         raise Unsupported(f"the constant {str(attribute)[:60]} has no meaning")
