@@ -6,7 +6,7 @@ from functools import partial
 from random import Random
 
 from foldcheck.campaign.downstream.single_ops import alone, literal_places, the_op
-from foldcheck.campaign.edits.types import retyped as retyped
+from foldcheck.campaign.edits.types import retyped
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.ir import (
     Attribute,
@@ -65,7 +65,7 @@ def _valid_variants(known: Instances, vary: _Vary, engine: TextEngine) -> Instan
     valid: Instances = {name: [] for name in known}
     faults = set()
     for variant, answer in zip(tried, engine.fold_with(tried, ()), strict=True):
-        # One variant stays for each way in which the verifier itself fails, for the search to report.
+        # For each way in which the verifier itself dies, one stays for the search to report.
         if isinstance(answer, Failure):
             if not answer.verdict.is_finding or answer.key in faults:
                 continue
