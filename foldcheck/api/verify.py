@@ -48,7 +48,7 @@ class VerificationError(AssertionError):
 
 
 def verify(
-    subject: Subject | Any,
+    subject: Any,
     *,
     engine: str | Engine | None = None,
     examples: int | None = None,

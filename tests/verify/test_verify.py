@@ -121,6 +121,7 @@ def test_a_fold_that_never_returns_is_a_hang(monkeypatch):
             pass
 
     monkeypatch.setattr(op_classes, "_FIRST_HANG_SECONDS", 0.2)
+    monkeypatch.setattr(op_classes, "_LATER_HANG_SECONDS", 0.005)
     assert failure(add_op(fold=fold)).report.findings[0].kind == "hang"
 
 
@@ -218,5 +219,5 @@ def test_fuzz_runs_the_folds_in_a_file():
 
 
 def test_a_binary_is_verified_on_its_own_folds(opt22):
-    report = foldcheck.verify("arith.andi", engine=opt22)
-    assert report.tally.rewritten["arith.andi"] > 100
+    report = foldcheck.verify("index.add", engine=opt22)
+    assert report.tally.rewritten["index.add"] > 100

@@ -112,6 +112,16 @@ def one_wrong_lane(op: Operation, constants: Adaptor) -> Answer:
     return constant_attr([*lanes[:-1], lanes[-1] ^ 1], right.type) if lanes else None
 
 
+@fold(*_ARITH)
+@planted("narrow-i32", "constants are folded in 16 bits, at i32 only")
+def one_wrong_width(op: Operation, constants: Adaptor) -> Answer:
+    def lane(n: int, a: int, b: int) -> int | None:
+        bits = _ARITH[op.name](n, a, b)
+        return bits and bits % 2**16
+
+    return _lanewise(op, constants, lane) if width_of(op.result.type) == 32 else None
+
+
 @fold(*_INDEX)
 def index_binary(op: Operation, constants: Adaptor) -> Answer:
     """An `index` op may run at 32 bits or at 64, so the constant must be right at both."""
@@ -129,7 +139,11 @@ def comparison(op: Operation, constants: Adaptor) -> Answer:
 
 
 @fold("arith.extui", "arith.extsi", "arith.trunci", "arith.index_cast", "arith.index_castui")
-@planted("extsi-zero-extends", "constant extsi fills with zeros", with_sign=("arith.index_cast",))
+@planted(
+    "extension-signs",
+    "a constant is extended with the wrong signedness",
+    with_sign=("arith.extui", "arith.index_castui"),
+)
 def cast(
     op: Operation,
     constants: Adaptor,

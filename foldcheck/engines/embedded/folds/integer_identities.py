@@ -40,11 +40,6 @@ def shift_commutes(op: Operation, constants: Adaptor) -> Answer:
 
 @fold(*_arith("addi subi ori xori shli shrui shrsi maxui"), *_index("add sub or xor"))
 @planted(
-    "one-is-zero-i32",
-    "x + 1 and its like become x, at i32 only",
-    is_zero=lambda c: c.is_zero or (c.is_one and c.width == 32),
-)
-@planted(
     "zero-low-bits",
     "x + c and its like become x if the three low bits of c are zero",
     is_zero=lambda c: c.is_splat and c.bits % 8 == 0,
