@@ -1,5 +1,6 @@
 """Engines that take MLIR text and give text back."""
 
+import math
 import re
 import shlex
 from abc import ABC, abstractmethod
@@ -28,12 +29,17 @@ _MISSING = "the function is missing from the output"
 _NEW_SIGNATURE = "the signature changed"
 # MLIR's verifier accepts these, and its parser does not.
 _UNREADABLE_FORMS = {
-    "a constant of dynamic shape": re.compile(r"dense<[^>]*> : tensor<[\dx]*[?*]"),
+    "a constant of dynamic shape": re.compile(r"dense<[^<>]*+> : tensor<[\dx]*[?*]"),
     "an affine expression with the least 64-bit integer": re.compile(
-        r"affine_(?:map|set)<(?:[^>]|(?<=-)>|>=)*?9223372036854775808"
+        r"affine_(?:map|set)<(?:[^<>]|(?<=-)>|>=)*?9223372036854775808"
     ),
 }
-_LONG_SHAPE = re.compile(r"<((?:\d{1,12}x){1,12})")
+
+
+def most_lanes(text: str, container: str = "") -> int:
+    """The lanes of the largest static shape in `text`, of all or of one kind of container."""
+    shapes = set(re.findall(rf"{container}<((?:\d{{1,19}}x){{1,12}})", text))
+    return max([math.prod(map(int, shape.split("x")[:-1])) for shape in shapes], default=0)
 
 
 class Chunk(ABC, Generic[T]):
@@ -59,13 +65,7 @@ class Chunk(ABC, Generic[T]):
 
     def allowance(self) -> float:
         """CPU seconds, thousands of times what a sound engine needs for this much input."""
-        lanes = 0
-        for shape in set(_LONG_SHAPE.findall(self.text)):
-            count = 1
-            for extent in shape.split("x")[:-1]:
-                count *= int(extent)
-            lanes = max(lanes, count)
-        return self.seconds + 2e-5 * len(self.text) + min(1e-5 * lanes, 20)
+        return self.seconds + 2e-5 * len(self.text) + min(1e-5 * most_lanes(self.text), 10)
 
 
 Answered = Iterator[tuple[Chunk[T], T | Failure]]
@@ -95,6 +95,10 @@ class TextEngine(Engine):
 
     @abstractmethod
     def is_pass(self, name: str) -> bool: ...
+
+    def both_sides(self, text: str) -> tuple[str, str] | None:
+        """What the engine prints for `text` before and after its pipeline, if that is cheap."""
+        return None
 
     def adapted(self, flags: Sequence[str]) -> tuple[str, ...]:
         """A `RUN` line's flags, which may be meant for another release, as this one wants them."""

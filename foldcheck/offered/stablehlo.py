@@ -32,8 +32,9 @@ class Constant(Op, name="stablehlo.constant"):
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
-        drawn = builder.constant(NumbersOrBooleans.draw(builder))
-        return cls.emit(builder, [], [drawn.type], drawn.owner and drawn.owner.attributes)
+        drawn = builder.constant(NumbersOrBooleans.draw(builder)).owner
+        assert drawn
+        return cls.emit(builder, [], [drawn.result.type], drawn.attributes)
 
 
 class Logical(Op):

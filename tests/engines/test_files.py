@@ -263,3 +263,26 @@ def test_limits_on_size_and_width(opt22, save, tmp_path):
     wide = ADD.replace("@add", "@wide").replace("i8", "i16000000")
     rows = fold_file(save(ADD + wide), opt22)
     assert table(rows) == [("add", 1, "folded"), ("wide", 6, "unsupported")]
+
+
+def test_a_small_file_gives_the_same_in_one_start(any_opt, save):
+    text = TANGLED.partition("module @inner")[0] + ADD
+    if not any_opt.endswith("15"):
+        text += TANGLED[TANGLED.index("module attr") : TANGLED.index('"func.func"')] + RESOURCES
+    engine = make_engine(any_opt)
+    starts = engine.starts
+    short = fold_file(save(text), any_opt)
+    assert engine.starts == starts
+    long = fold_file(save(text + " " * 5000), any_opt)
+    assert engine.starts == starts + 2
+    assert table(short) == table(long)
+    for a, b in zip(short, long, strict=True):
+        assert a.before.same_as(b.before)
+        assert a.after.same_as(b.after)
+
+
+def test_input_that_exhausts_the_parser_is_no_finding(opt22, save):
+    deep = f"func.func @f() attributes {{a = affine_map<(d) -> ({'-' * 200_000}d)>}} {{ return }}"
+    wide = ADD.replace("i8", "vector<1000000000xi8>")
+    rows = fold_file(save(f"{deep}\n// -----\n{wide}"), opt22)
+    assert [outcome(row.after) for row in rows] == ["unsupported"] * 2

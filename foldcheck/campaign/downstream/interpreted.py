@@ -41,8 +41,8 @@ def judge_by_interpreter(engine: TextEngine, before: Program, after: Program) ->
             continue
         compared += 1
         if not all(map(_are_alike, expected, actual)):
-            shown = (tuple(map(_shown, values)) for values in (row, expected, actual))
-            return Judgement(Verdict.WRONG, _SOURCE, Counterexample(*shown, notes=(_SOURCE,)))
+            inputs, old, new = (tuple(map(_shown, values)) for values in (row, expected, actual))
+            return Judgement(Verdict.WRONG, _SOURCE, Counterexample(inputs, old, new, (_SOURCE,)))
     return Judgement(Verdict.TESTED, f"{_SOURCE}, run on samples") if compared else None
 
 

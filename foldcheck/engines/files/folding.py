@@ -10,11 +10,13 @@ from typing import NamedTuple
 from foldcheck.engines import make_engine
 from foldcheck.engines.files.functions import by_address, targets, wrapped
 from foldcheck.engines.files.pieces import Piece, Section
-from foldcheck.engines.files.readers import Reader, bytecode_as_text, reader_for
+from foldcheck.engines.files.readers import bytecode_as_text, reader_for
 from foldcheck.engines.files.run_lines import run_pipelines, splits_input
 from foldcheck.engines.files.source import Source
-from foldcheck.engines.files.trials import Answers, try_pieces
+from foldcheck.engines.files.trials import Answers, excess_in, try_pieces
+from foldcheck.engines.opt.failures import RECURSION
 from foldcheck.engines.pipelines import LOCAL_PASSES, PipelineError, passes_in
+from foldcheck.engines.processes import Stop
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program, StringAttr
@@ -24,6 +26,7 @@ from foldcheck.protocol.verdicts import Verdict
 OUTSIDE = "(module)"
 """The name for what stands outside every function."""
 
+_OUT_OF_ROOM = (Stop.FLOOD.value, Stop.MEMORY.value)
 _EXPECTED = "the test expects an error: "
 _WELL_FORMED = re.compile(
     r"' op |' is unknown|unregistered |Dialect `|does not (?:dominate|verify)"
@@ -109,8 +112,7 @@ def _fold_programs(functions: Sequence[Function], engine: Engine) -> list[Folded
 
 
 def _fold(pieces: Sequence[Piece], engine: TextEngine) -> list[Folded]:
-    afters = try_pieces(engine, pieces, engine.flags)
-    befores = _befores(engine, afters)
+    befores, afters = _in_one_start(pieces, engine) or _in_two_rounds(pieces, engine)
     rows = [row for piece in afters for row in _paired(piece, engine, befores, afters)]
     rows.sort(key=lambda row: row.line)
     _require_readable([Function(row.name, row.line, row.before or row.after) for row in rows])
@@ -122,15 +124,26 @@ def _fold(pieces: Sequence[Piece], engine: TextEngine) -> list[Folded]:
     return rows
 
 
-def _befores(reader: Reader, afters: Answers) -> Answers:
-    """What the engine reads in each piece that it has not refused."""
+def _in_one_start(pieces: Sequence[Piece], engine: TextEngine) -> tuple[Answers, Answers] | None:
+    """The short way for a small file on which nothing goes wrong."""
+    piece = pieces[0]
+    sides = len(pieces) == 1 and not excess_in(piece.text) and engine.both_sides(piece.text)
+    answers = [piece.read(side) for side in sides or ()]
+    if not answers or any(isinstance(answer, Failure) for answer in answers):
+        return None
+    return {piece: answers[0]}, {piece: answers[1]}
+
+
+def _in_two_rounds(pieces: Sequence[Piece], engine: TextEngine) -> tuple[Answers, Answers]:
+    """The pipeline goes first, so that only the pieces which it settles on are read with none."""
+    afters = try_pieces(engine, pieces, engine.flags)
     copies = {
         piece.whole(): piece
         for piece, after in afters.items()
         if not isinstance(after, Failure) or after.verdict.is_finding
     }
-    answers = dict(reader.run([*copies], ()))
-    return {piece: answers[copy] for copy, piece in copies.items()}
+    read = dict(engine.run([*copies], ()))
+    return {piece: read[copy] for copy, piece in copies.items()}, afters
 
 
 def _paired(
@@ -174,6 +187,10 @@ def _unreadable(piece: Piece, failure: Failure) -> Failure:
         return _excused(piece, failure._replace(reason=piece.placed(failure.reason)))
     if failure.key in TextEngine.UNREADABLE:
         return Failure(Verdict.UNSUPPORTED, failure.reason.replace("the output", "the input", 1))
+    # With no pass at work, these come of aliases that multiply, or of nesting without brackets.
+    if failure.key.startswith(RECURSION) or failure.reason.endswith(_OUT_OF_ROOM):
+        reason = f"{failure.reason} in reading it: the input is too large or too deep"
+        return Failure(Verdict.UNSUPPORTED, reason)
     return failure._replace(output=piece.text.strip()) if failure.verdict.is_finding else failure
 
 

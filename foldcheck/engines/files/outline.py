@@ -10,7 +10,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from foldcheck.ir.syntax import STRING, unquote
+from foldcheck.engines.files.source import STRING
+from foldcheck.ir.syntax import unquote
 
 Span = tuple[int, int]
 

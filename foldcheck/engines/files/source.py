@@ -9,14 +9,15 @@ from itertools import accumulate
 from pathlib import Path
 
 from foldcheck.errors import FoldcheckError
-from foldcheck.ir.syntax import STRING
 from foldcheck.limits import MAX_FILE_BYTES, MAX_NESTING
+
+STRING = r'"(?:[^"\\\n]++|\\.)*+"?+'
+"""A string that is never closed runs to the end of its line, so that no line is scanned twice."""
 
 _BYTECODE = b"ML\xefR"
 _REPRODUCER = "mlir_reproducer"
 _SPLIT = re.compile(r"^[ \t]*// -----(?!-)", re.MULTILINE)
-# A string that is never closed runs to the end of its line, so that no line is scanned twice.
-_COMMENT = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//[^\n]*')
+_COMMENT = re.compile(rf"({STRING})|//[^\n]*")
 _NO_BRACKETS = re.compile(rf"{STRING}|->|[<>]=")
 _BRACKETS = (b"()", b"[]", b"{}", b"<>")
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from foldcheck.engines.files.pieces import Piece
 from foldcheck.engines.files.readers import Reader
+from foldcheck.engines.text_engine import most_lanes
 from foldcheck.ir import Operation
-from foldcheck.limits import MAX_BIT_WIDTH
+from foldcheck.limits import MAX_BIT_WIDTH, MAX_CONSTANT_LANES
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
@@ -38,25 +39,42 @@ def try_pieces(reader: Reader, pieces: Sequence[Piece], flags: Sequence[str]) ->
 
 def _run(reader: Reader, pieces: Sequence[Piece], flags: Sequence[str]) -> Answers:
     return {
-        piece: answer for piece, answer in reader.run(pieces, flags) if isinstance(piece, Piece)
+        piece: _fair(piece, answer)
+        for piece, answer in reader.run(pieces, flags)
+        if isinstance(piece, Piece)
     }
 
 
 def _within_limits(pieces: Sequence[Piece], refused: Answers) -> Iterator[Piece]:
     """Keeps from the engine what it could take minutes over through no fault of its own."""
     for piece in pieces:
-        widths = [
-            int(match[1])
-            for match in _LONG_WIDTH.finditer(piece.text)
-            if _BEFORE_TYPE.search(piece.text[max(match.start() - 3, 0) : match.start()])
-        ]
-        if max(widths, default=0) <= MAX_BIT_WIDTH:
+        excess = excess_in(piece.text)
+        if excess is None:
             yield piece
         elif piece.parts():
             yield from _within_limits(piece.parts(), refused)
         else:
-            reason = f"i{max(widths)} is wider than the limit of {MAX_BIT_WIDTH} bits"
-            refused[piece] = Failure(Verdict.UNSUPPORTED, reason)
+            refused[piece] = Failure(Verdict.UNSUPPORTED, excess)
+
+
+def excess_in(text: str) -> str | None:
+    """The limit that `text` goes past, if any."""
+    for match in _LONG_WIDTH.finditer(text):
+        is_type = _BEFORE_TYPE.search(text[max(match.start() - 3, 0) : match.start()])
+        if is_type and int(match[1]) > MAX_BIT_WIDTH:
+            return f"{match[0]} is wider than the limit of {MAX_BIT_WIDTH} bits"
+    if most_lanes(text, "vector") > MAX_CONSTANT_LANES:
+        return f"a vector has more than the limit of {MAX_CONSTANT_LANES:,} lanes"
+    return None
+
+
+def _fair(piece: Piece, answer: list[Operation] | Failure) -> list[Operation] | Failure:
+    """Time and memory that go into a huge tensor are no hang."""
+    if isinstance(answer, Failure) and answer.verdict == Verdict.HANG:
+        reason = f"{answer.reason} on a shape past the limit of {MAX_CONSTANT_LANES:,} lanes"
+        if "dense" in piece.text and most_lanes(piece.text) > MAX_CONSTANT_LANES:
+            return Failure(Verdict.UNSUPPORTED, reason)
+    return answer
 
 
 def _is_unexplained(piece: Piece, answers: Answers) -> bool:

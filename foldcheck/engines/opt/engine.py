@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 
+from foldcheck.engines import processes
 from foldcheck.engines.opt.batches import BATCH_FLAGS, QUIET_FLAGS, SEPARATOR, Runner
 from foldcheck.engines.opt.binary import Binary, find_binary
 from foldcheck.engines.opt.failures import death, has_died, refusal
@@ -15,6 +16,12 @@ from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
 _GENERIC = "--mlir-print-op-generic"
+_DUMP_BEFORE = "--mlir-print-ir-before-all"
+_DUMP_HEADER = re.compile(r"^// -+// IR Dump Before .*\n", re.MULTILINE)
+_WHOLE_DUMP = re.compile(r"^(?:\}\).*-> \(\)|#-\})\s*\Z", re.MULTILINE)
+_ON_MODULES = ("--canonicalize", "--cse", "--sccp")
+_MAX_DUMPED_BYTES = 4000
+_HASTY_SECONDS = 0.1
 _ALWAYS_THERE = ("canonicalize", "cse", "sccp", "symbol-dce")
 _UNREGISTERED = re.compile(r"unregistered (?:operation|dialect)|[Dd]ialect `.*' not found")
 _MUST_FOLD = """
@@ -94,6 +101,19 @@ class OptEngine(TextEngine):
 
         return tuple(map(anchored, flags))
 
+    def both_sides(self, text: str) -> tuple[str, str] | None:
+        """A dump before the first pass saves a start, but is written a word at a time."""
+        if len(text) > _MAX_DUMPED_BYTES or self.flags[0].partition("=")[0] not in _ON_MODULES:
+            return None
+        command = [self.binary.path, *self.flags, *QUIET_FLAGS, _GENERIC, _DUMP_BEFORE]
+        data = text.encode(errors="surrogateescape")
+        exit = processes.run(command, data, lambda *_: (0, _HASTY_SECONDS))
+        dumps = _DUMP_HEADER.split(exit.stderr)
+        if exit.status != 0 or len(dumps) < 2 or not _WHOLE_DUMP.search(dumps[1]):
+            return None
+        self._runs_passes = True
+        return dumps[1], exit.stdout
+
     def from_bytecode(self, data: bytes) -> str | Failure:
         exit = self.binary.ask(*QUIET_FLAGS, _GENERIC, input=data)
         if has_died(exit):
@@ -110,7 +130,7 @@ class OptEngine(TextEngine):
 
     def _require_passes(self, sample: Program) -> None:
         text = SEPARATOR.join([_MUST_FOLD, self.source(sample)])
-        flags = (*self.flags, *BATCH_FLAGS, _GENERIC, "--mlir-print-ir-before-all")
+        flags = (*self.flags, *BATCH_FLAGS, _GENERIC, _DUMP_BEFORE)
         exit = self.binary.ask(*flags, input=text.encode())
         first = exit.stdout.partition(SEPARATOR)[0]
         must_fold = "--canonicalize" in self.flags

@@ -8,6 +8,7 @@ from foldcheck.engines.text_engine import FAILS_VERIFIER, generalized
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
+RECURSION = "recursion "
 CORRUPT_HEAP = "corrupt heap"
 _NO_OUTPUT = "no output"
 
@@ -53,7 +54,7 @@ def death(exit: Exit, stderr: str) -> Failure:
     frames = _frames(stderr)
     if len(frames) > _OVERFLOW_FRAMES:
         repeated = min((frame for frame, count in Counter(frames).items() if count > 2), default="")
-        return Failure(Verdict.CRASH, "the engine overflowed its stack", f"recursion {repeated}")
+        return Failure(Verdict.CRASH, "the engine overflowed its stack", RECURSION + repeated)
     culprits = _culprits(frames)
     named = [frame for frame in culprits if "::" in frame]
     words = _LAST_WORDS.search(stderr)

@@ -67,7 +67,7 @@ def _fields(definition: OpDef) -> list[OperandOrResultDef]:
 
 def _takes(field: OperandOrResultDef, type: Attribute) -> bool:
     try:
-        field.constr.verify((type,), VerificationContext())
+        field.constr.verify((type,), VerificationContext())  # type: ignore[attr-defined]
     except Exception:
         return False
     return True
