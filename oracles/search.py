@@ -11,6 +11,8 @@ from foldcheck.terms.term import UNKNOWN, ordered, rewrite
 _CHEAP_TO_ENUMERATE = 1 << 17
 """Rows times terms below which trying every value is quicker than the solver."""
 _CELLS_PER_EFFORT = 40
+_GLANCES = 16
+_LEAST_EFFORT = 100_000
 _SMALL_EXTENT = 4
 _ROUNDS = 8
 
@@ -39,17 +41,40 @@ def satisfy(formula: Term, effort: int) -> Witness | NoModel:
 def _by_solver(order: Sequence[Term], effort: int) -> Witness | NoModel:
     from foldcheck.oracles.interpreter import column
     from foldcheck.oracles.samples import first_true
+    from foldcheck.oracles.sweeping import swept
 
-    # Most rewrites leave the products and quotients around them alone. Abstraction only proves.
-    has_hard = any(term.op.hard for term in order)
-    if has_hard and solve(encode(order, abstract=True), effort) is NoModel.IMPOSSIBLE:
+    glance = max(effort // _GLANCES, min(effort, _LEAST_EFFORT))
+    if _is_impossible_abstractly(order, glance):
         return NoModel.IMPOSSIBLE
     query = encode(order)
-    model = solve(query, effort)
+    model = solve(query, glance)
+    if model is NoModel.UNDECIDED and glance < effort:
+        merged = ordered([swept(order, lambda term: _is_impossible(ordered([term]), glance))])
+        # The merged formula may have lost unknowns, so it only proves.
+        if merged[-1] is not order[-1] and _is_impossible(merged, effort // 2):
+            return NoModel.IMPOSSIBLE
+        if merged[-1] is order[-1] and _is_impossible_abstractly(order, effort // 2):
+            return NoModel.IMPOSSIBLE
+        model = solve(query, effort)
     if isinstance(model, NoModel):
         return model
     values = dict(zip(query.unknowns, model, strict=True))
     return first_true(order, lambda term: column([values[term]], term.width)) or NoModel.SPURIOUS
+
+
+def _is_impossible_abstractly(order: Sequence[Term], effort: int) -> bool:
+    """Most rewrites leave the products and quotients around them alone."""
+    has_hard = any(term.op.hard for term in order)
+    return has_hard and solve(encode(order, abstract=True), effort) is NoModel.IMPOSSIBLE
+
+
+def _is_impossible(order: Sequence[Term], effort: int) -> bool:
+    if order[-1].known is not None:
+        return order[-1] is FALSE
+    return (
+        _is_impossible_abstractly(order, effort)
+        or solve(encode(order), effort) is NoModel.IMPOSSIBLE
+    )
 
 
 def plainest(formula: Term, effort: int) -> Witness | NoModel:

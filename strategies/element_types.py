@@ -17,7 +17,7 @@ class ElementTypes:
     def __init__(self, allowed: Callable[[Type], bool]) -> None:
         self.families = [
             (
-                [type for type in map(parse_type, names.split()) if allowed(type) and _ready(type)],
+                [type for type in map(parse_type, names.split()) if allowed(type)],
                 weight,
             )
             for names, weight in _FAMILIES
@@ -34,13 +34,3 @@ class ElementTypes:
                 if fitting := list(filter(accepts, family)):
                     families += [fitting] * weight
         return draw.pick(draw.pick(families))
-
-
-def _ready(type: Type) -> bool:
-    from foldcheck.errors import Unsupported
-    from foldcheck.terms.data import lane_class
-
-    try:
-        return bool(lane_class(type))
-    except Unsupported:
-        return False

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, Self
 
 from foldcheck.errors import Unsupported
@@ -73,11 +72,7 @@ _LANE_CLASSES = {
 @cache
 def lane_class(of: Type) -> type[Lane]:
     place = _LANE_CLASSES.get(type(of))
-    if (
-        place is None
-        or not find_spec(f"foldcheck.terms.{place[0]}")
-        or not 0 < getattr(of, "width", 1) <= MAX_BIT_WIDTH
-    ):
+    if place is None or not 0 < getattr(of, "width", 1) <= MAX_BIT_WIDTH:
         raise Unsupported(f"the type {of} has no meaning")
     found: type[Lane] = getattr(import_module(f"foldcheck.terms.{place[0]}"), place[1])
     return found

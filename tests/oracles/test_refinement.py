@@ -153,3 +153,21 @@ def test_the_output_may_narrow_choices_and_not_widen_them():
     free, fixed = (one_op(name, ["i32"], ["i64"]) for name in (AnyByte.name, "arith.extsi"))
     assert judge(free, fixed, options).verdict == "proved"
     assert judge(fixed, free, options).verdict == "wrong"
+
+
+def test_a_small_rewrite_under_a_product_that_is_itself_rewritten_is_proved():
+    shared = """
+      %c = arith.constant 3 : i32
+      %p = arith.muli %m, %y : i32
+      %q = arith.muli %p, %c : i32
+      %r = arith.divui %q, %x : i32
+      return %r : i32"""
+    before = """
+      %a = arith.andi %x, %y : i32
+      %o = arith.ori %x, %y : i32
+      %m = arith.addi %a, %o : i32"""
+    after = "%m = arith.addi %x, %y : i32" + shared.replace("%m, %y", "%m, %c").replace(
+        "%p, %c", "%p, %y"
+    )
+    assert judged(BINARY, before + shared, after).verdict == "proved"
+    assert judged(BINARY, before + shared, after.replace("addi", "xori")).verdict == "wrong"

@@ -19,7 +19,7 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.arith import divisions
 from foldcheck.dialects.arith.comparisons import PREDICATES, compare
-from foldcheck.dialects.arith.integers import shifted
+from foldcheck.dialects.arith.integers import Divides, Shifts, shifted
 from foldcheck.ir import I1, INDEX, IntegerAttr, IntegerType, Operation, index_attr, integer_attr
 from foldcheck.terms import Int
 from foldcheck.terms.integers import edge_integers
@@ -57,7 +57,8 @@ _BINARY: dict[str, Callable[[Context, Int, Int], Int]] = {
 
 for _name, _meaning in _BINARY.items():
     _members = {"__module__": __name__, "meaning": staticmethod(_meaning)}
-    type(_name.title(), (Binary,), _members, name=f"index.{_name}")
+    _habit = Shifts if "sh" in _name else Divides if "div" in _name or "rem" in _name else Op
+    type(_name.title(), (Binary, _habit), _members, name=f"index.{_name}")
 
 
 class Cmp(Op, name="index.cmp"):
