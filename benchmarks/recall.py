@@ -8,6 +8,7 @@ the corpus has those.
 
 import argparse
 import json
+import os
 import statistics
 from pathlib import Path
 
@@ -48,6 +49,7 @@ def main() -> None:
     def note_times(report: Report, share: float | None) -> None:
         times.extend([report.seconds] * (len(report.findings) - len(times)))
 
+    cpu = sum(os.times()[:4])
     report = foldcheck.fuzz(progress=note_times, **options)
     timed = list(zip(times, report.findings, strict=True))
     hits = {
@@ -62,9 +64,8 @@ def main() -> None:
     found = [seconds for seconds in hits.values() if seconds]
     matched = sum(map(len, found))
     sizes = [len(finding.cause.ops) for finding in report.findings]
-    print(
-        f"\n{report.engine}, seed {report.seed}: {report.total:,} programs in {report.seconds:.0f} s"
-    )
+    print(f"\n{report.engine}, seed {report.seed}: {report.total:,} programs")
+    print(f"time: {report.seconds:.0f} s, and {sum(os.times()[:4]) - cpu:.0f} s of CPU")
     print(f"recall: {len(found)} of {len(causes)} causes ({len(found) / len(causes):.0%})")
     print(f"findings per cause found: {matched / max(1, len(found)):.2f}")
     print(f"findings that match no case: {len(report.findings) - matched}")

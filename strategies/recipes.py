@@ -2,22 +2,31 @@
 
 from collections.abc import Mapping, Sequence
 from random import Random
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
-from foldcheck.dialects import Discard, Draw, Op
-from foldcheck.ir import Program
+from foldcheck.dialects import Constraint, Discard, Draw, Op
+from foldcheck.ir import Attribute, IntegerAttr, Program, Type, Value
 from foldcheck.strategies.builder import FunctionBuilder
+from foldcheck.strategies.constant_values import has_constants
 from foldcheck.strategies.grammar import Grammar
 
 Decision = tuple[int, int]
 """How many alternatives there were, and the one taken."""
 Step = tuple[str, Sequence[Decision]]
 """An op, or the empty name for any, and the decisions that followed its choice."""
-Recipe = Sequence[Step]
+
+
+class Recipe(NamedTuple):
+    """A `linked` program is one chain with plain operands, as rules for two ops need."""
+
+    steps: Sequence[Step] = ()
+    linked: bool = False
+
 
 _T = TypeVar("_T")
 _ANY_OP: Step = ("", ())
 _MAX_STEPS = 10
+_KINDS_OF_OPERAND = 19
 
 
 class RecipeDraw(Draw):
@@ -27,13 +36,19 @@ class RecipeDraw(Draw):
     differently then leaves the others with their meaning, where a flat list would shift them all.
     """
 
-    def __init__(self, random: Random, ops: Mapping[str, type[Op]], recipe: Recipe = ()) -> None:
+    def __init__(self, random: Random, ops: Mapping[str, type[Op]], recipe: Recipe) -> None:
+        self.linked = recipe.linked
         self._random = random
         self._ops = ops
         self._planned: dict[int, list[int]] = {}
         self._decisions: list[Decision] = []
-        self.pending = list(reversed(recipe))
-        self.steps: list[Step] = []
+        self.pending = list(reversed(recipe.steps))
+        self._steps: list[Step] = []
+
+    @property
+    def recipe(self) -> Recipe:
+        """What was really decided."""
+        return Recipe(self._steps, self.linked)
 
     def below(self, limit: int) -> int:
         if limit <= 1:
@@ -58,13 +73,50 @@ class RecipeDraw(Draw):
         self._planned, self._decisions = {}, []
         for limit, choice in reversed(decisions):
             self._planned.setdefault(limit, []).append(choice)
-        self.steps.append((op.name, self._decisions))
+        self._steps.append((op.name, self._decisions))
         return cast(_T, op)
+
+
+class _LinkedBuilder(FunctionBuilder):
+    """Avoids what would fold one op by itself: poison, constants alone, and most zeros and ones."""
+
+    def value(self, wanted: Constraint | Type) -> Value:
+        fits = wanted.accepts if isinstance(wanted, Constraint) else lambda type: type is wanted
+        for value in reversed(self.unused):
+            if fits(value.type):
+                self.unused.remove(value)
+                return value
+        kind = self.draw.below(_KINDS_OF_OPERAND)
+        if kind >= 14 and self.visible and (old := [v for v in self.leaves if fits(v.type)]):
+            return self.draw.pick(old)
+        type = wanted.draw(self) if isinstance(wanted, Constraint) else wanted
+        if not (4 <= kind < 14 and self.leaves and has_constants(type)):
+            return self.argument(type)
+        value = self.constant(type)
+        if kind < 12 and value.owner and _is_neutral(value.owner.attributes["value"]):
+            self.leaves = [leaf for leaf in self.leaves if leaf is not value]
+            return self.constant(type)
+        return value
+
+
+def _is_neutral(constant: Attribute) -> bool:
+    return isinstance(constant, IntegerAttr) and abs(constant.value) <= 1
+
+
+def chain(grammar: Grammar, others: Sequence[Recipe], random: Random) -> Recipe:
+    """Two or three linked ops. Rules cluster on a few ops, so those of `others` come up often."""
+    steps: list[Step] = [(random.choice(grammar.ops).name, ())]
+    for _ in range(random.choice((1, 1, 2))):
+        steps.append(steps[-1] if random.random() < 0.12 else _ANY_OP)
+    if others and random.random() < 0.5:
+        names = [name for name, _ in random.choice(others).steps]
+        steps[0] = random.choice(names), ()
+    return Recipe(steps, linked=True)
 
 
 def follow(grammar: Grammar, draw: RecipeDraw) -> Program:
     """The program of the draw's recipe. Raises `Discard` where that leads nowhere."""
-    builder = FunctionBuilder(grammar, draw)
+    builder = (_LinkedBuilder if draw.linked else FunctionBuilder)(grammar, draw)
     for _ in range(len(draw.pending)):
         if draw.pending:
             builder.grow(1)
@@ -73,7 +125,7 @@ def follow(grammar: Grammar, draw: RecipeDraw) -> Program:
 
 def varied(recipe: Recipe, others: Sequence[Recipe], random: Random) -> Recipe:
     """A neighbour of `recipe`: other details, or an op more, fewer or different."""
-    steps, at, way = list(recipe), random.randrange(len(recipe)), random.random()
+    steps, at, way = list(recipe.steps), random.randrange(len(recipe.steps)), random.random()
     if way < 0.45:
         for _ in range(random.choice((1, 1, 2, 3))):
             at = random.randrange(len(steps))
@@ -87,9 +139,11 @@ def varied(recipe: Recipe, others: Sequence[Recipe], random: Random) -> Recipe:
     elif len(steps) > 2 and (way < 0.85 or len(steps) >= _MAX_STEPS):
         del steps[at]
     else:
-        extra = random.choice((_ANY_OP, (steps[at][0], ()), random.choice(random.choice(others))))
+        extra = random.choice(
+            (_ANY_OP, (steps[at][0], ()), random.choice(random.choice(others).steps))
+        )
         steps.insert(random.randint(0, len(steps)), extra)
-    return steps
+    return recipe._replace(steps=steps)
 
 
 def _redecided(step: Step, random: Random) -> Step:

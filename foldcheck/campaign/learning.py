@@ -5,18 +5,27 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from foldcheck.campaign.causes import computing_ops, constant_class, is_constant
-from foldcheck.ir import Operation, Program
+from foldcheck.ir import Operation, Program, Value
 
 if TYPE_CHECKING:
     from foldcheck.strategies.recipes import Recipe
 
-Rewrite = tuple[str, ...]
-"""An op with its special operands, or a producer and its consumer; then the ops that were made."""
 
+class Rewrite(NamedTuple):
+    """A guess at one of the engine's rules, from the ops that went and those that came."""
+
+    kind: str
+    ops: tuple[str, ...]
+    made: tuple[str, ...] = ()
+
+
+# The effort that each kind gets. Chains have the most ways to go wrong, and are met least.
+_SHARES = {"chain": 12, "single": 3, "constants": 2, "identity": 1}
 _EXAMPLES = 6
+_MAX_OPS_OF_A_REWRITE = 3
 
 
 @dataclass
@@ -28,7 +37,7 @@ class Lessons:
 
     def note(self, rewrite: Rewrite, recipe: Recipe | None, effort: int) -> None:
         self.seen[rewrite] += effort
-        if recipe and len(recipe) <= len(self.examples.get(rewrite, recipe)):
+        if recipe and _length(recipe) <= _length(self.examples.get(rewrite, recipe)):
             self.examples[rewrite] = recipe
 
 
@@ -42,15 +51,22 @@ class Guide:
     def learn(self, lessons: Lessons) -> None:
         self.seen.update(lessons.seen)
         for rewrite, recipe in lessons.examples.items():
-            self._examples[rewrite] = [recipe, *self._examples.get(rewrite, ())][:_EXAMPLES]
+            kept = [recipe, *self._examples.get(rewrite, ())]
+            if len(kept) > _EXAMPLES:
+                kept.remove(max(reversed(kept), key=_length))
+            self._examples[rewrite] = kept
 
     def parents(self, random: Random, count: int) -> list[Recipe]:
-        """Examples to vary, drawn so that every rewrite tends to be tried equally often."""
+        """Examples to vary, drawn so that the rewrites of a kind tend to be tried equally often."""
         if not self._examples:
             return []
-        weights = [1 / (4 + self.seen[rewrite]) for rewrite in self._examples]
+        weights = [_SHARES[rewrite.kind] / (10 + self.seen[rewrite]) for rewrite in self._examples]
         picked = random.choices(list(self._examples.values()), weights, k=count)
         return [random.choice(examples) for examples in picked]
+
+
+def _length(recipe: Recipe) -> int:
+    return len(recipe.steps)
 
 
 def changes(ops: list[Operation], after: Program) -> tuple[set[str], list[Rewrite]]:
@@ -61,40 +77,58 @@ def changes(ops: list[Operation], after: Program) -> tuple[set[str], list[Rewrit
     left = computing_ops(after)
     for op in left:
         balance[op.name] = balance.get(op.name, 0) - 1
-    gone = {name for name, count in balance.items() if count > 0}
-    made = sorted([name for name, count in balance.items() if count < 0])
-    if not gone:
-        forms = set(map(_form, left))
-        gone = {op.name for op in ops if _form(op) not in forms}
+    forms = set(map(_form, left))
+    changed = [op for op in ops if balance[op.name] > 0 or _form(op) not in forms]
+    gone = {op.name for op in changed if balance[op.name] > 0}
+    made = tuple(sorted([name for name, count in balance.items() if count < 0]))
     # An op that folds by its own operands takes its neighbours along, and would pass for a chain.
-    alone = [form for op in ops if op.name in gone and (form := _special_form(op))]
-    if alone:
-        return gone, alone[:1]
+    for op in changed:
+        if op.name in gone and (alone := _by_its_operands(op)):
+            return gone, [alone]
     chains = [
-        (value.owner.name, op.name, str(position), *made)
-        for op in ops
-        for position, value in enumerate(op.operands)
-        if value.owner and not is_constant(value.owner)
-        if value.owner.name in gone and (op.name in gone or len(ops) == 2)
+        Rewrite("chain", (_outline(value.owner), _outline(op, value)), made)
+        for op in changed
+        for value in op.operands
+        if value.owner and value.owner.name in gone and not is_constant(value.owner)
+        if op.name in gone or made or len(ops) == 2
     ]
-    return gone, chains or [(name, *made) for name in sorted(gone)]
+    gone = gone or {op.name for op in changed}
+    if chains or len(gone) > _MAX_OPS_OF_A_REWRITE:
+        return gone, chains if len(chains) < _MAX_OPS_OF_A_REWRITE else []
+    outlines = sorted({_outline(op) for op in changed if op.name in gone})
+    return gone, [Rewrite("single", tuple(outlines), made)] if outlines else []
 
 
 def _form(op: Operation) -> tuple[object, ...]:
-    return op.name, *[value.owner and value.owner.name for value in op.operands]
+    """What stays of an op while the engine only puts its operands in order."""
+    sources = frozenset([value.owner and value.owner.name for value in op.operands])
+    return op.name, len(op.operands), len(op.results), sources
 
 
-def _special_form(op: Operation) -> Rewrite | None:
-    if op.regions or not op.operands:
+def _outline(op: Operation, link: Value | None = None) -> str:
+    """The op, where it takes `link`, whether it takes a constant, and its attributes' names."""
+    if link is not None and len(op.operands) > 1:
+        place = f"@{min(op.operands.index(link), 2)}"
+    else:
+        place = ""
+    has_constant = any(value.owner and is_constant(value.owner) for value in op.operands)
+    return f"{op.name}{place}{'+c' if has_constant else ''} {' '.join(op.attributes)}"
+
+
+def _by_its_operands(op: Operation) -> Rewrite | None:
+    if op.regions or not op.operands or not op.results:
         return None
     classes = [
         constant_class(value.owner) if value.owner and is_constant(value.owner) else ""
         for value in op.operands
     ]
+    if "poison" in classes:
+        return Rewrite("identity", (op.name, "poison"))
     if all(classes):
-        return op.name, "poison" if "poison" in classes else "constants"
+        return Rewrite("constants", (op.name,))
     if len(classes) > 3 or len({value.type for value in op.operands[-2:]}) > 1:
         return None
     if len(set(op.operands)) < len(classes):
-        return op.name, "repeated"
-    return (op.name, *classes) if set(classes) - {"", "other"} else None
+        return Rewrite("identity", (op.name, "repeated"))
+    special = sorted(set(classes) - {"", "other", "sparse"})
+    return Rewrite("identity", (op.name, special[0])) if special else None

@@ -15,15 +15,17 @@ from foldcheck.dialects import Discard, Op, registry
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
+from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.enumeration import Sweep
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.mutations import near_misses
-from foldcheck.strategies.recipes import RecipeDraw, follow, varied
+from foldcheck.strategies.recipes import Recipe, RecipeDraw, chain, follow, varied
 
 if TYPE_CHECKING:
     from foldcheck.campaign.downstream.learned import Learning
 
-_SHARE_VARIED = 0.65
+_SHARE_FREE = 0.25
+_SHARE_LINKED = 0.3
 _MAX_DISCARDS = 2000
 _ORIGINALS_PER_TASK = 48
 
@@ -49,20 +51,24 @@ class Generated(Source):
         discards = 0
         while discards < _MAX_DISCARDS:
             try:
-                if batch.parents and random.random() < _SHARE_VARIED:
+                way, grammar = random.random(), random.choice(grammars)
+                if way < _SHARE_FREE:
+                    draw = RecipeDraw(random, by_name, Recipe())
+                    program = grammar.program(draw)
+                elif way < _SHARE_FREE + _SHARE_LINKED or not batch.parents:
+                    draw = RecipeDraw(random, by_name, chain(grammar, batch.parents, random))
+                    program = follow(grammar, draw)
+                else:
                     recipe = varied(random.choice(batch.parents), batch.parents, random)
                     draw = RecipeDraw(random, by_name, recipe)
                     program = follow(whole, draw)
-                else:
-                    draw = RecipeDraw(random, by_name)
-                    program = random.choice(grammars).program(draw)
-                if targets.isdisjoint([name for name, _ in draw.steps]):
+                if targets.isdisjoint([name for name, _ in draw.recipe.steps]):
                     raise Discard
             except Discard:
                 discards += 1
             else:
                 discards = 0
-                yield Drawn(program, draw.steps)
+                yield Drawn(program, draw.recipe)
         raise FoldcheckError(
             f"no program of {', '.join(sorted(targets)[:5])} could be made for {engine.name}; "
             "add the dialects that their operands come from as targets"
@@ -138,7 +144,7 @@ class Mutated(Source):
         grammar, discards = Grammar.for_engine((), engine), 0
         for place, original in cycle(self.originals):
             try:
-                mutant = near_misses(original, RecipeDraw(random, {}), grammar)
+                mutant = near_misses(original, SeededDraw(random.getrandbits(64)), grammar)
             except Discard:
                 if (discards := discards + 1) > _MAX_DISCARDS:
                     return
