@@ -1,0 +1,1 @@
+"""The vector dialect, with the ops that MLIR 22 has dropped."""

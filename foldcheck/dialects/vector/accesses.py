@@ -1,0 +1,286 @@
+"""Loads and stores: plain, masked and packed."""
+
+from collections.abc import Callable, Sequence
+from math import prod
+from typing import ClassVar
+
+from foldcheck.dialects import (
+    Builder,
+    Context,
+    attribute,
+    enum,
+    integer,
+    operand,
+    operands,
+    result,
+    same_shape,
+    same_type,
+)
+from foldcheck.dialects.runtime.lanes import for_each
+from foldcheck.dialects.runtime.memory import MemRef
+from foldcheck.dialects.vector.base import RankedVector, Vector, VectorOp
+from foldcheck.dialects.vector.drawing import Vectors, mask_of, since
+from foldcheck.dialects.vector.masking import is_on
+from foldcheck.dialects.vector.shapes import (
+    Dim,
+    dims_of,
+    extents_of,
+    is_scalable,
+    run_shape,
+)
+from foldcheck.dialects.vector.storage import (
+    Base,
+    Bases,
+    MemRefs,
+    draw_base,
+    draw_start,
+    faults,
+    has_unit_stride,
+    lanes_of,
+    old_base,
+    scalars_from,
+    type_of,
+)
+from foldcheck.ir import (
+    I1,
+    INDEX,
+    Operation,
+    Type,
+    Value,
+    integer_attr,
+)
+from foldcheck.terms import FALSE, Int, Lane, Position, Shaped, Term
+from foldcheck.terms.shaped import index, inside, pick, position, positions
+
+_FixedRow = Vectors(min_rank=1, max_rank=1, static=True)
+Place = Callable[[Position], tuple[Position, Term]]
+"""Gives, for a lane, its position in the base, and when that is poison."""
+
+
+class Access(VectorOp):
+    """Each lane that is on goes to or from one place. The kinds differ in which place that is."""
+
+    alignment = attribute(integer(4, 1, 16), default=0)
+    may_leave_row: ClassVar[bool] = False
+    """Whether, by another reading, a lane out of bounds is the one at its flat address."""
+
+    def fits(self, vector: Value, base: Value, indices: Sequence[Value]) -> bool:
+        type = type_of(base)
+        return len(indices) == type.rank and vector.type.element is type.element.element
+
+    def start(self, ctx: Context, base: Base, indices: list[Int]) -> tuple[Base, Position, Term]:
+        view, start, poison = scalars_from(base, indices)
+        if self.alignment and isinstance(view, MemRef):
+            ctx.undefined_if(view.misaligned(start, self.alignment))
+        return view, start, poison
+
+    def check_lanes(
+        self, ctx: Context, base: Base, shape: Position, place: Place, mask: Shaped | None
+    ) -> None:
+        writing = not self.operation.results
+
+        def visit(ctx: Context, at: Position) -> None:
+            on, (where, poison) = is_on(mask, at), place(at)
+            outside = on.bits & ~inside(where, base.shape)
+            if outside is not FALSE and self.may_leave_row and isinstance(base, MemRef):
+                outside &= ~ctx.contested("C16")
+            ctx.undefined_if(on.poison | (on.bits & (poison | faults(ctx, base, where, writing))))
+            ctx.undefined_if(outside, or_poison=None if isinstance(base, MemRef) else "C16")
+
+        for_each(ctx, shape, visit)
+
+    def read(
+        self, ctx: Context, base: Base, place: Place, mask: Shaped | None, other: Shaped | None
+    ) -> Shaped:
+        shape, lanes = position(run_shape(ctx, self.operation.result)), lanes_of(ctx, base)
+        self.check_lanes(ctx, base, shape, place, mask)
+
+        def lane(at: Position) -> Lane:
+            found: Lane = lanes.at(place(at)[0])
+            return found if other is None else found.merge(is_on(mask, at).bits, other.at(at))
+
+        return Shaped(shape, lane)
+
+    def write_each(
+        self, ctx: Context, base: MemRef, place: Place, mask: Shaped, vector: Shaped
+    ) -> None:
+        for at in every_position(ctx, vector):
+            with ctx.branch(mask.at(at).bits):
+                ctx.memory.write(ctx, base, place(at)[0], vector.at(at))
+
+    @classmethod
+    def draw_site(
+        cls, builder: Builder, type: Type, sizes: Sequence[Dim], tensors: float = 0.0
+    ) -> list[Value | Sequence[Value]]:
+        """A base with room for `sizes`, and indices into it."""
+        draw, any_stride = builder.draw, not issubclass(cls, Plain)
+        base = old_base(builder, Bases if tensors else MemRefs, type.element, len(sizes))
+        if base is None or draw.chance(0.2) or not (any_stride or has_unit_stride(type_of(base))):
+            outer = [Dim(builder.extent()) for _ in range(draw.pick((0, 0, 1)))]
+            base = draw_base(builder, [*outer, *sizes], type.element, tensors, any_stride)
+        shape = type_of(base).shape
+        extents = [1] * (len(shape) - len(sizes)) + [size.extent for size in sizes]
+        return [
+            base,
+            [draw_start(builder, *pair, odd=0.02) for pair in zip(shape, extents, strict=True)],
+        ]
+
+    @classmethod
+    def draw_vector(cls, builder: Builder, wanted: Vectors) -> Value:
+        """Only the newest release takes any rank on all of these ops."""
+        is_row = not since(builder, 22) or not builder.draw.chance(0.3)
+        return cls.draw_source(
+            builder, Vectors(min_rank=1, max_rank=1, static=wanted.static) if is_row else wanted
+        )
+
+
+def every_position(ctx: Context, vector: Shaped) -> list[Position]:
+    extents = [ctx.concrete(extent) for extent in vector.shape]
+    ctx.spend(prod(extents))
+    return list(positions(extents))
+
+
+class Contiguous(Access):
+    """The vector is a block of the last dimensions."""
+
+    def fits(self, vector: Value, base: Value, indices: Sequence[Value]) -> bool:
+        rank = len(indices) + len(dims_of(base.type.element))
+        return super().fits(vector, base, indices) and len(dims_of(vector)) <= rank
+
+    def located(self, ctx: Context, base: MemRef, indices: list[Int]) -> tuple[MemRef, Place]:
+        _, start, poison = self.start(ctx, base, indices)
+
+        def place(at: Position) -> tuple[Position, Term]:
+            outer = len(start) - len(at)
+            return (
+                *start[:outer],
+                *[a + b for a, b in zip(start[outer:], at, strict=True)],
+            ), poison
+
+        return base.scalars(), place
+
+    def store(
+        self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped | None, vector: Shaped
+    ) -> None:
+        view, place = self.located(ctx, base, indices)
+        self.check_lanes(ctx, view, vector.shape, place, mask)
+        rank, outer = len(view.shape), len(view.shape) - len(vector.shape)
+        block = view.window(place(())[0], (*view.shape[:outer], *vector.shape))
+        ctx.memory.fill(
+            ctx, block.axes(range(outer, rank)), vector, lambda at: is_on(mask, at).bits
+        )
+
+
+class Plain(Contiguous):
+    may_leave_row = True
+    nontemporal = attribute(enum({integer_attr(n, I1): bool(n) for n in (1, 0)}), default=False)
+
+    def fits(self, vector: Value, base: Value, indices: Sequence[Value]) -> bool:
+        is_one_lane = prod(extents_of(vector)) == 1 and not is_scalable(dims_of(vector))
+        return super().fits(vector, base, indices) and (
+            is_one_lane or has_unit_stride(type_of(base))
+        )
+
+
+class Load(Plain, name="vector.load"):
+    base, indices = operand(MemRefs), operands(INDEX)
+    out = result(Vector)
+
+    def is_valid(self) -> bool:
+        return self.fits(self.out, self.base, self.indices)
+
+    def meaning(self, ctx: Context, base: MemRef, indices: list[Int]) -> Shaped:
+        return self.read(ctx, *self.located(ctx, base, indices), None, None)
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        type = (Vector if since(builder, 19) else RankedVector).draw(builder)
+        return cls.emit(builder, cls.draw_site(builder, type, dims_of(type)), [type])
+
+
+class Store(Plain, name="vector.store"):
+    rank_zero_since = 19
+    vector, base, indices = operand(Vector), operand(MemRefs), operands(INDEX)
+
+    def is_valid(self) -> bool:
+        return self.fits(self.vector, self.base, self.indices)
+
+    def meaning(self, ctx: Context, vector: Shaped, base: MemRef, indices: list[Int]) -> None:
+        self.store(ctx, base, indices, None, vector)
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        vector = cls.draw_source(builder)
+        return cls.emit(
+            builder, [vector, *cls.draw_site(builder, vector.type, dims_of(vector))], []
+        )
+
+
+class Masked(Contiguous):
+    """`vector` is what is stored, or what a load gives where the mask is off."""
+
+    T = same_type(RankedVector)
+    base, indices = operand(MemRefs), operands(INDEX)
+    mask, vector = operand(same_shape(T, I1)), operand(T)
+    vectors: ClassVar[Vectors] = RankedVector
+
+    def is_valid(self) -> bool:
+        return self.fits(self.vector, self.base, self.indices) and self.vectors.accepts(
+            self.vector.type
+        )
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        vector = cls.draw_vector(builder, cls.vectors)
+        site = cls.draw_site(builder, vector.type, dims_of(vector))
+        types = [vector.type] * len(cls.result_fields)
+        return cls.emit(builder, [*site, mask_of(builder, dims_of(vector)), vector], types)
+
+
+class MaskedLoad(Masked, name="vector.maskedload"):
+    out = result(Masked.T)
+
+    def meaning(
+        self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped, other: Shaped
+    ) -> Shaped:
+        return self.read(ctx, *self.located(ctx, base, indices), mask, other)
+
+
+class MaskedStore(Masked, name="vector.maskedstore"):
+    def meaning(
+        self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped, vector: Shaped
+    ) -> None:
+        self.store(ctx, base, indices, mask, vector)
+
+
+class Packed(Masked):
+    """Only a lane that is on moves the address along."""
+
+    vectors = _FixedRow
+
+    def packed(
+        self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped
+    ) -> tuple[MemRef, Place]:
+        view, place = self.located(ctx, base, indices)
+        counts = [Int(index(0))]
+        for at in every_position(ctx, mask)[:-1]:
+            counts.append(counts[-1] + Int(mask.at(at).bits.zext(64)))
+        return view, lambda at: place((pick(at[0], counts).parts()[0][0],))
+
+
+class ExpandLoad(Packed, name="vector.expandload"):
+    out = result(Masked.T)
+
+    def meaning(
+        self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped, other: Shaped
+    ) -> Shaped:
+        return self.read(ctx, *self.packed(ctx, base, indices, mask), mask, other)
+
+
+class CompressStore(Packed, name="vector.compressstore"):
+    def meaning(
+        self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped, vector: Shaped
+    ) -> None:
+        view, place = self.packed(ctx, base, indices, mask)
+        self.check_lanes(ctx, view, vector.shape, place, mask)
+        self.write_each(ctx, view, place, mask, vector)

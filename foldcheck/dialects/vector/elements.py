@@ -1,0 +1,269 @@
+"""Ops that read or write at a position."""
+
+from collections.abc import Sequence
+from itertools import product
+from math import prod
+
+from foldcheck.dialects import (
+    AnyInteger,
+    Builder,
+    Context,
+    Discard,
+    Integers,
+    attribute,
+    element_of,
+    operand,
+    operands,
+    optional_operand,
+    result,
+    same_type,
+)
+from foldcheck.dialects.vector.base import ScalarOrVector, Vector, VectorOp
+from foldcheck.dialects.vector.drawing import (
+    Vectors,
+    draw_dims,
+    earlier,
+    index_below,
+    leaf,
+    produced,
+    since,
+)
+from foldcheck.dialects.vector.shapes import (
+    Dims,
+    dims_of,
+    either,
+    extents_of,
+    lane_at,
+    vector_of,
+    vector_or_scalar,
+    with_lanes,
+)
+from foldcheck.ir import (
+    DYNAMIC,
+    I32,
+    INDEX,
+    IntArrayAttr,
+    Operation,
+    Type,
+    Value,
+    VectorType,
+    integers_of,
+)
+from foldcheck.terms import FALSE, Datum, Int, Lane, Position, Shaped, Term, any_of
+from foldcheck.terms.comparisons import clamped
+from foldcheck.terms.shaped import index, inside, same
+
+POISON_POSITION = -1
+_Flat = Vectors(max_rank=1)
+_MOVES = "transpose broadcast shape_cast shuffle extract_strided_slice insert_strided_slice"
+
+
+class Positioned(VectorOp):
+    def extracted(self, ctx: Context, source: Shaped, place: Sequence[Int]) -> Datum:
+        at, lost = _located(place, source.shape)
+        rank, out = len(source.shape), self.operation.result
+        part = with_lanes(ctx, out, lambda rest: source.at((*at, *rest)[:rank]))
+        return self._lost_if(ctx, part, lost)
+
+    def inserted(self, ctx: Context, part: Datum, dest: Shaped, place: Sequence[Int]) -> Datum:
+        at, lost = _located(place, dest.shape)
+
+        def lane(where: Position) -> Lane:
+            hit = same(where[: len(at)], at)
+            return either(hit, lambda: lane_at(part, where[len(at) :]), lambda: dest.at(where))
+
+        return self._lost_if(ctx, Shaped(dest.shape, lane), lost)
+
+    def _lost_if(self, ctx: Context, value: Datum, lost: Term) -> Datum:
+        if lost is not FALSE and (any_value := ctx.contested("C4")) is not FALSE:
+            free: Datum = ctx.any_value(self.operation.result.type)
+            return free.merge(lost & any_value, value.poison_if(lost))
+        return value.poison_if(lost)
+
+
+def _located(place: Sequence[Int], shape: Position) -> tuple[Position, Term]:
+    """A position inside `shape`, and when `place` is not it."""
+    at = [i.bits.sext(max(i.width, 64)) for i in place]
+    extents = [extent.zext(i.width) for i, extent in zip(at, shape, strict=False)]
+    lost = any_of([~inside(at, extents), *(i.poison for i in place)])
+    return tuple(clamped(i, n).zext(64) for i, n in zip(at, extents, strict=True)), lost
+
+
+class ByList(Positioned):
+    """The position has an entry for each leading dimension: a number, or an operand."""
+
+    rank_zero_since = 22
+    scalable_since = 19
+    static_position = attribute(Integers)
+
+    def fits(self, part: Value, whole: Value, dynamic: Sequence[Value]) -> bool:
+        place, dims = self.static_position, dims_of(whole)
+        # Releases before 22 let a vector of one lane stand for a scalar.
+        is_one_lane = len(place) == len(dims) and extents_of(part) == [1]
+        return (
+            len(place) <= len(dims)
+            and (dims_of(part) == dims[len(place) :] or is_one_lane)
+            and place.count(DYNAMIC) == len(dynamic)
+            and all(
+                n == DYNAMIC or POISON_POSITION <= n < dim.extent
+                for n, dim in zip(place, dims, strict=False)
+            )
+            and self.has_one_element_type(part, whole)
+        )
+
+    def place(self, dynamic: Sequence[Int]) -> list[Int]:
+        given = iter(dynamic)
+        return [next(given) if n == DYNAMIC else Int(index(n)) for n in self.static_position]
+
+    @classmethod
+    def draw_depth(cls, builder: Builder, rank: int) -> int:
+        if rank < 2 or not builder.draw.chance(0.5):
+            return rank - (rank == 1 and builder.draw.chance(0.05))
+        return builder.draw.pick([*range(1, rank)] * 8 + [0])
+
+    @classmethod
+    def draw_place(
+        cls, builder: Builder, dims: Dims, wish: Sequence[int] = ()
+    ) -> tuple[list[Value], dict[str, IntArrayAttr]]:
+        """Entries repeat `wish`, or often an earlier position, where they can."""
+        draw = builder.draw
+        if not wish and (others := earlier(builder, Insert.name)) and draw.chance(0.4):
+            wish = integers_of(draw.pick(others).attributes["static_position"]) or ()
+        has_operands = since(builder, 19) and draw.chance(0.3)
+        static, dynamic = [], []
+        for axis, dim in enumerate(dims):
+            if has_operands and draw.chance(0.65):
+                static.append(DYNAMIC)
+                dynamic.append(index_below(builder, dim.extent, odd=0.25))
+            elif axis < len(wish) and 0 <= wish[axis] < dim.extent:
+                static.append(wish[axis])
+            elif since(builder, 22) and draw.chance(0.02):
+                static.append(POISON_POSITION)
+            else:
+                static.append(draw.below(dim.extent))
+        return dynamic, {"static_position": IntArrayAttr(tuple(static))}
+
+
+class Extract(ByList, name="vector.extract"):
+    fed_by = f"insert insert insert from_elements create_mask constant_mask extract {_MOVES}"
+    source, dynamic_position = operand(Vector), operands(INDEX)
+    out = result(ScalarOrVector)
+
+    def is_valid(self) -> bool:
+        return self.fits(self.out, self.source, self.dynamic_position)
+
+    def meaning(self, ctx: Context, source: Shaped, dynamic: list[Int]) -> Datum:
+        return self.extracted(ctx, source, self.place(dynamic))
+
+    @classmethod
+    def add(
+        cls, builder: Builder, source: Value, depth: int, wish: Sequence[int] = ()
+    ) -> Operation:
+        dims = dims_of(source)
+        if not dims and not since(builder, cls.rank_zero_since):
+            raise Discard
+        dynamic, attributes = cls.draw_place(builder, dims[:depth], wish)
+        type = vector_or_scalar(dims[depth:], source.type.element)
+        return cls.emit(builder, [source, dynamic], [type], attributes)
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        source = cls.draw_source(builder)
+        return cls.add(builder, source, cls.draw_depth(builder, len(dims_of(source))))
+
+    @classmethod
+    def make(cls, builder: Builder, type: Type) -> Value:
+        dims = dims_of(type)
+        if isinstance(type, VectorType) and not (dims and cls.can_write(builder, dims)):
+            raise Discard
+
+        def holds(value: Value) -> bool:
+            whole = dims_of(value)
+            fits = len(whole) > len(dims) and whole[len(whole) - len(dims) :] == dims
+            return fits and value.type.element is type.element
+
+        source = builder.existing(holds)
+        source = source or leaf(builder, vector_of(draw_dims(builder, 1) + dims, type.element))
+        return cls.add(builder, source, len(dims_of(source)) - len(dims)).result
+
+
+class Insert(ByList, name="vector.insert"):
+    fed_by = "insert insert insert insert extract broadcast transpose from_elements"
+    T = same_type(Vector)
+    part, dest, dynamic_position = operand(ScalarOrVector), operand(T), operands(INDEX)
+    out = result(T)
+
+    def is_valid(self) -> bool:
+        return self.fits(self.part, self.dest, self.dynamic_position)
+
+    def meaning(self, ctx: Context, part: Datum, dest: Shaped, dynamic: list[Int]) -> Datum:
+        if len(self.static_position) == len(dest.shape) and dims_of(self.part):
+            part = lane_at(part, [index(0)])
+        return self.inserted(ctx, part, dest, self.place(dynamic))
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        draw = builder.draw
+        dest = cls.draw_source(builder)
+        dims, element = dims_of(dest), dest.type.element
+        depth = cls.draw_depth(builder, len(dims))
+        places: list[Sequence[int]] = [()]
+        if prod(extents_of(dest)[:depth]) <= 4 and draw.chance(0.15):
+            places = [*product(*map(range, extents_of(dest)[:depth]))]
+            places = [places[n] for n in draw.permutation(len(places))]
+        for wish in places:
+            part = produced(builder, vector_or_scalar(dims[depth:], element), dest)
+            dynamic, attributes = cls.draw_place(builder, dims[:depth], wish)
+            op = cls.emit(builder, [part, dest, dynamic], [dest.type], attributes)
+            dest = op.result
+        return op
+
+
+class ByOperand(Positioned):
+    """The position is one integer of any width, and a vector of rank 0 has none."""
+
+    T = same_type(_Flat)
+
+    @classmethod
+    def draw_position(cls, builder: Builder, vector: Value) -> Value | None:
+        if not (dims := dims_of(vector)):
+            return None
+        if builder.draw.chance(0.2):
+            return builder.constant(I32, builder.draw.integer(-1, dims[0].extent))
+        return index_below(builder, dims[0].extent)
+
+
+class ExtractElement(ByOperand, name="vector.extractelement"):
+    fed_by = "insertelement splat broadcast"
+    source, position = operand(ByOperand.T), optional_operand(AnyInteger)
+    out = result(element_of(ByOperand.T))
+
+    def is_valid(self) -> bool:
+        return len(dims_of(self.source)) == (self.position is not None)
+
+    def meaning(self, ctx: Context, source: Shaped, position: Int | None) -> Datum:
+        return self.extracted(ctx, source, [] if position is None else [position])
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        source = cls.draw_source(builder, _Flat)
+        position = cls.draw_position(builder, source)
+        return cls.emit(builder, [source, position], [source.type.element])
+
+
+class InsertElement(ByOperand, name="vector.insertelement"):
+    part, dest = operand(element_of(ByOperand.T)), operand(ByOperand.T)
+    position = optional_operand(AnyInteger)
+    out = result(ByOperand.T)
+
+    def is_valid(self) -> bool:
+        return len(dims_of(self.dest)) == (self.position is not None)
+
+    def meaning(self, ctx: Context, part: Lane, dest: Shaped, position: Int | None) -> Datum:
+        return self.inserted(ctx, part, dest, [] if position is None else [position])
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        dest = cls.draw_source(builder, _Flat)
+        part = produced(builder, dest.type.element, dest)
+        return cls.emit(builder, [part, dest, cls.draw_position(builder, dest)], [dest.type])

@@ -1,0 +1,143 @@
+"""`vector.mask`, and the ops that can stand in it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from foldcheck.dialects import (
+    Builder,
+    Context,
+    Op,
+    operand,
+    operands,
+    optional_operand,
+    region,
+    registry,
+    results,
+)
+from foldcheck.dialects.vector.base import RankedVector, VectorOp
+from foldcheck.dialects.vector.counting import Masks
+from foldcheck.dialects.vector.drawing import mask_of, produced, since
+from foldcheck.dialects.vector.shapes import Dims, dims_of, is_scalable
+from foldcheck.errors import Unsupported
+from foldcheck.ir import Attribute, Block, Operation, Type, Value
+from foldcheck.terms import TRUE, Datum, Int, Lane, Position, Shaped
+from foldcheck.terms.shaped import index
+
+ON = Int(TRUE)
+_MASKS = "vector.mask"
+"""The key of the record's note that holds the mask around each op."""
+
+
+class Draft(NamedTuple):
+    """An op whose operands have been made. `mask_dims` are empty if it cannot be masked."""
+
+    operands: Sequence[Value | Sequence[Value] | None]
+    types: Sequence[Type]
+    attributes: Mapping[str, Attribute]
+    mask_dims: Dims
+
+
+def is_on(mask: Shaped | None, at: Position) -> Int:
+    return ON if mask is None else mask.at(at)
+
+
+class Maskable(VectorOp):
+    def outer_mask(self, ctx: Context, shape: Sequence[int]) -> Shaped | None:
+        """The mask of the `vector.mask` around this op, which must have this shape."""
+        mask: Shaped | None = ctx.record.notes.get(_MASKS, {}).get(self.operation)
+        if mask is not None and [extent.known for extent in mask.shape] != list(shape):
+            raise Unsupported(f"the mask around {self.name} does not have its shape")
+        return mask
+
+    @classmethod
+    def draft(cls, builder: Builder, masked: bool) -> Draft:
+        raise NotImplementedError
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        return cls.add(builder, builder.knows(Mask.name) and builder.draw.chance(0.25))
+
+    @classmethod
+    def add(cls, builder: Builder, masked: bool) -> Operation:
+        given, types, attributes, mask_dims = cls.draft(builder, masked)
+        if not masked or not mask_dims or (is_scalable(mask_dims) and not since(builder, 19)):
+            return cls.emit(builder, given, types, attributes)
+        mask = mask_of(builder, mask_dims)
+        with builder.inside(Block()) as body:
+            builder.emit(Yield.name, cls.emit(builder, given, types, attributes).results)
+        return Mask.emit(builder, [mask, None], types, regions=[body])
+
+
+class Yield(Op, name="vector.yield"):
+    terminator = True
+    values = operands()
+
+
+class Mask(VectorOp, name="vector.mask"):
+    mask, passthru = operand(Masks), optional_operand()
+    outs = results()
+    body = region()
+
+    def is_valid(self) -> bool:
+        blocks = self.body if self.operation.regions else []
+        if len(blocks) != 1 or not 1 <= len(blocks[0].operations) <= 2:
+            return False
+        types = [value.type for value in self.outs]
+        yielded = [value.type for value in blocks[0].operations[-1].operands]
+        return yielded == types and (self.passthru is None or [self.passthru.type] == types)
+
+    def meaning(self, ctx: Context, mask: Shaped, passthru: Datum | None) -> list[Any]:
+        *ops, last = self.body[0].operations
+        inner = registry.lookup(ops[0].name) if ops else None
+        is_maskable = inner is not None and issubclass(inner, Maskable)
+        if is_maskable:
+            ctx.record.notes.setdefault(_MASKS, {})[ops[0]] = mask
+        effects = (len(ctx.undefined), ctx.memory.version, ctx.events.version)
+        values = ctx.run(self.body)
+        if not is_maskable and effects != (
+            len(ctx.undefined),
+            ctx.memory.version,
+            ctx.events.version,
+        ):
+            raise Unsupported(f"{ops[0].name} has no meaning under a mask", ops[0].name)
+        if passthru is not None:
+            return [self._with_passthru(mask, values[0], passthru)]
+        is_plain = not is_maskable or last.operands != ops[0].results
+        return [
+            unspecified_where_off(ctx, mask, value)
+            if is_plain and dims_of(out) == dims_of(self.mask)
+            else value
+            for value, out in zip(values, self.outs, strict=True)
+        ]
+
+    def _with_passthru(self, mask: Shaped, value: Any, passthru: Any) -> Datum:
+        if dims_of(self.outs[0]) == dims_of(self.mask):
+            return Shaped(mask.shape, lambda at: mask.at(at).select(value.at(at), passthru.at(at)))
+        if any(extent.known != 1 for extent in mask.shape):
+            raise Unsupported("a passthru that does not have the shape of its mask has no meaning")
+        picked: Datum = mask.at((index(0),) * len(mask.shape)).select(value, passthru)
+        return picked
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        if not since(builder, 19) or not builder.draw.chance(0.5):
+            ops = [op for op in registry.all_ops("vector") if issubclass(op, Maskable)]
+            return builder.draw.pick(ops).add(builder, masked=True)
+        value = cls.draw_source(builder, RankedVector)
+        mask = mask_of(builder, dims_of(value))
+        passthru = produced(builder, value.type) if builder.draw.chance(0.6) else None
+        with builder.inside(Block()) as body:
+            builder.emit(Yield.name, [value])
+        return cls.emit(builder, [mask, passthru], [value.type], regions=[body])
+
+
+def unspecified_where_off(ctx: Context, mask: Shaped, value: Shaped) -> Shaped:
+    """Lanes that are off are poison, or by another reading those of `value`."""
+    is_lost = ~ctx.contested("C18")
+
+    def lane(at: Position) -> Lane:
+        on = mask.at(at)
+        found: Lane = value.at(at).poison_if((on.poison | ~on.bits) & is_lost)
+        return found
+
+    return Shaped(value.shape, lane)

@@ -1,0 +1,166 @@
+"""Ops that combine the lanes of one vector."""
+
+from foldcheck.dialects import (
+    Builder,
+    Context,
+    Integers,
+    attribute,
+    element_of,
+    enum,
+    integer,
+    operand,
+    optional_operand,
+    result,
+    same_type,
+)
+from foldcheck.dialects.arith import float_lanes as floats
+from foldcheck.dialects.runtime.lanes import tabulate, tabulate_many
+from foldcheck.dialects.vector.base import RankedVector, ScalarOrVector, Vector, VectorOp
+from foldcheck.dialects.vector.combining import (
+    Kinds,
+    combined,
+    draw_kind,
+    in_any_order,
+    reduced,
+    suits,
+)
+from foldcheck.dialects.vector.drawing import Vectors, produced
+from foldcheck.dialects.vector.masking import Draft, Maskable, is_on
+from foldcheck.dialects.vector.shapes import (
+    UNIT,
+    dims_of,
+    lane_at,
+    run_shape,
+    vector_of,
+    vector_or_scalar,
+)
+from foldcheck.ir import I1, IntArrayAttr, Operation, integer_attr
+from foldcheck.terms import Datum, Lane, Position, Shaped
+from foldcheck.terms.shaped import index, pick, positions
+
+_Flat = Vectors(max_rank=1)
+
+
+class Reducing(Maskable):
+    fed_by = "broadcast transpose"
+    kind = attribute(Kinds)
+
+
+class Reduction(Reducing, name="vector.reduction"):
+    rank_zero_since = 16
+    T = same_type(_Flat)
+    source, acc = operand(T), optional_operand(element_of(T))
+    out = result(element_of(T))
+    flags = floats.fastmath()
+
+    def is_valid(self) -> bool:
+        return suits(self.kind, self.out.type)
+
+    def meaning(self, ctx: Context, source: Shaped, acc: Lane | None) -> Lane:
+        shape = run_shape(ctx, self.source)
+        mask = self.outer_mask(ctx, shape)
+        ctx.spend(sum(shape))
+        lanes = [(is_on(mask, at), source.at(at)) for at in positions(shape)]
+        return reduced(ctx, self.kind, acc, lanes, self.flags)
+
+    @classmethod
+    def draft(cls, builder: Builder, masked: bool) -> Draft:
+        source = cls.draw_source(builder, _Flat)
+        element = source.type.element
+        acc = produced(builder, element) if builder.draw.chance(0.5) else None
+        return Draft([source, acc], [element], draw_kind(builder, element), dims_of(source))
+
+
+class MultiReduction(Reducing, name="vector.multi_reduction"):
+    scalable_since = 19
+    T = same_type(ScalarOrVector)
+    source, acc = operand(RankedVector), operand(T)
+    out = result(T)
+    axes = attribute(Integers, name="reduction_dims")
+
+    def is_valid(self) -> bool:
+        dims = dims_of(self.source)
+        return (
+            dims_of(self.out) == tuple(dim for n, dim in enumerate(dims) if n not in self.axes)
+            and set(self.axes) <= set(range(len(dims)))
+            and self.has_one_element_type()
+            and suits(self.kind, self.out.type.element)
+        )
+
+    def meaning(self, ctx: Context, source: Shaped, acc: Datum) -> Datum:
+        shape, axes = run_shape(ctx, self.source), set(self.axes)
+        mask = self.outer_mask(ctx, shape)
+        inner = [extent for n, extent in enumerate(shape) if n in axes]
+
+        def lane(ctx: Context, at: Position) -> Lane:
+            lanes = []
+            for rest in positions(inner):
+                ctx.spend()
+                kept, gone = iter(at), iter(rest)
+                where = tuple([next(gone if n in axes else kept) for n in range(len(shape))])
+                lanes.append((is_on(mask, where), source.at(where)))
+            return reduced(ctx, self.kind, lane_at(acc, at), lanes)
+
+        return tabulate(ctx, acc.shape, lane) if isinstance(acc, Shaped) else lane(ctx, ())
+
+    @classmethod
+    def draft(cls, builder: Builder, masked: bool) -> Draft:
+        source = cls.draw_source(builder, RankedVector)
+        dims, element = dims_of(source), source.type.element
+        unit, other = builder.draw.pick(((0.6, 0.6), (0.9, 0.1)))
+        axes = [n for n, d in enumerate(dims) if builder.draw.chance(unit if d == UNIT else other)]
+        type = vector_or_scalar([dim for n, dim in enumerate(dims) if n not in axes], element)
+        order = axes[::-1] if builder.draw.chance(0.1) else axes
+        attributes = draw_kind(builder, element) | {"reduction_dims": IntArrayAttr(tuple(order))}
+        return Draft([source, produced(builder, type)], [type], attributes, dims)
+
+
+class Scan(VectorOp, name="vector.scan"):
+    scalable_since = 22
+    T, U = same_type(RankedVector), same_type(Vector)
+    source, initial = operand(T), operand(U)
+    out, last = result(T), result(U)
+    kind = attribute(Kinds)
+    axis = attribute(integer(), name="reduction_dim")
+    inclusive = attribute(enum({integer_attr(n, I1): bool(n) for n in (0, 1)}))
+
+    def is_valid(self) -> bool:
+        dims = dims_of(self.source)
+        return (
+            0 <= self.axis < len(dims)
+            and dims_of(self.initial) == dims[: self.axis] + dims[self.axis + 1 :]
+            and self.has_one_element_type()
+            and suits(self.kind, self.out.type.element)
+        )
+
+    def meaning(self, ctx: Context, source: Shaped, initial: Shaped) -> tuple[Shaped, Shaped]:
+        axis, length = self.axis, run_shape(ctx, self.source)[self.axis]
+
+        def row(ctx: Context, at: Position) -> list[Lane]:
+            ctx.spend(length)
+            lanes = [source.at((*at[:axis], index(n), *at[axis:])) for n in range(length)]
+            first, *others = lanes if self.inclusive else [initial.at(at), *lanes[:-1]]
+            totals = [first]
+            for lane in others:
+                totals.append(
+                    combined(
+                        ctx, self.kind, totals[-1], lane, in_any_order(self.kind, len(totals) + 1)
+                    )
+                )
+            return totals
+
+        slices = tabulate_many(ctx, initial.shape, row, length)
+
+        def lane(at: Position) -> Lane:
+            return pick(at[axis], [part.at(at[:axis] + at[axis + 1 :]) for part in slices])
+
+        return Shaped(source.shape, lane), slices[-1]
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        source = cls.draw_source(builder, RankedVector)
+        dims, element = dims_of(source), source.type.element
+        axis = builder.draw.below(len(dims))
+        type = vector_of(dims[:axis] + dims[axis + 1 :], element)
+        attributes = draw_kind(builder, element) | {"reduction_dim": integer_attr(axis)}
+        return cls.emit(builder, [source, produced(builder, type)], [source.type, type], attributes)

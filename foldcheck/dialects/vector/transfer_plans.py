@@ -1,0 +1,207 @@
+"""Draws transfers, most often much like one that the program has already."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from foldcheck.dialects import Builder
+from foldcheck.dialects.vector.base import Vector
+from foldcheck.dialects.vector.drawing import earlier, leaf, mask_of, produced, since
+from foldcheck.dialects.vector.masking import Draft
+from foldcheck.dialects.vector.shapes import Dim, Dims, dims_of, is_scalable, vector_of
+from foldcheck.dialects.vector.storage import (
+    Bases,
+    draw_base,
+    draw_start,
+    old_base,
+    room_in,
+    type_of,
+)
+from foldcheck.ir import (
+    I1,
+    INDEX,
+    AffineMap,
+    AffineVariable,
+    ArrayAttr,
+    Attribute,
+    IntegerAttr,
+    Operation,
+    TensorType,
+    Type,
+    Value,
+    integer_attr,
+)
+
+READ, WRITE = "vector.transfer_read", "vector.transfer_write"
+Axes = tuple[int | None, ...]
+"""For each dimension of the vector, the base's that it runs along; `None` if it is broadcast."""
+
+
+def axes_of(map: Attribute) -> Axes | None:
+    """`None` for a map that no transfer can have."""
+    if not isinstance(map, AffineMap) or map.symbols:
+        return None
+    named = [entry.position for entry in map.results if isinstance(entry, AffineVariable)]
+    if len(set(named)) + map.results.count(0) != len(map.results):
+        return None
+    return tuple(e.position if isinstance(e, AffineVariable) else None for e in map.results)
+
+
+def mask_order(axes: Axes) -> list[int]:
+    """The dimensions of the vector that its mask has."""
+    return [n for _, n in sorted((axis, n) for n, axis in enumerate(axes) if axis is not None)]
+
+
+class Plan(NamedTuple):
+    base: Value
+    indices: list[Value]
+    axes: Axes
+    dims: Dims
+
+    @property
+    def vector_type(self) -> Type:
+        return vector_of(self.dims, self.base.type.element)
+
+    def size_along(self, axis: int) -> int:
+        return self.dims[self.axes.index(axis)].extent if axis in self.axes else 1
+
+
+def plan_of(op: Operation) -> Plan:
+    vector, base = op.operands[:2] if op.name == WRITE else (op.result, op.operands[0])
+    indices = op.operands[1 + (op.name == WRITE) :][: type_of(base).rank]
+    return Plan(base, indices, axes_of(op.attributes["permutation_map"]) or (), dims_of(vector))
+
+
+def draft_read(builder: Builder, masked: bool) -> Draft:
+    draw = builder.draw
+    if (others := _transfers(builder)) and draw.chance(0.8):
+        plan = _like(builder, draw.pick(others[:1] + others))
+    elif base := old_base(builder, Bases, None, 0):
+        plan = _in(builder, base)
+    else:
+        type = Vector.draw(builder)
+        plan = _around(builder, dims_of(type), type.element)
+    if draw.chance(0.15) and 0 < len(plan.dims) < 4:
+        # One more dimension, or one of the old ones, is broadcast.
+        place, replaced = draw.below(len(plan.dims)), draw.below(2)
+        axes = (*plan.axes[:place], None, *plan.axes[place + replaced :])
+        dim = plan.dims[place] if replaced else Dim(builder.extent())
+        dims = (*plan.dims[:place], dim, *plan.dims[place + replaced :])
+        if since(builder, 19) or not is_scalable(dims):
+            plan = plan._replace(axes=axes, dims=dims)
+    padding = leaf(builder, plan.base.type.element)
+    return _finished(builder, plan, [plan.base, plan.indices, padding], [plan.vector_type], masked)
+
+
+def draft_write(builder: Builder, masked: bool) -> Draft:
+    draw, vector = builder.draw, None
+    others = [op for op in _transfers(builder) if None not in plan_of(op).axes]
+    if others and draw.chance(0.75):
+        plan = _like(builder, other := draw.pick(others[:1] + others))
+        if other.name == READ and other.result.type is plan.vector_type and draw.chance(0.85):
+            vector = other.result
+    else:
+        vector = builder.existing(lambda value: Vector.accepts(value.type))
+        type = vector.type if vector else Vector.draw(builder)
+        plan = _around(builder, dims_of(type), type.element)
+    vector = vector or produced(builder, plan.vector_type)
+    types = [plan.base.type] if isinstance(plan.base.type, TensorType) else []
+    return _finished(builder, plan, [vector, plan.base, plan.indices], types, masked)
+
+
+def _transfers(builder: Builder) -> list[Operation]:
+    return earlier(builder, READ, WRITE)
+
+
+def _like(builder: Builder, other: Operation) -> Plan:
+    """The same transfer, on what `other` leaves behind, with one or two things changed at times."""
+    draw, plan = builder.draw, plan_of(other)
+    if other.name == WRITE and other.results and draw.chance(0.92):
+        plan = plan._replace(base=other.result)
+    elif draw.chance(0.35):
+        plan = plan._replace(base=builder.argument(plan.base.type))
+    if draw.chance(0.08):
+        return _in(builder, plan.base)._replace(indices=plan.indices)
+    if plan.indices and draw.chance(0.3):
+        indices, axis = list(plan.indices), draw.below(len(plan.indices))
+        indices[axis] = _draw_index(builder, plan, axis)
+        start = _constant(plan.indices[axis])
+        if start is not None and axis in plan.axes and draw.chance(0.6):
+            size = plan.size_along(axis)
+            indices[axis] = builder.constant(INDEX, start + draw.pick((size, size, size - 1, 1)))
+        plan = plan._replace(indices=indices)
+    if len(plan.axes) > 1 and draw.chance(0.25):
+        order = draw.permutation(len(plan.axes))
+        plan = plan._replace(axes=tuple(plan.axes[n] for n in order))
+        if draw.chance(0.7) and (since(builder, 19) or not plan.dims[-1].scalable):
+            plan = plan._replace(dims=tuple(plan.dims[n] for n in order))
+    return plan
+
+
+def _draw_axes(builder: Builder, count: int, rank: int) -> Axes:
+    order = builder.draw.permutation(rank) if builder.draw.chance(0.3) else range(rank)
+    return tuple(order[rank - count :])
+
+
+def _in(builder: Builder, base: Value) -> Plan:
+    shape = type_of(base).shape
+    count = builder.draw.integer(0, len(shape)) if builder.draw.chance(0.3) else len(shape)
+    axes = _draw_axes(builder, min(count, 3), len(shape))
+    dims = tuple(room_in(builder, shape[axis or 0]) for axis in axes)
+    return _with_indices(builder, Plan(base, [], axes, dims))
+
+
+def _around(builder: Builder, dims: Dims, element: Type) -> Plan:
+    base = old_base(builder, Bases, element, len(dims)) if builder.draw.chance(0.5) else None
+    rank = type_of(base).rank if base else len(dims) + builder.draw.pick((0, 0, 0, 1, 1, 2))
+    axes = _draw_axes(builder, len(dims), rank)
+    sizes = [dims[axes.index(n)] if n in axes else Dim(builder.extent()) for n in range(rank)]
+    base = base or draw_base(builder, sizes, element, tensors=0.7)
+    return _with_indices(builder, Plan(base, [], axes, dims))
+
+
+def _with_indices(builder: Builder, plan: Plan) -> Plan:
+    axes = range(type_of(plan.base).rank)
+    if builder.draw.chance(0.35):
+        return plan._replace(indices=[builder.constant(INDEX, 0) for _ in axes])
+    return plan._replace(indices=[_draw_index(builder, plan, axis) for axis in axes])
+
+
+def _draw_index(builder: Builder, plan: Plan, axis: int) -> Value:
+    extent = type_of(plan.base).shape[axis]
+    return draw_start(builder, extent, plan.size_along(axis), 0.15 if axis in plan.axes else 0.01)
+
+
+def _constant(value: Value) -> int | None:
+    attribute = value.owner.attributes.get("value") if value.owner else None
+    return attribute.value if isinstance(attribute, IntegerAttr) else None
+
+
+def _may_be_inside(plan: Plan, axis: int) -> bool:
+    start, extent = _constant(plan.indices[axis]) or 0, type_of(plan.base).shape[axis]
+    return 0 <= start <= (extent or 2**10) - plan.size_along(axis)
+
+
+def _finished(
+    builder: Builder,
+    plan: Plan,
+    operands: Sequence[Value | Sequence[Value]],
+    types: Sequence[Type],
+    masked: bool,
+) -> Draft:
+    draw, order = builder.draw, mask_order(plan.axes)
+    promising = draw.pick((0.0, 1.0, 1.0, 0.5))
+    promises = [
+        axis is None or (_may_be_inside(plan, axis) and draw.chance(promising))
+        for axis in plan.axes
+    ]
+    results = tuple(0 if axis is None else AffineVariable("d", axis) for axis in plan.axes)
+    attributes = {
+        "permutation_map": AffineMap(len(plan.indices), 0, results),
+        "in_bounds": ArrayAttr(tuple(integer_attr(promise, I1) for promise in promises)),
+    }
+    dims = tuple(plan.dims[n] for n in order)
+    # 15 gives a permuted mask another shape, and up to 16 no mask is scalable.
+    if not since(builder, 19 if is_scalable(dims) else 16 if order != sorted(order) else 0):
+        dims = ()
+    mask = mask_of(builder, dims) if dims and not masked and draw.chance(0.25) else None
+    return Draft([*operands, mask], types, attributes, dims)
