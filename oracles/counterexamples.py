@@ -61,7 +61,7 @@ def _show(run: Run, datum: Any, type: Type, witness: Witness, *, at_entry: bool)
     extents = [witness.value(extent) for extent in datum.shape]
     if not 0 < math.prod(extents) <= _MAX_SHOWN_LANES:
         return f"[{'x'.join(map(str, extents))} lanes] : {type}"
-    rows = [datum.at(at).show(type.element, witness.value) for at in positions(extents)]
+    rows = [datum.at(at).show(type.element.element, witness.value) for at in positions(extents)]
     for extent in reversed(extents):
         rows = [f"[{', '.join(rows[n : n + extent])}]" for n in range(0, len(rows), extent)]
     return f"{rows[0]} : {type}"

@@ -95,6 +95,9 @@ class Comparison:
         self.add(old.mismatch(new, self.before.ctx.contested) & when, describe, (old, new))
 
     def _compare_shaped(self, label: str, type: Type, old: Shaped, new: Shaped, when: Term) -> None:
+        if len(old.shape) != len(new.shape):
+            self.add(when & ~old.shape_poison, lambda _: f"{label} has another rank")
+            return
         reshaped = ~same(old.shape, new.shape)
         self.add(unless(reshaped, old.shape_poison) & when, lambda _: f"{label} has another shape")
         few = few_positions(old.shape)

@@ -21,8 +21,8 @@ from foldcheck.terms.logic import OR, unless
 from foldcheck.terms.term import UNKNOWN
 
 THOROUGH = 3_000_000
-QUICK = 100_000
-"""Efforts for a user's own functions and for generated ones: about a second, and a thirtieth."""
+QUICK = 20_000
+"""Efforts for a user's own functions and for generated ones: about a second, and 10 ms."""
 
 _REMARK = 5_000
 _SAMPLES = 3
@@ -137,6 +137,9 @@ class _Attempt:
     def judge(self) -> Judgement:
         # If the input can always copy the output's choices, that is a proof with no quantifier.
         shared = self.compare(separate=False, lenient=False)
+        if self.scenario.sampled:
+            # No proof can come, so the solver only hunts.
+            self.effort = min(self.effort, max(QUICK, self.effort // 10))
         found = satisfy(shared.fails, self.effort)
         if found is NoModel.IMPOSSIBLE:
             return self.no_difference(shared)

@@ -28,7 +28,7 @@ def satisfy(formula: Term, effort: int) -> Witness | NoModel:
     if cells > _CHEAP_TO_ENUMERATE:
         if witness := samples.first_true(order, samples.sampled(order)):
             return witness
-        can_enumerate = cells <= effort * _CELLS_PER_EFFORT
+        can_enumerate = cells <= max(effort, _LEAST_EFFORT) * _CELLS_PER_EFFORT
         answer = _by_solver(order, min(effort, cells // _CELLS_PER_EFFORT))
         if not can_enumerate or answer is NoModel.IMPOSSIBLE or isinstance(answer, Witness):
             return answer

@@ -72,7 +72,9 @@ class FunctionBuilder(Builder):
         if kind >= 23 and (old := [v for v in self.visible + self.leaves if fits(v.type)]):
             return draw.pick(old)
         type = wanted.draw(self) if isinstance(wanted, Constraint) else wanted
-        if kind == 22 and self.knows("ub.poison") and not isinstance(type, MemRefType):
+        # Poison spreads through scalar ops and leaves nothing to judge, so there it is rarer.
+        is_poison = kind == 22 and (type.element is not type or draw.chance(0.4))
+        if is_poison and self.knows("ub.poison") and not isinstance(type, MemRefType):
             return self.constant(type, POISON)
         # The first operand of all is mostly an argument, so that there is something to vary.
         if kind >= (7 if self.leaves else 16) and kind < 23 and has_constants(type):

@@ -1,5 +1,6 @@
 """The one grammar of programs: short chains of ops, each mostly fed by the one before."""
 
+import math
 from collections.abc import Callable, Sequence
 
 from foldcheck.dialects import Derived, Discard, Draw, Op, registry
@@ -28,21 +29,19 @@ class Grammar:
         accepts_attribute: Callable[[str, str], bool] = lambda op, attribute: True,
         accepts_type: Callable[[Type], bool] = lambda type: True,
     ) -> None:
-        self.ops = [op for op in ops if op.can_generate]
-        self.producers = [op for op in producers if op.can_generate]
+        self.ops = _weighted(ops)
+        self.producers = _weighted(producers)
         self.known_ops = known_ops
         self.accepts_attribute = accepts_attribute
         self.elements = ElementTypes(accepts_type)
         self._known = dict.fromkeys([op.name for op in (*ops, *producers)], True)
         self._consumers: dict[Type, list[type[Op]]] = {}
-        self._relatives = {
-            op: [
-                other
-                for other in self.ops
-                if other is op or other.__base__ is op.__base__ is not Op
-            ]
-            for op in self.ops
-        }
+        families: dict[type | None, list[type[Op]]] = {}
+        self._relatives: dict[type[Op], list[type[Op]]] = {}
+        for op in self.ops:
+            family = families.setdefault(op if op.__base__ is Op else op.__base__, [])
+            family.append(op)
+            self._relatives[op] = family
 
     @classmethod
     def for_engine(
@@ -91,6 +90,13 @@ class Grammar:
             known = self.known_ops(names)
             self._known = {name: name in known for name in names} | self._known
         return self._known[op]
+
+
+def _weighted(ops: Sequence[type[Op]]) -> list[type[Op]]:
+    """Those that can be generated, each as often as it should be drawn."""
+    drawn = [op for op in ops if op.can_generate]
+    unit = math.gcd(*[op.weight for op in drawn])
+    return [op for op in drawn for _ in range(op.weight // unit)]
 
 
 def _can_take(op: type[Op], type: Type) -> bool:

@@ -37,6 +37,8 @@ class Op:
     """A terminator with no meaning hands its operands to the op around it."""
     generated: ClassVar[bool] = True
     """False for an op that only other ops' generators, or none, can place."""
+    weight: ClassVar[int] = 4
+    """How often it is drawn, beside other ops. Lower it where many ops share one folder."""
     can_prove: ClassVar[bool] = True
     """False where the best verdict is `tested`, unless both sides compute the same."""
     meaning: ClassVar[Callable[..., Any] | None] = None

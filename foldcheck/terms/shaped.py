@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any, Self
 
+from foldcheck.errors import Unsupported
 from foldcheck.ir import signed
 from foldcheck.terms.data import Datum, Lane
 from foldcheck.terms.logic import all_of
@@ -124,6 +125,8 @@ class Shaped(Datum):
     def merge(self, condition: Term, other: Self) -> Self:
         if condition.known is not None or self is other:
             return other if condition is FALSE else self
+        if len(self.shape) != len(other.shape):
+            raise Unsupported("the rank of a tensor depends on a condition")
         return type(self)(
             [condition.select(a, b) for a, b in zip(self.shape, other.shape, strict=True)],
             lambda at: self.at(at).merge(condition, other.at(at)),

@@ -9,7 +9,7 @@ from foldcheck.dialects.runtime import lanes
 from foldcheck.dialects.runtime.graphs import run_graph
 from foldcheck.dialects.runtime.opaque import stand_in
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Block, Operation, Region, ShapedType
+from foldcheck.ir import Block, Operation, Region, ShapedType, Type
 from foldcheck.terms import FALSE, Datum, Shaped, any_of
 
 if TYPE_CHECKING:
@@ -86,17 +86,21 @@ def _apply(ctx: "Context", instance: Op, operands: list[Any]) -> Sequence[Datum]
         results = [
             x.poison_if(mismatch) for x in lanes.tabulate_many(ctx, shape, lane, len(outputs))
         ]
-    return [_with_shape_poison(x, o.type, operands) for x, o in zip(results, outputs, strict=False)]
+    pairs = zip(operands, instance.operation.operands, strict=True)
+    sources = [x.shape_poison for x, v in pairs if isinstance(x, Shaped) and _is_dynamic(v.type)]
+    if (inherited := any_of(sources)) is FALSE:
+        return results
+    # Dynamic extents that may come from poison ones are poison.
+    return [
+        Shaped(x.shape, x.at, x.shape_poison | inherited)
+        if isinstance(x, Shaped) and _is_dynamic(value.type)
+        else x
+        for x, value in zip(results, outputs, strict=False)
+    ]
 
 
-def _with_shape_poison(result: Datum, type: Any, operands: list[Any]) -> Datum:
-    """Dynamic extents that may come from poison ones are poison."""
-    if not isinstance(result, Shaped) or None not in type.shape:
-        return result
-    inherited = any_of([x.shape_poison for x in (result, *operands) if isinstance(x, Shaped)])
-    return (
-        result if inherited is result.shape_poison else Shaped(result.shape, result.at, inherited)
-    )
+def _is_dynamic(type: Type) -> bool:
+    return not isinstance(type, ShapedType) or None in type.shape
 
 
 def call(ctx: "Context", instance: Op, operands: Sequence[Any]) -> Sequence[Any]:

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from foldcheck.dialects.runtime.lanes import static_shape, tabulate
+from foldcheck.dialects.runtime.unranked import ranked
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
     Attribute,
@@ -14,6 +15,7 @@ from foldcheck.ir import (
     ShapedType,
     SparseAttr,
     Type,
+    UnrankedType,
 )
 from foldcheck.limits import DYNAMIC_EXTENT_BITS
 from foldcheck.terms import FALSE, TRUE, Datum, Lane, Position, Shaped, Symbol, Term, unknown
@@ -56,6 +58,8 @@ def input_shape(
 
 def input_value(ctx: "Context", type: Type, name: Hashable, at: Sequence[Term] = ()) -> Datum:
     """An unknown value, such as an argument. Both sides get the same one for one name and `at`."""
+    if isinstance(type, UnrankedType):
+        type = ranked(ctx, type, name)
     if not isinstance(type, ShapedType):
         return input_lane(ctx, _plain(type), name, at)
     shape = input_shape(ctx, type, name, at)
@@ -102,6 +106,8 @@ def constant_value(ctx: "Context", attribute: Attribute) -> Datum:
 
 
 def poison(ctx: "Context", type: Type) -> Datum:
+    if isinstance(type, UnrankedType):
+        type = ranked(ctx, type, None)
     if not isinstance(type, ShapedType):
         return poison_lane(ctx.scalar_type(_plain(type)))
     if None in type.shape:
