@@ -17,7 +17,7 @@ class NoModel(Enum):
 
 _VALUE = re.compile(r"\(v\d+\s+(?:#x([0-9a-f]+)|#b([01]+)|(true|false))\)")
 _PREPARE = "simplify propagate-values solve-eqs"
-_BITS = f"(then {_PREPARE} simplify bit-blast sat)"
+_BITS = f"(then {_PREPARE} max-bv-sharing bit-blast aig sat)"
 _FUNCTIONS = f"(then {_PREPARE} smt)"
 _FLOATS = "qffpbv"
 _thread = threading.local()

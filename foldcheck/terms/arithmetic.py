@@ -3,6 +3,7 @@
 Division by zero has SMT-LIB's value. A meaning says that it is undefined.
 """
 
+import math
 from collections.abc import Iterable
 from functools import reduce
 from typing import Any
@@ -119,8 +120,9 @@ def multiply(*operands: Term) -> Term:
         if operand.op is CONSTANT:
             factor *= operand.value
             continue
-        if operand.op is SUM and len(operand.args) == 1 and operand.value[1] == 0:
-            factor, operand = factor * operand.value[0][0], operand.args[0]
+        if operand.op is SUM and (common := math.gcd(*operand.value[0], operand.value[1])) > 1:
+            parts = zip([inner // common for inner in operand.value[0]], operand.args, strict=True)
+            factor, operand = factor * common, linear(parts, operand.value[1] // common, width)
         flat = operand.op is PRODUCT and len(operand.args) <= logic.MAX_FLAT
         args += operand.args if flat else (operand,)
         reach *= operand.maximum
