@@ -15,7 +15,7 @@ from foldcheck.campaign.downstream.benches import with_borrowed_meanings, with_c
 from foldcheck.campaign.results import Report
 from foldcheck.campaign.trials import Bench
 from foldcheck.dialects import Op, registry
-from foldcheck.engines.xdsl.dialects import Subject, adopt, has_rewrites, ops_of
+from foldcheck.engines.xdsl.dialects import Subject, adopt, has_rewrites, op_named, ops_of
 from foldcheck.engines.xdsl.engine import xdsl_engine
 from foldcheck.engines.xdsl.interpreting import can_interpret
 from foldcheck.engines.xdsl.meanings import Meaning, declaration
@@ -114,7 +114,11 @@ def _carriers(types: object) -> dict[Type, Type]:
 
 def _bench(meanings: Mapping[str, type[Op]], carriers: Mapping[Type, Type]) -> Bench:
     given = {name: op for name, op in meanings.items() if not _is_built_in(name)}
-    options = Options(meanings=lambda op: given.get(op.name), effort=QUICK)
+    options = Options(
+        meanings=lambda op: given.get(op.name),
+        effort=QUICK,
+        is_registered=lambda name: op_named(name) is not None,
+    )
 
     def judge_carried(before: Program, after: Program) -> Judgement:
         return judge(with_carriers(before, carriers), with_carriers(after, carriers), options)

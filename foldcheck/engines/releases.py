@@ -7,7 +7,7 @@ those between, the numbers follow LLVM's history.
 import re
 from typing import NamedTuple
 
-from foldcheck.ir import FloatType, IntegerType, Type
+from foldcheck.ir import ComplexType, FloatType, IntegerType, Type
 
 NEWEST = 22
 
@@ -161,6 +161,8 @@ class Release(NamedTuple):
 
     def has_type(self, type: Type) -> bool | None:
         """`None` where only the binary can tell."""
+        if isinstance(type, ComplexType):
+            return self.has_type(type.part)
         if isinstance(type, IntegerType) or type.text in _FIRST_FLOATS:
             return True
         # These releases cannot read a float constant of more than 64 bits.

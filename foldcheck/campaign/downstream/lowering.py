@@ -4,6 +4,7 @@ A lowering runs folders too, and on a whole program it would repeat the fold und
 sides. So each op is lowered alone, on arguments, and the bodies are put together here.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -20,9 +21,14 @@ from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Block, Operation, Program, Type, Value, programs_in, read_operations
 from foldcheck.protocol.engine import Failure
+from foldcheck.protocol.verdicts import Verdict
 
 _CAST = "builtin.unrealized_conversion_cast"
 _MAX_KEPT = 20_000
+_SCOUTS = 3
+
+_Form = tuple[str | bool, ...]
+"""An op's name, and which of its operands are arguments."""
 
 
 class Body(NamedTuple):
@@ -56,28 +62,61 @@ class Lowering:
     def __init__(self, engine: TextEngine) -> None:
         self.engine = engine
         self._bodies: dict[str, Body | str] = {}
+        self._tries: Counter[_Form] = Counter()
+        self._deaths: defaultdict[_Form, list[Failure]] = defaultdict(list)
 
     def prepare(self, programs: Iterable[Program]) -> None:
         """Lowers all the unknown ops of `programs`, in few batches."""
         if len(self._bodies) > _MAX_KEPT:
             self._bodies.clear()
-        ops = [op for program in programs for op in _unknown_ops(program)]
-        free = [alone(op) for op in ops]
-        texts = self._lower(free)
-        stubborn = [op for op, text in zip(ops, texts, strict=True) if self._has_failed(text)]
-        self._lower([alone(op, kept) for op in stubborn for kept in _ways(op)[1:]])
+        pending = [(op, _ways(op)) for program in programs for op in _unknown_ops(program)]
+        while pending:
+            bodies = self._bodies_of([alone(op, ways[0]) for op, ways in pending])
+            pending = [
+                (op, ways[1:])
+                for (op, ways), body in zip(pending, bodies, strict=True)
+                if ways[1:] and not isinstance(body, Body)
+            ]
 
-    def _has_failed(self, text: str) -> bool:
-        return isinstance(self._bodies[text], str)
-
-    def _lower(self, singles: Sequence[Program]) -> list[str]:
+    def _bodies_of(self, singles: Sequence[Program]) -> list[Body | str]:
         texts = list(map(str, singles))
         new = {t: single for t, single in zip(texts, singles, strict=True) if t not in self._bodies}
-        batch = list(new.values())
-        lowered = self.engine.fold_with(batch, self.engine.flags)
-        folded = self.engine.fold_with(batch, without_patterns(DEFAULT))
-        self._bodies.update(zip(new, map(_body, batch, lowered, folded), strict=True))
-        return texts
+        if not new:
+            return [self._bodies[text] for text in texts]
+        # Each death costs a process, so a few of each form go ahead of the rest.
+        places = self._tries.copy()
+        scouts = {}
+        for text, single in new.items():
+            places[_form(single)] += 1
+            if places[_form(single)] <= _SCOUTS:
+                scouts[text] = single
+        self._lower(scouts)
+        self._lower({text: single for text, single in new.items() if text not in scouts})
+        return [self._bodies[text] for text in texts]
+
+    def _lower(self, singles: dict[str, Program]) -> None:
+        spared = {text: self._certain_death(_form(single)) for text, single in singles.items()}
+        sent = [single for text, single in singles.items() if not spared[text]]
+        answers = dict(zip(sent, self.engine.fold_with(sent, self.engine.flags), strict=True))
+        for single, answer in answers.items():
+            self._tries[_form(single)] += 1
+            if isinstance(answer, Failure) and answer.verdict in (Verdict.CRASH, Verdict.HANG):
+                self._deaths[_form(single)].append(answer)
+        bodies = {t: _body(single, spared[t] or answers[single]) for t, single in singles.items()}
+        good = [text for text, body in bodies.items() if isinstance(body, Body)]
+        folded = self.engine.fold_with([singles[t] for t in good], without_patterns(DEFAULT))
+        for text, answer in zip(good, folded, strict=True):
+            op = the_op(singles[text])
+            left = [o.name for o in answer.function.walk()] if isinstance(answer, Program) else []
+            if op.operands and op.name not in left:
+                bodies[text] = (
+                    f"the lowering of {op.name} only repeats its fold; declare its meaning"
+                )
+        self._bodies.update(bodies)
+
+    def _certain_death(self, form: _Form) -> Failure | None:
+        deaths = self._deaths[form]
+        return deaths[0] if 2 * len(deaths) > self._tries[form] >= _SCOUTS else None
 
     def composed(self, program: Program) -> Composed:
         result = Composed(program.clone(), set(), {}, {})
@@ -121,8 +160,7 @@ class Lowering:
         """The op's body with the fewest operands kept constant, or why it has none."""
         reason = ""
         for kept in _ways(op):
-            (text,) = self._lower([alone(op, kept)])
-            body = self._bodies[text]
+            (body,) = self._bodies_of([alone(op, kept)])
             if isinstance(body, Body):
                 return kept, body
             reason = body
@@ -135,13 +173,18 @@ def _unknown_ops(program: Program) -> Iterator[Operation]:
             yield from (op for op in block.operations[:-1] if not has_meaning(op))
 
 
+def _form(single: Program) -> _Form:
+    op = the_op(single)
+    return op.name, *(value.owner is None for value in op.operands)
+
+
 def _ways(op: Operation) -> list[Sequence[int]]:
     """Which operands to keep constant: none if possible, and else the last, such as a shape."""
     places = literal_places(op)
     return [places[start:] for start in range(len(places), -1, -1)]
 
 
-def _body(single: Program, lowered: Program | Failure, folded: Program | Failure) -> Body | str:
+def _body(single: Program, lowered: Program | Failure) -> Body | str:
     op = the_op(single)
     if isinstance(lowered, Failure):
         if lowered.key not in TextEngine.MISMATCHES or not lowered.output:
@@ -156,9 +199,6 @@ def _body(single: Program, lowered: Program | Failure, folded: Program | Failure
     new = [*lowered.entry.arguments, *lowered.entry.operations[-1].operands]
     if len(lowered.function.regions[0]) > 1 or len(old) != len(new):
         return f"the lowering of {op.name} makes branches, or splits a value; stop it earlier"
-    survives = isinstance(folded, Program) and op.name in [o.name for o in folded.function.walk()]
-    if op.operands and not survives:
-        return f"the lowering of {op.name} only repeats its fold; declare its meaning"
     pairs = [(a.type, b.type) for a, b in zip(old, new, strict=True)]
     return Body(lowered, {a: b for a, b in pairs if a is not b})
 

@@ -22,7 +22,7 @@ from foldcheck.ir import (
     parse_type,
 )
 from foldcheck.protocol.engine import Failure
-from foldcheck.strategies.constant_values import draw_constant, has_constants
+from foldcheck.strategies.constant_values import draw_constant, has_constants, splat
 from foldcheck.strategies.draws import SeededDraw
 
 Instances = dict[str, list[Program]]
@@ -46,7 +46,32 @@ def varied(seeds: Instances, engine: TextEngine) -> Instances:
     for vary in (_other_elements, _other_settings):
         more = _valid_variants(found, vary, engine)
         found = {name: _distinct([*found[name], *more[name]]) for name in found}
-    return found
+    return _without_picky(found, engine)
+
+
+def _without_picky(found: Instances, engine: TextEngine) -> Instances:
+    """Drops the instances whose verifier takes an argument, but not any constant in its place."""
+    singles = [single for some in found.values() for single in some]
+    answers = engine.fold_with(list(map(_on_constants, singles)), ())
+    picky = {
+        single
+        for single, answer in zip(singles, answers, strict=True)
+        if isinstance(answer, Failure) and not answer.verdict.is_finding
+    }
+    return {name: [s for s in some if s not in picky] or some for name, some in found.items()}
+
+
+def _on_constants(single: Program) -> Program:
+    single = single.clone()
+    op = the_op(single)
+    for place, value in enumerate(op.operands):
+        if value.owner is None and has_constants(value.type):
+            attributes = {"value": splat(value.type, 1)}
+            single.entry.operations.insert(
+                0, Operation("arith.constant", (), [value.type], attributes)
+            )
+            op.operands[place] = single.entry.operations[0].result
+    return single
 
 
 def _distinct(programs: Sequence[Program]) -> list[Program]:

@@ -11,7 +11,7 @@ from foldcheck.engines.opt.failures import death, has_died, refusal
 from foldcheck.engines.pipelines import PipelineError, split_flags, without_patterns
 from foldcheck.engines.releases import NEWEST, Release
 from foldcheck.engines.text_engine import FAILS_VERIFIER, Answered, Chunk, T, TextEngine, unwrapped
-from foldcheck.ir import Program, Type
+from foldcheck.ir import FLOAT_FORMATS, Program, Type, float_type
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
@@ -162,8 +162,11 @@ class OptEngine(TextEngine):
         if known is not None:
             return known
         if type not in self._known_types:
-            ((_, answer),) = self._runner().run([_Text(f'"a.b"() : () -> ({type})')])
-            self._known_types[type] = isinstance(answer, str)
+            # One start answers for all the types that a generator is about to ask for.
+            types = {type, *map(float_type, FLOAT_FORMATS)} - self._known_types.keys()
+            probes: dict[Chunk[str], Type] = {_Text(f'"a.b"() : () -> ({t})'): t for t in types}
+            for probe, answer in self._runner().run([*probes]):
+                self._known_types[probes[probe]] = isinstance(answer, str)
         return self._known_types[type]
 
     def show(self, programs: Sequence[Program]) -> list[str | None]:
