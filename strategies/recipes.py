@@ -17,10 +17,10 @@ Step = tuple[str, Sequence[Decision]]
 
 
 class Recipe(NamedTuple):
-    """A `linked` program is one chain with plain operands, as rules for two ops need."""
+    """`builder` gives the ops their operands, in its own style."""
 
     steps: Sequence[Step] = ()
-    linked: bool = False
+    builder: type[FunctionBuilder] = FunctionBuilder
 
 
 _T = TypeVar("_T")
@@ -37,7 +37,7 @@ class RecipeDraw(Draw):
     """
 
     def __init__(self, random: Random, ops: Mapping[str, type[Op]], recipe: Recipe) -> None:
-        self.linked = recipe.linked
+        self._builder = recipe.builder
         self._random = random
         self._ops = ops
         self._planned: dict[int, list[int]] = {}
@@ -48,7 +48,12 @@ class RecipeDraw(Draw):
     @property
     def recipe(self) -> Recipe:
         """What was really decided."""
-        return Recipe(self._steps, self.linked)
+        return Recipe(self._steps, self._builder)
+
+    def next_op(self) -> list[type[Op]]:
+        """The op of the next step, as a list to pick from; empty if any will do."""
+        op = self._ops.get(self.pending[-1][0])
+        return [op] if op else []
 
     def below(self, limit: int) -> int:
         if limit <= 1:
@@ -69,7 +74,9 @@ class RecipeDraw(Draw):
         if not (isinstance(first, type) and issubclass(first, Op)):
             return options[self.below(len(options))]
         name, decisions = self.pending.pop() if self.pending else _ANY_OP
-        op = self._ops.get(name) or cast(type[Op], self._random.choice(options))
+        op = self._ops.get(name)
+        if op is None or op not in options:
+            op = cast(type[Op], self._random.choice(options))
         self._planned, self._decisions = {}, []
         for limit, choice in reversed(decisions):
             self._planned.setdefault(limit, []).append(choice)
@@ -99,6 +106,12 @@ class _LinkedBuilder(FunctionBuilder):
         return value
 
 
+class _ConstantBuilder(FunctionBuilder):
+    def value(self, wanted: Constraint | Type) -> Value:
+        type = wanted.draw(self) if isinstance(wanted, Constraint) else wanted
+        return self.constant(type) if has_constants(type) else super().value(type)
+
+
 def _is_neutral(constant: Attribute) -> bool:
     return isinstance(constant, IntegerAttr) and abs(constant.value) <= 1
 
@@ -111,15 +124,20 @@ def chain(grammar: Grammar, others: Sequence[Recipe], random: Random) -> Recipe:
     if others and random.random() < 0.5:
         names = [name for name, _ in random.choice(others).steps]
         steps[0] = random.choice(names), ()
-    return Recipe(steps, linked=True)
+    return Recipe(steps, _LinkedBuilder)
+
+
+def constant_folding(grammar: Grammar, random: Random) -> Recipe:
+    """One op of constants alone."""
+    return Recipe([(random.choice(grammar.ops).name, ())], _ConstantBuilder)
 
 
 def follow(grammar: Grammar, draw: RecipeDraw) -> Program:
     """The program of the draw's recipe. Raises `Discard` where that leads nowhere."""
-    builder = (_LinkedBuilder if draw.linked else FunctionBuilder)(grammar, draw)
+    builder = draw.recipe.builder(grammar, draw)
     for _ in range(len(draw.pending)):
         if draw.pending:
-            builder.grow(1)
+            builder.grow(1, draw.next_op())
     return builder.finish()
 
 

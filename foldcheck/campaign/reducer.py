@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from foldcheck.campaign.causes import computing_ops
 from foldcheck.campaign.edits import CUTS, POLISHES, Pass
-from foldcheck.campaign.edits.operations import early_parts, spliced
-from foldcheck.campaign.trials import Bench, Trial
-from foldcheck.ir import Operation, Program
+from foldcheck.campaign.edits.parts import Part, parts
+from foldcheck.campaign.trials import Bench, Trial, internal_error
+from foldcheck.ir import Program
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
@@ -24,11 +24,11 @@ _MAX_HANGS = 8
 
 
 class _Candidate(NamedTuple):
-    """With `part_of` set, this is an early part, folded only to be spliced in at that op."""
+    """A `part` is folded only to be spliced in."""
 
     program: Program
     stage: int
-    part_of: Operation | None = None
+    part: Part | None = None
 
 
 class Reduction:
@@ -37,6 +37,7 @@ class Reduction:
     def __init__(self, trial: Trial, polish: bool = True) -> None:
         self.best = trial
         self.done = False
+        self.error: str | None = None
         self._passes: tuple[Pass, ...] = CUTS
         if polish and trial.verdict is not Verdict.HANG:
             self._passes += POLISHES
@@ -58,7 +59,7 @@ class Reduction:
                 if self._is_new(candidate):
                     yield _Candidate(candidate, stage)
             if stage == len(CUTS) - 1 and self.best.verdict is not Verdict.HANG:
-                yield from (_Candidate(part, 0, op) for op, part in early_parts(program))
+                yield from (_Candidate(part.program, 0, part) for part in parts(program))
 
     def _is_new(self, program: Program) -> bool:
         text = str(program)
@@ -66,16 +67,20 @@ class Reduction:
 
     def propose(self, width: int) -> list[_Candidate]:
         width, self._width = min(width, self._width), 2 * self._width
-        batch, self._splices = [*self._splices, *islice(self._queue, width)], []
+        try:
+            batch, self._splices = [*self._splices, *islice(self._queue, width)], []
+        except Exception as error:
+            # Edits meet ops of any shape, and one that trips must not cost the finding.
+            batch, self.error = [], internal_error(error)
         spent = self.best.verdict is Verdict.HANG and self._steps >= _MAX_HANGS
         self.done = not batch or spent or len(self._tried) > _MAX_CANDIDATES
         return [] if self.done else batch
 
     def consider(self, bench: Bench, candidate: _Candidate, answer: Program | Failure) -> bool:
         """Whether the candidate became the best."""
-        if candidate.part_of:
+        if candidate.part:
             if isinstance(answer, Program):
-                self._splice(candidate.part_of, candidate.program, answer)
+                self._splice(candidate.part, answer)
             return False
         self._tried.add(str(candidate.program))
         if isinstance(answer, Program) and self.best.after is None:
@@ -91,12 +96,12 @@ class Reduction:
         self._restart(candidate.stage)
         return True
 
-    def _splice(self, op: Operation, part: Program, folded: Program) -> None:
-        """Does the engine's early, right steps for it, so that the first wrong one is left."""
-        if len(folded.function.regions[0]) > 1 or folded.type is not part.type:
+    def _splice(self, part: Part, folded: Program) -> None:
+        """Does the engine's right steps for it, so that the first wrong one is left."""
+        if len(folded.function.regions[0]) > 1 or folded.type is not part.program.type:
             return
-        if not folded.same_as(part):
-            program = spliced(self.best.before, op, folded)
+        if not folded.same_as(part.program):
+            program = part.spliced(self.best.before, folded)
             size, best = len(computing_ops(program)), len(computing_ops(self.best.before))
             if size <= best and self._is_new(program):
                 self._splices.append(_Candidate(program, 0))

@@ -1,5 +1,6 @@
 """What a run hands back: findings, one to a cause, and the report around them."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +12,8 @@ from foldcheck.campaign.trials import INTERNAL_ERROR, Trial
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.verdicts import Counterexample, Judgement, Verdict
+
+_PLACE = re.compile(r"^.*?:\d+:\d+: ")
 
 
 class Place(NamedTuple):
@@ -116,7 +119,7 @@ class Tally:
         verdict, reason = judgement.verdict, judgement.reason or ""
         self.counts[verdict] += 1
         if verdict is Verdict.REJECTED:
-            self.rejections[reason] += 1
+            self.rejections[_PLACE.sub("", reason)] += 1
         elif verdict is Verdict.UNSUPPORTED and reason.startswith(INTERNAL_ERROR):
             self.internal_errors[reason] += 1
         elif verdict is Verdict.UNSUPPORTED:

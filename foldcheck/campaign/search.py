@@ -16,7 +16,7 @@ from foldcheck.campaign.results import Place, Sample
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Harvest, Task
 from foldcheck.campaign.triage import Hit, Memory, causes_within
-from foldcheck.campaign.trials import Trial
+from foldcheck.campaign.trials import Trial, internal_error
 from foldcheck.campaign.workers import Plan
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
@@ -56,7 +56,8 @@ class Source(ABC):
         return self
 
     @abstractmethod
-    def programs(self, engine: Engine, batch: Batch, random: Random) -> Iterator[Drawn]: ...
+    def programs(self, engine: Engine, batch: Batch, random: Random) -> Iterator[Drawn | Exception]:
+        """An exception stands for a bug in a generator, which must not end the run."""
 
 
 class Batch(NamedTuple):
@@ -77,7 +78,7 @@ class SearchTask(Task):
 
     def run(self) -> Harvest:
         bench, harvest, hits = self.setup.bench(), Harvest(), []
-        drawn = list(self._draw(bench.engine))
+        drawn = list(self._draw(bench.engine, harvest))
         trials = bench.run([each.program for each in drawn])
         for trial, (_, recipe, place) in zip(trials, drawn, strict=True):
             if trial.verdict is Verdict.REJECTED and self.source.may_be_invalid:
@@ -90,11 +91,14 @@ class SearchTask(Task):
         harvest.sightings = self.settle(bench, hits)
         return harvest
 
-    def _draw(self, engine: Engine) -> Iterator[Drawn]:
+    def _draw(self, engine: Engine, harvest: Harvest) -> Iterator[Drawn]:
         random = Random(self.batch.seed)
         shares = {} if self.source.is_sweep else _shares_let_by(self.memory)
         tiresome, wanted, redraws = list(shares), len(self.batch.indices), 0
         for drawn in self.source.programs(engine, self.batch, random):
+            if isinstance(drawn, Exception):
+                harvest.tally.internal_errors[internal_error(drawn)] += 1
+                continue
             within = causes_within(drawn.program, tiresome) if tiresome else ()
             if (
                 within

@@ -19,13 +19,11 @@ from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.enumeration import Sweep
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.mutations import near_misses
-from foldcheck.strategies.recipes import Recipe, RecipeDraw, chain, follow, varied
+from foldcheck.strategies.recipes import Recipe, RecipeDraw, chain, constant_folding, follow, varied
 
 if TYPE_CHECKING:
     from foldcheck.campaign.downstream.learned import Learning
 
-_SHARE_FREE = 0.25
-_SHARE_LINKED = 0.3
 _MAX_DISCARDS = 2000
 _ORIGINALS_PER_TASK = 48
 
@@ -44,35 +42,44 @@ class Generated(Source):
             if op.operand_fields or op.region_fields
         ]
 
-    def programs(self, engine: Engine, batch: Batch, random: Random) -> Iterator[Drawn]:
+    def programs(self, engine: Engine, batch: Batch, random: Random) -> Iterator[Drawn | Exception]:
         whole, grammars = _grammars(self, engine)
         by_name = {op.name: op for op in (*whole.ops, *whole.producers)}
         targets = {op.name for op in whole.ops}
-        discards = 0
-        while discards < _MAX_DISCARDS:
+        failures = 0
+        while failures < _MAX_DISCARDS:
+            failures += 1
+            grammar, recipe = _aim(whole, random.choice(grammars), batch.parents, random)
+            draw = RecipeDraw(random, by_name, recipe)
             try:
-                way, grammar = random.random(), random.choice(grammars)
-                if way < _SHARE_FREE:
-                    draw = RecipeDraw(random, by_name, Recipe())
-                    program = grammar.program(draw)
-                elif way < _SHARE_FREE + _SHARE_LINKED or not batch.parents:
-                    draw = RecipeDraw(random, by_name, chain(grammar, batch.parents, random))
-                    program = follow(grammar, draw)
-                else:
-                    recipe = varied(random.choice(batch.parents), batch.parents, random)
-                    draw = RecipeDraw(random, by_name, recipe)
-                    program = follow(whole, draw)
-                if targets.isdisjoint([name for name, _ in draw.recipe.steps]):
-                    raise Discard
+                program = follow(grammar, draw) if recipe.steps else grammar.program(draw)
             except Discard:
-                discards += 1
-            else:
-                discards = 0
+                continue
+            except FoldcheckError:
+                raise
+            except Exception as error:
+                yield error
+                continue
+            if not targets.isdisjoint([name for name, _ in draw.recipe.steps]):
+                failures = 0
                 yield Drawn(program, draw.recipe)
         raise FoldcheckError(
             f"no program of {', '.join(sorted(targets)[:5])} could be made for {engine.name}; "
             "add the dialects that their operands come from as targets"
         )
+
+
+def _aim(
+    whole: Grammar, part: Grammar, parents: Sequence[Recipe], random: Random
+) -> tuple[Grammar, Recipe]:
+    way = random.random()
+    if way < 0.1:
+        return part, constant_folding(part, random)
+    if way < 0.32:
+        return part, Recipe()
+    if way < 0.6 or not parents:
+        return part, chain(part, parents, random)
+    return whole, varied(random.choice(parents), parents, random)
 
 
 def generated(targets: Sequence[str], examples: Sequence[str], setup: Setup) -> Generated:

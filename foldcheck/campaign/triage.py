@@ -133,6 +133,7 @@ class _Triage:
                 self._settle(Sighting(cause, place, sketch))
                 return
             finding.notes.append(UNSHRUNK)
+        finding.notes += [f"shrinking met an {reduction.error}"] if reduction.error else []
         is_new = finding.cause not in self.memory.hits
         self._settle(Sighting(finding.cause, place, sketch, finding if is_new else None))
 

@@ -1,15 +1,18 @@
 """A trial: one program, what the engine made of it, and the verdict."""
 
+import os
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.verdicts import Judgement, Verdict
 
 Judge = Callable[[Program, Program], Judgement]
 
-INTERNAL_ERROR = "internal error in foldcheck"
+INTERNAL_ERROR = "internal error"
 
 
 class Fault(NamedTuple):
@@ -76,10 +79,17 @@ class Bench(NamedTuple):
             return Trial(before, None, judgement, answer.key, answer.output)
         try:
             return Trial(before, answer, self.judge(before, answer))
+        except FoldcheckError as error:
+            return Trial(before, answer, Judgement(Verdict.UNSUPPORTED, str(error)))
         except Exception as error:
             # A bug in one meaning costs this verdict, and not the run. The summary shows it.
-            reason = f"{INTERNAL_ERROR}: {type(error).__name__}: {error}"
-            return Trial(before, answer, Judgement(Verdict.UNSUPPORTED, reason))
+            return Trial(before, answer, Judgement(Verdict.UNSUPPORTED, internal_error(error)))
+
+
+def internal_error(error: Exception) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+    return f"{INTERNAL_ERROR}: {type(error).__name__} at {place}: {str(error)[:200]}"
 
 
 def bench_for(engine: Engine, quick: bool = False, index_width: int | None = None) -> Bench:

@@ -15,6 +15,7 @@ _MAX_RANKED = 8
 _MAX_REASONS = 3
 _MAX_NAMES = 12
 _GAP = 4
+_BREAKS = ((" : ", 0), (" -> ", 0), (" to ", 0), (" into ", 0), (", ", 1), (" ", 0))
 
 
 def finding_text(finding: Finding, width: int = WIDTH) -> str:
@@ -39,7 +40,24 @@ def _sides(before: str, after: str | None, width: int) -> list[str]:
     if right and 2 + column + max(map(len, right)) <= width:
         return [f"  {a:{column}}{b}".rstrip() for a, b in zip_longest(left, right, fillvalue="")]
     stacked = [*left, "", "becomes", "", *right] if right else left
-    return [row for line in stacked for row in wrapped(line, width, "  ") or [""]]
+    return [row for line in stacked for row in _broken(f"  {line}".rstrip(), width)]
+
+
+def _broken(line: str, width: int) -> list[str]:
+    """A line of MLIR, broken where its authors would: before a type, or after a comma."""
+    hang = " " * (len(line) - len(line.lstrip()) + 4)
+    rows = []
+    while len(line) > width:
+        gaps = (
+            line.rfind(gap, len(hang) + 1, width + len(gap) - shift) + shift
+            for gap, shift in _BREAKS
+        )
+        end = next((end for end in gaps if end > width // 3), None)
+        if end is None:
+            break
+        rows.append(line[:end])
+        line = hang + line[end:].lstrip()
+    return [*rows, line]
 
 
 def _shortened(text: str) -> list[str]:

@@ -1,10 +1,15 @@
 """Text from files and engines, made safe to show, and laid out for a terminal."""
 
 import os
+import re
 import shlex
 import textwrap
 from collections.abc import Iterable
 from pathlib import Path
+
+# A value stays with its name and type. No printable text holds the glue.
+_UNBROKEN = re.compile(" [:=] ")
+_GLUE = "\0"
 
 
 def printable(text: str) -> str:
@@ -23,14 +28,15 @@ def wrapped(text: str, width: int, indent: str = "") -> list[str]:
     lines = []
     for line in lines_of(text):
         hang = indent + " " * (len(line) - len(line.lstrip()) + 2)
-        lines += textwrap.wrap(
-            line,
+        rows = textwrap.wrap(
+            _UNBROKEN.sub(lambda match: match[0].replace(" ", _GLUE), line),
             width,
             initial_indent=indent,
             subsequent_indent=hang,
             break_long_words=False,
             break_on_hyphens=False,
         )
+        lines += [row.replace(_GLUE, " ") for row in rows]
     return lines
 
 

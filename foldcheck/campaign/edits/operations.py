@@ -22,32 +22,15 @@ def slices(program: Program) -> Iterator[Program]:
     for op in program.entry.operations[:-1]:
         if op.results and not is_constant(op):
             values = [value for value in op.results if value in used] or op.results
-            yield _up_to(program, op, values).finish()
+            yield up_to(program, op, values).finish()
 
 
-def _up_to(program: Program, op: Operation, values: list[Value]) -> Draft:
+def up_to(program: Program, op: Operation, values: list[Value]) -> Draft:
     draft = Draft(program)
     end = program.entry.operations.index(op) + 1
     draft.entry.operations[end:] = [Operation("func.return", [draft[v] for v in values])]
     draft.function.regions = [[draft.entry]]
     return draft
-
-
-def early_parts(program: Program) -> Iterator[tuple[Operation, Program]]:
-    """For each op whose results feed another, a function of the same arguments that ends there."""
-    fed = {value for op in computing_ops(program) for value in op.operands}
-    for op in program.entry.operations[:-1]:
-        if not is_constant(op) and not fed.isdisjoint(op.results):
-            yield op, _up_to(program, op, op.results).finish(keep_arguments=True)
-
-
-def spliced(program: Program, op: Operation, folded: Program) -> Program:
-    """`program` with the engine's work on the early part that ends at `op` already done."""
-    draft, body = Draft(program), folded.clone().entry
-    draft.substitute(draft[op], body.operations[:-1])
-    draft.replace(draft[op].results, body.operations[-1].operands)
-    draft.replace(body.arguments, draft.entry.arguments)
-    return draft.finish()
 
 
 def fewer_results(program: Program) -> Iterator[Program]:

@@ -1,0 +1,44 @@
+"""Parts of a program, for the engine to fold alone. Its right steps then need not be shown."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from foldcheck.campaign.causes import computing_ops, is_constant
+from foldcheck.campaign.edits.draft import Draft
+from foldcheck.campaign.edits.operations import up_to
+from foldcheck.ir import Operation, Program, Value
+
+
+class Part(NamedTuple):
+    """`program` computes the results of `root` from `inputs`, which are values of the whole."""
+
+    program: Program
+    root: Operation
+    inputs: list[Value]
+
+    def spliced(self, whole: Program, folded: Program) -> Program:
+        """`whole`, with what the engine made of this part in its place."""
+        draft, body = Draft(whole), folded.clone().entry
+        draft.substitute(draft[self.root], body.operations[:-1])
+        draft.replace(draft[self.root].results, body.operations[-1].operands)
+        draft.replace(body.arguments, [draft[value] for value in self.inputs])
+        return draft.finish()
+
+
+def parts(program: Program) -> Iterator[Part]:
+    """Each op with all that it needs, with its producers only, and alone."""
+    size = len(computing_ops(program))
+    for op in program.entry.operations[:-1]:
+        if op.results and not is_constant(op):
+            first = _computed(op.operands)
+            second = _computed([v for value in first if value.owner for v in value.owner.operands])
+            for cut in dict.fromkeys([(), second, first]):
+                draft = up_to(program, op, op.results)
+                draft.cut([draft[value] for value in cut])
+                part = draft.finish(keep_arguments=True)
+                if len(computing_ops(part)) < size:
+                    yield Part(part, op, [*program.entry.arguments, *cut])
+
+
+def _computed(values: list[Value]) -> tuple[Value, ...]:
+    return tuple(v for v in dict.fromkeys(values) if v.owner and not is_constant(v.owner))
