@@ -4,7 +4,7 @@ Arithmetic is for IEEE layouts; other formats are converted to one and back. A f
 equal computations one term. They may pass a NaN through, so which NaN comes out is unspecified.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from importlib import import_module
 from typing import Any
@@ -247,6 +247,23 @@ def _power(layout: Layout, width: int) -> Primitive:
 def power(layout: Layout, bits: Term, exponent: Term) -> Term:
     """A power with a signed integer exponent, correctly rounded."""
     return node(_power(layout, exponent.width), (bits, exponent), layout.width)
+
+
+@cache
+def _complex_part(name: str, layout: Layout, widths: tuple[int, ...], part: int) -> Primitive:
+    compute = computing(
+        lambda *bits: _module("complex").evaluate(name, layout, widths, *bits)[part]
+    )
+    return FloatPrimitive(f"complex {name}", compute, None).between(layout, layout)
+
+
+def complex_function(
+    name: str, layout: Layout, parts: Sequence[Term], integers: Sequence[Term]
+) -> list[Term]:
+    """The real part, the imaginary part and the modulus of a `complex` op's true value."""
+    widths = tuple([n.width for n in integers])
+    ops = [_complex_part(name, layout, widths, part) for part in range(3)]
+    return [node(op, (*parts, *integers), layout.width) for op in ops]
 
 
 def number(layout: Layout, value: float) -> Term:

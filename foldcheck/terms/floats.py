@@ -54,7 +54,7 @@ class Float(Lane):
             if payload is not None and _some_nan(layout, payload) is bits.args[1]:
                 return cls(layout, bits.args[2], poison, bits.args[0], payload)
         if type.format.stores_integer_bit and bits.op is UNKNOWN and bits.value.type is type:
-            bits = _with_true_integer_bit(layout, bits)
+            bits = with_true_integer_bit(layout, bits)
         return cls(layout, bits, poison)
 
     @classmethod
@@ -162,7 +162,7 @@ def _some_nan(layout: Layout, payload: Term) -> Term:
     return float_terms.is_nan(layout, payload).select(payload, usual)
 
 
-def _with_true_integer_bit(layout: Layout, bits: Term) -> Term:
+def with_true_integer_bit(layout: Layout, bits: Term) -> Term:
     """MLIR reads no pattern whose integer bit contradicts its exponent, so no input has one."""
     high = bits.extract(layout.places + 1, layout.width - layout.places - 1)
     leading = high.extract(0, layout.format.exponent_bits).ne(constant(0, high.width - 1))

@@ -3,7 +3,8 @@
 Approximation is judged by `oracles/relaxed.py`, which runs both sides again in a mode of its own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Literal
 
@@ -21,6 +22,8 @@ ANY_ORDER: Flags = frozenset(["C19"])
 FUSED_OR_NOT: Flags = frozenset(["C20"])
 REWRITING: Flags = frozenset(["reassoc", "contract", "arcp", "afn"]) | ANY_ORDER | FUSED_OR_NOT
 LIBRARY = "library"
+UNCONSTRAINED, APPROXIMATE = "unconstrained", "approximate"
+"""The names of the unknowns by which a term shows that it is not exact."""
 
 Mode = Literal["strict", "wide"]
 """`strict` gives library functions their tolerance, and ops that may be rewritten any value.
@@ -30,7 +33,8 @@ MODE = "float mode"
 PERMITS = "float permits"
 """The key in `Record.notes` of the rewriting flags that a run has met, and of `LIBRARY`."""
 
-_UNFOLDED = Symbol("approximation", 1, "choice")
+_IN_ANY_ORDER = "float order"
+_UNFOLDED = Symbol(APPROXIMATE, 1, "choice")
 
 
 def choose(ctx: Context, width: int, *key: object) -> Term:
@@ -72,6 +76,22 @@ def permit(ctx: Context, *reasons: str) -> None:
     ctx.record.notes.setdefault(PERMITS, set()).update(reasons)
 
 
+@contextmanager
+def any_order(ctx: Context) -> Iterator[None]:
+    """The sums and products inside are steps of a reduction whose order is free (C19)."""
+    notes = ctx.record.notes
+    outer, notes[_IN_ANY_ORDER] = order_flags(ctx), ANY_ORDER
+    try:
+        yield
+    finally:
+        notes[_IN_ANY_ORDER] = outer
+
+
+def order_flags(ctx: Context) -> Flags:
+    found: Flags = ctx.record.notes.get(_IN_ANY_ORDER, NO_FLAGS)
+    return found
+
+
 def mode(ctx: Context) -> Mode | None:
     return ctx.scenario.shared.get(MODE)
 
@@ -87,9 +107,9 @@ def near(layout: Layout, value: Term, ulps: int, scales: Sequence[Term] = ()) ->
     return node(_near(layout), (value, unknown(_UNFOLDED), *scales), layout.width, ulps)
 
 
-def unconstrained(ctx: Context, layout: Layout) -> Term:
-    """A value that no counterexample may rest on, on either side."""
-    return unknown(Symbol((ctx.side, "unconstrained"), layout.width, "reading"))
+def unconstrained(layout: Layout) -> Term:
+    """A value that no counterexample may rest on."""
+    return unknown(Symbol(UNCONSTRAINED, layout.width, "reading"))
 
 
 def loosened_operand(ctx: Context, x: Float) -> Float:
@@ -109,4 +129,34 @@ def loosened(
     current = mode(ctx)
     if current == "wide":
         return near(layout, value, 1, scales)
-    return unconstrained(ctx, layout) if current and rewriting and ctx.side == "before" else value
+    return unconstrained(layout) if current and rewriting and ctx.side == "before" else value
+
+
+def rewritable(ctx: Context, x: Float, flags: Flags) -> Float:
+    """An operand or result of an op that never rounds, and whose flags may permit a rewrite."""
+    if not flags & REWRITING:
+        return x
+    value = loosened(ctx, x.layout, x.value, flags)
+    return x if value is x.value else Float(x.layout, value, x.poison)
+
+
+def approximate(ctx: Context, exact: Float, key: object, *operands: Term) -> Term:
+    """What the library gives for `exact`: any value, but the same on both sides.
+
+    The search for a counterexample starts from the correctly rounded value instead.
+    """
+    permit(ctx, LIBRARY)
+    if ctx.lenient:
+        return exact.value
+    layout = exact.layout
+    error = Symbol((LIBRARY, key, layout.format.name), layout.width, "choice")
+    return exact.value ^ unknown(error, operands)
+
+
+def is_tolerant(ctx: Context) -> bool:
+    """Whether library functions have their tolerance. The output is held to their true values."""
+    return mode(ctx) == "wide" or (mode(ctx) == "strict" and ctx.side == "before")
+
+
+def tolerance(layout: Layout, ulps: int, flags: Flags) -> int:
+    return max(ulps, 1 << (layout.places + 2) // 2) if "afn" in flags else ulps

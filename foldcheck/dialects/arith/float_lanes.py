@@ -34,6 +34,10 @@ PREDICATES = (
     "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
     "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true",
 )  # fmt: skip
+_NEGATIONS = {
+    "ueq": "one", "ugt": "ole", "uge": "olt", "ult": "oge",
+    "ule": "ogt", "une": "oeq", "uno": "ord", "true": "false",
+}  # fmt: skip
 
 
 def fastmath() -> AttributeField[Flags]:
@@ -95,6 +99,11 @@ def flagged(ctx: Context, result: Float, operands: Sequence[Float], flags: Flags
     return freedom.either_zero(ctx, result) if "nsz" in flags else result
 
 
+def resigned(ctx: Context, result: Float, operands: Sequence[Float], flags: Flags) -> Float:
+    """The result of an op that changes only the sign, and so leaves a NaN pinned."""
+    return flagged(ctx, freedom.rewritable(ctx, result, flags), operands, flags)
+
+
 def computed(
     ctx: Context, compute: Callable[..., Term], operands: Sequence[Float], roomy: bool = False
 ) -> Float:
@@ -112,6 +121,8 @@ def operate(ctx: Context, name: str, operands: Sequence[Float], flags: Flags = N
     )
     # In another order, a sum may lose as much as its largest term's last place.
     scales = [x.value for x in operands] if name == "add" else ()
+    if name in ("add", "mul", "fma"):
+        flags |= freedom.order_flags(ctx)
     return finished(ctx, result, operands, flags, scales)
 
 
@@ -123,6 +134,7 @@ def sub(ctx: Context, a: Float, b: Float, flags: Flags = NO_FLAGS) -> Float:
     def difference(work: Layout, x: Term, y: Term) -> Term:
         return float_terms.operate("add", work, x, float_terms.negate(work, y))
 
+    flags |= freedom.order_flags(ctx)
     return finished(ctx, computed(ctx, difference, (a, b)), (a, b), flags, (a.value, b.value))
 
 
@@ -201,14 +213,10 @@ def reduction(
 def compare(ctx: Context, predicate: str, a: Float, b: Float, flags: Flags = NO_FLAGS) -> Int:
     """`predicate` is one of `PREDICATES`."""
     work = working_layout(a.layout)
+    a, b = (freedom.rewritable(ctx, lane, flags) for lane in (a, b))
     x, y = (widened(freedom.loosened_operand(ctx, lane), work) for lane in (a, b))
-    number = PREDICATES.index(predicate)
-    # An unordered predicate is the negation of an ordered one.
-    negated = number >= PREDICATES.index("ueq")
-    if negated:
-        predicate = {"ueq": "one", "ugt": "ole", "uge": "olt", "ult": "oge", "ule": "ogt"}.get(
-            predicate
-        ) or {"une": "oeq", "uno": "ord", "true": "false"}[predicate]
+    negated = predicate in _NEGATIONS
+    predicate = _NEGATIONS.get(predicate, predicate)
     if predicate in ("ogt", "oge"):
         x, y = y, x
     if predicate in ("ogt", "olt"):

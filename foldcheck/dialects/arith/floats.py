@@ -33,7 +33,7 @@ class FloatBinary(Op):
 
 class NegF(FloatUnary, name="arith.negf"):
     def meaning(self, ctx: Context, a: Float) -> Float:
-        return floats.flagged(ctx, -a, (), self.flags)
+        return floats.resigned(ctx, -a, (), self.flags)
 
 
 class AddF(FloatBinary, name="arith.addf"):

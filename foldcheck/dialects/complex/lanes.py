@@ -1,0 +1,85 @@
+"""Complex arithmetic on lanes, for the meanings of every dialect."""
+
+from collections.abc import Sequence
+
+from foldcheck.dialects import Context
+from foldcheck.dialects.arith import float_freedom as freedom
+from foldcheck.dialects.arith import float_lanes as floats
+from foldcheck.dialects.arith.float_freedom import NO_FLAGS, Flags
+from foldcheck.terms import Int, Term, all_of, any_of, float_terms
+from foldcheck.terms.complexes import Complex
+from foldcheck.terms.floats import Float
+
+TOLERANCE = 8
+"""In ulps of the result's modulus."""
+
+
+def add(ctx: Context, a: Complex, b: Complex, flags: Flags = NO_FLAGS) -> Complex:
+    return Complex(floats.add(ctx, a.re, b.re, flags), floats.add(ctx, a.im, b.im, flags))
+
+
+def sub(ctx: Context, a: Complex, b: Complex, flags: Flags = NO_FLAGS) -> Complex:
+    return Complex(floats.sub(ctx, a.re, b.re, flags), floats.sub(ctx, a.im, b.im, flags))
+
+
+def mul(ctx: Context, a: Complex, b: Complex, flags: Flags = NO_FLAGS) -> Complex:
+    ordered = sorted((a, b), key=lambda z: (z.re.value.serial, z.im.value.serial))
+    return call(ctx, "mul", ordered, flags)
+
+
+def div(ctx: Context, a: Complex, b: Complex, flags: Flags = NO_FLAGS) -> Complex:
+    return call(ctx, "div", (a, b), flags)
+
+
+def equal(ctx: Context, a: Complex, b: Complex) -> Int:
+    return floats.compare(ctx, "oeq", a.re, b.re) & floats.compare(ctx, "oeq", a.im, b.im)
+
+
+def _is_moderate(x: Float) -> Term:
+    """Whether `x` and its square are finite and not subnormal."""
+    layout = x.layout
+    least, limit = (
+        (exponent + layout.format.bias) << layout.places
+        for exponent in (-(-layout.lowest_exponent // 2), (layout.highest_exponent + 1) // 2)
+    )
+    large_enough, too_large = (float_terms.exceeds(layout, x.value, n - 1) for n in (least, limit))
+    return x.is_zero | (large_enough & ~too_large & x.is_finite)
+
+
+def _spreads_nan(name: str, parts: Sequence[Float]) -> Term:
+    """When a NaN part makes both parts of a product or quotient NaN (C25)."""
+    spreads = any_of([x.is_nan for x in parts if name in ("mul", "div")])
+    spreads &= all_of([x.is_nan | _is_moderate(x) for x in parts])
+    return spreads & ~(parts[2].is_zero & parts[3].is_zero) if name == "div" else spreads
+
+
+def call(
+    ctx: Context, name: str, operands: Sequence[Complex], flags: Flags, *integers: Int
+) -> Complex:
+    """The op of this name. It is pinned down only where all parts are of moderate size (C25)."""
+    parts: list[Float] = [x for z in operands for x in (z.re, z.im)]
+    layout = parts[0].layout
+    work = floats.working_layout(layout, roomy=True)
+    is_tolerant = freedom.is_tolerant(ctx)
+    given = [freedom.loosened_operand(ctx, x) for x in parts]
+    if is_tolerant and name not in ("mul", "div"):
+        # A zero's sign picks the side of a branch cut.
+        given = [freedom.either_zero(ctx, x) for x in given]
+    values = [floats.widened(x, work) for x in given]
+    re, im, modulus = (
+        floats.rounded(ctx, Float(work, value), layout)
+        for value in float_terms.complex_function(name, work, values, [n.bits for n in integers])
+    )
+    results = []
+    for number, exact in enumerate((re, im)):
+        key = ("complex", name, number, *[n.width for n in integers])
+        value = freedom.approximate(ctx, exact, key, *values, *[n.bits for n in integers])
+        if is_tolerant:
+            ulps = freedom.tolerance(layout, TOLERANCE, flags)
+            close = freedom.near(layout, value, ulps, [modulus.value])
+            judged = all_of([_is_moderate(x) for x in (*parts, modulus)])
+            value = judged.select(close, freedom.unconstrained(layout))
+            value = _spreads_nan(name, parts).select(exact.value, value)
+        poison = any_of([exact.poison, *[n.poison for n in integers]])
+        results.append(floats.finished(ctx, Float(layout, value, poison), parts, flags))
+    return Complex(*results)

@@ -1,0 +1,81 @@
+"""Float ops of `math` that have one right answer."""
+
+from typing import ClassVar
+
+from foldcheck.dialects import Context, FloatLike, Op, operand, result, same_shape, same_type
+from foldcheck.dialects.arith import float_freedom as freedom
+from foldcheck.dialects.arith import float_lanes as floats
+from foldcheck.dialects.arith.floats import FloatBinary, FloatUnary
+from foldcheck.ir import I1
+from foldcheck.terms import Int, float_terms
+from foldcheck.terms.floats import Float
+
+
+class AbsF(FloatUnary, name="math.absf"):
+    def meaning(self, ctx: Context, a: Float) -> Float:
+        return floats.resigned(ctx, abs(a), (), self.flags)
+
+
+class CopySign(FloatBinary, name="math.copysign"):
+    def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
+        sign = freedom.either_zero(ctx, b) if "nsz" in self.flags else b
+        negative = float_terms.is_negative(b.layout, sign.bits)
+        signed = (-abs(a)).merge(negative, abs(a)).poison_if(b.poison)
+        return floats.resigned(ctx, signed, (b,), self.flags)
+
+
+class RoundedOnce(FloatUnary):
+    def meaning(self, ctx: Context, a: Float) -> Float:
+        return floats.operate(ctx, self.name.removeprefix("math."), (a,), self.flags)
+
+
+class Ceil(RoundedOnce, name="math.ceil"): ...
+
+
+class Floor(RoundedOnce, name="math.floor"): ...
+
+
+class Trunc(RoundedOnce, name="math.trunc"): ...
+
+
+class Round(RoundedOnce, name="math.round"): ...
+
+
+class RoundEven(RoundedOnce, name="math.roundeven"): ...
+
+
+class Sqrt(RoundedOnce, name="math.sqrt"): ...
+
+
+class Fma(FloatBinary, name="math.fma"):
+    addend = operand(FloatBinary.T)
+
+    def meaning(self, ctx: Context, a: Float, b: Float, c: Float) -> Float:
+        return floats.fma(ctx, a, b, c, self.flags)
+
+
+class Classification(Op):
+    T = same_type(FloatLike)
+    source = operand(T)
+    out = result(same_shape(T, I1))
+    flags = floats.fastmath()
+    test: ClassVar[str]
+
+    def meaning(self, ctx: Context, a: Float) -> Int:
+        return Int(getattr(a, self.test), a.poison | freedom.forbidden(self.flags, (a,)))
+
+
+class IsNaN(Classification, name="math.isnan"):
+    test = "is_nan"
+
+
+class IsInf(Classification, name="math.isinf"):
+    test = "is_infinite"
+
+
+class IsFinite(Classification, name="math.isfinite"):
+    test = "is_finite"
+
+
+class IsNormal(Classification, name="math.isnormal"):
+    test = "is_normal"
