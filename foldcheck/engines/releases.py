@@ -13,6 +13,10 @@ NEWEST = 22
 
 ITERATOR_ATTRIBUTES = 16
 """An iterator type is `#linalg.iterator_type<parallel>`, and no longer a string."""
+STRIDED_LAYOUTS = 16
+"""A memref's layout can be `strided<...>`."""
+MASKS_IN_BASE_ORDER = 16
+"""A transfer's mask follows the dimensions of the base, and no longer those of the vector."""
 WRAPPED_PIPELINES = 16
 """`--pass-pipeline` starts with `builtin.module(`."""
 NAN_KINDS = 18
@@ -22,6 +26,9 @@ ONE_REDUCE = 18
 AFFINE_FOR_SEGMENTS = 18
 PATTERN_ACTIONS = 19
 """Each attempt at a pattern can be logged and counted."""
+TYPED_HEX_IN_LISTS = 19
+"""An `f64` that is printed as its bits keeps its type inside `[...]`."""
+REQUIRED_IN_BOUNDS = 19
 OUTPUT_SHAPE = 19
 """`expand_shape` states its result's shape."""
 STATIC_BASIS = 20
@@ -38,6 +45,8 @@ READINGS = {"C1-every-division": 16, "C5": 17, "C12": 18}
 RENAMED_OPS = {
     "arith.maximumf": (18, "arith.maxf"),
     "arith.minimumf": (18, "arith.minf"),
+    "linalg.pack": (21, "tensor.pack"),
+    "linalg.unpack": (21, "tensor.unpack"),
     "math.absf": (16, "math.abs"),
     "tensor.empty": (16, "linalg.init_tensor"),
 }
@@ -113,6 +122,10 @@ _NEW_ATTRIBUTES = [
         (r"arith\..*", "overflowFlags", 18),
         (r"arith\..*", "roundingmode", 19),
         (r"arith\..*", "isExact", 22),
+        (r"(tensor|memref)\.expand_shape", "static_output_shape", OUTPUT_SHAPE),
+        (r"tensor\.splat", "dynamicSizes", 18),
+        (r"linalg\.(batch_)?matmul", "indexing_maps", 21),
+        (r"linalg\.map", "init", MAP_TAKES_OUTPUT),
         (r"scf\.for", "unsignedCmp", 22),
         (r"(memref|vector)\.(masked|expand|compress)?(load|store)", "alignment", 22),
         (r"vector\.(gather|scatter)", "alignment", 22),
@@ -120,7 +133,7 @@ _NEW_ATTRIBUTES = [
         (r"memref\.(load|store)", "nontemporal", 17),
     ]
 ]
-"""Optional attributes. An older release keeps one as it would any unknown key, with no meaning."""
+"""Optional attributes and operands. An older release keeps such a key, with no meaning."""
 
 NEW_ATTRIBUTE_NAMES = frozenset(attribute for _, attribute, _ in _NEW_ATTRIBUTES)
 

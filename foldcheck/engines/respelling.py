@@ -6,16 +6,20 @@ from functools import cache
 
 from foldcheck.engines import releases
 from foldcheck.engines.releases import NEWEST, Release, Respelt
-from foldcheck.engines.restructuring import DOWNGRADES, UPGRADES, edit
+from foldcheck.engines.restructuring import DOWNGRADES, UPGRADES, drop, edit
 from foldcheck.ir import (
     DYNAMIC,
     I32,
     I64,
     Attribute,
+    FunctionType,
     IntArrayAttr,
     OpaqueAttr,
     Operation,
+    Type,
+    TypeAttr,
     dense_attr,
+    function_type,
     integer_list,
     integers_of,
     read_operations,
@@ -47,6 +51,11 @@ def read_respelt(text: str, release: Release | None = None) -> list[Operation]:
     release = release or release_of(text)
     for op in operations:
         upgrade(op, release)
+    if release.major < releases.STRIDED_LAYOUTS and "memref" in text:
+        from foldcheck.engines.layouts import as_strided
+
+        for op in operations:
+            change_types(op, as_strided)
     return operations
 
 
@@ -71,7 +80,7 @@ def upgrade(root: Operation, release: Release) -> None:
         attributes = op.attributes
         for name in _DEFAULTS:
             if name in attributes and _is_default(op, name):
-                edit(op, drop=name)
+                drop(op, name)
         if is_old:
             if not _OLD_KEYS.isdisjoint(attributes):
                 _upgrade_attributes(op, release)
@@ -88,7 +97,7 @@ def _is_default(op: Operation, name: str) -> bool:
 def _upgrade_attributes(op: Operation, release: Release) -> None:
     for key, value in op.attributes.items():
         if not _has_attribute(release, op.name, key):
-            edit(op, drop=key)
+            drop(op, key)
         elif entry := _OLD_SPELLINGS.get((op.name, key)) or _OLD_SPELLINGS.get(("*", key)):
             name, old = entry
             numbers = integers_of(value)
@@ -96,7 +105,8 @@ def _upgrade_attributes(op: Operation, release: Release) -> None:
                 if old.form == "sizes":
                     numbers = tuple(DYNAMIC if number == -1 else number for number in numbers)
                 value = IntArrayAttr(numbers, I32 if old.form in ("vector", "tensor") else I64)
-            edit(op, drop=key, **{name: value})
+            drop(op, key)
+            edit(op, **{name: value})
 
 
 _has_attribute = cache(Release.has_attribute)
@@ -116,12 +126,36 @@ def downgrade(root: Operation, release: Release) -> Operation:
                 numbers = integers_of(value)
                 if old.form and numbers is not None:
                     value = _LIST_FORMS[old.form](numbers)
-                edit(op, drop=key, **{old.name: value})
+                drop(op, key)
+                edit(op, **{old.name: value})
             elif key in _DEFAULTS and _is_default(op, key):
-                edit(op, drop=key)
+                drop(op, key)
         op.name = release.own_name(op.name)
         op.properties = ()
+    if release.major < releases.STRIDED_LAYOUTS:
+        from foldcheck.engines.layouts import as_affine_map
+
+        change_types(root, as_affine_map)
     return root
+
+
+def change_types(root: Operation, change: Callable[[Type], Type]) -> None:
+    """Changes, in place, the type of each value in `root`, and each type that is an attribute."""
+
+    def changed(type: Type) -> Type:
+        if not isinstance(type, FunctionType):
+            return change(type)
+        return function_type(tuple(map(changed, type.inputs)), tuple(map(changed, type.results)))
+
+    for block in root.blocks():
+        for value in block.arguments:
+            value.type = changed(value.type)
+    for op in (root, *root.walk()):
+        for value in op.results:
+            value.type = changed(value.type)
+        for key, attribute in op.attributes.items():
+            if isinstance(attribute, TypeAttr):
+                edit(op, **{key: TypeAttr(changed(attribute.value))})
 
 
 @cache

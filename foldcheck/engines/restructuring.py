@@ -10,9 +10,13 @@ from foldcheck.ir import (
     DYNAMIC,
     I1,
     I32,
+    UNIT,
     AffineMap,
+    AffineVariable,
     ArrayAttr,
     Attribute,
+    FloatAttr,
+    FloatType,
     IntArrayAttr,
     IntegerAttr,
     OpaqueAttr,
@@ -28,8 +32,12 @@ from foldcheck.ir import (
 Step = Callable[[Operation], None]
 
 
-def edit(op: Operation, /, drop: str = "", **new: Attribute) -> None:
-    op.attributes = {key: value for key, value in op.attributes.items() if key != drop} | new
+def edit(op: Operation, /, **new: Attribute) -> None:
+    op.attributes = {**op.attributes, **new}
+
+
+def drop(op: Operation, name: str) -> None:
+    op.attributes = {key: value for key, value in op.attributes.items() if key != name}
 
 
 def _result_shape(op: Operation) -> Sequence[int | None]:
@@ -38,7 +46,7 @@ def _result_shape(op: Operation) -> Sequence[int | None]:
 
 
 def _drop_static_sizes(op: Operation) -> None:
-    edit(op, drop="static_sizes")
+    drop(op, "static_sizes")
 
 
 def _add_static_sizes(op: Operation) -> None:
@@ -80,12 +88,31 @@ def _renumber_kinds(old: list[str], new: list[str]) -> Step:
     return step
 
 
+def _type_complex_parts(op: Operation) -> None:
+    value, type = op.attributes.get("value"), op.results[0].type if op.results else None
+    if isinstance(value, ArrayAttr) and isinstance(part := getattr(type, "part", None), FloatType):
+        parts = (FloatAttr(i.bits, part) if isinstance(i, IntegerAttr) else i for i in value.items)
+        edit(op, value=ArrayAttr(tuple(parts)))
+
+
 def _add_in_bounds(op: Operation) -> None:
     map = op.attributes.get("permutation_map")
     if "in_bounds" not in op.attributes and isinstance(map, AffineMap):
         # A broadcast dimension is never out of bounds.
         flags = (integer_attr(isinstance(result, int), I1) for result in map.results)
         edit(op, in_bounds=ArrayAttr(tuple(flags)))
+
+
+def _mark_mask_order(op: Operation) -> None:
+    map, sizes = (op.attributes.get(key) for key in ("permutation_map", "operandSegmentSizes"))
+    if isinstance(map, AffineMap) and isinstance(sizes, IntArrayAttr) and any(sizes.values[3:]):
+        order = [result.position for result in map.results if isinstance(result, AffineVariable)]
+        if order != sorted(order):
+            edit(op, mask_in_vector_order=UNIT)
+
+
+def _drop_mask_order(op: Operation) -> None:
+    drop(op, "mask_in_vector_order")
 
 
 def _add_output_shape(op: Operation) -> None:
@@ -97,7 +124,7 @@ def _add_output_shape(op: Operation) -> None:
 def _drop_output_shape(op: Operation) -> None:
     # With size operands it stays as it is, and is refused: the old op cannot say the same.
     if len(op.operands) == 1:
-        edit(op, drop="static_output_shape")
+        drop(op, "static_output_shape")
 
 
 def _add_output_argument(op: Operation) -> None:
@@ -144,7 +171,7 @@ def _add_bound_segments(op: Operation) -> None:
 
 
 def _drop_bound_segments(op: Operation) -> None:
-    edit(op, drop="operandSegmentSizes")
+    drop(op, "operandSegmentSizes")
 
 
 def _add_static_basis(op: Operation) -> None:
@@ -154,13 +181,14 @@ def _add_static_basis(op: Operation) -> None:
 
 def _drop_static_basis(op: Operation) -> None:
     if set(integers_of(op.attributes.get("static_basis", ArrayAttr(()))) or ()) == {DYNAMIC}:
-        edit(op, drop="static_basis")
+        drop(op, "static_basis")
 
 
 def _leave(op: Operation) -> None:
     """The old release reads today's form."""
 
 
+_TRANSFERS = ("vector.transfer_read", "vector.transfer_write")
 _COMBINING = ("reduction", "multi_reduction", "contract", "outerproduct", "scan")
 _STEPS: list[tuple[Sequence[str], int, Step, Step]] = [
     (
@@ -187,7 +215,9 @@ _STEPS: list[tuple[Sequence[str], int, Step, Step]] = [
         _renumber_kinds(releases.OLD_RMW_KINDS, releases.RMW_KINDS),
         _renumber_kinds(releases.RMW_KINDS, releases.OLD_RMW_KINDS),
     ),
-    (["vector.transfer_read", "vector.transfer_write"], 19, _add_in_bounds, _leave),
+    (["complex.constant"], releases.TYPED_HEX_IN_LISTS, _type_complex_parts, _leave),
+    (_TRANSFERS, releases.REQUIRED_IN_BOUNDS, _add_in_bounds, _leave),
+    (_TRANSFERS, releases.MASKS_IN_BASE_ORDER, _mark_mask_order, _drop_mask_order),
     (
         ["tensor.expand_shape", "memref.expand_shape"],
         releases.OUTPUT_SHAPE,

@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 FAILS_VERIFIER = "the output fails the verifier: "
 
+_LAYOUT = re.compile(r", (?:strided|affine_map)<(?:->|[^<>])*+>")
 _MISSING = "the function is missing from the output"
 _NEW_SIGNATURE = "the signature changed"
 # MLIR's verifier accepts these, and its parser does not.
@@ -155,6 +156,9 @@ class TextEngine(Engine):
         ):
             key = _NEW_SIGNATURE
             reason = f"{key} from {old} to {new}"
+            # The parser simplifies a layout, and drops one that says nothing.
+            if _LAYOUT.sub("", str(old)) == _LAYOUT.sub("", str(new)):
+                return Failure(Verdict.UNSUPPORTED, f"the engine spells a layout otherwise: {new}")
         else:
             return after
         verdict = Verdict.INVALID if self.is_plain else Verdict.UNSUPPORTED

@@ -25,6 +25,7 @@ func.func @expand(%t: tensor<6xi8>) -> tensor<2x3xi8> {
   return %e : tensor<2x3xi8>
 }
 func.func @floats(%a: f32, %b: f32) -> (f32, i1) {
+  %z = complex.constant [0xFFF0000000000000 : f64, 1.0 : f64] : complex<f64>
   %m = arith.maximumf %a, %b : f32
   %n = math.absf %m : f32
   %c = arith.cmpf olt, %n, %b : f32
@@ -74,6 +75,11 @@ func.func @branches(%c: i1, %x: i32) -> i32 {
   return %y : i32
 ^b:
   cf.switch %x : i32, [default: ^b, 1: ^a(%x : i32), 2: ^b]
+}
+func.func @views(%m: memref<4x?xi8, strided<[?, 1], offset: ?>>, %n: memref<4x4xi8>) {
+  %v = memref.subview %n[1, 0] [2, 2] [1, 2] : memref<4x4xi8>
+    to memref<2x2xi8, strided<[4, 2], offset: 4>>
+  return
 }
 func.func @since16(%t: tensor<4xf32>, %i: index) -> tensor<4xf32> {
   %d:2 = affine.delinearize_index %i into (%i, %i) : index, index

@@ -7,9 +7,10 @@ from foldcheck.campaign.downstream.lowering import Lowering
 from foldcheck.campaign.trials import Bench, Judge
 from foldcheck.engines import make_engine
 from foldcheck.engines.opt.binary import newest_mlir_opt
+from foldcheck.engines.respelling import change_types
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
-from foldcheck.ir import Block, Operation, Program, Type, TypeAttr, function_type, make_function
+from foldcheck.ir import Block, Operation, Program, Type, make_function
 from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.verdicts import Judgement, Verdict
 
@@ -79,14 +80,7 @@ def with_carriers(program: Program, carriers: Mapping[Type, Type]) -> Program:
         return program
     program = program.clone()
     for function in (program.function, *program.symbols.values()):
-        values = [value for block in function.blocks() for value in block.arguments]
-        for value in (*values, *(value for op in function.walk() for value in op.results)):
-            value.type = carriers.get(value.type, value.type)
-        if function.name == "func.func":
-            old = Program(function).type
-            sides = (tuple(carriers.get(t, t) for t in side) for side in (old.inputs, old.results))
-            new = TypeAttr(function_type(*sides))
-            function.attributes = {**function.attributes, "function_type": new}
+        change_types(function, lambda type: carriers.get(type, type))
     return program
 
 
