@@ -1,29 +1,6 @@
-"""Find wrong folds in MLIR-style compilers. Names load on first use, so importing this is free."""
+"""Find wrong folds in MLIR-style compilers."""
 
-from foldcheck.lazy import exports
+import lazy_loader
 
-__all__, __getattr__ = exports(
-    __name__,
-    {
-        **{
-            f".api.{name}": name for name in ("check", "compare", "fuzz", "ops", "replay", "verify")
-        },
-        ".api.prove": "prove",
-        ".campaign.results": "Finding Report",
-        ".dialects": """
-            Op Context Builder Discard operand operands optional_operand result results attribute
-            region same_type same_shape element_of Types OneOf IntLike FixedIntLike FloatLike
-            BoolLike AnyInteger AnyScalar AnyVector AnyTensor AnyMemRef AnyType
-        """,
-        ".engines.embedded": "Rewriter",
-        ".errors": "FoldcheckError",
-        ".oracles": "oracles",
-        ".protocol.constants": "Adaptor Constant constant_attr constant_of fold_lanes",
-        ".protocol.fold_engine": "FoldContext FoldEngine Form Hook Hooks",
-        ".protocol.results": "FoldResults IN_PLACE KEEP ProtocolError",
-        ".protocol.verdicts": "Verdict",
-        ".strategies": "strategies",
-        ".terms": "Int Shaped",
-        ".terms.floats": "Float",
-    },
-)
+# The names are in the stub beside this file. Each loads on first use, which keeps start-up short.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

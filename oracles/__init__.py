@@ -1,12 +1,6 @@
 """Who judges: run a function, decide refinement, check the protocol's invariants."""
 
-from foldcheck.lazy import exports
+import lazy_loader
 
-__all__, __getattr__ = exports(
-    __name__,
-    {
-        ".running": "run Outcome",
-        ".refinement": "judge Options",
-        ".invariants": "check_invariants INVARIANTS",
-    },
-)
+# The names are in the stub beside this file. Each loads on first use, which keeps start-up short.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -21,10 +21,14 @@ from foldcheck.terms.shaped import position
 
 
 class Outcome(NamedTuple):
-    """`results` are written as `run` takes arguments, with unsigned bits. None if undefined."""
+    """`results` are written as `run` takes arguments, with unsigned bits.
+
+    There are none if the run is `undefined`. With `has_choices`, other runs may give others.
+    """
 
     undefined: bool
     results: tuple[Any, ...]
+    has_choices: bool = False
 
 
 def run(program: Program, *arguments: Any, meanings: Meanings | None = None) -> Outcome:
@@ -49,7 +53,7 @@ def run(program: Program, *arguments: Any, meanings: Meanings | None = None) -> 
     for condition, reason in ctx.record.cuts:
         if witness.value(condition):
             raise Unsupported(reason)
-    return Outcome(False, results if witness.value(ctx.alive) else ())
+    return Outcome(False, results if witness.value(ctx.alive) else (), witness.has_met("choice"))
 
 
 def _datum(value: Any, type: Type) -> Datum:

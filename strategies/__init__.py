@@ -1,11 +1,6 @@
 """What to try: Hypothesis strategies for types, constants, ops, programs and configurations."""
 
-from foldcheck.lazy import exports
+import lazy_loader
 
-__all__, __getattr__ = exports(
-    __name__,
-    {
-        ".hypothesis_driver": "types constants ops programs",
-        ".configurations": "fold_configurations",
-    },
-)
+# The names are in the stub beside this file. Each loads on first use, which keeps start-up short.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

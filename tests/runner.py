@@ -16,9 +16,9 @@ from foldcheck.ir import (
     INDEX,
     ComplexType,
     FloatType,
-    Program,
     ShapedType,
     StringAttr,
+    SymbolAttr,
     VectorType,
     dense_attr,
 )
@@ -108,17 +108,24 @@ def _read(words, type, depth=0):
     return sum(next(words) << low for low in range(0, type.width, 64))
 
 
+def _renamed(key, attribute, names):
+    if key == "sym_name":
+        return StringAttr(names.get(attribute.value, attribute.value))
+    if isinstance(attribute, SymbolAttr):
+        return SymbolAttr(names.get(attribute.name, attribute.name))
+    return attribute
+
+
 class _Writer:
     def __init__(self):
         self.functions = {}
-        self.symbols = {}
         self.printers = {}
         self.lines = []
         self.numbers = itertools.count()
 
     def text(self):
         definitions = [text for _, text in self.functions.values()]
-        helpers = [*self.symbols.values(), *(text for _, text in self.printers.values())]
+        helpers = [text for _, text in self.printers.values()]
         return "\n".join([
             *definitions,
             *helpers,
@@ -133,10 +140,13 @@ class _Writer:
 
     def call(self, program, arguments):
         if program not in self.functions:
-            name, copy = f"f{len(self.functions)}", program.function.clone()
-            copy.attributes = {**copy.attributes, "sym_name": StringAttr(name)}
-            self.functions[program] = name, str(Program(copy))
-            self.symbols |= {key: str(Program(op)) for key, op in program.symbols.items()}
+            name, copy = f"f{len(self.functions)}", program.clone()
+            # Two programs may give one name to different symbols.
+            names = {symbol: f"{name}_{symbol}" for symbol in copy.symbols} | {copy.name: name}
+            for top in (copy.function, *copy.symbols.values()):
+                for op in (top, *top.walk()):
+                    op.attributes = {k: _renamed(k, v, names) for k, v in op.attributes.items()}
+            self.functions[program] = name, str(copy)
         type = program.type
         values = [self.constant(*pair) for pair in zip(arguments, type.inputs, strict=True)]
         results = [f"%v{next(self.numbers)}" for _ in type.results]
