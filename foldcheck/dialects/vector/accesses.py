@@ -183,6 +183,7 @@ class Plain(Contiguous):
 
 
 class Load(Plain, name="vector.load"):
+    weight = 2
     base, indices = operand(MemRefs), operands(INDEX)
     out = result(Vector)
 
@@ -199,6 +200,7 @@ class Load(Plain, name="vector.load"):
 
 
 class Store(Plain, name="vector.store"):
+    weight = 2
     rank_zero_since = 19
     vector, base, indices = operand(Vector), operand(MemRefs), operands(INDEX)
 
@@ -238,6 +240,7 @@ class Masked(Contiguous):
 
 
 class MaskedLoad(Masked, name="vector.maskedload"):
+    weight = 2
     out = result(Masked.T)
 
     def meaning(
@@ -247,6 +250,7 @@ class MaskedLoad(Masked, name="vector.maskedload"):
 
 
 class MaskedStore(Masked, name="vector.maskedstore"):
+    weight = 2
     def meaning(
         self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped, vector: Shaped
     ) -> None:
@@ -269,6 +273,7 @@ class Packed(Masked):
 
 
 class ExpandLoad(Packed, name="vector.expandload"):
+    weight = 2
     out = result(Masked.T)
 
     def meaning(
@@ -278,6 +283,7 @@ class ExpandLoad(Packed, name="vector.expandload"):
 
 
 class CompressStore(Packed, name="vector.compressstore"):
+    weight = 2
     def meaning(
         self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped, vector: Shaped
     ) -> None:

@@ -47,6 +47,7 @@ class PrefixMask(VectorOp):
 
 
 class CreateMask(PrefixMask, name="vector.create_mask"):
+    weight = 3
     bounds = operands(INDEX)
 
     def is_valid(self) -> bool:
@@ -76,6 +77,7 @@ class CreateMask(PrefixMask, name="vector.create_mask"):
 
 
 class ConstantMask(PrefixMask, name="vector.constant_mask"):
+    weight = 2
     sizes = attribute(Integers, name="mask_dim_sizes")
 
     def is_valid(self) -> bool:
@@ -100,6 +102,7 @@ class ConstantMask(PrefixMask, name="vector.constant_mask"):
 
 
 class Step(VectorOp, name="vector.step"):
+    weight = 2
     out = result(_Indices)
 
     def meaning(self, ctx: Context) -> Shaped:

@@ -145,6 +145,7 @@ class ByList(Positioned):
 
 
 class Extract(ByList, name="vector.extract"):
+    weight = 10
     fed_by = f"insert insert insert from_elements create_mask constant_mask extract {_MOVES}"
     source, dynamic_position = operand(Vector), operands(INDEX)
     out = result(ScalarOrVector)
@@ -188,6 +189,7 @@ class Extract(ByList, name="vector.extract"):
 
 
 class Insert(ByList, name="vector.insert"):
+    weight = 7
     fed_by = "insert insert insert insert extract broadcast transpose from_elements"
     T = same_type(Vector)
     part, dest, dynamic_position = operand(ScalarOrVector), operand(T), operands(INDEX)

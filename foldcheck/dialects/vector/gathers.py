@@ -100,6 +100,7 @@ class Indexed(Access):
 
 
 class Gather(Indexed, Maskable, name="vector.gather"):
+    weight = 2
     out = result(Indexed.T)
 
     def meaning(
@@ -125,6 +126,7 @@ class Gather(Indexed, Maskable, name="vector.gather"):
 
 
 class Scatter(Indexed, name="vector.scatter"):
+    weight = 2
     outs = results(Bases)
 
     def is_valid(self) -> bool:

@@ -43,6 +43,7 @@ class Listing(VectorOp):
 
 
 class ToElements(Listing, name="vector.to_elements"):
+    weight = 3
     fed_by = "from_elements broadcast broadcast"
     source = operand(FixedVector)
     lanes = results(Scalar)
@@ -66,6 +67,7 @@ class ToElements(Listing, name="vector.to_elements"):
 
 
 class FromElements(Listing, name="vector.from_elements"):
+    weight = 6
     lanes = operands(Scalar)
     out = result(FixedVector)
 

@@ -110,6 +110,7 @@ class Broadcast(Move, name="vector.broadcast"):
 
 
 class Splat(Move, name="vector.splat"):
+    weight = 2
     T = same_type(Vector)
     source, out = operand(element_of(T)), result(T)
 
@@ -123,6 +124,7 @@ class Splat(Move, name="vector.splat"):
 
 
 class Transpose(Move, name="vector.transpose"):
+    weight = 5
     fed_by = f"transpose insert insert {_RESHAPES}"
     rank_zero_since = 16
     scalable_since = 19
@@ -171,6 +173,7 @@ def _lane_count(dims: Dims) -> tuple[int, int]:
 
 
 class ShapeCast(Move, name="vector.shape_cast"):
+    weight = 7
     fed_by = _RESHAPES
     rank_zero_since = scalable_since = 19
     source, out = operand(Vector), result(Vector)

@@ -62,6 +62,7 @@ Loops = tuple[int, ...]
 
 
 class FMA(VectorOp, name="vector.fma"):
+    weight = 1
     lanewise = True
     rank_zero_since = 16
     T = same_type(_Floats)
@@ -83,6 +84,7 @@ class Product(Maskable):
 
 
 class OuterProduct(Product, name="vector.outerproduct"):
+    weight = 1
     scalable_since = 19
     T = same_type(RankedVector)
     lhs, rhs, acc = operand(_Row), operand(ScalarOrVector), optional_operand(T)
@@ -137,6 +139,7 @@ def _read_iterators(given: Attribute) -> tuple[bool, ...] | None:
 
 
 class Contract(Product, name="vector.contract"):
+    weight = 3
     scalable_since = 19
     T = same_type(ScalarOrVector)
     lhs, rhs, acc = operand(RankedVector), operand(RankedVector), operand(T)

@@ -47,6 +47,7 @@ class Reducing(Maskable):
 
 
 class Reduction(Reducing, name="vector.reduction"):
+    weight = 3
     rank_zero_since = 16
     T = same_type(_Flat)
     source, acc = operand(T), optional_operand(element_of(T))
@@ -72,6 +73,7 @@ class Reduction(Reducing, name="vector.reduction"):
 
 
 class MultiReduction(Reducing, name="vector.multi_reduction"):
+    weight = 6
     scalable_since = 19
     T = same_type(ScalarOrVector)
     source, acc = operand(RankedVector), operand(T)
@@ -116,6 +118,7 @@ class MultiReduction(Reducing, name="vector.multi_reduction"):
 
 
 class Scan(VectorOp, name="vector.scan"):
+    weight = 1
     scalable_since = 22
     T, U = same_type(RankedVector), same_type(Vector)
     source, initial = operand(T), operand(U)

@@ -103,6 +103,7 @@ def _doubled(dims: Dims) -> Dims:
 
 
 class Interleave(Mix, name="vector.interleave"):
+    weight = 2
     fed_by = "deinterleave broadcast"
     T = same_type(Vector)
     even, odd = operand(T), operand(T)
@@ -133,6 +134,7 @@ class Interleave(Mix, name="vector.interleave"):
 
 
 class Deinterleave(Mix, name="vector.deinterleave"):
+    weight = 1
     fed_by = "interleave"
     T = same_type(RankedVector)
     source = operand(RankedVector)

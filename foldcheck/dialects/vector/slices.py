@@ -67,6 +67,7 @@ class StridedSlice(VectorOp):
 
 
 class ExtractStridedSlice(StridedSlice, name="vector.extract_strided_slice"):
+    weight = 10
     fed_by = "insert_strided_slice " * 4 + "extract_strided_slice broadcast broadcast "
     fed_by += "create_mask constant_mask"
     source, out = operand(RankedVector), result(RankedVector)
@@ -197,6 +198,7 @@ class ScalableSlice(VectorOp):
 
 
 class ScalableExtract(ScalableSlice, name="vector.scalable.extract"):
+    weight = 1
     source, out = operand(_Row), result(_Row)
 
     def meaning(self, ctx: Context, source: Shaped) -> Shaped:
@@ -209,6 +211,7 @@ class ScalableExtract(ScalableSlice, name="vector.scalable.extract"):
 
 
 class ScalableInsert(ScalableSlice, name="vector.scalable.insert"):
+    weight = 1
     T = same_type(_Row)
     part, dest = operand(_Row), operand(T)
     out = result(T)

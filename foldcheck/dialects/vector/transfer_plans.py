@@ -124,7 +124,7 @@ def _like(builder: Builder, other: Operation) -> Plan:
     if plan.indices and draw.chance(0.3):
         indices, axis = list(plan.indices), draw.below(len(plan.indices))
         indices[axis] = _draw_index(builder, plan, axis)
-        start = _constant(plan.indices[axis])
+        start = known_index(plan.indices[axis])
         if start is not None and axis in plan.axes and draw.chance(0.6):
             size = plan.size_along(axis)
             indices[axis] = builder.constant(INDEX, start + draw.pick((size, size, size - 1, 1)))
@@ -171,13 +171,13 @@ def _draw_index(builder: Builder, plan: Plan, axis: int) -> Value:
     return draw_start(builder, extent, plan.size_along(axis), 0.15 if axis in plan.axes else 0.01)
 
 
-def _constant(value: Value) -> int | None:
+def known_index(value: Value) -> int | None:
     attribute = value.owner.attributes.get("value") if value.owner else None
     return attribute.value if isinstance(attribute, IntegerAttr) else None
 
 
 def _may_be_inside(plan: Plan, axis: int) -> bool:
-    start, extent = _constant(plan.indices[axis]) or 0, type_of(plan.base).shape[axis]
+    start, extent = known_index(plan.indices[axis]) or 0, type_of(plan.base).shape[axis]
     return 0 <= start <= (extent or 2**10) - plan.size_along(axis)
 
 

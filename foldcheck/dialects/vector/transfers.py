@@ -130,6 +130,7 @@ class Transfer(Maskable):
 
 
 class TransferRead(Transfer, name="vector.transfer_read"):
+    weight = 9
     fed_by = "transfer_write"
     base, indices = operand(Bases), operands(INDEX)
     padding, mask = operand(ScalarOrVector), optional_operand(Masks)
@@ -164,6 +165,7 @@ class TransferRead(Transfer, name="vector.transfer_read"):
 
 
 class TransferWrite(Transfer, name="vector.transfer_write"):
+    weight = 9
     fed_by = "transfer_read transfer_read transfer_write transfer_write"
     vector, base, indices = operand(Vector), operand(Bases), operands(INDEX)
     mask = optional_operand(Masks)
