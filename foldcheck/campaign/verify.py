@@ -11,9 +11,9 @@ import hypothesis
 from hypothesis import HealthCheck, Phase
 from hypothesis.errors import Unsatisfiable
 
-from foldcheck.campaign.causes import computing_ops
 from foldcheck.campaign.learning import changes
 from foldcheck.campaign.results import Tally
+from foldcheck.campaign.traits import computing_ops
 from foldcheck.campaign.trials import INTERNAL_ERROR, Bench, Trial
 from foldcheck.dialects import Discard, Op
 from foldcheck.engines.embedded import EmbeddedEngine
