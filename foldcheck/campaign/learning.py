@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
-from foldcheck.campaign.causes import computing_ops, constant_class, is_constant
+from foldcheck.campaign.traits import computing_ops, constant_class, is_constant
 from foldcheck.ir import Operation, Program, Value
 
 if TYPE_CHECKING:

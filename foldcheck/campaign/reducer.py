@@ -6,15 +6,17 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from foldcheck.campaign.causes import computing_ops
 from foldcheck.campaign.edits import CUTS, POLISHES, Pass
+from foldcheck.campaign.edits.draft import Draft
 from foldcheck.campaign.edits.parts import Part, parts
+from foldcheck.campaign.traits import computing_ops
 from foldcheck.campaign.trials import Bench, Trial, internal_error
+from foldcheck.engines.steps import first_wrong_step
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
-_BATCH = 160
+_BATCH = 140
 _MIN_WIDTH = 12
 # A candidate that crashes costs a process, and one that hangs costs a time limit.
 # So their batches start narrow, and widen while nothing in them fails.
@@ -37,7 +39,7 @@ class Reduction:
     def __init__(self, trial: Trial, polish: bool = True) -> None:
         self.best = trial
         self.done = False
-        self.error: str | None = None
+        self.notes: list[str] = []
         self._passes: tuple[Pass, ...] = CUTS
         if polish and trial.verdict is not Verdict.HANG:
             self._passes += POLISHES
@@ -71,7 +73,8 @@ class Reduction:
             batch, self._splices = [*self._splices, *islice(self._queue, width)], []
         except Exception as error:
             # Edits meet ops of any shape, and one that trips must not cost the finding.
-            batch, self.error = [], internal_error(error)
+            batch = []
+            self.notes.append(f"shrinking met an {internal_error(error)}")
         spent = self.best.verdict is Verdict.HANG and self._steps >= _MAX_HANGS
         self.done = not batch or spent or len(self._tried) > _MAX_CANDIDATES
         return [] if self.done else batch
@@ -95,6 +98,26 @@ class Reduction:
         self._steps += 1
         self._restart(candidate.stage)
         return True
+
+    def skip_right_steps(self, bench: Bench) -> None:
+        """Notes the engine's first wrong step, and goes on from just before it if that is news."""
+        best = self.best
+        if best.verdict not in (Verdict.WRONG, Verdict.INVALID):
+            return
+        step = first_wrong_step(
+            bench.engine,
+            best.before,
+            lambda after: bench.trial(best.before, after).verdict.is_finding,
+        )
+        if step is None:
+            return
+        name = step.pattern and step.pattern.partition(" (")[0]
+        culprit = "a folder" if name is None else f"the pattern {name}" if name else "a pattern"
+        self.notes.append(f"the first wrong step is by {culprit}")
+        old, new = ([op.name for op in computing_ops(p)] for p in (best.before, step.before))
+        if old != new and len(new) <= len(old):
+            self._restart(0)
+            self._splices, self.done = [_Candidate(Draft(step.before).finish(), 0)], False
 
     def _splice(self, part: Part, folded: Program) -> None:
         """Does the engine's right steps for it, so that the first wrong one is left."""

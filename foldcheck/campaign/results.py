@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from foldcheck.campaign.causes import Cause, cause_of, computing_ops
+from foldcheck.campaign.causes import Cause, cause_of
+from foldcheck.campaign.traits import computing_ops
 from foldcheck.campaign.trials import INTERNAL_ERROR, Trial
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine

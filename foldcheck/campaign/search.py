@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from random import Random
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from foldcheck.campaign.causes import Cause, computing_ops
+from foldcheck.campaign.causes import Cause, causes_within
 from foldcheck.campaign.learning import Guide, Rewrite, changes
 from foldcheck.campaign.results import Place, Sample
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Harvest, Task
-from foldcheck.campaign.triage import Hit, Memory, causes_within
+from foldcheck.campaign.traits import computing_ops
+from foldcheck.campaign.triage import Hit, Memory
 from foldcheck.campaign.trials import Trial, internal_error
 from foldcheck.campaign.workers import Plan
 from foldcheck.ir import Program

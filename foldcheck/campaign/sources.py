@@ -36,11 +36,8 @@ class Generated(Source):
     learning: "Learning | None" = None
 
     def op_names(self, engine: Engine) -> list[str]:
-        return [
-            op.name
-            for op in _grammars(self, engine)[0].ops
-            if op.operand_fields or op.region_fields
-        ]
+        ops = _grammars(self, engine)[0].ops
+        return sorted({op.name for op in ops if op.operand_fields or op.region_fields})
 
     def programs(self, engine: Engine, batch: Batch, random: Random) -> Iterator[Drawn | Exception]:
         whole, grammars = _grammars(self, engine)
@@ -131,7 +128,7 @@ class Enumerated(Source):
 
 @lru_cache(maxsize=1)
 def sweep_of(source: Enumerated, engine: Engine) -> Sweep:
-    ops = _grammars(source.generated, engine)[0].ops
+    ops = list(dict.fromkeys(_grammars(source.generated, engine)[0].ops))
     return Sweep(ops, source.max_ops, source.width, engine.accepts_attribute)
 
 

@@ -1,7 +1,6 @@
 """A task is one batch on its way through the loop: fold, judge, shrink, group."""
 
 import math
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,13 +10,10 @@ from foldcheck.campaign.results import Finding, Place, Result, Tally
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.triage import Hit, Memory, Sighting, triage
 from foldcheck.campaign.trials import Bench, Trial
-from foldcheck.engines.steps import first_wrong_step
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.verdicts import Judgement, Verdict
-
-_SECONDS_TO_BLAME = 1
 
 
 @dataclass
@@ -65,27 +61,7 @@ class Task(ABC):
         sightings = triage(bench, hits, self.memory, self.deadline)
         findings = [sighting.finding for sighting in sightings if sighting.finding]
         describe(bench.engine, findings)
-        for finding in findings:
-            if time.time() < self.deadline - _SECONDS_TO_BLAME:
-                finding.notes += _blame(bench, finding.trial)
         return sightings
-
-
-def _blame(bench: Bench, trial: Trial) -> list[str]:
-    """Names the engine's first wrong step, where it can be told."""
-    if trial.verdict not in (Verdict.WRONG, Verdict.INVALID):
-        return []
-    step = first_wrong_step(
-        bench.engine,
-        trial.before,
-        lambda answer: bench.trial(trial.before, answer).verdict.is_finding,
-    )
-    if step is None:
-        return []
-    culprit = (
-        "a folder" if step.pattern is None else f"the pattern {step.pattern.partition(' (%')[0]}"
-    )
-    return [f"the first wrong step is by {culprit.strip()}"]
 
 
 def describe(engine: Engine, findings: Sequence[Finding]) -> None:

@@ -1,14 +1,14 @@
 """From failing trials to causes, without shrinking the ten-thousandth hit of a bug to the end."""
 
-from collections import Counter
+import time
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from foldcheck.campaign.causes import Cause, cause_of, computing_ops, names_frames, traits_of
+from foldcheck.campaign.causes import Cause, cause_of
 from foldcheck.campaign.reducer import Reduction, reduce
 from foldcheck.campaign.results import Finding, Place, finding_on
+from foldcheck.campaign.traits import computing_ops
 from foldcheck.campaign.trials import Bench, Fault, Trial
-from foldcheck.ir import Program
 from foldcheck.protocol.verdicts import Verdict
 
 UNSHRUNK = "time ran out before this was fully shrunk"
@@ -55,20 +55,7 @@ class Memory:
         return None if count in (8, 32, 128, 512) else cause
 
     def cause_within(self, trial: Trial) -> Cause | None:
-        alike = [cause for cause in self.hits if cause.may_show_as(trial.fault)]
-        fitting = [cause for cause in alike if names_frames(cause.fault)]
-        fitting = fitting or causes_within(trial.before, alike)
-        return next(iter(fitting), None)
-
-
-def causes_within(program: Program, causes: Sequence[Cause]) -> list[Cause]:
-    names = [op.name for op in program.function.walk()]
-    present = set(names)
-    causes = [cause for cause in causes if present.issuperset(cause.ops)]
-    if not causes:
-        return []
-    ops, traits = Counter(names), traits_of(program)
-    return [cause for cause in causes if cause.is_part_of(ops, traits)]
+        return next((cause for cause in self.hits if cause.explains(trial)), None)
 
 
 def triage(bench: Bench, hits: Sequence[Hit], memory: Memory, deadline: float) -> list[Sighting]:
@@ -121,10 +108,21 @@ class _Triage:
             else:
                 fresh[sketch] = hit, Reduction(hit.trial)
         reduce(self.bench, [reduction for _, reduction in fresh.values()], self.deadline)
-        for sketch, (hit, reduction) in sorted(fresh.items(), key=lambda i: not i[1][1].done):
-            self._finish(reduction, hit.place, sketch)
+        ends = self._from_first_wrong_steps([reduction for _, reduction in fresh.values()])
+        for sketch, end in sorted(zip(fresh, ends, strict=True), key=lambda pair: not pair[1].done):
+            self._finish(end, fresh[sketch][0].place, sketch)
         for hit, sketch in repeats:
             self._settle(Sighting(self.memory.sketches[sketch][0], hit.place, sketch))
+
+    def _from_first_wrong_steps(self, reductions: Sequence[Reduction]) -> list[Reduction]:
+        """Where the engine can tell its first wrong step, shrinks each new cause on from there."""
+        firsts: dict[Cause, Reduction] = {}
+        ends = [firsts.setdefault(cause_of(reduction.best), reduction) for reduction in reductions]
+        for cause, reduction in firsts.items():
+            if cause not in self.memory.hits and time.time() < self.deadline:
+                reduction.skip_right_steps(self.bench)
+        reduce(self.bench, [r for r in firsts.values() if not r.done], self.deadline)
+        return ends
 
     def _finish(self, reduction: Reduction, place: Place | None, sketch: str) -> None:
         finding = finding_on(self.bench.engine, reduction.best)
@@ -133,7 +131,7 @@ class _Triage:
                 self._settle(Sighting(cause, place, sketch))
                 return
             finding.notes.append(UNSHRUNK)
-        finding.notes += [f"shrinking met an {reduction.error}"] if reduction.error else []
+        finding.notes += reduction.notes
         is_new = finding.cause not in self.memory.hits
         self._settle(Sighting(finding.cause, place, sketch, finding if is_new else None))
 

@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from foldcheck.campaign.causes import is_constant, is_set
 from foldcheck.campaign.edits.draft import SEGMENTS
+from foldcheck.campaign.traits import is_constant, is_set
 from foldcheck.ir import (
     UNIT,
     Attribute,

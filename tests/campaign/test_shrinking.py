@@ -4,9 +4,10 @@ import pytest
 from campaign.samples import chain, chain_text
 
 import foldcheck
-from foldcheck.campaign.causes import cause_of, computing_ops
+from foldcheck.campaign.causes import cause_of
 from foldcheck.campaign.edits.numbers import simpler_elements, simpler_integers
 from foldcheck.campaign.reducer import shrink
+from foldcheck.campaign.traits import computing_ops
 from foldcheck.campaign.triage import UNSHRUNK, Hit, Memory, triage
 from foldcheck.campaign.trials import Bench, bench_for
 from foldcheck.engines import make_engine

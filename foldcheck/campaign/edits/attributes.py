@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from foldcheck.campaign.causes import is_constant, is_set
 from foldcheck.campaign.edits.draft import SEGMENTS, Draft
 from foldcheck.campaign.edits.numbers import simpler_elements, simpler_integers
+from foldcheck.campaign.traits import is_constant, is_set
 from foldcheck.ir import (
     DYNAMIC,
     AffineBinary,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar, cast
 
-from foldcheck.campaign.causes import is_constant
+from foldcheck.campaign.traits import is_constant
 from foldcheck.ir import (
     Block,
     IntArrayAttr,

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from foldcheck.campaign.causes import computing_ops, is_constant
 from foldcheck.campaign.edits.draft import (
     Draft,
     drop_operand,
@@ -11,6 +10,7 @@ from foldcheck.campaign.edits.draft import (
     types_of,
     used_values,
 )
+from foldcheck.campaign.traits import computing_ops, is_constant
 from foldcheck.ir import Operation, Program, Value
 
 _MAX_BYPASSES = 3

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from foldcheck.campaign.causes import computing_ops, is_constant
 from foldcheck.campaign.edits.draft import Draft
 from foldcheck.campaign.edits.operations import up_to
+from foldcheck.campaign.traits import computing_ops, is_constant
 from foldcheck.ir import Operation, Program, Value
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from foldcheck.campaign.causes import is_constant
 from foldcheck.campaign.edits.draft import SEGMENTS, Draft
 from foldcheck.campaign.edits.numbers import converted
+from foldcheck.campaign.traits import is_constant
 from foldcheck.ir import (
     FLOAT_FORMATS,
     INDEX,

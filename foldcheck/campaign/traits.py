@@ -1,0 +1,133 @@
+"""Facts about a program, with its types and constants reduced to classes."""
+
+import math
+from collections.abc import Iterator
+
+from foldcheck.ir import (
+    AffineBinary,
+    AffineExpr,
+    AffineMap,
+    Attribute,
+    DenseAttr,
+    FloatAttr,
+    FloatType,
+    IntegerAttr,
+    IntegerType,
+    OpaqueAttr,
+    Operation,
+    Program,
+    ShapedType,
+    SparseAttr,
+    Type,
+    signed,
+)
+
+Trait = tuple[str, ...]
+"""One fact about an op of a program, such as `("arith.addi", "uses", "constant")`."""
+
+
+ODD_CONSTANT = "sparse constant"
+
+
+def is_constant(op: Operation) -> bool:
+    return not op.operands and op.name.endswith((".constant", ".const", ".poison"))
+
+
+def computing_ops(program: Program) -> list[Operation]:
+    """Every op but constants and returns."""
+    return [
+        op for op in program.function.walk() if op.name != "func.return" and not is_constant(op)
+    ]
+
+
+def is_set(attribute: Attribute) -> bool:
+    """False for an empty list of flags, which some releases print and others leave out."""
+    return not (type(attribute) is OpaqueAttr and attribute.text.endswith("<none>"))
+
+
+def traits_of(program: Program) -> set[Trait]:
+    """A program that holds another as a part has all of that one's traits."""
+    traits: set[Trait] = set()
+    for op in computing_ops(program):
+        name = op.name
+        traits.add((name, "present"))
+        if len(set(op.operands)) < len(op.operands):
+            traits.add((name, "repeats an operand"))
+        for position, value in enumerate(op.operands):
+            if value.owner is None:
+                continue
+            traits.add((name, "uses", source_class(value.owner)))
+            if is_constant(value.owner):
+                traits.add((name, "operand", str(position), kind := constant_class(value.owner)))
+                if kind == "sparse":
+                    classes = set(type_classes(value.type.element)) - {"i1", "float"}
+                    traits.update((ODD_CONSTANT, "of", element) for element in classes)
+        for value in (*op.operands, *op.results):
+            traits.update((name, "on", kind) for kind in type_classes(value.type))
+        for key, attribute in op.attributes.items():
+            if is_set(attribute):
+                traits.add((name, "has", key))
+            if isinstance(attribute, AffineMap):
+                for result in attribute.results:
+                    traits.update((name, "computes", kind) for kind in _divisions(result))
+    return traits
+
+
+def source_class(op: Operation) -> str:
+    if not is_constant(op):
+        return op.name
+    kind = constant_class(op)
+    return kind if kind in ("poison", "sparse") else "constant"
+
+
+def constant_class(op: Operation) -> str:
+    value = op.attributes.get("value")
+    if op.name.endswith(".poison"):
+        return "poison"
+    if isinstance(value, SparseAttr):
+        return "sparse"
+    if isinstance(value, IntegerAttr | FloatAttr):
+        return _number_class(value.bits, value.type)
+    if isinstance(value, DenseAttr) and value.is_splat and isinstance(value.elements[0], int):
+        return _number_class(value.elements[0], value.type.element)
+    return "other"
+
+
+def _number_class(bits: int, type: Type) -> str:
+    if isinstance(type, IntegerType):
+        return str(number) if abs(number := signed(bits, type.width)) <= 1 else "other"
+    if isinstance(type, FloatType):
+        value = type.format.decode(bits)
+        if isinstance(value, float):
+            return "nan" if math.isnan(value) else str(value)
+        if value in (0, 1, -1):
+            return str(value)
+    return "other"
+
+
+def type_classes(type: Type) -> Iterator[str]:
+    """All that sets `type` apart from a plain scalar integer, which shrinking aims for."""
+    element = type.element
+    if isinstance(type, ShapedType):
+        yield type.keyword
+        if None in type.shape:
+            yield "dynamic"
+        if any(type.scalable):
+            yield "scalable"
+    if isinstance(element, FloatType):
+        yield "float" if element.format.nans == "ieee" else "float without infinity"
+    elif not isinstance(element, IntegerType):
+        yield element.text.partition("<")[0]
+    elif element.text in ("i1", "index"):
+        yield element.text
+    elif element.width > 64:
+        yield "wide integer"
+
+
+def _divisions(expression: AffineExpr) -> Iterator[str]:
+    if isinstance(expression, AffineBinary):
+        if expression.kind not in ("+", "*"):
+            kind = "mod" if expression.kind == "mod" else "division"
+            yield kind if isinstance(expression.rhs, int) else f"{kind} by a variable"
+        yield from _divisions(expression.lhs)
+        yield from _divisions(expression.rhs)
