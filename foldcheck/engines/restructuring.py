@@ -79,11 +79,16 @@ def _rename_kinds(**names: str) -> Step:
 
 
 def _renumber_kinds(old: list[str], new: list[str]) -> Step:
+    def renumbered(kind: Attribute) -> Attribute:
+        if isinstance(kind, ArrayAttr):
+            return ArrayAttr(tuple(map(renumbered, kind.items)))
+        if not isinstance(kind, IntegerAttr) or kind.bits >= len(old):
+            return kind
+        return integer_attr(new.index(old[kind.bits]) if old[kind.bits] in new else len(new))
+
     def step(op: Operation) -> None:
-        kind = op.attributes.get("kind")
-        if isinstance(kind, IntegerAttr) and kind.bits < len(old):
-            name = old[kind.bits]
-            edit(op, kind=integer_attr(new.index(name) if name in new else len(new)))
+        for key in op.attributes.keys() & {"kind", "reductions"}:
+            edit(op, **{key: renumbered(op.attributes[key])})
 
     return step
 
@@ -210,7 +215,7 @@ _STEPS: list[tuple[Sequence[str], int, Step, Step]] = [
         _rename_kinds(maximumf="maxf", minimumf="minf"),
     ),
     (
-        ["memref.atomic_rmw"],
+        ["memref.atomic_rmw", "affine.parallel"],
         releases.SORTED_RMW_KINDS,
         _renumber_kinds(releases.OLD_RMW_KINDS, releases.RMW_KINDS),
         _renumber_kinds(releases.RMW_KINDS, releases.OLD_RMW_KINDS),

@@ -163,7 +163,15 @@ def test_the_environment_names_the_default(opt22, monkeypatch):
 def test_what_a_release_knows(any_opt):
     engine, major = make_engine(any_opt), int(any_opt[-2:])
     assert engine.version.startswith(f"{major}.")
-    names = ["arith.maximumf", "tensor.empty", "arith.nope", "no.such", "ub.poison"]
+    names = [
+        "arith.maximumf",
+        "tensor.empty",
+        "arith.nope",
+        "no.such",
+        "module",
+        "test.use",
+        "ub.poison",
+    ]
     assert engine.known_ops(names) == {*names[:2], *(names[-1:] if major >= 19 else ())}
     assert engine.accepts_attribute("arith.addi", "overflowFlags") == (major >= 19)
     assert engine.accepts_attribute("arith.divsi", "isExact") == (major >= 22)

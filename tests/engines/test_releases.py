@@ -66,6 +66,9 @@ func.func @loops(%n: index, %x: i8, %m: memref<4xi8>) -> i8 {
   %r = affine.for %i = 0 to %n iter_args(%a = %x) -> i8 {
     affine.yield %p#1 : i8
   }
+  %q = affine.parallel (%i) = (0) to (4) reduce ("andi") -> i8 {
+    affine.yield %x : i8
+  }
   %k = memref.atomic_rmw andi %r, %m[%n] : (i8, memref<4xi8>) -> i8
   return %k : i8
 }
@@ -109,6 +112,7 @@ def test_a_round_trip_through_each_release_changes_nothing(any_opt, programs):
 def test_a_downgrade_keeps_the_meaning_of_a_renumbered_kind(any_opt, programs):
     (shown,) = make_engine(any_opt).show([p for p in programs if p.name == "loops"])
     assert "atomic_rmw andi" in shown
+    assert 'reduce ("andi")' in shown
 
 
 def test_an_old_file_shows_its_release(tool, programs):

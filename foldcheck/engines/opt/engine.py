@@ -23,6 +23,7 @@ _ON_MODULES = ("--canonicalize", "--cse", "--sccp")
 _MAX_DUMPED_BYTES = 4000
 _HASTY_SECONDS = 0.1
 _ALWAYS_THERE = ("canonicalize", "cse", "sccp", "symbol-dce")
+_OP_NAME = re.compile(r"[A-Za-z_][\w$]*\.[\w$.]+", re.ASCII)
 _UNREGISTERED = re.compile(r"unregistered (?:operation|dialect)|[Dd]ialect `.*' not found")
 _MUST_FOLD = """
 "func.func"() ({
@@ -145,14 +146,15 @@ class OptEngine(TextEngine):
 
     def known_ops(self, names: Sequence[str]) -> set[str]:
         # The custom form tells an unknown op from a misused one, in any dialect.
-        new = {_Text(self.release.own_name(n)): n for n in names if n not in self._known_ops}
+        asked = [name for name in filter(_OP_NAME.fullmatch, names) if name not in self._known_ops]
+        new = {_Text(self.release.own_name(name)): name for name in asked}
         for probe, answer in self._runner().run([*new]):
             assert isinstance(probe, _Text)
             unknown = isinstance(answer, Failure) and (
                 "is unknown" in answer.reason or bool(_UNREGISTERED.search(answer.reason))
             )
             self._known_ops[new[probe]] = not unknown and self.release.has_op(new[probe])
-        return {name for name in names if self._known_ops[name]}
+        return {name for name in names if self._known_ops.get(name)}
 
     def accepts_attribute(self, op: str, attribute: str) -> bool:
         return self.release.has_attribute(op, attribute)
