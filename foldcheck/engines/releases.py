@@ -142,6 +142,7 @@ _NEW_ATTRIBUTES = [
 NEW_ATTRIBUTE_NAMES = frozenset(attribute for _, attribute, _ in _NEW_ATTRIBUTES)
 
 DEFAULT_ATTRIBUTES = {
+    "disjoint": "false",
     "fastmath": "#arith.fastmath<none>",
     "overflowFlags": "#arith.overflow<none>",
 }

@@ -14,7 +14,6 @@ from foldcheck.ir import (
     Attribute,
     FunctionType,
     IntArrayAttr,
-    OpaqueAttr,
     Operation,
     Type,
     TypeAttr,
@@ -22,6 +21,7 @@ from foldcheck.ir import (
     function_type,
     integer_list,
     integers_of,
+    parse_attribute,
     read_operations,
     tensor_type,
     vector_type,
@@ -40,9 +40,9 @@ _OLD_SPELLINGS = {
     for (op, name), olds in releases.RESPELT_ATTRIBUTES.items()
     for old in olds
 }
-_DEFAULTS = {name: OpaqueAttr(text) for name, text in releases.DEFAULT_ATTRIBUTES.items()}
+_DEFAULTS = {name: parse_attribute(text) for name, text in releases.DEFAULT_ATTRIBUTES.items()}
 _OLD_KEYS = frozenset(key for _, key in _OLD_SPELLINGS) | releases.NEW_ATTRIBUTE_NAMES
-_FLAGGED_DIALECTS = ("arith.", "math.", "complex.", "vector.")
+_FLAGGED_DIALECTS = ("affine.", "arith.", "math.", "complex.", "vector.")
 
 
 def read_respelt(text: str, release: Release | None = None) -> list[Operation]:
