@@ -91,11 +91,11 @@ def _padded(layout: Layout, low: int, high: int, margin: exact.Number) -> Known:
     if not layout.sign_bit and below <= 0:
         return None
     ends = exact.encode(layout, below, "down"), exact.encode(layout, above, "up")
-    hull = _hull(layout, ends)
-    if not isinstance(hull, Span):
-        return hull
+    if any(map(layout.is_nan, ends)):
+        return None
+    low, high = map(layout.rank, ends)
     # Both zeros lie inside if one does.
-    return Span(layout, hull.low - (hull.low == 0), hull.high + (hull.high == -1))
+    return Span(layout, low - (low == 0 and layout.has_negative_zero), high + (high == -1))
 
 
 def _widened(layout: Layout, value: Known, ulps: int, scales: list[Known], finite: bool) -> Known:

@@ -66,7 +66,7 @@ def _is_exact(condition: Term) -> bool:
 
 def _beyond_approximation(strict: Comparison, effort: int) -> Witness | None:
     """A counterexample in a lane that depends on nothing approximate."""
-    from foldcheck.oracles.refinement import _is_excusing as is_excusing
+    from foldcheck.oracles.outcomes import is_excusing
 
     exact = copy(strict)
     exact.differences = [d for d in strict.differences if _is_exact(d.condition)]

@@ -3,7 +3,9 @@
 from typing import Any
 
 from foldcheck.dialects import (
+    Builder,
     Context,
+    Draw,
     FixedIntLike,
     FloatLike,
     Op,
@@ -17,8 +19,10 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.arith.float_freedom import NO_FLAGS
+from foldcheck.dialects.arith.float_op import FloatOp
 from foldcheck.dialects.constraints import LANEWISE, is_fixed_integer, is_float, width_of
-from foldcheck.ir import FLOAT_FORMATS, I32, Type, parse_type
+from foldcheck.ir import FLOAT_FORMATS, I32, Operation, Type, integer_type, parse_type
+from foldcheck.ir.float_formats import FloatFormat
 from foldcheck.terms import FALSE, Int, Lane, Term, float_terms
 from foldcheck.terms.data import lane_class
 from foldcheck.terms.float_layout import layout_of
@@ -50,10 +54,9 @@ class Cast(Op):
         return self.operation.result.type.element
 
 
-class Resize(Cast):
+class Resize(Cast, FloatOp):
     T = same_type(FloatLike)
     source = operand(T)
-    flags = floats.fastmath()
 
 
 class ExtF(Resize, name="arith.extf"):
@@ -72,6 +75,7 @@ class TruncF(Resize, name="arith.truncf"):
 
 
 class Scaling(Resize):
+    weight = 1
     scale = operand(same_shape(Resize.T, lambda old, new: is_float(new)))
 
     def or_rounded_once(
@@ -109,10 +113,28 @@ class ScalingTruncF(Scaling, name="arith.scaling_truncf"):
         return self.or_rounded_once(ctx, narrow, "div", a, power, self.mode)
 
 
+def _hard_to_round(draw: Draw, format: FloatFormat, width: int) -> int:
+    """An integer just past the significand: a tie between two floats, or one off it."""
+    precision = format.fraction_bits + 1
+    dropped = draw.integer(1, max(1, width - 1 - precision))
+    kept = (1 << (precision - 1)) + draw.below(3)
+    value = (2 * kept + 1 << (dropped - 1)) + draw.pick((0, 1, -1))
+    return (-value if draw.chance(0.3) else value) % (1 << width)
+
+
 class FromInteger(Cast):
     T = same_type(FixedIntLike)
     source = operand(T)
     out = result(same_shape(T, lambda old, new: is_float(new)))
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        if not builder.draw.chance(0.2):
+            return super().generate(builder)
+        target: Any = builder.element(is_float)
+        width = builder.draw.pick([n for n in (16, 32, 64, 128) if n >= target.width])
+        bits = _hard_to_round(builder.draw, target.format, width)
+        return cls.emit(builder, [builder.constant(integer_type(width), bits)], [target])
 
 
 class SIToFP(FromInteger, name="arith.sitofp"):

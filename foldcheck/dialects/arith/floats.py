@@ -3,7 +3,6 @@
 from foldcheck.dialects import (
     Context,
     FloatLike,
-    Op,
     attribute,
     numbered,
     operand,
@@ -12,23 +11,22 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.dialects.arith import float_lanes as floats
+from foldcheck.dialects.arith.float_op import FloatOp
 from foldcheck.ir import I1
 from foldcheck.terms import Int
 from foldcheck.terms.floats import Float
 
 
-class FloatUnary(Op):
+class FloatUnary(FloatOp):
     T = same_type(FloatLike)
     source = operand(T)
     out = result(T)
-    flags = floats.fastmath()
 
 
-class FloatBinary(Op):
+class FloatBinary(FloatOp):
     T = same_type(FloatLike)
     lhs, rhs = operand(T), operand(T)
     out = result(T)
-    flags = floats.fastmath()
 
 
 class NegF(FloatUnary, name="arith.negf"):
@@ -81,12 +79,11 @@ class MinNumF(FloatBinary, name="arith.minnumf"):
         return floats.minnum(ctx, a, b, self.flags)
 
 
-class CmpF(Op, name="arith.cmpf"):
+class CmpF(FloatOp, name="arith.cmpf"):
     T = same_type(FloatLike)
     lhs, rhs = operand(T), operand(T)
     out = result(same_shape(T, I1))
     predicate = attribute(numbered(*floats.PREDICATES))
-    flags = floats.fastmath()
 
     def meaning(self, ctx: Context, a: Float, b: Float) -> Int:
         return floats.compare(ctx, self.predicate, a, b, self.flags)

@@ -2,6 +2,7 @@
 
 from foldcheck.dialects import Context, Op, Types, operand, result, same_type
 from foldcheck.dialects.arith import float_lanes as floats
+from foldcheck.dialects.arith.float_op import FloatOp
 from foldcheck.dialects.complex import lanes
 from foldcheck.dialects.complex.parts import ComplexFloat, part_of
 from foldcheck.dialects.constraints import is_fixed_integer
@@ -11,18 +12,16 @@ from foldcheck.terms.complexes import Complex
 from foldcheck.terms.floats import Float
 
 
-class Unary(Op):
+class Unary(FloatOp):
     T = same_type(ComplexFloat)
     source = operand(T)
     out = result(T)
-    flags = floats.fastmath()
 
 
-class Binary(Op):
+class Binary(FloatOp):
     T = same_type(ComplexFloat)
     lhs, rhs = operand(T), operand(T)
     out = result(T)
-    flags = floats.fastmath()
 
 
 class Neg(Unary, name="complex.neg"):
@@ -75,12 +74,12 @@ class NotEqual(Comparison, name="complex.neq"):
         return ~lanes.equal(ctx, a, b)
 
 
-class Function(Op):
+class Function(FloatOp):
+    weight = 2
     can_prove = False
     T = same_type(ComplexFloat)
     source = operand(T)
     out = result(T)
-    flags = floats.fastmath()
 
     def meaning(self, ctx: Context, *operands: Complex) -> Complex | Float:
         return lanes.call(ctx, self.name.removeprefix("complex."), operands, self.flags)

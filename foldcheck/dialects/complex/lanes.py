@@ -63,8 +63,8 @@ def call(
     is_tolerant = freedom.is_tolerant(ctx)
     given = [freedom.loosened_operand(ctx, x) for x in parts]
     if is_tolerant and name not in ("mul", "div"):
-        # A zero's sign picks the side of a branch cut.
-        given = [freedom.either_zero(ctx, x) for x in given]
+        # An interval that holds one zero holds both, and so both sides of a branch cut.
+        given = [Float(layout, freedom.near(layout, x.value, 0)) for x in given]
     values = [floats.widened(x, work) for x in given]
     re, im, modulus = (
         floats.rounded(ctx, Float(work, value), layout)

@@ -18,6 +18,7 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.arith.float_casts import reinterpreted
+from foldcheck.dialects.arith.float_op import FloatOp
 from foldcheck.dialects.constraints import is_float, is_scalar, width_of
 from foldcheck.dialects.runtime.values import constant_value
 from foldcheck.errors import Unsupported
@@ -60,11 +61,10 @@ class Create(Op, name="complex.create"):
         return Complex(re, im)
 
 
-class Part(Op):
+class Part(FloatOp):
     T = same_type(ComplexFloat)
     source = operand(T)
     out = result(part_of(T))
-    flags = floats.fastmath()
 
 
 class Re(Part, name="complex.re"):

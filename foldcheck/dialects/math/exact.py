@@ -2,9 +2,10 @@
 
 from typing import ClassVar
 
-from foldcheck.dialects import Context, FloatLike, Op, operand, result, same_shape, same_type
+from foldcheck.dialects import Context, FloatLike, operand, result, same_shape, same_type
 from foldcheck.dialects.arith import float_freedom as freedom
 from foldcheck.dialects.arith import float_lanes as floats
+from foldcheck.dialects.arith.float_op import FloatOp
 from foldcheck.dialects.arith.floats import FloatBinary, FloatUnary
 from foldcheck.ir import I1
 from foldcheck.terms import Int, float_terms
@@ -25,6 +26,8 @@ class CopySign(FloatBinary, name="math.copysign"):
 
 
 class RoundedOnce(FloatUnary):
+    weight = 2
+
     def meaning(self, ctx: Context, a: Float) -> Float:
         return floats.operate(ctx, self.name.removeprefix("math."), (a,), self.flags)
 
@@ -54,11 +57,11 @@ class Fma(FloatBinary, name="math.fma"):
         return floats.fma(ctx, a, b, c, self.flags)
 
 
-class Classification(Op):
+class Classification(FloatOp):
+    weight = 2
     T = same_type(FloatLike)
     source = operand(T)
     out = result(same_shape(T, I1))
-    flags = floats.fastmath()
     test: ClassVar[str]
 
     def meaning(self, ctx: Context, a: Float) -> Int:
