@@ -119,7 +119,7 @@ def _compare_escaped(
 
 
 def _sharing_differs(a: MemRef, c: MemRef, b: MemRef, d: MemRef) -> Term:
-    """When some element of `a` is one of `c` and the same two of `b` and `d` are not, or so back."""
+    """When `a` and `c` do not meet at the same pairs of positions as `b` and `d`."""
     i, j = some_position(a.shape, "shared", "lane"), some_position(c.shape, "sharing", "lane")
     first = a.buffer.eq(c.buffer) & a.address(i).eq(c.address(j))
     second = b.buffer.eq(d.buffer) & b.address(i).eq(d.address(j))

@@ -1,25 +1,241 @@
-"""Loads and stores."""
+"""Ops that read and write the elements of a memref."""
 
 from typing import Any
 
-from foldcheck.dialects import Context, Op, operand, operands, result
+from foldcheck.dialects import (
+    Builder,
+    Context,
+    Op,
+    attribute,
+    element_of,
+    enum,
+    integer,
+    numbered,
+    operand,
+    operands,
+    region,
+    result,
+    same_type,
+)
+from foldcheck.dialects.arith import float_lanes as floats
+from foldcheck.dialects.constraints import is_fixed_integer, is_float
 from foldcheck.dialects.runtime.memory import MemRef
-from foldcheck.ir import INDEX
-from foldcheck.terms import Int, Lane
+from foldcheck.dialects.runtime.memory_overlaps import overlap, overlaps_itself
+from foldcheck.dialects.tensor.drawing import Drawing
+from foldcheck.dialects.tensor.forms import OfContainer
+from foldcheck.dialects.tensor.signatures import Containers, MaybeUnrankedMemRefs, MemRefs, type_of
+from foldcheck.ir import I1, I32, INDEX, Operation, Value, integer_attr
+from foldcheck.terms import TRUE, Int, Lane
+from foldcheck.terms.shaped import same
+
+Boolean = enum({integer_attr(flag, I1): flag for flag in (True, False)})
+Alignment = integer(1, 4, 16)
+VIEWS = tuple(f"memref.{name}" for name in ("cast", "subview", "reinterpret_cast", "transpose"))
 
 
-class Load(Op, name="memref.load"):
-    lanewise = generated = False
-    memref, indices = operand(), operands(INDEX)
-    out = result()
+class Access(OfContainer):
+    """An op on the element of `memref` at `indices`."""
+
+    producers = VIEWS
+    memref: Any
+    indices: Any
+
+    def fits(self) -> bool:
+        return len(self.indices) == type_of(self.memref).rank
+
+    @classmethod
+    def drawn_place(cls, drawing: Drawing, memref: Value) -> list[Value]:
+        """A position, often one that the program has used on a memref of this shape."""
+        shape = drawing.shape(memref)
+        known = drawing.plan.places.get(shape)
+        if not known or not drawing.draw.chance(0.5) or not all(map(drawing.is_visible, known)):
+            known = drawing.plan.places[shape] = drawing.coordinates(memref)
+        return known
+
+
+class AlignedAccess(Access):
+    nontemporal = attribute(Boolean, default=False)
+    alignment = attribute(Alignment, default=1)
+
+    def place(self, ctx: Context, memref: MemRef, indices: list[Int], *, writing: bool) -> Any:
+        at = ctx.memory.checked(ctx, memref, indices, writing=writing)
+        ctx.undefined_if(memref.misaligned(at, self.alignment))
+        return at
+
+
+class Load(AlignedAccess, name="memref.load"):
+    weight = 6
+    T = same_type(MemRefs)
+    memref, indices = operand(T), operands(INDEX)
+    out = result(element_of(T))
 
     def meaning(self, ctx: Context, memref: MemRef, indices: list[Int]) -> Any:
-        return ctx.memory.load(ctx, memref, indices)
+        return ctx.memory.read(ctx, memref, self.place(ctx, memref, indices, writing=False))
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        memref = cls.drawn_source(drawing)
+        return cls.emit(builder, [memref, cls.drawn_place(drawing, memref)], [memref.type.element])
 
 
-class Store(Op, name="memref.store"):
-    lanewise = generated = False
-    value, memref, indices = operand(), operand(), operands(INDEX)
+class Store(AlignedAccess, name="memref.store"):
+    weight = 6
+    T = same_type(MemRefs)
+    value, memref, indices = operand(element_of(T)), operand(T), operands(INDEX)
 
     def meaning(self, ctx: Context, value: Lane, memref: MemRef, indices: list[Int]) -> None:
+        ctx.memory.write(ctx, memref, self.place(ctx, memref, indices, writing=True), value)
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        memref = drawing.writable(cls.drawn_source(drawing))
+        value = builder.value(memref.type.element)
+        op = cls.emit(builder, [value, memref, cls.drawn_place(drawing, memref)], [])
+        drawing.read_back(memref)
+        return op
+
+
+_ON_INTEGERS = {
+    "addi": Int.__add__,
+    "andi": Int.__and__,
+    "maxs": Int.smax,
+    "maxu": Int.umax,
+    "mins": Int.smin,
+    "minu": Int.umin,
+    "muli": Int.__mul__,
+    "ori": Int.__or__,
+    "xori": Int.__xor__,
+}
+_ON_FLOATS = {
+    "addf": floats.add,
+    "maximumf": floats.maximum,
+    "maxnumf": floats.maxnum,
+    "minimumf": floats.minimum,
+    "minnumf": floats.minnum,
+    "mulf": floats.mul,
+}
+_KINDS = sorted([*_ON_INTEGERS, *_ON_FLOATS, "assign"])
+_IN_EVERY_RELEASE = ("assign", "addi", "andi", "maxs", "minu", "muli", "ori", "addf", "mulf")
+
+
+def _is_number(type: Any) -> bool:
+    return is_fixed_integer(type) or is_float(type)
+
+
+class AtomicRMW(Access, name="memref.atomic_rmw"):
+    weight = 1
+    T = same_type(Containers("memref", element=_is_number))
+    value, memref, indices = operand(element_of(T)), operand(T), operands(INDEX)
+    out = result(element_of(T))
+    kind = attribute(numbered(*_KINDS))
+
+    def fits(self) -> bool:
+        unfit = _ON_INTEGERS if is_float(self.value.type) else _ON_FLOATS
+        return super().fits() and self.kind not in unfit
+
+    def meaning(self, ctx: Context, value: Any, memref: MemRef, indices: list[Int]) -> Any:
+        old = ctx.memory.load(ctx, memref, indices)
+        if self.kind in _ON_INTEGERS:
+            value = _ON_INTEGERS[self.kind](old, value)
+        elif self.kind in _ON_FLOATS:
+            value = _ON_FLOATS[self.kind](ctx, old, value)
         ctx.memory.store(ctx, memref, indices, value)
+        return old
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        memref = drawing.writable(drawing.source(cls.T, *VIEWS))
+        element = memref.type.element
+        unfit = _ON_INTEGERS if is_float(element) else _ON_FLOATS
+        kind = builder.draw.pick([kind for kind in _IN_EVERY_RELEASE if kind not in unfit])
+        given = [builder.value(element), memref, cls.drawn_place(drawing, memref)]
+        return cls.emit(builder, given, [element], {"kind": integer_attr(_KINDS.index(kind))})
+
+
+class GenericAtomicRMW(Access, name="memref.generic_atomic_rmw"):
+    generated = False
+    T = same_type(MemRefs)
+    memref, indices = operand(T), operands(INDEX)
+    out = result(element_of(T))
+    body = region()
+
+    def meaning(self, ctx: Context, memref: MemRef, indices: list[Int]) -> Any:
+        old = ctx.memory.load(ctx, memref, indices)
+        ctx.memory.store(ctx, memref, indices, ctx.run(self.body, [old])[0])
+        return old
+
+
+class AtomicYield(Op, name="memref.atomic_yield"):
+    terminator = True
+    value = operand()
+
+
+class Prefetch(Access, name="memref.prefetch"):
+    weight = 1
+    memref, indices = operand(MemRefs), operands(INDEX)
+    is_write = attribute(Boolean, name="isWrite")
+    is_data = attribute(Boolean, name="isDataCache")
+    locality = attribute(integer(0, 3, type=I32), name="localityHint")
+
+    def meaning(self, ctx: Context, memref: MemRef, indices: list[Int]) -> None:
+        """A hint, with no effect."""
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        memref = cls.drawn_source(drawing)
+        return cls.emit(builder, [memref, drawing.coordinates(memref)], [])
+
+
+class Copy(OfContainer, name="memref.copy"):
+    weight = 6
+    producers = VIEWS
+    source, target = operand(MaybeUnrankedMemRefs), operand(MaybeUnrankedMemRefs)
+
+    def fits(self) -> bool:
+        return self.source.type.element is self.target.type.element
+
+    def meaning(self, ctx: Context, source: MemRef, target: MemRef) -> None:
+        if len(source.shape) != len(target.shape):
+            ctx.undefined_if(TRUE)
+            return
+        ctx.undefined_if(source.poison | target.poison | ~same(source.shape, target.shape))
+        ctx.memory.check_whole(ctx, source)
+        ctx.memory.check_whole(ctx, target, writing=True)
+        in_place = source.buffer.eq(target.buffer) & source.same_places(target)
+        if in_place is not TRUE:
+            with ctx.branch(~in_place):
+                ctx.undefined_if(overlap(ctx, source, target) | overlaps_itself(ctx, target))
+                ctx.memory.fill(ctx, target, ctx.memory.contents(ctx, source))
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        first = cls.drawn_source(drawing)
+        pair = [first, drawing.like(first, drawing.shape(first))]
+        source, target = reversed(pair) if builder.draw.chance(0.5) else pair
+        op = cls.emit(builder, [source, drawing.writable(target)], [])
+        drawing.read_back(target)
+        return op
+
+
+class Transfer(OfContainer):
+    """A step of a transfer that runs beside the program: an event that may touch all it reaches."""
+
+    generated = False
+    values = operands()
+
+    def meaning(self, ctx: Context, values: list[Any]) -> None:
+        types = [value.type for value in self.values]
+        ctx.events.emit(ctx, self.name, values, types, touches_memory=True)
+
+
+class DmaStart(Transfer, name="memref.dma_start"):
+    pass
+
+
+class DmaWait(Transfer, name="memref.dma_wait"):
+    pass

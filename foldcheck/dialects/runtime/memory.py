@@ -130,8 +130,7 @@ class Memory:
     ) -> MemRef:
         buffer = constant(len(self.allocations) + 1, BUFFER_BITS)
         view = MemRef(element, buffer, index(0), offset, shape, strides)
-        lanes = view.scalars()
-        size = view.is_empty.select(index(0), lanes.address([n - 1 for n in lanes.shape]) + 1)
+        size = view.is_empty.select(index(0), view.origin + view.span)
         self.allocations += (Allocation(buffer, view.scalar, size, on_stack),)
         return view
 
@@ -179,10 +178,7 @@ class Memory:
         faults = [self.is_dead(memref), is_constant(memref.buffer) if writing else FALSE]
         if memref.roams:
             sizes = [(made.buffer, made.scalar, made.size) for made in self.allocations]
-            for view, _ in self.constants:
-                sizes.append(
-                    (view.buffer, view.scalar, view.address([n - 1 for n in view.shape]) + 1)
-                )
+            sizes += [(view.buffer, view.scalar, view.span) for view, _ in self.constants]
             for buffer, scalar, size in sizes:
                 if scalar is memref.scalar:
                     faults.append(memref.buffer.eq(buffer) & ~memref.address(at).ult(size))

@@ -6,7 +6,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from foldcheck.errors import Unsupported
-from foldcheck.ir import AffineExpr, AffineMap, AffineVariable, MemRefType, Shape, parse_attribute
+from foldcheck.ir import (
+    AffineExpr,
+    AffineMap,
+    AffineVariable,
+    MemRefType,
+    Shape,
+    UnrankedType,
+    parse_attribute,
+)
 
 _STRIDED = re.compile(r"strided\s*<\s*\[(.*)\]\s*(?:,\s*offset\s*:\s*(\S+?)\s*)?>", re.DOTALL)
 
@@ -18,8 +26,12 @@ class Layout(NamedTuple):
     offset: int | None
     plain: bool = False
 
+    @property
+    def numbers(self) -> Shape:
+        return self.offset, *self.strides
+
     def __str__(self) -> str:
-        offset, *strides = ("?" if n is None else str(n) for n in (self.offset, *self.strides))
+        offset, *strides = ("?" if n is None else str(n) for n in self.numbers)
         return f"strided<[{', '.join(strides)}]{'' if offset == '0' else f', offset: {offset}'}>"
 
 
@@ -40,12 +52,12 @@ def plain_layout(shape: Sequence[int | None]) -> Layout:
     return Layout(tuple(reversed(strides)), 0, plain=True)
 
 
-def layout_text(type: MemRefType) -> str | None:
+def layout_text(type: MemRefType | UnrankedType) -> str | None:
     written = type.extras and type.extras[0].startswith(("strided", "affine_map"))
     return type.extras[0] if written else None
 
 
-def memory_space(type: MemRefType) -> tuple[str, ...]:
+def memory_space(type: MemRefType | UnrankedType) -> tuple[str, ...]:
     """The extras of the type that are not its layout."""
     return type.extras[1:] if layout_text(type) else type.extras
 

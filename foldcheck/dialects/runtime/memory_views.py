@@ -3,19 +3,21 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import ComplexType, ShapedType, Type, VectorType, signed
 from foldcheck.terms import FALSE, TRUE, Datum, Position, Term, all_of, constant
 from foldcheck.terms.data import lane_class
-from foldcheck.terms.shaped import flatten, index, inside, position
+from foldcheck.terms.shaped import index, inside, position
 
 BUFFER_BITS = 32
 OUTSIDE = constant(0, BUFFER_BITS)
 """The one buffer that holds all that the caller owns."""
 
 
+@cache
 def cell_shape(element: Type) -> tuple[int, ...]:
     """The extents of an element that is a vector. Any other is one lane."""
     if isinstance(element, ShapedType):
@@ -70,6 +72,12 @@ class MemRef(Datum):
     def is_empty(self) -> Term:
         return ~all_of([extent.ne(0) for extent in self.shape])
 
+    @property
+    def span(self) -> Term:
+        """The scalars from the first element to the end of the last, if it is not empty."""
+        last = self.address([extent - 1 for extent in self.shape])
+        return last - self.origin + math.prod(cell_shape(self.element))
+
     def address(self, at: Sequence[Term]) -> Term:
         number = self.offset
         for i, stride in zip(at, self.strides, strict=True):
@@ -101,7 +109,7 @@ class MemRef(Datum):
         if self.element is self.scalar:
             return self
         cell = position(cell_shape(self.element))
-        count = flatten([n - 1 for n in cell], cell) + 1
+        count = math.prod(cell_shape(self.element))
         return replace(
             self,
             element=self.scalar,

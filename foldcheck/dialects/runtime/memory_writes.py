@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Place(NamedTuple):
-    """One scalar in memory. `view` and `at` say how it was reached, which often saves a division."""
+    """One scalar in memory. `view` and `at` say how it was reached, to save a division."""
 
     scalar: Type
     buffer: Term

@@ -1,0 +1,129 @@
+"""What all structured ops share: indexing maps, and a body that computes one step."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from foldcheck.dialects import (
+    Context,
+    Kind,
+    Op,
+    attribute,
+    integer,
+    operands,
+    region,
+    result,
+    results,
+)
+from foldcheck.dialects.constraints import is_scalar
+from foldcheck.dialects.fields import SEGMENTS
+from foldcheck.dialects.linalg.loops import LOOP_POINT, Nest, plain_axes
+from foldcheck.dialects.tensor.extents import as_index
+from foldcheck.dialects.tensor.signatures import ShapedOp
+from foldcheck.errors import Unsupported
+from foldcheck.ir import (
+    INDEX,
+    AffineMap,
+    AffineVariable,
+    ArrayAttr,
+    Attribute,
+    TensorType,
+    VectorType,
+    integers_of,
+)
+from foldcheck.terms import Int, Shaped
+
+Maps = Sequence[AffineMap]
+
+
+def _read_maps(attribute: Attribute) -> Maps | None:
+    if not isinstance(attribute, ArrayAttr):
+        return None
+    maps = [item for item in attribute.items if isinstance(item, AffineMap)]
+    return maps if len(maps) == len(attribute.items) else None
+
+
+IndexingMaps: Kind[Maps] = Kind(_read_maps)
+
+
+def projection(loops: int, axes: Sequence[int]) -> AffineMap:
+    return AffineMap(loops, 0, tuple([AffineVariable("d", axis) for axis in axes]))
+
+
+class Structured(ShapedOp):
+    """The operands are the inputs, then the outputs. The generic form always shows the body."""
+
+    values = operands()
+    outs = results()
+    body = region()
+    cached_maps = attribute(IndexingMaps, name="linalg.memoized_indexing_maps", default=None)
+
+    @property
+    def input_count(self) -> int:
+        sizes = integers_of(self.operation.attributes.get(SEGMENTS, ArrayAttr(())))
+        return sizes[0] if sizes else len(self.values) - 1
+
+    @property
+    def shapes(self) -> list[tuple[int | None, ...]]:
+        return [getattr(value.type, "shape", ()) for value in self.values]
+
+    def maps(self) -> Maps:
+        """By default each operand is read at the output's position, or whole if it has rank 0."""
+        rank = len(self.shapes[-1])
+        return [projection(rank, range(rank) if shape else ()) for shape in self.shapes]
+
+    def reductions(self, maps: Maps) -> frozenset[int]:
+        """By default, the loops that the output lacks."""
+        return frozenset(range(maps[-1].dimensions)).difference(plain_axes(maps[-1]))
+
+    def fits(self) -> bool:
+        types = [value.type for value in self.values]
+        if not types or len(self.body) != 1 or not self.body[0].operations:
+            return False
+        outputs, block = types[self.input_count :], self.body[0]
+        return (
+            all(is_scalar(t.element) and not isinstance(t, VectorType) for t in types)
+            and all(type.element is not type and hasattr(type, "rank") for type in outputs)
+            and [v.type for v in self.outs] == [t for t in outputs if isinstance(t, TensorType)]
+            and [v.type for v in block.arguments] == [t.element for t in types]
+            and [v.type for v in block.operations[-1].operands] == [t.element for t in outputs]
+            and self._maps_fit(self.maps())
+        )
+
+    def _maps_fit(self, maps: Maps) -> bool:
+        if [len(map.results) for map in maps] != [len(shape) for shape in self.shapes]:
+            return False
+        extents: dict[int | None, set[int | None]] = {None: set()}
+        for map, shape in zip(maps, self.shapes, strict=True):
+            for axis, extent in zip(plain_axes(map), shape, strict=True):
+                extents.setdefault(axis, set()).add(extent)
+        del extents[None]
+        agree = all(len(stated - {None}) < 2 for stated in extents.values())
+        return agree and {(map.dimensions, map.symbols) for map in maps} == {(len(extents), 0)}
+
+    def meaning(self, ctx: Context, data: list[Any]) -> list[Shaped]:
+        maps = self.maps()
+        return Nest(ctx, data, maps, self.input_count, self.reductions(maps), self.body).run(ctx)
+
+
+def declare(base: type[Structured], names: Iterable[str], **members: Any) -> None:
+    """Declares named ops that differ only in their names and bodies."""
+    for name in names:
+        namespace = {"__module__": base.__module__, **members}
+        type(name.title().replace("_", ""), (base,), namespace, name=f"linalg.{name}")
+
+
+class Yield(Op, name="linalg.yield"):
+    terminator = True
+    values = operands()
+
+
+class Index(Op, name="linalg.index"):
+    generated = False
+    out = result(INDEX)
+    dim = attribute(integer())
+
+    def meaning(self, ctx: Context) -> Int:
+        point = ctx.data.get(LOOP_POINT) or ()
+        if not 0 <= self.dim < len(point):
+            raise Unsupported("linalg.index names no loop around it")
+        return as_index(ctx, point[self.dim])

@@ -1,0 +1,152 @@
+"""Ops that read a memref's descriptor, or restate it under another type."""
+
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+from foldcheck.dialects import (
+    Builder,
+    Context,
+    attribute,
+    integer,
+    operand,
+    operands,
+    result,
+    results,
+    same_type,
+)
+from foldcheck.dialects.memref.accesses import VIEWS
+from foldcheck.dialects.runtime.memory import MemRef
+from foldcheck.dialects.runtime.memory_layouts import Layout, layout_of, layout_text
+from foldcheck.dialects.runtime.memory_overlaps import overlap
+from foldcheck.dialects.runtime.memory_views import byte_size
+from foldcheck.dialects.tensor.drawing import Drawing, view_type
+from foldcheck.dialects.tensor.extents import as_index
+from foldcheck.dialects.tensor.forms import CastOp, DimOp, OfContainer, RankOp
+from foldcheck.dialects.tensor.signatures import MaybeUnrankedMemRefs, MemRefs, type_of
+from foldcheck.ir import I32, INDEX, MemRefType, Operation, Value, memref_type
+from foldcheck.terms import FALSE, Int, Symbol, any_of, unknown
+from foldcheck.terms.shaped import index
+
+_RESHAPES = ("memref.expand_shape", "memref.collapse_shape", "memref.reshape")
+
+
+class Dim(DimOp, name="memref.dim"):
+    producers = (*VIEWS, *_RESHAPES, "memref.alloc", "memref.view")
+    source, axis = operand(MaybeUnrankedMemRefs), operand(INDEX)
+    out = result(INDEX)
+
+
+class Rank(RankOp, name="memref.rank"):
+    source = operand(MaybeUnrankedMemRefs)
+    out = result(INDEX)
+
+
+class Cast(CastOp, name="memref.cast"):
+    producers = VIEWS
+    source = operand(MaybeUnrankedMemRefs)
+    out = result(MaybeUnrankedMemRefs)
+
+
+class MemorySpaceCast(CastOp, name="memref.memory_space_cast"):
+    weight = 1
+    producers = ("memref.memory_space_cast",)
+    source = operand(MaybeUnrankedMemRefs)
+    out = result(MaybeUnrankedMemRefs)
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        source = cls.drawn_source(drawing)
+        old = source.type
+        assert isinstance(old, MemRefType)
+        extras = filter(None, [layout_text(old), builder.draw.pick(("1", "", "2"))])
+        op = cls.emit(builder, [source], [memref_type(old.shape, old.element, *extras)])
+        return drawing.planned(op, drawing.shape(source), drawing.layout(source))
+
+
+class AssumeAlignment(OfContainer, name="memref.assume_alignment"):
+    weight = 1
+    producers = ("memref.assume_alignment",)
+    T = same_type(MemRefs)
+    source = operand(T)
+    out = result(T)
+    alignment = attribute(integer(4, 16, 1, type=I32))
+
+    def meaning(self, ctx: Context, source: MemRef) -> MemRef:
+        start = replace(source.axes(()), offset=index(0))
+        return source.poison_if(start.misaligned((), self.alignment))
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        source = cls.drawn_source(drawing)
+        op = cls.emit(builder, [source], [source.type])
+        return drawing.planned(op, drawing.shape(source), drawing.layout(source))
+
+
+class DistinctObjects(OfContainer, name="memref.distinct_objects"):
+    generated = False
+    sources = operands(MemRefs)
+    outs = results(MemRefs)
+
+    def fits(self) -> bool:
+        return [value.type for value in self.sources] == [value.type for value in self.outs]
+
+    def meaning(self, ctx: Context, sources: list[MemRef]) -> list[MemRef]:
+        is_false = any_of([overlap(ctx, a, b) for a, b in combinations(sources, 2)])
+        return [source.poison_if(is_false) for source in sources]
+
+
+class ExtractStridedMetadata(OfContainer, name="memref.extract_strided_metadata"):
+    producers = (*VIEWS, *_RESHAPES)
+    source = operand(MemRefs)
+    base, numbers = result(MemRefs), results(INDEX)
+
+    def fits(self) -> bool:
+        return (
+            len(self.numbers) == 1 + 2 * type_of(self.source).rank and not type_of(self.base).rank
+        )
+
+    def meaning(self, ctx: Context, source: MemRef) -> list[Any]:
+        type = self.source.type
+        assert isinstance(type, MemRefType)
+        layout = layout_of(type)
+        stated = (layout.offset, *type.shape, *layout.strides)
+        actual = (source.offset, *source.shape, *source.strides)
+        numbers = [
+            as_index(ctx, x, source.poison) if n is None else as_index(ctx, index(n), FALSE)
+            for x, n in zip(actual, stated, strict=True)
+        ]
+        return [replace(source.axes(()), offset=index(0), roams=True), *numbers]
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        return cls.of(drawing := Drawing(builder), cls.drawn_source(drawing))
+
+    @classmethod
+    def of(cls, drawing: Drawing, source: Value) -> Operation:
+        shape, layout = drawing.shape(source), drawing.layout(source)
+        planned = (layout.offset, *shape, *layout.strides)
+        types = [view_type(source.type, (), Layout((), 0, plain=True)), *[INDEX] * len(planned)]
+        op = cls.emit(drawing.builder, [source], types)
+        drawing.plan.numbers.update(zip(op.results[1:], [n or 0 for n in planned], strict=True))
+        return op
+
+
+class ExtractAlignedPointer(OfContainer, name="memref.extract_aligned_pointer_as_index"):
+    """The place of each allocation is the run's choice."""
+
+    generated = False
+    source = operand(MaybeUnrankedMemRefs)
+    out = result(INDEX)
+
+    def meaning(self, ctx: Context, source: MemRef) -> Int:
+        start = unknown(Symbol("buffer", 64, "address"), [source.buffer])
+        chosen = ctx.record.notes.setdefault("pointers", {})
+        for made in ctx.memory.allocations:
+            if (here := source.buffer.eq(made.buffer)) is not FALSE:
+                if made.buffer not in chosen:
+                    chosen[made.buffer] = ctx.choice(64, "pointer")
+                start = here.select(chosen[made.buffer], start)
+        return as_index(ctx, start + source.base * byte_size(source.scalar), source.poison)

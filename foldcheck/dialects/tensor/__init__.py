@@ -1,0 +1,1 @@
+"""The `tensor` dialect, and what `memref` and `linalg` share with it."""

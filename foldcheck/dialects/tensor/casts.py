@@ -1,0 +1,69 @@
+"""The type of a tensor: reading it, and changing it."""
+
+from foldcheck.dialects import Builder, Context, operand, result
+from foldcheck.dialects.constraints import width_of
+from foldcheck.dialects.tensor.drawing import Drawing
+from foldcheck.dialects.tensor.extents import as_tensor
+from foldcheck.dialects.tensor.forms import CastOp, DimOp, RankOp
+from foldcheck.dialects.tensor.signatures import (
+    MaybeUnrankedTensors,
+    ShapedOp,
+    Tensors,
+    may_be_cast,
+)
+from foldcheck.ir import INDEX, Operation, ShapedType, Type
+from foldcheck.terms import FALSE, Lane, Position, Shaped
+from foldcheck.terms.data import lane_class
+
+_RESIZING = ("extract_slice", "expand_shape", "collapse_shape", "reshape", "pad", "generate")
+
+
+class Dim(DimOp, name="tensor.dim"):
+    producers = tuple(f"tensor.{name}" for name in (*_RESIZING, "concat", "empty"))
+    source, axis = operand(MaybeUnrankedTensors), operand(INDEX)
+    out = result(INDEX)
+
+
+class Rank(RankOp, name="tensor.rank"):
+    source = operand(MaybeUnrankedTensors)
+    out = result(INDEX)
+
+
+class Cast(CastOp, name="tensor.cast"):
+    producers = ("tensor.cast", "tensor.extract_slice", "tensor.pad", "tensor.empty")
+    source = operand(MaybeUnrankedTensors)
+    out = result(MaybeUnrankedTensors)
+
+
+def _bits(type: Type) -> int:
+    return 0 if type is INDEX else width_of(type)
+
+
+class Bitcast(ShapedOp, name="tensor.bitcast"):
+    weight = 1
+    source = operand(MaybeUnrankedTensors)
+    out = result(MaybeUnrankedTensors)
+
+    def fits(self) -> bool:
+        old, new = self.source.type, self.out.type
+        return may_be_cast(old, new) and _bits(old.element) == _bits(new.element) > 0
+
+    def meaning(self, ctx: Context, source: Shaped) -> Shaped:
+        type = self.out.type
+        if isinstance(type, ShapedType) and type.rank != len(source.shape):
+            ctx.require(FALSE)
+            poison: Shaped = ctx.poison(type)
+            return poison
+
+        def lane(at: Position) -> Lane:
+            return lane_class(type.element).build(type.element, lambda *_: source.at(at).parts()[0])
+
+        return as_tensor(ctx, Shaped(source.shape, lane), type)
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        source = drawing.source(Tensors, cls.name)
+        element = builder.element(lambda new: _bits(new) == _bits(source.type.element) > 0)
+        op = cls.emit(builder, [source], [source.type.with_element(element)])
+        return drawing.planned(op, drawing.shape(source))

@@ -1,0 +1,203 @@
+"""Making tensors, and reading and writing single lanes."""
+
+from foldcheck.dialects import (
+    Builder,
+    Context,
+    Discard,
+    Op,
+    element_of,
+    operand,
+    operands,
+    region,
+    result,
+    same_type,
+)
+from foldcheck.dialects.runtime.lanes import tabulate
+from foldcheck.dialects.runtime.memory import unwritten_lane
+from foldcheck.dialects.tensor.bodies import drawn_lane
+from foldcheck.dialects.tensor.drawing import Drawing, Extents, made_by
+from foldcheck.dialects.tensor.extents import (
+    as_index,
+    coordinates_in,
+    counted,
+    extents,
+    has_effects,
+)
+from foldcheck.dialects.tensor.signatures import ShapedOp, Tensors, type_of
+from foldcheck.ir import INDEX, Block, Operation, Region, Type, Value, lane_count
+from foldcheck.terms import Int, Lane, Position, Shaped
+from foldcheck.terms.data import poison_lane
+from foldcheck.terms.shaped import same
+
+_MAX_LISTED_LANES = 12
+
+
+class Yield(Op, name="tensor.yield"):
+    terminator = True
+    value = operand()
+
+
+def yields_lane(body: Region, rank: int, element: Type) -> bool:
+    """Whether `body` takes a position, and gives one lane."""
+    if len(body) != 1 or not body[0].operations:
+        return False
+    given = [value.type for value in body[0].operations[-1].operands]
+    return [value.type for value in body[0].arguments] == [INDEX] * rank and given == [element]
+
+
+def lane_of(ctx: Context, body: Region, at: Position) -> Lane:
+    lane: Lane = ctx.run(body, [as_index(ctx, i) for i in at])[0]
+    return lane
+
+
+def drawn_body(drawing: Drawing, element: Type, shape: Extents) -> Region:
+    block = Block([Value(INDEX) for _ in shape])
+    with drawing.builder.inside(block) as body:
+        lane = drawn_lane(drawing, element, (), block.arguments.__getitem__, shape)
+        drawing.builder.emit("tensor.yield", [lane])
+    return body
+
+
+class Sized(ShapedOp):
+    """An op with one operand for each dynamic extent of its result."""
+
+    def fits(self) -> bool:
+        sizes = self.by_field(self.operation.operands)[-1]
+        return type_of(self.operation.result).shape.count(None) == len(sizes)
+
+
+class Empty(Sized, name="tensor.empty"):
+    weight = 2
+    sizes = operands(INDEX)
+    out = result(Tensors)
+
+    def meaning(self, ctx: Context, sizes: list[Int]) -> Shaped:
+        type = type_of(self.out)
+        key = ("empty", ctx.record.steps, self.operation)
+        shape = extents(ctx, type.shape, sizes)
+        return Shaped(shape, lambda at: unwritten_lane(ctx, type, key, at))
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        made = drawing.blank(*drawing.new_type("tensor")).owner
+        assert made
+        return made
+
+
+class Splat(Sized, name="tensor.splat"):
+    weight = 2
+    T = same_type(Tensors)
+    value, sizes = operand(element_of(T)), operands(INDEX)
+    out = result(T)
+
+    def meaning(self, ctx: Context, value: Lane, sizes: list[Int]) -> Shaped:
+        return Shaped.of(extents(ctx, type_of(self.out).shape, sizes), [value])
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        type, shape = drawing.new_type("tensor")
+        if not builder.accepts(cls.name, "dynamicSizes"):
+            type = type.with_shape(shape)
+        if not hasattr(type.element, "width"):
+            raise Discard
+        given = [builder.value(type.element), drawing.sizes_of(type.shape, shape)]
+        return drawing.planned(cls.emit(builder, given, [type]), shape)
+
+
+class FromElements(ShapedOp, name="tensor.from_elements"):
+    weight = 2
+    T = same_type(Tensors)
+    elements = operands(element_of(T))
+    out = result(T)
+
+    def fits(self) -> bool:
+        type = type_of(self.out)
+        return type.is_static and lane_count(type) == len(self.elements)
+
+    def meaning(self, ctx: Context, elements: list[Lane]) -> Shaped:
+        type = type_of(self.out)
+        lanes = elements or [poison_lane(ctx.scalar_type(type))]
+        return Shaped.of(extents(ctx, type.shape, ()), lanes)
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        type, shape = Drawing(builder).new_type("tensor")
+        type = type.with_shape(shape)
+        if lane_count(type) > _MAX_LISTED_LANES:
+            raise Discard
+        make = builder.constant if builder.draw.chance(0.3) else builder.value
+        return cls.emit(builder, [[make(type.element) for _ in range(lane_count(type))]], [type])
+
+
+class Generate(Sized, name="tensor.generate"):
+    sizes = operands(INDEX)
+    out = result(Tensors)
+    body = region()
+
+    def fits(self) -> bool:
+        type = type_of(self.out)
+        return super().fits() and yields_lane(self.body, type.rank, type.element)
+
+    def meaning(self, ctx: Context, sizes: list[Int]) -> Shaped:
+        shape = extents(ctx, type_of(self.out).shape, sizes)
+        if has_effects(self.body):
+            shape = counted(ctx, shape)
+        return tabulate(ctx, shape, lambda ctx, at: lane_of(ctx, self.body, at))
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        type, shape = drawing.new_type("tensor")
+        sizes = drawing.sizes_of(type.shape, shape)
+        body = drawn_body(drawing, type.element, shape)
+        return drawing.planned(cls.emit(builder, [sizes], [type], regions=[body]), shape)
+
+
+def _position_in(drawing: Drawing, tensor: Value) -> list[Value]:
+    """Often the position that the tensor was just written at."""
+    insert = made_by(tensor, "tensor.insert")
+    return (
+        insert.operands[2:] if insert and drawing.draw.chance(0.5) else drawing.coordinates(tensor)
+    )
+
+
+class Extract(ShapedOp, name="tensor.extract"):
+    weight = 6
+    T = same_type(Tensors)
+    source, indices = operand(T), operands(INDEX)
+    out = result(element_of(T))
+
+    def fits(self) -> bool:
+        return len(self.indices) == type_of(self.source).rank
+
+    def meaning(self, ctx: Context, source: Shaped, indices: list[Int]) -> Lane:
+        lane: Lane = source.at(coordinates_in(ctx, indices, source.shape))
+        return lane
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        source = drawing.source(Tensors, Insert.name, Generate.name, FromElements.name, Splat.name)
+        return cls.emit(builder, [source, _position_in(drawing, source)], [source.type.element])
+
+
+class Insert(ShapedOp, name="tensor.insert"):
+    T = same_type(Tensors)
+    value, dest, indices = operand(element_of(T)), operand(T), operands(INDEX)
+    out = result(T)
+
+    def fits(self) -> bool:
+        return len(self.indices) == type_of(self.dest).rank
+
+    def meaning(self, ctx: Context, value: Lane, dest: Shaped, indices: list[Int]) -> Shaped:
+        where = coordinates_in(ctx, indices, dest.shape)
+        return Shaped(dest.shape, lambda at: value.merge(same(at, where), dest.at(at)))
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        dest = drawing.source(Tensors, cls.name)
+        given = [builder.value(dest.type.element), dest, _position_in(drawing, dest)]
+        return drawing.planned(cls.emit(builder, given, [dest.type]), drawing.shape(dest))

@@ -1,0 +1,157 @@
+"""Ops that make a larger tensor: `pad` and `concat`."""
+
+from foldcheck.dialects import (
+    Builder,
+    Context,
+    Integers,
+    Unit,
+    attribute,
+    integer,
+    operand,
+    operands,
+    region,
+    result,
+)
+from foldcheck.dialects.runtime.lanes import tabulate
+from foldcheck.dialects.runtime.memory_layouts import plus
+from foldcheck.dialects.tensor.drawing import Drawing, made_by, split, static_part
+from foldcheck.dialects.tensor.elements import drawn_body, lane_of, yields_lane
+from foldcheck.dialects.tensor.extents import counted, has_effects, mixed, stated_shape
+from foldcheck.dialects.tensor.signatures import Containers, ShapedOp, Tensors, fills, type_of
+from foldcheck.errors import Unsupported
+from foldcheck.ir import INDEX, Block, Operation, Region, Value, integer_attr, tensor_type
+from foldcheck.terms import FALSE, TRUE, Int, Lane, Position, Shaped, Term
+from foldcheck.terms.shaped import index, inside, same
+
+
+def _padding(ctx: Context, amount: Int) -> Term:
+    negative = amount.bits.negative & ~amount.poison
+    if negative is TRUE:
+        raise Unsupported("negative padding has no meaning")
+    ctx.assume(~negative, "negative padding was not tried")
+    return ctx.extent(amount)
+
+
+class Pad(ShapedOp, name="tensor.pad"):
+    weight = 6
+    source, low, high = operand(Tensors), operands(INDEX), operands(INDEX)
+    out = result(Tensors)
+    static_low, static_high = attribute(Integers), attribute(Integers)
+    nofold = attribute(Unit, default=False)
+    body = region()
+
+    def fits(self) -> bool:
+        old, new = type_of(self.source), type_of(self.out)
+        lists = fills(self.static_low, self.low, old.rank) and fills(
+            self.static_high, self.high, old.rank
+        )
+        alike = (old.rank, old.element) == (new.rank, new.element)
+        return lists and alike and yields_lane(self.body, new.rank, new.element)
+
+    def meaning(self, ctx: Context, source: Shaped, low: list[Int], high: list[Int]) -> Shaped:
+        before = [_padding(ctx, amount) for amount in mixed(self.static_low, low)]
+        after = [_padding(ctx, amount) for amount in mixed(self.static_high, high)]
+        sums = tuple([a + n + b for a, n, b in zip(before, source.shape, after, strict=True)])
+        shape = stated_shape(ctx, sums, type_of(self.out))
+
+        def lane(ctx: Context, at: Position) -> Lane:
+            where = tuple([i - amount for i, amount in zip(at, before, strict=True)])
+            is_old = inside(where, source.shape)
+            if is_old is TRUE:
+                old: Lane = source.at(where)
+                return old
+            with ctx.branch(~is_old):
+                padding = lane_of(ctx, self.body, at)
+            return padding if is_old is FALSE else padding.merge(~is_old, source.at(where))
+
+        return tabulate(ctx, counted(ctx, shape) if has_effects(self.body) else shape, lane)
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawing, draw = Drawing(builder), builder.draw
+        source = drawing.source(Containers("tensor", min_rank=1), cls.name, "tensor.extract_slice")
+        type, old = type_of(source), drawing.shape(source)
+        amounts = draw.pick(((0, 0, 1, 2), (0,))), (0, 0, 1, 2)
+        low, high = (drawing.entries([draw.pick(options) for _ in old]) for options in amounts)
+        shape = tuple(
+            [
+                drawing.number(a) + n + drawing.number(b)
+                for a, n, b in zip(low, old, high, strict=True)
+            ]
+        )
+        rows = zip(static_part(low), type.shape, static_part(high), shape, strict=True)
+        knows_more = draw.chance(0.25)
+        stated = [n if knows_more else plus(plus(a, extent), b) for a, extent, b, n in rows]
+        (static_low, lows), (static_high, highs) = split(low), split(high)
+        op = cls.emit(
+            builder,
+            [source, lows, highs],
+            [tensor_type(stated, type.element)],
+            {"static_low": static_low, "static_high": static_high},
+            [_same_padding(drawing, source) or drawn_body(drawing, type.element, shape)],
+        )
+        return drawing.planned(op, shape)
+
+
+def _same_padding(drawing: Drawing, source: Value) -> Region | None:
+    """At times a body that yields a value which an op on the way to `source` already spreads."""
+    value = source
+    while value.owner and value.owner.name in ("tensor.extract_slice", "tensor.cast"):
+        value = value.owner.operands[0]
+    if pad := made_by(value, Pad.name):
+        *body, end = pad.regions[0][0].operations
+        spread = None if body or end.operands[0] in pad.regions[0][0].arguments else end.operands[0]
+    else:
+        fill = made_by(value, "linalg.fill", "tensor.splat")
+        spread = fill and fill.operands[0]
+    if not spread or not drawing.draw.chance(0.7):
+        return None
+    arguments = [Value(INDEX) for _ in drawing.shape(source)]
+    return [Block(arguments, [Operation("tensor.yield", [spread])])]
+
+
+class Concat(ShapedOp, name="tensor.concat"):
+    inputs = operands(Tensors)
+    out = result(Tensors)
+    dim = attribute(integer())
+
+    def fits(self) -> bool:
+        new = type_of(self.out)
+        forms = {(type_of(value).rank, value.type.element) for value in self.inputs}
+        return forms == {(new.rank, new.element)} and 0 <= self.dim < new.rank
+
+    def meaning(self, ctx: Context, inputs: list[Shaped]) -> Shaped:
+        dim = self.dim
+
+        def with_entry(terms: Position, entry: Term) -> Position:
+            return (*terms[:dim], entry, *terms[dim + 1 :])
+
+        starts = [index(0)]
+        for part in inputs:
+            ctx.require(same(part.shape, with_entry(inputs[0].shape, part.shape[dim])))
+            starts.append(starts[-1] + part.shape[dim])
+        shape = stated_shape(ctx, with_entry(inputs[0].shape, starts.pop()), type_of(self.out))
+
+        def lane(at: Position) -> Lane:
+            found: Lane = inputs[0].at(at)
+            for part, start in zip(inputs[1:], starts[1:], strict=True):
+                if (reached := start.ule(at[dim])) is not FALSE:
+                    found = part.at(with_entry(at, at[dim] - start)).merge(reached, found)
+            return found
+
+        return Shaped(shape, lane)
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawing, draw = Drawing(builder), builder.draw
+        first = drawing.source(Containers("tensor", min_rank=1), cls.name)
+        shape = list(drawing.shape(first))
+        dim, inputs = draw.below(len(shape)), [first]
+        for _ in range(draw.pick((1, 1, 0, 2))):
+            extents = (*shape[:dim], 0 if draw.chance(0.1) else builder.extent(), *shape[dim + 1 :])
+            inputs.insert(draw.below(len(inputs) + 1), drawing.like(first, extents))
+        shape[dim] = sum(drawing.shape(value)[dim] for value in inputs)
+        type = tensor_type(drawing.blurred(shape), first.type.element)
+        return drawing.planned(
+            cls.emit(builder, [inputs], [type], {"dim": integer_attr(dim)}), shape
+        )

@@ -1,0 +1,156 @@
+"""What the reshapes of tensors and of memrefs share."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from foldcheck.dialects import Context, Discard, Integers, attribute
+from foldcheck.dialects.constraints import is_integer
+from foldcheck.dialects.tensor.drawing import Drawing, Extents, made_by, split
+from foldcheck.dialects.tensor.extents import extents, product
+from foldcheck.dialects.tensor.forms import OfContainer
+from foldcheck.dialects.tensor.signatures import Groups, Reassociation, fills, type_of
+from foldcheck.errors import Unsupported
+from foldcheck.ir import ArrayAttr, Attribute, Shape, Value, integer_list
+from foldcheck.terms import Int, Position, Shaped
+from foldcheck.terms.shaped import index, same
+
+_MAX_RANK = 64
+
+
+class RegroupOp(OfContainer):
+    weight = 6
+    groups = attribute(Reassociation, name="reassociation")
+
+    def joins(self, fine: Value, coarse: Value) -> bool:
+        """Whether the groups lead from the dimensions of `fine` to those of `coarse`."""
+        many, few = type_of(fine), type_of(coarse)
+        if many.element is not few.element or len(self.groups) != few.rank:
+            return False
+        axes = [axis for group in self.groups for axis in group]
+        return axes == list(range(many.rank)) if self.groups else set(many.shape) <= {1}
+
+    def collapsed(self, shape: Position) -> Position:
+        return tuple([product([shape[axis] for axis in group]) for group in self.groups])
+
+
+class CollapseOp(RegroupOp):
+    def fits(self) -> bool:
+        return self.joins(self.operation.operands[0], self.operation.result)
+
+
+class ExpandOp(RegroupOp):
+    """Before MLIR 19 it has no output shape, and a group's one dynamic extent is what is left."""
+
+    static_output_shape = attribute(Integers, default=None)
+
+    def fits(self) -> bool:
+        source, *sizes = self.operation.operands
+        shape = type_of(self.operation.result).shape
+        if not self.joins(self.operation.result, source):
+            return False
+        if self.static_output_shape is not None:
+            return fills(self.static_output_shape, sizes, len(shape))
+        return not sizes and all([shape[n] for n in g].count(None) < 2 for g in self.groups)
+
+    def expanded(self, ctx: Context, old: Position, sizes: list[Int]) -> Position:
+        stated = type_of(self.operation.result).shape
+        if self.static_output_shape is not None:
+            shape = list(extents(ctx, self.static_output_shape, sizes))
+        else:
+            shape = [index(1 if n is None else n) for n in stated]
+            for group, extent, rest in zip(
+                self.groups, old, self.collapsed(tuple(shape)), strict=True
+            ):
+                for axis in group:
+                    shape[axis] = extent // rest if stated[axis] is None else shape[axis]
+        ctx.require(same(self.collapsed(tuple(shape)), old))
+        return tuple(shape)
+
+
+class ReshapeOp(OfContainer):
+    """Its second operand lists the new extents."""
+
+    def fits(self) -> bool:
+        (source, shape), new = self.operation.operands, self.operation.result.type
+        listed = type_of(shape)
+        if source.type.element is not new.element or listed.rank != 1:
+            return False
+        return is_integer(listed.element) and listed.shape[0] == getattr(
+            new, "rank", listed.shape[0]
+        )
+
+    def listed_shape(self, ctx: Context, listed: Shaped, old: Position) -> Position:
+        rank = ctx.concrete(listed.shape[0])
+        if rank > _MAX_RANK:
+            raise Unsupported(f"a reshape has more than {_MAX_RANK} dimensions")
+        shape = tuple([ctx.extent(listed.at((index(axis),))) for axis in range(rank)])
+        ctx.require(product(shape).eq(product(old)))
+        return shape
+
+
+class Regrouping(NamedTuple):
+    """A drawn reshape: the result's shape as its type states it, and as it is planned."""
+
+    groups: Groups
+    shape: Shape
+    extents: Extents
+    sizes: Sequence[Value]
+    attributes: dict[str, Attribute]
+
+
+def _reassociation(groups: Groups) -> dict[str, Attribute]:
+    return {"reassociation": ArrayAttr(tuple(map(integer_list, groups)))}
+
+
+def drawn_collapse(drawing: Drawing, source: Value) -> Regrouping:
+    draw, stated, old = drawing.draw, type_of(source).shape, drawing.shape(source)
+    if set(stated) == {1} and (len(stated) == 1 or draw.chance(0.3)):
+        return Regrouping((), (), (), (), _reassociation(()))
+    if len(old) < 2:
+        raise Discard
+    joined = draw.integer(1, len(old) - 1)
+    starts = [0, *(axis for axis in range(1, len(old)) if axis != joined and not draw.chance(0.3))]
+    groups = tuple(tuple(range(a, b)) for a, b in zip(starts, [*starts[1:], len(old)], strict=True))
+    planned = tuple([math.prod(old[axis] for axis in group) for group in groups])
+    is_dynamic = [any(stated[axis] is None for axis in group) for group in groups]
+    shape = tuple([None if dynamic else n for n, dynamic in zip(planned, is_dynamic, strict=True)])
+    return Regrouping(groups, shape, planned, (), _reassociation(groups))
+
+
+def drawn_expansion(drawing: Drawing, source: Value, name: str) -> Regrouping:
+    draw, stated, old = drawing.draw, type_of(source).shape, drawing.shape(source)
+    states_shape = drawing.builder.accepts(name, "static_output_shape")
+    factors = [[extent] for extent in old]
+    collapse = made_by(source, name.replace("expand", "collapse"))
+    wanted = type_of(collapse.operands[0]).rank if collapse and draw.chance(0.7) else 0
+    added = max(wanted - len(old), 0) or draw.pick((1, 1, 1, 2))
+    for _ in range(added if old else 0):
+        row = draw.pick(factors)
+        place = draw.below(len(row))
+        first = draw.pick([n for n in range(1, row[place] + 1) if row[place] % n == 0] or [1])
+        row[place : place + 1] = first, row[place] // first
+    shape: list[int | None] = []
+    groups = []
+    for row, extent in zip(factors, stated, strict=True):
+        groups.append(tuple(range(len(shape), len(shape) + len(row))))
+        dynamic = {draw.below(len(row)) for _ in range(1 + states_shape)} if extent is None else ()
+        shape += [None if place in dynamic else n for place, n in enumerate(row)]
+    planned = tuple([n for row in factors for n in row]) or (1,) * added
+    shape = shape or list(planned)
+    attributes, sizes = _reassociation(tuple(groups)), list[Value]()
+    if states_shape or None not in shape:
+        entries = [
+            drawing.index(n) if s is None else n for s, n in zip(shape, planned, strict=True)
+        ]
+        attributes["static_output_shape"], sizes = split(entries)
+    return Regrouping(tuple(groups), tuple(shape), planned, sizes, attributes)
+
+
+def drawn_factors(drawing: Drawing, old: Extents) -> Extents:
+    """Other extents with the same product."""
+    left, shape = math.prod(old), []
+    for _ in range(drawing.draw.pick((1, 0, 1, 2, len(old) - 1))):
+        shape.append(drawing.draw.pick([n for n in range(1, left + 1) if left % n == 0]))
+        left //= shape[-1]
+    return (*shape, left)

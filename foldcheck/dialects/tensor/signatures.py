@@ -1,0 +1,118 @@
+"""What the signatures of ops on tensors and memrefs have in common."""
+
+from collections.abc import Callable, Sequence
+
+from foldcheck.dialects import Builder, Constraint, Kind, Op, Types
+from foldcheck.dialects.constraints import is_scalar
+from foldcheck.dialects.runtime.memory_layouts import Layout, plain_layout
+from foldcheck.errors import Unsupported
+from foldcheck.ir import (
+    DYNAMIC,
+    ArrayAttr,
+    Attribute,
+    MemRefType,
+    ShapedType,
+    Type,
+    UnrankedType,
+    Value,
+    integers_of,
+    memref_type,
+)
+
+Groups = tuple[tuple[int, ...], ...]
+
+
+class ShapedOp(Op):
+    """An op on whole tensors or memrefs. `fits` checks what its fields cannot say."""
+
+    lanewise = False
+
+    def fits(self) -> bool:
+        return True
+
+    def check(self) -> None:
+        super().check()
+        if not self.fits():
+            op = self.operation
+            types = ", ".join(dict.fromkeys(str(v.type) for v in op.operands + op.results))
+            raise Unsupported(f"{op.name} has no meaning on {types}", op.name)
+
+
+class Containers(Constraint):
+    """Tensors or memrefs, by their keywords. Memrefs are drawn with and without a layout."""
+
+    def __init__(
+        self,
+        *keywords: str,
+        min_rank: int = 0,
+        max_rank: int | None = None,
+        unranked: bool = False,
+        element: Callable[[Type], bool] = is_scalar,
+    ) -> None:
+        self.ranked = [Types(element, k, min_rank=min_rank, max_rank=max_rank) for k in keywords]
+        self.unranked = keywords if unranked else ()
+
+    def accepts(self, type: Type) -> bool:
+        if isinstance(type, UnrankedType):
+            return type.keyword in self.unranked
+        return any(kind.accepts(type) for kind in self.ranked)
+
+    def draw(self, builder: Builder) -> Type:
+        type = self.ranked[-1 if builder.draw.chance(0.25) else 0].draw(builder)
+        return with_drawn_layout(builder, type) if isinstance(type, MemRefType) else type
+
+
+def with_drawn_layout(builder: Builder, type: MemRefType) -> MemRefType:
+    draw = builder.draw
+    if not draw.chance(0.35):
+        return type
+    order = draw.permutation(type.rank) if draw.chance(0.25) else list(range(type.rank))
+    gaps = [n and n + draw.pick((0, 0, 0, 1)) for n in type.shape]
+    nested = plain_layout([gaps[axis] for axis in order]).strides
+    strides = [None if draw.chance(0.4) else nested[order.index(n)] for n in range(type.rank)]
+    layout = Layout(tuple(strides), draw.pick((0, None, 0, None, 1, 3)))
+    return memref_type(type.shape, type.element, str(layout))
+
+
+Tensors = Containers("tensor")
+MemRefs = Containers("memref", element=lambda type: True)
+MaybeUnrankedTensors = Containers("tensor", unranked=True)
+MaybeUnrankedMemRefs = Containers("memref", unranked=True, element=lambda type: True)
+
+
+def _read_groups(attribute: Attribute) -> Groups | None:
+    if not isinstance(attribute, ArrayAttr):
+        return None
+    groups = tuple(group for item in attribute.items if (group := integers_of(item)))
+    return groups if len(groups) == len(attribute.items) else None
+
+
+Reassociation: Kind[Groups] = Kind(_read_groups)
+
+
+def type_of(value: Value) -> ShapedType:
+    """The type of a value that the signature says is ranked."""
+    assert isinstance(value.type, ShapedType)
+    return value.type
+
+
+def fills(static: Sequence[int], dynamic: Sequence[Value], length: int) -> bool:
+    """Whether a list has this length, and one operand for each dynamic entry."""
+    return len(static) == length and static.count(DYNAMIC) == len(dynamic)
+
+
+def is_permutation(axes: Sequence[int], rank: int) -> bool:
+    return sorted(axes) == list(range(rank))
+
+
+def are_axes(axes: Sequence[int], rank: int) -> bool:
+    """Whether these are different dimensions of a shape of this rank."""
+    return len(set(axes) & set(range(rank))) == len(axes)
+
+
+def may_be_cast(old: Type, new: Type) -> bool:
+    """Whether the two shapes can be equal at run time."""
+    if not isinstance(old, ShapedType) or not isinstance(new, ShapedType):
+        return True
+    pairs = zip(old.shape, new.shape, strict=False)
+    return old.rank == new.rank and all(None in pair or pair[0] == pair[1] for pair in pairs)
