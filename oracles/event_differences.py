@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from foldcheck.dialects.runtime.events import Event, Events
 from foldcheck.oracles import memory_differences
-from foldcheck.terms import FALSE, Term, any_of
+from foldcheck.terms import FALSE, Lane, Term, all_of, any_of
 from foldcheck.terms.data import ValueOf
 
 if TYPE_CHECKING:
@@ -16,8 +16,13 @@ def compare_events(comparison: "Comparison") -> None:
     before, after = comparison.before.ctx.events, comparison.after.ctx.events
     # A run that loops for ever in silence asks as little as an undefined one.
     comparison.undefined_before |= before.endless
+    unordered = [event for event in before.log if event.unordered]
+    any_order = bool(unordered) and comparison.before.ctx.contested("C19") is not FALSE
     for old, new, when in _pairs(comparison, before, after):
-        _compare_pair(comparison, old, new, when)
+        if not (any_order and old.unordered):
+            _compare_pair(comparison, old, new, when)
+    for old in unordered if any_order else ():
+        _require_somewhere(comparison, old, after)
     if before.count is not after.count:
         fewer, more = after.count.ult(before.count), before.count.ult(after.count)
         comparison.add(
@@ -57,7 +62,19 @@ def _compare_pair(comparison: "Comparison", old: Event, new: Event, when: Term) 
         if was is not now:
             comparison.compare(f"operand {place} of {name}", type, was, now, when)
     if old.memory and new.memory:
-        memory_differences.compare_exposed(comparison, name, old.memory, new.memory, when)
+        memory_differences.compare_visible(comparison, old.memory, new.memory, when, f" at {name}")
+
+
+def _require_somewhere(comparison: "Comparison", old: Event, after: Events) -> None:
+    """An event of a parallel loop may come at any time. Only its scalar operands tell it."""
+    ctx, missing = comparison.before.ctx, [old.guard]
+    ctx.spend(len(after.log) // 8)
+    for new in after.log:
+        if new.label == old.label:
+            pairs = zip(old.operands, new.operands, strict=True)
+            differences = [a.mismatch(b, ctx.contested) for a, b in pairs if isinstance(a, Lane)]
+            missing.append(any_of([~new.guard, *differences]))
+    comparison.add(all_of(missing), lambda _: f"the output lacks one instance of {old.label.name}")
 
 
 def _unmatched(before: Events, after: Events, value_of: ValueOf) -> str:

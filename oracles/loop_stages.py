@@ -5,21 +5,25 @@ from collections.abc import Callable
 from foldcheck.dialects.runtime.loop_plans import LoopPlan
 from foldcheck.protocol.verdicts import Judgement, Verdict
 
+_SETTLED = (Verdict.PROVED, Verdict.WRONG)
 
-def by_loop_plans(judge: Callable[[LoopPlan], Judgement]) -> Judgement:
+
+def by_loop_plans(judge: Callable[[LoopPlan], Judgement], thorough: bool = True) -> Judgement:
+    """Unless it is `thorough`, a pair that a few trips could test is taken no further."""
     first = LoopPlan("short")
     best = judge(first)
+    if not first.was_cut or best.verdict in _SETTLED:
+        return best
+    if not thorough and best.verdict is Verdict.TESTED and not first.constant_loop_was_cut:
+        return best
     plans = [LoopPlan("induction")] if first.counted_loop_was_cut else []
-    if plans or first.constant_loop_was_cut:
-        plans.append(LoopPlan("long"))
-    for plan in plans:
-        if best.verdict in (Verdict.PROVED, Verdict.WRONG):
-            break
+    for plan in (*plans, LoopPlan("long")):
         judgement = judge(plan)
-        if judgement.verdict is Verdict.WRONG:
-            return judgement
-        if plan.only_refutes:
+        if plan.only_refutes and judgement.verdict is not Verdict.WRONG:
             continue
-        if judgement.verdict is Verdict.PROVED or best.verdict is Verdict.UNSUPPORTED:
+        if judgement.verdict in _SETTLED:
+            return judgement
+        says_more = judgement.verdict is Verdict.TESTED or (judgement.blocker and not best.blocker)
+        if best.verdict is Verdict.UNSUPPORTED and says_more:
             best = judgement
     return best

@@ -98,7 +98,7 @@ class Arithmetic:
         return result.poison_if(bad & ~by_mathematics)
 
     def need_exact_values(self) -> None:
-        """From here on, unbounded integers would differ from wrapped ones. They are not followed."""
+        """Unbounded integers would differ from wrapped ones here, so neither are followed."""
         if self.wrapped is not FALSE:
             self.ctx.assume(~self.wrapped, "an affine expression overflows (C23)")
             self.wrapped = FALSE

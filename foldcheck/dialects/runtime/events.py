@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from foldcheck.dialects.runtime import values
 from foldcheck.dialects.runtime.memory import Memory
+from foldcheck.dialects.runtime.memory_writes import Found, Overwrite, Place
 from foldcheck.ir import Type
 from foldcheck.terms import FALSE, TRUE, Datum, Term, constant
+from foldcheck.terms.data import poison_lane
 
 if TYPE_CHECKING:
     from foldcheck.dialects.runtime.context import Context
@@ -32,6 +34,7 @@ class Event(NamedTuple):
     least: int
     operands: Sequence[Any]
     memory: Memory | None
+    unordered: bool
 
 
 class Events:
@@ -43,6 +46,8 @@ class Events:
         """When the run loops for ever with no further event."""
         self.skipped = FALSE
         """When some events were left out. The log stops there."""
+        self.unordered = False
+        """Whether the run is among the trips of a parallel loop."""
 
     @property
     def version(self) -> int:
@@ -69,14 +74,35 @@ class Events:
 
         With `touches_memory`, it may read and write all that it can reach.
         """
-        guard, at = ctx.running & ~self.skipped, [self.count]
+        guard, at, seen = ctx.running & ~self.skipped, [self.count], None
         if guard is not FALSE:
+            if touches_memory:
+                seen = ctx.memory.hand_out(ctx, operands, self.count)
+                ctx.memory.overwrite(ctx, "event", at)
             label = Label(name, details, tuple(operand_types), tuple(result_types))
-            seen = ctx.memory.expose(ctx, operands, at) if touches_memory else None
-            self.log.append(Event(label, guard, self.count, self.least, operands, seen))
+            event = Event(label, guard, self.count, self.least, operands, seen, self.unordered)
+            self.log.append(event)
             self.count += guard.zext(_COUNT_BITS)
             self.least += guard is TRUE
+        if touches_memory:
+            poison_memory(ctx, self.skipped)
         return [
-            values.input_value(ctx, type, ("event", name, type, place), at)
+            values.input_value(ctx, type, ("event", name, type, place), at).poison_if(self.skipped)
             for place, type in enumerate(result_types)
         ]
+
+
+class _Poisoning(Overwrite):
+    def find(self, ctx: "Context", place: Place) -> Found:
+        return self.guard, poison_lane(ctx.scalar_type(place.scalar))
+
+
+def poison_memory(ctx: "Context", condition: Term) -> None:
+    """Forgets all that memory holds. Poison allows the input whatever it really wrote."""
+    if condition is not FALSE:
+        ctx.memory.writes += (_Poisoning(ctx.path & condition, None, (), ()),)
+
+
+def effects(ctx: "Context") -> tuple[int, int]:
+    """A mark that changes with each write, release and event."""
+    return ctx.memory.version, ctx.events.version

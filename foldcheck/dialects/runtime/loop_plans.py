@@ -12,6 +12,7 @@ class LoopPlan:
 
     def __init__(self, method: Literal["short", "induction", "long", "run"] = "short") -> None:
         self.method = method
+        self.was_cut = False
         self.counted_loop_was_cut = False
         self.constant_loop_was_cut = False
         self.only_refutes = False

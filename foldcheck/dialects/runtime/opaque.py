@@ -1,17 +1,157 @@
-"""What stands in for an op that has no meaning."""
+"""What stands in for an op that has no meaning.
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+An op that the engine has not registered is an event, since the engine can know nothing about it.
+One that it has registered may be pure, or have a folder. Its stand-in allows all that the op could
+be, so it serves a proof; it is listed in `unknown_ops`, so that it never serves a finding.
+"""
 
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from foldcheck.dialects.runtime import execution, graphs, values
+from foldcheck.dialects.runtime.memory import MemRef, is_allocated
+from foldcheck.dialects.runtime.scenario import Scenario
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Operation
-from foldcheck.terms import Datum
+from foldcheck.ir import I1, I32, Block, MemRefType, Operation, Type, UnrankedType
+from foldcheck.terms import FALSE, TRUE, Datum, Lane, Shaped, Symbol, Term, unknown
+from foldcheck.terms.shaped import few_positions
 
 if TYPE_CHECKING:
     from foldcheck.dialects.runtime.context import Context
+
+_PURE_ON_VALUES = frozenset(
+    ["arith", "complex", "index", "linalg", "math", "shape", "tensor", "vector"]
+)
+"""Dialects whose ops, if they give results and see no memref, do nothing else."""
+_OTHERS = """acc affine amdgpu amx arm_neon arm_sme arm_sve async bufferization builtin cf emitc
+func gpu llvm memref mesh ml_program mpi nvgpu nvvm omp ptr quant rocdl scf shard smt
+sparse_tensor spirv tosa transform ub x86vector xegpu"""
+_UPSTREAM = _PURE_ON_VALUES.union(_OTHERS.split())
+"""Dialects that are registered wherever they can be read."""
 
 
 def stand_in(
     ctx: "Context", op: Operation, operands: Sequence[Datum], missing: Unsupported
 ) -> Sequence[Datum]:
-    raise missing
+    _note(ctx, op, missing.reason)
+    try:
+        if _is_pure(op):
+            return as_function(ctx, op, operands)
+        if op.regions:
+            return _with_regions(ctx, op, operands)
+        return _event(ctx, op, operands, [value.type for value in op.results])
+    except Unsupported as inner:
+        raise (inner if inner.op else missing) from None
+
+
+def leave(
+    ctx: "Context", op: Operation, operands: Sequence[Datum]
+) -> list[tuple[Term, Block, Sequence[Any]]]:
+    """The event of an unknown terminator. Gives when it takes each successor, and with what."""
+    if op.regions:
+        raise Unsupported(f"{op.name} has no meaning", op.name)
+    if execution.declaration(ctx, op) is None:
+        _note(ctx, op, f"{op.name} has no meaning")
+    types = [value.type for block in op.successors for value in block.arguments]
+    picked, *data = _event(ctx, op, operands, [I32, *types])
+    ways, left = [], TRUE
+    for number, block in enumerate(op.successors, 1):
+        taken = left if number == len(op.successors) else picked.bits.eq(number)
+        ways.append((taken, block, data[: len(block.arguments)]))
+        left, data = left & ~taken, data[len(block.arguments) :]
+    return ways
+
+
+def list_registered(scenario: Scenario) -> None:
+    """Asks the engine about the ops that were taken for events. That is slow, so it comes last."""
+    for name in scenario.shared.get("events", ()):
+        if scenario.is_registered and not scenario.unknown_ops and scenario.is_registered(name):
+            scenario.unknown_ops[name] = f"{name} has no meaning"
+
+
+def _note(ctx: "Context", op: Operation, reason: str) -> None:
+    scenario = ctx.scenario
+    has_own_attributes = op.properties and scenario.is_registered is None
+    if op.dialect in _UPSTREAM or has_own_attributes or execution.declaration(ctx, op):
+        scenario.unknown_ops.setdefault(op.name, reason)
+    else:
+        scenario.shared.setdefault("events", {})[op.name] = None
+
+
+def _is_pure(op: Operation) -> bool:
+    if op.dialect not in _PURE_ON_VALUES or op.regions or not op.results:
+        return False
+    types = [value.type for value in op.operands + op.results]
+    shaped = [type for type in types if isinstance(type, MemRefType | UnrankedType)]
+    return all(type.keyword != "memref" for type in shaped)
+
+
+def _details(op: Operation) -> Hashable:
+    return tuple(sorted((key, str(value)) for key, value in op.attributes.items()))
+
+
+def _event(
+    ctx: "Context", op: Operation, operands: Sequence[Datum], result_types: Sequence[Type]
+) -> list[Any]:
+    types = [value.type for value in op.operands]
+    details = (_details(op), len(op.regions), len(op.successors))
+    return ctx.events.emit(
+        ctx, op.name, operands, types, result_types, details=details, touches_memory=True
+    )
+
+
+def as_function(
+    ctx: "Context", op: Operation, operands: Sequence[Datum], *, may_be_undefined: bool = True
+) -> list[Datum]:
+    """Results, and undefined behaviour, that are unknown functions of the operands."""
+    at: list[Term] = []
+    whole: list[Hashable] = []
+    for operand in operands:
+        if isinstance(operand, Lane):
+            at += _terms(operand)
+        elif isinstance(operand, Shaped):
+            anywhere = tuple(
+                unknown(Symbol(("any", axis), 64, "lane")) for axis in range(len(operand.shape))
+            )
+            lanes = [operand.at(where) for where in few_positions(operand.shape) or [anywhere]]
+            whole.append((*operand.shape, operand.shape_poison, *map(_terms, lanes)))
+        else:
+            whole.append(operand)
+    types = tuple([value.type for value in op.operands + op.results])
+    name = (op.name, _details(op), types, *whole)
+    if may_be_undefined:
+        ctx.undefined_if(unknown(Symbol((name, "undefined"), 1, "poison"), at))
+    return [values.input_value(ctx, v.type, (name, n), at) for n, v in enumerate(op.results)]
+
+
+def _terms(lane: Lane) -> tuple[Term, ...]:
+    return tuple(t for bits, bad in lane.parts() for t in (bad.select(bits.lift(0), bits), bad))
+
+
+def _with_regions(ctx: "Context", op: Operation, operands: Sequence[Datum]) -> list[Any]:
+    """The op may run each region at any time. One run, from any state, stands for them all."""
+    _event(ctx, op, operands, ())
+    if own_memrefs(ctx, op):
+        ctx.sampled(f"the regions of {op.name} were run at most once")
+    for number, region in enumerate(op.regions):
+        if region:
+            types = [I1, *(value.type for value in region[0].arguments)]
+            name = f"region {number} of {op.name}"
+            runs, *arguments = ctx.events.emit(ctx, name, result_types=types, touches_memory=True)
+            with ctx.branch(runs.bits):
+                graphs.run_graph(ctx, region, arguments, is_foreign=True)
+    types = [value.type for value in op.results]
+    return ctx.events.emit(ctx, f"the end of {op.name}", result_types=types, touches_memory=True)
+
+
+def own_memrefs(ctx: "Context", op: Operation) -> dict[MemRef, Type]:
+    """The memrefs from outside that the op's regions use, and that the function may have made."""
+    inside = {v for block in op.blocks() for v in block.arguments}
+    inside.update(v for inner in op.walk() for v in inner.results)
+    used = [v for inner in op.walk() for v in inner.operands if v not in inside]
+    return {
+        datum: value.type
+        for value in used
+        if isinstance(datum := ctx.data.get(value), MemRef)
+        and is_allocated(datum.buffer) is not FALSE
+    }

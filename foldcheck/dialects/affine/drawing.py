@@ -1,0 +1,126 @@
+"""Draws affine expressions, and operands that may stand as their dimensions and symbols."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from weakref import WeakKeyDictionary
+
+from foldcheck.dialects import Builder
+from foldcheck.ir import INDEX, AffineBinary, AffineExpr, AffineMap, AffineVariable, Value
+
+_CONSTANTS = (1, 2, 3, 4, -1, 0, 5, 6, 7, 8, -2, -3, 16)
+_DIVISORS = (2, 4, 3, 2, 3, 4, 6, 8, 1, 5)
+_DIVISIONS = ("floordiv", "mod", "ceildiv")
+_RARE = (1 << 31, 1 << 32, 1 << 62, (1 << 63) - 1, -(1 << 62), 1 - (1 << 63))
+
+_counters: "WeakKeyDictionary[Builder, list[Value]]" = WeakKeyDictionary()
+_bases: "WeakKeyDictionary[Builder, list[Value]]" = WeakKeyDictionary()
+_symbols: "WeakKeyDictionary[Builder, set[Value]]" = WeakKeyDictionary()
+
+
+@contextmanager
+def counting(builder: Builder, counters: Sequence[Value]) -> Iterator[None]:
+    """Inside, these counters of an affine loop may be dimensions."""
+    outer = _counters.get(builder, [])
+    _counters[builder] = [*outer, *counters]
+    try:
+        yield
+    finally:
+        _counters[builder] = outer
+
+
+def _is_symbol(builder: Builder, value: Value) -> bool:
+    if value.type is not INDEX:
+        return False
+    is_constant = value.owner is not None and value.owner.name == "arith.constant"
+    return builder.depth == 0 or is_constant or value in _symbols.get(builder, ())
+
+
+def _is_dimension(builder: Builder, value: Value) -> bool:
+    if value.owner and value.owner.name == "affine.apply":
+        return True
+    return _is_symbol(builder, value) or value in _counters.get(builder, ())
+
+
+def operand(builder: Builder, is_dimension: bool = False) -> Value:
+    draw, fits = builder.draw, _is_dimension if is_dimension else _is_symbol
+    kind = draw.below(10)
+    value = builder.existing(lambda value: fits(builder, value)) if kind < 6 else None
+    if value is None and kind >= 8:
+        value = builder.constant(INDEX, number(builder) % (1 << 64))
+    value = value or builder.argument(INDEX)
+    if _is_symbol(builder, value) or (value.owner is None and not fits(builder, value)):
+        _symbols.setdefault(builder, set()).add(value)
+    return value
+
+
+def number(builder: Builder) -> int:
+    draw = builder.draw
+    return draw.pick(_RARE if draw.chance(0.03) else _CONSTANTS)
+
+
+def basis(builder: Builder, size: int) -> list[Value]:
+    """Sizes that often end as those drawn last did, so that two ops may cancel."""
+    draw = builder.draw
+    sizes = [
+        builder.argument(INDEX)
+        if draw.chance(0.2)
+        else builder.constant(INDEX, draw.pick((2, 4, 3, 1, 4, 8, 6, 12)))
+        for _ in range(size)
+    ]
+    if (last := _bases.get(builder)) and draw.chance(0.6):
+        sizes = [*sizes, *last][len(last) :]
+    _bases[builder] = sizes
+    return sizes
+
+
+class Expressions:
+    """Expressions over a few variables, which therefore repeat, as do whole subexpressions."""
+
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+        self.dimensions, self.symbols = builder.draw.pick(
+            ((1, 0), (0, 1), (0, 1), (1, 1), (2, 0), (0, 2), (2, 1), (1, 2))
+        )
+        self.operands = [operand(builder, True) for _ in range(self.dimensions)]
+        self.operands += [operand(builder) for _ in range(self.symbols)]
+        self.is_semi_affine = bool(self.symbols) and builder.draw.chance(0.4)
+        self.drawn: list[AffineExpr] = []
+
+    def map(self, count: int, depth: int = 2) -> AffineMap:
+        results = tuple(self.expression(self.builder.draw.integer(0, depth)) for _ in range(count))
+        return AffineMap(self.dimensions, self.symbols, results)
+
+    def expression(self, depth: int) -> AffineExpr:
+        draw = self.builder.draw
+        if self.drawn and draw.chance(0.12):
+            return draw.pick(self.drawn)
+        if depth <= 0:
+            place = draw.below(self.dimensions + self.symbols)
+            is_dimension = place < self.dimensions
+            return AffineVariable(
+                *(("d", place) if is_dimension else ("s", place - self.dimensions))
+            )
+        lhs, kind = self.expression(depth - 1), draw.below(12)
+        if kind < 2:
+            made = AffineBinary("+", lhs, number(self.builder))
+        elif kind < 5:
+            rhs = self.expression(depth - draw.integer(1, 2))
+            made = AffineBinary("+", lhs, AffineBinary("*", rhs, -1) if kind == 4 else rhs)
+        elif kind < 7:
+            made = AffineBinary("*", lhs, self._symbol(0.3) or number(self.builder))
+        else:
+            divisor = self._symbol(0.2 * depth) or draw.pick(_DIVISORS)
+            made = AffineBinary(self._division(), lhs, divisor)
+        self.drawn.append(made)
+        return made
+
+    def _division(self) -> str:
+        """Simplifications mostly join divisions of one kind, so the kinds drawn so far recur."""
+        kinds = [e.kind for e in self.drawn if isinstance(e, AffineBinary) and e.kind in _DIVISIONS]
+        return self.builder.draw.pick((*_DIVISIONS, *kinds[-1:] * 3))
+
+    def _symbol(self, chance: float) -> AffineVariable | None:
+        draw = self.builder.draw
+        if self.is_semi_affine and draw.chance(chance):
+            return AffineVariable("s", draw.below(self.symbols))
+        return None

@@ -1,0 +1,144 @@
+"""Ops that compute indices."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from foldcheck.dialects import (
+    Builder,
+    Context,
+    Integers,
+    Kind,
+    Op,
+    attribute,
+    instance_of,
+    operand,
+    operands,
+    result,
+    results,
+)
+from foldcheck.dialects.affine import drawing
+from foldcheck.dialects.affine.expressions import Arithmetic, evaluate, extreme
+from foldcheck.dialects.scf.parallel import mixed, split
+from foldcheck.errors import Unsupported
+from foldcheck.ir import I1, INDEX, UNIT, AffineMap, Operation, Value, integer_attr
+from foldcheck.terms import Int, any_of
+
+
+class Mapping(Op):
+    lanewise = False
+    values = operands(INDEX)
+    out = result(INDEX)
+    map = attribute(instance_of(AffineMap))
+
+
+class Apply(Mapping, name="affine.apply"):
+    def meaning(self, ctx: Context, values: list[Int]) -> Int:
+        if len(self.map.results) != 1:
+            raise Unsupported("the map of affine.apply does not have one result")
+        return evaluate(ctx, self.map, values)[0]
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawn = drawing.Expressions(builder)
+        expression = drawn.expression(builder.draw.pick((1, 2, 2, 3, 3, 3, 4, 4, 0)))
+        map = AffineMap(drawn.dimensions, drawn.symbols, (expression,))
+        return cls.emit(builder, [drawn.operands], [INDEX], {"map": map})
+
+
+class Extreme(Mapping):
+    least: ClassVar[bool]
+
+    def meaning(self, ctx: Context, values: list[Int]) -> Int:
+        return extreme(ctx, self.map, values, least=self.least)
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        drawn = drawing.Expressions(builder)
+        map = drawn.map(builder.draw.integer(1, 3))
+        if builder.draw.chance(0.5):
+            map = AffineMap(map.dimensions, map.symbols, (*map.results, drawing.number(builder)))
+        return cls.emit(builder, [drawn.operands], [INDEX], {"map": map})
+
+
+class Min(Extreme, name="affine.min"):
+    least = True
+
+
+class Max(Extreme, name="affine.max"):
+    least = False
+
+
+def _basis(ctx: Context, static: Sequence[int], dynamic: Sequence[Int], rank: int) -> list[Int]:
+    """It has `rank` elements with an outer bound, and one less without."""
+    basis = mixed(ctx, static, dynamic)
+    if len(basis) not in (rank, rank - 1) or not rank:
+        raise Unsupported("a basis does not fit the number of indices")
+    return basis
+
+
+class Delinearize(Op, name="affine.delinearize_index"):
+    lanewise = False
+    linear, dynamic = operand(INDEX), operands(INDEX)
+    outs = results(INDEX)
+    static_basis = attribute(Integers)
+
+    def meaning(self, ctx: Context, linear: Int, dynamic: list[Int]) -> list[Int]:
+        rank, steps = len(self.outs), Arithmetic(ctx)
+        basis = _basis(ctx, self.static_basis, dynamic, rank)
+        ctx.undefined_if(any_of([b.poison | b.bits.sle(0) for b in basis]), or_poison="C22")
+        inner, total = basis[len(basis) - rank + 1 :], Int.of(1, linear.width)
+        indices = []
+        for size in reversed(inner):
+            indices.append(steps.divide("mod", linear, size))
+            linear, total = steps.divide("floordiv", linear, size), steps.multiply(total, size)
+        if len(basis) == rank:
+            steps.multiply(total, basis[0])
+            ctx.require(linear.poison | linear.bits.slt(basis[0].bits))
+        return [linear, *reversed(indices)]
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        draw, linear = builder.draw, builder.value(INDEX)
+        rank = draw.pick((2, 2, 3, 3, 1, 4))
+        is_recent = builder.accepts(cls.name, "static_basis")
+        basis = drawing.basis(builder, rank - (is_recent and rank > 1 and draw.chance(0.4)))
+        static, dynamic = split(builder, basis, is_recent)
+        return cls.emit(builder, [linear, dynamic], [INDEX] * rank, {"static_basis": static})
+
+
+_Flag = Kind({UNIT: True, integer_attr(1, I1): True, integer_attr(0, I1): False}.get, [UNIT])
+
+
+class Linearize(Op, name="affine.linearize_index"):
+    lanewise = False
+    indices, dynamic = operands(INDEX), operands(INDEX)
+    out = result(INDEX)
+    static_basis = attribute(Integers)
+    disjoint = attribute(_Flag, default=False)
+
+    def meaning(self, ctx: Context, indices: list[Int], dynamic: list[Int]) -> Int:
+        steps = Arithmetic(ctx)
+        basis = _basis(ctx, self.static_basis, dynamic, len(indices))
+        ctx.undefined_if(any_of([b.bits.sle(0) & ~b.poison for b in basis]), or_poison="C22")
+        inner = list(zip(indices[1:], basis[len(basis) - len(indices) + 1 :], strict=True))
+        broken = [indices[0].sge(basis[0])] if len(basis) == len(indices) else []
+        broken += [index.uge(size) for index, size in inner if self.disjoint]
+        ctx.require(~any_of([bad.bits & ~bad.poison for bad in broken]))
+        total, stride = Int.of(0, indices[0].width), Int.of(1, indices[0].width)
+        for index, size in reversed(inner):
+            total = steps.add(total, steps.multiply(index, stride))
+            stride = steps.multiply(stride, size)
+        return steps.add(total, steps.multiply(indices[0], stride))
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        draw = builder.draw
+        indices: list[Value] = []
+        part = builder.existing(lambda v: v.owner is not None and v.owner.name == Delinearize.name)
+        if part and part.owner and draw.chance(0.8):
+            indices += part.owner.results[draw.pick((0, 0, 1)) :][: draw.pick((4, 4, 2))]
+        for _ in range(draw.below(2) if indices else draw.integer(1, 3)):
+            index = builder.constant(INDEX, 0) if draw.chance(0.15) else builder.value(INDEX)
+            indices.insert(draw.pick((0, len(indices))), index)
+        static, dynamic = split(builder, drawing.basis(builder, len(indices) - draw.chance(0.4)))
+        return cls.emit(builder, [indices, dynamic], [INDEX], {"static_basis": static})

@@ -1,0 +1,56 @@
+"""Proves two loops alike, for any number of trips, from one trip of each.
+
+Entering the loop and ending a trip are taken as events. So both sides must have as many trips,
+start from the same state, and keep it the same through a trip that starts from any state.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from foldcheck.dialects.runtime.context import Context
+from foldcheck.dialects.runtime.loop_ranges import Loop, Rehearsal, fresh_name
+from foldcheck.dialects.runtime.opaque import own_memrefs
+from foldcheck.dialects.runtime.unrolling import in_loop
+from foldcheck.dialects.runtime.values import input_value
+from foldcheck.ir import integer_type
+from foldcheck.terms import Int, Symbol, unknown
+from foldcheck.terms.comparisons import clamped
+
+
+def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] | None:
+    """The results of a loop that is entered, or `None` if one trip cannot stand for the rest."""
+    rehearsal = Rehearsal(ctx, loop, initial)
+    if rehearsal.moves_memory:
+        return None
+    name = loop.op.name
+    ctx.scenario.unknown_ops.setdefault(name, f"a difference may lie in a long {name}")
+    needed = loop.needed() if loop.needed else rehearsal.varying
+    kept = [place for place in rehearsal.varying if place in needed]
+    types = [loop.types[place] for place in kept]
+    count = loop.range.count
+    memrefs = own_memrefs(ctx, loop.op) if rehearsal.writes else {}
+    if rehearsal.writes:
+        ctx.memory.hand_out(ctx, [*initial, *memrefs], ctx.events.count)
+
+    def agreed(label: str, state: Sequence[Any]) -> list[Any]:
+        known = {}
+        if kept or rehearsal.has_effects:
+            operands = [Int(count), *(state[place] for place in kept)]
+            operand_types = [integer_type(count.width), *types]
+            results = ctx.events.emit(
+                ctx, label, operands, operand_types, types, touches_memory=rehearsal.writes
+            )
+            known = dict(zip(kept, results, strict=True))
+        for place in rehearsal.varying:
+            if place not in known:
+                known[place] = input_value(ctx, loop.types[place], fresh_name(ctx))
+        return [known.get(place, datum) for place, datum in enumerate(initial)]
+
+    depth = ctx.record.notes.get("loops", 0)
+    trip = unknown(Symbol(("trip", depth), count.width), [ctx.events.count])
+    counter = loop.range.at(clamped(trip, count))
+    start = agreed("the start of a loop", initial)
+    with in_loop(ctx):
+        end = loop.body(ctx, counter, start)
+    loop.range.check_increment(ctx, counter)
+    return agreed("the end of a trip", end)

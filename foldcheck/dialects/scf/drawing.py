@@ -1,0 +1,221 @@
+"""What the generators of regions, branches and loops share."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from foldcheck.dialects import AnyInteger, AnyType, Builder, Op, Types, registry
+from foldcheck.dialects.constraints import is_fixed_integer, is_integer
+from foldcheck.ir import (
+    I1,
+    INDEX,
+    Block,
+    IntegerType,
+    OpaqueAttr,
+    Operation,
+    Region,
+    StringAttr,
+    SymbolAttr,
+    Type,
+    TypeAttr,
+    Value,
+    function_type,
+    integer_attr,
+)
+
+_MAX_DEPTH = 3
+STILL_BELOW = (6, 2, 1, 3)
+"""The predicates of `arith.cmpi` under which counting up ends a loop: ult, slt, ne and sle."""
+Counter = Types(lambda type: is_integer(type) and type is not I1)
+FixedInteger = Types(lambda type: is_fixed_integer(type) and type is not I1)
+
+_PLAIN = "addi addi subi subi muli xori xori andi ori cmpi select minsi maxui shli divui index_cast"
+_FLAGS = {False: "#arith.overflow<nsw>", True: "#arith.overflow<nuw>"}
+_INVERSES = (("addi", "subi"), ("subi", "addi"), ("xori", "xori"))
+
+
+@cache
+def _arithmetic() -> list[type[Op]]:
+    return [op for name in _PLAIN.split() if (op := registry.lookup(f"arith.{name}"))]
+
+
+def block_of(types: Sequence[Type]) -> Block:
+    return Block([Value(type) for type in types])
+
+
+def types_of(values: Sequence[Value]) -> list[Type]:
+    return [value.type for value in values]
+
+
+def binary(builder: Builder, name: str, a: Value, b: Value) -> Value:
+    return builder.emit(f"arith.{name}", [a, b], [a.type]).result
+
+
+def near(builder: Builder, type: Type) -> Value:
+    """A value that is there already, if one has this type."""
+    return builder.existing(lambda value: value.type is type) or builder.value(type)
+
+
+def carried(builder: Builder, least: int = 0) -> list[Value]:
+    """Up to three values to pass through a region. They are mostly integers, and often constant."""
+    draw, values = builder.draw, []
+    for _ in range(max(least, draw.pick((1, 1, 1, 2, 2, 3, 0)))):
+        kind = draw.below(10)
+        if kind < 3:
+            values.append(builder.constant(AnyInteger.draw(builder), draw.below(2)))
+        else:
+            values.append(builder.value(AnyType if kind == 9 else AnyInteger))
+    return values
+
+
+def fill(builder: Builder, arguments: Sequence[Value] = ()) -> None:
+    """A few ops: arithmetic, those being fuzzed, or one that has an effect."""
+    draw = builder.draw
+    for _ in range(draw.pick((0, 1, 1, 1, 2, 2))):
+        kind = draw.below(20)
+        if kind < 8:
+            builder.grow(1, _arithmetic())
+        elif kind < 10:
+            _there_and_back(builder, arguments)
+        elif kind < 14:
+            effect(builder)
+        elif builder.depth < _MAX_DEPTH and draw.chance(0.8 if builder.depth < 2 else 0.3):
+            builder.grow(1)
+
+
+def _there_and_back(builder: Builder, arguments: Sequence[Value]) -> None:
+    """A value that only folding shows to be another."""
+    options = [value for value in arguments if is_integer(value.type)]
+    value = builder.draw.pick(options) if options else builder.value(AnyInteger)
+    other = builder.argument(value.type)
+    for name in builder.draw.pick(_INVERSES):
+        value = binary(builder, name, value, other)
+
+
+def effect(builder: Builder) -> None:
+    """An assertion, or a call of a function that has no body."""
+    if builder.draw.chance(0.3) and builder.knows("cf.assert"):
+        builder.emit("cf.assert", [condition(builder)], (), {"msg": StringAttr("check")})
+    elif builder.knows("func.call"):
+        given = builder.value(AnyInteger)
+        outputs = (given.type,) if builder.draw.chance(0.3) else ()
+        name = f"{'next' if outputs else 'use'}_{given.type}"
+        attributes = {
+            "function_type": TypeAttr(function_type((given.type,), outputs)),
+            "sym_name": StringAttr(name),
+            "sym_visibility": StringAttr("private"),
+        }
+        builder.declare(Operation("func.func", attributes=attributes, regions=[[]]))
+        builder.emit("func.call", [given], outputs, {"callee": SymbolAttr(name)})
+
+
+def comparison(builder: Builder, a: Value, b: Value, predicate: int | None = None) -> Value:
+    number = builder.draw.below(10) if predicate is None else predicate
+    return builder.emit("arith.cmpi", [a, b], [I1], {"predicate": integer_attr(number)}).result
+
+
+def condition(builder: Builder) -> Value:
+    """An argument, a constant, a comparison, or a condition that is in use or its opposite."""
+    draw = builder.draw
+    kind = draw.below(16)
+    if kind < 4:
+        return builder.argument(I1)
+    if kind < 6:
+        return builder.constant(I1, kind - 4)
+    if kind < 10:
+        a = builder.value(AnyInteger)
+        return comparison(builder, a, builder.value(a.type))
+    old = near(builder, I1)
+    return binary(builder, "xori", old, builder.constant(I1, 1)) if kind == 10 else old
+
+
+def stepped(builder: Builder, value: Value) -> Value:
+    """The next value of a counter."""
+    return binary(
+        builder, "addi", value, builder.constant(value.type, builder.draw.pick((1, 1, 2)))
+    )
+
+
+def passed_on(builder: Builder, own: Sequence[Value], others: Sequence[Value] = ()) -> list[Value]:
+    """For each of `own`: itself, its successor, another of its type, or something new."""
+    draw, values = builder.draw, []
+    for value in own:
+        kind = draw.below(10)
+        if kind < 2:
+            values.append(value)
+        elif kind < 4:
+            values.append(draw.pick([v for v in (*own, *others) if v.type is value.type]))
+        elif kind < 6 and is_integer(value.type):
+            values.append(stepped(builder, value))
+        elif kind < 7 and is_integer(value.type):
+            values.append(binary(builder, "addi", value, near(builder, value.type)))
+        else:
+            values.append(builder.value(value.type))
+    return values
+
+
+def yielding(builder: Builder, terminator: str, outer: Sequence[Value]) -> Region:
+    """A region of one block that yields values of the types of `outer`, at times those."""
+    with builder.inside(Block()) as region:
+        fill(builder)
+        values = [v if builder.draw.chance(0.3) else builder.value(v.type) for v in outer]
+        builder.emit(terminator, values)
+    return region
+
+
+def loop_body(builder: Builder, terminator: str, block: Block, initial: Sequence[Value]) -> Region:
+    """`block` takes a counter, and then the carried values."""
+    own = block.arguments[1:]
+    with builder.inside(block) as region:
+        fill(builder, own)
+        builder.emit(terminator, passed_on(builder, own, [*initial, *block.arguments]))
+    return region
+
+
+def constant_range(builder: Builder, width: int, unsigned: bool = False) -> tuple[int, int, int]:
+    """Bounds and a step with few trips, that may lie anywhere in the type and span most of it."""
+    draw = builder.draw
+    trips = draw.pick((1, 2, 3, 0, 1, 4, 6))
+    if not draw.chance(0.35):
+        lower, step = draw.pick((0, 0, 0, 1, 2, 5, -1, -3)), draw.pick((1, 1, 1, 2, 3))
+        return lower, lower + trips * step - draw.below(step), step
+    eighth = max(1 << width >> 3, 1)
+    least = 0 if unsigned else -(1 << (width - 1))
+    lower, upper = (least + draw.below(8) * eighth + draw.pick((0, 0, 1, -1)) for _ in "lu")
+    if lower > upper and not draw.chance(0.3):
+        lower, upper = upper, lower
+    step = 1 if draw.chance(0.1) else -(-abs(upper - lower) // max(trips, 1))
+    return lower, upper, max(1, min(step, (1 << (width - 1)) - 1))
+
+
+def bounds(builder: Builder, type: Type = INDEX, unsigned: bool = False) -> list[Value]:
+    """A lower bound, an upper bound and a step: constant, free, or computed from each other."""
+    assert isinstance(type, IntegerType)
+    draw, mask = builder.draw, (1 << type.width) - 1
+    numbers = constant_range(builder, type.width, unsigned)
+    lower, upper, step = (builder.constant(type, number & mask) for number in numbers)
+    kind = draw.below(20)
+    if kind >= 17:
+        upper = builder.value(type)
+    elif kind >= 15:
+        lower = builder.value(type)
+        upper = lower if draw.chance(0.3) else builder.value(type)
+    elif kind >= 10:
+        lower = builder.value(type)
+        span = builder.constant(type, numbers[1] - numbers[0] & mask)
+        upper = _offset(builder, lower, step if draw.chance(0.2) else span, unsigned)
+    kind = draw.below(20)
+    if kind == 19:
+        free = builder.value(type)
+        step = binary(builder, draw.pick(("subi", "xori", "ori", "maxsi")), free, free)
+    elif kind == 18:
+        step = builder.argument(type)
+    elif kind == 17:
+        step = binary(builder, "subi", upper, lower)
+    return [lower, upper, step]
+
+
+def _offset(builder: Builder, base: Value, amount: Value, unsigned: bool) -> Value:
+    attributes = {}
+    if builder.accepts("arith.addi", "overflowFlags") and builder.draw.chance(0.6):
+        attributes["overflowFlags"] = OpaqueAttr(_FLAGS[unsigned ^ builder.draw.chance(0.15)])
+    return builder.emit("arith.addi", [base, amount], [base.type], attributes).result

@@ -1,0 +1,257 @@
+"""Loops whose trips may come in any order."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from foldcheck.dialects import (
+    AnyAttribute,
+    AnyInteger,
+    AnyTensor,
+    Builder,
+    Context,
+    Integers,
+    Op,
+    attribute,
+    operand,
+    operands,
+    region,
+    registry,
+    results,
+)
+from foldcheck.dialects.fields import SEGMENTS
+from foldcheck.dialects.runtime import execution
+from foldcheck.dialects.runtime.events import effects
+from foldcheck.dialects.runtime.loop_ranges import Range
+from foldcheck.dialects.runtime.loops_parallel import in_any_order, repeat_in_parallel
+from foldcheck.dialects.runtime.unrolling import branch_on_poison
+from foldcheck.dialects.scf import drawing
+from foldcheck.dialects.scf.loops import checked_range
+from foldcheck.errors import Unsupported
+from foldcheck.ir import (
+    DYNAMIC,
+    I1,
+    I32,
+    INDEX,
+    Block,
+    IntArrayAttr,
+    Operation,
+    Region,
+    Value,
+    tensor_type,
+)
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Shaped, any_of
+
+_ORDER_FREE = ("addi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui")
+_INSERT = "tensor.parallel_insert_slice"
+
+
+def mixed(ctx: Context, static: Sequence[int], dynamic: Sequence[Int]) -> list[Int]:
+    """A list of index constants, with an operand for each dynamic entry."""
+    if static.count(DYNAMIC) != len(dynamic):
+        raise Unsupported("an op does not have one operand for each dynamic entry")
+    width, given = ctx.scalar_type(INDEX).width, iter(dynamic)  # type: ignore[attr-defined]
+    return [next(given) if entry == DYNAMIC else Int.of(entry, width) for entry in static]
+
+
+def split(
+    builder: Builder, values: Sequence[Value], may_be_static: bool = True
+) -> tuple[IntArrayAttr, list[Value]]:
+    """Values as static entries and operands. Some constants stay operands, for folds to find."""
+    entries = []
+    for value in values:
+        known = getattr(value.owner and value.owner.attributes.get("value"), "value", None)
+        is_static = may_be_static and builder.draw.chance(0.6)
+        entries.append(known if is_static and isinstance(known, int) else DYNAMIC)
+    dynamic = [value for value, entry in zip(values, entries, strict=True) if entry == DYNAMIC]
+    return IntArrayAttr(tuple(entries)), dynamic
+
+
+@contextmanager
+def parallel_ranges(ctx: Context, *bounds: Sequence[Int]) -> Iterator[list[Range]]:
+    """From lower bounds, upper bounds and steps. What is inside runs where they are defined."""
+    if len({len(row) for row in bounds}) > 1:
+        raise Unsupported("a parallel loop does not have as many bounds as steps")
+    since, poison = effects(ctx), any_of([x.poison for row in bounds for x in row])
+    ranges = [checked_range(ctx, *row) for row in zip(*bounds, strict=True)]
+    with ctx.branch(~poison & ~any_of([step.bits.sle(0) for step in bounds[2]])):
+        yield ranges
+    branch_on_poison(ctx, poison, since)
+
+
+def _draw_bounds(builder: Builder) -> list[tuple[Value, ...]]:
+    rows = [drawing.bounds(builder) for _ in range(builder.draw.pick((1, 1, 2, 2, 3)))]
+    return list(zip(*rows, strict=True))
+
+
+class Reduce(Op, name="scf.reduce"):
+    terminator = True
+    values = operands()
+
+
+class ReduceReturn(Op, name="scf.reduce.return"):
+    terminator = True
+    value = operand()
+
+
+class Parallel(Op, name="scf.parallel"):
+    lanewise = False
+    lower, upper, step, initial = operands(INDEX), operands(INDEX), operands(INDEX), operands()
+    outs = results()
+    body = region()
+
+    def meaning(
+        self, ctx: Context, lower: list[Int], upper: list[Int], step: list[Int], initial: list[Any]
+    ) -> list[Datum]:
+        combiners = self.body[0].operations[-1].regions
+        if len(combiners) != len(initial):
+            raise Unsupported("scf.parallel does not have a reduction for each result")
+
+        def trip(ctx: Context, counters: list[Int], state: list[Any]) -> list[Any]:
+            rows = zip(combiners, state, ctx.run(self.body, counters), strict=True)
+            return [ctx.run(combiner, [so_far, new])[0] for combiner, so_far, new in rows]
+
+        types = drawing.types_of(self.outs)
+        with parallel_ranges(ctx, lower, upper, step) as ranges:
+            outs = repeat_in_parallel(ctx, self.operation, ranges, types, trip, initial)
+        return [
+            out if _is_order_free(combiner) else in_any_order(ctx, out, ranges)
+            for out, combiner in zip(outs, combiners, strict=True)
+        ]
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        bounds = _draw_bounds(builder)
+        initial = [builder.value(AnyInteger) for _ in range(builder.draw.pick((1, 0, 0, 1, 2)))]
+        with builder.inside(drawing.block_of([INDEX] * len(bounds[0]))) as body:
+            drawing.fill(builder)
+            if not initial:
+                drawing.effect(builder)
+            values = [builder.value(value.type) for value in initial]
+            builder.emit(Reduce.name, values, regions=[_combiner(builder, v) for v in values])
+        return cls.emit(builder, [*bounds, initial], drawing.types_of(initial), regions=[body])
+
+
+def _combiner(builder: Builder, value: Value) -> Region:
+    block = drawing.block_of([value.type] * 2)
+    name = builder.draw.pick(("addi", "addi", *_ORDER_FREE))
+    with builder.inside(block) as combiner:
+        builder.emit(ReduceReturn.name, [drawing.binary(builder, name, *block.arguments)])
+    return combiner
+
+
+def _is_order_free(combiner: Region) -> bool:
+    *ops, end = combiner[0].operations
+    return (
+        len(ops) == 1
+        and ops[0].name.removeprefix("arith.") in _ORDER_FREE
+        and not ops[0].attributes
+        and set(ops[0].operands) == set(combiner[0].arguments)
+        and end.operands == ops[0].results
+    )
+
+
+class InParallel(Op, name="scf.forall.in_parallel"):
+    terminator = True
+    body = region()
+
+
+class Forall(Op, name="scf.forall"):
+    """Each trip reads the tensors as they were given. A lane that two trips write is poison."""
+
+    lanewise = False
+    lower, upper, step = operands(INDEX), operands(INDEX), operands(INDEX)
+    shared = operands(AnyTensor)
+    outs = results(AnyTensor)
+    static_lower = attribute(Integers, name="staticLowerBound")
+    static_upper = attribute(Integers, name="staticUpperBound")
+    static_step = attribute(Integers, name="staticStep")
+    mapping = attribute(AnyAttribute, default=None)
+    body = region()
+
+    def meaning(
+        self, ctx: Context, lower: list[Int], upper: list[Int], step: list[Int], shared: list[Any]
+    ) -> list[Datum]:
+        block, count = self.body[0], len(shared)
+        places = {v: place for place, v in enumerate(block.arguments[len(self.static_step) :])}
+
+        def trip(ctx: Context, counters: list[Int], state: list[Any]) -> list[Any]:
+            state = list(state)
+            for insert in _inserts(ctx.run_block(block, [*counters, *shared])):
+                if (place := places.get(insert.operands[1])) is None:
+                    raise Unsupported(f"{_INSERT} writes to no shared tensor")
+                state[place::count] = _insert(ctx, insert, *state[place::count])
+            return state
+
+        types = drawing.types_of(self.outs)
+        types += [type.with_element(I1) for type in types]
+        unwritten = [_filled(tensor, Int(FALSE)) for tensor in shared]
+        static = (self.static_lower, self.static_upper, self.static_step)
+        bounds = [mixed(ctx, *row) for row in zip(static, (lower, upper, step), strict=True)]
+        with parallel_ranges(ctx, *bounds) as ranges:
+            state = repeat_in_parallel(ctx, self.operation, ranges, types, trip, shared + unwritten)
+        return state[:count]
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        draw, bounds = builder.draw, _draw_bounds(builder)
+        type = tensor_type([draw.pick((4, 8))], AnyInteger.draw(builder))
+        count = draw.below(3) if builder.knows(_INSERT) and registry.lookup(_INSERT) else 0
+        shared = [builder.value(type) for _ in range(count)]
+        block = drawing.block_of([INDEX] * len(bounds[0]) + [type] * count)
+        with builder.inside(block) as body:
+            drawing.fill(builder)
+            if not shared:
+                drawing.effect(builder)
+            offset = draw.pick(block.arguments[: len(bounds[0])])
+            written = [v for v in block.arguments[len(bounds[0]) :] if not draw.chance(0.25)]
+            inserts = [_draw_insert(builder, offset, tensor) for tensor in written]
+            builder.emit(InParallel.name, regions=[[Block((), inserts)]])
+        static, dynamic = zip(*[split(builder, row) for row in bounds], strict=True)
+        names = ("staticLowerBound", "staticUpperBound", "staticStep")
+        attributes = dict(zip(names, static, strict=True))
+        return cls.emit(builder, [*dynamic, shared], [type] * count, attributes, [body])
+
+
+def _inserts(terminator: Operation) -> list[Operation]:
+    ops = [op for region in terminator.regions for block in region for op in block.operations]
+    for op in ops:
+        if op.name != _INSERT:
+            raise Unsupported(f"{op.name} has no meaning in {terminator.name}", op.name)
+    return ops
+
+
+def _filled(like: Shaped, lane: Int) -> Shaped:
+    return Shaped(like.shape, lambda at: lane)
+
+
+def _insert(ctx: Context, op: Operation, tensor: Shaped, written: Shaped) -> list[Shaped]:
+    """The tensor with the slice in it, and which of its lanes have now been written."""
+    cls = registry.lookup("tensor.insert_slice")
+    if cls is None:
+        raise Unsupported(f"{op.name} has no meaning", op.name)
+    insert = cls(Operation(cls.name, op.operands, [op.operands[1].type], op.attributes))
+    insert.check()
+    source, _, *place = ctx.get(op.operands)
+    (new,) = execution.call(ctx, insert, [source, tensor, *place])
+    marks = [_filled(source, Int(TRUE)), _filled(tensor, Int(FALSE))]
+    (hit,) = execution.call(ctx, insert, [*marks, *place])
+    return [
+        Shaped(
+            tensor.shape,
+            lambda at: new.at(at).poison_if(hit.at(at).bits & written.at(at).bits),
+            new.shape_poison,
+        ),
+        Shaped(tensor.shape, lambda at: Int(hit.at(at).bits | written.at(at).bits)),
+    ]
+
+
+def _draw_insert(builder: Builder, offset: Value, tensor: Value) -> Operation:
+    attributes = {
+        SEGMENTS: IntArrayAttr((1, 1, 1, 0, 0), I32),
+        "static_offsets": IntArrayAttr((DYNAMIC,)),
+        "static_sizes": IntArrayAttr((1,)),
+        "static_strides": IntArrayAttr((1,)),
+    }
+    source = builder.value(tensor_type([1], tensor.type.element))
+    return Operation(_INSERT, [source, tensor, offset], (), attributes)
