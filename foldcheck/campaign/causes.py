@@ -13,7 +13,8 @@ from foldcheck.campaign.traits import (
     traits_of,
 )
 from foldcheck.campaign.trials import Fault, Trial
-from foldcheck.ir import MemRefType, Operation, Program
+from foldcheck.dialects import registry
+from foldcheck.ir import Operation, Program
 from foldcheck.protocol.verdicts import Verdict
 
 
@@ -67,13 +68,22 @@ def _graph(trial: Trial, ops: list[Operation], traits: set[Trait]) -> object:
         return sorted(set(names))
     if not all(map(_is_lanewise, ops)):
         # Shrinking cannot always reach the plainest type where shapes constrain each other.
-        traits = {trait for trait in traits if trait[1] != "on" or trait[2] == "scalable"}
+        traits = set(filter(_survives_shapes, traits))
     elif len(ops) > 1:
         traits = {trait for trait in traits if trait[-1] not in ("i1", "index", "wide integer")}
         if trial.symptom == "poison":
             # A family of patterns keeps flags by one rule, whatever the order of its ops.
             return sorted(trait for trait in traits if trait[1] != "uses")
     return names, sorted(traits), trial.symptom, _outcome(trial.after)
+
+
+def _survives_shapes(trait: Trait) -> bool:
+    relation, last = trait[1], trait[-1]
+    return (
+        relation in ("has", "computes")
+        or last == "scalable"
+        or (relation == "uses" and last != "constant")
+    )
 
 
 def _names_frames(fault: Fault) -> bool:
@@ -84,7 +94,8 @@ def _names_frames(fault: Fault) -> bool:
 def _is_lanewise(op: Operation) -> bool:
     types = [value.type for value in (*op.operands, *op.results)]
     shapes = {getattr(type, "shape", None) for type in types}
-    return len(shapes) == 1 and not op.regions and not isinstance(types[0], MemRefType)
+    declared = registry.lookup(op.name)
+    return len(shapes) == 1 and not op.regions and (declared is None or declared.lanewise)
 
 
 def _outcome(after: Program) -> list[str]:

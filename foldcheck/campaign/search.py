@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from foldcheck.strategies.recipes import Recipe
 
 _FIRST_BATCH = 100
-_LARGEST_BATCH = 2000
-_SECONDS_PER_TASK = 2.5
+_LARGEST_BATCH = 3000
+_MAX_SECONDS_PER_TASK = 5
 _PROGRAMS_PER_PARENT = 8
 _MAX_REDRAWS = 8
 _EFFORT_AT_LIMIT = 40
@@ -182,10 +182,11 @@ class Search(Plan):
             return None
         if not self._learn():
             return None
-        largest = _LARGEST_BATCH * (1 + self._source.is_sweep)
-        size = min(largest, _FIRST_BATCH << min(self._tasks // 2, 10))
+        size = min(_LARGEST_BATCH, _FIRST_BATCH << min(self._tasks // 2, 10))
         if self._rate and not self._is_counted:
-            size = min(size, max(_FIRST_BATCH // 4, int(self._rate * min(_SECONDS_PER_TASK, left))))
+            # Shrinking costs a task about the same for one hit as for ten, so tasks grow longer.
+            seconds = min(1.5 + (time.time() - self._start) / 8, _MAX_SECONDS_PER_TASK, left)
+            size = min(size, max(_FIRST_BATCH // 4, int(self._rate * seconds)))
         indices = self.indices[self._issued : self._issued + size]
         seed = f"{self._seed}/{indices.start}"
         parents = self._guide.parents(Random(seed), size // _PROGRAMS_PER_PARENT)

@@ -60,7 +60,7 @@ def traits_of(program: Program) -> set[Trait]:
             if is_constant(value.owner):
                 traits.add((name, "operand", str(position), kind := constant_class(value.owner)))
                 if kind == "sparse":
-                    classes = set(type_classes(value.type.element)) - {"i1", "float"}
+                    classes = set(type_classes(value.type.element)) - {"i1", "float", "tiny float"}
                     traits.update((ODD_CONSTANT, "of", element) for element in classes)
         for value in (*op.operands, *op.results):
             traits.update((name, "on", kind) for kind in type_classes(value.type))
@@ -115,7 +115,7 @@ def type_classes(type: Type) -> Iterator[str]:
         if any(type.scalable):
             yield "scalable"
     if isinstance(element, FloatType):
-        yield "float" if element.format.nans == "ieee" else "float without infinity"
+        yield "float" if element.width >= 16 else "tiny float"
     elif not isinstance(element, IntegerType):
         yield element.text.partition("<")[0]
     elif element.text in ("i1", "index"):
