@@ -45,6 +45,7 @@ from foldcheck.ir import (
     I1,
     INDEX,
     Operation,
+    ShapedType,
     Type,
     Value,
     integer_attr,
@@ -115,14 +116,14 @@ class Access(VectorOp):
         """A base with room for `sizes`, and indices into it."""
         draw, any_stride = builder.draw, not issubclass(cls, Plain)
         base = old_base(builder, Bases if tensors else MemRefs, type.element, len(sizes))
-        if base is None or draw.chance(0.2) or not (any_stride or has_unit_stride(type_of(base))):
+        if base is None or draw.chance(0.2) or not _has_room(type_of(base), sizes, any_stride):
             outer = [Dim(builder.extent()) for _ in range(draw.pick((0, 0, 1)))]
             base = draw_base(builder, [*outer, *sizes], type.element, tensors, any_stride)
         shape = type_of(base).shape
         extents = [1] * (len(shape) - len(sizes)) + [size.extent for size in sizes]
         return [
             base,
-            [draw_start(builder, *pair, odd=0.02) for pair in zip(shape, extents, strict=True)],
+            [draw_start(builder, *pair, odd=0.01) for pair in zip(shape, extents, strict=True)],
         ]
 
     @classmethod
@@ -132,6 +133,13 @@ class Access(VectorOp):
         return cls.draw_source(
             builder, Vectors(min_rank=1, max_rank=1, static=wanted.static) if is_row else wanted
         )
+
+
+def _has_room(type: ShapedType, sizes: Sequence[Dim], any_stride: bool) -> bool:
+    pairs = zip(reversed(type.shape), reversed(sizes), strict=False)
+    return all(n is None or n >= size.extent for n, size in pairs) and (
+        any_stride or has_unit_stride(type)
+    )
 
 
 def every_position(ctx: Context, vector: Shaped) -> list[Position]:
@@ -251,6 +259,7 @@ class MaskedLoad(Masked, name="vector.maskedload"):
 
 class MaskedStore(Masked, name="vector.maskedstore"):
     weight = 2
+
     def meaning(
         self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped, vector: Shaped
     ) -> None:
@@ -284,6 +293,7 @@ class ExpandLoad(Packed, name="vector.expandload"):
 
 class CompressStore(Packed, name="vector.compressstore"):
     weight = 2
+
     def meaning(
         self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped, vector: Shaped
     ) -> None:

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from foldcheck.dialects import Builder, Op, Types, registry
-from foldcheck.dialects.vector.drawing import Vectors, leaf, since
+from foldcheck.dialects.vector.drawing import Vectors, leaf, since, some_constant
 from foldcheck.dialects.vector.shapes import Dims, is_element, is_scalable
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Value
@@ -19,6 +19,8 @@ class VectorOp(Op):
     lanewise = False
     fed_by: ClassVar[str] = ""
     """The ops whose results a folder may see through from here, each as often as it is drawn."""
+    on_constants: ClassVar[float] = 0.05
+    """The chance that it starts anew, from a constant."""
     rank_zero_since: ClassVar[int] = 0
     scalable_since: ClassVar[int] = 0
     """The releases of MLIR from which such operands are generated."""
@@ -65,7 +67,9 @@ class VectorOp(Op):
     @classmethod
     def draw_source(cls, builder: Builder, wanted: Vectors = Vector) -> Value:
         """The vector that continues the chain of ops."""
-        cls.feed(builder)
         wanted = cls.readable(builder, wanted)
+        if builder.draw.chance(cls.on_constants):
+            return some_constant(builder, wanted.draw(builder))
+        cls.feed(builder)
         old = builder.existing(lambda value: wanted.accepts(value.type))
         return old if old and not builder.draw.chance(0.05) else leaf(builder, wanted.draw(builder))

@@ -31,7 +31,9 @@ def since(builder: Builder, release: int) -> bool:
 def draw_dims(builder: Builder, rank: int, scalable: bool = False) -> Dims:
     draw = builder.draw
     dims = [Dim(builder.extent()) for _ in range(rank)]
-    if scalable and rank and draw.chance(0.15):
+    if rank > 1 and draw.chance(0.2):
+        dims = [Dim(draw.pick((2, 2, 3)))] * rank
+    if scalable and rank and draw.chance(0.12):
         # Before 19, only the last dimensions could be scalable.
         for axis in (-1, draw.below(rank)) if since(builder, 19) else (-1,):
             if draw.chance(0.8):
@@ -65,28 +67,29 @@ def is_constant(value: Value) -> bool:
     return value.owner is not None and value.owner.name in ("arith.constant", "ub.poison")
 
 
-def can_be_constant(type: Type) -> bool:
-    return not getattr(type.element, "sign", "")
+def some_constant(builder: Builder, type: Type) -> Value:
+    """As the builder draws them, but more often sparse or poison."""
+    draw = builder.draw
+    kind = draw.below(8)
+    if kind == 7 and builder.knows("ub.poison") and type.element is not I1:
+        return builder.constant(type, POISON)
+    if kind >= 5 and isinstance(type, VectorType) and type.is_static and type.rank:
+        where = tuple(draw.below(extent or 1) for extent in type.shape)
+        return builder.constant(type, SparseAttr(((where, 1),), type))
+    return builder.constant(type)
 
 
 def leaf(builder: Builder, type: Type, beside: Value | None = None) -> Value:
     """An argument, a constant or an old value. Beside a constant it is mostly one too."""
-    draw = builder.draw
-    if can_be_constant(type) and draw.chance(0.7 if beside and is_constant(beside) else 0.1):
-        kind = draw.below(8)
-        if kind == 7 and builder.knows("ub.poison"):
-            return builder.constant(type, POISON)
-        if kind >= 5 and isinstance(type, VectorType) and type.is_static and type.rank:
-            where = tuple(draw.below(extent or 1) for extent in type.shape)
-            return builder.constant(type, SparseAttr(((where, 1),), type))
-        return builder.constant(type)
-    return builder.argument(type) if draw.chance(0.3) else builder.value(type)
+    if builder.draw.chance(0.75 if beside and is_constant(beside) else 0.05):
+        return some_constant(builder, type)
+    return builder.argument(type) if builder.draw.chance(0.4) else builder.value(type)
 
 
 def produced(builder: Builder, type: Type, beside: Value | None = None) -> Value:
     """An operand of a given type, which at times a new op makes."""
     is_mask = type.element is I1 and isinstance(type, VectorType)
-    if builder.draw.chance(0.5 if is_mask else 0.25):
+    if not (beside and is_constant(beside)) and builder.draw.chance(0.5 if is_mask else 0.25):
         with suppress(Discard):
             return builder.draw.pick(_makers(isinstance(type, VectorType), is_mask))(builder, type)
     return leaf(builder, type, beside)
@@ -112,7 +115,7 @@ def index_below(builder: Builder, limit: int, odd: float = 0.15) -> Value:
     """An `index` that is mostly a constant from 0 up to `limit`, and else may be anything."""
     draw = builder.draw
     if draw.chance(odd):
-        if draw.chance(0.1) and builder.knows("ub.poison"):
+        if draw.chance(0.05) and builder.knows("ub.poison"):
             return builder.constant(INDEX, POISON)
         edges = (limit, -1, _LARGEST, limit + 1, -1, -2, -_LARGEST - 1, _LARGEST - 1, 2**32)
         return builder.constant(INDEX, draw.pick(edges))

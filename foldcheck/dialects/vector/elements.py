@@ -28,11 +28,14 @@ from foldcheck.dialects.vector.drawing import (
     produced,
     since,
 )
+from foldcheck.dialects.vector.moves import Transpose
 from foldcheck.dialects.vector.shapes import (
+    Dim,
     Dims,
     dims_of,
     either,
     extents_of,
+    is_element,
     lane_at,
     vector_of,
     vector_or_scalar,
@@ -55,7 +58,6 @@ from foldcheck.terms.shaped import index, inside, same
 
 POISON_POSITION = -1
 _Flat = Vectors(max_rank=1)
-_MOVES = "transpose broadcast shape_cast shuffle extract_strided_slice insert_strided_slice"
 
 
 class Positioned(VectorOp):
@@ -134,7 +136,7 @@ class ByList(Positioned):
         for axis, dim in enumerate(dims):
             if has_operands and draw.chance(0.65):
                 static.append(DYNAMIC)
-                dynamic.append(index_below(builder, dim.extent, odd=0.25))
+                dynamic.append(index_below(builder, dim.extent, odd=0.3))
             elif axis < len(wish) and 0 <= wish[axis] < dim.extent:
                 static.append(wish[axis])
             elif since(builder, 22) and draw.chance(0.02):
@@ -145,8 +147,12 @@ class ByList(Positioned):
 
 
 class Extract(ByList, name="vector.extract"):
-    weight = 10
-    fed_by = f"insert insert insert from_elements create_mask constant_mask extract {_MOVES}"
+    weight = 14
+    on_constants = 0.1
+    fed_by = (
+        "insert extract from_elements from_elements create_mask constant_mask transpose shape_cast "
+        "broadcast broadcast broadcast shuffle shuffle extract_strided_slice insert_strided_slice"
+    )
     source, dynamic_position = operand(Vector), operands(INDEX)
     out = result(ScalarOrVector)
 
@@ -169,8 +175,36 @@ class Extract(ByList, name="vector.extract"):
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
+        if builder.draw.chance(0.3):
+            return cls._of_written(builder)
         source = cls.draw_source(builder)
         return cls.add(builder, source, cls.draw_depth(builder, len(dims_of(source))))
+
+    @classmethod
+    def _of_written(cls, builder: Builder) -> Operation:
+        """Reads near where an insert wrote, after more inserts and transposes."""
+        draw = builder.draw
+        rank = draw.pick((2, 3, 3, 3, 4))
+        dims = draw_dims(builder, rank) if rank < 4 and draw.chance(0.4) else (Dim(2),) * rank
+        depth = draw.pick([*range(1, rank + 1), 1])
+        first = Insert.add(
+            builder, leaf(builder, vector_of(dims, builder.element(is_element))), depth
+        )
+        value = first.result
+        for _ in range(draw.pick((1, 1, 1, 2, 3))):
+            if draw.chance(0.3):
+                value = Insert.add(builder, value, draw.integer(1, rank)).result
+            else:
+                # Half of them keep the dimensions of the position apart from the others.
+                split = depth if draw.chance(0.5) else 0
+                order = draw.permutation(split) + [
+                    split + n for n in draw.permutation(rank - split)
+                ]
+                value = Transpose.add(builder, value, order).result
+        depth = draw.integer(1, rank) if draw.chance(0.3) else depth
+        return cls.add(
+            builder, value, depth, integers_of(first.attributes["static_position"]) or ()
+        )
 
     @classmethod
     def make(cls, builder: Builder, type: Type) -> Value:
@@ -190,6 +224,7 @@ class Extract(ByList, name="vector.extract"):
 
 class Insert(ByList, name="vector.insert"):
     weight = 7
+    on_constants = 0.3
     fed_by = "insert insert insert insert extract broadcast transpose from_elements"
     T = same_type(Vector)
     part, dest, dynamic_position = operand(ScalarOrVector), operand(T), operands(INDEX)
@@ -207,23 +242,28 @@ class Insert(ByList, name="vector.insert"):
     def generate(cls, builder: Builder) -> Operation:
         draw = builder.draw
         dest = cls.draw_source(builder)
-        dims, element = dims_of(dest), dest.type.element
-        depth = cls.draw_depth(builder, len(dims))
+        depth = cls.draw_depth(builder, len(dims_of(dest)))
         places: list[Sequence[int]] = [()]
         if prod(extents_of(dest)[:depth]) <= 4 and draw.chance(0.15):
             places = [*product(*map(range, extents_of(dest)[:depth]))]
             places = [places[n] for n in draw.permutation(len(places))]
         for wish in places:
-            part = produced(builder, vector_or_scalar(dims[depth:], element), dest)
-            dynamic, attributes = cls.draw_place(builder, dims[:depth], wish)
-            op = cls.emit(builder, [part, dest, dynamic], [dest.type], attributes)
+            op = cls.add(builder, dest, depth, wish)
             dest = op.result
         return op
+
+    @classmethod
+    def add(cls, builder: Builder, dest: Value, depth: int, wish: Sequence[int] = ()) -> Operation:
+        dims = dims_of(dest)
+        part = produced(builder, vector_or_scalar(dims[depth:], dest.type.element), dest)
+        dynamic, attributes = cls.draw_place(builder, dims[:depth], wish)
+        return cls.emit(builder, [part, dest, dynamic], [dest.type], attributes)
 
 
 class ByOperand(Positioned):
     """The position is one integer of any width, and a vector of rank 0 has none."""
 
+    on_constants = 0.5
     T = same_type(_Flat)
 
     @classmethod
@@ -232,7 +272,7 @@ class ByOperand(Positioned):
             return None
         if builder.draw.chance(0.2):
             return builder.constant(I32, builder.draw.integer(-1, dims[0].extent))
-        return index_below(builder, dims[0].extent)
+        return index_below(builder, dims[0].extent, odd=0.4)
 
 
 class ExtractElement(ByOperand, name="vector.extractelement"):

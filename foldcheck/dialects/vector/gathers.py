@@ -93,7 +93,7 @@ class Indexed(Access):
         if kind == 7 and len(dims) == 1 and builder.knows(Step.name):
             return Step.emit(builder, [], [vector_of(dims, INDEX)]).result
         if kind >= 5 or is_scalable(dims):
-            return produced(builder, type)
+            return produced(builder, type) if draw.chance(0.2) else builder.argument(type)
         start = draw.pick((0, 0, 0, 1, -1))
         order = draw.permutation(count) if kind >= 3 else range(start, start + count)
         return builder.constant(type, dense_attr([n % 2 ** width_of(element) for n in order], type))

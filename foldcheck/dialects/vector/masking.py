@@ -55,7 +55,7 @@ class Maskable(VectorOp):
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
-        return cls.add(builder, builder.knows(Mask.name) and builder.draw.chance(0.25))
+        return cls.add(builder, builder.knows(Mask.name) and builder.draw.chance(0.2))
 
     @classmethod
     def add(cls, builder: Builder, masked: bool) -> Operation:

@@ -99,8 +99,8 @@ class Broadcast(Move, name="vector.broadcast"):
     @classmethod
     def _add(cls, builder: Builder, type: Type, is_fresh: bool) -> Operation:
         draw, dims = builder.draw, dims_of(type)
-        kept = dims[len(dims) - draw.integer(0, len(dims)) :]
-        kept = tuple(UNIT if draw.chance(0.3) and not dim.scalable else dim for dim in kept)
+        kept = dims[len(dims) - draw.pick([*range(len(dims) + 1), len(dims)]) :]
+        kept = tuple(UNIT if draw.chance(0.4) and not dim.scalable else dim for dim in kept)
         source = (vector_of if draw.chance(0.2) else vector_or_scalar)(kept, type.element)
         return cls.emit(builder, [(leaf if is_fresh else produced)(builder, source)], [type])
 
@@ -146,7 +146,7 @@ class Transpose(Move, name="vector.transpose"):
         return Shaped(shape, lambda at: source.at(tuple([at[axis] for axis in back])))
 
     @classmethod
-    def _add(cls, builder: Builder, source: Value, order: list[int]) -> Operation:
+    def add(cls, builder: Builder, source: Value, order: list[int]) -> Operation:
         type = vector_of([dims_of(source)[axis] for axis in order], source.type.element)
         return cls.emit(builder, [source], [type], {"permutation": IntArrayAttr(tuple(order))})
 
@@ -155,7 +155,7 @@ class Transpose(Move, name="vector.transpose"):
         source = cls.draw_source(builder, Vector if builder.draw.chance(0.1) else _Matrix)
         order = builder.draw.permutation(len(dims_of(source)))
         is_kept = order != sorted(order) or not builder.draw.chance(0.8)
-        return cls._add(builder, source, order if is_kept else order[::-1])
+        return cls.add(builder, source, order if is_kept else order[::-1])
 
     @classmethod
     def make(cls, builder: Builder, type: Type) -> Value:
@@ -164,7 +164,7 @@ class Transpose(Move, name="vector.transpose"):
             raise Discard
         order = builder.draw.permutation(len(dims))
         source = vector_of([dims[order.index(axis)] for axis in range(len(dims))], type.element)
-        return cls._add(builder, produced(builder, source), order).result
+        return cls.add(builder, produced(builder, source), order).result
 
 
 def _lane_count(dims: Dims) -> tuple[int, int]:
@@ -238,6 +238,7 @@ def _merged(builder: Builder, dims: Dims) -> list[Dim]:
 
 
 class BitCast(VectorOp, name="vector.bitcast"):
+    on_constants = 0.35
     fed_by = "bitcast bitcast bitcast broadcast"
     source, out = operand(Vector), result(Vector)
 

@@ -39,6 +39,7 @@ def _rows(vector: Value) -> int:
 
 class Shuffle(Mix, name="vector.shuffle"):
     fed_by = "broadcast shuffle from_elements"
+    on_constants = 0.25
     rank_zero_since = 16
     first, second = operand(FixedVector), operand(FixedVector)
     out = result(RankedVector)

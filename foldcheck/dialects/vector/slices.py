@@ -13,7 +13,7 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.dialects.vector.base import RankedVector, VectorOp
-from foldcheck.dialects.vector.drawing import Vectors, earlier, produced
+from foldcheck.dialects.vector.drawing import Vectors, earlier, leaf, produced
 from foldcheck.dialects.vector.shapes import Dim, dims_of, either, is_element, run_shape, vector_of
 from foldcheck.ir import Attribute, Operation, Value, integer_attr, integer_list, integers_of
 from foldcheck.terms import Lane, Position, Shaped
@@ -59,6 +59,8 @@ class StridedSlice(VectorOp):
         if dim.scalable:
             return 0, dim.extent
         size = builder.draw.integer(1, dim.extent)
+        if size == dim.extent > 1 and builder.draw.chance(0.5):
+            size -= 1
         return builder.draw.integer(0, dim.extent - size), size
 
     @classmethod
@@ -68,8 +70,9 @@ class StridedSlice(VectorOp):
 
 class ExtractStridedSlice(StridedSlice, name="vector.extract_strided_slice"):
     weight = 10
-    fed_by = "insert_strided_slice " * 4 + "extract_strided_slice broadcast broadcast "
-    fed_by += "create_mask constant_mask"
+    fed_by = (
+        "insert_strided_slice extract_strided_slice broadcast broadcast create_mask constant_mask"
+    )
     source, out = operand(RankedVector), result(RankedVector)
     sizes = attribute(Integers)
 
@@ -89,13 +92,24 @@ class ExtractStridedSlice(StridedSlice, name="vector.extract_strided_slice"):
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
-        draw, source = builder.draw, cls.draw_source(builder)
+        draw = builder.draw
+        source = cls._written(builder) if draw.chance(0.35) else cls.draw_source(builder)
         dims = dims_of(source)
         count = draw.integer(1, len(dims)) if draw.chance(0.5) else len(dims)
         ranges = [cls.draw_range(builder, dim) for dim in dims[:count]]
         if (writes := earlier(builder, InsertStridedSlice.name)) and draw.chance(0.6):
             ranges = cls._near(builder, draw.pick(writes), source)[:count] or ranges
         return cls.add(builder, source, ranges)
+
+    @classmethod
+    def _written(cls, builder: Builder) -> Value:
+        """A vector with room for parts that overlap, after some are inserted."""
+        draw = builder.draw
+        dims = [Dim(draw.integer(2, 4)) for _ in range(draw.pick((1, 1, 2, 2, 3)))]
+        value = leaf(builder, vector_of(dims, builder.element(is_element)))
+        for _ in range(draw.pick((1, 2, 2, 3))):
+            value = InsertStridedSlice.add(builder, value).result
+        return value
 
     @classmethod
     def add(cls, builder: Builder, source: Value, ranges: list[tuple[int, int]]) -> Operation:
@@ -128,7 +142,8 @@ class ExtractStridedSlice(StridedSlice, name="vector.extract_strided_slice"):
 
 
 class InsertStridedSlice(StridedSlice, name="vector.insert_strided_slice"):
-    fed_by = "insert_strided_slice " * 4 + "broadcast"
+    on_constants = 0.35
+    fed_by = "insert_strided_slice broadcast"
     T = same_type(RankedVector)
     part, dest = operand(RankedVector), operand(T)
     out = result(T)
@@ -149,9 +164,12 @@ class InsertStridedSlice(StridedSlice, name="vector.insert_strided_slice"):
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
-        draw, dest = builder.draw, cls.draw_source(builder)
-        dims = dims_of(dest)
-        leading = draw.below(len(dims)) if draw.chance(0.4) else 0
+        return cls.add(builder, cls.draw_source(builder))
+
+    @classmethod
+    def add(cls, builder: Builder, dest: Value) -> Operation:
+        draw, dims = builder.draw, dims_of(dest)
+        leading = draw.below(len(dims)) if draw.chance(0.3) else 0
         ranges = [cls.draw_range(builder, dim) for dim in dims[leading:]]
         offsets = [draw.below(dim.extent) for dim in dims[:leading]] + [n for n, _ in ranges]
         sizes = [dim._replace(extent=n) for dim, (_, n) in zip(dims[leading:], ranges, strict=True)]

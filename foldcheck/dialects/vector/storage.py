@@ -63,17 +63,16 @@ def draw_base(
     """A new memref, or by the chance `tensors` a tensor, that mostly has room for `sizes`."""
     draw = builder.draw
     shape: list[int | None] = [
-        draw.pick((n, n, n, n, 2 * n, 2 * n, n + 1, n + 2, max(n - 1, 1), None, None))
-        for n, _ in sizes
+        draw.pick((n, n, n, n, 2 * n, 2 * n, n + 1, n + 2, n + 3, None, None)) for n, _ in sizes
     ]
-    if any(size.scalable for size in sizes) and draw.chance(0.5):
+    if any(size.scalable for size in sizes) and draw.chance(0.3):
         shape = [None if size.scalable else n for n, size in zip(shape, sizes, strict=True)]
     is_tensor = draw.chance(tensors)
     type: ShapedType = tensor_type(shape, element)
     if not is_tensor:
         type = memref_type(shape, element, *_draw_layout(builder, shape, any_stride))
     cast = f"{type.keyword}.cast"
-    if not shape or not draw.chance(0.15) or not builder.knows(cast):
+    if not shape or not draw.chance(0.15 if any_stride else 0.6) or not builder.knows(cast):
         return leaf(builder, type) if is_tensor and draw.chance(0.2) else builder.argument(type)
     return builder.emit(cast, [builder.argument(_cast_from(builder, type))], [type]).result
 

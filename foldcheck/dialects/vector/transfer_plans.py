@@ -29,6 +29,7 @@ from foldcheck.ir import (
     Type,
     Value,
     integer_attr,
+    tensor_type,
 )
 
 READ, WRITE = "vector.transfer_read", "vector.transfer_write"
@@ -78,7 +79,7 @@ def draft_read(builder: Builder, masked: bool) -> Draft:
     elif base := old_base(builder, Bases, None, 0):
         plan = _in(builder, base)
     else:
-        type = Vector.draw(builder)
+        type = _draw_type(builder)
         plan = _around(builder, dims_of(type), type.element)
     if draw.chance(0.15) and 0 < len(plan.dims) < 4:
         # One more dimension, or one of the old ones, is broadcast.
@@ -101,11 +102,19 @@ def draft_write(builder: Builder, masked: bool) -> Draft:
             vector = other.result
     else:
         vector = builder.existing(lambda value: Vector.accepts(value.type))
-        type = vector.type if vector else Vector.draw(builder)
+        type = vector.type if vector else _draw_type(builder)
         plan = _around(builder, dims_of(type), type.element)
     vector = vector or produced(builder, plan.vector_type)
     types = [plan.base.type] if isinstance(plan.base.type, TensorType) else []
     return _finished(builder, plan, [vector, plan.base, plan.indices], types, masked)
+
+
+def _draw_type(builder: Builder) -> Type:
+    """Scalable more often than elsewhere: how far a transfer reaches then depends on `vscale`."""
+    type = Vector.draw(builder)
+    if not (dims := dims_of(type)) or not builder.draw.chance(0.15):
+        return type
+    return vector_of([*dims[:-1], dims[-1]._replace(scalable=True)], type.element)
 
 
 def _transfers(builder: Builder) -> list[Operation]:
@@ -117,7 +126,7 @@ def _like(builder: Builder, other: Operation) -> Plan:
     draw, plan = builder.draw, plan_of(other)
     if other.name == WRITE and other.results and draw.chance(0.92):
         plan = plan._replace(base=other.result)
-    elif draw.chance(0.35):
+    elif draw.chance(0.5):
         plan = plan._replace(base=builder.argument(plan.base.type))
     if draw.chance(0.08):
         return _in(builder, plan.base)._replace(indices=plan.indices)
@@ -151,12 +160,21 @@ def _in(builder: Builder, base: Value) -> Plan:
 
 
 def _around(builder: Builder, dims: Dims, element: Type) -> Plan:
+    if builder.draw.chance(0.3):
+        return _whole(builder, dims, element)
     base = old_base(builder, Bases, element, len(dims)) if builder.draw.chance(0.5) else None
     rank = type_of(base).rank if base else len(dims) + builder.draw.pick((0, 0, 0, 1, 1, 2))
     axes = _draw_axes(builder, len(dims), rank)
     sizes = [dims[axes.index(n)] if n in axes else Dim(builder.extent()) for n in range(rank)]
     base = base or draw_base(builder, sizes, element, tensors=0.7)
     return _with_indices(builder, Plan(base, [], axes, dims))
+
+
+def _whole(builder: Builder, dims: Dims, element: Type) -> Plan:
+    """Of all of a tensor, at a `vscale` of 1."""
+    axes = _draw_axes(builder, len(dims), len(dims))
+    type = tensor_type([dims[axes.index(n)].extent for n in range(len(dims))], element)
+    return Plan(builder.argument(type), [builder.constant(INDEX, 0) for _ in dims], axes, dims)
 
 
 def _with_indices(builder: Builder, plan: Plan) -> Plan:
@@ -168,7 +186,10 @@ def _with_indices(builder: Builder, plan: Plan) -> Plan:
 
 def _draw_index(builder: Builder, plan: Plan, axis: int) -> Value:
     extent = type_of(plan.base).shape[axis]
-    return draw_start(builder, extent, plan.size_along(axis), 0.15 if axis in plan.axes else 0.01)
+    start = draw_start(builder, extent, plan.size_along(axis), 0.2 if axis in plan.axes else 0.0)
+    # A negative start leaves nothing defined.
+    is_negative = (known_index(start) or 0) < 0
+    return builder.constant(INDEX, 2**63 - 1) if is_negative and builder.draw.chance(0.7) else start
 
 
 def known_index(value: Value) -> int | None:
@@ -203,5 +224,5 @@ def _finished(
     # 15 gives a permuted mask another shape, and up to 16 no mask is scalable.
     if not since(builder, 19 if is_scalable(dims) else 16 if order != sorted(order) else 0):
         dims = ()
-    mask = mask_of(builder, dims) if dims and not masked and draw.chance(0.25) else None
+    mask = mask_of(builder, dims) if dims and not masked and draw.chance(0.3) else None
     return Draft([*operands, mask], types, attributes, dims)

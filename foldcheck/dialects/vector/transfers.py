@@ -166,7 +166,7 @@ class TransferRead(Transfer, name="vector.transfer_read"):
 
 class TransferWrite(Transfer, name="vector.transfer_write"):
     weight = 9
-    fed_by = "transfer_read transfer_read transfer_write transfer_write"
+    fed_by = "transfer_read transfer_read transfer_read transfer_write transfer_write"
     vector, base, indices = operand(Vector), operand(Bases), operands(INDEX)
     mask = optional_operand(Masks)
     outs = results(Bases)

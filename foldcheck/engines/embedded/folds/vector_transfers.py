@@ -5,10 +5,12 @@ from foldcheck.dialects.vector.storage import has_unit_stride, type_of
 from foldcheck.dialects.vector.transfer_plans import READ, WRITE, Plan, known_index, plan_of
 from foldcheck.engines.embedded.folds.integer_identities import producer
 from foldcheck.engines.embedded.folds.vector_moves import numbers
-from foldcheck.engines.embedded.rules import Answer, fold, planted
+from foldcheck.engines.embedded.rules import Answer, fold, planted, removable
 from foldcheck.ir import I1, ArrayAttr, MemRefType, Operation, TensorType, integer_attr
 from foldcheck.protocol.constants import Adaptor
 from foldcheck.protocol.results import IN_PLACE
+
+removable("memref.cast", "tensor.cast")
 
 
 def _is_masked(op: Operation) -> bool:
