@@ -1,4 +1,4 @@
-"""Float operations as SMT-LIB text, from bits to bits.
+"""Float operations as SMT-LIB text. They take bits, and a float result is of the solver's sort.
 
 The solver's floats have one NaN and only IEEE layouts, so other formats are converted explicitly.
 """
@@ -30,7 +30,7 @@ def _read(layout: Layout, bits: str) -> str:
     return f"({_sort(layout)} {bits})"
 
 
-def _write(layout: Layout, value: str) -> str:
+def bits_of(layout: Layout, value: str) -> str:
     bits = "(fp.to_ieee_bv r)"
     if layout.format.stores_integer_bit:
         high = _slice(bits, layout.places, layout.width - layout.places - 1)
@@ -39,17 +39,23 @@ def _write(layout: Layout, value: str) -> str:
     return f"(let ((r {value})) (ite (fp.isNaN r) {literal(layout.nan or 0, layout.width)} {bits}))"
 
 
+def are_bits_of(layout: Layout, bits: str, value: str) -> str:
+    """The same as a relation, for a solver with no way from a float to its bits."""
+    is_usual_nan = f"(= {bits} {literal(layout.nan or 0, layout.width)})"
+    return f"(let ((r {value})) (ite (fp.isNaN r) {is_usual_nan} (= {_read(layout, bits)} r)))"
+
+
 def operate(name: str, layout: Layout, *operands: str) -> str:
     values = " ".join([_read(layout, bits) for bits in operands])
     if name in _INTEGRAL:
-        return _write(layout, f"(fp.roundToIntegral {_INTEGRAL[name]} {values})")
+        return f"(fp.roundToIntegral {_INTEGRAL[name]} {values})"
     if name not in ("max", "min"):
-        return _write(layout, f"(fp.{name} RNE {values})")
+        return f"(fp.{name} RNE {values})"
     a, b = operands
     x, y = _read(layout, a), _read(layout, b)
     wins = f"(or (fp.isNaN {x}) (fp.{'gt' if name == 'max' else 'lt'} {x} {y}))"
     sign = "Positive" if name == "max" else "Negative"
-    return _write(layout, f"(ite (or {wins} (and (fp.eq {x} {y}) (fp.is{sign} {x}))) {x} {y})")
+    return f"(ite (or {wins} (and (fp.eq {x} {y}) (fp.is{sign} {x}))) {x} {y})"
 
 
 def compare(name: str, layout: Layout, a: str, b: str) -> str:
@@ -58,7 +64,7 @@ def compare(name: str, layout: Layout, a: str, b: str) -> str:
 
 def from_integer(layout: Layout, value: str) -> str:
     sort = f"(_ to_fp_unsigned {layout.format.exponent_bits} {layout.places + 1})"
-    return _write(layout, f"({sort} RNE {value})")
+    return f"({sort} RNE {value})"
 
 
 def to_integer(layout: Layout, width: int, bits: str) -> str:
@@ -69,7 +75,10 @@ def to_integer(layout: Layout, width: int, bits: str) -> str:
 
 
 def convert(source: Layout, target: Layout, mode: str, bits: str) -> str:
-    """A format that is not IEEE is one with a longer exponent, scaled by a power of two."""
+    """A format that is not IEEE is one with a longer exponent, scaled by a power of two.
+
+    A result in such a format is bits.
+    """
     exponent_bits = max(source.format.exponent_bits, target.format.exponent_bits) + 4
     places = max(source.places, target.places)
 
@@ -91,7 +100,7 @@ def convert(source: Layout, target: Layout, mode: str, bits: str) -> str:
             is_nan = is_nan if source.has_negative_zero else f"(= {bits} {nan})"
             value = f"(ite {is_nan} (_ NaN {exponent_bits} {places + 1}) {value})"
     if target.is_ieee:
-        return _write(target, f"({_sort(target)} {_MODES[mode]} {value})")
+        return f"({_sort(target)} {_MODES[mode]} {value})"
     rounded = f"({_longer_sort(target)} {_MODES[mode]} {rescaled('s', -_extra_bias(target))})"
     return f"(let ((s {value})) (let ((r (fp.to_ieee_bv {rounded}))) {_shortened(target, mode)}))"
 

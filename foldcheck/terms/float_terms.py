@@ -24,10 +24,16 @@ class FloatPrimitive(Primitive):
 
     source: Layout | None = None
     target: Layout | None = None
+    as_float: Callable[..., str] | None = None
+    """From the operands' bits to the result as one of the solver's floats."""
 
     def between(self, source: Layout | None, target: Layout | None) -> "FloatPrimitive":
         self.source, self.target = source, target
         return self
+
+    def solved_as(self, as_float: Callable[..., str], target: Layout) -> None:
+        self.as_float = as_float
+        self.smt = lambda term, *args: float_smt.bits_of(target, as_float(*args))
 
 
 @cache
@@ -57,14 +63,16 @@ def computing(exact: Callable[..., int], *on_columns: Any) -> Callable[..., Any]
 @cache
 def _operation(name: str, layout: Layout) -> Primitive:
     exact = partial(_exact, "operate", name, layout)
-    has_smt = name in float_smt.OPERATIONS
-    return FloatPrimitive(
+    op = FloatPrimitive(
         name,
         computing(exact, "operate", name, layout, exact),
-        (lambda term, *args: float_smt.operate(name, layout, *args)) if has_smt else None,
+        None,
         hard=name in _COSTLY,
         commutative=name in _COMMUTATIVE or name == "fma",
     ).between(layout, layout)
+    if name in float_smt.OPERATIONS:
+        op.solved_as(partial(float_smt.operate, name, layout), layout)
+    return op
 
 
 def operate(name: str, layout: Layout, *operands: Term) -> Term:
@@ -81,7 +89,38 @@ def operate(name: str, layout: Layout, *operands: Term) -> Term:
     neutral = {"add": layout.sign_bit, "mul": layout.one, "div": layout.one}.get(name, -1)
     if operands[-1].known == neutral or (name in ("max", "min") and operands[0] is operands[1]):
         return operands[0]
+    if (simpler := _simpler(name, layout, *operands)) is not None:
+        return operate(simpler[0], layout, *simpler[1:])
     return node(_operation(name, layout), operands, layout.width)
+
+
+def _simpler(name: str, layout: Layout, a: Term, *others: Term) -> tuple[str, Term, Term] | None:
+    """An equal operation that a solver finds easier. Constant factors have no sign by now."""
+    if name == "add" and a is others[0]:
+        return "mul", a, number(layout, 2.0)
+    if name == "fma" and others[0].known == layout.one:
+        return "add", a, others[1]
+    if name == "fma" and others[1].known == layout.sign_bit:
+        return "mul", a, others[0]
+    if name not in ("mul", "div") or others[0].known is None or a.known is not None:
+        return None
+    one, factor = layout.packed(layout.one), layout.packed(others[0].known)
+    if name == "div" and _is_power_of_two(layout, factor):
+        factor = 2 * one - factor
+    elif name == "mul" and a.op is _operation(name, layout) and a.args[1].known is not None:
+        # Scaling up is exact, unless it overflows; and then so does the whole product.
+        a, scale = a.args[0], layout.packed(a.args[1].known)
+        if not _is_power_of_two(layout, scale) or min(scale, factor) < one:
+            return None
+        factor += scale - one
+    else:
+        return None
+    fits = 0 < factor <= layout.top
+    return ("mul", a, constant(layout.unpacked(False, factor), layout.width)) if fits else None
+
+
+def _is_power_of_two(layout: Layout, packed: int) -> bool:
+    return 0 < packed <= layout.top and packed % (1 << layout.places) == 0
 
 
 def _without_sign(layout: Layout, bits: Term) -> Term:
@@ -180,12 +219,12 @@ def at_most(layout: Layout, a: Term, b: Term) -> Term:
 @cache
 def _conversion(source: Layout, target: Layout, mode: str) -> Primitive:
     how = ("convert", source, target, mode)
-    has_smt = source.format.has_zero and target.format.has_zero
-    return FloatPrimitive(
-        "convert",
-        computing(partial(_exact, *how), *how),
-        (lambda term, bits: float_smt.convert(source, target, mode, bits)) if has_smt else None,
-    ).between(source, target)
+    op = FloatPrimitive("convert", computing(partial(_exact, *how), *how), None)
+    if source.format.has_zero and target.is_ieee:
+        op.solved_as(partial(float_smt.convert, source, target, mode), target)
+    elif source.format.has_zero and target.format.has_zero:
+        op.smt = lambda term, bits: float_smt.convert(source, target, mode, bits)
+    return op.between(source, target)
 
 
 def _widened_from(layout: Layout, bits: Term) -> Layout | None:
@@ -202,6 +241,9 @@ def convert(source: Layout, target: Layout, bits: Term, mode: str = "even") -> T
         return bits
     if original := _widened_from(source, bits):
         return convert(original, target, bits.args[0], mode)
+    is_symmetric = source.has_negative_zero and target.is_ieee and mode not in ("up", "down")
+    if is_symmetric and bits.op is _sign_change("negate", source):
+        return negate(target, convert(source, target, bits.args[0], mode))
     op = _conversion(source, target, "even" if target.holds(source) else mode)
     return node(op, (bits,), target.width)
 
@@ -209,11 +251,9 @@ def convert(source: Layout, target: Layout, bits: Term, mode: str = "even") -> T
 @cache
 def _from_integer(layout: Layout) -> Primitive:
     exact = partial(_exact, "from_integer", layout)
-    return FloatPrimitive(
-        "from_integer",
-        computing(exact, "from_integer", layout, exact),
-        lambda term, value: float_smt.from_integer(layout, value),
-    ).between(None, layout)
+    op = FloatPrimitive("from_integer", computing(exact, "from_integer", layout, exact), None)
+    op.solved_as(partial(float_smt.from_integer, layout), layout)
+    return op.between(None, layout)
 
 
 def from_integer(layout: Layout, value: Term) -> Term:

@@ -38,11 +38,14 @@ _UNFOLDED = Symbol(APPROXIMATE, 1, "choice")
 
 
 def choose(ctx: Context, width: int, *key: object) -> Term:
-    """As `ctx.choice`, at less cost for the lanes of large shapes."""
+    """As `ctx.choice`, at less cost for the lanes of large shapes.
+
+    A lane that is read at two spellings of one position may then choose twice. That is harmless
+    where every choice is tried, and where more freedom can only excuse a difference.
+    """
     counted = ctx.record.choices
     choice = ctx.choice(width, *key)
-    if not ctx.side:
-        # Shared choices are tried at every value, so one lane's need not be kept equal.
+    if not ctx.side or mode(ctx) or (ctx.lenient and ctx.side == "before"):
         ctx.record.choices = counted
     return choice
 

@@ -12,6 +12,7 @@ from foldcheck.dialects.arith.float_freedom import ANY_ORDER, FUSED_OR_NOT, NO_F
 from foldcheck.dialects.fields import AttributeField
 from foldcheck.ir import FLOAT_FORMATS, Attribute, FloatType, OpaqueAttr
 from foldcheck.terms import FALSE, Int, Term, any_of, constant, float_terms
+from foldcheck.terms.bits import SEXT
 from foldcheck.terms.float_layout import Layout, layout_of
 from foldcheck.terms.floats import Float
 
@@ -243,8 +244,9 @@ def convert(
 def from_integer(ctx: Context, a: Int, type: FloatType, *, signed: bool) -> Float:
     layout = layout_of(type.format)
     work = working_layout(layout, roomy=True)
-    negative = a.bits.negative if signed else FALSE
-    size = float_terms.from_integer(work, negative.select(-a.bits, a.bits))
+    bits = a.bits.args[0] if signed and a.bits.op is SEXT else a.bits
+    negative = bits.negative if signed else FALSE
+    size = float_terms.from_integer(work, negative.select(-bits, bits))
     value = negative.select(float_terms.negate(work, size), size)
     if layout.is_ieee:
         return Float(layout, freedom.loosened(ctx, layout, value, NO_FLAGS), a.poison)

@@ -1,0 +1,93 @@
+"""Sends formulas with float arithmetic to Bitwuzla where it is installed, and all others to Z3.
+
+Bitwuzla decides them several times as fast. Its limit too is a count of work: of the times that
+it asks whether to stop.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.util import find_spec
+from itertools import count
+
+from foldcheck.oracles.smtlib import Query, encode
+from foldcheck.oracles.solver import NoModel, solve
+from foldcheck.terms import Primitive, Symbol, Term, all_of, float_smt, unknown
+from foldcheck.terms.float_terms import FloatPrimitive
+from foldcheck.terms.term import UNKNOWN, node, ordered
+
+_EFFORT_PER_POLL = 10
+_EFFORT_PER_SQUARED_BIT = 8
+"""Neither solver counts the work of turning arithmetic into circuits, so that is charged first."""
+
+
+@cache
+def has_bitwuzla() -> bool:
+    return find_spec("bitwuzla") is not None
+
+
+def decide(order: Sequence[Term], effort: int, abstract: bool = False) -> dict[Term, int] | NoModel:
+    """A value for each unknown, under which the last term of `order` holds."""
+    floats = [
+        term.op
+        for term in order
+        if isinstance(term.op, FloatPrimitive) and term.op.smt and not (abstract and term.op.hard)
+    ]
+    circuits = sum([op.target.places**2 for op in floats if op.hard and op.target])
+    if circuits * _EFFORT_PER_SQUARED_BIT > effort:
+        return NoModel.UNDECIDED
+    if floats and has_bitwuzla() and all(map(_is_relational, floats)):
+        return _by_bitwuzla(order, effort, abstract)
+    query = encode(order, abstract)
+    model = solve(query, effort)
+    return model if isinstance(model, NoModel) else dict(zip(query.unknowns, model, strict=True))
+
+
+def _is_relational(op: FloatPrimitive) -> bool:
+    """Whether it can be said with no function from a float to its bits, which Bitwuzla lacks."""
+    if op.as_float is None:
+        return op.name != "convert"
+    return op.target is not None and not op.target.format.stores_integer_bit
+
+
+@cache
+def _relation(op: FloatPrimitive) -> Primitive:
+    def smt(term: Term, bits: str, *args: str) -> str:
+        assert op.target and op.as_float
+        return float_smt.are_bits_of(op.target, bits, op.as_float(*args))
+
+    return Primitive("result", lambda *_: NotImplemented, smt, boolean=True)
+
+
+def _by_bitwuzla(order: Sequence[Term], effort: int, abstract: bool) -> dict[Term, int] | NoModel:
+    new: dict[Term, Term] = {}
+    facts: list[Term] = []
+    for term in order:
+        op, args = term.op, tuple([new[arg] for arg in term.args])
+        if isinstance(op, FloatPrimitive) and op.as_float and not (abstract and op.hard):
+            new[term] = unknown(Symbol(("result", len(facts)), term.width))
+            facts.append(node(_relation(op), (new[term], *args), 1))
+        else:
+            new[term] = term if args == term.args else node(op, args, term.width, term.value)
+    model = _ask(encode(ordered([all_of([new[order[-1]], *facts])]), abstract), effort)
+    if isinstance(model, NoModel):
+        return model
+    return {term: model.get(new[term], 0) for term in order if term.op is UNKNOWN}
+
+
+def _ask(query: Query, effort: int) -> dict[Term, int] | NoModel:
+    import bitwuzla
+
+    options = bitwuzla.Options()
+    options.set(bitwuzla.Option.PRODUCE_MODELS, True)
+    parser = bitwuzla.Parser(bitwuzla.TermManager(), options)
+    polls = count()
+    parser.configure_terminator(lambda: next(polls) * _EFFORT_PER_POLL > effort)
+    parser.parse(f"(set-logic ALL){query.script}", True, False)
+    solver = parser.bitwuzla()
+    answer = solver.check_sat()
+    if answer != bitwuzla.Result.SAT:
+        return NoModel.IMPOSSIBLE if answer == bitwuzla.Result.UNSAT else NoModel.UNDECIDED
+    return {
+        term: int(solver.get_value(parser.parse_term(f"v{n}")).value(10))
+        for n, term in enumerate(query.unknowns)
+    }
