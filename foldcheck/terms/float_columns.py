@@ -1,5 +1,6 @@
 """Float operations on numpy columns, through `float64` wherever that gives the exact answer."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -104,13 +105,19 @@ _EXACT: dict[str, Callable[..., Column]] = {
     "round": _round_away,
     "roundeven": np.rint,
 }
+_LIBRARY: dict[str, Callable[..., Column]] = {
+    "erf": np.vectorize(math.erf, otypes=[np.float64]),
+    "erfc": np.vectorize(math.erfc, otypes=[np.float64]),
+    "rsqrt": lambda a: 1 / np.sqrt(a),
+}
+"""numpy has the others, under C's names."""
 
 
 def operate(name: str, layout: Layout, exact: Callable[..., int], *columns: Column) -> Column:
     """`exact` computes one row, for those that `float64` does not settle."""
     is_narrow = layout.places < _TWICE_ROUNDS_RIGHT
-    function = _EXACT.get(name) or getattr(np, name, None)
-    if function is None or not (is_narrow or (name in _EXACT and name != "fma")):
+    function = _EXACT.get(name) or _LIBRARY.get(name) or getattr(np, name)
+    if not (is_narrow or (name in _EXACT and name != "fma")):
         return row_by_row(exact, *columns)
     values = function(*[decode(layout, column) for column in columns])
     if name in _EXACT:
