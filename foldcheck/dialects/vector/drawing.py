@@ -20,6 +20,7 @@ from foldcheck.ir import (
 
 _FIRST_HAS = {16: "vector.mask", 19: "vector.from_elements", 22: "vector.to_elements"}
 """Engines say which ops they have, and not which release they are."""
+_RANKS = (1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 0, 0)
 _LARGEST = 2**63 - 1
 
 
@@ -53,7 +54,7 @@ class Vectors(Types):
 
     def draw(self, builder: Builder) -> VectorType:
         most = 4 if self.max_rank is None else self.max_rank
-        ranks = [n for n in (1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 0) if self.min_rank <= n <= most]
+        ranks = [n for n in _RANKS if self.min_rank <= n <= most]
         dims = draw_dims(builder, builder.draw.pick(ranks), not self.static)
         return vector_of(dims, builder.element(self.element))
 
@@ -117,7 +118,7 @@ def index_below(builder: Builder, limit: int, odd: float = 0.15) -> Value:
     if draw.chance(odd):
         if draw.chance(0.05) and builder.knows("ub.poison"):
             return builder.constant(INDEX, POISON)
-        edges = (limit, -1, _LARGEST, limit + 1, -1, -2, -_LARGEST - 1, _LARGEST - 1, 2**32)
+        edges = (limit, -1, -1, -1, -1, _LARGEST, limit + 1, -2, -_LARGEST - 1, _LARGEST - 1, 2**32)
         return builder.constant(INDEX, draw.pick(edges))
     if not draw.chance(0.3):
         return builder.constant(INDEX, draw.below(max(limit, 1)))

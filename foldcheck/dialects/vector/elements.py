@@ -131,7 +131,7 @@ class ByList(Positioned):
         draw = builder.draw
         if not wish and (others := earlier(builder, Insert.name)) and draw.chance(0.4):
             wish = integers_of(draw.pick(others).attributes["static_position"]) or ()
-        has_operands = since(builder, 19) and draw.chance(0.3)
+        has_operands = since(builder, 19) and draw.chance(0.35)
         static, dynamic = [], []
         for axis, dim in enumerate(dims):
             if has_operands and draw.chance(0.65):
@@ -147,7 +147,7 @@ class ByList(Positioned):
 
 
 class Extract(ByList, name="vector.extract"):
-    weight = 14
+    weight = 18
     on_constants = 0.1
     fed_by = (
         "insert extract from_elements from_elements create_mask constant_mask transpose shape_cast "
@@ -175,7 +175,7 @@ class Extract(ByList, name="vector.extract"):
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
-        if builder.draw.chance(0.3):
+        if builder.draw.chance(0.22):
             return cls._of_written(builder)
         source = cls.draw_source(builder)
         return cls.add(builder, source, cls.draw_depth(builder, len(dims_of(source))))

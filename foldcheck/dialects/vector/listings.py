@@ -80,7 +80,7 @@ class FromElements(Listing, name="vector.from_elements"):
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
         draw = builder.draw
-        if not draw.chance(0.55):
+        if not draw.chance(0.45):
             return cls._of_scalars(builder, FixedVector.draw(builder))
         source = cls.draw_source(builder, Vector)
         lanes = cls._run_of_lanes(builder, source)

@@ -109,7 +109,7 @@ class MultiReduction(Reducing, name="vector.multi_reduction"):
     def draft(cls, builder: Builder, masked: bool) -> Draft:
         source = cls.draw_source(builder, RankedVector)
         dims, element = dims_of(source), source.type.element
-        unit, other = builder.draw.pick(((0.6, 0.6), (0.9, 0.1)))
+        unit, other = builder.draw.pick(((0.7, 0.7), (0.7, 0.7), (0.9, 0.1)))
         axes = [n for n, d in enumerate(dims) if builder.draw.chance(unit if d == UNIT else other)]
         type = vector_or_scalar([dim for n, dim in enumerate(dims) if n not in axes], element)
         order = axes[::-1] if builder.draw.chance(0.1) else axes

@@ -11,7 +11,7 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.dialects.vector.base import FixedVector, RankedVector, Vector, VectorOp
-from foldcheck.dialects.vector.drawing import produced, since
+from foldcheck.dialects.vector.drawing import Vectors, produced, since
 from foldcheck.dialects.vector.elements import POISON_POSITION
 from foldcheck.dialects.vector.shapes import (
     UNIT,
@@ -27,6 +27,7 @@ from foldcheck.terms import FALSE, TRUE, Int, Lane, Position, Shaped
 from foldcheck.terms.shaped import index, pick
 
 _MAX_EXTENT = 8
+_Point = Vectors(max_rank=0)
 
 
 class Mix(VectorOp):
@@ -72,7 +73,9 @@ class Shuffle(Mix, name="vector.shuffle"):
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
-        draw, first = builder.draw, cls.draw_source(builder, FixedVector)
+        draw = builder.draw
+        is_point = since(builder, cls.rank_zero_since) and draw.chance(0.15)
+        first = cls.draw_source(builder, _Point if is_point else FixedVector)
         dims, element = dims_of(first), first.type.element
         other = (Dim(builder.extent()), *dims[1:]) if dims and draw.chance(0.4) else dims
         second = produced(builder, vector_of(other, element), first)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from foldcheck.dialects import Builder
+from foldcheck.dialects import Builder, Op
 from foldcheck.dialects.vector.base import Vector
 from foldcheck.dialects.vector.drawing import earlier, leaf, mask_of, produced, since
 from foldcheck.dialects.vector.masking import Draft
@@ -72,10 +72,28 @@ def plan_of(op: Operation) -> Plan:
     return Plan(base, indices, axes_of(op.attributes["permutation_map"]) or (), dims_of(vector))
 
 
-def draft_read(builder: Builder, masked: bool) -> Draft:
+def add_writes(builder: Builder, write: type[Op]) -> None:
+    """Two or three writes of one vector type into one tensor, side by side or overlapping."""
+    draw, type = builder.draw, _draw_type(builder, scalable=0.35)
+    dims = dims_of(type)
+    axes = _draw_axes(builder, len(dims), len(dims))
+    sizes = [dims[axes.index(n)].extent for n in range(len(dims))]
+    is_dynamic = draw.chance(0.5)
+    base = builder.argument(
+        tensor_type([None if is_dynamic else 3 * n for n in sizes], type.element)
+    )
+    for _ in range(draw.integer(2, 3)):
+        starts = [draw.pick((0, 0, n, n, 2 * n, 1)) for n in sizes]
+        plan = Plan(base, [builder.constant(INDEX, start) for start in starts], axes, dims)
+        operands: list[Value | list[Value]] = [builder.argument(type), base, plan.indices]
+        draft = _finished(builder, plan, operands, [base.type], mask_chance=0.1)
+        base = write.emit(builder, draft.operands, draft.types, draft.attributes).result
+
+
+def draft_read(builder: Builder, mask_chance: float) -> Draft:
     draw = builder.draw
     if (others := _transfers(builder)) and draw.chance(0.8):
-        plan = _like(builder, draw.pick(others[:1] + others))
+        plan = _like(builder, draw.pick(others), moving=0.2)
     elif base := old_base(builder, Bases, None, 0):
         plan = _in(builder, base)
     else:
@@ -90,14 +108,17 @@ def draft_read(builder: Builder, masked: bool) -> Draft:
         if since(builder, 19) or not is_scalable(dims):
             plan = plan._replace(axes=axes, dims=dims)
     padding = leaf(builder, plan.base.type.element)
-    return _finished(builder, plan, [plan.base, plan.indices, padding], [plan.vector_type], masked)
+    return _finished(
+        builder, plan, [plan.base, plan.indices, padding], [plan.vector_type], mask_chance
+    )
 
 
-def draft_write(builder: Builder, masked: bool) -> Draft:
+def draft_write(builder: Builder, mask_chance: float) -> Draft:
     draw, vector = builder.draw, None
     others = [op for op in _transfers(builder) if None not in plan_of(op).axes]
     if others and draw.chance(0.75):
-        plan = _like(builder, other := draw.pick(others[:1] + others))
+        other = draw.pick(others[:1] + others)
+        plan = _like(builder, other, moving=0.6 if other.name == WRITE else 0.2)
         if other.name == READ and other.result.type is plan.vector_type and draw.chance(0.85):
             vector = other.result
     else:
@@ -106,13 +127,13 @@ def draft_write(builder: Builder, masked: bool) -> Draft:
         plan = _around(builder, dims_of(type), type.element)
     vector = vector or produced(builder, plan.vector_type)
     types = [plan.base.type] if isinstance(plan.base.type, TensorType) else []
-    return _finished(builder, plan, [vector, plan.base, plan.indices], types, masked)
+    return _finished(builder, plan, [vector, plan.base, plan.indices], types, mask_chance)
 
 
-def _draw_type(builder: Builder) -> Type:
+def _draw_type(builder: Builder, scalable: float = 0.1) -> Type:
     """Scalable more often than elsewhere: how far a transfer reaches then depends on `vscale`."""
     type = Vector.draw(builder)
-    if not (dims := dims_of(type)) or not builder.draw.chance(0.15):
+    if not (dims := dims_of(type)) or not builder.draw.chance(scalable):
         return type
     return vector_of([*dims[:-1], dims[-1]._replace(scalable=True)], type.element)
 
@@ -121,17 +142,24 @@ def _transfers(builder: Builder) -> list[Operation]:
     return earlier(builder, READ, WRITE)
 
 
-def _like(builder: Builder, other: Operation) -> Plan:
-    """The same transfer, on what `other` leaves behind, with one or two things changed at times."""
+def _like(builder: Builder, other: Operation, moving: float) -> Plan:
+    """The same transfer, on what `other` leaves behind, with a thing or two changed at times.
+
+    `moving` is the chance of another index.
+    """
     draw, plan = builder.draw, plan_of(other)
     if other.name == WRITE and other.results and draw.chance(0.92):
-        plan = plan._replace(base=other.result)
+        latest = other.result
+        for write in reversed(earlier(builder, WRITE)):
+            latest = write.result if write.operands[1] is latest else latest
+        plan = plan._replace(base=latest)
     elif draw.chance(0.5):
         plan = plan._replace(base=builder.argument(plan.base.type))
     if draw.chance(0.08):
         return _in(builder, plan.base)._replace(indices=plan.indices)
-    if plan.indices and draw.chance(0.3):
-        indices, axis = list(plan.indices), draw.below(len(plan.indices))
+    if plan.indices and draw.chance(moving):
+        along = [axis for axis in plan.axes if axis is not None]
+        indices, axis = list(plan.indices), draw.pick([*along, *along, *range(len(plan.indices))])
         indices[axis] = _draw_index(builder, plan, axis)
         start = known_index(plan.indices[axis])
         if start is not None and axis in plan.axes and draw.chance(0.6):
@@ -207,10 +235,10 @@ def _finished(
     plan: Plan,
     operands: Sequence[Value | Sequence[Value]],
     types: Sequence[Type],
-    masked: bool,
+    mask_chance: float,
 ) -> Draft:
     draw, order = builder.draw, mask_order(plan.axes)
-    promising = draw.pick((0.0, 1.0, 1.0, 0.5))
+    promising = draw.pick((0.0, 1.0, 1.0, 1.0, 0.5))
     promises = [
         axis is None or (_may_be_inside(plan, axis) and draw.chance(promising))
         for axis in plan.axes
@@ -224,5 +252,5 @@ def _finished(
     # 15 gives a permuted mask another shape, and up to 16 no mask is scalable.
     if not since(builder, 19 if is_scalable(dims) else 16 if order != sorted(order) else 0):
         dims = ()
-    mask = mask_of(builder, dims) if dims and not masked and draw.chance(0.3) else None
+    mask = mask_of(builder, dims) if dims and draw.chance(mask_chance) else None
     return Draft([*operands, mask], types, attributes, dims)

@@ -31,6 +31,8 @@ from foldcheck.ir import UNIT as UNIT_ATTRIBUTE
 from foldcheck.terms import FALSE, Datum, Int, Lane, Position, Shaped, Term, all_of, any_of
 from foldcheck.terms.shaped import index, inside, position
 
+_MASK_CHANCE = 0.3
+
 
 class Window(NamedTuple):
     """The block of `base` that a transfer covers. `order` lists the dimensions that `mask` has."""
@@ -160,8 +162,11 @@ class TransferRead(Transfer, name="vector.transfer_read"):
 
     @classmethod
     def draft(cls, builder: Builder, masked: bool) -> Draft:
-        cls.feed(builder)
-        return transfer_plans.draft_read(builder, masked)
+        if builder.draw.chance(0.25):
+            transfer_plans.add_writes(builder, TransferWrite)
+        else:
+            cls.feed(builder)
+        return transfer_plans.draft_read(builder, 0.0 if masked else _MASK_CHANCE)
 
 
 class TransferWrite(Transfer, name="vector.transfer_write"):
@@ -205,7 +210,7 @@ class TransferWrite(Transfer, name="vector.transfer_write"):
     @classmethod
     def draft(cls, builder: Builder, masked: bool) -> Draft:
         cls.feed(builder)
-        return transfer_plans.draft_write(builder, masked)
+        return transfer_plans.draft_write(builder, 0.0 if masked else _MASK_CHANCE)
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
