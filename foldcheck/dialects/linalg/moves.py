@@ -75,7 +75,8 @@ class Transpose(Structured, name="linalg.transpose"):
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
         drawing = Drawing(builder)
-        value = anchor(drawing, cls.name, "linalg.broadcast")
+        # MLIR 22 cannot verify a transpose of rank 0: it crashes.
+        value = anchor(drawing, cls.name, "linalg.broadcast", ranks=(1, None))
         rank = type_of(value).rank
         order = builder.draw.permutation(rank)
         output = Loops(drawing, rank, value, range(rank), exact=True).output(

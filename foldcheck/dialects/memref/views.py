@@ -92,6 +92,10 @@ class SubView(SliceOp, name="memref.subview"):
         lists = (cut.offsets, cut.strides)
         stated = _sliced(stated_layout(source), *map(static_part, lists), cut.kept)
         actual = _sliced(drawing.layout(source), *map(drawing.numbers, lists), cut.kept)
+        if None in stated_layout(source).strides and not builder.accepts(
+            cls.name, "static_zero_offset"
+        ):
+            stated = stated._replace(offset=None)
         type = view_type(source.type, cut.shape, stated)
         op = cls.emit(builder, [source, *cut.operands], [type], cut.attributes)
         return drawing.planned(op, cut.extents(drawing), actual)
@@ -178,7 +182,7 @@ class Transpose(OfContainer, name="memref.transpose"):
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
         drawing = Drawing(builder)
-        source = cls.drawn_source(drawing, 1)
+        source = cls.drawn_source(drawing, 2)
         old = type_of(source)
         order = builder.draw.permutation(old.rank)
         stated, actual = (

@@ -30,6 +30,11 @@ class Layout(NamedTuple):
     def numbers(self) -> Shape:
         return self.offset, *self.strides
 
+    @property
+    def written(self) -> tuple[str, ...]:
+        """Its part in a type. To MLIR, `strided<[1]>` is as plain as no layout."""
+        return () if self.plain or self.numbers in ((0,), (0, 1)) else (str(self),)
+
     def __str__(self) -> str:
         offset, *strides = ("?" if n is None else str(n) for n in self.numbers)
         return f"strided<[{', '.join(strides)}]{'' if offset == '0' else f', offset: {offset}'}>"

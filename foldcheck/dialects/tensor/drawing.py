@@ -66,8 +66,7 @@ def container(keyword: str, shape: Sequence[int | None], element: Type) -> Shape
 def view_type(source: Type, shape: Sequence[int | None], layout: Layout) -> MemRefType:
     """A memref type with the element and the memory space of `source`."""
     assert isinstance(source, MemRefType | UnrankedType)
-    written = () if layout.plain else (str(layout),)
-    return memref_type(shape, source.element, *written, *memory_space(source))
+    return memref_type(shape, source.element, *layout.written, *memory_space(source))
 
 
 def made_by(value: Value, *names: str) -> Operation | None:

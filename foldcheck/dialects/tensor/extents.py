@@ -7,6 +7,7 @@ from foldcheck.dialects import Context
 from foldcheck.dialects.runtime.memory_layouts import layout_of
 from foldcheck.dialects.runtime.memory_views import MemRef, row_major
 from foldcheck.ir import DYNAMIC, INDEX, MemRefType, Region, ShapedType, Type
+from foldcheck.limits import DYNAMIC_EXTENT_BITS
 from foldcheck.terms import FALSE, TRUE, Int, Position, Shaped, Term, any_of
 from foldcheck.terms.shaped import index, inside, same
 
@@ -26,8 +27,16 @@ def numbers(ctx: Context, entries: Sequence[Int]) -> Position:
     return tuple([entry.bits.sext(64) for entry in entries])
 
 
+def extent_of(ctx: Context, size: Int) -> Term:
+    """As `ctx.extent`, without the high bits that it rules out: products of them stall a solver."""
+    extent = ctx.extent(size)
+    if extent.known is not None or extent.maximum < 1 << 32:
+        return extent
+    return extent.extract(0, DYNAMIC_EXTENT_BITS).zext(64)
+
+
 def extents(ctx: Context, static: Sequence[int | None], dynamic: Sequence[Int]) -> Position:
-    return tuple([ctx.extent(size) for size in mixed(static, dynamic)])
+    return tuple([extent_of(ctx, size) for size in mixed(static, dynamic)])
 
 
 def coordinates_in(ctx: Context, indices: Sequence[Int], shape: Position) -> Position:

@@ -16,7 +16,7 @@ from foldcheck.dialects.runtime.lanes import tabulate
 from foldcheck.dialects.runtime.memory_layouts import plus
 from foldcheck.dialects.tensor.drawing import Drawing, made_by, split, static_part
 from foldcheck.dialects.tensor.elements import drawn_body, lane_of, yields_lane
-from foldcheck.dialects.tensor.extents import counted, has_effects, mixed, stated_shape
+from foldcheck.dialects.tensor.extents import counted, extent_of, has_effects, mixed, stated_shape
 from foldcheck.dialects.tensor.signatures import Containers, ShapedOp, Tensors, fills, type_of
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, Block, Operation, Region, Value, integer_attr, tensor_type
@@ -29,7 +29,7 @@ def _padding(ctx: Context, amount: Int) -> Term:
     if negative is TRUE:
         raise Unsupported("negative padding has no meaning")
     ctx.assume(~negative, "negative padding was not tried")
-    return ctx.extent(amount)
+    return extent_of(ctx, amount)
 
 
 class Pad(ShapedOp, name="tensor.pad"):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from foldcheck.dialects import Context, Discard, Integers, attribute
 from foldcheck.dialects.constraints import is_integer
 from foldcheck.dialects.tensor.drawing import Drawing, Extents, made_by, split
-from foldcheck.dialects.tensor.extents import extents, product
+from foldcheck.dialects.tensor.extents import extent_of, extents, product
 from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import Groups, Reassociation, fills, type_of
 from foldcheck.errors import Unsupported
@@ -84,7 +84,7 @@ class ReshapeOp(OfContainer):
         rank = ctx.concrete(listed.shape[0])
         if rank > _MAX_RANK:
             raise Unsupported(f"a reshape has more than {_MAX_RANK} dimensions")
-        shape = tuple([ctx.extent(listed.at((index(axis),))) for axis in range(rank)])
+        shape = tuple([extent_of(ctx, listed.at((index(axis),))) for axis in range(rank)])
         ctx.require(product(shape).eq(product(old)))
         return shape
 

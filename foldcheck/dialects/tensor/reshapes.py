@@ -109,7 +109,7 @@ class Reshape(ReshapeOp, name="tensor.reshape"):
 
 
 def _listed(drawing: Drawing, shape: Extents) -> Value:
-    kind = drawing.draw.below(3)
+    kind = drawing.draw.pick((0, 0, 1, 2, 2, 2))
     type = tensor_type([len(shape)], drawing.draw.pick((INDEX, I32)) if kind < 2 else INDEX)
     if kind == 0:
         return drawing.builder.constant(type, dense_attr(shape, type))

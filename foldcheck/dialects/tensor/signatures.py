@@ -71,7 +71,7 @@ def with_drawn_layout(builder: Builder, type: MemRefType) -> MemRefType:
     nested = plain_layout([gaps[axis] for axis in order]).strides
     strides = [None if draw.chance(0.4) else nested[order.index(n)] for n in range(type.rank)]
     layout = Layout(tuple(strides), draw.pick((0, None, 0, None, 1, 3)))
-    return memref_type(type.shape, type.element, str(layout))
+    return memref_type(type.shape, type.element, *layout.written)
 
 
 Tensors = Containers("tensor")
