@@ -33,6 +33,14 @@ def draw_float(draw: Draw, type: FloatType, earlier: Sequence[Attribute]) -> int
     return layout.unpacked(draw.chance(0.5), draw.below(layout.top + 1))
 
 
+def draw_complex(draw: Draw, part: FloatType, earlier: Sequence[Attribute]) -> tuple[int, int]:
+    """Half the time zero or one: drawing the parts apart would seldom give these."""
+    if draw.chance(0.5):
+        return draw_float(draw, part, earlier), draw_float(draw, part, earlier)
+    real, zero = draw.pick(_IDENTITIES), draw.pick((0.0, 0.0, -0.0))
+    return part.format.encode(real), part.format.encode(zero)
+
+
 def _signed(draw: Draw, size: Fraction) -> Fraction:
     return -size if draw.chance(0.3) else size
 

@@ -4,9 +4,11 @@ import re
 
 import pytest
 
+import foldcheck
 from foldcheck.dialects import registry
 from foldcheck.dialects.arith.float_lanes import PREDICATES
 from foldcheck.ir import (
+    FLOAT_FORMATS,
     I1,
     I32,
     Block,
@@ -18,6 +20,7 @@ from foldcheck.ir import (
     make_function,
     parse_type,
 )
+from foldcheck.oracles import float_solver
 from foldcheck.oracles.refinement import judge
 from foldcheck.strategies.constant_values import splat
 
@@ -137,6 +140,8 @@ wrong  f32  cmpf olt x y; select %0 x y; %1         => minimumf x y; %0
 proved f32  cmpf olt x y [nnan]; select %0 x y; %1  => cmpf ult x y; select %0 x y; %1
 wrong  f32  cmpf oeq x x; %0                        => 1:i1
 proved f32  cmpf une x x; %0                        => isnan:i1 x; %0
+proved f32  isinf:i1 -inf; isinf:i1 nan; %0 %1 => 1:i1 0:i1
+proved f32  isnormal:i1 1e-40; isnormal:i1 2; %0 %1 => 0:i1 1:i1
 proved f32  remf 5 3; remf -6 3; remf 1 inf; %0 %1 %2 => 2 -0.0 1
 proved f16  extf:f32 x; truncf:f16 up %0; %1        => x
 wrong  f64  truncf:f32 x; truncf:f16 %0; %1         => truncf:f16 x; %0
@@ -221,3 +226,31 @@ def test_a_million_lanes_are_judged_like_one():
     assert judged(type, "addf x 0; %0 => x").verdict.value == "wrong"
     assert judged(type, "mulf x 3 [fast]; mulf %0 5; %1 => mulf x 15; %0").verdict.value == "tested"
     assert judged(type, "mulf x 3 [fast]; mulf %0 5; %1 => mulf x 16; %0").verdict.value == "wrong"
+
+
+@pytest.mark.parametrize("has_bitwuzla", [False, True])
+@pytest.mark.parametrize(
+    ("verdict", "rule"),
+    [
+        ("proved", "subf x x [nnan]; %0 => 0"),
+        ("proved", "mulf x x; sqrt %0; cmpf olt %1 0; %2 => 0:i1"),
+        ("proved", "maximumf x -inf; sin %0; %1 => sin x; %0"),
+        ("proved", "truncf:bf16 zero x; absf %0; %1 => absf x; truncf:bf16 down %0; %1"),
+        ("proved", "truncf:f8E4M3FN x; isinf:i1 %0; %1 => 0:i1"),
+        ("wrong", "addf x 1234.5; cmpf oeq %0 7777.25; %1 => 0:i1"),
+        ("wrong", "mulf x 3; fptosi:i32 %0; sitofp:f64 %1; cmpf oeq %2 4321; %3 => 0:i1"),
+    ],
+)
+def test_both_solvers_give_the_same_verdicts(monkeypatch, has_bitwuzla, verdict, rule):
+    if has_bitwuzla:
+        pytest.importorskip("bitwuzla")
+    monkeypatch.setattr(float_solver, "has_bitwuzla", lambda: has_bitwuzla)
+    assert judged("f32", rule).verdict.value == verdict
+
+
+@pytest.mark.parametrize("type", FLOAT_FORMATS)
+def test_a_chain_of_products_cannot_be_regrouped(type):
+    report = foldcheck.prove(
+        lambda x, a, b: (x * a) * b, lambda x, a, b: x * (a * b), constants="a b", types=[type]
+    )
+    assert report.findings

@@ -65,6 +65,10 @@ class ExtF(Resize, name="arith.extf"):
     def meaning(self, ctx: Context, a: Float) -> Float:
         return floats.convert(ctx, a, self.target, self.flags)
 
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        return _perhaps_back(builder, super().generate(builder), TruncF)
+
 
 class TruncF(Resize, name="arith.truncf"):
     out = result(same_shape(Resize.T, _is_narrower))
@@ -72,6 +76,16 @@ class TruncF(Resize, name="arith.truncf"):
 
     def meaning(self, ctx: Context, a: Float) -> Float:
         return floats.convert(ctx, a, self.target, self.flags, self.mode)
+
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        return _perhaps_back(builder, super().generate(builder), ExtF)
+
+
+def _perhaps_back(builder: Builder, cast: Operation, inverse: type[Op]) -> Operation:
+    if not builder.draw.chance(0.25):
+        return cast
+    return inverse.emit(builder, cast.results, [cast.operands[0].type])
 
 
 class Scaling(Resize):

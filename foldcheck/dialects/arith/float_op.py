@@ -7,7 +7,7 @@ from foldcheck.dialects.arith.float_lanes import fastmath
 from foldcheck.dialects.constraints import Bindings
 from foldcheck.ir import Attribute, Operation, Region, Type, Value
 
-_AIMS = ("any",) * 6 + ("constants", "constants", "repeated", "same")
+_AIMS = ("any",) * 5 + ("constant", "constants", "constants", "repeated", "same")
 
 
 class FloatOp(Op):
@@ -15,7 +15,7 @@ class FloatOp(Op):
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
-        """At times: constants alone, one value for all operands, or the op twice with constants."""
+        """At times: constants on the right, once or twice in a row; only constants; one value."""
         aim = builder.draw.pick(_AIMS)
         first, *others = [field.constraint for field in cls.operand_fields]
         if aim == "any":
