@@ -10,14 +10,14 @@ _SETTLED = (Verdict.PROVED, Verdict.WRONG)
 
 def by_loop_plans(judge: Callable[[LoopPlan], Judgement], thorough: bool = True) -> Judgement:
     """Unless it is `thorough`, a pair that a few trips could test is taken no further."""
-    first = LoopPlan("short")
+    first = LoopPlan("short", thorough)
     best = judge(first)
     if not first.was_cut or best.verdict in _SETTLED:
         return best
-    if not thorough and best.verdict is Verdict.TESTED and not first.constant_loop_was_cut:
+    if not thorough and (best.verdict is Verdict.TESTED or not first.counted_loop_was_cut):
         return best
-    plans = [LoopPlan("induction")] if first.counted_loop_was_cut else []
-    for plan in (*plans, LoopPlan("long")):
+    plans = [LoopPlan("induction", thorough)] if first.counted_loop_was_cut else []
+    for plan in (*plans, LoopPlan("long", thorough)):
         judgement = judge(plan)
         if plan.only_refutes and judgement.verdict is not Verdict.WRONG:
             continue

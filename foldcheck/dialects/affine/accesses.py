@@ -1,5 +1,6 @@
 """Loads and stores at the results of a map."""
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from foldcheck.dialects import (
@@ -25,6 +26,7 @@ from foldcheck.ir import (
     I1,
     I32,
     INDEX,
+    AffineBinary,
     AffineMap,
     Attribute,
     MemRefType,
@@ -73,12 +75,16 @@ class Access(Op):
         draw = builder.draw
         memref = builder.existing(_is_plain_memref) if draw.chance(0.8) else None
         if memref is None:
-            shape = [draw.pick((8, 16, None)) for _ in range(draw.integer(1, 2))]
+            shape = [draw.pick((64, 64, 16, None)) for _ in range(draw.integer(1, 2))]
             memref = builder.argument(memref_type(shape, AnyInteger.draw(builder)))
         assert isinstance(memref.type, MemRefType)
         drawn, type = Expressions(builder), memref.type.element
         moved = vector_type([2], type) if cls.of_vectors else type
-        return memref, drawn.operands, {"map": drawn.map(memref.type.rank)}, moved
+        map = drawn.map(memref.type.rank)
+        if any(value.owner for value in drawn.operands) or draw.chance(0.3):
+            # Operands that the function computes would often be out of bounds on every input.
+            map = replace(map, results=tuple(AffineBinary("mod", e, 15) for e in map.results))
+        return memref, drawn.operands, {"map": map}, moved
 
 
 def _is_plain_memref(value: Value) -> bool:

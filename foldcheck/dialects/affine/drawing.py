@@ -46,7 +46,11 @@ def operand(builder: Builder, is_dimension: bool = False) -> Value:
     kind = draw.below(10)
     value = builder.existing(lambda value: fits(builder, value)) if kind < 6 else None
     if value is None and kind >= 8:
-        value = builder.constant(INDEX, number(builder) % (1 << 64))
+        # A symbol may be a divisor, which must be positive.
+        usual = is_dimension or draw.chance(0.15)
+        value = builder.constant(
+            INDEX, (number(builder) if usual else draw.pick(_DIVISORS)) % 2**64
+        )
     value = value or builder.argument(INDEX)
     if _is_symbol(builder, value) or (value.owner is None and not fits(builder, value)):
         _symbols.setdefault(builder, set()).add(value)

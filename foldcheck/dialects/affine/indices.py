@@ -21,7 +21,7 @@ from foldcheck.dialects.affine.expressions import Arithmetic, evaluate, extreme
 from foldcheck.dialects.scf.parallel import mixed, split
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, INDEX, UNIT, AffineMap, Operation, Value, integer_attr
-from foldcheck.terms import Int, any_of
+from foldcheck.terms import Int, Term, all_of, any_of
 
 
 class Mapping(Op):
@@ -76,6 +76,12 @@ def _basis(ctx: Context, static: Sequence[int], dynamic: Sequence[Int], rank: in
     return basis
 
 
+def _breaks_bound(outermost: Int, bound: Int) -> Term:
+    """The outermost index may be negative. But MLIR reads a bound of 1 as saying that it is 0."""
+    broken = outermost.sge(bound) | (bound.eq(1) & outermost.ne(0))
+    return broken.bits & ~broken.poison
+
+
 class Delinearize(Op, name="affine.delinearize_index"):
     lanewise = False
     linear, dynamic = operand(INDEX), operands(INDEX)
@@ -93,7 +99,7 @@ class Delinearize(Op, name="affine.delinearize_index"):
             linear, total = steps.divide("floordiv", linear, size), steps.multiply(total, size)
         if len(basis) == rank:
             steps.multiply(total, basis[0])
-            ctx.require(linear.poison | linear.bits.slt(basis[0].bits))
+            ctx.require(~_breaks_bound(linear, basis[0]))
         return [linear, *reversed(indices)]
 
     @classmethod
@@ -121,9 +127,10 @@ class Linearize(Op, name="affine.linearize_index"):
         basis = _basis(ctx, self.static_basis, dynamic, len(indices))
         ctx.undefined_if(any_of([b.bits.sle(0) & ~b.poison for b in basis]), or_poison="C22")
         inner = list(zip(indices[1:], basis[len(basis) - len(indices) + 1 :], strict=True))
-        broken = [indices[0].sge(basis[0])] if len(basis) == len(indices) else []
-        broken += [index.uge(size) for index, size in inner if self.disjoint]
-        ctx.require(~any_of([bad.bits & ~bad.poison for bad in broken]))
+        apart = [i.bits.ult(n.bits) | i.poison | n.poison for i, n in inner if self.disjoint]
+        ctx.require(all_of(apart))
+        if len(basis) == len(indices):
+            ctx.require(~_breaks_bound(indices[0], basis[0]))
         total, stride = Int.of(0, indices[0].width), Int.of(1, indices[0].width)
         for index, size in reversed(inner):
             total = steps.add(total, steps.multiply(index, stride))

@@ -104,6 +104,7 @@ class If(Op, name="affine.if"):
 
 def _draw_range(builder: Builder) -> tuple[AffineMap, list[Value], AffineMap, list[Value], int]:
     """The map and the operands of each bound, and a step."""
+    drawing.require_room(builder)
     draw = builder.draw
     low, high, step = drawing.constant_range(builder, INDEX.width)
     # The least integer cannot be written in a map.

@@ -90,4 +90,4 @@ class Assert(Op, name="cf.assert"):
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
-        return cls.emit(builder, [drawing.condition(builder)], (), {"msg": StringAttr("check")})
+        return cls.emit(builder, [drawing.promise(builder)], (), {"msg": StringAttr("check")})

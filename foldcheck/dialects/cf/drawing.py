@@ -8,6 +8,7 @@ from foldcheck.dialects.constraints import is_integer
 from foldcheck.dialects.fields import SEGMENTS
 from foldcheck.dialects.scf import drawing
 from foldcheck.ir import (
+    I1,
     I32,
     Attribute,
     Block,
@@ -27,6 +28,7 @@ def add_branches(builder: Builder, first: str) -> Operation:
     # An op that is its own operand may cost an engine seconds, so it is rare.
     if builder.draw.below(400) == 399 and builder.knows("builtin.module"):
         return add_graph_region(builder)
+    drawing.require_room(builder)
     if builder.depth == 0:
         return add_graph(builder, first)
     if not builder.knows("scf.execute_region"):
@@ -65,8 +67,12 @@ class _Graph:
         count = draw.pick(_SUCCESSORS[self.names[number]])
         targets = [number + 1 if draw.chance(0.6) else draw.integer(number + 1, self.last)]
         targets += [draw.integer(number + 1, self.last) for _ in range(1, count)]
-        if self.has_cycles and number and draw.chance(0.6):
-            targets[0] = draw.integer(1, number)
+        # A cycle mostly has a block that can leave it.
+        heads = [n for n in range(1, number + 1) if count > 1 or self.names[n] != "cf.br"]
+        if self.has_cycles and number and draw.chance(0.6 if heads else 0.05):
+            targets[0] = draw.pick(heads or range(1, number + 1))
+        if self.has_cycles and count > 1 and number and draw.chance(0.7):
+            targets[-1] = self.last
         return targets
 
     def _reached(self, without: int) -> list[int]:
@@ -120,7 +126,7 @@ class _Graph:
         builder, name, targets = self.builder, self.names[number], self.targets[number]
         draw = builder.draw
         is_dead_end = number and not self._leads_out(number) and number not in self.parents.values()
-        if is_dead_end and draw.chance(0.08) and builder.knows("ub.unreachable"):
+        if is_dead_end and draw.chance(0.04) and builder.knows("ub.unreachable"):
             return builder.emit("ub.unreachable")
         given = [self._arguments(number, target, own) for target in targets]
         flat = [value for values in given for value in values]
@@ -132,7 +138,9 @@ class _Graph:
         if name == "cf.cond_br":
             flag = self._condition(own)
         else:
-            flag = builder.value(drawing.FixedInteger)
+            flag = drawing.defined(builder, drawing.FixedInteger)
+            if self.has_cycles and number:
+                flag = builder.argument(flag.type)
             cases = draw.permutation(4)[: len(targets) - 1]
             attributes["case_operand_segments"] = IntArrayAttr(tuple(map(len, given[1:])), I32)
             if cases:
@@ -141,9 +149,11 @@ class _Graph:
 
     def _condition(self, own: Sequence[Value]) -> Value:
         builder = self.builder
-        counters = [v for v in own if is_integer(v.type) and own is not self.values]
-        if not (self.has_cycles and counters and builder.draw.chance(0.7)):
+        counters = [v for v in own if is_integer(v.type)]
+        if not self.has_cycles or own is self.values or builder.draw.chance(0.1):
             return drawing.condition(builder)
+        if not counters or builder.draw.chance(0.25):
+            return builder.argument(I1)
         limit = builder.argument(counters[0].type)
         predicate = builder.draw.pick(drawing.STILL_BELOW)
         return drawing.comparison(builder, counters[0], limit, predicate)

@@ -100,7 +100,8 @@ class _Walk:
         values = arrival.values | {v: ctx.data[v] for v in self.crossing[block] if v in ctx.data}
         for edge in edges:
             self.poison |= here & edge.poison
-            taken = [t for t in (~edge.poison, edge.condition) if t is not TRUE]
+            made = (TRUE, *arrival.decisions)
+            taken = [t for t in (~edge.poison, edge.condition) if t not in made]
             if here & all_of(taken) is not FALSE:
                 onward = _Arrival((*arrival.decisions, *taken), edge.arguments, values)
                 self.pending.setdefault(edge.target, []).append(onward)

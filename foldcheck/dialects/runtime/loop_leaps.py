@@ -24,6 +24,7 @@ def leap(ctx: Context, loop: Loop, state: Sequence[Any], trips: int) -> list[Any
     is_exact = rehearsal.is_function and not (rehearsal.has_effects or rehearsal.may_stop)
     if not is_exact or ctx.scenario.unknown_ops:
         return None
+    ctx.spend(trips.bit_length() * (1 + len(state)))
     results = _advanced(rehearsal, loop, state, 0, trips)
     return None if any(result is None for result in results) else results
 

@@ -71,7 +71,7 @@ def _all_trips(ctx: Context, loop: Loop, state: list[Any], trips: int) -> list[A
             if plan.method == "long" and ctx.side != "after":
                 return leap_loosely(ctx, loop, state, trip, trips)
             plan.counted_loop_was_cut = True
-            cut(ctx, TRUE, is_constant=True)
+            cut(ctx, TRUE)
             break
         state = loop.body(ctx, loop.range.at(trip), state)
     return state

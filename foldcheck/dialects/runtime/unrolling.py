@@ -7,17 +7,12 @@ from typing import TYPE_CHECKING, Any
 from foldcheck.dialects.runtime.events import effects
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Region, Value
-from foldcheck.limits import MAX_STEPS
 from foldcheck.terms import FALSE, TRUE, Datum, Lane, Term
 
 if TYPE_CHECKING:
     from foldcheck.dialects.runtime.context import Context
 
 FEW_TRIPS = "only inputs on which its loops take few trips were tried"
-
-_OPEN_TRIPS = {"short": (4, 2, 2, 1), "induction": (4, 2, 2, 1), "long": (16, 4, 2, 1)}
-"""By depth of nesting, how many trips are followed whose being taken depends on the input."""
-_STEPS = {"short": 1500, "induction": 1500, "long": 20_000}
 
 
 def merged(condition: Term, chosen: Sequence[Any], others: Sequence[Any]) -> list[Any]:
@@ -58,19 +53,18 @@ def or_poison(ctx: "Context", results: list[Any] | None, outputs: Sequence[Value
 
 
 def steps_left(ctx: "Context") -> int:
-    return _STEPS.get(ctx.scenario.loops.method, MAX_STEPS // 2) - ctx.record.steps
+    return ctx.scenario.loops.steps - ctx.record.steps
 
 
 def open_trips(ctx: "Context") -> int:
-    limits = _OPEN_TRIPS.get(ctx.scenario.loops.method, _OPEN_TRIPS["long"])
+    limits = ctx.scenario.loops.open_trips
     return limits[min(ctx.record.notes.get("loops", 0), len(limits) - 1)]
 
 
-def cut(ctx: "Context", condition: Term, *, is_constant: bool = False) -> None:
+def cut(ctx: "Context", condition: Term) -> None:
     """Follows the run no further where `condition` holds."""
     if ctx.running & condition is not FALSE:
         ctx.scenario.loops.was_cut = True
-        ctx.scenario.loops.constant_loop_was_cut |= is_constant
         ctx.assume(~condition, FEW_TRIPS)
 
 
@@ -106,7 +100,7 @@ class Unrolling:
             return False
         self.left -= not is_forced
         if self.left < 0 or (is_forced and self.state is not None and steps_left(ctx) < 0):
-            cut(ctx, condition, is_constant=is_forced)
+            cut(ctx, condition)
             return False
         self.condition, self.state, self.effects = condition, state, effects(ctx)
         return True

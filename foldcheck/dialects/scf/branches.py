@@ -72,7 +72,7 @@ class IndexSwitch(Op, name="scf.index_switch"):
         selector = (
             builder.constant(INDEX, draw.pick(numbers) % (1 << 64))
             if is_constant
-            else builder.value(INDEX)
+            else drawing.defined(builder, INDEX)
         )
         outer = drawing.carried(builder)
         regions = [drawing.yielding(builder, Yield.name, outer) for _ in (None, *cases)]

@@ -3,8 +3,17 @@
 from collections.abc import Sequence
 from functools import cache
 
-from foldcheck.dialects import AnyInteger, AnyType, Builder, Op, Types, registry
-from foldcheck.dialects.constraints import is_fixed_integer, is_integer
+from foldcheck.dialects import (
+    AnyInteger,
+    AnyType,
+    Builder,
+    Constraint,
+    Discard,
+    Op,
+    Types,
+    registry,
+)
+from foldcheck.dialects.constraints import is_fixed_integer, is_integer, width_of
 from foldcheck.ir import (
     I1,
     INDEX,
@@ -23,12 +32,13 @@ from foldcheck.ir import (
 )
 
 _MAX_DEPTH = 3
-STILL_BELOW = (6, 2, 1, 3)
-"""The predicates of `arith.cmpi` under which counting up ends a loop: ult, slt, ne and sle."""
-Counter = Types(lambda type: is_integer(type) and type is not I1)
+_ROOM = 7
+STILL_BELOW = (6, 2, 3, 6, 2)
+"""The predicates of `arith.cmpi` under which counting up ends a loop: ult, slt and sle."""
+Counter = Types(lambda type: is_integer(type) and width_of(type) > 4)
 FixedInteger = Types(lambda type: is_fixed_integer(type) and type is not I1)
 
-_PLAIN = "addi addi subi subi muli xori xori andi ori cmpi select minsi maxui shli divui index_cast"
+_PLAIN = "addi addi subi subi muli xori xori andi ori cmpi select minsi maxui index_cast"
 _FLAGS = {False: "#arith.overflow<nsw>", True: "#arith.overflow<nuw>"}
 _INVERSES = (("addi", "subi"), ("subi", "addi"), ("xori", "xori"))
 
@@ -36,6 +46,12 @@ _INVERSES = (("addi", "subi"), ("subi", "addi"), ("xori", "xori"))
 @cache
 def _arithmetic() -> list[type[Op]]:
     return [op for name in _PLAIN.split() if (op := registry.lookup(f"arith.{name}"))]
+
+
+def require_room(builder: Builder) -> None:
+    """Keeps loops out of a region that is large already: small programs find as much, sooner."""
+    if sum(1 for _ in Operation("", regions=[builder.region]).walk()) > _ROOM:
+        raise Discard
 
 
 def block_of(types: Sequence[Type]) -> Block:
@@ -50,20 +66,29 @@ def binary(builder: Builder, name: str, a: Value, b: Value) -> Value:
     return builder.emit(f"arith.{name}", [a, b], [a.type]).result
 
 
+def defined(builder: Builder, wanted: Constraint | Type) -> Value:
+    """An operand on which poison would be undefined, so that it is seldom plain poison."""
+    value = builder.value(wanted)
+    is_poison = value.owner is not None and value.owner.name == "ub.poison"
+    return builder.argument(value.type) if is_poison and not builder.draw.chance(0.1) else value
+
+
 def near(builder: Builder, type: Type) -> Value:
     """A value that is there already, if one has this type."""
-    return builder.existing(lambda value: value.type is type) or builder.value(type)
+    return builder.existing(lambda value: value.type is type) or defined(builder, type)
 
 
 def carried(builder: Builder, least: int = 0) -> list[Value]:
     """Up to three values to pass through a region. They are mostly integers, and often constant."""
     draw, values = builder.draw, []
-    for _ in range(max(least, draw.pick((1, 1, 1, 2, 2, 3, 0)))):
+    for _ in range(max(least, draw.pick((1, 1, 1, 1, 2, 2, 3, 0)))):
         kind = draw.below(10)
         if kind < 3:
             values.append(builder.constant(AnyInteger.draw(builder), draw.below(2)))
         else:
-            values.append(builder.value(AnyType if kind == 9 else AnyInteger))
+            values.append(
+                defined(builder, AnyType if kind == 9 and draw.chance(0.5) else AnyInteger)
+            )
     return values
 
 
@@ -78,7 +103,7 @@ def fill(builder: Builder, arguments: Sequence[Value] = ()) -> None:
             _there_and_back(builder, arguments)
         elif kind < 14:
             effect(builder)
-        elif builder.depth < _MAX_DEPTH and draw.chance(0.8 if builder.depth < 2 else 0.3):
+        elif builder.depth < _MAX_DEPTH and draw.chance(0.8 if builder.depth < 2 else 0.2):
             builder.grow(1)
 
 
@@ -94,7 +119,7 @@ def _there_and_back(builder: Builder, arguments: Sequence[Value]) -> None:
 def effect(builder: Builder) -> None:
     """An assertion, or a call of a function that has no body."""
     if builder.draw.chance(0.3) and builder.knows("cf.assert"):
-        builder.emit("cf.assert", [condition(builder)], (), {"msg": StringAttr("check")})
+        builder.emit("cf.assert", [promise(builder)], (), {"msg": StringAttr("check")})
     elif builder.knows("func.call"):
         given = builder.value(AnyInteger)
         outputs = (given.type,) if builder.draw.chance(0.3) else ()
@@ -122,10 +147,19 @@ def condition(builder: Builder) -> Value:
     if kind < 6:
         return builder.constant(I1, kind - 4)
     if kind < 10:
-        a = builder.value(AnyInteger)
-        return comparison(builder, a, builder.value(a.type))
+        a = defined(builder, AnyInteger)
+        return comparison(builder, a, defined(builder, a.type))
     old = near(builder, I1)
     return binary(builder, "xori", old, builder.constant(I1, 1)) if kind == 10 else old
+
+
+def promise(builder: Builder) -> Value:
+    """A condition that is seldom false on every input."""
+    draw = builder.draw
+    if draw.chance(0.2):
+        return builder.constant(I1, 1) if draw.chance(0.5) else condition(builder)
+    a = builder.value(AnyInteger)
+    return comparison(builder, a, builder.argument(a.type))
 
 
 def stepped(builder: Builder, value: Value) -> Value:
@@ -149,7 +183,7 @@ def passed_on(builder: Builder, own: Sequence[Value], others: Sequence[Value] = 
         elif kind < 7 and is_integer(value.type):
             values.append(binary(builder, "addi", value, near(builder, value.type)))
         else:
-            values.append(builder.value(value.type))
+            values.append(defined(builder, value.type))
     return values
 
 
@@ -157,7 +191,7 @@ def yielding(builder: Builder, terminator: str, outer: Sequence[Value]) -> Regio
     """A region of one block that yields values of the types of `outer`, at times those."""
     with builder.inside(Block()) as region:
         fill(builder)
-        values = [v if builder.draw.chance(0.3) else builder.value(v.type) for v in outer]
+        values = [v if builder.draw.chance(0.3) else defined(builder, v.type) for v in outer]
         builder.emit(terminator, values)
     return region
 
@@ -183,35 +217,45 @@ def constant_range(builder: Builder, width: int, unsigned: bool = False) -> tupl
     lower, upper = (least + draw.below(8) * eighth + draw.pick((0, 0, 1, -1)) for _ in "lu")
     if lower > upper and not draw.chance(0.3):
         lower, upper = upper, lower
-    step = 1 if draw.chance(0.1) else -(-abs(upper - lower) // max(trips, 1))
-    return lower, upper, max(1, min(step, (1 << (width - 1)) - 1))
+    step = 1 if draw.chance(0.05) else -(-abs(upper - lower) // max(trips, 1))
+    step = max(1, min(step, (1 << (width - 1)) - 1))
+    # The last increment is undefined if it overflows, so the range mostly leaves room for it.
+    excess = lower + -(-(upper - lower) // step) * step - (least + (1 << width) - 1)
+    shift = max(0, min(excess, lower - least)) if lower < upper and not draw.chance(0.05) else 0
+    return lower - shift, upper - shift, step
 
 
 def bounds(builder: Builder, type: Type = INDEX, unsigned: bool = False) -> list[Value]:
     """A lower bound, an upper bound and a step: constant, free, or computed from each other."""
     assert isinstance(type, IntegerType)
+    require_room(builder)
     draw, mask = builder.draw, (1 << type.width) - 1
     numbers = constant_range(builder, type.width, unsigned)
     lower, upper, step = (builder.constant(type, number & mask) for number in numbers)
     kind = draw.below(20)
     if kind >= 17:
-        upper = builder.value(type)
+        upper = _free(builder, type)
     elif kind >= 15:
-        lower = builder.value(type)
-        upper = lower if draw.chance(0.3) else builder.value(type)
+        lower = _free(builder, type)
+        upper = lower if draw.chance(0.3) else _free(builder, type)
     elif kind >= 10:
-        lower = builder.value(type)
+        lower = _free(builder, type)
         span = builder.constant(type, numbers[1] - numbers[0] & mask)
         upper = _offset(builder, lower, step if draw.chance(0.2) else span, unsigned)
-    kind = draw.below(20)
-    if kind == 19:
-        free = builder.value(type)
+    kind = draw.below(40)
+    if kind == 39:
+        free = builder.argument(type)
         step = binary(builder, draw.pick(("subi", "xori", "ori", "maxsi")), free, free)
-    elif kind == 18:
+    elif kind >= 37:
         step = builder.argument(type)
-    elif kind == 17:
+    elif kind == 36:
         step = binary(builder, "subi", upper, lower)
     return [lower, upper, step]
+
+
+def _free(builder: Builder, type: Type) -> Value:
+    """Mostly an argument: any other value may lead to billions of trips on every input."""
+    return defined(builder, type) if builder.draw.chance(0.25) else builder.argument(type)
 
 
 def _offset(builder: Builder, base: Value, amount: Value, unsigned: bool) -> Value:

@@ -137,8 +137,9 @@ class While(Op, name="scf.while"):
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
         draw = builder.draw
+        drawing.require_room(builder)
         counter = drawing.Counter.draw(builder)
-        start = builder.value(counter) if draw.chance(0.4) else builder.constant(counter, 0)
+        start = builder.argument(counter) if draw.chance(0.4) else builder.constant(counter, 0)
         initial = [start, *drawing.carried(builder)[: draw.below(3)]]
         head = drawing.block_of(drawing.types_of(initial))
         with builder.inside(head) as before:
@@ -146,8 +147,8 @@ class While(Op, name="scf.while"):
             drawing.fill(builder, head.arguments)
             passed = [head.arguments[0], *_forwarded(builder, [*head.arguments, condition])]
             passed = [passed[place] for place in draw.permutation(len(passed))]
-            if draw.chance(0.15):
-                passed[passed.index(head.arguments[0])] = builder.value(counter)
+            if draw.chance(0.1):
+                passed[passed.index(head.arguments[0])] = builder.argument(counter)
             builder.emit(Condition.name, [condition, *passed])
         tail = drawing.block_of(drawing.types_of(passed))
         with builder.inside(tail) as after:
@@ -162,8 +163,8 @@ class While(Op, name="scf.while"):
 
 def _loop_condition(builder: Builder, counter: Value) -> Value:
     draw = builder.draw
-    if draw.chance(0.15):
-        return drawing.condition(builder)
+    if draw.chance(0.1):
+        return builder.argument(I1) if draw.chance(0.7) else drawing.condition(builder)
     few = builder.constant(counter.type, draw.below(4))
     limit = builder.argument(counter.type) if draw.chance(0.5) else few
     return drawing.comparison(builder, counter, limit, draw.pick(drawing.STILL_BELOW))

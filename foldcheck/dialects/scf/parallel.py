@@ -80,7 +80,7 @@ def parallel_ranges(ctx: Context, *bounds: Sequence[Int]) -> Iterator[list[Range
 
 
 def _draw_bounds(builder: Builder) -> list[tuple[Value, ...]]:
-    rows = [drawing.bounds(builder) for _ in range(builder.draw.pick((1, 1, 2, 2, 3)))]
+    rows = [drawing.bounds(builder) for _ in range(builder.draw.pick((1, 1, 1, 2, 2, 1, 2, 3)))]
     return list(zip(*rows, strict=True))
 
 
@@ -195,7 +195,8 @@ class Forall(Op, name="scf.forall"):
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
         draw, bounds = builder.draw, _draw_bounds(builder)
-        type = tensor_type([draw.pick((4, 8))], AnyInteger.draw(builder))
+        extent = draw.pick((4, 8))
+        type = tensor_type([extent], AnyInteger.draw(builder))
         count = draw.below(3) if builder.knows(_INSERT) and registry.lookup(_INSERT) else 0
         shared = [builder.value(type) for _ in range(count)]
         block = drawing.block_of([INDEX] * len(bounds[0]) + [type] * count)
@@ -204,6 +205,8 @@ class Forall(Op, name="scf.forall"):
             if not shared:
                 drawing.effect(builder)
             offset = draw.pick(block.arguments[: len(bounds[0])])
+            if shared and not draw.chance(0.15):
+                offset = drawing.binary(builder, "remui", offset, builder.constant(INDEX, extent))
             written = [v for v in block.arguments[len(bounds[0]) :] if not draw.chance(0.25)]
             inserts = [_draw_insert(builder, offset, tensor) for tensor in written]
             builder.emit(InParallel.name, regions=[[Block((), inserts)]])
