@@ -19,9 +19,13 @@ def by_loop_plans(judge: Callable[[LoopPlan], Judgement], thorough: bool = True)
     plans = [LoopPlan("induction", thorough)] if first.counted_loop_was_cut else []
     for plan in (*plans, LoopPlan("long", thorough)):
         judgement = judge(plan)
+        if plan.summarised and judgement.verdict is Verdict.WRONG:
+            reason = f"a difference may lie in a long {plan.summarised}"
+            judgement = Judgement(Verdict.UNSUPPORTED, reason, blocker=plan.summarised)
         if plan.only_refutes and judgement.verdict is not Verdict.WRONG:
             continue
-        if judgement.verdict in _SETTLED:
+        covers_all = judgement.verdict is Verdict.TESTED and plan.summarised and not plan.was_cut
+        if judgement.verdict in _SETTLED or covers_all:
             return judgement
         says_more = judgement.verdict is Verdict.TESTED or (judgement.blocker and not best.blocker)
         if best.verdict is Verdict.UNSUPPORTED and says_more:

@@ -22,8 +22,7 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
     rehearsal = Rehearsal(ctx, loop, initial)
     if rehearsal.moves_memory:
         return None
-    name = loop.op.name
-    ctx.scenario.unknown_ops.setdefault(name, f"a difference may lie in a long {name}")
+    ctx.scenario.loops.summarised = loop.op.name
     needed = loop.needed() if loop.needed else rehearsal.varying
     kept = [place for place in rehearsal.varying if place in needed]
     types = [loop.types[place] for place in kept]

@@ -32,5 +32,7 @@ class LoopPlan:
         self.steps, self.open_trips = _LIMITS[method, thorough]
         self.was_cut = False
         self.counted_loop_was_cut = False
+        self.summarised: str | None = None
+        """A loop was entered in any state, so a difference that is found may be no real one."""
         self.only_refutes = False
         """The input was allowed more than it can do, so finding no difference shows nothing."""
