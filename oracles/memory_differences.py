@@ -1,18 +1,19 @@
 """How the memory that the caller, or a callee, can see may differ between the two sides."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from foldcheck.dialects.runtime.context import Context
 from foldcheck.dialects.runtime.lanes import some_position
 from foldcheck.dialects.runtime.memory import Memory, MemRef, is_allocated
-from foldcheck.dialects.runtime.memory_views import OUTSIDE
+from foldcheck.dialects.runtime.memory_views import OUTSIDE, row_major
 from foldcheck.dialects.runtime.memory_writes import Fill, Place, Store
-from foldcheck.ir import Type
-from foldcheck.terms import FALSE, TRUE, Position, Shaped, Term, all_of
+from foldcheck.ir import Type, signed
+from foldcheck.terms import FALSE, TRUE, Datum, Position, Shaped, Term, all_of
 from foldcheck.terms.data import ValueOf
-from foldcheck.terms.shaped import few_positions, index, inside, same
+from foldcheck.terms.shaped import few_positions, index, inside, same, static
 
 if TYPE_CHECKING:
     from foldcheck.oracles.outcomes import Comparison
@@ -24,6 +25,21 @@ _RETURN = index(-1)
 def contents(ctx: Context, memref: MemRef, *, at_entry: bool) -> Shaped:
     """What a memref holds when the function starts, or when it ends."""
     return (Memory() if at_entry else ctx.memory.copy()).contents(ctx, memref)
+
+
+def remarks(arguments: Sequence[Datum], value_of: ValueOf) -> Iterator[str]:
+    """What the contents of the memref arguments do not show: odd strides, and overlaps."""
+    views = [(n, x.scalars()) for n, x in enumerate(arguments) if isinstance(x, MemRef)]
+    for number, view in views:
+        strides = [signed(value_of(stride), 64) for stride in view.strides]
+        is_usual = strides == [value_of(stride) for stride in row_major(view.shape)]
+        if not is_usual and static(view.strides) is None:
+            yield f"argument {number} has the strides {strides}"
+    for (first, a), (second, b) in combinations(views, 2):
+        gap = signed(value_of(b.origin - a.origin), 64)
+        if a.scalar is b.scalar and -value_of(b.span) < gap < value_of(a.span):
+            place = f"{abs(gap)} {'after' if gap > 0 else 'before'}" if gap else "at"
+            yield f"argument {second} starts {place} the first element of argument {first}"
 
 
 def compare_memrefs(

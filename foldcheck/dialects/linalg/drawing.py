@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from foldcheck.dialects import Discard, registry
 from foldcheck.dialects.constraints import is_fixed_integer, is_float, is_scalar, width_of
 from foldcheck.dialects.fields import SEGMENTS
-from foldcheck.dialects.tensor.drawing import Drawing, Extents
+from foldcheck.dialects.tensor.drawing import Drawing, Extents, root
 from foldcheck.dialects.tensor.signatures import Containers, type_of
 from foldcheck.ir import (
     I32,
@@ -50,7 +50,7 @@ class Loops:
     def __init__(
         self, drawing: Drawing, count: int, value: Value, axes: Axes, *, exact: bool = False
     ) -> None:
-        self.drawing, self.value, self.exact = drawing, value, exact
+        self.drawing, self.value, self.axes, self.exact = drawing, value, list(axes), exact
         planned = dict(zip(axes, drawing.shape(value), strict=True))
         stated = dict(zip(axes, type_of(value).shape, strict=True))
         self.extents = drawing.extents(tuple(map(planned.get, range(count))))
@@ -80,9 +80,12 @@ class Loops:
         drawing, type = self.drawing, type_of(self.value)
         shape, extents = self.form(axes)
         fits = (shape, extents, element) == (type.shape, drawing.shape(self.value), type.element)
-        if fits and drawing.draw.chance(0.25):
-            return self.value
-        return drawing.shaped(type.keyword, shape, extents, element)
+        in_place = fits and drawing.draw.chance(0.25)
+        output = self.value if in_place else drawing.shaped(type.keyword, shape, extents, element)
+        in_step = output is self.value and self.axes == list(axes)
+        if type.keyword == "memref" and not in_step and root(output) is root(self.value):
+            raise Discard
+        return output
 
     def operands(self, maps: Sequence[Axes], elements: Sequence[Type], place: int) -> list[Value]:
         """Inputs and one output, with the operand that the nest was fitted to at `place`."""

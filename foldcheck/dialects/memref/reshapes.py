@@ -58,6 +58,9 @@ class CollapseShape(CollapseOp, name="memref.collapse_shape"):
         if not all(_is_contiguous(old, layout.strides, group) for group in drawn.groups):
             raise Discard
         stated = _collapsed(stated_layout(source), type_of(source).shape, drawn.groups)
+        if not stated.plain and not stated.written and not drawn.groups:
+            # MLIR wants `strided<[]>` here, which MLIR 15 cannot say.
+            raise Discard
         op = cls.emit(
             builder, [source], [view_type(source.type, drawn.shape, stated)], drawn.attributes
         )

@@ -106,21 +106,26 @@ class Memory:
         cell_shape(type.element)
         layout = layout_of(type)
 
-        def number(known: int | None, label: Hashable, least: int) -> Term:
-            if known is not None:
-                return index(known)
+        def sampled(label: Hashable, width: int, role: str) -> Term:
             ctx.sampled("dynamic strides and offsets were sampled")
-            return (
-                unknown(Symbol((name, label), DYNAMIC_EXTENT_BITS, "extent"), at).zext(64) + least
-            )
+            return unknown(Symbol((name, label), width, role), at)
 
-        if layout.plain:
-            strides = row_major(shape)
+        # Most strides would make elements overlap, so one that does not is tried first.
+        strides, usual = [], index(1)
+        for axis in reversed(range(type.rank)):
+            if (known := layout.strides[axis]) is not None:
+                usual = index(known)
+            elif not layout.plain:
+                free = sampled(("stride", axis), DYNAMIC_EXTENT_BITS, "extent").zext(64)
+                usual = sampled(("unusual", axis), 1, "address").select(free, usual)
+            strides.append(usual)
+            usual *= shape[axis]
+        if layout.offset is None:
+            offset = sampled("offset", DYNAMIC_EXTENT_BITS, "extent").zext(64)
         else:
-            strides = tuple(number(n, ("stride", axis), 1) for axis, n in enumerate(layout.strides))
+            offset = index(layout.offset)
         base = unknown(Symbol(name, 64, "address"), at)
-        offset = number(layout.offset, "offset", 0)
-        return MemRef(type.element, OUTSIDE, base, offset, shape, strides)
+        return MemRef(type.element, OUTSIDE, base, offset, shape, tuple(reversed(strides)))
 
     def poison_buffer(self, ctx: "Context", type: MemRefType, shape: Position) -> MemRef:
         return MemRef(type.element, OUTSIDE, index(0), index(0), shape, row_major(shape), TRUE)

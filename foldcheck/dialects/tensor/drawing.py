@@ -210,7 +210,7 @@ class Drawing:
 
     def read_back(self, memref: Value) -> None:
         """At times loads from a memref that was just written: always, if nobody else could."""
-        is_local = made_by(_root(memref), "memref.alloc", "memref.alloca")
+        is_local = made_by(root(memref), "memref.alloc", "memref.alloca")
         if self.draw.chance(0.8 if is_local else 0.15) and 0 not in self.shape(memref):
             self.emit("memref.load", [memref, *self.coordinates(memref)], memref.type.element)
 
@@ -284,7 +284,8 @@ class Drawing:
         return container(keyword, self.blurred(extents), type.element), extents
 
 
-def _root(view: Value) -> Value:
+def root(view: Value) -> Value:
+    """The memref that a chain of views starts from."""
     while (
         view.owner and view.owner.operands and view.owner.operands[0].type.text.startswith("memref")
     ):
@@ -295,5 +296,5 @@ def _root(view: Value) -> Value:
 def _is_writable(value: Value) -> bool:
     if not isinstance(value.type, MemRefType) or not is_scalar(value.type.element):
         return False
-    fetch = made_by(_root(value), "memref.get_global")
+    fetch = made_by(root(value), "memref.get_global")
     return not (fetch and str(fetch.attributes["name"]).startswith(f"@{CONSTANT_PREFIX}"))
