@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import NamedTuple, TypeVar, cast
 
-from foldcheck.dialects import Constraint, Discard, Draw, Op
-from foldcheck.ir import Attribute, IntegerAttr, Program, Type, Value
+from foldcheck.dialects import Discard, Draw, Op
+from foldcheck.ir import Program
 from foldcheck.strategies.builder import FunctionBuilder
-from foldcheck.strategies.constant_values import has_constants
 from foldcheck.strategies.grammar import Grammar
+from foldcheck.strategies.styles import ConstantBuilder, IdentityBuilder, LinkedBuilder
 
 Decision = tuple[int, int]
 """How many alternatives there were, and the one taken."""
@@ -26,7 +26,6 @@ class Recipe(NamedTuple):
 _T = TypeVar("_T")
 _ANY_OP: Step = ("", ())
 _MAX_STEPS = 10
-_KINDS_OF_OPERAND = 19
 
 
 class RecipeDraw(Draw):
@@ -84,38 +83,6 @@ class RecipeDraw(Draw):
         return cast(_T, op)
 
 
-class _LinkedBuilder(FunctionBuilder):
-    """Avoids what would fold one op by itself: poison, constants alone, and most zeros and ones."""
-
-    def value(self, wanted: Constraint | Type) -> Value:
-        fits = wanted.accepts if isinstance(wanted, Constraint) else lambda type: type is wanted
-        for value in reversed(self.unused):
-            if fits(value.type):
-                self.unused.remove(value)
-                return value
-        kind = self.draw.below(_KINDS_OF_OPERAND)
-        if kind >= 14 and self.visible and (old := [v for v in self.leaves if fits(v.type)]):
-            return self.draw.pick(old)
-        type = wanted.draw(self) if isinstance(wanted, Constraint) else wanted
-        if not (4 <= kind < 14 and self.leaves and has_constants(type)):
-            return self.argument(type)
-        value = self.constant(type)
-        if kind < 12 and value.owner and _is_neutral(value.owner.attributes["value"]):
-            self.leaves = [leaf for leaf in self.leaves if leaf is not value]
-            return self.constant(type)
-        return value
-
-
-class _ConstantBuilder(FunctionBuilder):
-    def value(self, wanted: Constraint | Type) -> Value:
-        type = wanted.draw(self) if isinstance(wanted, Constraint) else wanted
-        return self.constant(type) if has_constants(type) else super().value(type)
-
-
-def _is_neutral(constant: Attribute) -> bool:
-    return isinstance(constant, IntegerAttr) and abs(constant.value) <= 1
-
-
 def chain(grammar: Grammar, others: Sequence[Recipe], random: Random) -> Recipe:
     """Two or three linked ops. Rules cluster on a few ops, so those of `others` come up often."""
     steps: list[Step] = [(random.choice(grammar.ops).name, ())]
@@ -124,12 +91,13 @@ def chain(grammar: Grammar, others: Sequence[Recipe], random: Random) -> Recipe:
     if others and random.random() < 0.5:
         names = [name for name, _ in random.choice(others).steps]
         steps[0] = random.choice(names), ()
-    return Recipe(steps, _LinkedBuilder)
+    return Recipe(steps, LinkedBuilder)
 
 
-def constant_folding(grammar: Grammar, random: Random) -> Recipe:
-    """One op of constants alone."""
-    return Recipe([(random.choice(grammar.ops).name, ())], _ConstantBuilder)
+def single_op(grammar: Grammar, random: Random) -> Recipe:
+    """One op, with the operands that its folder is likely to look for."""
+    builder = random.choice((ConstantBuilder, IdentityBuilder))
+    return Recipe([(random.choice(grammar.ops).name, ())], builder)
 
 
 def follow(grammar: Grammar, draw: RecipeDraw) -> Program:

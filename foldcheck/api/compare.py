@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from foldcheck.api.options import Path, listed, require_positive
-from foldcheck.campaign.given import ComparisonTask, Given, Pair, in_chunks
+from foldcheck.campaign.given import Given, Pair, in_chunks
 from foldcheck.campaign.results import Place, Report
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.workers import LocalWorkers
@@ -37,7 +37,7 @@ def compare(
     with Ledger(report, out, known, setup.options) as ledger:
         inputs, outputs = read_file(os.fspath(before), reader), read_file(os.fspath(after), reader)
         pairs = list(_paired(inputs, os.fspath(before), outputs, os.fspath(after)))
-        given = Given(in_chunks(pairs), setup, ledger.memory(), kind=ComparisonTask)
+        given = Given(in_chunks(pairs), setup, ledger.memory())
         try:
             ledger.run(given, LocalWorkers(jobs), progress)
         finally:

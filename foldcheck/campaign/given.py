@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from foldcheck.campaign.results import Finding, Place, Result, finding_on
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Harvest, Task, describe
 from foldcheck.campaign.triage import Hit, Memory, Sighting
-from foldcheck.campaign.trials import INTERNAL_ERROR, Bench
+from foldcheck.campaign.trials import INTERNAL_ERROR
 from foldcheck.campaign.workers import Plan
 from foldcheck.engines.files import fold_file
 from foldcheck.errors import FoldcheckError
@@ -18,13 +18,21 @@ from foldcheck.ir import Block, Operation, Program, make_function
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
+COMPARED = "none"
+"""The engine of a finding from `compare`."""
+WHOLE_FILE = "(file)"
+
 _PAIRS_PER_TASK = 64
+_HITS_PER_TASK = 32
 # Sending a pair to a worker costs about a tenth of this.
 _SECONDS_WORTH_SENDING = 2e-3
 
 
 class Pair(NamedTuple):
-    """A function and what `pipeline` made of it. `before` is `None` where it could not be read."""
+    """A function and what `pipeline` made of it; with none, the user did, and it cannot shrink.
+
+    `before` is `None` where it could not be read.
+    """
 
     place: Place
     before: Program | None
@@ -42,25 +50,30 @@ def pairs_in(path: str, setup: Setup) -> list[Pair]:
 
 @dataclass(kw_only=True)
 class _Judging(Task):
-    keeps_programs: bool = False
+    """Leaves shrinking to a later task, which can do it for the hits of many at once."""
+
+    keeps_programs: bool
 
     def judge(self, pairs: Sequence[Pair]) -> Harvest:
         harvest = Harvest()
         for pipeline, group in groupby(pairs, key=lambda pair: pair.pipeline):
             setup = self.setup._replace(pipeline=pipeline)
-            bench, batch, hits = setup.bench(), list(group), []
+            bench, batch, unshrinkable = setup.bench(), list(group), []
             if bench.prepare:
                 bench.prepare([(pair.before, pair.after) for pair in batch])
             for place, before, after, _ in batch:
                 trial = bench.trial(before or _stand_in(place), after)
                 harvest.count(trial, place)
-                if trial.verdict.is_finding and before:
-                    hits.append(Hit(trial, place))
-                elif trial.verdict.is_finding:
+                if trial.verdict.is_finding and not before:
                     harvest.sightings.append(_unread(finding_on(bench.engine, trial), place))
+                elif trial.verdict.is_finding and pipeline is None:
+                    unshrinkable.append(finding := Finding(trial, COMPARED))
+                    harvest.sightings.append(Sighting(finding.cause, place, finding=finding))
+                elif trial.verdict.is_finding:
+                    harvest.hits.append((setup, Hit(trial, place)))
                 if self.keeps_programs and before and trial.after:
                     harvest.programs.append((setup, place, before))
-            harvest.sightings += self.settle(bench, hits)
+            describe(bench.engine, unshrinkable)
         return harvest
 
 
@@ -93,22 +106,6 @@ class PairsTask(_Judging):
 
 
 @dataclass(kw_only=True)
-class ComparisonTask(PairsTask):
-    """No engine made these pairs, so a finding cannot be shrunk."""
-
-    def settle(self, bench: Bench, hits: Sequence[Hit]) -> list[Sighting]:
-        findings = [Finding(hit.trial, COMPARED) for hit in hits]
-        describe(bench.engine, findings)
-        return [
-            Sighting(f.cause, hit.place, None, f) for f, hit in zip(findings, hits, strict=True)
-        ]
-
-
-COMPARED = "none"
-"""The engine of a finding from `compare`."""
-
-
-@dataclass(kw_only=True)
 class FileTask(_Judging):
     """One file of many: if it cannot be read, the others are still judged."""
 
@@ -130,7 +127,19 @@ class FileTask(_Judging):
         return harvest
 
 
-WHOLE_FILE = "(file)"
+@dataclass(kw_only=True)
+class ShrinkTask(Task):
+    hits: Sequence[Hit]
+
+    def run(self) -> Harvest:
+        return Harvest(sightings=self.settle(self.setup.bench(), self.hits))
+
+    def abandoned(self, why: str) -> Harvest:
+        """With no time to shrink in, triage only groups the hits."""
+        return replace(self, deadline=0, memory=self.memory.copy()).run()
+
+    def is_worth_sending(self, seconds_each: float) -> bool:
+        return len(self.hits) > _HITS_PER_TASK // 2
 
 
 class Given(Plan):
@@ -142,29 +151,47 @@ class Given(Plan):
         setup: Setup,
         memory: Memory,
         deadline: float = math.inf,
-        kind: type[PairsTask] = PairsTask,
         keeps_programs: bool = False,
     ) -> None:
         self._work = work
         self._setup, self._memory, self._deadline = setup, memory, deadline
-        self._kind, self._keeps_programs = kind, keeps_programs
-        self._issued = 0
+        self._keeps_programs = keeps_programs
+        self._issued = self._shrinks = 0
         self._harvests: dict[int, Harvest] = {}
+        self._hits: dict[Setup, list[Hit]] = {}
+        self._shrinking: dict[int, Task] = {}
 
     def next_task(self) -> Task | None:
+        is_all_judged = len(self._harvests) == len(self._work)
+        for setup, hits in self._hits.items():
+            if is_all_judged or len(hits) >= _HITS_PER_TASK:
+                return self._shrink_task(setup)
         if self._issued == len(self._work):
             return None
-        item = self._work[self._issued]
-        common = (self._issued, self._setup, self._memory.copy(), self._deadline)
+        item, common = self._work[self._issued], (self._issued, self._setup, Memory())
         self._issued += 1
         if isinstance(item, str):
             return FileTask(*common, path=item, keeps_programs=self._keeps_programs)
-        return self._kind(*common, pairs=item, keeps_programs=self._keeps_programs)
+        return PairsTask(*common, pairs=item, keeps_programs=self._keeps_programs)
+
+    def _shrink_task(self, setup: Setup) -> Task:
+        self._shrinks += 1
+        number, hits = -self._shrinks, self._hits.pop(setup)
+        task = ShrinkTask(number, setup, self._memory.copy(), self._deadline, hits=hits)
+        return self._shrinking.setdefault(number, task)
 
     def absorb(self, task: Task, harvest: Harvest) -> None:
-        self._harvests[task.number] = harvest
+        if not self._shrinking.pop(task.number, None):
+            self._harvests[task.number] = harvest
+        for setup, hit in harvest.hits:
+            self._hits.setdefault(setup, []).append(hit)
         for sighting in harvest.sightings:
             self._memory.learn(sighting)
+
+    def leftovers(self) -> list[Harvest]:
+        for setup in list(self._hits):
+            self._shrink_task(setup)
+        return [task.abandoned("the run was stopped") for task in self._shrinking.values()]
 
     def share_done(self) -> float:
         return len(self._harvests) / len(self._work)

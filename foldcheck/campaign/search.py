@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import time
 from abc import ABC, abstractmethod
@@ -31,7 +32,8 @@ _LARGEST_BATCH = 3000
 _MAX_SECONDS_PER_TASK = 5
 _PROGRAMS_PER_PARENT = 8
 _MAX_REDRAWS = 8
-_EFFORT_AT_LIMIT = 40
+_EFFORT_IF_DEAR = 30
+_SECONDS_PER_EFFORT = 1e-3
 _MAX_SAMPLES = 400
 # How many hits of a cause a search takes before it steers away, and the least share it lets by.
 _PATIENCE = {Verdict.WRONG: (24, 1 / 8), Verdict.INVALID: (8, 1 / 16), Verdict.HANG: (0, 1 / 256)}
@@ -76,15 +78,21 @@ class SearchTask(Task):
     source: Source
     batch: Batch
     last_call: float
+    must_repeat: bool
+    """If not, what the search learns may depend on how long each verdict took."""
 
     def run(self) -> Harvest:
+        # Ops and their results refer to each other, so the last batch is still in memory.
+        gc.collect()
         bench, harvest, hits = self.setup.bench(), Harvest(), []
         drawn = list(self._draw(bench.engine, harvest))
         trials = bench.run([each.program for each in drawn])
+        ended = 0.0 if self.must_repeat else time.thread_time()
         for trial, (_, recipe, place) in zip(trials, drawn, strict=True):
             if trial.verdict is Verdict.REJECTED and self.source.may_be_invalid:
                 continue
-            _count(trial, recipe, harvest)
+            began, ended = ended, 0.0 if self.must_repeat else time.thread_time()
+            _count(trial, recipe, ended - began, harvest)
             if trial.verdict.is_finding:
                 hits.append(Hit(trial, place))
             if time.time() > self.last_call:
@@ -127,7 +135,7 @@ def _shares_let_by(memory: Memory) -> dict[Cause, float]:
     return shares
 
 
-def _count(trial: Trial, recipe: Recipe | None, harvest: Harvest) -> None:
+def _count(trial: Trial, recipe: Recipe | None, seconds: float, harvest: Harvest) -> None:
     tally, verdict, ops = harvest.tally, trial.verdict, computing_ops(trial.before)
     tally.count(trial)
     names = {op.name for op in ops}
@@ -137,9 +145,10 @@ def _count(trial: Trial, recipe: Recipe | None, harvest: Harvest) -> None:
         names, rewrites = changes(ops, trial.after)
         # A proof with a reason is of an input that is never defined, whose like can show nothing.
         is_telling = verdict is not Verdict.PROVED or not trial.reason
-        effort = _EFFORT_AT_LIMIT if "limit" in (trial.reason or "") else 1
+        is_dear = verdict.is_finding or "limit" in (trial.reason or "")
+        effort = max(_EFFORT_IF_DEAR if is_dear else 1, int(seconds / _SECONDS_PER_EFFORT))
         for rewrite in rewrites:
-            harvest.lessons.note(rewrite, recipe if is_telling and effort == 1 else None, effort)
+            harvest.lessons.note(rewrite, recipe if is_telling and not is_dear else None, effort)
     elif not verdict.is_finding:
         return
     for name in names:
@@ -199,6 +208,7 @@ class Search(Plan):
             source=self._source.part(self._tasks),
             batch=Batch(seed, indices, parents),
             last_call=self._last_call,
+            must_repeat=self._is_counted,
         )
         self._started[self._tasks] = time.time()
         self._tasks += 1

@@ -19,7 +19,7 @@ from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.enumeration import Sweep
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.mutations import near_misses
-from foldcheck.strategies.recipes import Recipe, RecipeDraw, chain, constant_folding, follow, varied
+from foldcheck.strategies.recipes import Recipe, RecipeDraw, chain, follow, single_op, varied
 
 if TYPE_CHECKING:
     from foldcheck.campaign.downstream.learned import Learning
@@ -70,11 +70,11 @@ def _aim(
     whole: Grammar, part: Grammar, parents: Sequence[Recipe], random: Random
 ) -> tuple[Grammar, Recipe]:
     way = random.random()
-    if way < 0.1:
-        return part, constant_folding(part, random)
-    if way < 0.32:
+    if way < 0.18:
+        return part, single_op(part, random)
+    if way < 0.36:
         return part, Recipe()
-    if way < 0.6 or not parents:
+    if way < 0.62 or not parents:
         return part, chain(part, parents, random)
     return whole, varied(random.choice(parents), parents, random)
 

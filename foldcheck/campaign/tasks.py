@@ -18,12 +18,13 @@ from foldcheck.protocol.verdicts import Judgement, Verdict
 
 @dataclass
 class Harvest:
-    """What a task sends back. `programs` are the user's, where they are to be mutated."""
+    """What a task sends back. `hits` are yet to be shrunk, and `programs` to be mutated."""
 
     tally: Tally = field(default_factory=Tally)
     results: list[Result] = field(default_factory=list)
     sightings: list[Sighting] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    hits: list[tuple[Setup, Hit]] = field(default_factory=list)
     programs: list[tuple[Setup, Place, Program]] = field(default_factory=list)
     lessons: Lessons = field(default_factory=Lessons)
 

@@ -11,7 +11,7 @@ from foldcheck.campaign.traits import computing_ops
 from foldcheck.campaign.trials import Bench, Fault, Trial
 from foldcheck.protocol.verdicts import Verdict
 
-UNSHRUNK = "time ran out before this was fully shrunk"
+UNSHRUNK = "the run ended before this was fully shrunk"
 
 
 class Hit(NamedTuple):

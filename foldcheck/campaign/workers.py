@@ -4,8 +4,8 @@ import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import closing
 
+from foldcheck.campaign.signals import stops_deferred
 from foldcheck.campaign.tasks import Harvest, Task
 
 _TICK = 0.2
@@ -32,6 +32,10 @@ class Plan(ABC):
     @abstractmethod
     def share_done(self) -> float: ...
 
+    def leftovers(self) -> list[Harvest]:
+        """Findings that were counted and not yet handed over, for a run that ends early."""
+        return []
+
 
 class Workers(ABC):
     @abstractmethod
@@ -55,16 +59,22 @@ class Workers(ABC):
 def run(
     plan: Plan, workers: Workers, keep: Callable[[Harvest], None], tick: Callable[[], None]
 ) -> None:
-    with closing(workers):
+    try:
         while True:
             while workers.has_room() and (task := plan.next_task()):
                 workers.submit(task)
             if not workers.is_busy():
                 return
             for task, harvest in workers.collect(_TICK):
-                keep(harvest)
-                plan.absorb(task, harvest)
+                with stops_deferred():
+                    keep(harvest)
+                    plan.absorb(task, harvest)
             tick()
+    finally:
+        with stops_deferred():
+            workers.close()
+            for harvest in plan.leftovers():
+                keep(harvest)
 
 
 class LocalWorkers(Workers):

@@ -76,11 +76,10 @@ class Ledger:
         run(plan, workers, self._keep, tick)
 
     def _keep(self, harvest: Harvest) -> None:
-        with stops_deferred():
-            self.report.tally.add(harvest.tally)
-            self.report.notes += harvest.notes
-            for cause, place, _, finding in harvest.sightings:
-                self._meet(cause, finding, 1, [place] if place else [])
+        self.report.tally.add(harvest.tally)
+        self.report.notes += harvest.notes
+        for cause, place, _, finding in harvest.sightings:
+            self._meet(cause, finding, 1, [place] if place else [])
 
     def record(self, finding: Finding) -> None:
         with stops_deferred():

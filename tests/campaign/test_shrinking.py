@@ -58,8 +58,10 @@ def test_steps_that_the_engine_gets_right_are_taken_for_it():
 def test_one_bug_has_one_cause_and_two_bugs_on_one_op_have_two():
     first = shrunk("and-one", chain("i64", ("subi", 77), ("andi", 1)))
     second = shrunk("and-one", chain("vector<2xi8>", ("andi", "dense<1>")))
-    other = shrunk("zero-low-bits", chain("i32", ("addi", 8)))
-    another = shrunk("one-is-zero-i32", chain("i32", ("addi", 1)))
+    other = shrunk("zero-low-bits", chain("i32", ("xori", 8)))
+    another = shrunk(
+        "xori-self", read_program(chain_text("i8", ("xori", 1)).replace("%c0)", "%x)"))
+    )
     assert cause_of(first) == cause_of(second)
     assert cause_of(other) != cause_of(another)
 

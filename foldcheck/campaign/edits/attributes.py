@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import TypeVar
 
 from foldcheck.campaign.edits.draft import SEGMENTS, Draft
 from foldcheck.campaign.edits.numbers import simpler_elements, simpler_integers
 from foldcheck.campaign.traits import is_constant, is_set
+from foldcheck.dialects import registry
 from foldcheck.ir import (
     DYNAMIC,
     AffineBinary,
@@ -55,11 +57,20 @@ def simpler_attributes(program: Program) -> Iterator[Program]:
                 holders.setdefault((key, attribute), []).append(op)
     for (key, attribute), ops in holders.items():
         for group in [ops, *([op] for op in ops if len(ops) > 1)]:
-            for simpler in _simpler(attribute):
+            for simpler in chain(_earlier_options(ops[0], key), _simpler(attribute)):
                 draft = Draft(program)
                 for op in group:
                     draft[op].attributes = {**op.attributes, key: simpler}
                 yield draft.finish()
+
+
+def _earlier_options(op: Operation, key: str) -> list[Attribute]:
+    """Where the op's declaration lists an attribute's values, the first few before this one."""
+    declared, current = registry.lookup(op.name), op.attributes[key]
+    for field in declared.attribute_fields if declared else ():
+        if field.name == key and current in (options := list(field.kind.options)):
+            return options[: options.index(current)][:_MAX_LIST_OPTIONS]
+    return []
 
 
 def _simpler(attribute: Attribute) -> Iterator[Attribute]:

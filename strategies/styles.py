@@ -1,0 +1,79 @@
+"""Builders that give ops the operands which one sort of rule looks for."""
+
+from foldcheck.dialects import Constraint
+from foldcheck.ir import (
+    POISON,
+    Attribute,
+    ComplexType,
+    Element,
+    FloatType,
+    IntegerAttr,
+    MemRefType,
+    Type,
+    Value,
+)
+from foldcheck.strategies.builder import FunctionBuilder
+from foldcheck.strategies.constant_values import has_constants
+
+# Recipes tell questions apart by their number of answers, so these are ones that no other has.
+_KINDS_OF_OPERAND = 19
+_KINDS_OF_NEUTRAL = 17
+_NEUTRAL_FLOATS = (0.0, 1.0, -0.0, -1.0, 0.0, 1.0, float("inf"), float("-inf"), float("nan"))
+
+
+class LinkedBuilder(FunctionBuilder):
+    """Avoids what would fold one op by itself: poison, constants alone, and most zeros and ones."""
+
+    def value(self, wanted: Constraint | Type) -> Value:
+        fits = wanted.accepts if isinstance(wanted, Constraint) else lambda type: type is wanted
+        for value in reversed(self.unused):
+            if fits(value.type):
+                self.unused.remove(value)
+                return value
+        kind = self.draw.below(_KINDS_OF_OPERAND)
+        if kind >= 14 and self.visible and (old := [v for v in self.leaves if fits(v.type)]):
+            return self.draw.pick(old)
+        type = wanted.draw(self) if isinstance(wanted, Constraint) else wanted
+        if not (4 <= kind < 14 and self.leaves and has_constants(type)):
+            return self.argument(type)
+        value = self.constant(type)
+        if kind < 12 and value.owner and _is_neutral(value.owner.attributes["value"]):
+            self.leaves = [leaf for leaf in self.leaves if leaf is not value]
+            return self.constant(type)
+        return value
+
+
+class ConstantBuilder(FunctionBuilder):
+    """Every operand is a constant, if its type has any."""
+
+    def value(self, wanted: Constraint | Type) -> Value:
+        type = wanted.draw(self) if isinstance(wanted, Constraint) else wanted
+        return self.constant(type) if has_constants(type) else super().value(type)
+
+
+class IdentityBuilder(FunctionBuilder):
+    """One operand is an argument. The others are that again, poison, or a neutral constant."""
+
+    def value(self, wanted: Constraint | Type) -> Value:
+        type = wanted.draw(self) if isinstance(wanted, Constraint) else wanted
+        same = [value for value in self.entry.arguments if value.type is type]
+        kind = self.draw.below(_KINDS_OF_NEUTRAL)
+        if not self.leaves or isinstance(type, MemRefType):
+            return self.argument(type)
+        if kind >= 15 and self.knows("ub.poison"):
+            return self.constant(type, POISON)
+        if kind >= 11 or not has_constants(type):
+            return same[-1] if same else self.argument(type)
+        return self.constant(type, self._neutral(type.element))
+
+    def _neutral(self, type: Type) -> Element:
+        if isinstance(type, FloatType):
+            return type.format.encode(self.draw.pick(_NEUTRAL_FLOATS))
+        if isinstance(type, ComplexType) and isinstance(type.part, FloatType):
+            real, imaginary = self.draw.pick(_NEUTRAL_FLOATS[:4]), self.draw.pick((0.0, -0.0, 0.0))
+            return type.part.format.encode(real), type.part.format.encode(imaginary)
+        return self.draw.pick((0, 1, -1))
+
+
+def _is_neutral(constant: Attribute) -> bool:
+    return isinstance(constant, IntegerAttr) and abs(constant.value) <= 1
