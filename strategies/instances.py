@@ -20,7 +20,18 @@ def op_classes(instances: Mapping[str, Sequence[Program]]) -> list[type[Op]]:
         for op in [op for single in singles for op in single.entry.operations[:-1]]:
             if not op.operands and not op.regions and len(op.results) == 1:
                 literals.setdefault(op.result.type, []).append(op)
-    return [_op_class(name, singles, literals) for name, singles in instances.items() if singles]
+    return [
+        _op_class(name, singles, literals)
+        for name, singles in instances.items()
+        if not all(map(_is_only_an_operand, singles))
+    ]
+
+
+def _is_only_an_operand(single: Program) -> bool:
+    """A constant of a dialect's own type, such as a shape, is made when an op needs it."""
+    op = single.entry.operations[-2]
+    is_literal = not op.operands and len(op.results) == 1 and bool(op.attributes)
+    return is_literal and op.result.type.text.startswith("!")
 
 
 def _op_class(name: str, singles: Sequence[Program], literals: _Literals) -> type[Op]:

@@ -35,6 +35,7 @@ _REACHES_OUT = re.compile(
 )
 _PATH = re.compile(r"[/\\@$%~`]|\w\.(?:mlir|so|dylib|py|json|txt|bc|ll)\b")
 NO_PATTERNS = "enable-patterns=NONE"
+FOLDS_ONLY = (f"--canonicalize={NO_PATTERNS}",)
 
 
 class PipelineError(FoldcheckError):

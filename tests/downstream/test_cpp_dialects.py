@@ -87,8 +87,9 @@ def test_examples_become_valid_programs_of_other_types(opt22, examples):
     valid = [each for each in engine.fold_with(programs, ()) if isinstance(each, Program)]
     assert rest == []
     assert len(valid) > 0.8 * len(programs) > 200
-    types = {value.type.text for program in valid for value in program.entry.arguments}
-    assert {"tensor<2xf32>", "tensor<2x2xi16>", "tensor<i8>"} <= types
+    types = {value.type for program in valid for value in program.entry.arguments}
+    assert {"f32", "i16", "i1"} <= {type.element.text for type in types}
+    assert {(), (2,), (2, 2)} <= {type.shape for type in types}
 
 
 def test_a_target_that_the_examples_lack_gets_a_hint(opt22, examples):

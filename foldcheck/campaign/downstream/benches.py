@@ -58,10 +58,10 @@ def _judge_lowered(judge: Judge, lowering: Lowering, before: Program, after: Pro
     left, lowered = first.left | second.left, first.lowered | second.lowered
     if judgement.verdict is Verdict.UNCHANGED:
         return Judgement(Verdict.PROVED)
-    if judgement.verdict is Verdict.UNSUPPORTED and left:
-        blocker = judgement.blocker if judgement.blocker in left else min(left)
-        if judgement.blocker in (None, blocker):
-            return judgement._replace(reason=left[blocker], blocker=blocker)
+    if judgement.verdict is Verdict.UNSUPPORTED and left and judgement.blocker in (None, *left):
+        # A constant such as a shape stays only because the op that uses it does.
+        blocker = min(left, key=lambda name: ("const" in name, name != judgement.blocker, name))
+        return judgement._replace(reason=left[blocker], blocker=blocker)
     if judgement.counterexample and lowered:
         note = (
             f"the fold and the lowering of {', '.join(sorted(lowered))} disagree: "

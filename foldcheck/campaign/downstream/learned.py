@@ -95,7 +95,7 @@ def _ops(learning: Learning, engine: Engine) -> list[type[Op]]:
         targets, instances = _from_xdsl(targets)
     if seeds := _seeds(learning.examples, targets, engine):
         instances |= varied(seeds, engine)
-    return op_classes({name: some for name, some in instances.items() if not _has_generator(name)})
+    return op_classes(instances)
 
 
 def _has_generator(name: str) -> bool:
@@ -140,10 +140,11 @@ def _seeds(files: Sequence[str], targets: Sequence[str], engine: TextEngine) -> 
     seeds: dict[str, dict[str, Program]] = {}
     for op in _example_ops(files, engine):
         is_wanted = _matching([op.name], targets) if targets else op.dialect not in _SCAFFOLDING
+        is_served = op.dialect in registry.dialect_names() and _has_generator(op.name)
         is_closed = len(inputs_of(op)) == len(op.operands) and not any(
             isinstance(value, SymbolAttr) for value in op.attributes.values()
         )
-        if is_wanted and is_closed and not _has_generator(op.name):
+        if is_wanted and is_closed and not is_served:
             single = alone(op, literal_places(op))
             if len(seeds.setdefault(op.name, {})) < _MAX_SEEDS_PER_OP:
                 seeds[op.name][str(single)] = single

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 from foldcheck.campaign.downstream.single_ops import (
     alone,
     inputs_of,
+    is_folded_away,
     is_literal,
     literal_places,
     the_op,
 )
 from foldcheck.dialects import registry
-from foldcheck.engines.pipelines import DEFAULT, without_patterns
+from foldcheck.engines.pipelines import FOLDS_ONLY
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Block, Operation, Program, Type, Value, programs_in, read_operations
@@ -104,14 +105,12 @@ class Lowering:
                 self._deaths[_form(single)].append(answer)
         bodies = {t: _body(single, spared[t] or answers[single]) for t, single in singles.items()}
         good = [text for text, body in bodies.items() if isinstance(body, Body)]
-        folded = self.engine.fold_with([singles[t] for t in good], without_patterns(DEFAULT))
+        good = [text for text in good if the_op(singles[text]).operands]
+        folded = self.engine.fold_with([singles[t] for t in good], FOLDS_ONLY)
         for text, answer in zip(good, folded, strict=True):
-            op = the_op(singles[text])
-            left = [o.name for o in answer.function.walk()] if isinstance(answer, Program) else []
-            if op.operands and op.name not in left:
-                bodies[text] = (
-                    f"the lowering of {op.name} only repeats its fold; declare its meaning"
-                )
+            if is_folded_away(singles[text], answer):
+                name = the_op(singles[text]).name
+                bodies[text] = f"the lowering of {name} only repeats its fold; declare its meaning"
         self._bodies.update(bodies)
 
     def _certain_death(self, form: _Form) -> Failure | None:
@@ -153,7 +152,7 @@ class Lowering:
             replaced.update(zip(op.results, end.operands, strict=True))
             symbols.update(body.program.symbols)
             result.carriers.update(body.carriers)
-            result.lowered.add(op.name)
+            result.lowered.update([] if is_literal(op) else [op.name])
         block.operations = operations + block.operations[-1:]
 
     def _find(self, op: Operation) -> tuple[Sequence[int], Body] | str:

@@ -49,3 +49,9 @@ def alone(op: Operation, kept: Collection[int] = ()) -> Program:
 
 def the_op(single: Program) -> Operation:
     return single.entry.operations[-2]
+
+
+def is_folded_away(single: Program, after: object) -> bool:
+    """Whether the op is missing from `after`, which is what an engine made of it."""
+    left = [op.name for op in after.function.walk()] if isinstance(after, Program) else []
+    return the_op(single).name not in left

@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from foldcheck.campaign.downstream.single_ops import alone, literal_places, the_op
+from foldcheck.campaign.downstream.single_ops import alone, is_folded_away, literal_places, the_op
 from foldcheck.campaign.edits.types import retyped
+from foldcheck.engines.pipelines import FOLDS_ONLY
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.ir import (
     Attribute,
@@ -34,6 +35,7 @@ _ELEMENTS = [
     for name in ["i8", "f32", "i32", "i1", "i16", "f16", "i64", "bf16", "f64", "index"]
 ]
 _COMMON_SHAPES = ((2,), (2, 2), (1,), ())
+_MAX_TRIVIAL = 2
 _TRIED_PER_ROUND = 2400
 _LEAST_TRIED_PER_OP = 40
 _MOST_TRIED_PER_OP = 200
@@ -46,7 +48,20 @@ def varied(seeds: Instances, engine: TextEngine) -> Instances:
     for vary in (_other_elements, _other_settings):
         more = _valid_variants(found, vary, engine)
         found = {name: _distinct([*found[name], *more[name]]) for name in found}
-    return _without_picky(found, engine)
+    return _with_few_trivial(_without_picky(found, engine), engine)
+
+
+def _with_few_trivial(found: Instances, engine: TextEngine) -> Instances:
+    """Varying makes many that fold by their types alone, such as a cast to the same type."""
+    singles = [single for some in found.values() for single in some]
+    gone = set()
+    for single, after in zip(singles, engine.fold_with(singles, FOLDS_ONLY), strict=True):
+        if single.entry.arguments and is_folded_away(single, after):
+            gone.add(single)
+    return {
+        name: [s for s in some if s not in gone] + [s for s in some if s in gone][:_MAX_TRIVIAL]
+        for name, some in found.items()
+    }
 
 
 def _without_picky(found: Instances, engine: TextEngine) -> Instances:
