@@ -14,7 +14,7 @@ from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.verdicts import Counterexample, Judgement, Verdict
 
-_PLACE = re.compile(r"^.*?:\d+:\d+: ")
+_PLACE = re.compile(r"^(?:.*?:)?\d+:\d+: ")
 
 
 class Place(NamedTuple):

@@ -82,8 +82,12 @@ class SearchTask(Task):
     """If not, what the search learns may depend on how long each verdict took."""
 
     def run(self) -> Harvest:
-        # Ops and their results refer to each other, so the last batch is still in memory.
-        gc.collect()
+        harvest = self._search()
+        # Ops and their results refer to each other, so only the collector frees a batch.
+        gc.collect(1)
+        return harvest
+
+    def _search(self) -> Harvest:
         bench, harvest, hits = self.setup.bench(), Harvest(), []
         drawn = list(self._draw(bench.engine, harvest))
         trials = bench.run([each.program for each in drawn])

@@ -81,7 +81,9 @@ def source_class(op: Operation) -> str:
 
 
 def constant_class(op: Operation) -> str:
-    value = op.attributes.get("value")
+    types = [result.type for result in op.results]
+    typed = (a for a in op.attributes.values() if getattr(a, "type", None) in types)
+    value = next(typed, None)
     if op.name.endswith(".poison"):
         return "poison"
     if isinstance(value, SparseAttr):

@@ -1,5 +1,6 @@
 """The command line. Only `argparse` is imported until a command is known."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -23,3 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    finally:
+        if argv is None:
+            # The process is about to end, and need not search its heap for cycles first.
+            gc.freeze()

@@ -25,7 +25,7 @@ Progress = Callable[[Report, float | None], None]
 """Told the report so far, and the share of the work that is done."""
 
 DEFAULT_OUT = ".foldcheck/findings"
-_GC_THRESHOLDS = (200_000, 3, 3)
+_GC_THRESHOLDS = (600_000, 2, 10)
 
 
 class Ledger:
