@@ -131,4 +131,6 @@ def mul_chain(
         maps[:2] = maps[1], maps[0]
     operands = inner.other, rewriter.constant(DenseAttr((bits,), type), type), op.operands[2]
     attributes = {**op.attributes, "indexing_maps": ArrayAttr(tuple(maps))}
-    return rewriter.create(op.name, operands, [op.result.type], attributes, op.clone().regions).result
+    return rewriter.create(
+        op.name, operands, [op.result.type], attributes, op.clone().regions
+    ).result
