@@ -17,6 +17,8 @@ from foldcheck.dialects import registry
 from foldcheck.ir import Operation, Program
 from foldcheck.protocol.verdicts import Verdict
 
+_ELEMENT_CLASSES = ("i1", "index", "wide integer", "float", "tiny float")
+
 
 @dataclass(frozen=True)
 class Cause:
@@ -70,7 +72,7 @@ def _graph(trial: Trial, ops: list[Operation], traits: set[Trait]) -> object:
         # Shrinking cannot always reach the plainest type where shapes constrain each other.
         traits = set(filter(_survives_shapes, traits))
     elif len(ops) > 1:
-        traits = {trait for trait in traits if trait[-1] not in ("i1", "index", "wide integer")}
+        traits = {trait for trait in traits if trait[-1] not in _ELEMENT_CLASSES}
         if trial.symptom == "poison":
             # A family of patterns keeps flags by one rule, whatever the order of its ops.
             return sorted(trait for trait in traits if trait[1] != "uses")

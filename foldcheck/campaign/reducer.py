@@ -9,9 +9,9 @@ from typing import NamedTuple
 from foldcheck.campaign.edits import CUTS, POLISHES, Pass
 from foldcheck.campaign.edits.draft import Draft
 from foldcheck.campaign.edits.parts import Part, parts
+from foldcheck.campaign.edits.soundness import oddities
 from foldcheck.campaign.traits import computing_ops
 from foldcheck.campaign.trials import Bench, Trial, internal_error
-from foldcheck.dialects import registry
 from foldcheck.engines.steps import first_wrong_step
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Failure
@@ -56,11 +56,11 @@ class Reduction:
 
     def _candidates(self, program: Program, first: int) -> Iterator[_Candidate]:
         # Starting at the pass that last got somewhere spares the earlier ones a retry per step.
-        allowed = _misfits(program)
+        allowed = oddities(program)
         for offset in range(len(self._passes)):
             stage = (first + offset) % len(self._passes)
             for candidate in self._passes[stage](program):
-                if self._is_new(candidate) and _misfits(candidate) <= allowed:
+                if self._is_new(candidate) and oddities(candidate) <= allowed:
                     yield _Candidate(candidate, stage)
             if stage == len(CUTS) - 1 and self.best.verdict is not Verdict.HANG:
                 yield from (_Candidate(part.program, 0, part) for part in parts(program))
@@ -130,18 +130,6 @@ class Reduction:
             size, best = len(computing_ops(program)), len(computing_ops(self.best.before))
             if size <= best and self._is_new(program):
                 self._splices.append(_Candidate(program, 0))
-
-
-def _misfits(program: Program) -> set[str]:
-    """The ops that break their declarations. MLIR's verifier lets some such nonsense through."""
-    names = set()
-    for op in program.function.walk():
-        if declared := registry.lookup(op.name):
-            try:
-                declared(op).check()
-            except Exception:  # A check may rely on what a verifier has promised.
-                names.add(op.name)
-    return names
 
 
 def reduce(bench: Bench, reductions: Sequence[Reduction], deadline: float = math.inf) -> None:

@@ -7,6 +7,7 @@ from itertools import cycle
 from random import Random
 from typing import TYPE_CHECKING
 
+from foldcheck.campaign.edits.soundness import oddities
 from foldcheck.campaign.results import Place
 from foldcheck.campaign.search import Batch, Drawn, Source
 from foldcheck.campaign.setup import Setup
@@ -146,9 +147,12 @@ class Mutated(Source):
 
     def programs(self, engine: Engine, batch: Batch, random: Random) -> Iterator[Drawn]:
         grammar, discards = Grammar.for_engine((), engine), 0
-        for place, original in cycle(self.originals):
+        originals = [(place, program, oddities(program)) for place, program in self.originals]
+        for place, original, allowed in cycle(originals):
             try:
                 mutant = near_misses(original, SeededDraw(random.getrandbits(64)), grammar)
+                if not oddities(mutant) <= allowed:
+                    raise Discard
             except Discard:
                 if (discards := discards + 1) > _MAX_DISCARDS:
                     return

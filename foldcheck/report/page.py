@@ -14,7 +14,7 @@ h1 { font-size: 1.5rem; color: var(--good) } h1.failed, h3 { color: var(--bad) }
 h3 { font-size: 1rem; margin: 0 } p { margin: .3rem 0; overflow-wrap: anywhere }
 article { border-top: 1px solid var(--line); padding: 1rem 0 }
 pre { background: #8881; padding: .6rem .8rem; margin: .4rem 0; overflow-x: auto; font-size: 13px }
-.sides { display: flex; flex-wrap: wrap; gap: 0 1rem } .sides div { flex: 1 26rem; min-width: 0 }
+.sides { display: flex; flex-wrap: wrap; gap: 0 1rem } .sides div { flex: 1 auto; max-width: 100% }
 small { opacity: .7 } table { border-collapse: collapse; display: block; overflow-x: auto }
 th, td { padding: .1rem .7rem; border-bottom: 1px solid var(--line); text-align: left }
 .numbers :is(th, td) + * { text-align: right; font-variant-numeric: tabular-nums }

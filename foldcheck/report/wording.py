@@ -15,7 +15,8 @@ _MAX_PLACES = 3
 
 
 def title(finding: Finding) -> str:
-    subject = finding.rule or ", ".join(finding.ops) or f"@{finding.before.name}"
+    ops = [name for name in finding.ops if not name.endswith(".yield")]
+    subject = finding.rule or ", ".join(ops) or f"@{finding.before.name}"
     return f"{finding.kind}: {subject}"
 
 
