@@ -123,6 +123,7 @@ _NEW_ATTRIBUTES = [
         (r"arith\..*", "roundingmode", 19),
         (r"arith\..*", "isExact", 22),
         (r"(tensor|memref)\.expand_shape", "static_output_shape", OUTPUT_SHAPE),
+        (r"memref\.subview", "static_zero_offset", 17),
         (r"tensor\.splat", "dynamicSizes", 18),
         (r"linalg\.(batch_)?matmul", "indexing_maps", 21),
         (r"linalg\.map", "init", MAP_TAKES_OUTPUT),
@@ -148,7 +149,7 @@ DEFAULT_ATTRIBUTES = {
 }
 """Some releases print these, and others leave them out."""
 
-_UNWRITABLE_OPS = {"memref.assume_alignment": ALIGNED_RESULT}
+_UNWRITABLE_OPS = {"memref.assume_alignment": ALIGNED_RESULT, "memref.transpose": STRIDED_LAYOUTS}
 _FIRST_FLOATS = ("f16", "bf16", "f32", "f64")
 
 

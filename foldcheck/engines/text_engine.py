@@ -31,6 +31,7 @@ _NEW_SIGNATURE = "the signature changed"
 # MLIR's verifier accepts these, and its parser does not.
 _UNREADABLE_FORMS = {
     "a constant of dynamic shape": re.compile(r"dense<[^<>]*+> : tensor<[\dx]*[?*]"),
+    "a number of a shaped type": re.compile(r"value = -?[0-9][\w.+-]*+ : (?:vector|tensor)<"),
     "an affine expression with the least 64-bit integer": re.compile(
         r"affine_(?:map|set)<(?:[^<>]|(?<=-)>|>=)*?9223372036854775808"
     ),

@@ -108,3 +108,9 @@ def test_an_unknown_pass_or_version_gets_one_message(monkeypatch):
     monkeypatch.setattr(support, "version", lambda _: "0.40.1")
     with pytest.raises(FoldcheckError, match=r"supports xDSL 0\.75, and not 0\.40\.1; run `pip"):
         support.installed_version()
+
+
+def test_a_memory_space_comes_back_as_it_was_written():
+    type = "memref<2xi8, 1>"
+    program = function(f'"func.return"(%x) : ({type}) -> ()', f"%x: {type}", f"({type}) -> {type}")
+    assert make_engine("xdsl").fold([program])[0].same_as(program)

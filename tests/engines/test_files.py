@@ -286,3 +286,18 @@ def test_input_that_exhausts_the_parser_is_no_finding(opt22, save):
     wide = ADD.replace("i8", "vector<1000000000xi8>")
     rows = fold_file(save(f"{deep}\n// -----\n{wide}"), opt22)
     assert [outcome(row.after) for row in rows] == ["unsupported"] * 2
+
+
+@pytest.mark.parametrize(
+    ("release", "pipeline", "type", "op"),
+    [
+        (15, "--arith-expand", "vector<2xi8>", "ceildivui"),
+        (22, "--canonicalize", "tensor<?xi8>", "xori"),
+    ],
+)
+def test_output_that_verifies_and_does_not_parse_is_invalid(
+    tool, save, release, pipeline, type, op
+):
+    text = f"func.func @f(%x: {type}) -> {type} {{ %r = arith.{op} %x, %x : {type} return %r : {type} }}"  # noqa: E501
+    (row,) = fold_file(save(text), tool(f"mlir-opt-{release}"), pipeline)
+    assert (row.after.verdict, row.after.reason[-16:]) == ("invalid", "cannot read back")

@@ -3,6 +3,7 @@
 import re
 import traceback
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
@@ -34,7 +35,13 @@ from foldcheck.engines.xdsl import VERSION
 from foldcheck.engines.xdsl.building import module_from
 from foldcheck.engines.xdsl.dialects import context, dialect_named, op_named, universe
 from foldcheck.engines.xdsl.isolation import isolated
-from foldcheck.engines.xdsl.syntax import for_xdsl, generic_text, is_held_exactly, parse_module
+from foldcheck.engines.xdsl.syntax import (
+    for_xdsl,
+    generic_text,
+    is_held_exactly,
+    parse_module,
+    parse_value,
+)
 from foldcheck.errors import suggestion
 from foldcheck.ir import FloatAttr, FloatType, IntegerType, Program, Type, print_operation
 from foldcheck.protocol.engine import Failure
@@ -82,6 +89,13 @@ class XdslEngine(TextEngine):
     def source(self, program: Program) -> str:
         ops = (program.function, *program.symbols.values())
         return "".join([print_operation(for_xdsl(op)) for op in ops])
+
+    def matched(self, before: Program, after: Program | None) -> Program | Failure:
+        if after and after.type is not before.type:
+            with suppress(ParseError):
+                if parse_value(after.type.text) == parse_value(before.type.text):
+                    return Failure(Verdict.UNSUPPORTED, f"xDSL spells {before.type} otherwise")
+        return super().matched(before, after)
 
     def is_pass(self, name: str) -> bool:
         return name in universe().all_passes

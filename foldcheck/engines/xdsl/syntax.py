@@ -31,7 +31,11 @@ class _ExactPrinter(Printer):
         if is_dense and isinstance(attribute.get_element_type(), builtin.AnyFloat):  # type: ignore[attr-defined]
             self.print_string(f'dense<"0x{attribute.data.data.hex()}"> : ')  # type: ignore[attr-defined]
             attribute = attribute.get_type()  # type: ignore[attr-defined]
-        super().print_attribute(attribute)
+        if isinstance(attribute, builtin.MemRefType) and str(attribute).endswith(" : i64>"):
+            # MLIR leaves out the type of a memory space, and types are compared by their text.
+            self.print_string(str(attribute).removesuffix(" : i64>") + ">")
+        else:
+            super().print_attribute(attribute)
 
     def print_float(self, value: float, type: builtin.AnyFloat) -> None:
         self.print_string(f"0x{type.pack((value,))[::-1].hex()}")
