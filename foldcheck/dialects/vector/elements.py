@@ -121,7 +121,7 @@ class ByList(Positioned):
     def draw_depth(cls, builder: Builder, rank: int) -> int:
         if rank < 2 or not builder.draw.chance(0.5):
             return rank - (rank == 1 and builder.draw.chance(0.05))
-        return builder.draw.pick([*range(1, rank)] * 8 + [0])
+        return 0 if builder.draw.chance(0.05) else builder.draw.integer(1, rank - 1)
 
     @classmethod
     def draw_place(
@@ -272,7 +272,7 @@ class ByOperand(Positioned):
             return None
         if builder.draw.chance(0.2):
             return builder.constant(I32, builder.draw.integer(-1, dims[0].extent))
-        return index_below(builder, dims[0].extent, odd=0.4)
+        return index_below(builder, dims[0].extent, odd=0.3)
 
 
 class ExtractElement(ByOperand, name="vector.extractelement"):

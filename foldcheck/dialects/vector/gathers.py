@@ -20,7 +20,7 @@ from foldcheck.dialects.vector.accesses import Access, Place, every_position
 from foldcheck.dialects.vector.base import RankedVector
 from foldcheck.dialects.vector.counting import Step
 from foldcheck.dialects.vector.drawing import Vectors, mask_of, produced, since
-from foldcheck.dialects.vector.masking import Draft, Maskable, unspecified_where_off
+from foldcheck.dialects.vector.masking import Draft, Maskable, both_on, unspecified_where_off
 from foldcheck.dialects.vector.shapes import (
     Dim,
     dims_of,
@@ -42,7 +42,7 @@ from foldcheck.ir import (
     Value,
     dense_attr,
 )
-from foldcheck.terms import FALSE, Int, Lane, Position, Shaped, Term, any_of
+from foldcheck.terms import Int, Lane, Position, Shaped, Term, any_of
 from foldcheck.terms.shaped import same
 
 _Offsets = Vectors(is_integer, min_rank=1)
@@ -114,10 +114,8 @@ class Gather(Indexed, Maskable, name="vector.gather"):
     ) -> Shaped:
         place = self.located(ctx, base, indices, offsets)
         outer = self.outer_mask(ctx, run_shape(ctx, self.out))
-        if outer is None:
-            return self.read(ctx, base, place, mask, other)
-        both = Shaped(mask.shape, lambda at: outer.at(at).select(mask.at(at), Int(FALSE)))
-        return unspecified_where_off(ctx, outer, self.read(ctx, base, place, both, other))
+        value = self.read(ctx, base, place, both_on(outer, mask), other)
+        return value if outer is None else unspecified_where_off(ctx, outer, value)
 
     @classmethod
     def draft(cls, builder: Builder, masked: bool) -> Draft:

@@ -20,7 +20,7 @@ from foldcheck.dialects.vector.drawing import mask_of, produced, since
 from foldcheck.dialects.vector.shapes import Dims, dims_of, is_scalable
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Attribute, Block, Operation, Type, Value
-from foldcheck.terms import TRUE, Datum, Int, Lane, Position, Shaped
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Position, Shaped
 from foldcheck.terms.shaped import index
 
 ON = Int(TRUE)
@@ -39,6 +39,12 @@ class Draft(NamedTuple):
 
 def is_on(mask: Shaped | None, at: Position) -> Int:
     return ON if mask is None else mask.at(at)
+
+
+def both_on(outer: Shaped | None, own: Shaped | None) -> Shaped | None:
+    if outer is None or own is None:
+        return outer or own
+    return Shaped(own.shape, lambda at: outer.at(at).select(own.at(at), Int(FALSE)))
 
 
 class Maskable(VectorOp):

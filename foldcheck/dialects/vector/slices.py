@@ -16,13 +16,13 @@ from foldcheck.dialects.vector.base import RankedVector, VectorOp
 from foldcheck.dialects.vector.drawing import Vectors, earlier, leaf, produced
 from foldcheck.dialects.vector.shapes import Dim, dims_of, either, is_element, run_shape, vector_of
 from foldcheck.ir import Attribute, Operation, Value, integer_attr, integer_list, integers_of
-from foldcheck.terms import Lane, Position, Shaped
+from foldcheck.terms import Lane, Position, Shaped, Term
 from foldcheck.terms.shaped import index, inside
 
 _Row = Vectors(min_rank=1, max_rank=1)
 
 
-def _shifted(source: Shaped, offsets: Sequence[int], shape: Sequence[int]) -> Shaped:
+def shifted(source: Shaped, offsets: Sequence[int | Term], shape: Sequence[int]) -> Shaped:
     def lane(at: Position) -> Lane:
         moved = [i + offset for i, offset in zip(at, offsets, strict=False)]
         found: Lane = source.at((*moved, *at[len(moved) :]))
@@ -31,7 +31,7 @@ def _shifted(source: Shaped, offsets: Sequence[int], shape: Sequence[int]) -> Sh
     return Shaped(shape, lane)
 
 
-def _overlaid(part: Shaped, dest: Shaped, offsets: Sequence[int]) -> Shaped:
+def overlaid(part: Shaped, dest: Shaped, offsets: Sequence[int | Term]) -> Shaped:
     leading = len(dest.shape) - len(part.shape)
     shape = (*[index(1)] * leading, *part.shape)
 
@@ -88,7 +88,7 @@ class ExtractStridedSlice(StridedSlice, name="vector.extract_strided_slice"):
         )
 
     def meaning(self, ctx: Context, source: Shaped) -> Shaped:
-        return _shifted(source, self.offsets, run_shape(ctx, self.out))
+        return shifted(source, self.offsets, run_shape(ctx, self.out))
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
@@ -160,7 +160,7 @@ class InsertStridedSlice(StridedSlice, name="vector.insert_strided_slice"):
         )
 
     def meaning(self, ctx: Context, part: Shaped, dest: Shaped) -> Shaped:
-        return _overlaid(part, dest, self.offsets)
+        return overlaid(part, dest, self.offsets)
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
@@ -220,7 +220,7 @@ class ScalableExtract(ScalableSlice, name="vector.scalable.extract"):
     source, out = operand(_Row), result(_Row)
 
     def meaning(self, ctx: Context, source: Shaped) -> Shaped:
-        return _shifted(source, [self.located(ctx, self.out, source)], run_shape(ctx, self.out))
+        return shifted(source, [self.located(ctx, self.out, source)], run_shape(ctx, self.out))
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
@@ -235,7 +235,7 @@ class ScalableInsert(ScalableSlice, name="vector.scalable.insert"):
     out = result(T)
 
     def meaning(self, ctx: Context, part: Shaped, dest: Shaped) -> Shaped:
-        return _overlaid(part, dest, [self.located(ctx, self.part, dest)])
+        return overlaid(part, dest, [self.located(ctx, self.part, dest)])
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:

@@ -8,6 +8,7 @@ from foldcheck.dialects import (
     Context,
     Integers,
     Kind,
+    Unit,
     attribute,
     instance_of,
     operand,
@@ -22,12 +23,11 @@ from foldcheck.dialects.runtime.memory import MemRef
 from foldcheck.dialects.vector import transfer_plans
 from foldcheck.dialects.vector.base import ScalarOrVector, Vector
 from foldcheck.dialects.vector.counting import Masks
-from foldcheck.dialects.vector.masking import ON, Draft, Maskable
+from foldcheck.dialects.vector.masking import ON, Draft, Maskable, both_on
 from foldcheck.dialects.vector.shapes import UNIT, dims_of, either, lane_at, run_shape
 from foldcheck.dialects.vector.storage import Base, Bases, faults, lanes_of, scalars_from, type_of
 from foldcheck.dialects.vector.transfer_plans import Axes, axes_of, mask_order
 from foldcheck.ir import INDEX, AffineMap, Operation, TensorType, Value
-from foldcheck.ir import UNIT as UNIT_ATTRIBUTE
 from foldcheck.terms import FALSE, Datum, Int, Lane, Position, Shaped, Term, all_of, any_of
 from foldcheck.terms.shaped import index, inside, position
 
@@ -65,7 +65,7 @@ class Window(NamedTuple):
 class Transfer(Maskable):
     permutation_map = attribute(instance_of(AffineMap))
     in_bounds = attribute(Integers)
-    mask_in_vector_order = attribute(Kind({UNIT_ATTRIBUTE: True}.get), default=False)
+    mask_in_vector_order = attribute(Kind(Unit.read), default=False)
     """Marks the masks of MLIR 15, which do not follow the order of the base's dimensions."""
 
     def fits(
@@ -95,7 +95,7 @@ class Transfer(Maskable):
         """The window, with all that makes the transfer undefined noted."""
         axes, shape = axes_of(self.permutation_map) or (), run_shape(ctx, vector)
         order = self._order(axes)
-        mask = mask or self.outer_mask(ctx, [shape[n] for n in order] or [1])
+        mask = both_on(self.outer_mask(ctx, [shape[n] for n in order] or [1]), mask)
         view, start, poison = scalars_from(base, indices)
         every = (*axes, *range(len(indices), len(start)))
         window = Window(view, start, every, position(shape), mask, order)
