@@ -111,3 +111,9 @@ def _is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_a_crash_that_does_not_repeat_is_held_against_no_function(wrapped, tmp_path):
+    once = tmp_path / "once"
+    engine = make_engine(wrapped(f"[ -e {once} ] || {{ touch {once}; kill -SEGV $$; }}; real"))
+    assert list(map(outcome, engine.fold(BATCH))) == ["folded"] * 4

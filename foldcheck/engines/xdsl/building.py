@@ -6,6 +6,7 @@ from functools import lru_cache
 from xdsl import ir
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.irdl import IRDLOperation
+from xdsl.utils.exceptions import ParseError
 
 from foldcheck.engines.xdsl.dialects import context
 from foldcheck.engines.xdsl.syntax import exact_text, parse_module, parse_value
@@ -19,7 +20,7 @@ def module_from(text: str) -> ModuleOp:
         operations = read_operations(text)
         if all(op.name == "func.func" for op in operations):
             return ModuleOp(_Builder().operations(operations))
-    except (ReadError, KeyError):
+    except (ReadError, ParseError, KeyError):
         pass
     return parse_module(text)
 
