@@ -22,6 +22,11 @@ class Recipe(NamedTuple):
     steps: Sequence[Step] = ()
     builder: type[FunctionBuilder] = FunctionBuilder
 
+    @property
+    def dialect(self) -> str:
+        """That of the first op."""
+        return self.steps[0][0].partition(".")[0]
+
 
 _T = TypeVar("_T")
 _ANY_OP: Step = ("", ())
@@ -83,14 +88,11 @@ class RecipeDraw(Draw):
         return cast(_T, op)
 
 
-def chain(grammar: Grammar, others: Sequence[Recipe], random: Random) -> Recipe:
-    """Two or three linked ops. Rules cluster on a few ops, so those of `others` come up often."""
-    steps: list[Step] = [(random.choice(grammar.ops).name, ())]
+def chain(first: str, random: Random) -> Recipe:
+    """Two or three linked ops. An op often has a rule with itself."""
+    steps: list[Step] = [(first, ())]
     for _ in range(random.choice((1, 1, 2))):
         steps.append(steps[-1] if random.random() < 0.12 else _ANY_OP)
-    if others and random.random() < 0.5:
-        names = [name for name, _ in random.choice(others).steps]
-        steps[0] = random.choice(names), ()
     return Recipe(steps, LinkedBuilder)
 
 

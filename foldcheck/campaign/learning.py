@@ -1,72 +1,19 @@
-"""What a search learns: which rewrites the engine has, and the recipes that led to each."""
+"""Guesses which rules an engine used, from the ops that went and those that came."""
 
-from __future__ import annotations
-
-from collections import Counter
-from dataclasses import dataclass, field
-from random import Random
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from foldcheck.campaign.traits import computing_ops, constant_class, is_constant
 from foldcheck.ir import Operation, Program, Value
 
-if TYPE_CHECKING:
-    from foldcheck.strategies.recipes import Recipe
+_MAX_OPS_OF_A_REWRITE = 3
 
 
 class Rewrite(NamedTuple):
-    """A guess at one of the engine's rules, from the ops that went and those that came."""
+    """`kind` is `chain`, `single`, `constants` or `identity`."""
 
     kind: str
     ops: tuple[str, ...]
     made: tuple[str, ...] = ()
-
-
-# The effort that each kind gets. Chains have the most ways to go wrong, and are met least.
-_SHARES = {"chain": 12, "single": 3, "constants": 2, "identity": 1}
-_EXAMPLES = 6
-_MAX_OPS_OF_A_REWRITE = 3
-
-
-@dataclass
-class Lessons:
-    """What one task saw. For each rewrite, `seen` has the effort spent, in ordinary programs."""
-
-    seen: Counter[Rewrite] = field(default_factory=Counter)
-    examples: dict[Rewrite, Recipe] = field(default_factory=dict)
-
-    def note(self, rewrite: Rewrite, recipe: Recipe | None, effort: int) -> None:
-        self.seen[rewrite] += effort
-        if recipe and _length(recipe) <= _length(self.examples.get(rewrite, recipe)):
-            self.examples[rewrite] = recipe
-
-
-class Guide:
-    """The lessons of all tasks so far. Its size is bounded by the engine's rewrites."""
-
-    def __init__(self) -> None:
-        self.seen: Counter[Rewrite] = Counter()
-        self._examples: dict[Rewrite, list[Recipe]] = {}
-
-    def learn(self, lessons: Lessons) -> None:
-        self.seen.update(lessons.seen)
-        for rewrite, recipe in lessons.examples.items():
-            kept = [recipe, *self._examples.get(rewrite, ())]
-            if len(kept) > _EXAMPLES:
-                kept.remove(max(reversed(kept), key=_length))
-            self._examples[rewrite] = kept
-
-    def parents(self, random: Random, count: int) -> list[Recipe]:
-        """Examples to vary, drawn so that the rewrites of a kind tend to be tried equally often."""
-        if not self._examples:
-            return []
-        weights = [_SHARES[rewrite.kind] / (10 + self.seen[rewrite]) for rewrite in self._examples]
-        picked = random.choices(list(self._examples.values()), weights, k=count)
-        return [random.choice(examples) for examples in picked]
-
-
-def _length(recipe: Recipe) -> int:
-    return len(recipe.steps)
 
 
 def changes(ops: list[Operation], after: Program) -> tuple[set[str], list[Rewrite]]:

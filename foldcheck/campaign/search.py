@@ -6,13 +6,14 @@ import gc
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from foldcheck.campaign.causes import Cause, causes_within
-from foldcheck.campaign.learning import Guide, Rewrite, changes
+from foldcheck.campaign.guide import Advice, Guide, effort_of
+from foldcheck.campaign.learning import Rewrite, changes
 from foldcheck.campaign.results import Place, Sample
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Harvest, Task
@@ -32,8 +33,6 @@ _LARGEST_BATCH = 3000
 _MAX_SECONDS_PER_TASK = 5
 _PROGRAMS_PER_PARENT = 8
 _MAX_REDRAWS = 8
-_EFFORT_IF_DEAR = 30
-_SECONDS_PER_EFFORT = 1e-3
 _MAX_SAMPLES = 400
 # How many hits of a cause a search takes before it steers away, and the least share it lets by.
 _PATIENCE = {Verdict.WRONG: (24, 1 / 8), Verdict.INVALID: (8, 1 / 16), Verdict.HANG: (0, 1 / 256)}
@@ -64,11 +63,9 @@ class Source(ABC):
 
 
 class Batch(NamedTuple):
-    """`parents` are recipes that led to rare rewrites."""
-
     seed: str
     indices: range
-    parents: Sequence[Recipe]
+    advice: Advice
 
 
 @dataclass(kw_only=True)
@@ -91,12 +88,12 @@ class SearchTask(Task):
         bench, harvest, hits = self.setup.bench(), Harvest(), []
         drawn = list(self._draw(bench.engine, harvest))
         trials = bench.run([each.program for each in drawn])
-        ended = 0.0 if self.must_repeat else time.thread_time()
+        ended = time.thread_time()
         for trial, (_, recipe, place) in zip(trials, drawn, strict=True):
             if trial.verdict is Verdict.REJECTED and self.source.may_be_invalid:
                 continue
-            began, ended = ended, 0.0 if self.must_repeat else time.thread_time()
-            _count(trial, recipe, ended - began, harvest)
+            began, ended = ended, time.thread_time()
+            _count(trial, recipe, None if self.must_repeat else ended - began, harvest)
             if trial.verdict.is_finding:
                 hits.append(Hit(trial, place))
             if time.time() > self.last_call:
@@ -139,24 +136,20 @@ def _shares_let_by(memory: Memory) -> dict[Cause, float]:
     return shares
 
 
-def _count(trial: Trial, recipe: Recipe | None, seconds: float, harvest: Harvest) -> None:
+def _count(trial: Trial, recipe: Recipe | None, seconds: float | None, harvest: Harvest) -> None:
     tally, verdict, ops = harvest.tally, trial.verdict, computing_ops(trial.before)
     tally.count(trial)
     names = {op.name for op in ops}
     for name in names:
         tally.by_op[name, verdict] += 1
+    rewrites: list[Rewrite] = []
     if trial.after and verdict is not Verdict.UNCHANGED:
         names, rewrites = changes(ops, trial.after)
-        # A proof with a reason is of an input that is never defined, whose like can show nothing.
-        is_telling = verdict is not Verdict.PROVED or not trial.reason
-        is_dear = verdict.is_finding or "limit" in (trial.reason or "")
-        effort = max(_EFFORT_IF_DEAR if is_dear else 1, int(seconds / _SECONDS_PER_EFFORT))
-        for rewrite in rewrites:
-            harvest.lessons.note(rewrite, recipe if is_telling and not is_dear else None, effort)
     elif not verdict.is_finding:
-        return
+        names = set()
     for name in names:
         tally.rewritten[name] += 1
+    harvest.lessons.note(trial, recipe, rewrites, effort_of(trial, len(ops), seconds))
 
 
 class Limits(NamedTuple):
@@ -202,7 +195,7 @@ class Search(Plan):
             size = min(size, max(_FIRST_BATCH // 4, int(self._rate * seconds)))
         indices = self.indices[self._issued : self._issued + size]
         seed = f"{self._seed}/{indices.start}"
-        parents = self._guide.parents(Random(seed), size // _PROGRAMS_PER_PARENT)
+        advice = self._guide.advice(Random(seed), size // _PROGRAMS_PER_PARENT)
         task = SearchTask(
             self._tasks,
             self._setup,
@@ -210,7 +203,7 @@ class Search(Plan):
             self._limits.deadline,
             is_part_of_long_job=self._tasks > 0 and left > 2 and len(self.indices) > 5000,
             source=self._source.part(self._tasks),
-            batch=Batch(seed, indices, parents),
+            batch=Batch(seed, indices, advice),
             last_call=self._last_call,
             must_repeat=self._is_counted,
         )
@@ -239,7 +232,7 @@ class Search(Plan):
         # The best recent rate, since a task that met a new cause spent its time on shrinking.
         self._rate = max(0.8 * self._rate, count / (now - self._started.pop(task.number)))
         self.done += count
-        self._rewrites.update(harvest.lessons.seen)
+        self._rewrites.update(harvest.lessons.efforts)
         self._causes.update(sighting.cause for sighting in harvest.sightings)
         if len(self.curve) > _MAX_SAMPLES:
             del self.curve[1::2]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import cycle
+from itertools import accumulate, cycle
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -25,6 +25,9 @@ from foldcheck.strategies.recipes import Recipe, RecipeDraw, chain, follow, sing
 if TYPE_CHECKING:
     from foldcheck.campaign.downstream.learned import Learning
 
+_SHARE_MIXED = 0.25
+_FIRST_WEIGHT = 7.0
+_MANY_OPS = 12
 _MAX_DISCARDS = 2000
 _ORIGINALS_PER_TASK = 48
 
@@ -41,13 +44,19 @@ class Generated(Source):
         return sorted({op.name for op in ops if op.operand_fields or op.region_fields})
 
     def programs(self, engine: Engine, batch: Batch, random: Random) -> Iterator[Drawn | Exception]:
-        whole, grammars = _grammars(self, engine)
+        whole, parts = _grammars(self, engine)
         by_name = {op.name: op for op in (*whole.ops, *whole.producers)}
         targets = {op.name for op in whole.ops}
-        failures = 0
+        parents, known = batch.advice
+        weights = list(accumulate(_weight(part, known.get(name)) for name, part in parts.items()))
+        grammars, failures = list(parts.values()), 0
         while failures < _MAX_DISCARDS:
             failures += 1
-            grammar, recipe = _aim(whole, random.choice(grammars), batch.parents, random)
+            (part,) = random.choices(grammars, cum_weights=weights)
+            recipe = _aim(part, parents, random)
+            # Most rules stay within a dialect, so most programs do too.
+            own = parts.get(recipe.dialect, whole) if recipe.steps else part
+            grammar = whole if recipe.steps and random.random() < _SHARE_MIXED else own
             draw = RecipeDraw(random, by_name, recipe)
             try:
                 program = follow(grammar, draw) if recipe.steps else grammar.program(draw)
@@ -67,17 +76,23 @@ class Generated(Source):
         )
 
 
-def _aim(
-    whole: Grammar, part: Grammar, parents: Sequence[Recipe], random: Random
-) -> tuple[Grammar, Recipe]:
+def _weight(part: Grammar, learnt: float | None) -> float:
+    """A dialect of a few ops has few programs to try."""
+    return (learnt or _FIRST_WEIGHT) * min(len(set(part.ops)), _MANY_OPS)
+
+
+def _aim(part: Grammar, parents: Sequence[Recipe], random: Random) -> Recipe:
     way = random.random()
-    if way < 0.18:
-        return part, single_op(part, random)
-    if way < 0.36:
-        return part, Recipe()
-    if way < 0.62 or not parents:
-        return part, chain(part, parents, random)
-    return whole, varied(random.choice(parents), parents, random)
+    if way < 0.14:
+        return single_op(part, random)
+    if way < 0.3:
+        return Recipe()
+    if way < 0.46 or not parents:
+        return chain(random.choice(part.ops).name, random)
+    if way < 0.58:
+        # Rules cluster on a few ops.
+        return chain(random.choice(random.choice(parents).steps)[0], random)
+    return varied(random.choice(parents), parents, random)
 
 
 def generated(targets: Sequence[str], examples: Sequence[str], setup: Setup) -> Generated:
@@ -91,11 +106,8 @@ def generated(targets: Sequence[str], examples: Sequence[str], setup: Setup) -> 
 
 
 @lru_cache(maxsize=4)
-def _grammars(source: Generated, engine: Engine) -> tuple[Grammar, list[Grammar]]:
-    """The grammar of all the ops, and those to draw new programs from.
-
-    Most rewrites stay within a dialect, so most programs do too.
-    """
+def _grammars(source: Generated, engine: Engine) -> tuple[Grammar, dict[str, Grammar]]:
+    """The grammar of all the ops, and that of each dialect."""
     ops = [op for name in source.ops if (op := registry.lookup(name))]
     ops += source.learning.ops(engine) if source.learning else []
     by_dialect: dict[str, list[type[Op]]] = {}
@@ -104,13 +116,8 @@ def _grammars(source: Generated, engine: Engine) -> tuple[Grammar, list[Grammar]
     others = [op for name in by_dialect for op in registry.all_ops(name) if op not in ops]
     known = engine.known_ops([op.name for op in others if op.can_generate])
     producers = [op for op in others if op.name in known]
-    whole = Grammar.for_engine(ops, engine, producers)
-    if len(by_dialect) == 1:
-        return whole, [whole]
-    grammars = [whole] * len(by_dialect)
-    for own in by_dialect.values():
-        grammars += [Grammar.for_engine(own, engine, producers)] * round(len(own) ** 0.5)
-    return whole, grammars
+    parts = {name: Grammar.for_engine(own, engine, producers) for name, own in by_dialect.items()}
+    return Grammar.for_engine(ops, engine, producers), parts
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from foldcheck.campaign.learning import Lessons
+from foldcheck.campaign.guide import Lessons
 from foldcheck.campaign.results import Finding, Place, Result, Tally
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.triage import Hit, Memory, Sighting, triage

@@ -1,0 +1,115 @@
+"""What a search learns: the engine's rewrites, recipes that led to each, and what programs cost."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import TYPE_CHECKING, NamedTuple
+
+from foldcheck.campaign.learning import Rewrite
+from foldcheck.campaign.trials import Trial
+from foldcheck.protocol.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from foldcheck.strategies.recipes import Recipe
+
+# The effort that each kind gets. Chains have the most ways to go wrong, and are met least.
+_SHARES = {"chain": 12, "single": 4, "constants": 1, "identity": 1}
+_EXAMPLES = 6
+
+# Efforts are milliseconds. A run that must repeat cannot read a clock, and goes by these.
+_EFFORT_PER_OP = 0.12
+_EFFORT_TO_JUDGE = {Verdict.UNCHANGED: 0.0, Verdict.PROVED: 0.4}
+_EFFORT_TO_SAMPLE = 5.0
+_EFFORT_AT_LIMIT = 30.0
+
+
+def effort_of(trial: Trial, ops: int, seconds: float | None) -> float:
+    """`seconds` is what the verdict took. A finding has its shrinking still to come."""
+    if trial.verdict.is_finding or "limit" in (trial.reason or ""):
+        least = _EFFORT_AT_LIMIT
+    else:
+        least = _EFFORT_TO_JUDGE.get(trial.verdict, _EFFORT_TO_SAMPLE) if seconds is None else 0
+    return _EFFORT_PER_OP * (1 + ops) + max(least, 1000 * (seconds or 0))
+
+
+@dataclass
+class Lessons:
+    """What one task saw: the effort spent on each rewrite, and on the programs of each dialect."""
+
+    efforts: dict[Rewrite, float] = field(default_factory=dict)
+    examples: dict[Rewrite, Recipe] = field(default_factory=dict)
+    programs: Counter[str] = field(default_factory=Counter)
+    spent: dict[str, float] = field(default_factory=dict)
+
+    def note(
+        self, trial: Trial, recipe: Recipe | None, rewrites: list[Rewrite], effort: float
+    ) -> None:
+        if recipe:
+            dialect = recipe.dialect
+            self.programs[dialect] += 1
+            self.spent[dialect] = self.spent.get(dialect, 0) + effort
+        # A proof with a reason is of an input that is never defined, whose like can show nothing.
+        is_idle = trial.verdict is Verdict.PROVED and trial.reason
+        for rewrite in rewrites:
+            self.efforts[rewrite] = self.efforts.get(rewrite, 0) + effort
+            if recipe and not is_idle and effort < _EFFORT_AT_LIMIT:
+                self.examples[rewrite] = min(
+                    recipe, self.examples.get(rewrite, recipe), key=_length
+                )
+
+
+class Advice(NamedTuple):
+    """For one task: recipes to vary, and how often to draw a new program from each dialect."""
+
+    parents: Sequence[Recipe]
+    weights: Mapping[str, float]
+
+
+class Guide:
+    """The lessons of all tasks so far. Its size is bounded by the engine's rewrites.
+
+    It shares out time, and not programs: a loop nest can cost as much as fifty scalar chains.
+    """
+
+    def __init__(self) -> None:
+        self._total = Lessons()
+        self._examples: dict[Rewrite, list[Recipe]] = {}
+
+    def learn(self, lessons: Lessons) -> None:
+        total = self._total
+        total.programs.update(lessons.programs)
+        for dialect, effort in lessons.spent.items():
+            total.spent[dialect] = total.spent.get(dialect, 0) + effort
+        for rewrite, effort in lessons.efforts.items():
+            total.efforts[rewrite] = total.efforts.get(rewrite, 0) + effort
+        for rewrite, recipe in lessons.examples.items():
+            kept = [recipe, *self._examples.get(rewrite, ())]
+            if len(kept) > _EXAMPLES:
+                kept.remove(max(reversed(kept), key=_length))
+            self._examples[rewrite] = kept
+
+    def advice(self, random: Random, count: int) -> Advice:
+        """A dialect's time grows with its rewrites, and within it the least tried come first."""
+        total, kinds = self._total, Counter[str]()
+        needs: dict[str, dict[Rewrite, float]] = {}
+        for rewrite, examples in self._examples.items():
+            dialect, share = examples[0].dialect, _SHARES[rewrite.kind]
+            kinds[dialect] += share
+            needs.setdefault(dialect, {})[rewrite] = share / (10 + total.efforts[rewrite])
+        weights = {
+            dialect: (50 + kinds[dialect]) ** 0.5 * (programs + 10) / (total.spent[dialect] + 10)
+            for dialect, programs in total.programs.items()
+        }
+        parents = []
+        drawn = random.choices([*needs], [weights[d] for d in needs], k=count) if needs else ()
+        for dialect, times in Counter(drawn).items():
+            picked = random.choices([*needs[dialect]], [*needs[dialect].values()], k=times)
+            parents += [random.choice(self._examples[rewrite]) for rewrite in picked]
+        return Advice(parents, weights)
+
+
+def _length(recipe: Recipe) -> int:
+    return len(recipe.steps)
