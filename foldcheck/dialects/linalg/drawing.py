@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from foldcheck.dialects import Discard, registry
+from foldcheck.dialects import Builder, Discard, registry
 from foldcheck.dialects.constraints import is_fixed_integer, is_float, is_scalar, width_of
 from foldcheck.dialects.fields import SEGMENTS
 from foldcheck.dialects.tensor.drawing import Drawing, Extents, root
@@ -11,6 +11,7 @@ from foldcheck.ir import (
     I32,
     Attribute,
     Block,
+    FloatType,
     IntArrayAttr,
     Operation,
     Shape,
@@ -40,8 +41,20 @@ def anchor(
     element: Callable[[Type], bool] = is_scalar,
 ) -> Value:
     """The operand that the others are drawn to fit."""
-    wanted = Containers("tensor", "memref", min_rank=ranks[0], max_rank=ranks[1], element=element)
-    return drawing.source(wanted, *producers, "linalg.fill")
+    return drawing.source(_Operands(*ranks, element), *producers, "linalg.fill")
+
+
+class _Operands(Containers):
+    """As often floats as integers, where the op computes with them."""
+
+    def __init__(self, low: int, high: int | None, element: Callable[[Type], bool]) -> None:
+        super().__init__("tensor", "memref", min_rank=low, max_rank=high, element=element)
+        self.computes = element is is_number
+
+    def draw(self, builder: Builder) -> Type:
+        type = super().draw(builder)
+        is_float_type = self.computes and builder.draw.chance(0.35)
+        return type.with_element(builder.element(is_float)) if is_float_type else type
 
 
 class Loops:
@@ -67,8 +80,8 @@ class Loops:
         """Often one constant throughout, since most rewrites of inputs look for that."""
         drawing, builder = self.drawing, self.drawing.builder
         keyword, (shape, extents) = type_of(self.value).keyword, self.form(axes)
-        if keyword == "tensor" and drawing.draw.chance(0.5):
-            scalar = builder.constant(element)
+        if keyword == "tensor" and drawing.draw.chance(0.6):
+            scalar = builder.constant(element, _drawn_factor(drawing, element))
             bits = scalar.owner and getattr(scalar.owner.attributes["value"], "bits", None)
             if bits is not None and None not in shape and not drawing.draw.chance(0.3):
                 return builder.constant(tensor_type(shape, element), bits)
@@ -92,6 +105,13 @@ class Loops:
         makers = [self.input] * (len(maps) - 1) + [self.output]
         rows = enumerate(zip(makers, maps, elements, strict=True))
         return [self.value if n == place else make(axes, type) for n, (make, axes, type) in rows]
+
+
+def _drawn_factor(drawing: Drawing, type: Type) -> int | None:
+    """At times a number that real programs scale by, where the usual constants are edge cases."""
+    if isinstance(type, FloatType) and drawing.draw.chance(0.7):
+        return type.format.encode(drawing.draw.pick((2.0, 0.5, 4.0, 0.25, 3.0, 0.1)))
+    return drawing.draw.integer(2, 5) if is_number(type) and drawing.draw.chance(0.3) else None
 
 
 def emit(

@@ -35,7 +35,7 @@ _FUNCTIONS = {
     "floor": _Function(1, "math.floor"),
 }
 _ONLY_READ = "exp log reciprocal round sqrt rsqrt square tanh erf div_unsigned powf select"
-_KINDS = ("mul", "add", "mul", "add", "mul", "sub", "max", "min", "div", "negf", "abs")
+_KINDS = ("mul", "add", "mul", "add", "mul", "sub", "mul", "max", "min", "div", "negf")
 
 
 def _applied(
@@ -93,7 +93,7 @@ def _kind_attribute(kind: str) -> Attribute:
 
 
 class Elementwise(Structured, name="linalg.elementwise"):
-    weight = 20
+    weight = 28
     kind = attribute(AnyAttribute)
     indexing_maps = attribute(IndexingMaps, default=None)
 
@@ -106,8 +106,10 @@ class Elementwise(Structured, name="linalg.elementwise"):
         value = anchor(drawing, cls.name, cls.name, cls.name, "linalg.mul", element=is_number)
         on_floats, earlier = is_float(value.type.element), made_by(value, cls.name)
         kinds = [kind for kind in _KINDS if on_floats or _FUNCTIONS[kind].on_integers]
-        if earlier and draw.chance(0.7):
+        if earlier and draw.chance(0.8):
             kinds = [kind for kind in kinds if _kind_attribute(kind) == earlier.attributes["kind"]]
+        elif value.owner and (named := value.owner.name.removeprefix("linalg.")) in kinds:
+            kinds = [named]
         kind = draw.pick(kinds)
         function, rank = _FUNCTIONS[kind], type_of(value).rank
         count, place = rank + draw.chance(0.1), draw.below(function.arity)

@@ -43,7 +43,7 @@ def drawn_axes(drawing: Drawing, axes: Axes, *, drops: float = 0) -> Axes:
     """The same loops, at times in another order, and each left out with the chance `drops`."""
     draw = drawing.draw
     if draw.chance(0.3):
-        axes = [axes[n] for n in draw.permutation(len(axes))]
+        axes = [axes[n] for n in draw.permutation(len(axes))] if len(axes) > 2 else axes[::-1]
     return [axis for axis in axes if not draw.chance(drops)]
 
 

@@ -59,6 +59,10 @@ class Containers(Constraint):
 
     def draw(self, builder: Builder) -> Type:
         type = self.ranked[-1 if builder.draw.chance(0.25) else 0].draw(builder)
+        assert isinstance(type, ShapedType)
+        if type.rank == 2 and builder.draw.chance(0.25):
+            # Only where extents are equal does a mix-up of dimensions pass the verifier.
+            type = type.with_shape([builder.draw.integer(2, 3)] * 2)
         return with_drawn_layout(builder, type) if isinstance(type, MemRefType) else type
 
 

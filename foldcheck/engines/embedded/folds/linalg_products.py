@@ -12,7 +12,6 @@ from foldcheck.ir import (
     AffineVariable,
     ArrayAttr,
     Attribute,
-    DenseAttr,
     FloatFormat,
     FloatType,
     OpaqueAttr,
@@ -129,7 +128,7 @@ def mul_chain(
     maps = list(outer.maps)
     if outer.is_constant_first and not moves_maps:
         maps[:2] = maps[1], maps[0]
-    operands = inner.other, rewriter.constant(DenseAttr((bits,), type), type), op.operands[2]
+    operands = inner.other, rewriter.constant(bits, type), op.operands[2]
     attributes = {**op.attributes, "indexing_maps": ArrayAttr(tuple(maps))}
     return rewriter.create(
         op.name, operands, [op.result.type], attributes, op.clone().regions
