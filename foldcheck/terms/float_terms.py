@@ -16,7 +16,8 @@ from foldcheck.terms.logic import by_serial
 from foldcheck.terms.term import FALSE, Primitive, Term, constant, literal, node
 
 _COMMUTATIVE = ("add", "mul", "max", "min")
-_COSTLY = ("add", "mul", "div", "sqrt", "fma")
+_ROUNDS_TWICE_SAFELY = ("add", "mul", "div", "sqrt")
+_COSTLY = (*_ROUNDS_TWICE_SAFELY, "fma")
 
 
 class FloatPrimitive(Primitive):
@@ -70,6 +71,7 @@ def _operation(name: str, layout: Layout) -> Primitive:
         hard=name in _COSTLY,
         commutative=name in _COMMUTATIVE or name == "fma",
     ).between(layout, layout)
+    op.rebuild = lambda old, *args: operate(name, layout, *args)
     if name in float_smt.OPERATIONS:
         op.solved_as(partial(float_smt.operate, name, layout), layout)
     return op
@@ -145,7 +147,9 @@ def _sign_change(name: str, layout: Layout) -> Primitive:
             return changed
         return f"(ite (= {size} {literal(0, layout.width)}) {bits} {changed})"
 
-    return FloatPrimitive(name, compute, smt).between(layout, layout)
+    op = FloatPrimitive(name, compute, smt).between(layout, layout)
+    op.rebuild = lambda old, bits: (negate if name == "negate" else absolute)(layout, bits)
+    return op
 
 
 def _unsigned(layout: Layout, bits: Term) -> Term:
@@ -168,25 +172,28 @@ def absolute(layout: Layout, bits: Term) -> Term:
 
 @cache
 def _size_test(layout: Layout) -> Primitive:
-    return FloatPrimitive(
+    op = FloatPrimitive(
         "exceeds",
         lambda term, bits: layout.packed(bits) > term.value,
         lambda term, bits: (
             f"(bvugt {float_smt.packed(layout, bits)} {literal(term.value, layout.width)})"
         ),
         boolean=True,
-    ).between(layout, None)
+    )
+    op.rebuild = lambda old, bits: exceeds(layout, bits, old.value)
+    return op.between(layout, None)
 
 
 def exceeds(layout: Layout, bits: Term, packed: int) -> Term:
     """Whether the packed magnitude is above this one."""
-    return node(_size_test(layout), (_unsigned(layout, bits),), 1, packed)
+    bits = _unsigned(layout, bits)
+    if (source := _widened_from(layout, bits)) and packed == layout.top + 1:
+        return is_nan(source, bits.args[0])
+    return node(_size_test(layout), (bits,), 1, packed)
 
 
 def is_nan(layout: Layout, bits: Term) -> Term:
     bits = _unsigned(layout, bits)
-    if source := _widened_from(layout, bits):
-        return is_nan(source, bits.args[0])
     if layout.nan is None or (layout.is_ieee and bits.op is _from_integer(layout)):
         return FALSE
     if layout.format.nans == "negative-zero":
@@ -220,6 +227,7 @@ def at_most(layout: Layout, a: Term, b: Term) -> Term:
 def _conversion(source: Layout, target: Layout, mode: str) -> Primitive:
     how = ("convert", source, target, mode)
     op = FloatPrimitive("convert", computing(partial(_exact, *how), *how), None)
+    op.rebuild = lambda old, bits: convert(source, target, bits, mode)
     if source.format.has_zero and target.is_ieee:
         op.solved_as(partial(float_smt.convert, source, target, mode), target)
     elif source.format.has_zero and target.format.has_zero:
@@ -235,6 +243,21 @@ def _widened_from(layout: Layout, bits: Term) -> Layout | None:
     return None
 
 
+def _is_far_finer(wide: Layout, narrow: Layout) -> bool:
+    """Whether a basic operation on `narrow` values may be rounded to `wide` first, unnoticed."""
+    spare = (narrow.lowest_exponent - narrow.places) - (wide.lowest_exponent - wide.places)
+    is_finer = wide.places >= 2 * narrow.places + 3 and spare >= 2 * narrow.places + 2
+    return is_finer and narrow.is_ieee and wide.holds(narrow)
+
+
+def _narrowed(wide: Layout, narrow: Layout, bits: Term) -> Term | None:
+    """The same value in the narrow format, if it is known to have it."""
+    if bits.known is None and _widened_from(wide, _without_sign(wide, bits)) is not narrow:
+        return None
+    there = convert(wide, narrow, bits)
+    return there if convert(narrow, wide, there) is bits else None
+
+
 def convert(source: Layout, target: Layout, bits: Term, mode: str = "even") -> Term:
     """`mode` is `even`, `away`, `up`, `down` or `zero`."""
     if source is target:
@@ -244,6 +267,10 @@ def convert(source: Layout, target: Layout, bits: Term, mode: str = "even") -> T
     is_symmetric = source.has_negative_zero and target.is_ieee and mode not in ("up", "down")
     if is_symmetric and bits.op is _sign_change("negate", source):
         return negate(target, convert(source, target, bits.args[0], mode))
+    if mode == "even" and bits.op.name in _ROUNDS_TWICE_SAFELY and _is_far_finer(source, target):
+        operands = [x for arg in bits.args if (x := _narrowed(source, target, arg)) is not None]
+        if len(operands) == len(bits.args) and bits.op is _operation(bits.op.name, source):
+            return operate(bits.op.name, target, *operands)
     op = _conversion(source, target, "even" if target.holds(source) else mode)
     return node(op, (bits,), target.width)
 

@@ -9,6 +9,7 @@ from foldcheck.ir.attributes import element_text
 
 _MAX_WHOLE = 10**16
 _FEW_DIGITS = 6
+_NARROW = 8
 
 
 def float_text(type: FloatType, bits: int) -> str:
@@ -24,7 +25,8 @@ def _decimal(type: FloatType, bits: int) -> str:
     if value.denominator == 1 and abs(value) < _MAX_WHOLE:
         return f"{value}.0"
     decimal = Context(_FEW_DIGITS).divide(value.numerator, value.denominator)
-    if decimal != value:
+    # In the narrowest formats, one digit would round to a value that is far from it.
+    if decimal != value and type.width > _NARROW:
         tries = (Context(n).divide(value.numerator, value.denominator) for n in count(1))
         nearest = type.format.encode(value)
         decimal = next(d for d in tries if type.format.encode(Fraction(d)) == nearest)

@@ -17,8 +17,10 @@ from foldcheck.terms.float_edges import edge_floats
 from foldcheck.terms.float_layout import layout_of
 from foldcheck.terms.integers import edge_integers
 
-BINARY = [f"arith.{n}f" for n in ["add", "sub", "mul", "div", "rem", "maximum", "minimum"]] + ["math.copysign"]
-UNARY = ["arith.negf"] + [f"math.{n}" for n in ["absf", "ceil", "floor", "trunc", "round", "roundeven", "sqrt"]]
+BINARY = [f"arith.{n}f" for n in ("add", "sub", "mul", "div", "rem", "maximum", "minimum")]
+BINARY += ["math.copysign"]
+UNARY = [f"math.{n}" for n in ("absf", "ceil", "floor", "trunc", "round", "roundeven", "sqrt")]
+UNARY += ["arith.negf"]
 PLAIN_LOWERING = ["--convert-math-to-llvm", "--convert-to-llvm", "--reconcile-unrealized-casts"]
 NARROW = [name for name, format in FLOAT_FORMATS.items() if format.width <= 8]
 

@@ -182,3 +182,22 @@ def test_the_identities_of_terms_keep_every_value(type):
         checked("mul", checked("mul", x, b), a)
     for a, b in itertools.product(operands[:8], repeat=2):
         checked("fma", x, a, b)
+
+
+@pytest.mark.parametrize(
+    ("narrow", "wide", "skipped"),
+    [("f8E5M2", "f16", True), ("bf16", "f32", True), ("f8E4M3", "bf16", False)],
+)
+def test_a_detour_through_a_finer_format_is_skipped_only_if_harmless(narrow, wide, skipped):
+    narrow, wide = LAYOUTS[narrow], LAYOUTS[wide]
+    x, y, blank = (unknown(Symbol(n, f.width)) for n, f in enumerate((narrow, narrow, wide)))
+    rows = np.arange(1 << 16, dtype=np.uint64)
+    given = {x: rows >> 8, y: rows * 40503 % (1 << narrow.width)}
+    for name in ("add", "mul", "div"):
+        operands = [float_terms.convert(narrow, wide, v) for v in (x, y)]
+        exact = float_terms.operate(name, wide, *operands)
+        ours, plain = (float_terms.convert(wide, narrow, v) for v in (exact, blank))
+        given[blank] = evaluate(ordered([exact]), given.get)[exact]
+        values = evaluate(ordered([ours, plain]), given.get)
+        assert (values[ours] == values[plain]).all()
+        assert (ours is float_terms.operate(name, narrow, x, y)) == skipped

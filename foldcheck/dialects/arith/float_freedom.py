@@ -3,13 +3,14 @@
 Approximation is judged by `oracles/relaxed.py`, which runs both sides again in a mode of its own.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Literal
 
 from foldcheck.dialects import Context
-from foldcheck.terms import FALSE, Primitive, Symbol, Term, unknown
+from foldcheck.terms import FALSE, Primitive, Symbol, Term, any_of, unknown
 from foldcheck.terms.float_layout import Layout
 from foldcheck.terms.float_terms import FloatPrimitive, is_nan
 from foldcheck.terms.floats import Float
@@ -64,6 +65,20 @@ def either_zero(ctx: Context, x: Float) -> Float:
     value = (x.is_zero & choose(ctx, 1, "zero", x.value)).select((-x).value, x.value)
     free = is_nan(x.layout, value) if x.free is x.is_nan else x.free
     return Float(x.layout, value, x.poison, free, x.payload)
+
+
+def or_signalled(ctx: Context, result: Float, operands: Sequence[Float]) -> Term:
+    """An op that ignores a quiet NaN may still give NaN for a signalling one (C8)."""
+    if not ctx.lenient or ctx.side == "after":
+        return result.value
+    signals = any_of(
+        x.free | (x.is_nan & ~x.value.extract(x.layout.places - 1, 1))
+        for x in operands
+        if x.layout.is_ieee
+    )
+    if signals is not FALSE:
+        signals &= ctx.contested("C8") & choose(ctx, 1, "C8")
+    return signals.select(result.like(math.nan).value, result.value)
 
 
 def forbidden(flags: Flags, lanes: Sequence[Float]) -> Term:

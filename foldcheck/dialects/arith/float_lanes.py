@@ -185,21 +185,9 @@ def _number_wins(
             other = float_terms.operate(opposite, work, a.value, b.value)
             value = (zeros & freedom.choose(ctx, 1, "zeros", value)).select(other, value)
         value = a.is_nan.select(b.value, b.is_nan.select(a.value, value))
-        if ctx.lenient:
-            signals = any_of([_may_signal(ctx, x) for x in operands])
-            value = signals.select(a.like(float("nan")).value, value)
-        return value
+        return freedom.or_signalled(ctx, Float(work, value), operands)
 
     return finished(ctx, computed(ctx, extremum, operands), operands, flags)
-
-
-def _may_signal(ctx: Context, x: Float) -> Term:
-    """When `x` is a signalling NaN that makes the result NaN (C8)."""
-    if not x.layout.is_ieee or x.is_nan is FALSE or ctx.side == "after":
-        return FALSE
-    is_quiet = x.value.extract(x.layout.places - 1, 1)
-    signals = x.free | (x.is_nan & ~is_quiet)
-    return signals if signals is FALSE else signals & ctx.contested("C8") & ctx.choice(1, "C8")
 
 
 def reduction(

@@ -1,5 +1,6 @@
 """Library functions on lanes: within a few ulps of the true value, and exact at special points."""
 
+import math
 from collections.abc import Sequence
 
 from foldcheck.dialects import Context
@@ -19,7 +20,7 @@ _FEW_FACTORS = (4, 16, 64, 256)
 
 def one_nan(x: Float) -> Float:
     """`x` with every NaN made the same, since the solver knows nothing of a library function."""
-    return Float(x.layout, x.is_nan.select(x.like(float("nan")).value, x.value), x.poison)
+    return Float(x.layout, x.is_nan.select(x.like(math.nan).value, x.value), x.poison)
 
 
 def _is_one(x: Float) -> Term:
@@ -43,7 +44,10 @@ def call(ctx: Context, name: str, operands: Sequence[Float], flags: Flags = NO_F
     value = freedom.approximate(ctx, exact, name, *[x.value for x in plain])
     if freedom.is_tolerant(ctx):
         value = freedom.near(exact.layout, value, freedom.tolerance(exact.layout, TOLERANCE, flags))
-    result = Float(exact.layout, special.select(exact.value, value), exact.poison)
+    value = special.select(exact.value, value)
+    if name == "pow":
+        value = freedom.or_signalled(ctx, Float(exact.layout, value), operands)
+    result = Float(exact.layout, value, exact.poison)
     return floats.finished(ctx, result, operands, flags)
 
 

@@ -146,7 +146,7 @@ def flushing(op: Operation, constants: Adaptor) -> Answer:
 
     def compute(*values: Number) -> Number:
         return _OPERATIONS[op.name](
-            *[0.0 * _stand_in(x) if abs(x) < smallest else x for x in values]
+            *[0.0 * _stand_in(x) if -smallest < x < smallest else x for x in values]
         )
 
     return fold_numbers(op, compute, *constants)

@@ -74,7 +74,7 @@ def float_self_extreme(op: Operation, constants: Adaptor) -> Answer:
 @fold("arith.negf")
 def float_double_negation(op: Operation, constants: Adaptor) -> Answer:
     inner = producer(op.operands[0], "arith.negf")
-    return inner and inner.operands[0]
+    return inner.operands[0] if inner else None
 
 
 @fold("arith.cmpf")
@@ -123,4 +123,4 @@ def multiply_by_reciprocal(op: Operation, rewriter: Rewriter, needs_flag: bool =
 @planted("truncf-chain", "two truncf become one, which rounds once where they rounded twice")
 def one_rounding_for_two(op: Operation, rewriter: Rewriter) -> Answer:
     inner = producer(op.operands[0], op.name)
-    return inner and rewriter.create(op.name, inner.operands, [op.result.type]).result
+    return rewriter.create(op.name, inner.operands, [op.result.type]).result if inner else None
