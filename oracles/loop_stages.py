@@ -14,7 +14,9 @@ def by_loop_plans(judge: Callable[[LoopPlan], Judgement], thorough: bool = True)
     best = judge(first)
     if not first.was_cut or best.verdict in _SETTLED:
         return best
-    if not thorough and (best.verdict is Verdict.TESTED or not first.counted_loop_was_cut):
+    is_too_large = (best.reason or "").startswith("its meaning takes")
+    is_enough = best.verdict is Verdict.TESTED or is_too_large or not first.counted_loop_was_cut
+    if is_enough and not thorough:
         return best
     plans = [LoopPlan("induction", thorough)] if first.counted_loop_was_cut else []
     for plan in (*plans, LoopPlan("long", thorough)):

@@ -214,13 +214,17 @@ def constant_range(builder: Builder, width: int, unsigned: bool = False) -> tupl
         return lower, lower + trips * step - draw.below(step), step
     eighth = max(1 << width >> 3, 1)
     least = 0 if unsigned else -(1 << (width - 1))
-    lower, upper = (least + draw.below(8) * eighth + draw.pick((0, 0, 1, -1)) for _ in "lu")
+    top = least + (1 << width) - 1
+    lower, upper = (least + draw.below(8) * eighth + draw.pick((0, 0, 1, 2)) for _ in "lu")
+    # MLIR takes the least index for a dynamic entry, which costs some folds seconds.
+    if width == INDEX.width and not draw.chance(0.05):
+        least, lower, upper = least + 1, lower + 1, upper + 1
     if lower > upper and not draw.chance(0.3):
         lower, upper = upper, lower
     step = 1 if draw.chance(0.05) else -(-abs(upper - lower) // max(trips, 1))
     step = max(1, min(step, (1 << (width - 1)) - 1))
     # The last increment is undefined if it overflows, so the range mostly leaves room for it.
-    excess = lower + -(-(upper - lower) // step) * step - (least + (1 << width) - 1)
+    excess = lower + -(-(upper - lower) // step) * step - top
     shift = max(0, min(excess, lower - least)) if lower < upper and not draw.chance(0.05) else 0
     return lower - shift, upper - shift, step
 

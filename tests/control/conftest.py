@@ -1,0 +1,45 @@
+import pytest
+
+from foldcheck.dialects import Discard, registry
+from foldcheck.oracles.refinement import Options, judge
+from foldcheck.strategies.draws import SeededDraw
+from foldcheck.strategies.grammar import Grammar
+from tests.support import parse
+
+_DECLARATIONS = """
+func.func private @use(i32)
+func.func private @get() -> i32
+func.func private @touch(memref<4xi32>)
+"""
+
+
+@pytest.fixture
+def compare(opt22):
+    """Judges two bodies of a function with one signature."""
+
+    def run(signature, before, after, **options):
+        sides = [
+            parse(f"func.func @f{signature} {{\n{b}\n}}{_DECLARATIONS}") for b in (before, after)
+        ]
+        return judge(*sides, Options(**options))
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def generated():
+    """Gives seeded programs of some dialects or ops, within what an engine reads."""
+
+    def run(engine, targets, count):
+        ops = [op for op in registry.all_ops() if op.name.startswith(tuple(targets))]
+        known = engine.known_ops([op.name for op in ops])
+        grammar = Grammar.for_engine([op for op in ops if op.name in known], engine)
+        programs = []
+        for seed in range(count):
+            try:
+                programs.append(grammar.program(SeededDraw(seed)))
+            except Discard:
+                continue
+        return programs
+
+    return run

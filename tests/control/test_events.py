@@ -1,0 +1,93 @@
+import pytest
+
+USE_X, USE_Y = '"test.use"(%x) : (i32) -> ()\n', '"test.use"(%y) : (i32) -> ()\n'
+ARGUMENTS = "(%x: i32, %y: i32, %c: i1)"
+PLUS_ZERO = "%z = arith.constant 0 : i32\n%s = arith.addi %x, %z : i32\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (USE_X, USE_Y),
+        (USE_X, ""),
+        ("", USE_X),
+        (USE_X + USE_Y, USE_Y + USE_X),
+        (USE_X, USE_X + USE_X),
+        (USE_X, '"test.other"(%x) : (i32) -> ()\n'),
+        (USE_X, '"test.use"(%x) {flag} : (i32) -> ()\n'),
+        (f"scf.if %c {{ {USE_X} }}\n", USE_X),
+        ("func.call @use(%x) : (i32) -> ()\n", ""),
+        ('cf.assert %c, "no"\n', ""),
+        (f'cf.assert %c, "no"\n{USE_X}', f'{USE_X}cf.assert %c, "no"\n'),
+        (USE_X, "%p = ub.poison : i32\n" + USE_X.replace("%x", "%p")),
+        ('"a.region"() ({"a.end"(%x) : (i32) -> ()}) : () -> ()\n',
+         '"a.region"() ({"a.end"(%y) : (i32) -> ()}) : () -> ()\n'),
+    ],
+)  # fmt: skip
+def test_a_change_of_events_is_wrong(compare, before, after):
+    assert compare(ARGUMENTS, f"{before}return", f"{after}return").verdict == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("%p = ub.poison : i32\n" + USE_X.replace("%x", "%p"), USE_X),
+        (
+            f"scf.if %c {{ {USE_X} }} else {{ {USE_Y} }}\n",
+            "%s = arith.select %c, %x, %y : i32\n" + USE_X.replace("%x", "%s"),
+        ),
+        (f'cf.assert %c, "no"\nscf.if %c {{ {USE_X} }}\n', f'cf.assert %c, "no"\n{USE_X}'),
+    ],
+)
+def test_the_same_events_on_other_paths_are_proved(compare, before, after):
+    assert compare(ARGUMENTS, f"{before}return", f"{after}return").verdict == "proved"
+
+
+def test_two_calls_may_give_two_values(compare):
+    calls = "%a = func.call @get() : () -> i32\n%b = func.call @get() : () -> i32\n"
+    judgement = compare("() -> i32", f"{calls}return %a : i32", f"{calls}return %b : i32")
+    assert judgement.verdict == "wrong"
+
+
+@pytest.mark.parametrize(("given", "verdict"), [("%m", "wrong"), ("%other", "proved")])
+def test_a_call_may_write_only_what_it_can_reach(compare, given, verdict):
+    start = f"""
+        %i = arith.constant 0 : index
+        %m = memref.alloca() : memref<4xi32>
+        memref.store %x, %m[%i] : memref<4xi32>
+        func.call @touch({given}) : (memref<4xi32>) -> ()
+    """
+    before = f"{start}%r = memref.load %m[%i] : memref<4xi32>\nreturn %r : i32"
+    signature = "(%x: i32, %other: memref<4xi32>) -> i32"
+    assert compare(signature, before, f"{start}return %x : i32").verdict == verdict
+
+
+def test_an_op_that_the_engine_has_registered_gives_no_finding(compare):
+    judgement = compare(ARGUMENTS, f"{USE_X}return", "return", is_registered=lambda name: True)
+    assert (judgement.verdict, judgement.blocker) == ("unsupported", "test.use")
+
+
+def test_a_registered_op_blocks_a_proof_only_where_it_is_touched(compare):
+    signature, store = "(%x: i32, %p: !llvm.ptr)", "llvm.store {}, %p : i32, !llvm.ptr\nreturn"
+    before = PLUS_ZERO + store.format("%s")
+    assert compare(signature, before, store.format("%x")).verdict == "proved"
+    for after in ("return", PLUS_ZERO + store.format("%z")):
+        judgement = compare(signature, before, after)
+        assert (judgement.verdict, judgement.blocker) == ("unsupported", "llvm.store")
+
+
+def test_a_pure_op_with_no_meaning_may_be_merged_but_not_hoisted(compare):
+    signature, odd = ARGUMENTS + " -> i32", "arith.divui %x, %y {odd} : i32\n"
+    once = f"%a = {odd}return %a : i32"
+    assert compare(signature, f"%b = {odd}{once}", once).verdict == "proved"
+    guarded = f"""%r = scf.if %c -> i32 {{ %a = {odd} scf.yield %a : i32 }}
+        else {{ scf.yield %x : i32 }}\nreturn %r : i32"""
+    hoisted = f"%a = {odd}%r = arith.select %c, %a, %x : i32\nreturn %r : i32"
+    assert compare(signature, guarded, hoisted).verdict == "unsupported"
+
+
+def test_branching_on_poison_is_no_refinement_of_selecting(compare):
+    select = "%p = ub.poison : i1\n%s = arith.select %p, %x, %y : i32\n" + USE_X + "return"
+    branch = "%p = ub.poison : i1\ncf.cond_br %p, ^a, ^a\n^a:\n" + USE_X + "return"
+    assert compare(ARGUMENTS, select, branch).verdict == "wrong"
+    assert compare(ARGUMENTS, branch, select).verdict == "proved"
