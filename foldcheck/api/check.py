@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from foldcheck.api.options import Path, listed, require_positive, search_limits, seed_or_new
-from foldcheck.campaign.given import Given, Pair, in_chunks, pairs_in
+from foldcheck.campaign.given import WHOLE_FILE, Given, Pair, in_chunks, pairs_in
 from foldcheck.campaign.paths import STANDARD_INPUT, files_in
 from foldcheck.campaign.results import Report
 from foldcheck.campaign.search import Limits, Search
@@ -54,6 +54,7 @@ def check(
             ledger.run(given, LocalWorkers(jobs), progress)
         finally:
             report.results = given.results()
+            _note_unread(report, listed(paths))
         if seed is not None:
             limits = limits if budget else search_limits(None, programs)
             for search in _mutations(given, seed, limits, ledger):
@@ -61,6 +62,14 @@ def check(
             mutants = counted(report.total - len(report.results), "mutant")
             report.notes.append(f"these counts include {mutants}")
     return report
+
+
+def _note_unread(report: Report, named: Sequence[str]) -> None:
+    """A folder may hold files for other engines, but a file given by name must be readable."""
+    unread = [row for row in report.results if row.name == WHOLE_FILE]
+    report.unreadable = [row.reason or "" for row in unread if row.file in named]
+    if skipped := [row.file for row in unread if row.file not in named]:
+        report.notes.append(f"could not read {counted(len(skipped), 'file')}, such as {skipped[0]}")
 
 
 def _mutations(given: Given, seed: int, limits: Limits, ledger: Ledger) -> Iterator[Search]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldcheck.api.options import Path, listed
-from foldcheck.campaign.given import COMPARED
+from foldcheck.campaign.given import COMPARED, pairs_in
 from foldcheck.campaign.paths import files_in
 from foldcheck.campaign.protocol import bench_for_case
 from foldcheck.campaign.results import Finding, Report, Result, finding_on
@@ -86,6 +86,11 @@ def _again(finding: Finding, setup: Setup) -> Finding:
     bench = setup.bench()
     if finding.engine == COMPARED and finding.after:
         return replace(finding, trial=bench.trial(finding.before, finding.after))
+    if finding.is_text_only:
+        pairs = pairs_in(str(finding.file), setup._replace(pipeline=bench.engine.pipeline))
+        trials = [bench.trial(pair.before or finding.before, pair.after) for pair in pairs]
+        nothing = Trial(finding.before, None, Judgement(Verdict.REJECTED, "it has no function"))
+        return replace(finding, trial=max([*trials, nothing], key=lambda t: t.verdict.is_finding))
     protocol_bench = bench_for_case(bench.engine, finding.before, finding.rule)
     (trial,) = (protocol_bench or bench).run([finding.before])
     if trial.verdict is Verdict.UNCHANGED and not protocol_bench:

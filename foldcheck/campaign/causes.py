@@ -35,13 +35,15 @@ class Cause:
 
     def explains(self, trial: Trial) -> bool:
         """Whether `trial` has the fault of this cause, and all in a program that tells it."""
-        if not self.ops:
+        if self.traits and not self.ops:
             return trial.verdict is self.fault.kind and self.is_part_of(
                 Counter(), traits_of(trial.before)
             )
         if trial.fault != self.fault:
             return False
         ops = Counter(op.name for op in computing_ops(trial.before))
+        if not self.ops and ops and not _names_frames(self.fault):
+            return False
         if trial.verdict is Verdict.WRONG:
             return self.is_part_of(ops, traits_of(trial.before))
         return _names_frames(self.fault) or ops.keys() >= set(self.ops)

@@ -13,6 +13,7 @@ from foldcheck.campaign.triage import Hit, Memory, Sighting
 from foldcheck.campaign.trials import INTERNAL_ERROR
 from foldcheck.campaign.workers import Plan
 from foldcheck.engines.files import fold_file
+from foldcheck.engines.pipelines import PipelineError
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Block, Operation, Program, make_function
 from foldcheck.protocol.engine import Failure
@@ -62,7 +63,7 @@ class _Judging(Task):
             if bench.prepare:
                 bench.prepare([(pair.before, pair.after) for pair in batch])
             for place, before, after, _ in batch:
-                trial = bench.trial(before or _stand_in(place), after)
+                trial = bench.trial(before or stand_in(place.name), after)
                 harvest.count(trial, place)
                 if trial.verdict.is_finding and not before:
                     harvest.sightings.append(_unread(finding_on(bench.engine, trial), place))
@@ -77,13 +78,14 @@ class _Judging(Task):
         return harvest
 
 
-def _stand_in(place: Place) -> Program:
-    return Program(make_function(place.name, [Block((), [Operation("func.return")])], ()))
+def stand_in(name: str) -> Program:
+    return Program(make_function(name, [Block((), [Operation("func.return")])], ()))
 
 
 def _unread(finding: Finding, place: Place) -> Sighting:
     """The engine failed before foldcheck had a program, so the input's text is the whole case."""
     finding.source = finding.short_before = finding.trial.output
+    finding.is_text_only = True
     finding.trial = finding.trial._replace(output=None)
     return Sighting(finding.cause, place, finding=finding)
 
@@ -115,6 +117,8 @@ class FileTask(_Judging):
         try:
             pairs = pairs_in(self.path, self.setup)
         except FoldcheckError as error:
+            if isinstance(error, PipelineError) and self.setup.pipeline:
+                raise
             return self._unjudged(Verdict.REJECTED, str(error))
         return self.judge(pairs)
 

@@ -45,6 +45,7 @@ class Finding:
 
     `source` is the input as MLIR `release` spells it. `short_before` and `short_after` are in the
     engine's own syntax, where it has one. `options` are what a replay needs besides the engine.
+    Where the engine failed while reading, there is only `source`, and `is_text_only` says so.
     """
 
     trial: Trial
@@ -57,6 +58,7 @@ class Finding:
     notes: list[str] = field(default_factory=list)
     source: str | None = None
     release: int | None = None
+    is_text_only: bool = False
     options: list[str] = field(default_factory=list)
     short_before: str | None = None
     short_after: str | None = None
@@ -146,6 +148,7 @@ class Report:
 
     `nothing_checked` says why, where a run could not have found anything. `notes` are sentences
     for the summary. `target_ops` are the ops that a search set out to try.
+    `unreadable` has a message for each file that the user named and that could not be read.
     """
 
     engine: str
@@ -160,6 +163,7 @@ class Report:
     target_ops: list[str] = field(default_factory=list)
     curve: list[Sample] = field(default_factory=list)
     nothing_checked: str | None = None
+    unreadable: list[str] = field(default_factory=list)
     interrupted: bool = False
     seconds: float = 0.0
 
@@ -186,6 +190,8 @@ class Report:
             return 1
         if self.interrupted:
             return 130
+        if self.unreadable:
+            return 2
         if self.nothing_checked or self.unchecked == self.total:
             return 3
         return 1 if self.strict and self.unchecked else 0

@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
+from foldcheck.campaign.given import stand_in
 from foldcheck.campaign.results import Finding
 from foldcheck.campaign.trials import Trial
 from foldcheck.engines.releases import NEWEST, Release
@@ -60,6 +61,7 @@ def saved_text(finding: Finding) -> str:
         "version": [finding.version],
         "pipeline": [finding.pipeline],
         "release": [str(finding.release or "")],
+        "syntax": ["as given" if finding.is_text_only else None],
         "seed": [None if finding.seed is None else str(finding.seed)],
         "reason": [finding.reason],
         "key": [finding.trial.key],
@@ -143,7 +145,8 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
     release = int(one("release") or NEWEST)
     after = _program(one("after-generic"), NEWEST) if "after-generic" in fields else None
     output = None if after else one("after") or None
-    trial = Trial(_program(text, release), after, judgement, one("key"), output)
+    before = stand_in(path.stem) if "syntax" in fields else _program(text, release)
+    trial = Trial(before, after, judgement, one("key"), output)
     return Finding(
         trial,
         one("engine"),
@@ -154,6 +157,7 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
         short_before=one("before") or None,
         short_after=one("after") if after else None,
         file=path,
+        is_text_only="syntax" in fields,
     )
 
 

@@ -85,7 +85,7 @@ def summary_text(report: Report, width: int = WIDTH) -> str:
         lines.append(f"never rewritten: {', '.join(idle[:_MAX_NAMES])}{more}")
     for finding in report.known:
         lines.append(f"known, seen {counted(finding.count, 'time')}: {finding.file}")
-    lines += [*report.notes, wording.conclusion(report)]
+    lines += [*report.notes, *report.unreadable, wording.conclusion(report)]
     return "\n".join([row for line in lines for row in wrapped(printable(line), width)] + [""])
 
 

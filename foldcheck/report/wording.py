@@ -96,6 +96,8 @@ def conclusion(report: Report) -> str:
     status = report.exit_status
     if report.findings:
         return f"{stopped}{counted(len(report.findings), 'finding')}{known}"
+    if status == 2:
+        return f"{counted(len(report.unreadable), 'file')} could not be read{known}"
     if status == 3:
         why = "every function was unsupported or rejected"
         why = why if report.total else "there was nothing to judge"

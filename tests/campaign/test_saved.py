@@ -107,3 +107,20 @@ def test_a_finding_that_cannot_be_saved_is_still_reported(tmp_path):
         tmp_path / "case.mlir", engine="embedded:and-one", out=out
     ).findings
     assert finding.file is None and "not saved" in finding.notes[0]
+
+
+def test_a_crash_while_reading_is_saved_as_given_and_replays(opt22, tmp_path):
+    binary = tmp_path / "touchy-opt"
+    binary.write_text(f"""#!/bin/sh
+    case "$1" in --version|--help*) exec {opt22} "$@";; esac
+    input=$(cat)
+    case "$input" in *boom*) kill -SEGV $$;; esac
+    printf '%s\\n' "$input" | {opt22} "$@"
+    """)
+    binary.chmod(0o755)
+    (tmp_path / "case.mlir").write_text("func.func @boom() {\n  return\n}\n")
+    report = foldcheck.check(tmp_path / "case.mlir", engine=str(binary), out=tmp_path / "out")
+    (finding,) = report.findings
+    assert saved.load(finding.file).cause == finding.cause
+    assert foldcheck.replay(finding.file, engine=str(binary)).counts == {"crash": 1}
+    assert foldcheck.replay(finding.file, engine=opt22).passed

@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -107,6 +108,25 @@ def test_one_unreadable_file_of_a_folder_does_not_stop_the_rest(run):
     Path("broken.mlir").write_text('"func.func"() ({')
     document = json.loads(run("check", ".", "--json")[1])
     assert document["counts"]["rejected"] == document["counts"]["proved"] == 1
+    assert document["exit_status"] == 0
+    status, out, _ = run("check", "case.mlir", "broken.mlir")
+    assert status == 2 and "broken.mlir:1" in out
+
+
+def test_a_bad_pipeline_is_one_error_for_many_files(run, opt22):
+    Path("other.mlir").write_text(ADD_ZERO)
+    status, _, err = run("check", ".", "--engine", opt22, "--pipeline", "--no-such-pass")
+    assert status == 2 and "no-such-pass" in err
+
+
+def test_a_full_disk_loses_no_finding_and_leaves_no_part(run):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    words = [sys.executable, "-B", "-m", "foldcheck", "check", "case.mlir", FAULTY, "--out=out"]
+    done = subprocess.run(words, capture_output=True, text=True, preexec_fn=limit_files)
+    assert (done.returncode, done.stderr, os.listdir("out")) == (1, "", [])
+    assert "arith.andi %arg0" in done.stdout and "not saved in out" in done.stdout
 
 
 def test_standard_input(run, monkeypatch):
