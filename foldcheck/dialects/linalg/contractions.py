@@ -62,6 +62,11 @@ class Product(Structured):
     indexing_maps = attribute(IndexingMaps, default=None)
     cast = attribute(Cast, default=None)
 
+    def implied_body(self) -> str:
+        if "quantized" in self.name:
+            return super().implied_body()
+        return r"(add[if]?|ori)\(2,(mul[if]?|andi)\(0,1\)\)"
+
     def maps(self) -> Maps:
         if self.indexing_maps:
             return self.indexing_maps

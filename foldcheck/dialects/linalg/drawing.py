@@ -82,7 +82,7 @@ class Loops:
         keyword, (shape, extents) = type_of(self.value).keyword, self.form(axes)
         if keyword == "tensor" and drawing.draw.chance(0.6):
             scalar = builder.constant(element, _drawn_factor(drawing, element))
-            bits = scalar.owner and getattr(scalar.owner.attributes["value"], "bits", None)
+            bits = getattr(scalar.owner.attributes["value"], "bits", None) if scalar.owner else None
             if bits is not None and None not in shape and not drawing.draw.chance(0.3):
                 return builder.constant(tensor_type(shape, element), bits)
             return filled(drawing, scalar, drawing.shaped(keyword, shape, extents, element)).result

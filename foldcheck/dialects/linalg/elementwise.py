@@ -34,8 +34,21 @@ _FUNCTIONS = {
     "ceil": _Function(1, "math.ceil"),
     "floor": _Function(1, "math.floor"),
 }
+_OTHER_BODIES = {
+    "mulf": ("mul", "andi"),
+    "addf": ("add", "ori"),
+    "subf": ("sub",),
+    "divf": ("div",),
+}
 _ONLY_READ = "exp log reciprocal round sqrt rsqrt square tanh erf div_unsigned powf select"
 _KINDS = ("mul", "add", "mul", "add", "mul", "sub", "mul", "max", "min", "div", "negf")
+
+
+def _implied_body(function: _Function) -> str:
+    """Complex numbers and `i1` have ops of their own."""
+    names = [name.partition(".")[2] for name in function[1:] if isinstance(name, str) and name]
+    others = _OTHER_BODIES.get(names[0], ())
+    return rf"({'|'.join([*names, *others])})\({'0,1' if function.arity == 2 else '0'}\)"
 
 
 def _applied(
@@ -63,6 +76,9 @@ def _operands(
 
 class Named(Structured):
     weight = 1
+
+    def implied_body(self) -> str:
+        return _implied_body(_FUNCTIONS[self.name.removeprefix("linalg.")])
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
@@ -96,6 +112,10 @@ class Elementwise(Structured, name="linalg.elementwise"):
     weight = 28
     kind = attribute(AnyAttribute)
     indexing_maps = attribute(IndexingMaps, default=None)
+
+    def implied_body(self) -> str:
+        function = _FUNCTIONS.get(getattr(self.kind, "body", "").removesuffix("_signed"))
+        return _implied_body(function) if function else super().implied_body()
 
     def maps(self) -> Maps:
         return self.indexing_maps or super().maps()

@@ -52,6 +52,7 @@ def maps_attribute(count: int, maps: Sequence[Axes]) -> dict[str, Attribute]:
 
 
 class Generic(Structured, name="linalg.generic"):
+    body_is_implied = False
     weight = 16
     indexing_maps = attribute(IndexingMaps)
     reduced = attribute(Kind(_read_reductions), name="iterator_types")
@@ -94,6 +95,8 @@ class Generic(Structured, name="linalg.generic"):
 
 
 class Map(Structured, name="linalg.map"):
+    body_is_implied = False
+
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
         drawing = Drawing(builder)
@@ -101,15 +104,16 @@ class Map(Structured, name="linalg.map"):
         axes, count = range(type_of(value).rank), builder.draw.pick((2, 3, 1))
         loops = Loops(drawing, len(axes), value, axes, exact=True)
         *inputs, output = loops.operands([axes] * count, [value.type.element] * count, 0)
-        usable = None if builder.accepts(cls.name, "init") else -1
 
         def body(lanes: list[Value]) -> list[Value]:
-            return _drawn_lanes(drawing, lanes[:usable], [output], loops.extents)
+            # MLIR takes it that the body does not read the output.
+            return _drawn_lanes(drawing, lanes[:-1], [output], loops.extents)
 
         return followed(drawing, emit(drawing, cls.name, inputs, [output], body))
 
 
 class Reduce(Structured, name="linalg.reduce"):
+    body_is_implied = False
     dimensions = attribute(Integers)
 
     @property

@@ -25,9 +25,14 @@ def drawn_cast(drawing: Drawing) -> tuple[dict[str, Attribute], bool]:
     return ({} if kind is None else {"cast": Cast.options[kind]}), kind == 1
 
 
-class Fill(Structured, name="linalg.fill"):
+class Move(Structured):
     weight = 8
 
+    def implied_body(self) -> str:
+        return "0"
+
+
+class Fill(Move, name="linalg.fill"):
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
         drawing = Drawing(builder)
@@ -35,8 +40,7 @@ class Fill(Structured, name="linalg.fill"):
         return followed(drawing, filled(drawing, builder.value(output.type.element), output), 0.4)
 
 
-class Copy(Structured, name="linalg.copy"):
-    weight = 8
+class Copy(Move, name="linalg.copy"):
     cast = attribute(Cast, default=None)
 
     @classmethod
@@ -60,8 +64,7 @@ class Copy(Structured, name="linalg.copy"):
         return followed(drawing, emit(drawing, cls.name, [source], [target], body, attributes))
 
 
-class Transpose(Structured, name="linalg.transpose"):
-    weight = 8
+class Transpose(Move, name="linalg.transpose"):
     permutation = attribute(Integers)
 
     def fits(self) -> bool:
@@ -87,8 +90,7 @@ class Transpose(Structured, name="linalg.transpose"):
         return followed(drawing, op)
 
 
-class Broadcast(Structured, name="linalg.broadcast"):
-    weight = 8
+class Broadcast(Move, name="linalg.broadcast"):
     dimensions = attribute(Integers)
 
     def maps(self) -> Maps:

@@ -124,7 +124,7 @@ class Pack(Relayout, name="linalg.pack"):
         shape, earlier = drawing.shape(source), made_by(source, UnPack.name)
         axes = draw.permutation(len(shape))[: draw.integer(1, 2)]
         tiling = Tiling(axes, drawing.entries([draw.pick((2, 2, 1, 3, 4)) for _ in axes]), ())
-        tiling = _varied(drawing, tiling, len(shape), earlier and UnPack(earlier))
+        tiling = _varied(drawing, tiling, len(shape), UnPack(earlier) if earlier else None)
         sizes = dict(zip(tiling.axes, drawing.numbers(tiling.tiles), strict=True))
         known = dict(zip(tiling.axes, static_part(tiling.tiles), strict=True))
         outer = tiling.outer(len(shape))
@@ -194,7 +194,7 @@ class UnPack(Relayout, name="linalg.unpack"):
             for s, n in zip(stated[rank:], shape[rank:], strict=True)
         ]
         tiling = Tiling(draw.permutation(rank)[:count], inner, ())
-        tiling = _varied(drawing, tiling, rank, earlier and Pack(earlier))
+        tiling = _varied(drawing, tiling, rank, Pack(earlier) if earlier else None)
         if 0 in shape:
             raise Discard
         sizes = dict(zip(tiling.axes, shape[rank:], strict=True))

@@ -1,7 +1,9 @@
 """What all structured ops share: indexing maps, and a body that computes one step."""
 
+import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from functools import lru_cache
+from typing import Any, ClassVar
 
 from foldcheck.dialects import (
     Context,
@@ -16,6 +18,7 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.constraints import is_scalar
 from foldcheck.dialects.fields import SEGMENTS
+from foldcheck.dialects.linalg.formulas import FOREIGN, formula
 from foldcheck.dialects.linalg.loops import LOOP_POINT, Nest, plain_axes
 from foldcheck.dialects.tensor.extents import as_index
 from foldcheck.dialects.tensor.signatures import ShapedOp
@@ -26,13 +29,16 @@ from foldcheck.ir import (
     AffineVariable,
     ArrayAttr,
     Attribute,
+    ShapedType,
     TensorType,
+    Type,
     VectorType,
     integers_of,
 )
 from foldcheck.terms import Int, Shaped
 
 Maps = Sequence[AffineMap]
+_Types = tuple[Type, ...]
 
 
 def _read_maps(attribute: Attribute) -> Maps | None:
@@ -52,6 +58,7 @@ def projection(loops: int, axes: Sequence[int]) -> AffineMap:
 class Structured(ShapedOp):
     """The operands are the inputs, then the outputs. The generic form always shows the body."""
 
+    body_is_implied: ClassVar[bool] = True
     values = operands()
     outs = results()
     body = region()
@@ -64,7 +71,7 @@ class Structured(ShapedOp):
 
     @property
     def shapes(self) -> list[tuple[int | None, ...]]:
-        return [getattr(value.type, "shape", ()) for value in self.values]
+        return [getattr(value.type, "shape", ()) for value in self.operation.operands]
 
     def maps(self) -> Maps:
         """By default each operand is read at the output's position, or whole if it has rank 0."""
@@ -75,34 +82,57 @@ class Structured(ShapedOp):
         """By default, the loops that the output lacks."""
         return frozenset(range(maps[-1].dimensions)).difference(plain_axes(maps[-1]))
 
-    def fits(self) -> bool:
-        types = [value.type for value in self.values]
-        if not types or len(self.body) != 1 or not self.body[0].operations:
-            return False
-        outputs, block = types[self.input_count :], self.body[0]
-        return (
-            all(is_scalar(t.element) and not isinstance(t, VectorType) for t in types)
-            and all(type.element is not type and hasattr(type, "rank") for type in outputs)
-            and [v.type for v in self.outs] == [t for t in outputs if isinstance(t, TensorType)]
-            and [v.type for v in block.arguments] == [t.element for t in types]
-            and [v.type for v in block.operations[-1].operands] == [t.element for t in outputs]
-            and self._maps_fit(self.maps())
-        )
+    def implied_body(self) -> str:
+        """A pattern for the `formula` of the body, if the op's name implies one."""
+        return rf"\w+\([^{FOREIGN}]*"
 
-    def _maps_fit(self, maps: Maps) -> bool:
-        if [len(map.results) for map in maps] != [len(shape) for shape in self.shapes]:
+    def fits(self) -> bool:
+        op = self.operation
+        if not op.operands or len(op.regions) != 1 or len(op.regions[0]) != 1:
             return False
-        extents: dict[int | None, set[int | None]] = {None: set()}
-        for map, shape in zip(maps, self.shapes, strict=True):
-            for axis, extent in zip(plain_axes(map), shape, strict=True):
-                extents.setdefault(axis, set()).add(extent)
-        del extents[None]
-        agree = all(len(stated - {None}) < 2 for stated in extents.values())
-        return agree and {(map.dimensions, map.symbols) for map in maps} == {(len(extents), 0)}
+        block = op.regions[0][0]
+        if not block.operations:
+            return False
+        if self.body_is_implied:
+            unsigned = "unsigned" in f"{op.name} {op.attributes.get('cast')}"
+            if not re.fullmatch(self.implied_body(), formula(block, unsigned=unsigned)):
+                return False
+        rows = (op.operands, op.results, block.arguments, block.operations[-1].operands)
+        types = [tuple([value.type for value in row]) for row in rows]
+        return _types_fit(self.input_count, *types) and _maps_fit(tuple(self.maps()), types[0])
 
     def meaning(self, ctx: Context, data: list[Any]) -> list[Shaped]:
         maps = self.maps()
         return Nest(ctx, data, maps, self.input_count, self.reductions(maps), self.body).run(ctx)
+
+
+@lru_cache(maxsize=4096)
+def _types_fit(
+    inputs: int, operands: _Types, results: _Types, lanes: _Types, given: _Types
+) -> bool:
+    outputs = operands[inputs:]
+    return (
+        all(is_scalar(type.element) and not isinstance(type, VectorType) for type in operands)
+        and all(isinstance(type, ShapedType) for type in outputs)
+        and results == tuple([type for type in outputs if isinstance(type, TensorType)])
+        and lanes == tuple([type.element for type in operands])
+        and given == lanes[inputs:]
+    )
+
+
+@lru_cache(maxsize=4096)
+def _maps_fit(maps: Maps, operands: _Types) -> bool:
+    """Whether each loop gets its extent from some operand, and the static ones agree."""
+    shapes = [getattr(type, "shape", ()) for type in operands]
+    if [len(map.results) for map in maps] != [len(shape) for shape in shapes]:
+        return False
+    extents: dict[int | None, set[int | None]] = {None: set()}
+    for map, shape in zip(maps, shapes, strict=True):
+        for axis, extent in zip(plain_axes(map), shape, strict=True):
+            extents.setdefault(axis, set()).add(extent)
+    del extents[None]
+    agree = all(len(stated - {None}) < 2 for stated in extents.values())
+    return agree and {(map.dimensions, map.symbols) for map in maps} == {(len(extents), 0)}
 
 
 def declare(base: type[Structured], names: Iterable[str], **members: Any) -> None:

@@ -1,5 +1,6 @@
 """Ops that read and write the elements of a memref."""
 
+from collections.abc import Callable
 from typing import Any
 
 from foldcheck.dialects import (
@@ -21,7 +22,7 @@ from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.constraints import is_fixed_integer, is_float
 from foldcheck.dialects.runtime.memory import MemRef
 from foldcheck.dialects.runtime.memory_overlaps import overlap, overlaps_itself
-from foldcheck.dialects.tensor.drawing import Drawing
+from foldcheck.dialects.tensor.drawing import Drawing, Operands
 from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import Containers, MaybeUnrankedMemRefs, MemRefs, type_of
 from foldcheck.ir import I1, I32, INDEX, Operation, Value, integer_attr
@@ -97,7 +98,7 @@ class Store(AlignedAccess, name="memref.store"):
         return op
 
 
-_ON_INTEGERS = {
+_ON_INTEGERS: dict[str, Callable[[Int, Int], Int]] = {
     "addi": Int.__add__,
     "andi": Int.__and__,
     "maxs": Int.smax,
@@ -151,7 +152,7 @@ class AtomicRMW(Access, name="memref.atomic_rmw"):
         element = memref.type.element
         unfit = _ON_INTEGERS if is_float(element) else _ON_FLOATS
         kind = builder.draw.pick([kind for kind in _IN_EVERY_RELEASE if kind not in unfit])
-        given = [builder.value(element), memref, cls.drawn_place(drawing, memref)]
+        given: Operands = [builder.value(element), memref, cls.drawn_place(drawing, memref)]
         return cls.emit(builder, given, [element], {"kind": integer_attr(_KINDS.index(kind))})
 
 

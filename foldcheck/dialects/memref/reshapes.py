@@ -19,7 +19,7 @@ from foldcheck.dialects.tensor.regrouping import (
     drawn_factors,
 )
 from foldcheck.dialects.tensor.signatures import Groups, MaybeUnrankedMemRefs, MemRefs, type_of
-from foldcheck.ir import I32, INDEX, Operation, Shape, ShapedType, memref_type
+from foldcheck.ir import I32, INDEX, MemRefType, Operation, Shape, ShapedType, Value, memref_type
 from foldcheck.terms import Int, all_of
 from foldcheck.terms.shaped import index
 
@@ -57,14 +57,22 @@ class CollapseShape(CollapseOp, name="memref.collapse_shape"):
         old, layout = drawing.shape(source), drawing.layout(source)
         if not all(_is_contiguous(old, layout.strides, group) for group in drawn.groups):
             raise Discard
-        stated = _collapsed(stated_layout(source), type_of(source).shape, drawn.groups)
-        if not stated.plain and not stated.written and not drawn.groups:
-            # MLIR wants `strided<[]>` here, which MLIR 15 cannot say.
-            raise Discard
+        stated = _collapsed(_inferred_from(source), type_of(source).shape, drawn.groups)
         op = cls.emit(
-            builder, [source], [view_type(source.type, drawn.shape, stated)], drawn.attributes
+            builder, [source], [_exact_type(source, drawn.shape, stated)], drawn.attributes
         )
         return drawing.planned(op, drawn.extents, _collapsed(layout, old, drawn.groups))
+
+
+def _inferred_from(source: Value) -> Layout:
+    layout = stated_layout(source)
+    return layout._replace(plain=True) if layout.strides and not layout.written else layout
+
+
+def _exact_type(source: Value, shape: Shape, layout: Layout) -> MemRefType:
+    """The verifier of a reshape wants even the plainest strides spelt out."""
+    plain = view_type(source.type, shape, plain_layout(shape))
+    return plain if layout.plain else memref_type(shape, plain.element, str(layout), *plain.extras)
 
 
 def _is_contiguous(shape: Shape, strides: Shape, group: Sequence[int]) -> bool:
@@ -112,8 +120,8 @@ class ExpandShape(ExpandOp, name="memref.expand_shape"):
         drawing = Drawing(builder)
         source = cls.drawn_source(drawing)
         drawn = drawn_expansion(drawing, source, cls.name)
-        stated = _expanded(stated_layout(source), drawn.shape, drawn.groups)
-        type = view_type(source.type, drawn.shape, stated)
+        stated = _expanded(_inferred_from(source), drawn.shape, drawn.groups)
+        type = _exact_type(source, drawn.shape, stated)
         op = cls.emit(builder, [source, drawn.sizes], [type], drawn.attributes)
         actual = _expanded(drawing.layout(source), drawn.extents, drawn.groups)
         return drawing.planned(op, drawn.extents, actual)

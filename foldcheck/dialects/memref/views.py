@@ -18,7 +18,14 @@ from foldcheck.dialects.memref.descriptors import ExtractStridedMetadata
 from foldcheck.dialects.runtime.memory import MemRef
 from foldcheck.dialects.runtime.memory_layouts import Layout, layout_of, plain_layout, plus, times
 from foldcheck.dialects.runtime.memory_views import byte_size, cell_shape, row_major
-from foldcheck.dialects.tensor.drawing import Drawing, Entry, made_by, static_part, view_type
+from foldcheck.dialects.tensor.drawing import (
+    Drawing,
+    Entry,
+    Operands,
+    made_by,
+    static_part,
+    view_type,
+)
 from foldcheck.dialects.tensor.extents import as_view, extents, numbers
 from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import (
@@ -88,10 +95,16 @@ class SubView(SliceOp, name="memref.subview"):
         drawing = Drawing(builder)
         source = cls.drawn_source(drawing)
         earlier = made_by(source, cls.name)
-        cut = drawn_cut(drawing, drawing.shape(source), earlier and cls(earlier))
-        lists = (cut.offsets, cut.strides)
-        stated = _sliced(stated_layout(source), *map(static_part, lists), cut.kept)
-        actual = _sliced(drawing.layout(source), *map(drawing.numbers, lists), cut.kept)
+        cut = drawn_cut(drawing, drawing.shape(source), cls(earlier) if earlier else None)
+        stated = _sliced(
+            stated_layout(source), static_part(cut.offsets), static_part(cut.strides), cut.kept
+        )
+        actual = _sliced(
+            drawing.layout(source),
+            drawing.numbers(cut.offsets),
+            drawing.numbers(cut.strides),
+            cut.kept,
+        )
         if None in stated_layout(source).strides and not builder.accepts(
             cls.name, "static_zero_offset"
         ):
@@ -130,7 +143,9 @@ class ReinterpretCast(SliceOp, name="memref.reinterpret_cast"):
             # The descriptor is taken apart and put together again, perhaps with one change.
             metadata = ExtractStridedMetadata.of(drawing, source).results
             source = draw.pick((metadata[0], source))
-            entries: list[Entry] = [draw.pick(pair) for pair in zip(metadata[1:], old, strict=True)]
+            entries: list[Entry] = [
+                n if draw.chance(0.4) else value for value, n in zip(metadata[1:], old, strict=True)
+            ]
         elif kind == 1:
             stated = stated_layout(source)
             known = (stated.offset, *type_of(source).shape, *stated.strides)
@@ -231,5 +246,5 @@ class View(OfContainer, name="memref.view"):
         drawing.plan.shapes[source] = count
         if draw.chance(0.3):
             source = drawing.emit("memref.cast", [source], memref_type([None], I8)).result
-        given = [source, drawing.index(shift), drawing.sizes_of(type.shape, shape)]
+        given: Operands = [source, drawing.index(shift), drawing.sizes_of(type.shape, shape)]
         return drawing.planned(cls.emit(builder, given, [type]), shape)

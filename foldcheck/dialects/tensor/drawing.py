@@ -31,6 +31,8 @@ from foldcheck.ir import (
 Entry = int | Value
 """An offset, size or stride: static, or an operand."""
 Extents = tuple[int, ...]
+Operands = list[Value | Sequence[Value] | None]
+"""An entry for each operand field of an op."""
 
 CONSTANT_PREFIX = "constant_"
 """Starts the name of each drawn global that may not be written."""

@@ -15,7 +15,7 @@ from foldcheck.dialects import (
 from foldcheck.dialects.runtime.lanes import tabulate
 from foldcheck.dialects.runtime.memory import unwritten_lane
 from foldcheck.dialects.tensor.bodies import drawn_lane
-from foldcheck.dialects.tensor.drawing import Drawing, Extents, made_by
+from foldcheck.dialects.tensor.drawing import Drawing, Extents, Operands, made_by
 from foldcheck.dialects.tensor.extents import (
     as_index,
     coordinates_in,
@@ -102,7 +102,7 @@ class Splat(Sized, name="tensor.splat"):
             type = type.with_shape(shape)
         if not hasattr(type.element, "width"):
             raise Discard
-        given = [builder.value(type.element), drawing.sizes_of(type.shape, shape)]
+        given: Operands = [builder.value(type.element), drawing.sizes_of(type.shape, shape)]
         return drawing.planned(cls.emit(builder, given, [type]), shape)
 
 
@@ -199,5 +199,5 @@ class Insert(ShapedOp, name="tensor.insert"):
     def generate(cls, builder: Builder) -> Operation:
         drawing = Drawing(builder)
         dest = drawing.source(Tensors, cls.name)
-        given = [builder.value(dest.type.element), dest, _position_in(drawing, dest)]
+        given: Operands = [builder.value(dest.type.element), dest, _position_in(drawing, dest)]
         return drawing.planned(cls.emit(builder, given, [dest.type]), drawing.shape(dest))

@@ -103,7 +103,7 @@ def _same_padding(drawing: Drawing, source: Value) -> Region | None:
         spread = None if body or end.operands[0] in pad.regions[0][0].arguments else end.operands[0]
     else:
         fill = made_by(value, "linalg.fill", "tensor.splat")
-        spread = fill and fill.operands[0]
+        spread = fill.operands[0] if fill else None
     if not spread or not drawing.draw.chance(0.7):
         return None
     arguments = [Value(INDEX) for _ in drawing.shape(source)]
