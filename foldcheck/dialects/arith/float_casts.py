@@ -1,5 +1,6 @@
 """Casts to and from floats, and `bitcast`."""
 
+from fractions import Fraction
 from typing import Any
 
 from foldcheck.dialects import (
@@ -79,7 +80,14 @@ class TruncF(Resize, name="arith.truncf"):
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
-        return _perhaps_back(builder, super().generate(builder), ExtF)
+        if not builder.accepts(cls.name, "roundingmode") or not builder.draw.chance(0.2):
+            return _perhaps_back(builder, super().generate(builder), ExtF)
+        # A mode matters only where there is something to round.
+        source: Any = builder.element(is_float)
+        target = builder.element(lambda new: _is_narrower(source, new))
+        third = source.format.encode(Fraction(builder.draw.pick((1, -1, 10**6, -(10**6))), 3))
+        mode = {"roundingmode": builder.draw.pick(RoundingMode.options)}
+        return cls.emit(builder, [builder.constant(source, third)], [target], mode)
 
 
 def _perhaps_back(builder: Builder, cast: Operation, inverse: type[Op]) -> Operation:

@@ -18,10 +18,10 @@ Number = Fraction | float
 """As `FloatFormat.decode` gives it."""
 
 _LESS, _EQUAL, _GREATER, _UNORDERED = "<=>?"
-_PREDICATES = (
+PREDICATES = (
     "", "=", ">", ">=", "<", "<=", "<>", "<=>", "?=", "?>", "?>=", "?<", "?<=", "?<>", "?", "?<=>",
 )  # fmt: skip
-"""By the number of a `cmpf` predicate, the relations under which it holds."""
+"""By the number of a `cmpf` predicate, the relations under which it holds. `?` is unordered."""
 
 
 def format_of(type: Type) -> FloatFormat:
@@ -170,7 +170,7 @@ def float_comparison(op: Operation, constants: Adaptor) -> Answer:
     def holds(a: int, b: int) -> bool:
         x, y = decode(a), decode(b)
         relation = _LESS if x < y else _GREATER if x > y else _EQUAL if x == y else _UNORDERED
-        return relation in _PREDICATES[predicate_of(op)]
+        return relation in PREDICATES[predicate_of(op)]
 
     return fold_lanes(op.result.type, lambda a, b: int(holds(a, b)), *constants)
 

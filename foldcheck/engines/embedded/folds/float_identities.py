@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 
 from foldcheck.engines.embedded.folds.float_constants import (
+    PREDICATES,
     fold_numbers,
     format_of,
     multiply,
@@ -17,7 +18,6 @@ from foldcheck.ir import OpaqueAttr, Operation
 from foldcheck.protocol.constants import Adaptor, Constant, constant_of
 
 _EXTREMES = ("arith.maximumf", "arith.minimumf", "arith.maxnumf", "arith.minnumf")
-_OEQ, _UEQ = 1, 8
 
 trait("arith.addf", "arith.mulf", *_EXTREMES)(constant_to_the_right)
 
@@ -51,7 +51,7 @@ def float_one_is_neutral(op: Operation, constants: Adaptor) -> Answer:
 
 
 @fold("arith.mulf")
-@planted("mulf-zero", "x * 0.0 becomes 0.0 under nnan alone, without nsz", needs=("nnan",))
+@planted("mulf-zero", "x * 0.0 becomes 0.0 without nnan and nsz", needs=())
 def float_zero_absorbs(
     op: Operation, constants: Adaptor, needs: tuple[str, ...] = ("nnan", "nsz")
 ) -> Answer:
@@ -78,11 +78,10 @@ def float_double_negation(op: Operation, constants: Adaptor) -> Answer:
 
 
 @fold("arith.cmpf")
-@planted("cmpf-self", "an ordered x == x becomes true, which is wrong for NaN", true=(_OEQ, _UEQ))
-def float_self_equality(
-    op: Operation, constants: Adaptor, true: tuple[int, ...] = (_UEQ,)
-) -> Answer:
-    return 1 if op.operands[0] is op.operands[1] and predicate_of(op) in true else None
+@planted("cmpf-self", "x is compared with itself as if it were never NaN", cases="=")
+def float_self_comparison(op: Operation, constants: Adaptor, cases: str = "=?") -> Answer:
+    answers = {relation in PREDICATES[predicate_of(op)] for relation in cases}
+    return int(answers.pop()) if op.operands[0] is op.operands[1] and len(answers) == 1 else None
 
 
 @pattern("arith.mulf")
