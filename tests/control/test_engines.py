@@ -40,6 +40,8 @@ def is_runnable(program):
         all(isinstance(type, IntegerType) for type in types)
         and program.type.results
         and all(any(symbol.regions) for symbol in program.symbols.values())
+        # The runner crashes on a switch with no case.
+        and all(len(op.successors) > 1 for op in program.function.walk() if op.name == "cf.switch")
         and ops.isdisjoint(["builtin.module", "tensor.parallel_insert_slice"])
     )
 

@@ -11,6 +11,7 @@ START = """
 BILLIONS = 5_000_000_000
 DROPPED = "return %x : i32"
 SQUARE = "%b = arith.muli %a, %a : i32"
+SAME = "%b = arith.addi %s, %zero : i32\n"
 USE = "func.call @use(%a) : (i32) -> ()\n" + SQUARE
 
 
@@ -77,9 +78,9 @@ def test_induction_proves_a_fold_in_the_body(compare, upper):
     "late",
     [
         "%b = arith.select %late, %zero, %s : i32",
-        "%b = arith.addi %s, %zero : i32\nscf.if %late { func.call @use(%a) : (i32) -> () }",
-        "%b = arith.addi %s, %zero : i32\nscf.if %late { memref.store %a, %m[%c0] : memref<4xi32> }",
-        "%b = arith.addi %s, %zero : i32\nscf.if %late { %u = arith.divui %a, %zero : i32 }",
+        SAME + "scf.if %late { func.call @use(%a) : (i32) -> () }",
+        SAME + "scf.if %late { memref.store %a, %m[%c0] : memref<4xi32> }",
+        SAME + "scf.if %late { %u = arith.divui %a, %zero : i32 }",
     ],
 )
 def test_a_difference_in_one_late_trip_is_never_proved(compare, late):
@@ -147,7 +148,8 @@ def test_an_overflowing_last_increment_is_contested(compare):
     ("body", "verdict"),
     [
         ('"a.use"(%i, %j) : (index, index) -> ()', "tested"),
-        ("%v = memref.load %a[%i, %j] : memref<2x2xi8>\nmemref.store %v, %b[%i, %j] : memref<2x2xi8>",
+        ("%v = memref.load %a[%i, %j] : memref<2x2xi8>\n"
+         "memref.store %v, %b[%i, %j] : memref<2x2xi8>",
          "tested"),
         ("%v = arith.index_cast %i : index to i8\nmemref.store %v, %b[%i, %j] : memref<2x2xi8>",
          "proved"),

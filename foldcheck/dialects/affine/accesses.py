@@ -78,7 +78,7 @@ class Access(Op):
             shape = [draw.pick((64, 64, 16, None)) for _ in range(draw.integer(1, 2))]
             memref = builder.argument(memref_type(shape, AnyInteger.draw(builder)))
         assert isinstance(memref.type, MemRefType)
-        drawn, type = Expressions(builder), memref.type.element
+        drawn, type = Expressions(builder, semi_affine=0.1), memref.type.element
         moved = vector_type([2], type) if cls.of_vectors else type
         map = drawn.map(memref.type.rank)
         if any(value.owner for value in drawn.operands) or draw.chance(0.3):

@@ -78,50 +78,51 @@ def basis(builder: Builder, size: int) -> list[Value]:
 
 
 class Expressions:
-    """Expressions over a few variables, which therefore repeat, as do whole subexpressions."""
+    """Sums of scaled quotients. Simplifications join like parts, so variables and kinds recur."""
 
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: Builder, semi_affine: float = 0.35) -> None:
         self.builder = builder
-        self.dimensions, self.symbols = builder.draw.pick(
-            ((1, 0), (0, 1), (0, 1), (1, 1), (2, 0), (0, 2), (2, 1), (1, 2))
+        draw = builder.draw
+        self.is_semi_affine = draw.chance(semi_affine)
+        self.dimensions, self.symbols = draw.pick(
+            ((0, 1), (0, 1), (0, 1), (1, 1), (0, 2), (1, 2))
+            if self.is_semi_affine
+            else ((1, 0), (1, 0), (0, 1), (1, 1), (2, 0), (0, 2), (2, 1))
         )
         self.operands = [operand(builder, True) for _ in range(self.dimensions)]
         self.operands += [operand(builder) for _ in range(self.symbols)]
-        self.is_semi_affine = bool(self.symbols) and builder.draw.chance(0.4)
+        self.usual_division = draw.pick(_DIVISIONS)
         self.drawn: list[AffineExpr] = []
 
-    def map(self, count: int, depth: int = 2) -> AffineMap:
+    def map(self, count: int, depth: int = 1) -> AffineMap:
         results = tuple(self.expression(self.builder.draw.integer(0, depth)) for _ in range(count))
         return AffineMap(self.dimensions, self.symbols, results)
 
-    def expression(self, depth: int) -> AffineExpr:
+    def expression(self, depth: int, is_inner: bool = False) -> AffineExpr:
+        """`depth` is how far divisions may nest."""
         draw = self.builder.draw
-        if self.drawn and draw.chance(0.12):
-            return draw.pick(self.drawn)
-        if depth <= 0:
-            place = draw.below(self.dimensions + self.symbols)
-            is_dimension = place < self.dimensions
-            return AffineVariable(
-                *(("d", place) if is_dimension else ("s", place - self.dimensions))
-            )
-        lhs, kind = self.expression(depth - 1), draw.below(12)
-        if kind < 2:
-            made = AffineBinary("+", lhs, number(self.builder))
-        elif kind < 5:
-            rhs = self.expression(depth - draw.integer(1, 2))
-            made = AffineBinary("+", lhs, AffineBinary("*", rhs, -1) if kind == 4 else rhs)
-        elif kind < 7:
-            made = AffineBinary("*", lhs, self._symbol(0.3) or number(self.builder))
-        else:
-            divisor = self._symbol(0.2 * depth) or draw.pick(_DIVISORS)
-            made = AffineBinary(self._division(), lhs, divisor)
-        self.drawn.append(made)
-        return made
+        counts = (1, 1, 1, 1, 2) if depth == 0 or not is_inner else (1, 2, 2, 2, 3)
+        total = self._term(depth, is_inner)
+        for _ in range(1, draw.pick(counts)):
+            total = AffineBinary("+", total, self._term(depth, is_inner))
+        return AffineBinary("+", total, number(self.builder)) if draw.chance(0.15) else total
 
-    def _division(self) -> str:
-        """Simplifications mostly join divisions of one kind, so the kinds drawn so far recur."""
-        kinds = [e.kind for e in self.drawn if isinstance(e, AffineBinary) and e.kind in _DIVISIONS]
-        return self.builder.draw.pick((*_DIVISIONS, *kinds[-1:] * 3))
+    def _term(self, depth: int, is_inner: bool) -> AffineExpr:
+        draw = self.builder.draw
+        if self.drawn and draw.chance(0.1):
+            made = draw.pick(self.drawn)
+        elif depth and draw.chance(0.75):
+            kind = self.usual_division if draw.chance(0.7) else draw.pick(_DIVISIONS)
+            divisor = self._symbol(0.15 if is_inner else 0.7) or draw.pick(_DIVISORS)
+            made = AffineBinary(kind, self.expression(depth - 1, is_inner=True), divisor)
+            self.drawn.append(made)
+        else:
+            place = draw.below(self.dimensions + self.symbols) - self.dimensions
+            made = AffineVariable(*(("s", place) if place >= 0 else ("d", ~place)))
+        if not draw.chance(0.25):
+            return made
+        factor = -1 if draw.chance(0.3) else self._symbol(0.3) or number(self.builder)
+        return AffineBinary("*", made, factor)
 
     def _symbol(self, chance: float) -> AffineVariable | None:
         draw = self.builder.draw

@@ -32,6 +32,8 @@ class Mapping(Op):
 
 
 class Apply(Mapping, name="affine.apply"):
+    weight = 20
+
     def meaning(self, ctx: Context, values: list[Int]) -> Int:
         if len(self.map.results) != 1:
             raise Unsupported("the map of affine.apply does not have one result")
@@ -40,7 +42,7 @@ class Apply(Mapping, name="affine.apply"):
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
         drawn = drawing.Expressions(builder)
-        expression = drawn.expression(builder.draw.pick((1, 2, 2, 3, 3, 3, 4, 4, 0)))
+        expression = drawn.expression(builder.draw.pick((1, 2, 2, 2, 2, 3, 0)))
         map = AffineMap(drawn.dimensions, drawn.symbols, (expression,))
         return cls.emit(builder, [drawn.operands], [INDEX], {"map": map})
 
@@ -130,7 +132,9 @@ class Linearize(Op, name="affine.linearize_index"):
         apart = [i.bits.ult(n.bits) | i.poison | n.poison for i, n in inner if self.disjoint]
         ctx.require(all_of(apart))
         if len(basis) == len(indices):
-            ctx.require(~_breaks_bound(indices[0], basis[0]))
+            broken = _breaks_bound(indices[0], basis[0])
+            # Without `disjoint` MLIR makes no use of the bound, and adds one that may be false.
+            ctx.require(~broken if self.disjoint else ~broken | ctx.contested("C15-bound"))
         total, stride = Int.of(0, indices[0].width), Int.of(1, indices[0].width)
         for index, size in reversed(inner):
             total = steps.add(total, steps.multiply(index, stride))
@@ -148,4 +152,7 @@ class Linearize(Op, name="affine.linearize_index"):
             index = builder.constant(INDEX, 0) if draw.chance(0.15) else builder.value(INDEX)
             indices.insert(draw.pick((0, len(indices))), index)
         static, dynamic = split(builder, drawing.basis(builder, len(indices) - draw.chance(0.4)))
-        return cls.emit(builder, [indices, dynamic], [INDEX], {"static_basis": static})
+        op = cls.emit(builder, [indices, dynamic], [INDEX], {"static_basis": static})
+        # MLIR reads this flag only among the properties.
+        op.properties = tuple(op.attributes)
+        return op

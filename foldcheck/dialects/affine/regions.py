@@ -90,8 +90,7 @@ class If(Op, name="affine.if"):
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
-        draw, drawn = builder.draw, Expressions(builder)
-        drawn.is_semi_affine &= draw.chance(0.2)
+        draw, drawn = builder.draw, Expressions(builder, semi_affine=0.1)
         rows = tuple((e, draw.chance(0.25)) for e in drawn.map(draw.integer(1, 3)).results)
         outer = drawing.carried(builder)
         then = drawing.yielding(builder, Yield.name, outer)
@@ -113,8 +112,8 @@ def _draw_range(builder: Builder) -> tuple[AffineMap, list[Value], AffineMap, li
     kind = draw.below(4)
     if kind < 2:
         return lower, [], upper, [], step
-    drawn = Expressions(builder)
-    free = drawn.map(draw.integer(1, 2), depth=1)
+    drawn = Expressions(builder, semi_affine=0.1)
+    free = drawn.map(draw.integer(1, 2))
     if kind == 2:
         limited = replace(free, results=(*free.results, high)) if draw.chance(0.5) else free
         return lower, [], limited, drawn.operands, step

@@ -1,5 +1,7 @@
 """Structured branches."""
 
+from collections.abc import Sequence
+
 from foldcheck.dialects import (
     Builder,
     Context,
@@ -15,7 +17,7 @@ from foldcheck.dialects import (
 from foldcheck.dialects.runtime.unrolling import or_poison, run_one_of
 from foldcheck.dialects.scf import drawing
 from foldcheck.errors import Unsupported
-from foldcheck.ir import I1, INDEX, Block, IntArrayAttr, Operation
+from foldcheck.ir import I1, INDEX, Block, IntArrayAttr, Operation, Value
 from foldcheck.terms import Datum, Int, any_of
 
 
@@ -26,6 +28,7 @@ class Yield(Op, name="scf.yield"):
 
 class If(Op, name="scf.if"):
     lanewise = False
+    weight = 8
     condition = operand(I1)
     outs = results()
     then, otherwise = region(), region()
@@ -36,9 +39,18 @@ class If(Op, name="scf.if"):
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
-        condition, outer = drawing.condition(builder), drawing.carried(builder)
-        then = drawing.yielding(builder, Yield.name, outer)
-        if builder.draw.chance(0.3):
+        return cls.branch_on(builder, drawing.condition(builder), drawing.carried(builder))
+
+    @classmethod
+    def branch_on(cls, builder: Builder, condition: Value, outer: Sequence[Value]) -> Operation:
+        """Its results have the types of `outer`, which its branches often yield."""
+        if builder.depth < 2 and builder.draw.chance(0.15):
+            inner_condition = drawing.condition(builder)
+            with builder.inside(Block()) as then:
+                builder.emit(Yield.name, cls.branch_on(builder, inner_condition, outer).results)
+        else:
+            then = drawing.yielding(builder, Yield.name, outer)
+        if builder.draw.chance(0.4):
             with builder.inside(Block()) as otherwise:
                 builder.emit(Yield.name, outer)
         elif outer or builder.draw.chance(0.4):

@@ -27,7 +27,7 @@ from foldcheck.dialects.runtime.unrolling import (
     or_poison,
 )
 from foldcheck.dialects.scf import drawing
-from foldcheck.dialects.scf.branches import Yield
+from foldcheck.dialects.scf.branches import If, Yield
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, INDEX, UNIT, Operation, Value
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Term
@@ -72,6 +72,7 @@ def checked_range(ctx: Context, lower: Int, upper: Int, step: Int, unsigned: boo
 
 class For(Op, name="scf.for"):
     lanewise = False
+    weight = 10
     T = same_type(AnyInteger)
     lower, upper, step, initial = operand(T), operand(T), operand(T), operands()
     outs = results()
@@ -146,6 +147,8 @@ class While(Op, name="scf.while"):
             condition = _loop_condition(builder, head.arguments[0])
             drawing.fill(builder, head.arguments)
             passed = [head.arguments[0], *_forwarded(builder, [*head.arguments, condition])]
+            if draw.chance(0.15) and builder.knows(If.name):
+                passed += If.branch_on(builder, condition, [draw.pick(head.arguments)]).results
             passed = [passed[place] for place in draw.permutation(len(passed))]
             if draw.chance(0.1):
                 passed[passed.index(head.arguments[0])] = builder.argument(counter)

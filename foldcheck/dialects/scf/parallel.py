@@ -124,9 +124,12 @@ class Parallel(Op, name="scf.parallel"):
         bounds = _draw_bounds(builder)
         initial = [builder.value(AnyInteger) for _ in range(builder.draw.pick((1, 0, 0, 1, 2)))]
         with builder.inside(drawing.block_of([INDEX] * len(bounds[0]))) as body:
-            drawing.fill(builder)
-            if not initial:
-                drawing.effect(builder)
+            if not initial and builder.depth < 2 and builder.draw.chance(0.25):
+                cls.generate(builder)
+            else:
+                drawing.fill(builder)
+                if not initial:
+                    drawing.effect(builder)
             values = [builder.value(value.type) for value in initial]
             builder.emit(Reduce.name, values, regions=[_combiner(builder, v) for v in values])
         return cls.emit(builder, [*bounds, initial], drawing.types_of(initial), regions=[body])
