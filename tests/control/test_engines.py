@@ -7,6 +7,7 @@ import pytest
 import foldcheck
 from foldcheck import oracles
 from foldcheck.campaign.trials import bench_for
+from foldcheck.dialects.runtime import loops
 from foldcheck.engines import make_engine
 from foldcheck.errors import Unsupported
 from foldcheck.ir import IntegerType
@@ -64,8 +65,10 @@ def ends(program, arguments):
         return False
 
 
-def test_generated_programs_agree_with_the_runner(opt22, tool, generated):
+def test_generated_programs_agree_with_the_runner(opt22, tool, generated, monkeypatch):
     tool("mlir-runner-22")
+    # With no leaps, `ends` leaves out the loops that the runner would need years for.
+    monkeypatch.setattr(loops, "leap", lambda *arguments: None)
     random, calls = Random(1), []
     programs = generated(make_engine(opt22, None, False), DIALECTS[:4], 400)
     for program in filter(is_runnable, programs):
