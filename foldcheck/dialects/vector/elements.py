@@ -270,8 +270,8 @@ class ByOperand(Positioned):
     def draw_position(cls, builder: Builder, vector: Value) -> Value | None:
         if not (dims := dims_of(vector)):
             return None
-        if builder.draw.chance(0.2):
-            return builder.constant(I32, builder.draw.integer(-1, dims[0].extent))
+        if builder.draw.chance(0.35):
+            return builder.constant(I32, builder.draw.integer(0, dims[0].extent + 1))
         return index_below(builder, dims[0].extent, odd=0.3)
 
 

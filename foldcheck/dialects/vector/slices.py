@@ -93,21 +93,22 @@ class ExtractStridedSlice(StridedSlice, name="vector.extract_strided_slice"):
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
         draw = builder.draw
-        source = cls._written(builder) if draw.chance(0.35) else cls.draw_source(builder)
+        source = cls._written(builder) if draw.chance(0.4) else cls.draw_source(builder)
         dims = dims_of(source)
         count = draw.integer(1, len(dims)) if draw.chance(0.5) else len(dims)
         ranges = [cls.draw_range(builder, dim) for dim in dims[:count]]
-        if (writes := earlier(builder, InsertStridedSlice.name)) and draw.chance(0.6):
-            ranges = cls._near(builder, draw.pick(writes), source)[:count] or ranges
+        if (writes := earlier(builder, InsertStridedSlice.name)) and draw.chance(0.75):
+            ranges = cls._near(builder, draw.pick(writes + writes[1:]), source)[:count] or ranges
         return cls.add(builder, source, ranges)
 
     @classmethod
     def _written(cls, builder: Builder) -> Value:
         """A vector with room for parts that overlap, after some are inserted."""
         draw = builder.draw
-        dims = [Dim(draw.integer(2, 4)) for _ in range(draw.pick((1, 1, 2, 2, 3)))]
+        rank = draw.pick((1, 1, 1, 2, 2, 3))
+        dims = [Dim(draw.integer(2, 2 + 4 // rank)) for _ in range(rank)]
         value = leaf(builder, vector_of(dims, builder.element(is_element)))
-        for _ in range(draw.pick((1, 2, 2, 3))):
+        for _ in range(draw.pick((1, 2, 2, 3, 3))):
             value = InsertStridedSlice.add(builder, value).result
         return value
 
@@ -135,7 +136,7 @@ class ExtractStridedSlice(StridedSlice, name="vector.extract_strided_slice"):
             offsets, (*[Dim(1)] * (len(offsets) - len(part)), *part), strict=True
         ):
             start, size = (
-                cls.draw_range(builder, dim) if builder.draw.chance(0.4) else (0, dim.extent)
+                cls.draw_range(builder, dim) if builder.draw.chance(0.3) else (0, dim.extent)
             )
             ranges.append((offset + start, size))
         return ranges

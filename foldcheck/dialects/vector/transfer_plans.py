@@ -188,7 +188,7 @@ def _in(builder: Builder, base: Value) -> Plan:
 
 
 def _around(builder: Builder, dims: Dims, element: Type) -> Plan:
-    if builder.draw.chance(0.3):
+    if builder.draw.chance(0.4):
         return _whole(builder, dims, element)
     base = old_base(builder, Bases, element, len(dims)) if builder.draw.chance(0.5) else None
     rank = type_of(base).rank if base else len(dims) + builder.draw.pick((0, 0, 0, 1, 1, 2))

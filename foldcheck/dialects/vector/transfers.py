@@ -171,7 +171,7 @@ class TransferRead(Transfer, name="vector.transfer_read"):
 
 class TransferWrite(Transfer, name="vector.transfer_write"):
     weight = 9
-    fed_by = "transfer_read transfer_read transfer_read transfer_write transfer_write"
+    fed_by = "transfer_read transfer_write transfer_write"
     vector, base, indices = operand(Vector), operand(Bases), operands(INDEX)
     mask = optional_operand(Masks)
     outs = results(Bases)
@@ -209,7 +209,11 @@ class TransferWrite(Transfer, name="vector.transfer_write"):
 
     @classmethod
     def draft(cls, builder: Builder, masked: bool) -> Draft:
-        cls.feed(builder)
+        if builder.draw.chance(0.3):
+            read = transfer_plans.draft_read(builder, _MASK_CHANCE)
+            TransferRead.emit(builder, read.operands, read.types, read.attributes)
+        else:
+            cls.feed(builder)
         return transfer_plans.draft_write(builder, 0.0 if masked else _MASK_CHANCE)
 
     @classmethod
