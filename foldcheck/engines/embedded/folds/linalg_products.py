@@ -20,7 +20,7 @@ from foldcheck.ir import (
     Type,
     Value,
 )
-from foldcheck.protocol.constants import constant_of
+from foldcheck.protocol.constants import constant_attr, constant_of
 
 removable("tensor")
 removable("linalg", when=lambda op: bool(op.results) or op.name == "linalg.yield")
@@ -128,7 +128,9 @@ def mul_chain(
     maps = list(outer.maps)
     if outer.is_constant_first and not moves_maps:
         maps[:2] = maps[1], maps[0]
-    operands = inner.other, rewriter.constant(bits, type), op.operands[2]
+    # A dynamic shape has no constant, and asking for one then raises, as MLIR asserts.
+    factor = rewriter.constant(constant_attr(bits, type) or bits, type)
+    operands = inner.other, factor, op.operands[2]
     attributes = {**op.attributes, "indexing_maps": ArrayAttr(tuple(maps))}
     return rewriter.create(
         op.name, operands, [op.result.type], attributes, op.clone().regions
