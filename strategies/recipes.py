@@ -96,10 +96,10 @@ def chain(first: str, random: Random) -> Recipe:
     return Recipe(steps, LinkedBuilder)
 
 
-def single_op(grammar: Grammar, random: Random) -> Recipe:
+def single_op(name: str, random: Random) -> Recipe:
     """One op, with the operands that its folder is likely to look for."""
     builder = random.choice((ConstantBuilder, IdentityBuilder))
-    return Recipe([(random.choice(grammar.ops).name, ())], builder)
+    return Recipe([(name, ())], builder)
 
 
 def follow(grammar: Grammar, draw: RecipeDraw) -> Program:

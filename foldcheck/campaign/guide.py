@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from foldcheck.strategies.recipes import Recipe
 
 # The effort that each kind gets. Chains have the most ways to go wrong, and are met least.
-_SHARES = {"chain": 12, "single": 4, "constants": 1, "identity": 1}
+_SHARES = {"chain": 12, "single": 4, "constants": 4, "identity": 2}
 _EXAMPLES = 6
 
 # Efforts are milliseconds. A run that must repeat cannot read a clock, and goes by these.
@@ -100,7 +100,7 @@ class Guide:
             kinds[dialect] += share
             needs.setdefault(dialect, {})[rewrite] = share / (10 + total.efforts[rewrite])
         weights = {
-            dialect: (50 + kinds[dialect]) ** 0.5 * (programs + 10) / (total.spent[dialect] + 10)
+            dialect: (20 + kinds[dialect]) ** 0.75 * (programs + 10) / (total.spent[dialect] + 10)
             for dialect, programs in total.programs.items()
         }
         parents = []

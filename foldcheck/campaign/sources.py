@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from foldcheck.campaign.downstream.learned import Learning
 
 _SHARE_MIXED = 0.25
-_FIRST_WEIGHT = 7.0
+_FIRST_WEIGHT = 10.0
 _MANY_OPS = 12
 _MAX_DISCARDS = 2000
 _ORIGINALS_PER_TASK = 48
@@ -83,16 +83,16 @@ def _weight(part: Grammar, learnt: float | None) -> float:
 
 def _aim(part: Grammar, parents: Sequence[Recipe], random: Random) -> Recipe:
     way = random.random()
-    if way < 0.14:
-        return single_op(part, random)
-    if way < 0.3:
+    if way < 0.12:
         return Recipe()
-    if way < 0.46 or not parents:
-        return chain(random.choice(part.ops).name, random)
-    if way < 0.58:
-        # Rules cluster on a few ops.
-        return chain(random.choice(random.choice(parents).steps)[0], random)
-    return varied(random.choice(parents), parents, random)
+    if way >= 0.62 and parents:
+        return varied(random.choice(parents), parents, random)
+    # Rules cluster on a few ops, so half the time this starts from one that has a rule.
+    if parents and random.random() < 0.5:
+        first, _ = random.choice(random.choice(parents).steps)
+    else:
+        first = random.choice(part.ops).name
+    return (single_op if way < 0.36 else chain)(first, random)
 
 
 def generated(targets: Sequence[str], examples: Sequence[str], setup: Setup) -> Generated:

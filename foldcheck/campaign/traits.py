@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from foldcheck.dialects import registry
 from foldcheck.ir import (
     AffineBinary,
     AffineExpr,
@@ -34,10 +35,25 @@ def is_constant(op: Operation) -> bool:
 
 
 def computing_ops(program: Program) -> list[Operation]:
-    """Every op but constants and returns."""
-    return [
-        op for op in program.function.walk() if op.name != "func.return" and not is_constant(op)
-    ]
+    """Every op but constants, returns, and those of a body that goes without saying."""
+    return _computing_ops(program.function)
+
+
+def _computing_ops(parent: Operation) -> list[Operation]:
+    ops = []
+    for region in parent.regions:
+        for block in region:
+            for op in block.operations:
+                if op.name != "func.return" and not is_constant(op):
+                    ops.append(op)
+                    if op.regions and not has_implied_body(op):
+                        ops += _computing_ops(op)
+    return ops
+
+
+def has_implied_body(op: Operation) -> bool:
+    """Whether the op's name stands for its body, as that of `linalg.add` does."""
+    return bool(op.regions and getattr(registry.lookup(op.name), "body_is_implied", False))
 
 
 def is_set(attribute: Attribute) -> bool:

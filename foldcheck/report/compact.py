@@ -1,20 +1,23 @@
 """A short syntax for people, where the engine has none. Nothing reads it back."""
 
-from fractions import Fraction
+import re
 
 from foldcheck.campaign.edits.draft import SEGMENTS
-from foldcheck.campaign.traits import is_constant, is_set
+from foldcheck.campaign.traits import has_implied_body, is_constant, is_set
 from foldcheck.ir import (
     UNIT,
     Attribute,
     Block,
-    FloatAttr,
+    FloatFormat,
+    FloatType,
     OpaqueAttr,
     Operation,
     Program,
     Value,
     print_operation,
 )
+
+_BITS = re.compile(r"\b0x[0-9A-F]+\b")
 
 
 def compact(program: Program) -> str:
@@ -67,7 +70,7 @@ class _Printer:
         words += [] if is_constant(op) else _attributes(op)
         words.append(_signature(op))
         self.lines.append(indent + " ".join(filter(None, words)))
-        for region in op.regions:
+        for region in () if has_implied_body(op) else op.regions:
             self.lines[-1] += " {"
             self.region(region, indent)
             self.lines.append(indent + "}")
@@ -99,13 +102,18 @@ def _signature(op: Operation) -> str:
 
 
 def _literal(attribute: Attribute | None) -> str:
-    """A finite float is shown as the shortest decimal that has its bits."""
-    if isinstance(attribute, FloatAttr):
-        format = attribute.type.format
-        value = format.decode(attribute.bits)
-        if -1e300 < value < 1e300:
-            for digits in range(17):
-                decimal = float(f"{float(value):.{digits}e}")
-                if format.encode(Fraction(decimal) if decimal else decimal) == attribute.bits:
-                    return f"{decimal!r} : {attribute.type}"
-    return str(attribute)
+    type = getattr(attribute, "type", None)
+    if type is None or not isinstance(type.element, FloatType):
+        return str(attribute)
+    return _BITS.sub(lambda match: _decimal(match[0], type.element.format), str(attribute))
+
+
+def _decimal(pattern: str, format: FloatFormat) -> str:
+    """For a finite float, the shortest decimal that has these bits."""
+    bits = int(pattern, 16)
+    value = format.decode(bits)
+    for digits in range(17) if -1e300 < value < 1e300 else ():
+        decimal = float(f"{float(value):.{digits}e}")
+        if format.encode(decimal) == bits:
+            return repr(decimal)
+    return pattern

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 # A value stays with its name and type. No printable text holds the glue.
-_UNBROKEN = re.compile(" [:=] ")
+_UNBROKEN = re.compile(r" [:=] | (?=\(0x)")
 _GLUE = "\0"
 
 

@@ -1,5 +1,6 @@
 """Tells the edits that make nonsense which MLIR's verifier lets through."""
 
+from foldcheck.campaign.traits import has_implied_body
 from foldcheck.dialects import registry
 from foldcheck.ir import Operation, Program
 
@@ -17,7 +18,7 @@ def oddities(program: Program) -> set[object]:
                 declared(op).check()
             except Exception:  # A check may rely on what a verifier has promised.
                 found.add(op.name)
-            if op.regions and getattr(declared, "body_is_implied", False):
+            if has_implied_body(op):
                 found.add((op.name, *_wiring(op)))
     return found
 
