@@ -223,7 +223,9 @@ def _grouped(
 
 def _reduction(ctx: Context, kind: int, type: Type) -> tuple[Op, Datum]:
     """The op that combines two values, and its identity."""
-    name, identity = _REDUCTIONS[kind] if 0 <= kind < len(_REDUCTIONS) else ("", None)
+    if not 0 <= kind < len(_REDUCTIONS):
+        raise Unsupported(f"the reduction number {kind} has no meaning")
+    name, identity = _REDUCTIONS[kind]
     cls, scalar = registry.lookup(f"arith.{name}"), ctx.scalar_type(type)
     expected = FloatType if isinstance(identity, float) else IntegerType
     if cls is None or not isinstance(type, expected):

@@ -26,7 +26,7 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
     needed = loop.needed() if loop.needed else rehearsal.varying
     kept = [place for place in rehearsal.varying if place in needed]
     types = [loop.types[place] for place in kept]
-    count = loop.range.count
+    count = loop.range.trips
     memrefs = own_memrefs(ctx, loop.op) if rehearsal.writes else {}
     if rehearsal.writes:
         ctx.memory.hand_out(ctx, [*initial, *memrefs], ctx.events.count)

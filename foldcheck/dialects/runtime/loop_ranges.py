@@ -26,7 +26,7 @@ class Range(NamedTuple):
         return self.lower.ult(self.upper) if self.unsigned else self.lower.slt(self.upper)
 
     @property
-    def count(self) -> Term:
+    def trips(self) -> Term:
         """The number of trips, if the loop is entered."""
         return (self.upper - self.lower - 1) // self.step + 1
 
@@ -68,7 +68,7 @@ class Rehearsal:
 
     def __init__(self, ctx: Context, loop: Loop, initial: Sequence[Any]) -> None:
         self.counter = unknown(Symbol(fresh_name(ctx), loop.range.step.width))
-        self.start = [input_value(ctx, type, fresh_name(ctx)) for type in loop.types]
+        self.start: list[Any] = [input_value(ctx, type, fresh_name(ctx)) for type in loop.types]
         scratch, record = ctx.later(), Record()
         record.steps, record.notes = ctx.record.steps, dict(ctx.record.notes)
         scratch.record, scratch.undefined, scratch.path, scratch.alive = record, [], TRUE, TRUE

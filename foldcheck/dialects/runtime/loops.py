@@ -25,7 +25,7 @@ def repeat(ctx: Context, loop: Loop, state: Sequence[Any]) -> list[Any]:
 
 
 def _entered(ctx: Context, loop: Loop, state: list[Any]) -> list[Any]:
-    plan, count = ctx.scenario.loops, loop.range.count
+    plan, count = ctx.scenario.loops, loop.range.trips
     trips = count.known
     is_long = plan.method == "induction" and count.maximum > _ALWAYS_UNROLLED
     if is_long and (results := by_induction(ctx, loop, state)) is not None:

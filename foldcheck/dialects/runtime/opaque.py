@@ -54,7 +54,8 @@ def leave(
         _note(ctx, op, f"{op.name} has no meaning")
     types = [value.type for block in op.successors for value in block.arguments]
     picked, *data = _event(ctx, op, operands, [I32, *types])
-    ways, left = [], TRUE
+    ways: list[tuple[Term, Block, Sequence[Any]]] = []
+    left = TRUE
     for number, block in enumerate(op.successors, 1):
         taken = left if number == len(op.successors) else picked.bits.eq(number)
         ways.append((taken, block, data[: len(block.arguments)]))

@@ -51,8 +51,9 @@ class If(Op, name="scf.if"):
         else:
             then = drawing.yielding(builder, Yield.name, outer)
         if builder.draw.chance(0.4):
+            plain = [builder.argument(v.type) if builder.draw.chance(0.4) else v for v in outer]
             with builder.inside(Block()) as otherwise:
-                builder.emit(Yield.name, outer)
+                builder.emit(Yield.name, plain)
         elif outer or builder.draw.chance(0.4):
             otherwise = drawing.yielding(builder, Yield.name, outer)
         else:

@@ -191,7 +191,7 @@ def yielding(builder: Builder, terminator: str, outer: Sequence[Value]) -> Regio
     """A region of one block that yields values of the types of `outer`, at times those."""
     with builder.inside(Block()) as region:
         fill(builder)
-        values = [v if builder.draw.chance(0.3) else defined(builder, v.type) for v in outer]
+        values = [v if builder.draw.chance(0.4) else defined(builder, v.type) for v in outer]
         builder.emit(terminator, values)
     return region
 

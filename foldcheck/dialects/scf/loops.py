@@ -147,7 +147,7 @@ class While(Op, name="scf.while"):
             condition = _loop_condition(builder, head.arguments[0])
             drawing.fill(builder, head.arguments)
             passed = [head.arguments[0], *_forwarded(builder, [*head.arguments, condition])]
-            if draw.chance(0.15) and builder.knows(If.name):
+            if draw.chance(0.25) and builder.knows(If.name):
                 passed += If.branch_on(builder, condition, [draw.pick(head.arguments)]).results
             passed = [passed[place] for place in draw.permutation(len(passed))]
             if draw.chance(0.1):
