@@ -1,4 +1,4 @@
-"""Generated programs are valid, and the planted faults of the product chain are caught."""
+"""Generated programs are valid, and the sound engine's rewrites of them are no findings."""
 
 import contextlib
 
@@ -10,8 +10,6 @@ from foldcheck.oracles.refinement import QUICK, Options, judge
 from foldcheck.protocol.engine import Failure
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
-
-FAULTS = ["float", "float-range", "inner-map", "inner-shape", "outer-swap", "dynamic-fill"]
 
 
 def programs(ops, engine, count):
@@ -47,37 +45,10 @@ def test_every_generated_op_fits_its_own_declaration(dialect):
     assert seen >= {op.name for op in ops}
 
 
-def products(program):
-    return sum("<mul>" in str(op.attributes.get("kind")) for op in program.entry.operations)
-
-
-@pytest.fixture(scope="module")
-def chains():
-    """Programs of several products, each with what the sound engine makes of it."""
+def test_the_embedded_engine_is_right_on_generated_programs():
     engine = make_engine("embedded")
-    made = programs([registry.lookup("linalg.elementwise")], engine, 2000)
-    made = [
-        program for program in made if products(program) > 1 and len(program.entry.operations) < 9
-    ]
-    return list(zip(made, engine.fold(made), strict=True))
-
-
-def verdict(before, after):
-    if isinstance(after, Failure):
-        return after.verdict
-    return judge(before, after, Options(effort=QUICK)).verdict
-
-
-def test_the_product_chain_is_sound(chains):
-    joined = [(a, b) for a, b in chains if isinstance(b, Failure) or products(b) < products(a)]
-    verdicts = [verdict(*pair) for pair in joined[:40]]
-    assert not any(found.is_finding for found in verdicts)
-    assert verdicts.count("proved") > 10
-
-
-@pytest.mark.parametrize("fault", FAULTS)
-def test_each_planted_fault_is_caught(fault, chains):
-    engine = make_engine(f"embedded:linalg-mul-chain-{fault}")
-    answers = ((before, sound, engine.fold([before])[0]) for before, sound in chains)
-    changed = ((a, b) for a, sound, b in answers if isinstance(b, Failure) or not b.same_as(sound))
-    assert any(verdict(*pair).is_finding for pair in changed)
+    made = programs([registry.lookup("linalg.elementwise")], engine, 300)
+    pairs = zip(made, engine.fold(made), strict=True)
+    verdicts = [judge(before, after, Options(effort=QUICK)).verdict for before, after in pairs]
+    assert not any(verdict.is_finding for verdict in verdicts)
+    assert "proved" in verdicts

@@ -93,7 +93,7 @@ class Loops:
         drawing, type = self.drawing, type_of(self.value)
         shape, extents = self.form(axes)
         fits = (shape, extents, element) == (type.shape, drawing.shape(self.value), type.element)
-        in_place = fits and drawing.draw.chance(0.25)
+        in_place = fits and drawing.draw.chance(0.3 if type.keyword == "memref" else 0.1)
         output = self.value if in_place else drawing.shaped(type.keyword, shape, extents, element)
         in_step = output is self.value and self.axes == list(axes)
         if type.keyword == "memref" and not in_step and root(output) is root(self.value):

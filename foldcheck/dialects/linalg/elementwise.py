@@ -134,7 +134,10 @@ class Elementwise(Structured, name="linalg.elementwise"):
         function, rank = _FUNCTIONS[kind], type_of(value).rank
         count, place = rank + draw.chance(0.1), draw.below(function.arity)
         maps = [drawn_axes(drawing, range(count), drops=0.1) for _ in range(function.arity)]
-        maps[place] = drawn_axes(drawing, range(count - rank, count))
+        is_square = len(set(drawing.shape(value))) == 1
+        maps[place] = drawn_axes(
+            drawing, range(count - rank, count), turns=0.5 if is_square else 0.2
+        )
         maps.append(drawn_axes(drawing, range(count)))
         attributes = maps_attribute(count, maps) | {"kind": _kind_attribute(kind)}
         operands = _operands(drawing, value, maps, count, place)

@@ -39,10 +39,10 @@ def _drawn_lanes(
     return [drawn_lane(drawing, out.type.element, usable, coordinate, extents) for out in outputs]
 
 
-def drawn_axes(drawing: Drawing, axes: Axes, *, drops: float = 0) -> Axes:
-    """The same loops, at times in another order, and each left out with the chance `drops`."""
+def drawn_axes(drawing: Drawing, axes: Axes, *, turns: float = 0.3, drops: float = 0) -> Axes:
+    """The same loops. `turns` is the chance of another order, `drops` that of each to go."""
     draw = drawing.draw
-    if draw.chance(0.3):
+    if draw.chance(turns):
         axes = [axes[n] for n in draw.permutation(len(axes))] if len(axes) > 2 else axes[::-1]
     return [axis for axis in axes if not draw.chance(drops)]
 

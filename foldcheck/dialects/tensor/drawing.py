@@ -82,7 +82,7 @@ class Drawing:
         self.builder = builder
         self.draw = builder.draw
         self.plan = _plans.get(builder) or _plans.setdefault(builder, _Plan({}, {}, {}, {}))
-        self.dynamism = self.draw.pick((0, 0, 0.3, 0.3, 0.6))
+        self.dynamism = self.draw.pick((0, 0, 0, 0.3, 0.3, 0.6))
 
     def shape(self, value: Value) -> Extents:
         """The planned extents."""
