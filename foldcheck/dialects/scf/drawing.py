@@ -209,7 +209,7 @@ def constant_range(builder: Builder, width: int, unsigned: bool = False) -> tupl
     """Bounds and a step with few trips, that may lie anywhere in the type and span most of it."""
     draw = builder.draw
     trips = draw.pick((1, 2, 3, 0, 1, 4, 6))
-    if not draw.chance(0.35):
+    if not draw.chance(0.22):
         lower, step = draw.pick((0, 0, 0, 1, 2, 5, -1, -3)), draw.pick((1, 1, 1, 2, 3))
         return lower, lower + trips * step - draw.below(step), step
     eighth = max(1 << width >> 3, 1)

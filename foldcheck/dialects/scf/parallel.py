@@ -148,7 +148,7 @@ def _is_order_free(combiner: Region) -> bool:
     return (
         len(ops) == 1
         and ops[0].name.removeprefix("arith.") in _ORDER_FREE
-        and not ops[0].attributes
+        and all(str(flags).endswith("<none>") for flags in ops[0].attributes.values())
         and set(ops[0].operands) == set(combiner[0].arguments)
         and end.operands == ops[0].results
     )
