@@ -1,5 +1,6 @@
 """Ops that read and write the elements of a memref."""
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -99,15 +100,15 @@ class Store(AlignedAccess, name="memref.store"):
 
 
 _ON_INTEGERS: dict[str, Callable[[Int, Int], Int]] = {
-    "addi": Int.__add__,
-    "andi": Int.__and__,
+    "addi": operator.add,
+    "andi": operator.and_,
     "maxs": Int.smax,
     "maxu": Int.umax,
     "mins": Int.smin,
     "minu": Int.umin,
-    "muli": Int.__mul__,
-    "ori": Int.__or__,
-    "xori": Int.__xor__,
+    "muli": operator.mul,
+    "ori": operator.or_,
+    "xori": operator.xor,
 }
 _ON_FLOATS = {
     "addf": floats.add,
