@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from foldcheck.campaign.ceiling import within_headroom
 from foldcheck.campaign.edits import CUTS, POLISHES, Pass
 from foldcheck.campaign.edits.draft import Draft
 from foldcheck.campaign.edits.parts import Part, parts
@@ -72,7 +73,8 @@ class Reduction:
     def propose(self, width: int) -> list[_Candidate]:
         width, self._width = min(width, self._width), 2 * self._width
         try:
-            batch, self._splices = [*self._splices, *islice(self._queue, width)], []
+            batch = within_headroom(lambda: [*self._splices, *islice(self._queue, width)])
+            self._splices = []
         except Exception as error:
             # Edits meet ops of any shape, and one that trips must not cost the finding.
             batch = []

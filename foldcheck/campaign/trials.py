@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from foldcheck.campaign.ceiling import within_headroom
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine, Failure
@@ -102,4 +103,10 @@ def bench_for(engine: Engine, quick: bool = False, index_width: int | None = Non
         effort=QUICK if quick else THOROUGH,
         is_registered=lambda name: bool(engine.known_ops([name])),
     )
-    return Bench(engine, lambda before, after: judge(before, after, options))
+
+    def judge_within_headroom(before: Program, after: Program) -> Judgement:
+        if before.same_as(after):
+            return Judgement(Verdict.UNCHANGED)
+        return within_headroom(lambda: judge(before, after, options))
+
+    return Bench(engine, judge_within_headroom if quick else lambda *pair: judge(*pair, options))

@@ -1,19 +1,25 @@
 import os
+import resource
 import signal
+import sys
 import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from campaign.samples import chain_text
+from campaign.samples import chain, chain_text
 
 import foldcheck
 from foldcheck.campaign import workers
+from foldcheck.campaign.ceiling import HEADROOM
 from foldcheck.campaign.pool import ProcessWorkers
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Harvest, Task
 from foldcheck.campaign.triage import Memory
+from foldcheck.campaign.trials import bench_for
+from foldcheck.engines import make_engine
+from foldcheck.oracles import refinement
 
 FAULTY = {"engine": "embedded:and-one", "out": None}
 OPS = ("arith.andi", "arith.addi")
@@ -122,3 +128,13 @@ def test_mutation_finds_what_a_test_passes_by_luck(tmp_path):
     report = foldcheck.check(tmp_path / "test.mlir", mutate=True, programs=300, seed=1, **FAULTY)
     assert [row.verdict for row in report.results] == ["proved"]
     assert report.findings[0].places[0].name == "f, mutated"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the ceiling")
+def test_a_meaning_that_eats_memory_costs_one_verdict(monkeypatch):
+    monkeypatch.setattr(refinement, "judge", lambda *_: bytearray(2 * HEADROOM))
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    bench = bench_for(make_engine("embedded"), quick=True)
+    (trial,) = bench.run([chain("i8", ("addi", 0))])
+    assert trial.verdict == "unsupported" and "MemoryError" in trial.reason
+    assert resource.getrlimit(resource.RLIMIT_AS) == limits
