@@ -13,12 +13,14 @@ from foldcheck.protocol.configurations import (
     Step,
 )
 from foldcheck.protocol.fold_engine import Form
+from foldcheck.strategies.draws import SeededDraw
 
 if TYPE_CHECKING:
-    from hypothesis.strategies import DrawFn, SearchStrategy
+    from hypothesis.strategies import SearchStrategy
 
 _T = TypeVar("_T")
 
+_CHOICES = 160
 _RESULT_COUNTS = (0, 1, 1, 2, 2, 2, 2, 3, 3, 4)
 _CHAINS = (1, 1, 1, 2, 3, 61, 62, 63, 63, 64, 65, 100)
 _ATTRIBUTES = ("1", "1", "2", "3", "4", "text")
@@ -39,14 +41,12 @@ def fold_configurations(
     if not entries or not set(entries) <= set(Entry):
         raise InvalidArgument(f"entries={entries!r} must be some of {', '.join(Entry)}")
 
-    @strategies.composite
-    def configurations(draw: "DrawFn") -> FoldConfiguration:
-        def below(count: int) -> int:
-            return draw(strategies.integers(0, count - 1))
-
+    def configuration(choices: bytes) -> FoldConfiguration:
+        below = SeededDraw(None, choices).below
         return draw_configuration(below, max_results, list(map(Entry, entries)), errors)
 
-    return configurations()
+    # One draw for all choices: drawn one by one, they repeat so much that rare rules go unmet.
+    return strategies.binary(min_size=_CHOICES, max_size=_CHOICES).map(configuration)
 
 
 def draw_configuration(

@@ -1,27 +1,21 @@
 """`foldcheck protocol`."""
 
 import pathlib
-import time
-from dataclasses import replace
-from itertools import islice
 
 from foldcheck.api.options import Path, require_positive, search_limits, seed_or_new
 from foldcheck.campaign import protocol as trials
-from foldcheck.campaign.protocol_subjects import Subject, subject_for
-from foldcheck.campaign.results import Finding, Report
-from foldcheck.campaign.search import Limits
-from foldcheck.campaign.trials import Fault
+from foldcheck.campaign.protocol_search import ProtocolSearch
+from foldcheck.campaign.protocol_subjects import subject_for
+from foldcheck.campaign.results import Report
+from foldcheck.campaign.workers import LocalWorkers
 from foldcheck.engines import make_engine
 from foldcheck.engines.embedded.guest import GuestEngine
 from foldcheck.oracles.invariants import INVARIANTS
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.fold_engine import FoldEngine
-from foldcheck.protocol.verdicts import Judgement
 from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
 
-_BATCH = 250
 _EXPORTED = 5000
-_LEAST_SHRINKING_SECONDS = 0.5
 
 
 def protocol(
@@ -39,7 +33,7 @@ def protocol(
     emit_lit: Path | None = None,
     progress: Progress | None = None,
 ) -> Report:
-    """Holds an engine to the rules of the fold protocol, in this one process.
+    """Holds an engine to the rules of the fold protocol.
 
     The rules are about folds, so no pattern runs, whatever `folds_only` says.
     """
@@ -59,7 +53,8 @@ def protocol(
         checked = subject.visible_rules() if subject else set()
         checked |= _run_probes(tested, ledger, checked)
         if subject:
-            _run_configurations(tested, subject, ledger, seed, limits, progress)
+            search = ProtocolSearch(tested, subject, seed, limits, ledger.record)
+            ledger.run(search, LocalWorkers(jobs), progress)
         _note_rules(report, checked)
     return report
 
@@ -77,39 +72,6 @@ def _run_probes(engine: Engine, ledger: Ledger, scripted: set[str]) -> set[str]:
         if trial.verdict.is_finding:
             ledger.record(trials.probe_finding(engine, probe, trial))
     return checked
-
-
-def _run_configurations(
-    engine: Engine,
-    subject: Subject,
-    ledger: Ledger,
-    seed: int,
-    limits: Limits,
-    progress: Progress | None,
-) -> None:
-    report, start, done = ledger.report, time.time(), 0
-    source = islice(trials.seeded_configurations(seed), limits.programs)
-    findings: dict[Fault, Finding] = {}
-    while batch := list(islice(source, _BATCH)):
-        for configuration in subject.prepare(batch):
-            breach = trials.breach_on(subject, configuration)
-            if breach is None:
-                report.tally.count_judgement(trials.HOLDS)
-            else:
-                report.tally.count_judgement(Judgement(*breach.failure[:2]))
-            if breach and breach.failure.verdict.is_finding:
-                if breach.fault not in findings:
-                    until = max(limits.deadline, start + _LEAST_SHRINKING_SECONDS)
-                    smallest = trials.shrunk(subject, breach, until)
-                    findings[breach.fault] = trials.finding_of(engine, smallest)
-                ledger.record(replace(findings[breach.fault]))
-            if time.time() > limits.deadline:
-                return
-        done += len(batch)
-        if progress:
-            report.seconds = time.time() - start
-            by_count = done / limits.programs if limits.programs else 0
-            progress(report, max(by_count, report.seconds / (limits.deadline - start)))
 
 
 def _note_rules(report: Report, checked: set[str]) -> None:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from foldcheck.campaign.protocol_subjects import EngineFailed, Subject, subject_for
 from foldcheck.campaign.results import Finding, finding_on
 from foldcheck.campaign.trials import Bench, Fault, Trial
+from foldcheck.engines.embedded import EmbeddedEngine
 from foldcheck.engines.opt.engine import OptEngine
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program
@@ -38,7 +39,7 @@ class Breach(NamedTuple):
         return Fault(self.failure.verdict, self.failure.rule, self.failure.key)
 
 
-def seeded_configurations(seed: int) -> Iterator[FoldConfiguration]:
+def seeded_configurations(seed: int | str) -> Iterator[FoldConfiguration]:
     below = Random(seed).randrange
     return (draw_configuration(below) for _ in count())
 
@@ -84,8 +85,13 @@ def finding_of(engine: Engine, breach: Breach) -> Finding:
 
 
 def probes_for(engine: Engine) -> list[Probe]:
-    """Those whose ops, passes and release the engine has."""
+    """Those whose ops, passes and release the engine has.
+
+    A probe counts on one of MLIR's own folds, and another compiler breaks no rule by lacking it.
+    """
     opt = engine if isinstance(engine, OptEngine) else None
+    if not opt and not isinstance(engine, EmbeddedEngine):
+        return []
     ops = {probe: {op.name for op in probe.program.function.walk()} for probe in probes()}
     known = engine.known_ops(sorted(set().union(*ops.values())))
 

@@ -3,8 +3,11 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import partial
 
 from foldcheck.engines import processes
+from foldcheck.engines.embedded.rules import NeverSettles
+from foldcheck.engines.embedded.timing import in_time
 from foldcheck.engines.opt.engine import OptEngine
 from foldcheck.oracles.invariants import INVARIANTS, lit, observe
 from foldcheck.protocol.configurations import Entry, FoldConfiguration, Script
@@ -47,11 +50,15 @@ def subject_for(engine: Engine) -> Subject | None:
 class _InProcess(Subject):
     def __init__(self, folder: FoldEngine) -> None:
         self.folder = folder
+        self._observe = partial(observe, folder)
 
     def observe(self, configuration: FoldConfiguration) -> Observation | None:
         try:
-            return observe(self.folder, configuration)
-        except Exception as error:
+            return in_time(self._observe, configuration)
+        except NeverSettles:
+            reason = f"{configuration.entry} did not return"
+            raise EngineFailed(Failure(Verdict.HANG, reason)) from None
+        except (Exception, SystemExit) as error:
             reason = f"{configuration.entry} raised {type(error).__name__}: {error}"
             raise EngineFailed(Failure(Verdict.CRASH, reason, type(error).__name__)) from None
 

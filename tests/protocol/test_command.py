@@ -5,8 +5,9 @@ import pytest
 
 from foldcheck.api.protocol import protocol
 from foldcheck.api.replay import replay
+from foldcheck.campaign import workers
 from foldcheck.campaign.protocol import case_bench, probes_for
-from foldcheck.engines.embedded import EmbeddedEngine, Folder
+from foldcheck.engines.embedded import EmbeddedEngine, Folder, timing
 from foldcheck.engines.embedded.mutants import MUTANTS
 from foldcheck.errors import FoldcheckError
 from foldcheck.protocol.cases import configuration_in
@@ -29,6 +30,17 @@ def test_a_planted_fault_is_found_under_its_rule_and_shrunk(name):
     assert smallest.results <= 2
     assert len(smallest.scripts) <= 2
     assert sum(len(script.steps) for script in smallest.scripts.values()) <= 2
+
+
+def test_workers_find_the_same_as_one_process(monkeypatch):
+    monkeypatch.setattr(workers, "_SECONDS_BEFORE_POOL", 0)
+
+    class Local(MUTANTS["eager-insert"].folder):
+        """Cannot be pickled."""
+
+    one, two = (protocol(engine=Local(), programs=1200, seed=3, jobs=n, out=None) for n in (1, 2))
+    assert one.counts == two.counts
+    assert [str(f.before) for f in one.findings] == [str(f.before) for f in two.findings] != []
 
 
 def test_a_saved_finding_replays_until_it_is_fixed_and_can_be_known(tmp_path):
@@ -62,6 +74,19 @@ def test_an_engine_that_raises_is_a_crash():
 
     report = protocol(engine=Raises(), programs=100, seed=1, out=None)
     assert {finding.kind for finding in report.findings} == {"crash"}
+
+
+def test_an_engine_that_loops_is_a_hang(monkeypatch):
+    class Loops(Folder):
+        def dispatch(self, op, context):
+            while len(op.results) == 2:
+                pass
+            return super().dispatch(op, context)
+
+    monkeypatch.setattr(timing, "_FIRST_HANG_SECONDS", 0.05)
+    monkeypatch.setattr(timing, "_LATER_HANG_SECONDS", 0.005)
+    report = protocol(engine=Loops(), programs=20, seed=1, out=None)
+    assert {finding.kind for finding in report.findings} == {"hang"}
 
 
 @pytest.mark.parametrize("spec", ["missing.py:Engine", "pathlib:Path", f"{EXAMPLE}s"])

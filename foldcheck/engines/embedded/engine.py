@@ -87,7 +87,7 @@ class EmbeddedEngine(Engine):
             return Failure(Verdict.HANG, f"{driver.current} never settles", driver.current)
         except ProtocolError as error:
             return Failure(Verdict.VIOLATION, error.message, driver.current, error.rule)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             frames = traceback.extract_tb(error.__traceback__)
             frame = ([f for f in frames if not f.filename.startswith(_PACKAGE)] or frames)[-1]
             place, kind = f"{Path(frame.filename).name}:{frame.lineno}", type(error).__name__

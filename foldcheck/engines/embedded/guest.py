@@ -1,4 +1,4 @@
-"""Someone else's implementation of the fold protocol, written in Python."""
+"""Someone else's engine, or implementation of the fold protocol, written in Python."""
 
 import pkgutil
 import runpy
@@ -26,19 +26,24 @@ class GuestEngine(Engine):
         raise FoldcheckError(f"{self.name} folds only scripted ops; run `foldcheck protocol` on it")
 
 
-def guest_engine(spec: str) -> GuestEngine:
-    """From `file.py:Class` or `my.module:Class`."""
+def guest_engine(spec: str) -> Engine:
+    """From `file.py:Class` or `my.module:Class`, an `Engine` or a `FoldEngine`."""
     source, _, name = spec.rpartition(":")
     try:
         found = (
             runpy.run_path(source)[name] if source.endswith(".py") else pkgutil.resolve_name(spec)
         )
         folder = found()
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise FoldcheckError(
             f"cannot load the engine {spec}: {type(error).__name__}: {error}; "
             "name a subclass of foldcheck.FoldEngine as FILE.py:CLASS or MODULE:CLASS"
         ) from None
+    if isinstance(folder, Engine):
+        folder.name = spec
+        return folder
     if not isinstance(folder, FoldEngine):
-        raise FoldcheckError(f"{spec} is no fold engine; derive it from foldcheck.FoldEngine")
+        raise FoldcheckError(
+            f"{spec} is no fold engine; derive it from foldcheck.FoldEngine or Engine"
+        )
     return GuestEngine(folder, spec)

@@ -1,21 +1,18 @@
 """The `fold` and patterns of an op class, held to what the protocol asks of a hook."""
 
-import signal
-import threading
 from functools import partial, wraps
 from typing import Any, NamedTuple
 
 from foldcheck.dialects.fields import segment_sizes
 from foldcheck.dialects.op import Op
 from foldcheck.engines.embedded.rewriter import Rewriter
-from foldcheck.engines.embedded.rules import Answer, NeverSettles, Rule, as_results
+from foldcheck.engines.embedded.rules import Answer, Rule, as_results
+from foldcheck.engines.embedded.timing import in_time
 from foldcheck.ir import Operation, print_operation
 from foldcheck.protocol.constants import Adaptor
 from foldcheck.protocol.results import ProtocolError
 
 _WATCHED_PRODUCERS = 16
-_FIRST_HANG_SECONDS, _LATER_HANG_SECONDS = 5.0, 0.05
-_hung: set[object] = set()
 
 
 def is_users(op_class: type[Op]) -> bool:
@@ -61,25 +58,6 @@ def _state(op: Operation) -> _State:
     return _State(op.name, list(op.operands), dict(op.attributes), results, regions)
 
 
-def _in_time(method: Rule, *arguments: object) -> Answer:
-    """Ends a call that loops. Later calls of that method get less time, so that shrinking ends."""
-    if threading.current_thread() is not threading.main_thread():
-        return method(*arguments)
-
-    def interrupt(*_: object) -> None:
-        _hung.add(method)
-        raise NeverSettles
-
-    previous = signal.signal(signal.SIGVTALRM, interrupt)
-    seconds = _LATER_HANG_SECONDS if method in _hung else _FIRST_HANG_SECONDS
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-    try:
-        return method(*arguments)
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, previous)
-
-
 def _watched(instance: Op, method: Rule, argument: Adaptor | Rewriter) -> Answer:
     """With no parents or use lists in the IR, a hook can reach only the op and its producers."""
     op, is_fold = instance.operation, isinstance(argument, Adaptor)
@@ -92,7 +70,7 @@ def _watched(instance: Op, method: Rule, argument: Adaptor | Rewriter) -> Answer
         # The input program shares the mapping, and a hook may well change it in place.
         each.attributes = dict(each.attributes)
     before = list(map(_state, near))
-    results = as_results(op, _in_time(method, instance, argument))
+    results = as_results(op, in_time(method, instance, argument))
     after = list(map(_state, near))
     who = f"the {'fold' if is_fold else 'pattern'} of {before[0].name}"
     if before != after and not results.succeeded:

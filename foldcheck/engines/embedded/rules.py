@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial, wraps
 from typing import Any, NamedTuple, TypeVar
 
-from foldcheck.ir import Attribute, Operation, Value
+from foldcheck.ir import I1, Attribute, Operation, Value
 from foldcheck.protocol.constants import Constant, number_attr
 from foldcheck.protocol.results import FAILURE, IN_PLACE, KEEP, FoldResults, ProtocolError, Slot
 
@@ -30,8 +30,11 @@ Rule = Callable[..., Answer]
 _R = TypeVar("_R", bound=Rule)
 
 
-class NeverSettles(Exception):
-    """The rules of an op keep on reporting progress, or one of them does not return."""
+class NeverSettles(BaseException):
+    """The rules of an op keep on reporting progress, or one of them does not return.
+
+    It is no `Exception`, which a rule that loops might catch.
+    """
 
 
 class Planted(NamedTuple):
@@ -131,6 +134,10 @@ def _as_slot(slot: object, result: Value) -> Slot:
         return slot
     if isinstance(slot, Constant):
         return slot.attribute
+    if isinstance(slot, bool) and result.type.element is not I1:
+        # `return a and b and value` gives `False`, which would pass for the constant 0.
+        reason = f"a slot holds {slot}, but its result is no i1; return None to leave the op alone"
+        raise ProtocolError("result-slot-kinds", reason)
     if isinstance(slot, int | float):
         return number_attr(slot, result.type)
     wanted = "a value, an attribute, a constant, a number or KEEP"
