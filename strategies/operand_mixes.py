@@ -1,8 +1,9 @@
 """One op at many types, with every mix of variable, constant, repeated and poison operands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, product
+from random import Random
 
 from foldcheck.dialects import Constraint, Discard, Draw, Op
 from foldcheck.ir import (
@@ -14,6 +15,7 @@ from foldcheck.ir import (
     ShapedType,
     Type,
     Value,
+    integer_type,
     make_function,
 )
 from foldcheck.strategies.builder import FunctionBuilder
@@ -23,17 +25,64 @@ from foldcheck.strategies.grammar import Grammar
 from foldcheck.terms.data import lane_class
 
 _INSTANCES_DRAWN = 200
+_MODELS_DRAWN = 30
 _MAX_INSTANCES = 24
 _MAX_MIXES = 100
 _EDGES = 7
+_WIDTHS = (*range(1, 66), 127, 128, 129)
 
 _Filler = Attribute | int | None
 """What an argument becomes: a constant, the earlier argument with this number, or itself."""
 
 
 class _OnArguments(FunctionBuilder):
+    choices: list[int]
+    """The decisions that made its op."""
+
     def value(self, wanted: Constraint | Type) -> Value:
         return self.argument(wanted.draw(self) if isinstance(wanted, Constraint) else wanted)
+
+
+class _AtWidth(_OnArguments):
+    """Its first integer type gets another width."""
+
+    def __init__(self, grammar: Grammar, draw: Draw, width: int) -> None:
+        super().__init__(grammar, draw)
+        self.new: Type = integer_type(width)
+        self.old: Type | None = None
+
+    def element(self, accepts: Callable[[Type], bool]) -> Type:
+        drawn = super().element(accepts)
+        if self.old is None and isinstance(drawn, IntegerType) and accepts(self.new):
+            self.old = drawn
+        return self.new if drawn is self.old and accepts(self.new) else drawn
+
+
+def many_widths(op_class: type[Op], grammar: Grammar, seed: int, count: int) -> Iterator[Program]:
+    """A few mixes at up to `count` widths, on the plainest instance with most operands."""
+    draw = SeededDraw(seed)
+    models = [builder for _, builder in _drawn(op_class, grammar, draw, _MODELS_DRAWN)]
+    models = [m for m in models if any(isinstance(type, IntegerType) for type in m.elements)]
+    if not models:
+        return
+    model = min(models, key=lambda m: (len(m.extents), -len(m.entry.arguments)))
+    for width in sorted(Random(seed).sample(_WIDTHS, min(count, len(_WIDTHS)))):
+        with suppress(Discard):
+            builder = _AtWidth(grammar, SeededDraw(None, model.choices), width)
+            op_class.generate(builder)
+            if builder.old is not None:
+                yield from _few_mixes(builder.finish(), grammar, draw)
+
+
+def _few_mixes(instance: Program, grammar: Grammar, draw: Draw) -> Iterator[Program]:
+    types = [argument.type for argument in instance.entry.arguments]
+    edges = list(map(_edges, types))
+    mixes = [
+        *_one_constant([own[:3] for own in edges]),
+        tuple(0 if n and type is types[0] else None for n, type in enumerate(types)),
+        *(tuple(draw.pick(own or [None]) for own in edges) for _ in range(2)),
+    ]
+    return (_filled(instance, mix, grammar, draw) for mix in dict.fromkeys(mixes))
 
 
 def operand_mixes(op_class: type[Op], grammar: Grammar, seed: int) -> Iterator[Program]:
@@ -44,16 +93,24 @@ def operand_mixes(op_class: type[Op], grammar: Grammar, seed: int) -> Iterator[P
             yield _filled(instance, mix, grammar, draw)
 
 
-def _instances(op_class: type[Op], grammar: Grammar, draw: Draw) -> list[Program]:
-    """The simplest of many drawn instances that between them show every feature."""
-    drawn = []
-    for _ in range(_INSTANCES_DRAWN):
+def _drawn(
+    op_class: type[Op], grammar: Grammar, draw: SeededDraw, tries: int
+) -> Iterator[tuple[set[str], _OnArguments]]:
+    """Instances, each with its features."""
+    for _ in range(tries):
         with suppress(Discard):
             builder = _OnArguments(grammar, draw)
+            start = len(draw.choices)
             op = op_class.generate(builder)
+            builder.choices = draw.choices[start:]
             features = {f for v in (*op.operands, *op.results) for f in _features(v.type)}
             features |= {f"{key} = {value}" for key, value in op.attributes.items()}
-            drawn.append((features | {f"{len(op.operands)} operands"}, builder))
+            yield features | {f"{len(op.operands)} operands"}, builder
+
+
+def _instances(op_class: type[Op], grammar: Grammar, draw: SeededDraw) -> list[Program]:
+    """The simplest of many drawn instances that between them show every feature."""
+    drawn = _drawn(op_class, grammar, draw, _INSTANCES_DRAWN)
     chosen, shown = [], set[str]()
     for features, builder in sorted(drawn, key=lambda pair: (len(pair[0]), "i8" not in pair[0])):
         if not features <= shown:
@@ -82,12 +139,17 @@ def _mixes(
         options += [POISON] * (grammar.knows("ub.poison") and not type.text.startswith("memref"))
         kinds.append(options + [m for m in range(n) if types[m] is type])
     yield from islice(product(*kinds), _MAX_MIXES)
-    for n, edge in ((n, edge) for n, own in enumerate(edges) for edge in own):
-        yield tuple(edge if m == n else None for m in range(len(types)))
+    yield from _one_constant(edges)
     if all_edges:
         yield from islice(product(*edges), _MAX_MIXES)
     for _ in range(2 * len(types)):
         yield tuple(draw.pick([*own, *more]) for own, more in zip(edges, kinds, strict=True))
+
+
+def _one_constant(edges: Sequence[Sequence[Attribute]]) -> Iterator[tuple[_Filler, ...]]:
+    for n, own in enumerate(edges):
+        for edge in own:
+            yield tuple(edge if m == n else None for m in range(len(edges)))
 
 
 def _edges(type: Type) -> list[Attribute]:

@@ -6,7 +6,7 @@ import sys
 import time
 import traceback
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
@@ -27,6 +27,7 @@ from foldcheck.engines.embedded.op_classes import fold_of, is_users, patterns_of
 from foldcheck.errors import FoldcheckError
 from foldcheck.oracles.refinement import QUICK, Options, judge
 from foldcheck.protocol.engine import Engine
+from foldcheck.protocol.verdicts import Verdict
 from foldcheck.report.ledger import DEFAULT_OUT, Ledger
 from foldcheck.report.terminal import finding_text
 from foldcheck.report.text import counted
@@ -34,6 +35,7 @@ from foldcheck.report.text import counted
 Subject = type[Op] | ModuleType | str | os.PathLike[str] | Sequence["Subject"]
 
 _SHRINKING_SECONDS = 20
+_IDLE = "nothing to check, since no rewrite ever fired"
 
 totals: Counter[str] = Counter()
 """What all calls have done, for the summary of the pytest plugin."""
@@ -107,8 +109,9 @@ def verify_ops(
     budget: float | None = None,
     out: Path | None = DEFAULT_OUT,
     replay_options: list[str] | None = None,
+    skipped: Mapping[str, str] | None = None,
 ) -> Report:
-    """`verify`, for any engine and judge."""
+    """`verify`, for any engine and judge. `skipped` says why other ops were left out."""
     __tracebackhide__ = True
     require_positive(examples=examples, budget=budget)
     budget = budget or (examples is None and default_budget()) or 0.0
@@ -117,19 +120,25 @@ def verify_ops(
     family = _family(ops, producers, engine)
     if replay_options is None:
         replay_options = _replay_options([*ops, *producers])
-    searches = []
+    searches, skipped = [], dict(skipped or {})
     with Ledger(report, out, None, replay_options) as ledger:
         for op in ops:
             search = OpSearch(op, [other for other in family if other is not op], bench, seed)
             if why := _why_not(search, family):
-                report.notes.append(f"{op.name}: {why}")
+                skipped[op.name] = why
                 continue
             search.run(examples, time.time() + budget / len(ops))
             searches.append(search)
             _take(search, ledger)
     totals.update(ops=len(searches), programs=report.total, findings=len(report.findings))
     totals.update(rewrites=report.tally.rewritten.total())
-    problems = list(map(finding_text, report.findings)) or _gaps(searches, report)
+    problems = list(map(finding_text, report.findings)) or _gaps(searches)
+    report.notes += [f"{name}: {why}" for name, why in skipped.items()]
+    if not searches:
+        problems = [f"nothing to verify: {'; '.join(report.notes) or 'the dialect has no op'}"]
+    elif report.findings:
+        idle = {search.op_class.name: _IDLE for search in searches if search.is_idle}
+        problems += _grouped(skipped | idle)
     if problems:
         report.nothing_checked = None if report.findings else problems[0]
         raise VerificationError("\n".join(problems), report)
@@ -211,9 +220,9 @@ def _why_not(search: OpSearch, known: Sequence[type[Op]]) -> str | None:
     if search.op_class not in known:
         return f"{search.bench.engine.name} does not know it"
     if not search.fired:
-        return "it has no fold and no pattern"
+        return "nothing to check, since it has no fold and no pattern"
     if not search.op_class.can_generate:
-        return "its signature does not say what is valid; give it a `generate` method"
+        return "cannot be generated; give each attribute its options, or the op a `generate` method"
     return None
 
 
@@ -224,7 +233,8 @@ def _take(search: OpSearch, ledger: Ledger) -> None:
     fired = ", ".join(f"{rule} fired {counted(n, 'time')}" for rule, n in search.fired.items())
     note = f"{op.name}: {fired} in {counted(search.tally.counts.total(), 'program')}"
     unjudged = "; it has no meaning, so only types and the protocol were checked"
-    report.notes.append(note + unjudged * (op.meaning is None))
+    remark = "; there was nothing to check" if search.is_idle else unjudged * (op.meaning is None)
+    report.notes.append(note + remark)
     if search.hit:
         (smallest,) = shrink(search.bench, [search.hit], time.time() + _SHRINKING_SECONDS)
         finding = finding_on(engine, smallest)
@@ -235,13 +245,18 @@ def _take(search: OpSearch, ledger: Ledger) -> None:
         ledger.record(finding)
 
 
-def _gaps(searches: Sequence[OpSearch], report: Report) -> list[str]:
+def _grouped(reasons: Mapping[str, str]) -> list[str]:
+    return [
+        f"{', '.join(name for name in reasons if reasons[name] == why)}: {why}"
+        for why in dict.fromkeys(reasons.values())
+    ]
+
+
+def _gaps(searches: Sequence[OpSearch]) -> list[str]:
     """Why a run with no finding still proves nothing about some op."""
-    if not searches:
-        return [f"nothing to verify: {'; '.join(report.notes)}"]
     gaps = []
     # Another engine does not say which of a dialect's ops are meant to fold.
-    rules_are_known = isinstance(searches[0].bench.engine, EmbeddedEngine)
+    rules_are_known = any(isinstance(s.bench.engine, EmbeddedEngine) for s in searches)
     any_fired = any(search.fired.total() for search in searches)
     for search in searches:
         name, counts = search.op_class.name, search.tally.counts
@@ -252,7 +267,8 @@ def _gaps(searches: Sequence[OpSearch], report: Report) -> list[str]:
             )
         elif search.idle_rules and (rules_are_known or not any_fired):
             never = f"{' and '.join(search.idle_rules)} never fired in {counts.total():,} programs"
-            gaps.append(f"{name}: {never}, so nothing was checked. {search.obstacle}".strip())
+            refused = "" if counts[Verdict.UNCHANGED] else search.obstacle
+            gaps.append(f"{name}: {never}, so there was nothing to check. {refused}".strip())
         elif search.fired.total() and search.op_class.meaning and not judged:
             gaps.append(f"{name}: no rewrite could be judged: {search.obstacle}")
     return gaps

@@ -10,7 +10,7 @@ from xdsl.ir import Attribute
 from xdsl.irdl import IRDLOperation
 from xdsl.traits import ConstantLike
 
-from foldcheck.api.verify import VerificationError, verify_ops
+from foldcheck.api.verify import verify_ops
 from foldcheck.campaign.downstream.benches import with_borrowed_meanings, with_carriers
 from foldcheck.campaign.results import Report
 from foldcheck.campaign.trials import Bench
@@ -47,20 +47,13 @@ def verify_xdsl(
     constants = [cls for cls in ops_of(dialect) if cls.has_trait(ConstantLike)]
     meanings = _meanings(meaning, classes)
     generators = _generators([*filter(has_rewrites, classes), *constants], pool, meanings)
-    notes = [f"{cls.name}: {why}" for cls in classes if (why := _why_not(cls, generators))]
-    ops = [generators[cls.name] for cls in classes if not _why_not(cls, generators)]
-    if not ops:
-        message = f"nothing to verify: {'; '.join(notes) or 'the dialect has no op'}"
-        raise VerificationError(message, Report("xdsl", notes=notes, nothing_checked=message))
+    skipped = {cls.name: why for cls in classes if (why := _why_not(cls, generators))}
+    ops = [generators[cls.name] for cls in classes if cls.name not in skipped]
     producers = [generators[cls.name] for cls in constants if cls.name in generators]
     bench = _bench(meanings, _carriers(types))
-    try:
-        report = verify_ops(ops, bench, producers, replay_options=_options(classes), **options)
-    except VerificationError as error:
-        error.report.notes += notes
-        raise
-    report.notes += notes
-    return report
+    return verify_ops(
+        ops, bench, producers, replay_options=_options(classes), skipped=skipped, **options
+    )
 
 
 def _why_not(cls: type[IRDLOperation], generators: Mapping[str, type[Op]]) -> str | None:

@@ -22,7 +22,7 @@ from foldcheck.protocol.verdicts import Verdict
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.hypothesis_driver import drawn
-from foldcheck.strategies.operand_mixes import operand_mixes
+from foldcheck.strategies.operand_mixes import many_widths, operand_mixes
 
 _BATCH = 250
 _SEEDED_PER_EXAMPLE = 5
@@ -59,10 +59,16 @@ class OpSearch:
     def idle_rules(self) -> list[str]:
         return [rule for rule, times in self.fired.items() if not times]
 
+    @property
+    def is_idle(self) -> bool:
+        return not self.hit and not self.fired.total()
+
     def run(self, examples: int | None, deadline: float) -> None:
         """Goes on until `deadline`, a `time.time()`, and for a while if a rule is still idle."""
         self._try(operand_mixes(self.op_class, self.grammar, self.seed))
         examples = examples or hypothesis.settings().max_examples
+        if self._embedded:
+            self._try(many_widths(self.op_class, self.grammar, self.seed, examples))
         if not self.hit:
             self._run_hypothesis(examples)
         seeded = self._seeded()

@@ -117,18 +117,14 @@ def constant_of(value: Value) -> Constant | None:
 class Adaptor(tuple[Constant | None, ...]):
     """For each operand, its constant or `None`: by position, and for an op class also by name."""
 
-    _places: Mapping[str, int | slice | None] = {}
-
     def named(self, places: Mapping[str, int | slice | None]) -> "Adaptor":
         adaptor = Adaptor(self)
-        adaptor._places = places
+        # As its own attributes, they outrank the methods of a tuple, such as `index`.
+        vars(adaptor).update({name: at if at is None else self[at] for name, at in places.items()})
         return adaptor
 
     def __getattr__(self, name: str) -> Any:
-        if name not in self._places:
-            raise AttributeError(f"the op has no operand {name!r}; it has {list(self._places)}")
-        place = self._places[name]
-        return None if place is None else self[place]
+        raise AttributeError(f"the op has no operand {name!r}; it has {list(vars(self))}")
 
 
 def constant_attr(lanes: int | Sequence[int], type: Type) -> Attribute | None:

@@ -8,7 +8,7 @@ from xdsl.dialects import arith
 from xdsl.dialects.builtin import IntegerAttr, i8
 from xdsl.interfaces import HasCanonicalizationPatternsInterface, HasFolderInterface
 from xdsl.interpreter import InterpreterFunctions, impl, register_impls
-from xdsl.ir import ParametrizedAttribute, TypeAttribute
+from xdsl.ir import Dialect, ParametrizedAttribute, TypeAttribute
 from xdsl.irdl import (
     IRDLOperation,
     irdl_attr_definition,
@@ -86,6 +86,23 @@ def test_an_exception_is_found_with_no_meaning():
         verify(difference("raising", lambda op: 1 // (op.lhs is not op.rhs) and None))
 
 
+def swapped(op):
+    op.operands = [op.rhs, op.lhs]
+
+
+def to_new_op(op):
+    return (arith.SubiOp(op.lhs, op.rhs).result,)
+
+
+@pytest.mark.parametrize(
+    ("fold", "rule"),
+    [(swapped, "result-failure-is-pure"), (to_new_op, "tryfold-creates-nothing")],
+)
+def test_a_fold_that_changes_the_ir_breaks_a_rule(fold, rule):
+    with pytest.raises(AssertionError, match=f"violation: {rule}"):
+        verify(difference(fold.__name__, fold))
+
+
 def test_a_dialect_s_own_type_comes_from_the_pool():
     @irdl_attr_definition
     class Cents(ParametrizedAttribute, TypeAttribute):
@@ -130,6 +147,15 @@ def test_xdsl_s_own_ops_need_no_code():
         foldcheck.verify(arith.MuliOp, seed=0)
     with pytest.raises(AssertionError, match="nothing to check, since it has no folder"):
         verify(arith.MulUIExtendedOp)
+
+
+def test_a_dialect_names_the_ops_that_have_nothing_to_check():
+    @irdl_op_definition
+    class Plain(IRDLOperation):
+        name = "some.plain"
+
+    dialect = Dialect("some", [difference("some", to_zero), Plain])
+    assert "some.plain: nothing to check" in verify(dialect).notes[-1]
 
 
 def test_every_arith_class_has_instances():

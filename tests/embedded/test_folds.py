@@ -1,5 +1,7 @@
 """Every fold and pattern is fuzzed and must fire, and every planted fault must be caught."""
 
+from itertools import product
+
 import pytest
 
 import foldcheck
@@ -30,8 +32,9 @@ def test_the_folds_of_an_op_are_right(op):
 @pytest.mark.parametrize("fault", DECLARED.faults)
 def test_a_planted_fault_is_caught_and_shrunk(fault):
     with pytest.raises(AssertionError) as raised:
-        for op in ops_of(fault):
-            foldcheck.verify(op, engine=f"embedded:{fault}", out=None)
+        # Some faults of shaped ops need a rare chain, which a short search meets by luck alone.
+        for examples, op in product((100, 1000), ops_of(fault)):
+            foldcheck.verify(op, engine=f"embedded:{fault}", examples=examples, out=None)
     (finding,) = raised.value.report.findings
     assert len(finding.ops) <= 3
     (without_fault,) = bench_for(EmbeddedEngine()).run([finding.before])

@@ -8,7 +8,7 @@ import pytest
 
 import foldcheck
 from foldcheck import IN_PLACE, KEEP, FoldResults, IntLike, operand, operands, result, same_type
-from foldcheck.engines.embedded import op_classes
+from foldcheck.engines.embedded import timing
 from foldcheck.ir import I8, I32, Operation, integer_attr
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "wide_mul.py"
@@ -49,6 +49,7 @@ def only_if(condition):
     [
         lambda op, c: c and c.is_one and c.width == 1,
         lambda op, c: c and c.is_all_ones and c.width == 64,
+        lambda op, c: c and c.is_one and c.width == 13,
         lambda op, c: c and c.width > 2 and c.bits == 1 << (c.width - 1),
         lambda op, c: c and c.is_one and op.total.type.text == "index",
         lambda op, c: c and c.is_one and op.total.type.text.startswith("vector"),
@@ -56,7 +57,7 @@ def only_if(condition):
         lambda op, c: op.lhs is op.rhs,
         lambda op, c: op.lhs.owner and op.lhs.owner.name == "demo.add",
     ],
-    ids=["i1", "i64", "minimum", "index", "vector", "first lane", "repeated", "chain"],
+    ids=["i1", "i64", "i13", "minimum", "index", "vector", "first lane", "repeated", "chain"],
 )
 @pytest.mark.parametrize("seed", [1, 2])
 def test_a_fold_that_is_wrong_in_one_corner_is_caught(condition, seed):
@@ -95,7 +96,9 @@ def narrow(self, constants):
     [
         (lambda self, c: c.rhs and c.rhs.bits + 0 and None, "crash", None),
         (lambda self, c: swap(self) or IN_PLACE, "hang", None),
+        (lambda self, c: sys.exit(), "crash", None),
         (narrow, "invalid", None),
+        (lambda self, c: False if self.lhs.type is I8 else None, "violation", "result-slot-kinds"),
         (lambda self, c: swap(self), "violation", "result-failure-is-pure"),
         (lambda self, c: swap(self) or self.lhs, "violation", "result-in-place-is-reported"),
         (rename_producer, "violation", "result-in-place-is-local"),
@@ -120,8 +123,8 @@ def test_a_fold_that_never_returns_is_a_hang(monkeypatch):
         while self.lhs is self.rhs:
             pass
 
-    monkeypatch.setattr(op_classes, "_FIRST_HANG_SECONDS", 0.2)
-    monkeypatch.setattr(op_classes, "_LATER_HANG_SECONDS", 0.005)
+    monkeypatch.setattr(timing, "_FIRST_HANG_SECONDS", 0.2)
+    monkeypatch.setattr(timing, "_LATER_HANG_SECONDS", 0.005)
     assert failure(add_op(fold=fold)).report.findings[0].kind == "hang"
 
 
@@ -160,13 +163,14 @@ def test_patterns_are_judged():
 
 def test_a_variadic_operand_has_its_constants_by_name():
     class Sum(foldcheck.Op, name="demo.sum"):
-        terms, total = operands(I8), result(I8)
+        # A tuple has a method of this name.
+        index, total = operands(I8), result(I8)
 
         def meaning(self, ctx, terms):
             return sum(terms[1:], terms[0])
 
         def fold(self, constants):
-            return self.terms[0] if all(c and c.is_zero for c in constants.terms[1:]) else None
+            return self.index[0] if all(c and c.is_zero for c in constants.index[1:]) else None
 
     assert foldcheck.verify(Sum).passed
 
@@ -177,7 +181,8 @@ def test_a_whole_dialect_reports_each_wrong_op():
     dialect.Plain = add_op("demo.plain")
     assert len(foldcheck.verify(dialect).notes) == 2
     dialect.Wrong = add_op("demo.wrong", fold=only_if(lambda op, c: c))
-    for subject in (dialect, "demo", [dialect.Right, dialect.Wrong]):
+    assert "demo.plain: nothing to check" in str(failure(dialect))
+    for subject in ("demo", [dialect.Right, dialect.Wrong]):
         assert [finding.ops for finding in failure(subject).report.findings] == [["demo.wrong"]]
 
 

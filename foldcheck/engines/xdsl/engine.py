@@ -42,9 +42,11 @@ from foldcheck.engines.xdsl.syntax import (
     parse_module,
     parse_value,
 )
+from foldcheck.engines.xdsl.watching import watch_folders
 from foldcheck.errors import suggestion
 from foldcheck.ir import FloatAttr, FloatType, IntegerType, Program, Type, print_operation
 from foldcheck.protocol.engine import Failure
+from foldcheck.protocol.results import ProtocolError
 from foldcheck.protocol.verdicts import Verdict
 
 Pass = Callable[[Context, ModuleOp], None]
@@ -163,6 +165,8 @@ def _each(work: Callable[[str], str | Failure], chunks: Sequence[Chunk[T]]) -> l
         lambda chunk: work(chunk.text),
         chunks,
         lambda chunk: 2 * chunk.allowance() + _SECONDS_PER_BYTE * len(chunk.text),
+        # A user's own functions are all judged, whatever that costs.
+        may_hurry=all(chunk.is_divisible_at_will for chunk in chunks),
     )
 
 
@@ -175,9 +179,12 @@ def _rewritten(passes: Sequence[Pass], text: str) -> str | Failure:
         return Failure(Verdict.REJECTED, f"{place.line}:{place.col + 1}: {_first_line(error.msg)}")
     except Exception as error:
         return Failure(Verdict.REJECTED, f"the op does not verify: {_verifier_s(error)}")
+    watch_folders()
     try:
         for apply in passes:
             apply(context(), module)
+    except ProtocolError as error:
+        return Failure(Verdict.VIOLATION, error.message, error.message, error.rule)
     except BaseException as error:
         return _crash(error)
     output = None

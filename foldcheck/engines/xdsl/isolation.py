@@ -22,15 +22,29 @@ from foldcheck.protocol.verdicts import Verdict
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
 _WALL_PER_CPU = 200
+_HANGS_BEFORE_HURRY = 2
+_HURRIED_SECONDS = 0.03
+_HUNG = Failure(Verdict.HANG, f"the engine {Stop.TIME.value}")
+_CUT_SHORT = Failure(Verdict.UNSUPPORTED, "the engine was cut short, since it had hung on others")
 
 
 def isolated(
-    work: Callable[[_In], _Out], items: Sequence[_In], seconds: Callable[[_In], float]
+    work: Callable[[_In], _Out],
+    items: Sequence[_In],
+    seconds: Callable[[_In], float],
+    may_hurry: bool = False,
 ) -> list[_Out | Failure]:
-    """`work(item)` for each item, within `seconds(item)` of CPU time."""
+    """`work(item)` for each item, within `seconds(item)` of CPU time.
+
+    With `may_hurry`, a few hangs leave the other items so little time that a miss proves nothing.
+    """
     answers: list[_Out | Failure] = []
-    while len(answers) < len(items):
-        answers += _until_death(work, items[len(answers) :], seconds)
+    while rest := items[len(answers) :]:
+        if may_hurry and sum(answer is _HUNG for answer in answers) >= _HANGS_BEFORE_HURRY:
+            hurried = _until_death(work, rest, lambda _: _HURRIED_SECONDS)
+            answers += [_CUT_SHORT if answer is _HUNG else answer for answer in hurried]
+        else:
+            answers += _until_death(work, rest, seconds)
     return answers
 
 
@@ -55,7 +69,7 @@ def _until_death(
     yield from answers
     if len(answers) < len(items):
         if -status in (signal.SIGPROF, signal.SIGALRM):
-            yield Failure(Verdict.HANG, f"the engine {Stop.TIME.value}")
+            yield _HUNG
         else:
             yield Failure(Verdict.CRASH, f"the engine {ending(status)}", ending(status))
 

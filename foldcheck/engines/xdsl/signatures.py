@@ -24,7 +24,8 @@ from foldcheck.engines.xdsl.syntax import generic_text, parse_value
 from foldcheck.ir import Program, programs_in
 
 _TYPES = (
-    "i8 i32 i1 i16 i64 i4 index f32 f64 f16 vector<2xi8> tensor<2xi8> tensor<2xf32> complex<f32>"
+    "i8 i32 i1 i16 i64 i4 i7 i33 i128 index f32 f64 f16 "
+    "vector<2xi8> tensor<2xi8> tensor<2xf32> complex<f32>"
 )
 _OTHER_INTEGER_TYPES = "i64 i32 index i1 i8 ui32 si32 si12 ui5 i20"
 _FLOATS = (0.0, 1.0, -0.0, -1.0, 2.0, 0.1, float("inf"), float("nan"))
