@@ -31,7 +31,7 @@ _TAKES_VALUE = ("--o", "--p", "--pass-pipeline")
 _REACHES_OUT = re.compile(
     r"(?:^|-)(?:files?|filename|paths?|dirs?|directory|librar\w+|libs?|plugins?|toolkit|tools?"
     r"|dump|print|view|snapshot|export|import|preload|interpreter|reproducer|serialize|binary"
-    r"|cubin|hsaco|output|log|strip|elide|cmd|command|exec|executables?)(?:-|$)"
+    r"|cubin|hsaco|output|log|strip|elide|cmd|command|exec|executables?|mlir-opt)(?:-|$)"
 )
 _PATH = re.compile(r"[/\\@$%~`]|\w\.(?:mlir|so|dylib|py|json|txt|bc|ll)\b")
 NO_PATTERNS = "enable-patterns=NONE"
@@ -136,7 +136,7 @@ def without_patterns(flags: Sequence[str]) -> tuple[str, ...]:
 def is_safe(flag: str, is_pass: Callable[[str], bool]) -> bool:
     """Whether `flag` only runs passes of the engine, none of which touches a file."""
     value = flag.partition("=")[2]
-    words = [flag_name(flag), *re.findall(r"[\w-]+", value)]
+    words = [flag_name(flag), *re.findall(r"[\w-]+", value.replace("_", "-"))]
     if _PATH.search(value) or any(_REACHES_OUT.search(word) for word in words):
         return False
     passes = [] if _DRIVER_FLAG.match(flag) else passes_in([flag])

@@ -73,9 +73,10 @@ def guarded(command: Sequence[str]) -> Iterator["Child"]:
             process.kill()
 
 
-def run(command: Sequence[str], input: bytes, allowance: "Allowance") -> Exit:
+def run(command: Sequence[str], input: bytes, allowance: "Allowance", patient: bool = True) -> Exit:
+    """If `patient`, a process that sleeps gets several times as long as one that computes."""
     with guarded(command) as child:
-        return child.exchange(input, allowance)
+        return child.exchange(input, allowance, _IDLE_PER_CPU if patient else 1)
 
 
 Allowance = Callable[[bytearray, bytearray], tuple[int, float]]
@@ -90,18 +91,18 @@ class Child:
         )
         os.set_blocking(self._stdin.fileno(), False)
 
-    def exchange(self, input: bytes, allowance: Allowance, until: bytes | None = None) -> Exit:
-        """Sends `input`, and reads until the process exits or its output ends in `until`."""
+    def exchange(self, input: bytes, allowance: Allowance, idle_per_cpu: float) -> Exit:
+        """Sends `input`, and reads until the process exits."""
         out, err = bytearray(), bytearray()
         unsent = memoryview(input)
         capacity = MAX_OUTPUT_BYTES + _OUTPUT_PER_INPUT * len(input)
-        watch = _Watch(self._process.pid)
+        watch = _Watch(self._process.pid, idle_per_cpu)
         stop = None
         with selectors.PollSelector() as selector:
             selector.register(self._stdin, selectors.EVENT_WRITE)
             selector.register(self._stdout, selectors.EVENT_READ, out)
             selector.register(self._stderr, selectors.EVENT_READ, err)
-            while not stop and not (until and out.endswith(until)):
+            while not stop:
                 if selector.get_map():
                     ready = selector.select(_POLL_SECONDS)
                     # A stray grandchild may hold the pipes open after the process has gone.
@@ -117,8 +118,7 @@ class Child:
                         unsent = self._send(unsent)
                         if not unsent:
                             selector.unregister(self._stdin)
-                            if until is None:
-                                self._stdin.close()
+                            self._stdin.close()
                     elif data := os.read(key.fd, _READ_BYTES):
                         key.data.extend(data)
                         # Standard error comes a word at a time: let some of it gather.
@@ -147,8 +147,9 @@ class _Watch:
     is a last resort, and counts in polls, so that a suspended run loses nothing.
     """
 
-    def __init__(self, pid: int) -> None:
+    def __init__(self, pid: int, idle_per_cpu: float) -> None:
         self.pid = pid
+        self.idle_per_cpu = idle_per_cpu
         self.due = time.monotonic() + _POLL_SECONDS
         self.step: int | None = None
         self.cpu_at_step = self.waited = self.slept = 0.0
@@ -166,7 +167,9 @@ class _Watch:
             return None
         self.waited += _POLL_SECONDS
         self.slept = self.slept + _POLL_SECONDS if asleep else 0.0
-        spent = max(cpu - self.cpu_at_step, self.slept / _IDLE_PER_CPU, self.waited / _WALL_PER_CPU)
+        spent = max(
+            cpu - self.cpu_at_step, self.slept / self.idle_per_cpu, self.waited / _WALL_PER_CPU
+        )
         return Stop.TIME if spent > seconds else None
 
 

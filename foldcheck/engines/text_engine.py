@@ -28,6 +28,7 @@ FAILS_VERIFIER = "the output fails the verifier: "
 _LAYOUT = re.compile(r", (?:strided|affine_map)<(?:->|[^<>])*+>")
 _MISSING = "the function is missing from the output"
 _NEW_SIGNATURE = "the signature changed"
+_BAD_RETURN = "the output does not return the types that it declares"
 # MLIR's verifier accepts these, and its parser does not.
 _UNREADABLE_FORMS = {
     "a constant of dynamic shape": re.compile(r"dense<[^<>]*+> : tensor<[\dx]*[?*]"),
@@ -160,10 +161,22 @@ class TextEngine(Engine):
             # The parser simplifies a layout, and drops one that says nothing.
             if _LAYOUT.sub("", str(old)) == _LAYOUT.sub("", str(new)):
                 return Failure(Verdict.UNSUPPORTED, f"the engine spells a layout otherwise: {new}")
-        else:
+        elif _returns_as_declared(after) or not _returns_as_declared(before):
             return after
+        else:
+            return Failure(Verdict.INVALID, _BAD_RETURN, _BAD_RETURN, output=str(after))
         verdict = Verdict.INVALID if self.is_plain else Verdict.UNSUPPORTED
         return Failure(verdict, reason, key, output=str(after) if after else None)
+
+
+def _returns_as_declared(program: Program) -> bool:
+    """The engine's verifier may be off, or may not see what the engine prints."""
+    ends = [block.operations[-1] for block in program.function.regions[0] if block.operations]
+    return bool(ends) and all(
+        tuple([value.type for value in end.operands]) == program.type.results
+        for end in ends
+        if end.name == "func.return"
+    )
 
 
 class _Programs(Chunk[dict[int, Program | Failure]]):

@@ -2,7 +2,9 @@ import pytest
 from engine_samples import binary, function, op_names, outcome
 
 import foldcheck
+from foldcheck.api.protocol import protocol
 from foldcheck.engines import make_engine
+from foldcheck.engines.pipelines import safe_pipeline
 from foldcheck.errors import FoldcheckError
 from foldcheck.protocol.engine import Failure
 
@@ -98,6 +100,26 @@ def test_a_fork_that_loops_or_dies_costs_one_item():
     assert [getattr(answer, "verdict", answer) for answer in answers] == [
         *("a", "hang", "b", "crash", "c")
     ]
+
+
+def test_many_hangs_cost_little_and_only_the_first_count():
+    def work(item):
+        while item == "loop":
+            pass
+        return item
+
+    answers = isolated(work, ["loop"] * 3 + ["a"], lambda _: 0.05, may_hurry=True)
+    assert [getattr(a, "verdict", a) for a in answers] == ["hang", "hang", "unsupported", "a"]
+
+
+@pytest.mark.parametrize("pipeline", ["--mlir-opt", "--apply-pdl=pdl_file=rules"])
+def test_a_file_may_name_no_pass_that_starts_a_program_or_reads_a_file(pipeline):
+    with pytest.raises(FoldcheckError, match="may touch files"):
+        safe_pipeline(pipeline, "xdsl")
+
+
+def test_a_fold_that_only_mlir_has_is_no_rule_of_the_protocol():
+    assert protocol(engine="xdsl", out=None).exit_status == 3
 
 
 def test_an_unknown_pass_or_version_gets_one_message(monkeypatch):

@@ -33,6 +33,8 @@ def short_limits(monkeypatch):
     [
         ("has xori && kill -KILL $$; real", "crash"),
         ("has xori && exit 7; real", "crash"),
+        ("has xori && exit 1; real", "crash"),
+        ("has xori && { real; echo 'LLVM ERROR: oh' >&2; exit 1; }; real", "crash"),
         ("has xori && yes; real", "hang"),
         ("has xori && yes >&2; real", "hang"),
         ("has xori && $python -c 'b = b\"x\" * 2**29; import time; time.sleep(99)'; real", "hang"),
@@ -42,6 +44,7 @@ def short_limits(monkeypatch):
         (ON_XOR % '""', "invalid"),
         (ON_XOR % 'function.replace("sym_name = \\"", "sym_name = \\"other")', "invalid"),
         (ON_XOR % 'function.replace("i8", "i16")', "invalid"),
+        (ON_XOR % 're.sub(r"return.\\(.*", "return\\"() : () -> ()", function)', "invalid"),
     ],
 )
 def test_a_fault_on_one_function_is_that_function_s(wrapped, code, verdict):

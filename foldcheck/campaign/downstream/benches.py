@@ -61,7 +61,8 @@ def _judge_lowered(judge: Judge, lowering: Lowering, before: Program, after: Pro
     if judgement.verdict is Verdict.UNSUPPORTED and left and judgement.blocker in (None, *left):
         # A constant such as a shape stays only because the op that uses it does.
         blocker = min(left, key=lambda name: ("const" in name, name != judgement.blocker, name))
-        return judgement._replace(reason=left[blocker], blocker=blocker)
+        # The summary ranks blockers, and the op's name alone would not say what to do.
+        return judgement._replace(reason=left[blocker], blocker=left[blocker])
     if judgement.counterexample and lowered:
         note = (
             f"the fold and the lowering of {', '.join(sorted(lowered))} disagree: "

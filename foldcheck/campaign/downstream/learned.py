@@ -10,6 +10,7 @@ from foldcheck.campaign.paths import files_in
 from foldcheck.campaign.targets import is_python, load_dialect, load_module
 from foldcheck.dialects import Op, registry
 from foldcheck.engines.files import read_file
+from foldcheck.engines.pipelines import passes_in, split_flags
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.ir import Operation, Program, SymbolAttr
@@ -34,8 +35,8 @@ def plan_learning(
     targets: Sequence[str], examples: Sequence[str], engine: Engine
 ) -> tuple[Learning | None, list[str]]:
     """What there is to learn, and the targets that foldcheck's own declarations serve."""
-    if not targets and not examples and engine.pipeline.startswith("--canonicalize"):
-        return None, _rewritten_by_xdsl()
+    if not targets and not examples:
+        return None, _rewritten_by_xdsl(passes_in(split_flags(engine.pipeline)))
     declared = [target for target in targets if _is_declared(target)]
     if not examples and len(declared) == len(targets):
         return None, declared
@@ -53,12 +54,19 @@ def plan_learning(
     return learning, declared
 
 
-def _rewritten_by_xdsl() -> list[str]:
-    """xDSL is slow, and says which ops it can rewrite. The others still make operands."""
+def _rewritten_by_xdsl(passes: Sequence[str]) -> list[str]:
+    """xDSL is slow, and says which ops two of its passes rewrite. Others still make operands."""
     from foldcheck.engines.xdsl.dialects import has_rewrites, op_named
 
     names = [op.name for op in registry.all_ops() if op.can_generate]
-    return [name for name in names if (cls := op_named(name)) and has_rewrites(cls)]
+    if "constant-fold-interp" in passes:
+        from foldcheck.engines.xdsl.interpreting import can_interpret
+
+        # That pass takes only ops whose operands are all constants, which few but these have.
+        return [name for name in names if name.startswith("arith.") and can_interpret(name)]
+    if "canonicalize" in passes[:1]:
+        return [name for name in names if (cls := op_named(name)) and has_rewrites(cls)]
+    return []
 
 
 def _is_declared(target: str) -> bool:

@@ -57,7 +57,7 @@ class Runner:
         self.flags = (*flags, *BATCH_FLAGS)
         self.starts = 0
         self.start_seconds = 0.25
-        self.has_worked = False
+        self.has_worked = self.has_hung = False
         self.confirmed: set[tuple[Verdict, str]] = set()
         """Faults that were blamed on a chunk by the marks, and that this chunk showed alone too."""
         self.deaths = self.failures = self.functions = 0.0
@@ -105,6 +105,7 @@ class _Attempt(Generic[T]):
             [runner.binary.path, *runner.flags],
             SEPARATOR.join(texts).encode(errors="surrogateescape"),
             self._allowance,
+            patient=len(chunks) == 1 and not chunks[0].is_divisible and not runner.has_hung,
         )
         self.died = has_died(self.exit)
         pieces = f"\n{self.exit.stdout}".split("\n// -----")
@@ -253,4 +254,5 @@ class _Batch(Generic[T]):
             self.pending.extendleft(reversed(chunk.parts()))
         else:
             self.runner.functions += chunk.functions
+            self.runner.has_hung |= isinstance(answer, Failure) and answer.verdict is Verdict.HANG
         yield chunk, answer

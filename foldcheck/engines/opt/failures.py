@@ -17,9 +17,13 @@ _ERROR = re.compile(
     re.MULTILINE,
 )
 _FAILED_PASS = re.compile(r"^// -+// IR Dump After .* Failed.*\n", re.MULTILINE)
+_DIAGNOSTIC = re.compile(r"error: |IR Dump After")
+_FATAL = re.compile(r"^(?:LLVM ERROR|SUMMARY: \w+Sanitizer|Traceback \()", re.MULTILINE)
 _OUT_OF_MEMORY = re.compile(r"LLVM ERROR: out of memory|std::bad_alloc")
 _HEAP = re.compile(r"^(?:\w+\(\): |double free|corrupted |Fatal glibc error)", re.MULTILINE)
-_LAST_WORDS = re.compile(r"Assertion .*failed|LLVM ERROR: .*|UNREACHABLE executed.*|what\(\): .*")
+_LAST_WORDS = re.compile(
+    r"Assertion .*failed|LLVM ERROR: .*|UNREACHABLE executed.*|what\(\): .*|SUMMARY: \w+Sanitizer.*"
+)
 _FRAME = re.compile(
     r"^(?: *#?\d+ +(?P<module>\S+) +0x(?P<address>[0-9a-f]+)(?: (?P<name>.*) \+ \d+)?"
     r"|(?P<path>\S+)\((?P<mangled>\w*)\+0x[0-9a-f]+\)\[0x(?P<absolute>[0-9a-f]+)\])$",
@@ -36,6 +40,8 @@ _OVERFLOW_FRAMES = 200
 
 def has_died(exit: Exit) -> bool:
     """An opt binary that runs to its end exits with 0, or with 1 after a diagnostic."""
+    if exit.status == 1 and (_FATAL.search(exit.stderr) or not _DIAGNOSTIC.search(exit.stderr)):
+        return True
     return exit.stop is not None or exit.status not in (0, 1)
 
 
