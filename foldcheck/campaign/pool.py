@@ -4,7 +4,9 @@
 """
 
 import multiprocessing
+import resource
 import signal
+import sys
 import traceback
 from collections import Counter
 from contextlib import suppress
@@ -16,6 +18,8 @@ from foldcheck.errors import FoldcheckError
 
 _MAX_DEATHS = 2
 _SECONDS_TO_STOP = 1
+# The solver keeps the memory of its largest query, so a worker that has grown this much retires.
+_MAX_GROWTH = 300 * 2**20
 
 
 class ProcessWorkers(Workers):
@@ -43,16 +47,18 @@ class ProcessWorkers(Workers):
         if worker is None:
             return []
         try:
-            answer = worker.pipe.recv() if worker.pipe.poll() else None
+            answer, is_spent = worker.pipe.recv() if worker.pipe.poll() else (None, True)
         except (EOFError, OSError):
-            answer = None
+            answer, is_spent = None, True
         if isinstance(answer, Exception):
             raise answer
         task = self._running.pop(worker)
-        if answer:
+        if is_spent:
+            worker.stop()
+        else:
             self._idle.append(worker)
+        if answer:
             return [(task, answer)]
-        worker.stop()
         self._deaths[task.number] += 1
         if self._deaths[task.number] == _MAX_DEATHS:
             return [(task, task.abandoned("its worker died twice"))]
@@ -92,7 +98,8 @@ def _serve(pipe: Connection, parents_end: Connection) -> None:
     with suppress(KeyboardInterrupt, EOFError, ConnectionError):
         signal.signal(signal.SIGINT, lambda number, frame: None)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        while True:
+        ceiling, is_spent = _peak_bytes() + _MAX_GROWTH, False
+        while not is_spent:
             task = pipe.recv()
             try:
                 answer = task.run()
@@ -100,4 +107,10 @@ def _serve(pipe: Connection, parents_end: Connection) -> None:
                 answer = error
             except Exception:
                 answer = RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
-            pipe.send(answer)
+            is_spent = _peak_bytes() > ceiling
+            pipe.send((answer, is_spent))
+
+
+def _peak_bytes() -> int:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else peak * 1024

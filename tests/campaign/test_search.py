@@ -91,6 +91,13 @@ def test_a_task_outlives_its_worker_once(tmp_path, deaths, note):
     assert [harvest.notes for _, harvest in done] == [[note]]
 
 
+def test_workers_that_retire_change_nothing(monkeypatch):
+    alone = foldcheck.fuzz(*OPS, programs=600, seed=3, jobs=1, **FAULTY)
+    monkeypatch.setattr(workers, "_SECONDS_BEFORE_POOL", 0)
+    monkeypatch.setattr("foldcheck.campaign.pool._MAX_GROWTH", -1)
+    assert outline(foldcheck.fuzz(*OPS, programs=600, seed=3, jobs=2, **FAULTY)) == outline(alone)
+
+
 def test_a_cluster_that_loses_a_worker_gives_the_same_run():
     distributed = pytest.importorskip("distributed")
     options = {"programs": 2000, "seed": 5, **FAULTY}
