@@ -24,6 +24,8 @@ from foldcheck.protocol.verdicts import Verdict
 T = TypeVar("T")
 
 FAILS_VERIFIER = "the output fails the verifier: "
+CUT_SHORT = Failure(Verdict.UNSUPPORTED, "the engine was cut short, since it had hung on others")
+"""For generated programs, which are not worth a time limit each."""
 
 _LAYOUT = re.compile(r", (?:strided|affine_map)<(?:->|[^<>])*+>")
 _MISSING = "the function is missing from the output"

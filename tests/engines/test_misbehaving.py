@@ -53,10 +53,12 @@ def test_a_fault_on_one_function_is_that_function_s(wrapped, code, verdict):
     assert not psutil.Process().children(recursive=True)
 
 
-def test_an_engine_that_sleeps_for_ever_hangs(wrapped, monkeypatch):
+def test_an_engine_that_sleeps_for_ever_hangs_once_in_a_batch(wrapped, monkeypatch):
     monkeypatch.setattr(processes, "_IDLE_PER_CPU", 0.5)
     engine = make_engine(wrapped("has xori && sleep 999; real"))
-    assert list(map(outcome, engine.fold(BATCH[1:3]))) == ["folded", "hang"]
+    assert list(map(outcome, engine.fold([*BATCH[1:3], BATCH[2]]))) == [
+        *("folded", "hang", "unsupported")
+    ]
 
 
 @pytest.mark.parametrize("code", ["kill -SEGV $$", "exit 0", "yes", "echo hello", "real | head -1"])

@@ -22,7 +22,7 @@ from foldcheck.engines.opt.failures import (
     refusal,
 )
 from foldcheck.engines.pipelines import PipelineError
-from foldcheck.engines.text_engine import Answered, Chunk, T
+from foldcheck.engines.text_engine import CUT_SHORT, Answered, Chunk, T
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
@@ -153,6 +153,7 @@ class _Batch(Generic[T]):
     def __init__(self, runner: Runner, chunks: Sequence[Chunk[T]]) -> None:
         self.runner = runner
         self.pending = deque(chunks)
+        self.has_hung = False
         is_small = sum(chunk.functions for chunk in chunks) < _FUNCTIONS_PER_START
         self.expects_failure = is_small and runner.failures > 0
         self.marked = self.expects_failure or runner.dies_often
@@ -195,6 +196,9 @@ class _Batch(Generic[T]):
                 self.pending.extendleft(reversed(chunks))
             else:
                 yield from self.alone(attempt)
+        elif attempt.exit.stop and self.has_hung and all(c.is_divisible_at_will for c in chunks):
+            # With no marks to go by, each further hang would cost a stall for every halving.
+            yield from ((part, CUT_SHORT) for c in chunks for part in c.parts() or [c])
         elif len(chunks) > 1:
             yield from self.attempt(chunks[: len(chunks) // 2])
             yield from self.attempt(chunks[len(chunks) // 2 :])
@@ -254,5 +258,6 @@ class _Batch(Generic[T]):
             self.pending.extendleft(reversed(chunk.parts()))
         else:
             self.runner.functions += chunk.functions
-            self.runner.has_hung |= isinstance(answer, Failure) and answer.verdict is Verdict.HANG
+            if isinstance(answer, Failure) and answer.verdict is Verdict.HANG:
+                self.has_hung = self.runner.has_hung = True
         yield chunk, answer

@@ -16,6 +16,7 @@ from contextlib import suppress
 from typing import BinaryIO, NoReturn, TypeVar
 
 from foldcheck.engines.processes import MAX_MEMORY_BYTES, Stop, ending
+from foldcheck.engines.text_engine import CUT_SHORT
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
@@ -25,7 +26,6 @@ _WALL_PER_CPU = 200
 _HANGS_BEFORE_HURRY = 2
 _HURRIED_SECONDS = 0.03
 _HUNG = Failure(Verdict.HANG, f"the engine {Stop.TIME.value}")
-_CUT_SHORT = Failure(Verdict.UNSUPPORTED, "the engine was cut short, since it had hung on others")
 
 
 def isolated(
@@ -42,7 +42,7 @@ def isolated(
     while rest := items[len(answers) :]:
         if may_hurry and sum(answer is _HUNG for answer in answers) >= _HANGS_BEFORE_HURRY:
             hurried = _until_death(work, rest, lambda _: _HURRIED_SECONDS)
-            answers += [_CUT_SHORT if answer is _HUNG else answer for answer in hurried]
+            answers += [CUT_SHORT if answer is _HUNG else answer for answer in hurried]
         else:
             answers += _until_death(work, rest, seconds)
     return answers
