@@ -7,13 +7,15 @@ from collections.abc import Iterator, Sequence
 from foldcheck.api.options import Path, listed, require_positive, search_limits, seed_or_new
 from foldcheck.campaign.given import WHOLE_FILE, Given, Pair, in_chunks, pairs_in
 from foldcheck.campaign.paths import STANDARD_INPUT, files_in
-from foldcheck.campaign.results import Report
+from foldcheck.campaign.results import Report, Result, Tally
 from foldcheck.campaign.search import Limits, Search
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.workers import LocalWorkers
 from foldcheck.errors import FoldcheckError
 from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.report.text import counted
+
+_BADNESS = {"rejected": 0, "unchanged": 1, "proved": 2, "tested": 3, "unsupported": 4}
 
 
 def check(
@@ -53,7 +55,7 @@ def check(
         try:
             ledger.run(given, LocalWorkers(jobs), progress)
         finally:
-            report.results = given.results()
+            report.results = _one_row_each(given.results(), report.tally)
             _note_unread(report, listed(paths))
         if seed is not None:
             limits = limits if budget else search_limits(None, programs)
@@ -62,6 +64,18 @@ def check(
             mutants = counted(report.total - len(report.results), "mutant")
             report.notes.append(f"these counts include {mutants}")
     return report
+
+
+def _one_row_each(rows: list[Result], tally: Tally) -> list[Result]:
+    """A function that ran under several `RUN` lines keeps its worst verdict."""
+    kept: dict[object, Result] = {}
+    for number, row in enumerate(rows):
+        key = row[:3] if row.line else number
+        if other := kept.get(key):
+            better, row = sorted((other, row), key=lambda r: _BADNESS.get(r.verdict, len(_BADNESS)))
+            tally.counts[better.verdict] -= 1
+        kept[key] = row
+    return list(kept.values())
 
 
 def _note_unread(report: Report, named: Sequence[str]) -> None:

@@ -87,17 +87,20 @@ class SearchTask(Task):
     def _search(self) -> Harvest:
         bench, harvest, hits = self.setup.bench(), Harvest(), []
         drawn = list(self._draw(bench.engine, harvest))
-        trials = bench.run([each.program for each in drawn])
-        ended = time.thread_time()
-        for trial, (_, recipe, place) in zip(trials, drawn, strict=True):
+        answers = bench.fold([each.program for each in drawn])
+        ended, is_late = time.thread_time(), False
+        for answer, (program, recipe, place) in zip(answers, drawn, strict=True):
+            # Past the last call only the engine's failures count, since they need no judging.
+            if is_late and isinstance(answer, Program):
+                continue
+            trial = bench.trial(program, answer)
             if trial.verdict is Verdict.REJECTED and self.source.may_be_invalid:
                 continue
             began, ended = ended, time.thread_time()
             _count(trial, recipe, None if self.must_repeat else ended - began, harvest)
             if trial.verdict.is_finding:
                 hits.append(Hit(trial, place))
-            if time.time() > self.last_call:
-                break
+            is_late = time.time() > self.last_call
         harvest.sightings = self.settle(bench, hits)
         return harvest
 

@@ -53,7 +53,7 @@ def load_module(source: str) -> ModuleType:
     sys.path.append(str(Path(source).resolve().parent if is_file else Path.cwd()))
     try:
         return _run_file(Path(source)) if is_file else import_module(source)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if frame.filename.endswith(Path(source).name)]
         place = f"{source}:{own[-1].lineno}" if own else source
@@ -83,9 +83,8 @@ def ops_named(target: str) -> "list[type[Op]]":
     dialects = sorted({name.partition(".")[0] for name in names})
     exact = [name for name in names if name.partition(".")[2] == target]
     hint = f"; did you mean {exact[0]}?" if exact else suggestion(target, [*dialects, *names])
-    raise FoldcheckError(
-        f"there is no dialect or op {target!r}{hint or '; `foldcheck ops` lists them'}"
-    )
+    hint = hint or "; `foldcheck ops` lists them, and --examples or --dialect adds your own"
+    raise FoldcheckError(f"there is no dialect or op {target!r}{hint}")
 
 
 def _every_op(dialects: Sequence[str]) -> "list[type[Op]]":

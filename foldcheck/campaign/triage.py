@@ -1,5 +1,6 @@
 """From failing trials to causes, without shrinking the ten-thousandth hit of a bug to the end."""
 
+import math
 import time
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -11,7 +12,8 @@ from foldcheck.campaign.traits import computing_ops
 from foldcheck.campaign.trials import Bench, Fault, Trial
 from foldcheck.protocol.verdicts import Verdict
 
-UNSHRUNK = "the run ended before this was fully shrunk"
+UNSHRUNK = "there was no time to shrink this fully"
+_SHARE_FOR_HANGS = 0.05
 
 
 class Hit(NamedTuple):
@@ -61,9 +63,15 @@ class Memory:
 def triage(bench: Bench, hits: Sequence[Hit], memory: Memory, deadline: float) -> list[Sighting]:
     """A sighting for each hit. `memory` learns them."""
     session = _Triage(bench, memory, deadline)
-    pending = sorted(hits, key=lambda hit: len(computing_ops(hit.trial.before)))
-    while pending:
-        pending = session.wave(pending)
+    by_size = sorted(hits, key=lambda hit: len(computing_ops(hit.trial.before)))
+    for is_hang in (False, True):
+        pending = [hit for hit in by_size if (hit.trial.verdict is Verdict.HANG) == is_hang]
+        if is_hang and deadline < math.inf:
+            # Each step costs the engine's time limit, so hangs get little of a budget.
+            now = time.time()
+            session.deadline = min(deadline, now + max(2, _SHARE_FOR_HANGS * (deadline - now)))
+        while pending:
+            pending = session.wave(pending)
     return session.sightings
 
 

@@ -3,6 +3,7 @@
 import os
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from foldcheck.campaign.ceiling import within_headroom
@@ -109,4 +110,4 @@ def bench_for(engine: Engine, quick: bool = False, index_width: int | None = Non
             return Judgement(Verdict.UNCHANGED)
         return within_headroom(lambda: judge(before, after, options))
 
-    return Bench(engine, judge_within_headroom if quick else lambda *pair: judge(*pair, options))
+    return Bench(engine, judge_within_headroom if quick else partial(judge, options=options))

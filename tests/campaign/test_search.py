@@ -20,6 +20,8 @@ from foldcheck.campaign.triage import Memory
 from foldcheck.campaign.trials import bench_for
 from foldcheck.engines import make_engine
 from foldcheck.oracles import refinement
+from foldcheck.protocol.engine import Failure
+from foldcheck.protocol.verdicts import Verdict
 
 FAULTY = {"engine": "embedded:and-one", "out": None}
 OPS = ("arith.andi", "arith.addi")
@@ -145,3 +147,13 @@ def test_a_meaning_that_eats_memory_costs_one_verdict(monkeypatch):
     (trial,) = bench.run([chain("i8", ("addi", 0))])
     assert trial.verdict == "unsupported" and "MemoryError" in trial.reason
     assert resource.getrlimit(resource.RLIMIT_AS) == limits
+
+
+def test_failures_in_a_batch_that_overran_the_budget_are_kept(monkeypatch):
+    def slow_to_crash(self, programs):
+        time.sleep(0.6)
+        return [*programs[:-1], Failure(Verdict.CRASH, "it died")]
+
+    monkeypatch.setattr(type(make_engine("embedded")), "fold", slow_to_crash)
+    report = foldcheck.fuzz("arith.addi", budget=0.5, jobs=1, out=None)
+    assert [finding.kind for finding in report.findings] == ["crash"]

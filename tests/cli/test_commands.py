@@ -203,3 +203,10 @@ def test_an_interrupted_run_keeps_its_findings_and_leaves_no_process(tmp_path, n
     assert [saved.load(path).kind for path in tmp_path.glob("out/*")] == ["wrong"]
     with pytest.raises(ProcessLookupError):
         os.killpg(process.pid, 0)
+
+
+def test_a_function_under_two_run_lines_has_one_row(run, opt22):
+    lines = "// RUN: mlir-opt %s --cse\n// RUN: mlir-opt %s --canonicalize\n"
+    Path("other.mlir").write_text(lines + ADD_ZERO)
+    document = json.loads(run("check", "other.mlir", "--engine", opt22, "--json")[1])
+    assert (document["counts"], len(document["results"])) == ({"proved": 1}, 1)

@@ -6,7 +6,7 @@ fault of the same kind that they keep is one that the program had. Polishes chan
 
 from collections.abc import Callable, Iterator
 
-from foldcheck.campaign.edits import attributes, blocks, operations, regions, types
+from foldcheck.campaign.edits import attributes, blocks, nests, operations, regions, types
 from foldcheck.ir import Program
 
 Pass = Callable[[Program], Iterator[Program]]
@@ -28,6 +28,7 @@ POLISHES: tuple[Pass, ...] = (
     types.scalars,
     operations.fewer_operands,
     operations.separate_uses,
+    nests.fewer_loops,
     types.smaller_shapes,
     types.simpler_elements,
     operations.fewer_kinds_of_op,

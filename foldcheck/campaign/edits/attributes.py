@@ -26,10 +26,13 @@ from foldcheck.ir import (
     Program,
     SparseAttr,
     dense_attr,
+    integers_of,
 )
 
 _MAX_LANES_ONE_BY_ONE = 16
 _MAX_LIST_OPTIONS = 3
+# The verifier lets a loop's step be zero, but the parser of the short syntax does not.
+_STEPS = ("step", "steps")
 
 _Item = TypeVar("_Item")
 
@@ -58,10 +61,17 @@ def simpler_attributes(program: Program) -> Iterator[Program]:
     for (key, attribute), ops in holders.items():
         for group in [ops, *([op] for op in ops if len(ops) > 1)]:
             for simpler in chain(_earlier_options(ops[0], key), _simpler(attribute)):
+                if key in _STEPS and not _is_positive(simpler):
+                    continue
                 draft = Draft(program)
                 for op in group:
                     draft[op].attributes = {**op.attributes, key: simpler}
                 yield draft.finish()
+
+
+def _is_positive(attribute: Attribute) -> bool:
+    numbers = (attribute.value,) if isinstance(attribute, IntegerAttr) else integers_of(attribute)
+    return all(number > 0 for number in numbers or ())
 
 
 def _earlier_options(op: Operation, key: str) -> list[Attribute]:
