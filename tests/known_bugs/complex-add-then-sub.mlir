@@ -1,0 +1,36 @@
+// RUN: mlir-opt-22 %s --allow-unregistered-dialect --canonicalize
+//
+// foldcheck-format: 1
+// kind: wrong
+// engine: mlir-opt-22
+// version: 22.1.8
+// pipeline: --canonicalize
+// release: 22
+// seed: 5
+// input: (1.0 (0x3F800000), -0.0 (0x80000000)) : complex<f32>
+// input: (-0.0 (0x80000000), 0.0 (0x00000000)) : complex<f32>
+// expected: (1.0 (0x3F800000), 0.0 (0x00000000)) : complex<f32>
+// actual: (1.0 (0x3F800000), -0.0 (0x80000000)) : complex<f32>
+// note: the first wrong step is by a folder
+//
+// before: func.func @f(%arg0: complex<f32>, %arg1: complex<f32>) -> complex<f32> {
+// before:   %0 = complex.add %arg0, %arg1 : complex<f32>
+// before:   %1 = complex.sub %0, %arg1 : complex<f32>
+// before:   return %1 : complex<f32>
+// before: }
+//
+// after: func.func @f(%arg0: complex<f32>, %arg1: complex<f32>) -> complex<f32> {
+// after:   return %arg0 : complex<f32>
+// after: }
+//
+// after-generic: "func.func"() <{function_type = (complex<f32>, complex<f32>) -> complex<f32>, sym_name = "f"}> ({
+// after-generic: ^bb0(%arg0: complex<f32>, %arg1: complex<f32>):
+// after-generic:   "func.return"(%arg0) : (complex<f32>) -> ()
+// after-generic: }) : () -> ()
+
+"func.func"() ({
+^bb0(%arg0: complex<f32>, %arg1: complex<f32>):
+  %0 = "complex.add"(%arg0, %arg1) : (complex<f32>, complex<f32>) -> complex<f32>
+  %1 = "complex.sub"(%0, %arg1) : (complex<f32>, complex<f32>) -> complex<f32>
+  "func.return"(%1) : (complex<f32>) -> ()
+}) {function_type = (complex<f32>, complex<f32>) -> complex<f32>, sym_name = "f"} : () -> ()

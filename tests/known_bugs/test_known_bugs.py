@@ -1,0 +1,79 @@
+"""Keeps docs/bugs.md true. The files beside this one are of format 1: never write them again."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+from runner import allows, run_natively
+
+import foldcheck
+from foldcheck.ir import Block, Operation, Program, SymbolAttr, Value
+from foldcheck.ir.program import make_function
+from foldcheck.oracles import run
+from foldcheck.report import saved
+
+FOLDER = Path(__file__).parent
+PAGE = (FOLDER.parents[1] / "docs" / "bugs.md").read_text(encoding="utf-8")
+ROWS = re.findall(
+    r"^\| \[.*?\]\(\.\./tests/known_bugs/(.*?)\) \| (.*?) \| .* \| (.*?) \|.*\|$", PAGE, re.M
+)
+TOSA_LOWERING = (
+    "--pass-pipeline=builtin.module(func.func(tosa-to-linalg,tosa-to-arith,tosa-to-tensor))"
+)
+
+
+def test_the_page_has_one_row_for_each_file():
+    assert sorted(name for name, _, _ in ROWS) == sorted(f.name for f in FOLDER.glob("*.mlir"))
+    assert f"{len(ROWS)} bugs" in PAGE
+
+
+def test_each_file_opens_with_the_kind_of_its_row():
+    for name, kind, _ in ROWS:
+        assert saved.load(FOLDER / name).kind == kind.removesuffix(", varies"), name
+
+
+def test_each_bug_is_still_found(opt22):
+    kinds = {name: kind for name, kind, _ in ROWS if not kind.endswith("varies")}
+    files = [FOLDER / name for name in kinds]
+    report = foldcheck.replay(*files, engine=opt22, lowering=TOSA_LOWERING)
+    assert {Path(result.file).name: result.verdict for result in report.results} == kinds
+
+
+@pytest.mark.usefixtures("opt22")
+def test_the_runner_confirms_the_rows_that_name_it(tool):
+    tool("mlir-runner-22")
+    findings = [saved.load(FOLDER / name) for name, _, how in ROWS if how == "runner"]
+    calls = [(finding, [*map(bits_of, finding.counterexample.inputs)]) for finding in findings]
+    befores = run_natively([(unfoldable(f.before), arguments) for f, arguments in calls])
+    afters = run_natively([(f.after, arguments) for f, arguments in calls])
+    assert findings
+    for (finding, arguments), before, after in zip(calls, befores, afters, strict=True):
+        types = finding.before.type.results
+        assert all(map(allows, run(finding.before, *arguments).results, before, types)), (
+            finding.file
+        )
+        assert not all(map(allows, before, after, types)), finding.file
+
+
+def bits_of(text):
+    """The runner's form of an input such as `[-0.0 (0x8000)] : vector<1xf16>`."""
+    literal = re.sub(r"[\w.+-]+ \((0x\w+)\)", r"\1", text.partition(" : ")[0])
+    return ast.literal_eval(literal.replace("true", "1").replace("false", "0"))
+
+
+def unfoldable(program):
+    """Passes each result through a call, or the lowering would repeat the wrong fold."""
+    copy, identities, hidden, operations = program.clone(), {}, {}, []
+    for op in copy.entry.operations:
+        op.operands = [hidden.get(value, value) for value in op.operands]
+        operations.append(op)
+        for result in op.results:
+            name, argument = f"identity{len(identities)}", Value(result.type)
+            body = Block([argument], [Operation("func.return", [argument])])
+            identities[name] = make_function(name, [body], [argument])
+            call = Operation("func.call", [result], [result.type], {"callee": SymbolAttr(name)})
+            operations.append(call)
+            hidden[result] = call.result
+    copy.entry.operations = operations
+    return Program(copy.function, {**copy.symbols, **identities})

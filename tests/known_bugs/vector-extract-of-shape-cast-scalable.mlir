@@ -1,0 +1,37 @@
+// RUN: mlir-opt-22 %s --allow-unregistered-dialect --canonicalize
+//
+// foldcheck-format: 1
+// kind: wrong
+// engine: mlir-opt-22
+// version: 22.1.8
+// pipeline: --canonicalize
+// release: 22
+// input: [1, 1, 0, 1] : vector<[2]xi2>
+// expected: 0 : i2
+// actual: 1 : i2
+// detail: vscale is 2
+// note: the first wrong step is by a folder
+//
+// before: func.func @f(%arg0: vector<[2]xi2>) -> i2 {
+// before:   %0 = vector.shape_cast %arg0 : vector<[2]xi2> to vector<2x[1]xi2>
+// before:   %1 = vector.extract %0[1, 0] : i2 from vector<2x[1]xi2>
+// before:   return %1 : i2
+// before: }
+//
+// after: func.func @f(%arg0: vector<[2]xi2>) -> i2 {
+// after:   %0 = vector.extract %arg0[1] : i2 from vector<[2]xi2>
+// after:   return %0 : i2
+// after: }
+//
+// after-generic: "func.func"() <{function_type = (vector<[2]xi2>) -> i2, sym_name = "f"}> ({
+// after-generic: ^bb0(%arg0: vector<[2]xi2>):
+// after-generic:   %0 = "vector.extract"(%arg0) <{static_position = array<i64: 1>}> : (vector<[2]xi2>) -> i2
+// after-generic:   "func.return"(%0) : (i2) -> ()
+// after-generic: }) : () -> ()
+
+"func.func"() ({
+^bb0(%arg0: vector<[2]xi2>):
+  %0 = "vector.shape_cast"(%arg0) : (vector<[2]xi2>) -> vector<2x[1]xi2>
+  %1 = "vector.extract"(%0) <{static_position = array<i64: 1, 0>}> : (vector<2x[1]xi2>) -> i2
+  "func.return"(%1) : (i2) -> ()
+}) {function_type = (vector<[2]xi2>) -> i2, sym_name = "f"} : () -> ()
