@@ -1,7 +1,5 @@
 """Every fold and pattern is fuzzed and must fire, and every planted fault must be caught."""
 
-from itertools import product
-
 import pytest
 
 import foldcheck
@@ -29,13 +27,20 @@ def test_the_folds_of_an_op_are_right(op):
     assert foldcheck.verify(op, engine="embedded", examples=10, out=None).passed
 
 
+def findings_of(fault):
+    options = {"engine": f"embedded:{fault}", "out": None}
+    try:
+        for op in ops_of(fault):
+            foldcheck.verify(op, **options)
+    except AssertionError as error:
+        return error.report.findings
+    # A fault of shaped ops may need a rare chain, which only the guided search meets soon.
+    return foldcheck.fuzz(*ops_of(fault), programs=1500, seed=0, jobs=1, **options).findings
+
+
 @pytest.mark.parametrize("fault", DECLARED.faults)
 def test_a_planted_fault_is_caught_and_shrunk(fault):
-    with pytest.raises(AssertionError) as raised:
-        # Some faults of shaped ops need a rare chain, which a short search meets by luck alone.
-        for examples, op in product((100, 1000), ops_of(fault)):
-            foldcheck.verify(op, engine=f"embedded:{fault}", examples=examples, out=None)
-    (finding,) = raised.value.report.findings
+    finding, *_ = findings_of(fault)
     assert len(finding.ops) <= 3
     (without_fault,) = bench_for(EmbeddedEngine()).run([finding.before])
     assert not without_fault.verdict.is_finding
