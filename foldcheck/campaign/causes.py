@@ -70,6 +70,15 @@ def _graph(trial: Trial, ops: list[Operation], traits: set[Trait]) -> object:
     names = sorted(op.name for op in ops)
     if trial.after is None:
         return sorted(set(names))
+    # A body needs some arithmetic to show a fault of the op around it, and any will do.
+    top = trial.before.entry.operations
+    filler = {op.name for op in ops if op.results and op not in top and _is_lanewise(op)}
+    if filler and any(op.regions for op in top):
+        names = [name for name in names if name not in filler]
+        traits = {trait for trait in traits if filler.isdisjoint(trait)}
+        outcome = [name for name in _outcome(trial.after) if name not in filler]
+    else:
+        outcome = _outcome(trial.after)
     if not all(map(_is_lanewise, ops)):
         # Shrinking cannot always reach the plainest type where shapes constrain each other.
         traits = set(filter(_survives_shapes, traits))
@@ -78,7 +87,7 @@ def _graph(trial: Trial, ops: list[Operation], traits: set[Trait]) -> object:
         if trial.symptom == "poison":
             # A family of patterns keeps flags by one rule, whatever the order of its ops.
             return sorted(trait for trait in traits if trait[1] != "uses")
-    return names, sorted(traits), trial.symptom, _outcome(trial.after)
+    return names, sorted(traits), trial.symptom, outcome
 
 
 def _survives_shapes(trait: Trait) -> bool:

@@ -25,6 +25,8 @@ _MIN_WIDTH = 12
 _FIRST_WIDTH = {Verdict.CRASH: 4, Verdict.HANG: 2}
 _MAX_CANDIDATES = 3000
 _MAX_HANGS = 8
+# A verdict on a loop can take a hundred times as long as one on a chain.
+_MAX_POLISHES_OF_REGIONS = 60
 
 
 class _Candidate(NamedTuple):
@@ -46,7 +48,7 @@ class Reduction:
         if polish and trial.verdict is not Verdict.HANG:
             self._passes += POLISHES
         self._tried = {str(trial.before)}
-        self._steps = 0
+        self._steps = self._region_polishes = 0
         self._restart(0)
 
     def _restart(self, stage: int) -> None:
@@ -80,6 +82,7 @@ class Reduction:
             batch = []
             self.notes.append(f"shrinking met an {internal_error(error)}")
         spent = self.best.verdict is Verdict.HANG and self._steps >= _MAX_HANGS
+        spent |= self._region_polishes > _MAX_POLISHES_OF_REGIONS
         self.done = not batch or spent or len(self._tried) > _MAX_CANDIDATES
         return [] if self.done else batch
 
@@ -92,6 +95,8 @@ class Reduction:
         self._tried.add(str(candidate.program))
         if isinstance(answer, Program) and self.best.after is None:
             return False
+        if isinstance(answer, Program) and candidate.stage >= len(CUTS):
+            self._region_polishes += any(op.regions for op in candidate.program.entry.operations)
         trial = bench.trial(candidate.program, answer)
         if trial.fault != self.best.fault:
             return False
