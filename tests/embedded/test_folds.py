@@ -19,6 +19,8 @@ def has_sound_rules(op):
 def ops_of(fault):
     rules = DECLARED.faults[fault].arguments
     ops = [op for table in TABLES for op in table if rules.keys() & table[op]]
+    # One rule may serve many ops, so the op that the fault is named after goes first.
+    ops.sort(key=lambda op: op.partition(".")[2] not in fault)
     return [op for op in dict.fromkeys(ops) if registry.lookup(op)]
 
 
