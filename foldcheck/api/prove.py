@@ -9,6 +9,7 @@ from foldcheck.errors import FoldcheckError
 from foldcheck.ir import FLOAT_FORMATS, Type, integer_type, parse_type
 from foldcheck.oracles.refinement import Options, judge
 from foldcheck.protocol.verdicts import Judgement, Verdict
+from foldcheck.report.terminal import finding_text
 from foldcheck.strategies.rewrite_rules import Rule, Side, rule_meanings
 
 TypeName = Type | str | int
@@ -17,6 +18,26 @@ _FAMILIES: dict[str, Sequence[TypeName]] = {
     "integers": [*range(1, 65), "index", "vector<4xi8>"],
     "floats": sorted(FLOAT_FORMATS, key=lambda name: FLOAT_FORMATS[name].width),
 }
+
+
+class RuleReport(Report):
+    def __str__(self) -> str:
+        if self.findings:
+            return finding_text(self.findings[0])
+        return self.nothing_checked or f"proved at {_listed(_types(self, Verdict.PROVED))}"
+
+
+def _types(report: Report, *verdicts: Verdict) -> list[str]:
+    return [row.name for row in report.results if row.verdict in verdicts]
+
+
+def _listed(types: list[str]) -> str:
+    """With each run of widths as `i2 to i64`."""
+    runs: list[list[str]] = []
+    for name in types:
+        follows = runs and runs[-1][-1][1:].isdigit() and name == f"i{int(runs[-1][-1][1:]) + 1}"
+        runs[-1:] = [[*runs[-1], name]] if follows else [*runs[-1:], [name]]
+    return ", ".join(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in runs)
 
 
 def prove(
@@ -37,7 +58,7 @@ def prove(
     started = time.perf_counter()
     names = constants.replace(",", " ").split() if isinstance(constants, str) else list(constants)
     rule = Rule(before, after, where, names)
-    report = Report("rule")
+    report = RuleReport("prove")
     for type in _expanded(types):
         if (pair := rule.programs(type)) is None:
             continue
@@ -64,15 +85,12 @@ def _expanded(types: TypeName | Iterable[TypeName]) -> list[Type]:
 
 
 def _conclude(report: Report) -> None:
-    def where(*verdicts: Verdict) -> list[str]:
-        return [row.name for row in report.results if row.verdict in verdicts]
-
     for finding in report.findings:
-        failing = where(Verdict.WRONG)
+        failing = _types(report, Verdict.WRONG)
         finding.count = len(failing)
-        finding.notes.append(f"it fails at {', '.join(failing)}")
-    if open := where(Verdict.TESTED, Verdict.UNSUPPORTED):
-        report.nothing_checked = f"there is no proof at {', '.join(open)}"
+        finding.notes.append(f"it fails at {_listed(failing)}")
+    if open := _types(report, Verdict.TESTED, Verdict.UNSUPPORTED):
+        report.nothing_checked = f"there is no proof at {_listed(open)}"
     elif all(row.reason for row in report.results) and not report.findings:
         report.nothing_checked = (
             "the rule applies to no value: `where` is false, or `before` undefined"

@@ -31,6 +31,7 @@ def test_and_with_one_holds_only_at_one_bit():
     (finding,) = report.findings
     assert finding.counterexample[:3] == (("-2 : i2",), ("0 : i2",), ("-2 : i2",))
     assert not report.passed
+    assert "it fails at i2 to i64, index, vector<4xi8>" in str(report)
 
 
 def test_a_side_condition_decides():
