@@ -5,7 +5,7 @@ from typing import Any
 
 from foldcheck.dialects.runtime.memory import MemRef
 from foldcheck.ir import INDEX, Type
-from foldcheck.oracles.memory_differences import contents
+from foldcheck.oracles.memory_differences import contents, remarks
 from foldcheck.oracles.outcomes import Comparison, Run
 from foldcheck.oracles.witness import Witness
 from foldcheck.protocol.verdicts import Counterexample
@@ -26,8 +26,11 @@ def counterexample(comparison: Comparison, witness: Witness) -> Counterexample:
     if not witness.value(comparison.undefined_after):
         first = next(d for d in comparison.differences if witness.value(d.condition))
         is_whole_result = first.lanes and any(first.lanes[0] is x for x in before.results)
-        if not (is_whole_result and len(before.results) == 1):
+        if not (
+            is_whole_result and len(before.results) == 1 and first is comparison.differences[0]
+        ):
             notes.append(first.describe(witness.value))
+    notes += remarks(before.arguments, witness.value)
     if witness.uses("poison"):
         notes.append("this needs poison in an input")
     if "vscale" in scenario.shared:

@@ -11,7 +11,7 @@ from foldcheck.dialects.runtime.values import input_value
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Program, Type
 from foldcheck.oracles import event_differences, memory_differences
-from foldcheck.terms import FALSE, TRUE, Datum, Lane, Position, Shaped, Term, any_of
+from foldcheck.terms import FALSE, TRUE, Datum, Lane, Position, Shaped, Symbol, Term, any_of
 from foldcheck.terms.data import ValueOf
 from foldcheck.terms.logic import unless
 from foldcheck.terms.shaped import few_positions, inside, same
@@ -34,6 +34,16 @@ def execute(ctx: Context, arguments: Sequence[Datum] | None = None) -> Run:
             raise Unsupported("the function does not return the values that it declares")
         results = [ctx.poison(type) for type in program.type.results]
     return Run(ctx, list(arguments), results)
+
+
+def is_excusing(symbol: Symbol) -> bool:
+    """The unknowns that work for the rewrite: the input's choices, and all readings."""
+    if symbol.role != "choice":
+        return symbol.role == "reading"
+    name = symbol.name
+    while isinstance(name, tuple):
+        name = name[0]
+    return name == "before"
 
 
 class Difference(NamedTuple):

@@ -5,25 +5,28 @@ from functools import partial
 from typing import NamedTuple
 
 from foldcheck.dialects.runtime.loop_plans import LoopPlan
+from foldcheck.dialects.runtime.opaque import list_registered
 from foldcheck.dialects.runtime.scenario import Meanings, Scenario
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, Program, StringAttr
-from foldcheck.oracles import relaxed
+from foldcheck.limits import MAX_STEPS, MAX_TERMS
 from foldcheck.oracles.counterexamples import counterexample
 from foldcheck.oracles.loop_stages import by_loop_plans
-from foldcheck.oracles.outcomes import Comparison
+from foldcheck.oracles.outcomes import Comparison, is_excusing
 from foldcheck.oracles.search import satisfy, satisfy_for_all, small_value
 from foldcheck.oracles.solver import NoModel
 from foldcheck.oracles.witness import Witness
 from foldcheck.protocol.verdicts import Judgement, Verdict
-from foldcheck.terms import FALSE, TRUE, Symbol, Term, any_of, forget
+from foldcheck.terms import FALSE, TRUE, Term, any_of, forget
 from foldcheck.terms.logic import OR, unless
-from foldcheck.terms.term import UNKNOWN
+from foldcheck.terms.term import UNKNOWN, ordered
 
 THOROUGH = 3_000_000
 QUICK = 20_000
 """Efforts for a user's own functions and for generated ones: about a second, and 10 ms."""
 
+_QUICK_SHARE = 25
+"""A search gives up on a pair at this fraction of the limits: it has others to try."""
 _REMARK = 5_000
 _SAMPLES = 3
 _MAX_ATTEMPTS = 6
@@ -58,11 +61,12 @@ def judge(before: Program, after: Program, options: Options = _DEFAULTS) -> Judg
         is_private = before.function.attributes.get("sym_visibility") == StringAttr("private")
         verdict = Verdict.UNSUPPORTED if is_private else Verdict.INVALID
         return Judgement(verdict, f"the signature changed from {before.type} to {after.type}")
-    first = by_loop_plans(partial(_judge_at, INDEX.width, before, after, options))
+    thorough = options.effort > QUICK
+    first = by_loop_plans(partial(_judge_at, INDEX.width, before, after, options), thorough)
     width = options.index_width or (32 if _is_index_dialect(before) else INDEX.width)
     if width == INDEX.width or first.verdict not in (Verdict.PROVED, Verdict.TESTED):
         return first
-    second = by_loop_plans(partial(_judge_at, width, before, after, options))
+    second = by_loop_plans(partial(_judge_at, width, before, after, options), thorough)
     return first if second.verdict is Verdict.PROVED else second
 
 
@@ -80,9 +84,10 @@ def _judge_at(
     index_width: int, before: Program, after: Program, options: Options, loops: LoopPlan
 ) -> Judgement:
     best, tried = _NOTHING_TRIED, 0
+    share = 1 if options.effort > QUICK else _QUICK_SHARE
     for attempt in range(_MAX_ATTEMPTS):
         # A new graph for each attempt makes every query, and so every answer, repeatable.
-        forget()
+        forget(MAX_TERMS // share)
         scenario = Scenario(
             partial(small_value, effort=options.effort),
             attempt=attempt,
@@ -91,6 +96,7 @@ def _judge_at(
             meanings=options.meanings,
             is_registered=options.is_registered,
             loops=loops,
+            max_steps=MAX_STEPS // share,
         )
         try:
             judgement = _Attempt(before, after, scenario, options.effort).judge()
@@ -110,16 +116,6 @@ def _judge_at(
         if tried == _SAMPLES:
             break
     return best
-
-
-def _is_excusing(symbol: Symbol) -> bool:
-    """The unknowns that work for the rewrite: the input's choices, and all readings."""
-    if symbol.role != "choice":
-        return symbol.role == "reading"
-    name = symbol.name
-    while isinstance(name, tuple):
-        name = name[0]
-    return name == "before"
 
 
 def _is_inherited(poison: Term) -> bool:
@@ -143,13 +139,16 @@ class _Attempt:
         found = satisfy(shared.fails, self.effort)
         if found is NoModel.IMPOSSIBLE:
             return self.no_difference(shared)
+        list_registered(self.scenario)
         if self.scenario.unknown_ops:
             op, reason = next(iter(self.scenario.unknown_ops.items()))
             return Judgement(Verdict.UNSUPPORTED, reason, blocker=op)
         if isinstance(found, NoModel):
             return self.no_difference(shared, found.value)
+        from foldcheck.oracles import relaxed
+
         lenient = self.compare(separate=True, lenient=True)
-        found = satisfy_for_all(lenient.fails, _is_excusing, self.effort)
+        found = satisfy_for_all(lenient.fails, is_excusing, self.effort)
         if isinstance(found, Witness):
             reviewed = relaxed.review(lenient, found, self.effort)
             if isinstance(reviewed, str):
@@ -157,12 +156,20 @@ class _Attempt:
             return Judgement(Verdict.WRONG, counterexample=counterexample(lenient, reviewed))
         if found is not NoModel.IMPOSSIBLE:
             return self.no_difference(shared, f"a difference rests on choices, and {found.value}")
-        reference = self.compare(separate=True, lenient=False)
-        if satisfy_for_all(reference.fails, _is_excusing, self.effort) is NoModel.IMPOSSIBLE:
+        if self.choices_can_match():
             return self.no_difference(shared)
         rows = sorted(lenient.before.ctx.record.rows | lenient.after.ctx.record.rows)
         reason = f"it is right only under another accepted reading ({', '.join(rows)})"
-        return self.no_difference(shared, reason if rows else "the input's choices were sampled")
+        reason = reason if rows else "the input's choices were sampled"
+        return self.no_difference(shared, relaxed.excuse(lenient) or reason)
+
+    def choices_can_match(self) -> bool:
+        """Whether, under the reference readings, the input can always choose to match."""
+        fails = self.compare(separate=True, lenient=False).fails
+        # Choices must serve all lanes at once, so they may not follow an unknown position.
+        if any(term.op is UNKNOWN and term.value.role == "lane" for term in ordered([fails])):
+            fails = Witness().fix(fails, is_excusing)
+        return satisfy_for_all(fails, is_excusing, self.effort) is NoModel.IMPOSSIBLE
 
     def no_difference(self, comparison: Comparison, doubt: str | None = None) -> Judgement:
         """`proved`, if there is no doubt and the terms cover every input."""
@@ -173,7 +180,11 @@ class _Attempt:
         lanes = [d.lanes[0] for d in comparison.differences if d.lanes]
         all_lanes = len(lanes) == len(comparison.before.results) > 0
         has_value = TRUE
-        if all_lanes and not any(_is_inherited(lane.poison) for lane in lanes):
+        if (
+            all_lanes
+            and comparison.before.ctx.is_pure
+            and not any(_is_inherited(lane.poison) for lane in lanes)
+        ):
             has_value = any_of([~lane.poison for lane in lanes])
         # This only adds a remark to a proof, so it gets little of the effort.
         if self.is_possible(unless(has_value, comparison.undefined_before), _REMARK) is False:

@@ -16,6 +16,7 @@ from foldcheck.terms.term import CONSTANT, UNKNOWN, Term
 _BAND = 48
 """Rows come in bands, simplest first: tiny, small, edge, borrowed, random and mixed values."""
 _BORROWED = slice(3 * _BAND, 4 * _BAND)
+_MIXED_ROWS = 4096
 _STREAMS = 61
 _CELLS_PER_BATCH = 1 << 23
 
@@ -71,6 +72,19 @@ def sampled(order: Sequence[Term]) -> Callable[[Term], Column]:
         return values
 
     return propose
+
+
+def edge_mixes(order: Sequence[Term]) -> Callable[[Term], Column]:
+    """Many more rows, each unknown's drawn apart from the values that `sampled` gives it."""
+    propose, random = sampled(order), np.random.default_rng(0)
+    rows = min(_MIXED_ROWS, _CELLS_PER_BATCH // 8 // len(order) + 1)
+
+    def mix(term: Term) -> Column:
+        values = propose(term)
+        kept = values[:1] if term.value.role == "poison" else np.unique(values[: _BORROWED.stop])
+        return random.choice(kept, rows)
+
+    return mix
 
 
 def every_value(order: Sequence[Term]) -> Iterator[Callable[[Term], Column]]:

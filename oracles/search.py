@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from foldcheck.oracles.smtlib import encode
-from foldcheck.oracles.solver import NoModel, solve
+from foldcheck.oracles.sizes import with_sizes_solved
+from foldcheck.oracles.solver import NoModel
 from foldcheck.oracles.witness import Witness
 from foldcheck.terms import FALSE, TRUE, Symbol, Term, all_of, constant
 from foldcheck.terms.term import UNKNOWN, ordered, rewrite
@@ -11,8 +11,7 @@ from foldcheck.terms.term import UNKNOWN, ordered, rewrite
 _CHEAP_TO_ENUMERATE = 1 << 17
 """Rows times terms below which trying every value is quicker than the solver."""
 _CELLS_PER_EFFORT = 40
-_GLANCES = 16
-_LEAST_EFFORT = 100_000
+_WORTH_ENUMERATING = 1 << 22
 _SMALL_EXTENT = 4
 _ROUNDS = 8
 
@@ -26,55 +25,29 @@ def satisfy(formula: Term, effort: int) -> Witness | NoModel:
     order = ordered([formula])
     cells = len(order) << min(64, sum([term.width for term in order if term.op is UNKNOWN]))
     if cells > _CHEAP_TO_ENUMERATE:
-        if witness := samples.first_true(order, samples.sampled(order)):
+
+        def sample(term: Term) -> Witness | None:
+            terms = order if term is formula else ordered([term])
+            return samples.first_true(terms, samples.sampled(terms))
+
+        if witness := sample(formula) or with_sizes_solved(formula, sample):
             return witness
-        can_enumerate = cells <= max(effort, _LEAST_EFFORT) * _CELLS_PER_EFFORT
-        answer = _by_solver(order, min(effort, cells // _CELLS_PER_EFFORT))
-        if not can_enumerate or answer is NoModel.IMPOSSIBLE or isinstance(answer, Witness):
-            return answer
+        from foldcheck.oracles import float_samples, queries
+
+        can_enumerate = cells <= max(effort * _CELLS_PER_EFFORT, _WORTH_ENUMERATING)
+        has_floats = float_samples.has_floats(order)
+        if not can_enumerate:
+            aimed = has_floats and samples.first_true(order, float_samples.sampled(order))
+            return aimed or queries.by_solver(order, effort)
+        # With floats, trying every value beats the solver.
+        if not has_floats:
+            answer = queries.by_solver(order, min(effort, cells // _CELLS_PER_EFFORT))
+            if answer is NoModel.IMPOSSIBLE or isinstance(answer, Witness):
+                return answer
     for batch in samples.every_value(order):
         if witness := samples.first_true(order, batch):
             return witness
     return NoModel.IMPOSSIBLE
-
-
-def _by_solver(order: Sequence[Term], effort: int) -> Witness | NoModel:
-    from foldcheck.oracles.interpreter import column
-    from foldcheck.oracles.samples import first_true
-    from foldcheck.oracles.sweeping import swept
-
-    glance = max(effort // _GLANCES, min(effort, _LEAST_EFFORT))
-    if _is_impossible_abstractly(order, glance):
-        return NoModel.IMPOSSIBLE
-    query = encode(order)
-    model = solve(query, glance)
-    if model is NoModel.UNDECIDED and glance < effort:
-        merged = ordered([swept(order, lambda term: _is_impossible(ordered([term]), glance))])
-        # The merged formula may have lost unknowns, so it only proves.
-        if merged[-1] is not order[-1] and _is_impossible(merged, effort // 2):
-            return NoModel.IMPOSSIBLE
-        if merged[-1] is order[-1] and _is_impossible_abstractly(order, effort // 2):
-            return NoModel.IMPOSSIBLE
-        model = solve(query, effort)
-    if isinstance(model, NoModel):
-        return model
-    values = dict(zip(query.unknowns, model, strict=True))
-    return first_true(order, lambda term: column([values[term]], term.width)) or NoModel.SPURIOUS
-
-
-def _is_impossible_abstractly(order: Sequence[Term], effort: int) -> bool:
-    """Most rewrites leave the products and quotients around them alone."""
-    has_hard = any(term.op.hard for term in order)
-    return has_hard and solve(encode(order, abstract=True), effort) is NoModel.IMPOSSIBLE
-
-
-def _is_impossible(order: Sequence[Term], effort: int) -> bool:
-    if order[-1].known is not None:
-        return order[-1] is FALSE
-    return (
-        _is_impossible_abstractly(order, effort)
-        or solve(encode(order), effort) is NoModel.IMPOSSIBLE
-    )
 
 
 def plainest(formula: Term, effort: int) -> Witness | NoModel:

@@ -41,7 +41,7 @@ def _run(commands: str) -> str:
 
 def solve(query: Query, effort: int) -> tuple[int, ...] | NoModel:
     """A value for each of the query's unknowns."""
-    tactic = _FUNCTIONS if query.has_functions else _FLOATS if "fp" in query.script else _BITS
+    tactic = _FLOATS if "fp" in query.script else _FUNCTIONS if query.has_functions else _BITS
     ask = _ask if len(query.script) > 2000 else _ask_once
     return ask(query.script, len(query.unknowns), tactic, effort)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from foldcheck.ir import FloatType
 from foldcheck.terms.shaped import position, same
 from foldcheck.terms.term import CONSTANT, UNKNOWN, Symbol, Term, constant, ordered, rewrite
 
@@ -19,6 +20,8 @@ class Witness:
         self._values: dict[Term, int] = {}
 
     def default(self, symbol: Symbol) -> int:
+        if symbol.role == "data" and isinstance(symbol.type, FloatType):
+            return symbol.type.format.encode(float(self.data))
         return self.data if symbol.role in ("data", "extent") else 0
 
     def value(self, root: Term) -> int:

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import signed
+from foldcheck.limits import MAX_STEPS
 from foldcheck.terms.data import Datum, Lane
 from foldcheck.terms.logic import all_of
 from foldcheck.terms.term import FALSE, Term, constant
@@ -40,6 +41,8 @@ def positions(extents: Sequence[int]) -> Iterator[Position]:
     """Every position, in row-major order."""
     if 0 in extents:
         return iter(())
+    if max(extents, default=0) > MAX_STEPS:
+        raise Unsupported(f"it counts to an extent of more than {MAX_STEPS:,}")
     return product(*[[index(n) for n in range(extent)] for extent in extents])
 
 

@@ -205,6 +205,7 @@ class Term:
 _serials = count()
 _table: dict[tuple[Any, ...], Term] = {}
 _constants: dict[tuple[int, int], Term] = {}
+_room = MAX_TERMS
 _MAX_KEPT_CONSTANTS = 50_000
 
 CONSTANT = Primitive("constant", lambda term: term.value, None)
@@ -230,8 +231,8 @@ def node(
     key = (op, args, width, value)
     term = _table.get(key)
     if term is None:
-        if len(_table) > MAX_TERMS:
-            raise Unsupported(f"its meaning takes more than {MAX_TERMS:,} terms")
+        if len(_table) > _room:
+            raise Unsupported(f"its meaning takes more than {_room:,} terms")
         term = Term(op, args, width, value, (1 << width) - 1 if maximum is None else maximum)
         if op is not UNKNOWN:
             for arg in args:
@@ -249,8 +250,10 @@ def unknown(symbol: Symbol, args: Sequence[Term] = ()) -> Term:
     return node(UNKNOWN, tuple(args), symbol.width, symbol)
 
 
-def forget() -> None:
-    """Starts a new graph. Older terms stay valid, and are no longer shared with new ones."""
+def forget(room: int = MAX_TERMS) -> None:
+    """Starts a new graph of at most `room` terms. Older ones stay valid, and are not shared."""
+    global _room
+    _room = room
     _table.clear()
     if len(_constants) > _MAX_KEPT_CONSTANTS:
         _constants.clear()

@@ -75,11 +75,25 @@ def test_the_solver_finds_a_single_failing_value():
 
 def test_a_solver_at_its_limit_gives_tested():
     before = """
-      %p = arith.muli %x, %y overflow<nsw> : i32
-      %r = arith.divsi %p, %y : i32
+      %p = arith.muli %x, %y : i32
+      %q = arith.muli %x, %x : i32
+      %r = arith.addi %p, %q : i32
       return %r : i32"""
-    result = judged(BINARY, before, "return %x : i32", effort=1000)
+    after = "%s = arith.addi %x, %y : i32\n %r = arith.muli %s, %x : i32\n return %r : i32"
+    result = judged(BINARY, before, after, effort=10)
     assert (result.verdict, result.reason) == ("tested", "the solver reached its limit")
+
+
+@pytest.mark.parametrize(
+    ("flag", "division", "verdict"),
+    [("nsw", "divsi", "proved"), ("nuw", "divui", "proved"), ("nuw", "divsi", "wrong")],
+)
+def test_a_division_undoes_a_product_that_does_not_wrap(flag, division, verdict):
+    before = f"""
+      %p = arith.muli %x, %y overflow<{flag}> : i32
+      %r = arith.{division} %p, %y : i32
+      return %r : i32"""
+    assert judged(BINARY, before, "return %x : i32").verdict == verdict
 
 
 def test_an_input_that_is_never_defined_is_named():
@@ -171,3 +185,16 @@ def test_a_small_rewrite_under_a_product_that_is_itself_rewritten_is_proved():
     )
     assert judged(BINARY, before + shared, after).verdict == "proved"
     assert judged(BINARY, before + shared, after.replace("addi", "xori")).verdict == "wrong"
+
+
+def test_one_choice_cannot_be_matched_lane_by_lane():
+    options = {"meanings": lambda op: AnyByte if op.name == AnyByte.name else None}
+    type = "vector<100xi8>"
+    splat = f"""
+      %zero = arith.constant 0 : i8
+      %any = "choices.any"(%zero) : (i8) -> i8
+      %all = vector.broadcast %any : i8 to {type}
+      %r = arith.addi %all, %x : {type}
+      return %r : {type}"""
+    double = f"%r = arith.addi %x, %x : {type}\n return %r : {type}"
+    assert judged(f"(%x: {type}) -> {type}", splat, double, **options).verdict != "proved"

@@ -8,8 +8,10 @@ import pytest
 import z3
 
 from foldcheck.oracles.interpreter import column, evaluate
+from foldcheck.oracles.lemmas import lemmas
 from foldcheck.oracles.smtlib import encode
-from foldcheck.terms import Symbol, constant, forget, unknown
+from foldcheck.oracles.solver import NoModel, solve
+from foldcheck.terms import Symbol, all_of, constant, forget, unknown
 from foldcheck.terms.integers import edge_integers
 from foldcheck.terms.logic import unless
 from foldcheck.terms.term import ordered, rewrite
@@ -141,3 +143,14 @@ def test_a_function_has_one_value_at_equal_operands():
     values = evaluate(ordered([first, second]), lambda term: column(proposals[term], 8))
     assert values[first][0] == values[second][0]
     assert values[first][1] != values[second][1]
+
+
+@pytest.mark.parametrize("width", [1, 2, 3, 4])
+def test_each_lemma_holds_for_all_values(width):
+    x, y, z = (unknown(Symbol(name, width)) for name in "xyz")
+    divisors = [y, *(constant(value, width) for value in range(2**width))]
+    pairs = [(a, b) for b in divisors for a in (x, x * b, x * b * z, b * b)]
+    terms = [term for a, b in pairs for term in (a // b, a % b, a.sdiv(b), a.srem(b))]
+    facts = list(lemmas(ordered(terms)))
+    assert facts
+    assert solve(encode(ordered([~all_of(facts)])), 10**8) is NoModel.IMPOSSIBLE

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from foldcheck.dialects.runtime.loop_plans import LoopPlan
 from foldcheck.ir import Operation
+from foldcheck.limits import MAX_STEPS
 from foldcheck.terms import Term
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class Scenario:
         meanings: Meanings | None = None,
         is_registered: Callable[[str], bool] | None = None,
         loops: LoopPlan | None = None,
+        max_steps: int = MAX_STEPS,
     ) -> None:
         self.pick = pick
         self.attempt = attempt
@@ -39,6 +41,7 @@ class Scenario:
         self.meanings = meanings
         self.is_registered = is_registered
         self.loops = loops or LoopPlan()
+        self.max_steps = max_steps
         self.pins: dict[Term, int] = {}
         self.varies = False
         self.sampled: dict[str, None] = {}

@@ -18,7 +18,18 @@ from foldcheck.ir import (
     UnrankedType,
 )
 from foldcheck.limits import DYNAMIC_EXTENT_BITS
-from foldcheck.terms import FALSE, TRUE, Datum, Lane, Position, Shaped, Symbol, Term, unknown
+from foldcheck.terms import (
+    FALSE,
+    TRUE,
+    Datum,
+    Lane,
+    Position,
+    Shaped,
+    Symbol,
+    Term,
+    tables,
+    unknown,
+)
 from foldcheck.terms.data import Scalar, constant_lane, lane_class, poison_lane
 from foldcheck.terms.shaped import flatten, index, pick, position, same
 
@@ -99,6 +110,11 @@ def constant_value(ctx: "Context", attribute: Attribute) -> Datum:
         number = flatten(at, shape) if len(elements) > 1 else index(0)
         if number.known is not None:
             return constant_lane(scalar, elements[min(number.known, len(elements) - 1)])
+        if len(elements) > tables.LONG:
+            ctx.spend(len(elements) // tables.LONG)
+            return lane_class(scalar).build(
+                scalar, lambda n, part: (tables.lookup(elements, n, part.width, number), FALSE)
+            )
         ctx.spend(len(elements))
         return pick(number, [constant_lane(scalar, element) for element in elements])
 
