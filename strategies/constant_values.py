@@ -22,7 +22,7 @@ from foldcheck.ir import (
     dense_attr,
     lane_count,
 )
-from foldcheck.strategies.float_constants import draw_float
+from foldcheck.strategies.float_constants import draw_complex, draw_float
 from foldcheck.terms.integers import edge_integers
 
 _MAX_LISTED_LANES = 64
@@ -76,7 +76,7 @@ def draw_element(draw: Draw, type: Type, earlier: Sequence[Attribute]) -> Elemen
     if isinstance(type, FloatType):
         return draw_float(draw, type, earlier)
     if isinstance(type, ComplexType) and isinstance(type.part, FloatType):
-        return draw_float(draw, type.part, earlier), draw_float(draw, type.part, earlier)
+        return draw_complex(draw, type.part, earlier)
     raise Discard
 
 

@@ -72,7 +72,9 @@ class Grammar:
 
     def next_op(self, draw: Draw, newest: Type | None, last: type[Op] | None) -> type[Op]:
         """Most often an op that can take the newest result. Rewrites favour ops of one family."""
-        kind = draw.below(10)
+        kind = draw.below(12)
+        if kind >= 10 and last in self._relatives:
+            return last
         if kind >= 7 and last in self._relatives:
             return draw.pick(self._relatives[last])
         if kind == 0 or newest is None:

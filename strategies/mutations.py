@@ -51,10 +51,15 @@ def near_misses(program: Program, draw: Draw, grammar: Grammar) -> Program:
     """`program` with one to three changes. Raises `Discard` if none could be made."""
     mutant = program.clone()
     ops = list(mutant.function.walk())
+    implied = [op for op in ops if getattr(registry.lookup(op.name), "body_is_implied", False)]
+    fixed = {inner for op in implied for inner in op.walk()}
+    free = [op for op in ops if op not in fixed]
     changes = draw.pick((1, 1, 2, 3))
     for _ in range(4 * changes):
         try:
-            draw.pick(_MUTATIONS)(mutant, ops, draw, grammar)
+            mutation = draw.pick(_MUTATIONS)
+            retypes = mutation in (_other_element, _other_extent)
+            mutation(mutant, ops if retypes else free, draw, grammar)
         except Discard:
             continue
         if (changes := changes - 1) == 0:

@@ -10,18 +10,21 @@ import math
 import re
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from contextlib import suppress
 from itertools import product
 from random import Random
 
-from runner import LOWERING, allows, run_natively
+from runner import LOWERING, QUIET, allows, run_natively
 
 from foldcheck import oracles
 from foldcheck.dialects import Discard, registry
 from foldcheck.engines import make_engine
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
+    I1,
+    I8,
     I32,
     INDEX,
     IntArrayAttr,
@@ -31,6 +34,7 @@ from foldcheck.ir import (
     Program,
     ShapedType,
     Value,
+    VectorType,
     index_attr,
     make_function,
 )
@@ -50,6 +54,14 @@ FAMILIES = [
 ]
 NATIVE = {"i1", "i8", "i16", "i32", "i64", "index", "f32", "f64", "complex<f32>"}
 NO_SIZES = {"operandSegmentSizes": IntArrayAttr((0, 0), I32)}
+# The other passes run the greedy rewriter, which hangs on some loops of blocks.
+WITHOUT_REWRITING = [
+    "--lower-affine",
+    "--scf-forall-to-for",
+    "--convert-scf-to-cf",
+    "--convert-to-llvm",
+    "--reconcile-unrealized-casts",
+]
 CALLS = 3
 BATCH = 150
 
@@ -68,9 +80,10 @@ def attack(family, count, seed, judge=judge):
         accepts_type=lambda type: type.text in NATIVE,
     )
     random, tally, missed = Random(f"{family}{seed}"), Counter(), []
+    lowering = WITHOUT_REWRITING if "cf" in family else LOWERING
     while tally["pairs"] < count:
-        pairs = damaged_pairs(grammar, engine, random, min(BATCH, 2 * count))
-        for before, after, differs in run_both(pairs, random):
+        pairs = damaged_pairs(grammar, engine, lowering, random, min(BATCH, 2 * count))
+        for before, after, differs in run_both(pairs, lowering, random):
             tally["pairs"] += 1
             if differs:
                 verdict = judge(before, after, Options(effort=THOROUGH // 10))
@@ -79,20 +92,20 @@ def attack(family, count, seed, judge=judge):
     return tally, missed
 
 
-def damaged_pairs(grammar, engine, random, count):
+def damaged_pairs(grammar, engine, lowering, random, count):
     programs = []
     while len(programs) < count:
         with suppress(Discard):
             program = grammar.program(SeededDraw(random.getrandbits(32)))
             programs += [program] * can_run(program)
-    programs = lowerable(programs)
+    programs = lowerable(programs, lowering)
     pairs = []
     for before, folded in zip(programs, engine.fold(programs), strict=True):
         for _ in range(4 * isinstance(folded, Program)):
             with suppress(Discard):
                 after = damage(folded, SeededDraw(random.getrandbits(32)), grammar)
                 pairs += [(before, after)] * (after.type is before.type and can_run(after))
-    accepted = lowerable([after for _, after in pairs])
+    accepted = lowerable([after for _, after in pairs], lowering)
     return [pair for pair in pairs if pair[1] in accepted]
 
 
@@ -117,32 +130,61 @@ def can_run(program):
         if not isinstance(type, ShapedType):
             return type.text in NATIVE
         sized = type.is_static or (type.keyword == "tensor" and type in program.type.inputs)
-        return sized and not type.extras and type.element.text in NATIVE and 0 not in type.shape
+        sized &= 0 < math.prod(2 if n is None else n for n in type.shape) <= 64
+        return sized and not type.extras and type.element.text in NATIVE
 
     text, results = str(program), program.type.results
     return (
-        all(map(is_plain, program.type.inputs + results))
+        is_in_order(program)
+        and all(map(is_plain, program.type.inputs + results))
         and all(
             getattr(type, "is_static", True) and not isinstance(type, MemRefType)
             for type in results
         )
         and text.count('"func.return"') == 1 + len(program.symbols)
-        and not re.search(r'"(cf\.assert|vector\.print|test\.|builtin\.)|<(\d+x)*\[\d', text)
+        and not re.search(
+            r'"(cf\.assert|vector\.print|vector\.vscale|math\.[if]powi|test\.|builtin\.)|<(\d+x)*\[\d',
+            text,
+        )
     )
 
 
-def lowerable(programs):
+def is_in_order(program):
+    """A use before its definition can hang the lowering."""
+    defined = {value for block in program.function.blocks() for value in block.arguments}
+    for op in program.function.walk():
+        if not defined.issuperset(op.operands):
+            return False
+        defined.update(op.results)
+    return True
+
+
+def lowerable(programs, lowering):
     """Those that the engine accepts and lowers to LLVM whole."""
-    command = ["mlir-opt-22", "--split-input-file", "--mlir-print-op-generic", *LOWERING]
+    command = ["mlir-opt-22", "--split-input-file", "--mlir-print-op-generic", *lowering]
+    command += ["--mlir-disable-threading", "--mlir-pass-pipeline-crash-reproducer=crash.mlir"]
     text = "// -----\n".join(str(on_scalars(program)) for program in programs)
     try:
-        done = subprocess.run(command, input=text, capture_output=True, text=True, timeout=30)
+        with tempfile.TemporaryDirectory() as folder:
+            done = subprocess.run(
+                command,
+                input=text,
+                capture_output=True,
+                text=True,
+                timeout=10,
+                env=QUIET,
+                cwd=folder,
+            )
         chunks = done.stdout.split("// -----") if done.returncode >= 0 else []
     except subprocess.TimeoutExpired:
         chunks = []
     if len(chunks) != len(programs):
         half = len(programs) // 2
-        return lowerable(programs[:half]) + lowerable(programs[half:]) if half else []
+        return [
+            p
+            for part in (programs[:half], programs[half:]) * bool(half)
+            for p in lowerable(part, lowering)
+        ]
     return [
         program
         for program, chunk in zip(programs, chunks, strict=True)
@@ -150,11 +192,21 @@ def lowerable(programs):
     ]
 
 
+def is_mask(type):
+    """LLVM cannot always pass these between functions, so they travel as bytes."""
+    return isinstance(type, VectorType) and type.element is I1
+
+
 def on_scalars(program):
     """Each memref argument becomes a new buffer, filled and returned lane by lane."""
     program = program.clone()
     entry, arguments, start, end = program.entry, [], [], []
     for value in entry.arguments:
+        if is_mask(value.type):
+            arguments.append(Value(value.type.with_element(I8)))
+            start.append(Operation("arith.trunci", arguments[-1:]))
+            start[-1].results, value.owner = [value], start[-1]
+            continue
         if not isinstance(value.type, MemRefType):
             arguments.append(value)
             continue
@@ -170,8 +222,14 @@ def on_scalars(program):
             end.append(Operation("memref.load", place, [value.type.element]))
     blocks = program.function.regions[0]
     last = next((b for b in blocks if b.operations[-1].name == "func.return"), entry)
+    returned = last.operations[-1].operands
+    end += [
+        Operation("arith.extui", [v], [v.type.with_element(I8)])
+        for v in returned
+        if is_mask(v.type)
+    ]
     last.operations[-1:-1] = end
-    last.operations[-1].operands += [op.result for op in end]
+    returned[:] = [v for v in returned if not is_mask(v.type)] + [op.result for op in end]
     entry.arguments, entry.operations = arguments, start + entry.operations
     return Program(make_function("f", blocks, last.operations[-1].operands), program.symbols)
 
@@ -189,7 +247,7 @@ def argument(type, random):
     return draw_element(SeededDraw(random.getrandbits(32)), type, ())
 
 
-def run_both(pairs, random):
+def run_both(pairs, lowering, random):
     """Each pair that is defined on some arguments, with any on which its results differ."""
     cases = []
     for before, after in pairs:
@@ -201,7 +259,9 @@ def run_both(pairs, random):
                 if old.results and new.results and not old.has_choices:
                     cases.append(((before, after), sides, arguments, old.results))
     seen = {}
-    for (pair, sides, arguments, defined), native in zip(cases, natively(cases), strict=True):
+    for (pair, sides, arguments, defined), native in zip(
+        cases, natively(cases, lowering), strict=True
+    ):
         if native:
             old = without_poison(native[0], defined)
             alike = all(map(allows, old, native[1], sides[0].type.results))
@@ -209,15 +269,19 @@ def run_both(pairs, random):
     return [(*pair, differs) for pair, differs in seen.items()]
 
 
-def natively(cases):
+def natively(cases, lowering):
     """Both sides' results for each case, or `None` where the runner cannot run it."""
     try:
         calls = [(side, arguments) for _, sides, arguments, _ in cases for side in sides]
-        results = run_natively(calls)
+        results = run_natively(calls, lowering)
         return list(zip(results[::2], results[1::2], strict=True))
     except (AssertionError, subprocess.TimeoutExpired):
         half = len(cases) // 2
-        return natively(cases[:half]) + natively(cases[half:]) if half else [None] * len(cases)
+        return (
+            natively(cases[:half], lowering) + natively(cases[half:], lowering)
+            if half
+            else [None] * len(cases)
+        )
 
 
 def without_poison(native, interpreted):

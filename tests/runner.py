@@ -7,6 +7,7 @@ the lowering cannot fold them into it.
 
 import itertools
 import math
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -24,6 +25,7 @@ from foldcheck.ir import (
 )
 from foldcheck.strategies.constant_values import splat
 
+QUIET = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}
 LOWERING = [
     "--arith-expand",
     "--convert-elementwise-to-linalg",
@@ -90,7 +92,9 @@ def allows(expected, actual, type):
 
 
 def _pipe(command, text):
-    done = subprocess.run(command, input=text, capture_output=True, text=True, timeout=300)
+    done = subprocess.run(
+        command, input=text, capture_output=True, text=True, timeout=60, env=QUIET
+    )
     assert done.returncode == 0, f"{command[0]} gave {done.returncode}: {done.stderr[:2000]}"
     return done.stdout
 

@@ -6,7 +6,18 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 from foldcheck.dialects.attribute_kinds import Kind
 from foldcheck.dialects.constraints import AnyType, Constraint, as_constraint
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Attribute, Operation, Region, Type, Value, integers_of
+from foldcheck.ir import (
+    I32,
+    Attribute,
+    IntArrayAttr,
+    IntegerAttr,
+    Operation,
+    Region,
+    Type,
+    Value,
+    integer_attr,
+    integers_of,
+)
 
 if TYPE_CHECKING:
     from foldcheck.dialects.op import Op
@@ -42,13 +53,22 @@ class ValueField(Field, Generic[_T]):
             found = values[fields.index(self)]
         return found  # type: ignore[no-any-return]
 
-    def __set__(self, op: "Op", value: Value) -> None:
-        """Changes a single operand in place, as a fold may."""
-        if self.is_result or self.count != "one":
-            raise AttributeError(f"{self.name} is not a single operand")
-        places = range(len(op.operation.operands))
-        place = grouped(op.operand_fields, places, op.operation)[op.operand_fields.index(self)]
-        op.operation.operands[place] = value
+    def __set__(self, op: "Op", value: _T) -> None:
+        """Changes an operand in place, as a fold may."""
+        if self.is_result:
+            raise AttributeError(f"{self.name} is a result; return its replacement instead")
+        operation = op.operation
+        entries = grouped(op.operand_fields, operation.operands, operation)
+        entries[op.operand_fields.index(self)] = value
+        groups = as_groups(entries)
+        operation.operands[:] = [each for group in groups for each in group]
+        if SEGMENTS in operation.attributes:
+            sizes = IntArrayAttr(tuple(map(len, groups)), I32)
+            operation.attributes = {**operation.attributes, SEGMENTS: sizes}
+
+
+def as_groups(entries: Sequence[Value | Sequence[Value] | None]) -> list[Sequence[Value]]:
+    return [[entry] if isinstance(entry, Value) else entry or () for entry in entries]
 
 
 class AttributeField(Field, Generic[_T]):
@@ -67,6 +87,21 @@ class AttributeField(Field, Generic[_T]):
             if found is None and given is not None:
                 raise unknown_value(op.name, self.name, given)
         return found  # type: ignore[no-any-return]
+
+    def __set__(self, op: "Op", value: _T | Attribute) -> None:
+        """Changes the attribute in place, as a fold may."""
+        others = dict(op.operation.attributes)
+        known = [*filter(None, [others.pop(self.name, None)]), *self.kind.options]
+        if isinstance(value, int):
+            known += [integer_attr(value, k.type) for k in known[:1] if isinstance(k, IntegerAttr)]
+        spelt = (
+            [value]
+            if isinstance(value, Attribute)
+            else [k for k in known if self.kind.read(k) == value]
+        )
+        if not spelt and value != self.default:
+            raise ValueError(f"{self.name} cannot hold {value!r}; give it an Attribute")
+        op.operation.attributes = others | {self.name: spelt[0]} if spelt else others
 
 
 def unknown_value(op: str, key: str, given: Attribute) -> Unsupported:

@@ -14,6 +14,7 @@ from foldcheck.dialects.fields import (
     Field,
     RegionField,
     ValueField,
+    as_groups,
     grouped,
     segment_sizes,
     unknown_value,
@@ -37,6 +38,8 @@ class Op:
     """A terminator with no meaning hands its operands to the op around it."""
     generated: ClassVar[bool] = True
     """False for an op that only other ops' generators, or none, can place."""
+    body_is_implied: ClassVar[bool] = False
+    """Whether its name fixes its region, so that nothing may change the region alone."""
     weight: ClassVar[int] = 4
     """How often it is drawn, beside other ops. Lower it where many ops share one folder."""
     can_prove: ClassVar[bool] = True
@@ -79,6 +82,8 @@ class Op:
     def check(self) -> None:
         """Raises `Unsupported` unless the operation fits the signature."""
         op = self.operation
+        if len(op.regions) < len(self.region_fields):
+            raise Unsupported(f"{op.name} does not have the regions that it declares", op.name)
         signature: list[Any] = [len(op.operands)]
         for value in op.operands + op.results:
             signature.append(value.type)
@@ -159,7 +164,7 @@ class Op:
         """Adds an instance, given an entry for each operand field. Other attributes are drawn."""
         if not builder.knows(cls.name):
             raise Discard
-        groups = [[entry] if isinstance(entry, Value) else entry or () for entry in operands]
+        groups = as_groups(operands)
         chosen = dict(attributes or {})
         for field in cls.attribute_fields:
             if field.name in chosen or not field.kind.options:
@@ -180,4 +185,4 @@ class Op:
 def _draw_count(builder: Builder, field: ValueField[Any]) -> int:
     if field.count == "one":
         return 1
-    return builder.draw.below(2) if field.count == "optional" else builder.draw.integer(1, 3)
+    return builder.draw.pick((0, 1) if field.count == "optional" else (1, 2, 2, 3, 3, 4, 5))

@@ -1,7 +1,7 @@
 """Float lanes: bits, poison, and whether a NaN's sign and payload are still free."""
 
 from collections.abc import Callable, Sequence
-from typing import Self
+from typing import NoReturn, Self
 
 from foldcheck.ir import FloatType
 from foldcheck.terms import float_terms
@@ -39,6 +39,13 @@ class Float(Lane):
         self.poison = poison
         self.free = free
         self.payload = value if payload is None or free is FALSE else payload
+
+    def _needs_a_context(self, *others: object) -> NoReturn:
+        raise TypeError(
+            "float arithmetic needs the context: use float_lanes.add(ctx, a, b), and so on"
+        )
+
+    __add__ = __sub__ = __mul__ = __truediv__ = __radd__ = __rsub__ = __rmul__ = _needs_a_context
 
     @classmethod
     def of(cls, number: float, type: FloatType) -> Self:

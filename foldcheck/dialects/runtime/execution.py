@@ -110,4 +110,8 @@ def call(ctx: "Context", instance: Op, operands: Sequence[Any]) -> Sequence[Any]
     given = meaning(ctx, *instance.by_field(operands))
     poison, ctx.result_poison = ctx.result_poison, outer
     results = given if isinstance(given, _SEQUENCES) else () if given is None else (given,)
+    if results and isinstance(results[-1], (int, float)):
+        raise TypeError(
+            f"the meaning of {instance.name} gives a plain number; use Int.of(n, width)"
+        )
     return results if poison is FALSE else [result.poison_if(poison) for result in results]
