@@ -138,6 +138,21 @@ class Suite:
         work = f"`verify` of one op, against an empty test of as many examples ({examples:.0f})"
         yield work, f"{verifying / empty:.2f}x; {verifying:.2f} s", "3x; 1 s"
 
+    def messages(self) -> Iterator[Row]:
+        sent, received, working, directing = map(
+            float, cost(sys.executable, HERE / "messages.py").output.split()
+        )
+        yield (
+            "A late task, and its answer, as sent",
+            f"{sent / 1024:.0f} and {received / 1024:.0f} KiB",
+            "",
+        )
+        yield (
+            "A worker's time on a task, against the coordinator's",
+            f"{working:.1f} s, {directing * 1000:.0f} ms",
+            "",
+        )
+
     def scaling(self) -> Iterator[Row]:
         search = ["fuzz", "arith", "--engine", OPT, f"--seed={self.options.seed}"]
         seconds = self.options.seconds
@@ -157,7 +172,7 @@ class Suite:
 
 
 def main() -> None:
-    parts = ["compare", "fuzz", "engines", "check", "verify", "scaling"]
+    parts = ["compare", "fuzz", "engines", "check", "verify", "messages", "scaling"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument(

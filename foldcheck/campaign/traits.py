@@ -85,7 +85,7 @@ def traits_of(program: Program) -> set[Trait]:
                 traits.add((name, "has", key))
             if isinstance(attribute, AffineMap):
                 for result in attribute.results:
-                    traits.update((name, "computes", kind) for kind in _divisions(result))
+                    traits.update((name, "computes", kind) for kind in _nonlinear_parts(result))
     return traits
 
 
@@ -142,10 +142,12 @@ def type_classes(type: Type) -> Iterator[str]:
         yield "wide integer"
 
 
-def _divisions(expression: AffineExpr) -> Iterator[str]:
+def _nonlinear_parts(expression: AffineExpr) -> Iterator[str]:
     if isinstance(expression, AffineBinary):
         if expression.kind not in ("+", "*"):
             kind = "mod" if expression.kind == "mod" else "division"
             yield kind if isinstance(expression.rhs, int) else f"{kind} by a variable"
-        yield from _divisions(expression.lhs)
-        yield from _divisions(expression.rhs)
+        elif expression.kind == "*" and not isinstance(expression.rhs, int):
+            yield "product of variables"
+        yield from _nonlinear_parts(expression.lhs)
+        yield from _nonlinear_parts(expression.rhs)

@@ -32,7 +32,7 @@ from foldcheck.ir import (
 _MAX_LANES_ONE_BY_ONE = 16
 _MAX_LIST_OPTIONS = 3
 # The verifier lets a loop's step be zero, but the parser of the short syntax does not.
-_STEPS = ("step", "steps")
+_STEPS = ("step", "steps", "staticStep")
 
 _Item = TypeVar("_Item")
 

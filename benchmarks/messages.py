@@ -1,0 +1,34 @@
+"""Prints the mean bytes of a search's later tasks and of their answers, and the CPU seconds that a
+worker and the coordinator spend on each. The engine's own time is part of the worker's."""
+
+import os
+import pickle
+import statistics
+import time
+
+import foldcheck
+from foldcheck.campaign.search import SearchTask
+from foldcheck.campaign.tasks import Harvest
+
+
+def main() -> None:
+    rows: list[tuple[float, ...]] = []
+    run, ended = SearchTask.run, time.process_time()
+
+    def measured(task: SearchTask) -> Harvest:
+        nonlocal ended
+        sent = len(pickle.dumps(task))
+        directing, started = time.process_time() - ended, sum(os.times()[:4])
+        harvest = run(task)
+        working, answer = sum(os.times()[:4]) - started, pickle.dumps(harvest)
+        ended = time.process_time()
+        rows.append((sent, len(answer), working, directing))
+        return pickle.loads(answer)
+
+    SearchTask.run = measured
+    foldcheck.fuzz("arith", engine="mlir-opt-22", budget=25, seed=1, jobs=1, out=None)
+    print(*map(statistics.mean, zip(*rows[len(rows) // 2 :], strict=True)))
+
+
+if __name__ == "__main__":
+    main()
