@@ -136,6 +136,7 @@ def can_run(program):
     text, results = str(program), program.type.results
     return (
         is_in_order(program)
+        and not (has_loop(program) and re.search(r"\d{5}", text))
         and all(map(is_plain, program.type.inputs + results))
         and all(
             getattr(type, "is_static", True) and not isinstance(type, MemRefType)
@@ -147,6 +148,12 @@ def can_run(program):
             text,
         )
     )
+
+
+def has_loop(program):
+    """The interpreter can leap over billions of trips, so a loop gets only small numbers."""
+    names = ("scf.for", "scf.while", "scf.parallel", "affine.for", "affine.parallel", "cf.")
+    return any(op.name.startswith(names) for op in program.function.walk())
 
 
 def is_in_order(program):
@@ -234,15 +241,16 @@ def on_scalars(program):
     return Program(make_function("f", blocks, last.operations[-1].operands), program.symbols)
 
 
-def argument(type, random):
+def argument(type, random, small):
     if isinstance(type, ShapedType):
         lanes = [
-            argument(type.element, random) for _ in range(math.prod(n or 2 for n in type.shape))
+            argument(type.element, random, small)
+            for _ in range(math.prod(n or 2 for n in type.shape))
         ]
         for extent in reversed(type.shape):
             lanes = [lanes[n : n + (extent or 2)] for n in range(0, len(lanes), extent or 2)]
         return lanes[0]
-    if type is INDEX or (isinstance(type, IntegerType) and random.random() < 0.4):
+    if type is INDEX or (isinstance(type, IntegerType) and (small or random.random() < 0.4)):
         return random.choice((0, 0, 1, 1, 2, 3)) % 2**type.width
     return draw_element(SeededDraw(random.getrandbits(32)), type, ())
 
@@ -253,7 +261,7 @@ def run_both(pairs, lowering, random):
     for before, after in pairs:
         sides = on_scalars(before), on_scalars(after)
         for _ in range(CALLS):
-            arguments = [argument(type, random) for type in sides[0].type.inputs]
+            arguments = [argument(type, random, has_loop(before)) for type in sides[0].type.inputs]
             with suppress(Unsupported):
                 old, new = (oracles.run(side, *arguments) for side in sides)
                 if old.results and new.results and not old.has_choices:
@@ -273,7 +281,7 @@ def natively(cases, lowering):
     """Both sides' results for each case, or `None` where the runner cannot run it."""
     try:
         calls = [(side, arguments) for _, sides, arguments, _ in cases for side in sides]
-        results = run_natively(calls, lowering)
+        results = run_natively(calls, lowering, seconds=3 + len(calls) / 20)
         return list(zip(results[::2], results[1::2], strict=True))
     except (AssertionError, subprocess.TimeoutExpired):
         half = len(cases) // 2

@@ -49,7 +49,7 @@ LOWERING = [
 ]
 
 
-def run_natively(calls, lowering=LOWERING):
+def run_natively(calls, lowering=LOWERING, seconds=120):
     """The results of each `(program, arguments)`, whose result types have static shapes."""
     writer = _Writer()
     for program, arguments in calls:
@@ -58,7 +58,7 @@ def run_natively(calls, lowering=LOWERING):
     library = Path(shutil.which("mlir-runner-22")).resolve().parents[1] / "lib"
     utilities = next(library.glob("libmlir_c_runner_utils.so*"))
     command = ["mlir-runner-22", "--entry-point-result=void", f"--shared-libs={utilities}"]
-    words = iter(int(word) for word in _pipe(command, lowered).split())
+    words = iter(int(word) for word in _pipe(command, lowered, seconds).split())
     return [tuple(_read(words, type) for type in program.type.results) for program, _ in calls]
 
 
@@ -91,9 +91,9 @@ def allows(expected, actual, type):
     return bool(values) and all(isinstance(x, float) and math.isnan(x) for x in values)
 
 
-def _pipe(command, text):
+def _pipe(command, text, seconds=120):
     done = subprocess.run(
-        command, input=text, capture_output=True, text=True, timeout=60, env=QUIET
+        command, input=text, capture_output=True, text=True, timeout=seconds, env=QUIET
     )
     assert done.returncode == 0, f"{command[0]} gave {done.returncode}: {done.stderr[:2000]}"
     return done.stdout

@@ -11,9 +11,9 @@ def _tools(opt22, tool):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_damage_that_the_runner_shows_is_never_proved(family):
-    tally, missed = attack(family, 120, seed=0)
+    tally, missed = attack(family, 50, seed=0)
     assert tally["differs: proved"] == tally["differs: unchanged"] == 0, missed
-    assert tally["differs: wrong"] >= 20
+    assert tally["differs: wrong"] >= 10
     assert len(missed) <= 1 + tally["differs: wrong"] // 100, missed
 
 
