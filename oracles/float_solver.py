@@ -15,9 +15,10 @@ from foldcheck.terms import Primitive, Symbol, Term, all_of, float_smt, unknown
 from foldcheck.terms.float_terms import FloatPrimitive
 from foldcheck.terms.term import UNKNOWN, node, ordered
 
+_STANDARD_FORMATS = ("f16", "f32", "f64", "f128")
 _EFFORT_PER_POLL = 10
 _EFFORT_PER_SQUARED_BIT = 8
-"""Neither solver counts the work of turning arithmetic into circuits, so that is charged first."""
+_EFFORT_PER_PAIR_OF_CALLS = 16
 
 
 @cache
@@ -32,21 +33,27 @@ def decide(order: Sequence[Term], effort: int, abstract: bool = False) -> dict[T
         for term in order
         if isinstance(term.op, FloatPrimitive) and term.op.smt and not (abstract and term.op.hard)
     ]
-    circuits = sum([op.target.places**2 for op in floats if op.hard and op.target])
-    if circuits * _EFFORT_PER_SQUARED_BIT > effort:
+    if _preparation(order, abstract) > effort:
         return NoModel.UNDECIDED
-    if floats and has_bitwuzla() and all(map(_is_relational, floats)):
+    if floats and has_bitwuzla() and all(map(_suits_bitwuzla, floats)):
         return _by_bitwuzla(order, effort, abstract)
     query = encode(order, abstract)
     model = solve(query, effort)
     return model if isinstance(model, NoModel) else dict(zip(query.unknowns, model, strict=True))
 
 
-def _is_relational(op: FloatPrimitive) -> bool:
-    """Whether it can be said with no function from a float to its bits, which Bitwuzla lacks."""
-    if op.as_float is None:
-        return op.name != "convert"
-    return op.target is not None and not op.target.format.stores_integer_bit
+def _preparation(order: Sequence[Term], abstract: bool) -> int:
+    """Work that neither solver counts. It grows with the square of the number of operations."""
+    hard = [term.op for term in order if term.op.hard and isinstance(term.op, FloatPrimitive)]
+    if abstract:
+        return len(hard) ** 2 * _EFFORT_PER_PAIR_OF_CALLS
+    circuits = [op.target.places**2 for op in hard if op.smt and op.target]
+    return sum(circuits) * max(_EFFORT_PER_SQUARED_BIT, len(circuits))
+
+
+def _suits_bitwuzla(op: FloatPrimitive) -> bool:
+    """Some of its builds refuse all formats but the standard ones, or take them as experiments."""
+    return all(x is None or x.format.name in _STANDARD_FORMATS for x in (op.source, op.target))
 
 
 @cache

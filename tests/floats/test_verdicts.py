@@ -256,3 +256,19 @@ def test_a_chain_of_products_cannot_be_regrouped(type):
         lambda x, a, b: (x * a) * b, lambda x, a, b: x * (a * b), constants="a b", types=[type]
     )
     assert report.findings
+
+
+@pytest.mark.parametrize(
+    ("type", "rule"),
+    [
+        ("bf16", "addf x y; addf %0 z; cmpf olt %1 %1; %2 => 0:i1"),
+        ("tf32", "mulf x x; sqrt %0; cmpf olt %1 0; %2 => 0:i1"),
+        ("f32", "truncf:bf16 x; isnan:i1 %0; %1 => isnan:i1 x; %0"),
+        ("f32", "truncf:f8E4M3FN x; isinf:i1 %0; %1 => 0:i1"),
+        ("f80", "cmpf olt x y; cmpf olt y x; andi %0 %1; %2 => 0:i1"),
+    ],
+)
+def test_only_standard_formats_go_to_bitwuzla(monkeypatch, type, rule):
+    monkeypatch.setattr(float_solver, "has_bitwuzla", lambda: True)
+    monkeypatch.setattr(float_solver, "_by_bitwuzla", lambda *_: pytest.fail("it was asked"))
+    assert judged(type, rule).verdict.value == "proved"
