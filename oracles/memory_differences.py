@@ -9,10 +9,11 @@ from foldcheck.dialects.runtime.context import Context
 from foldcheck.dialects.runtime.lanes import some_position
 from foldcheck.dialects.runtime.memory import Memory, MemRef, is_allocated
 from foldcheck.dialects.runtime.memory_views import OUTSIDE, row_major
-from foldcheck.dialects.runtime.memory_writes import Fill, Place, Store
+from foldcheck.dialects.runtime.memory_writes import Escape, Fill, Overwrite, Place, Store, Write
 from foldcheck.ir import Type, signed
 from foldcheck.terms import FALSE, TRUE, Datum, Position, Shaped, Term, all_of
 from foldcheck.terms.data import ValueOf
+from foldcheck.terms.logic import AND
 from foldcheck.terms.shaped import few_positions, index, inside, same, static
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ def compare_memory(comparison: "Comparison") -> None:
         end.leave_scope()
         ends.append(end.hand_out(run.ctx, run.results, _RETURN))
     compare_visible(comparison, ends[0], ends[1], comparison.both_return)
-    if _may_overlap(ends[0]) and _order(ends[0]) != _order(ends[1]):
+    if _types_may_mix(*ends):
         comparison.before.ctx.sampled("memrefs of different element types were kept apart")
 
 
@@ -76,7 +77,8 @@ def compare_visible(
     if when is FALSE:
         return
     before, after = comparison.before.ctx, comparison.after.ctx
-    for place, written in _written_outside(old, new):
+    changes = _changes(old, new, when)
+    for place, written in _written_outside(changes):
         applies = when & written & place.buffer.eq(OUTSIDE)
         outside = place._replace(buffer=OUTSIDE)
         comparison.compare_lanes(
@@ -89,13 +91,42 @@ def compare_visible(
     for guard, buffer, base in new.releases:
         only_after = when & guard & buffer.eq(OUTSIDE) & ~old.is_freed(OUTSIDE, base)
         comparison.add(only_after, lambda _: f"the output frees the caller's memory{moment}")
-    _compare_escaped(comparison, old, new, when, moment)
+    _compare_escaped(comparison, old, new, when, moment, _buffers(changes))
 
 
-def _written_outside(*memories: Memory) -> Iterator[tuple[Place, Term]]:
+def _changes(old: Memory, new: Memory, when: Term) -> list[Write | Escape]:
+    """What either side did since the last event that both had, which left their memory alike."""
+    lasts = [
+        next((n for n in reversed(range(len(log))) if isinstance(log[n], Overwrite)), None)
+        for log in (old.writes, new.writes)
+    ]
+    if lasts[0] is not None and lasts[1] is not None:
+        a, b = old.writes[lasts[0]], new.writes[lasts[1]]
+        assert isinstance(a, Overwrite) and isinstance(b, Overwrite)
+        if (a.guard, a.name, a.at) == (b.guard, b.name, b.at) and _implies(when, a.guard):
+            writes = old.writes[lasts[0] + 1 :] + new.writes[lasts[1] + 1 :]
+            return [*writes, *old.escapes[len(a.escapes) :], *new.escapes[len(b.escapes) :]]
+    return [*old.writes, *new.writes, *old.escapes, *new.escapes]
+
+
+def _implies(condition: Term, other: Term) -> bool:
+    """Whether each conjunct of `other` is plainly one of `condition`."""
+    known, wanted = ({*x.args} if x.op is AND else {x} for x in (condition, other))
+    return other is TRUE or wanted <= known
+
+
+def _buffers(changes: Sequence[Write | Escape]) -> set[Term]:
+    return {
+        change.place.buffer if isinstance(change, Store) else change.view.buffer
+        for change in changes
+        if not isinstance(change, Overwrite)
+    }
+
+
+def _written_outside(changes: Sequence[Write | Escape]) -> Iterator[tuple[Place, Term]]:
     """Each place of the caller's that either side may write, and when it is a place at all."""
     seen: set[object] = set()
-    for write in [write for memory in memories for write in memory.writes]:
+    for write in changes:
         if isinstance(write, Store):
             place, exists = write.place, TRUE
         elif isinstance(write, Fill):
@@ -110,45 +141,74 @@ def _written_outside(*memories: Memory) -> Iterator[tuple[Place, Term]]:
 
 
 def _compare_escaped(
-    comparison: "Comparison", old: Memory, new: Memory, when: Term, moment: str
+    comparison: "Comparison", old: Memory, new: Memory, when: Term, moment: str, changed: set[Term]
 ) -> None:
-    pairs: list[tuple[Term, MemRef, MemRef]] = []
-    for first in old.escapes:
-        for second in new.escapes:
-            a, b = first.view.scalars(), second.view.scalars()
-            if a.scalar is b.scalar and len(a.shape) == len(b.shape):
-                match = [when, first.guard, second.guard, first.label.eq(second.label)]
-                live = all_of([*match, same(a.shape, b.shape), ~old.is_dead(a)])
-                if live is not FALSE:
-                    pairs.append((live, a, b))
     before, after = comparison.before.ctx, comparison.after.ctx
-    for number, (live, a, b) in enumerate(pairs):
+    pairs: list[tuple[Term, MemRef, MemRef]] = []
+    for (a, b), matched in _matching(before, old.escapes, new.escapes).items():
+        is_alike = a.scalar is b.scalar and len(a.shape) == len(b.shape)
+        alike = same(a.shape, b.shape) if is_alike else FALSE
+        # Views that cannot be compared would still be given the same data.
+        comparison.add(when & matched & ~alike, lambda _: f"a new buffer has another shape{moment}")
+        if (live := all_of([when, matched, alike, ~old.is_dead(a)])) is not FALSE:
+            pairs.append((live, a, b))
+    for live, a, b in pairs:
         comparison.add(live & new.is_dead(b), lambda _: f"a new buffer has been freed{moment}")
+        if all(x.eq(view.buffer) is FALSE for x in changed for view in (a, b)):
+            continue
+        before.spend(len(pairs) // 16)
         few = few_positions(a.shape)
         for at in [some_position(a.shape, "compared", "lane")] if few is None else few:
             lanes = old.lane(before, Place.of(a, at)), new.lane(after, Place.of(b, at))
             name = partial(_element_name, at, f"a new buffer{moment}")
             comparison.compare_lanes(a.scalar, *lanes, live & inside(at, a.shape), name)
-        for also_live, c, d in pairs[: number + 1]:
-            changed = live & also_live & _sharing_differs(a, c, b, d)
-            comparison.add(changed, lambda _: f"new buffers share memory in another way{moment}")
+        for also_live, c, d in pairs:
+            if (differs := _sharing_differs(a, c, b, d)) is not FALSE:
+                both = live & also_live & differs
+                comparison.add(both, lambda _: f"new buffers share memory in another way{moment}")
+
+
+def _matching(
+    ctx: Context, old: Sequence[Escape], new: Sequence[Escape]
+) -> dict[tuple[MemRef, MemRef], Term]:
+    """When each two views were handed out in the same place."""
+    numbered: dict[int | None, list[Escape]] = {}
+    for escape in new:
+        numbered.setdefault(escape.label.known, []).append(escape)
+    matches: dict[tuple[MemRef, MemRef], Term] = {}
+    for first in old:
+        number = first.label.known
+        others = new if number is None else numbered.get(number, []) + numbered.get(None, [])
+        ctx.spend(len(others) // 8)
+        for second in others:
+            both = first.guard & second.guard & first.label.eq(second.label)
+            if both is not FALSE:
+                views = first.view.scalars(), second.view.scalars()
+                matches[views] = matches.get(views, FALSE) | both
+    return matches
 
 
 def _sharing_differs(a: MemRef, c: MemRef, b: MemRef, d: MemRef) -> Term:
     """When `a` and `c` do not meet at the same pairs of positions as `b` and `d`."""
+    if a.buffer.eq(c.buffer) is FALSE and b.buffer.eq(d.buffer) is FALSE:
+        return FALSE
     i, j = some_position(a.shape, "shared", "lane"), some_position(c.shape, "sharing", "lane")
     first = a.buffer.eq(c.buffer) & a.address(i).eq(c.address(j))
     second = b.buffer.eq(d.buffer) & b.address(i).eq(d.address(j))
     return (first ^ second) & ~a.is_empty & ~c.is_empty
 
 
-def _may_overlap(memory: Memory) -> bool:
-    """Whether one buffer may be written as one type and used as another."""
-    uses = {(writing, view.scalar, view.buffer) for writing, view in memory.accesses}
+def _types_may_mix(old: Memory, new: Memory) -> bool:
+    """Whether it may matter that one buffer is written as one type and used as another."""
+    uses = [(writing, view.scalar, view.buffer) for writing, view in old.accesses]
+    firsts = {use: n for n, use in reversed([*enumerate(uses)])}
+    lasts = {use: n for n, use in enumerate(uses)}
+    is_reordered = _order(old) != _order(new)
     return any(
-        writing and scalar is not other and buffer.eq(second) is not FALSE
-        for writing, scalar, buffer in uses
-        for _, other, second in uses
+        is_reordered or (first < last and not writes_too)
+        for (writing, scalar, buffer), first in firsts.items()
+        for (writes_too, other, second), last in lasts.items()
+        if writing and scalar is not other and buffer.eq(second) is not FALSE
     )
 
 

@@ -91,3 +91,31 @@ def test_branching_on_poison_is_no_refinement_of_selecting(compare):
     branch = "%p = ub.poison : i1\ncf.cond_br %p, ^a, ^a\n^a:\n" + USE_X + "return"
     assert compare(ARGUMENTS, select, branch).verdict == "wrong"
     assert compare(ARGUMENTS, branch, select).verdict == "proved"
+
+
+def test_the_rest_of_a_buffer_may_outlast_a_call_on_a_view(compare):
+    def body(stored):
+        return f"""%b = memref.alloc() : memref<8xi32>
+            affine.store {stored}, %b[7] : memref<8xi32>
+            %s = memref.subview %b[0][4][1] : memref<8xi32> to memref<4xi32>
+            func.call @touch(%s) : (memref<4xi32>) -> ()
+            %v = affine.load %b[7] : memref<8xi32>
+            return %v : i32"""
+
+    assert compare(f"{ARGUMENTS} -> i32", body("%x"), body("%y")).verdict == "wrong"
+
+
+def test_a_store_made_only_where_a_call_follows_is_wrong(compare):
+    store, call = "affine.store %x, %m[0] : memref<4xi32>\n", USE_X
+    before, after = f"{store}scf.if %c {{ {call} }}\n", f"scf.if %c {{ {store}{call} }}\n"
+    signature = "(%x: i32, %c: i1, %m: memref<4xi32>)"
+    assert compare(signature, f"{before}return", f"{after}return").verdict == "wrong"
+
+
+def test_a_load_past_a_store_of_another_type_is_not_proved_away(compare):
+    body = """affine.store %x, %m[0] : memref<4xi32>
+        affine.store %f, %n[0] : memref<4xf32>
+        %v = affine.load %m[0] : memref<4xi32>
+        return %v : i32"""
+    signature = "(%x: i32, %f: f32, %m: memref<4xi32>, %n: memref<4xf32>) -> i32"
+    assert compare(signature, body, body.replace("return %v", "return %x")).verdict == "tested"

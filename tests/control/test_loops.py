@@ -162,3 +162,48 @@ def test_the_order_of_a_parallel_loop_is_free(compare, body, verdict):
     )
     assert compare(signature, before, after).verdict == verdict
     assert compare(signature, before, before.replace("in (2, 2)", "in (2, 1)")).verdict == "wrong"
+
+
+BUFFER = "memref<4000xi32>"
+
+
+def test_what_later_trips_read_from_memory_is_not_taken_from_the_first(compare):
+    body = f"""{START}%a = affine.load %m[0] : memref<4xi32>
+        %r = affine.for %i = 0 to 5000 iter_args(%b = %a) -> i32 {{
+          %v = affine.load %m[0] : memref<4xi32>
+          %w = arith.addi %v, %one : i32
+          affine.store %w, %m[0] : memref<4xi32>
+          affine.yield %v : i32
+        }}
+        return %r : i32"""
+    assert compare(SIGNATURE, body, body.replace("return %r", "return %a")).verdict != "proved"
+
+
+def test_loops_that_write_a_buffer_through_other_shapes_are_still_compared(compare):
+    def body(store):
+        return f"""{START}%b = memref.alloc() : {BUFFER}
+            %e = memref.expand_shape %b [[0, 1]] output_shape [2, 2000]
+              : {BUFFER} into memref<2x2000xi32>
+            affine.for %i = 0 to 2000 {{ affine.store {store} }}
+            %v = affine.load %b[5] : {BUFFER}
+            return %v : i32"""
+
+    sides = body(f"%one, %b[%i] : {BUFFER}"), body("%zero, %e[0, %i] : memref<2x2000xi32>")
+    assert compare(SIGNATURE, *sides).verdict == "wrong"
+
+
+def test_one_buffer_does_not_stand_for_a_new_one_on_each_trip(compare):
+    made = "%b = memref.alloc() : memref<4xi32>\n"
+    trips = "affine.for %i = 0 to 3000 {{ {} func.call @touch(%b) : (memref<4xi32>) -> () }}\n"
+    before, after = trips.format(made) + DROPPED, made + trips.format("") + DROPPED
+    assert compare(SIGNATURE, before, after).verdict != "proved"
+
+
+def test_a_loop_that_hands_out_many_buffers_is_proved(compare):
+    body = f"""{START}affine.for %i = 0 to 64 {{
+          %b = memref.alloca() : memref<4xi32>
+          func.call @touch(%b) : (memref<4xi32>) -> ()
+        }}
+        %s = arith.addi %x, %zero : i32
+        return %s : i32"""
+    assert compare(SIGNATURE, body, body.replace("return %s", "return %x")).verdict == "proved"

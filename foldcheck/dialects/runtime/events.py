@@ -103,6 +103,17 @@ def poison_memory(ctx: "Context", condition: Term) -> None:
         ctx.memory.writes += (_Poisoning(ctx.path & condition, None, (), ()),)
 
 
+class _Scrambling(Overwrite):
+    def find(self, ctx: "Context", place: Place) -> Found:
+        name, at = (self.name, place.scalar), [place.buffer, place.address]
+        return self.guard, values.input_lane(ctx, place.scalar, name, at)
+
+
+def scramble_memory(ctx: "Context", name: Hashable) -> None:
+    """Puts unknown data in every buffer."""
+    ctx.memory.writes += (_Scrambling(TRUE, name, (), ()),)
+
+
 def effects(ctx: "Context") -> tuple[int, int]:
     """A mark that changes with each write, release and event."""
     return ctx.memory.version, ctx.events.version

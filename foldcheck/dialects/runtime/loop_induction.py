@@ -19,7 +19,7 @@ from foldcheck.terms.comparisons import clamped
 
 def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] | None:
     """The results of a loop that is entered, or `None` if one trip cannot stand for the rest."""
-    rehearsal = Rehearsal(ctx, loop, initial)
+    rehearsal = Rehearsal(ctx, loop, initial, any_memory=True)
     if rehearsal.moves_memory:
         return None
     ctx.scenario.loops.summarised = loop.op.name
@@ -37,7 +37,13 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
             operands = [Int(count), *(state[place] for place in kept)]
             operand_types = [integer_type(count.width), *types]
             results = ctx.events.emit(
-                ctx, label, operands, operand_types, types, touches_memory=rehearsal.writes
+                ctx,
+                label,
+                operands,
+                operand_types,
+                types,
+                details=rehearsal.hands_out_new,
+                touches_memory=rehearsal.writes,
             )
             known = dict(zip(kept, results, strict=True))
         for place in rehearsal.varying:

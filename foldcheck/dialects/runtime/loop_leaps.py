@@ -38,6 +38,8 @@ def leap_loosely(
     """
     ctx.scenario.loops.only_refutes = True
     rehearsal = Rehearsal(ctx, loop, state)
+    if rehearsal.writes:
+        rehearsal = Rehearsal(ctx, loop, state, any_memory=True)
     if rehearsal.may_stop or rehearsal.moves_memory:
         cut(ctx, TRUE)
         return list(state)

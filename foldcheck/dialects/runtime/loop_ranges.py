@@ -5,7 +5,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from foldcheck.dialects.runtime.context import Context, Record
-from foldcheck.dialects.runtime.events import effects
+from foldcheck.dialects.runtime.events import effects, scramble_memory
 from foldcheck.dialects.runtime.memory import MemRef
 from foldcheck.dialects.runtime.unrolling import identical, in_loop
 from foldcheck.dialects.runtime.values import input_value
@@ -64,25 +64,36 @@ def fresh_name(ctx: Context) -> tuple[str, int]:
 
 
 class Rehearsal:
-    """One trip from an unknown state, in a copy of the context. It changes nothing."""
+    """One trip from an unknown state, in a copy of the context. It changes nothing.
 
-    def __init__(self, ctx: Context, loop: Loop, initial: Sequence[Any]) -> None:
+    If the loop writes, only a trip that starts from `any_memory` tells about those after the first.
+    """
+
+    def __init__(
+        self, ctx: Context, loop: Loop, initial: Sequence[Any], *, any_memory: bool = False
+    ) -> None:
         self.counter = unknown(Symbol(fresh_name(ctx), loop.range.step.width))
         self.start: list[Any] = [input_value(ctx, type, fresh_name(ctx)) for type in loop.types]
         scratch, record = ctx.later(), Record()
         record.steps, record.notes = ctx.record.steps, dict(ctx.record.notes)
         scratch.record, scratch.undefined, scratch.path, scratch.alive = record, [], TRUE, TRUE
+        if any_memory:
+            scramble_memory(scratch, fresh_name(ctx))
+        since = effects(scratch)
         with in_loop(scratch):
             self.end = loop.body(scratch, self.counter, list(self.start))
         ctx.spend(record.steps - ctx.record.steps)
         rows = enumerate(zip(self.end, self.start, initial, strict=True))
         self.varying = [n for n, (x, a, b) in rows if not (identical(x, a) or identical(x, b))]
-        self.writes = scratch.memory.version != ctx.memory.version
+        self.writes = scratch.memory.version != since[0]
         self.has_events = scratch.events.version != ctx.events.version
-        self.has_effects = effects(scratch) != effects(ctx)
+        self.has_effects = effects(scratch) != since
         self.may_stop = scratch.alive is not TRUE
         self.is_function = not record.choices and any_of(scratch.undefined) is FALSE
         """Whether the trip always gives one result, and is never undefined."""
+        made = {x.buffer for x in scratch.memory.allocations[len(ctx.memory.allocations) :]}
+        self.hands_out_new = any(x.view.buffer in made for x in scratch.memory.escapes)
+        """Whether each trip lets a buffer of its own escape."""
         views = [view for _, view in scratch.memory.accesses[len(ctx.memory.accesses) :]]
         self.moves_memory = (
             scratch.memory.releases != ctx.memory.releases

@@ -135,8 +135,7 @@ class Memory:
     ) -> MemRef:
         buffer = constant(len(self.allocations) + 1, BUFFER_BITS)
         view = MemRef(element, buffer, index(0), offset, shape, strides)
-        size = view.is_empty.select(index(0), view.origin + view.span)
-        self.allocations += (Allocation(buffer, view.scalar, size, on_stack),)
+        self.allocations += (Allocation(buffer, view.scalar, _size(view), on_stack),)
         return view
 
     def global_buffer(
@@ -298,12 +297,26 @@ class Memory:
         for number, datum in enumerate(data):
             if isinstance(datum, MemRef) and (own := is_allocated(datum.buffer)) is not FALSE:
                 label = event.zext(64) * _OPERANDS_PER_EVENT + (number + 1)
-                self.escapes += (Escape(ctx.path & own & ~datum.poison, label, datum),)
+                guard = ctx.path & own & ~datum.poison
+                self.escapes += (Escape(guard, label, datum, self._is_whole(datum)),)
+        # Each event compares all that has escaped, so a loop of them must not be unrolled far.
+        ctx.spend(len(self.escapes))
         return self.copy()
+
+    def _is_whole(self, view: MemRef) -> bool:
+        """Whether the view plainly shows all of an allocation."""
+        is_dense = view.origin.known == 0 and view.strides == row_major(view.shape)
+        return is_dense and any(
+            made.buffer is view.buffer and made.size is _size(view) for made in self.allocations
+        )
 
     def overwrite(self, ctx: "Context", name: Hashable, at: Sequence[Term] = ()) -> None:
         """Puts unknown data in all that unknown code can reach: the same for one name and `at`."""
         self.writes += (Overwrite(ctx.path, name, tuple(at), self.escapes),)
+
+
+def _size(view: MemRef) -> Term:
+    return view.is_empty.select(index(0), view.origin + view.span)
 
 
 def _cell(memref: MemRef, at: Sequence[Term]) -> MemRef:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from foldcheck.dialects.runtime import values
 from foldcheck.dialects.runtime.memory_views import OUTSIDE, MemRef
 from foldcheck.ir import Type
-from foldcheck.terms import FALSE, TRUE, Lane, Position, Shaped, Term
+from foldcheck.terms import FALSE, TRUE, Lane, Position, Shaped, Symbol, Term, unknown
 from foldcheck.terms.shaped import index
 
 if TYPE_CHECKING:
@@ -70,6 +70,7 @@ class Escape(NamedTuple):
     guard: Term
     label: Term
     view: MemRef
+    is_whole: bool
 
 
 class Overwrite(NamedTuple):
@@ -81,15 +82,20 @@ class Overwrite(NamedTuple):
     escapes: tuple[Escape, ...]
 
     def find(self, ctx: "Context", place: Place) -> Found:
-        reached, label, start = FALSE, index(0), index(0)
+        reached, whole, label, start = FALSE, FALSE, index(0), index(0)
         for escape in reversed(self.escapes):
-            here = escape.guard & escape.view.buffer.eq(place.buffer)
-            reached |= here
-            label, start = here.select(escape.label, label), here.select(escape.view.origin, start)
-        hit = self.guard & (reached | place.buffer.eq(OUTSIDE))
-        if hit is FALSE:
+            if (here := escape.guard & escape.view.buffer.eq(place.buffer)) is not FALSE:
+                reached |= here
+                whole |= here if escape.is_whole else FALSE
+                label = here.select(escape.label, label)
+                start = here.select(escape.view.origin, start)
+        if self.guard & (reached | place.buffer.eq(OUTSIDE)) is FALSE:
             return None
         at = (*self.at, label, place.address - start)
+        if reached is not whole:
+            # Only a view was compared. The rest of its buffer may differ, and may stay as it is.
+            reached = whole | (reached & unknown(Symbol((self.name, "writes"), 1), at))
+        hit = self.guard & (reached | place.buffer.eq(OUTSIDE))
         return hit, values.input_lane(ctx, place.scalar, (self.name, place.scalar), at)
 
 
