@@ -172,13 +172,14 @@ def _matching(
     ctx: Context, old: Sequence[Escape], new: Sequence[Escape]
 ) -> dict[tuple[MemRef, MemRef], Term]:
     """When each two views were handed out in the same place."""
-    numbered: dict[int | None, list[Escape]] = {}
-    for escape in new:
-        numbered.setdefault(escape.label.known, []).append(escape)
+    # A run uses each label once, so an escape with an exact twin can match no other.
+    twins = {(escape.guard, escape.label): escape for escape in new}
+    paired = {(escape.guard, escape.label) for escape in old}
+    unpaired = [escape for key, escape in twins.items() if key not in paired]
     matches: dict[tuple[MemRef, MemRef], Term] = {}
     for first in old:
-        number = first.label.known
-        others = new if number is None else numbered.get(number, []) + numbered.get(None, [])
+        twin = twins.get((first.guard, first.label))
+        others = [twin] if twin else unpaired
         ctx.spend(len(others) // 8)
         for second in others:
             both = first.guard & second.guard & first.label.eq(second.label)

@@ -207,3 +207,30 @@ def test_a_loop_that_hands_out_many_buffers_is_proved(compare):
         %s = arith.addi %x, %zero : i32
         return %s : i32"""
     assert compare(SIGNATURE, body, body.replace("return %s", "return %x")).verdict == "proved"
+
+
+def test_a_lane_that_skipped_trips_may_have_written_twice_is_no_finding(compare):
+    before = """%r = scf.forall (%i) in (5000000000) shared_outs(%o = %u) -> tensor<1xi2> {
+          scf.forall.in_parallel {
+            tensor.parallel_insert_slice %t into %o[0] [1] [1] : tensor<1xi2> into tensor<1xi2>
+          }
+        }
+        return %r : tensor<1xi2>"""
+    signature = "(%t: tensor<1xi2>, %u: tensor<1xi2>) -> tensor<1xi2>"
+    assert compare(signature, before, "return %u : tensor<1xi2>").verdict != "wrong"
+
+
+@pytest.mark.parametrize(("returned", "verdict"), [("%w", "proved"), ("%v", "wrong")])
+def test_a_long_loop_that_yields_an_outer_float_gives_it(compare, returned, verdict):
+    before = """%r = affine.for %i = 0 to 100000 iter_args(%a = %v) -> f32 { affine.yield %w : f32 }
+        return %r : f32"""
+    judgement = compare("(%v: f32, %w: f32) -> f32", before, f"return {returned} : f32")
+    assert judgement.verdict == verdict
+
+
+def test_a_long_loop_of_stores_that_nothing_reads_may_go(compare):
+    stores = f"""%b = memref.alloc() : {BUFFER}
+        affine.for %i = 0 to 4000 {{ memref.store %x, %b[%i] : {BUFFER} }}\n"""
+    assert compare(SIGNATURE, stores + DROPPED, DROPPED).verdict == "proved"
+    beyond = stores.replace("to 4000", "to 4001")
+    assert compare(SIGNATURE, stores + DROPPED, beyond + DROPPED).verdict != "proved"

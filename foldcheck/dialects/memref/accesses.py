@@ -34,6 +34,10 @@ Boolean = enum({integer_attr(flag, I1): flag for flag in (True, False)})
 Alignment = integer(1, 4, 16)
 VIEWS = tuple(f"memref.{name}" for name in ("cast", "subview", "reinterpret_cast", "transpose"))
 
+_ALLOCATING = ("memref.alloc", "memref.alloca")
+_BLIND = (("memref.store", 1), ("memref.dealloc", 0))
+"""Ops, each with the place of an operand whose contents it neither reads nor passes on."""
+
 
 class Access(OfContainer):
     """An op on the element of `memref` at `indices`."""
@@ -81,13 +85,28 @@ class Load(AlignedAccess, name="memref.load"):
         return cls.emit(builder, [memref, cls.drawn_place(drawing, memref)], [memref.type.element])
 
 
+def _never_read(ctx: Context) -> set[Value]:
+    """The function's allocations that are only stored to and freed."""
+    notes = ctx.record.notes
+    if "never read" not in notes:
+        ops = list(ctx.program.function.walk())
+        made = {v for op in ops if op.name in _ALLOCATING for v in op.results}
+        used = {v for op in ops for n, v in enumerate(op.operands) if (op.name, n) not in _BLIND}
+        notes["never read"] = made - used
+    found: set[Value] = notes["never read"]
+    return found
+
+
 class Store(AlignedAccess, name="memref.store"):
     weight = 6
     T = same_type(MemRefs)
     value, memref, indices = operand(element_of(T)), operand(T), operands(INDEX)
 
     def meaning(self, ctx: Context, value: Lane, memref: MemRef, indices: list[Int]) -> None:
-        ctx.memory.write(ctx, memref, self.place(ctx, memref, indices, writing=True), value)
+        at = self.place(ctx, memref, indices, writing=True)
+        # A loop of such stores has no effect, so dropping it can be proved at any length.
+        if self.memref not in _never_read(ctx):
+            ctx.memory.write(ctx, memref, at, value)
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:

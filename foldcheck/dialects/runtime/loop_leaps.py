@@ -25,7 +25,7 @@ def leap(ctx: Context, loop: Loop, state: Sequence[Any], trips: int) -> list[Any
     if not is_exact or ctx.scenario.unknown_ops:
         return None
     ctx.spend(trips.bit_length() * (1 + len(state)))
-    results = _advanced(rehearsal, loop, state, 0, trips)
+    results = _advanced(ctx, rehearsal, loop, state, 0, trips)
     return None if any(result is None for result in results) else results
 
 
@@ -51,7 +51,7 @@ def leap_loosely(
     ]
     known = forgotten
     if rehearsal.is_function and not rehearsal.has_effects:
-        found = _advanced(rehearsal, loop, state, done, trips - 1)
+        found = _advanced(ctx, rehearsal, loop, state, done, trips - 1)
         known = [lost if datum is None else datum for datum, lost in zip(found, known, strict=True)]
     counter = loop.range.lower
     # Undefined behaviour in a trip that the run chooses counts as much as in any.
@@ -65,14 +65,19 @@ def leap_loosely(
 
 
 def _advanced(
-    rehearsal: Rehearsal, loop: Loop, state: Sequence[Any], first: int, stop: int
+    ctx: Context, rehearsal: Rehearsal, loop: Loop, state: Sequence[Any], first: int, stop: int
 ) -> list[Any]:
     """The state at trip `stop`, from that at `first`, with `None` for what cannot be followed."""
     counter, bounds = rehearsal.counter, loop.range
     step, values = {counter: counter + bounds.step}, {counter: bounds.at(first)}
     rows = list(zip(rehearsal.start, rehearsal.end, state, strict=True))
     if not all(isinstance(datum, Int) for datum in state):
-        return [None if n in rehearsal.varying else datum for n, datum in enumerate(state)]
+        # What existed before the rehearsal cannot depend on the trip.
+        outer = {id(datum) for datum in ctx.data.values()}
+        return [
+            now if n not in rehearsal.varying else end if id(end) in outer else None
+            for n, (_, end, now) in enumerate(rows)
+        ]
     for start, end, now in rows:
         step |= {start.bits: end.bits, start.poison: end.poison}
         values |= {start.bits: now.bits, start.poison: now.poison}

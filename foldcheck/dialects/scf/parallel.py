@@ -40,7 +40,7 @@ from foldcheck.ir import (
     Value,
     tensor_type,
 )
-from foldcheck.terms import FALSE, TRUE, Datum, Int, Shaped, any_of
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term, any_of
 
 _ORDER_FREE = ("addi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui")
 _INSERT = "tensor.parallel_insert_slice"
@@ -242,13 +242,19 @@ def _insert(ctx: Context, op: Operation, tensor: Shaped, written: Shaped) -> lis
     (new,) = execution.call(ctx, insert, [source, tensor, *place])
     marks = [_filled(source, Int(TRUE)), _filled(tensor, Int(FALSE))]
     (hit,) = execution.call(ctx, insert, [*marks, *place])
+
+    def was_written(at: Position) -> Term:
+        # A leap over trips leaves the marks poison: such a lane may have been written.
+        mark: Int = written.at(at)
+        return mark.bits | mark.poison
+
     return [
         Shaped(
             tensor.shape,
-            lambda at: new.at(at).poison_if(hit.at(at).bits & written.at(at).bits),
+            lambda at: new.at(at).poison_if(hit.at(at).bits & was_written(at)),
             new.shape_poison,
         ),
-        Shaped(tensor.shape, lambda at: Int(hit.at(at).bits | written.at(at).bits)),
+        Shaped(tensor.shape, lambda at: Int(hit.at(at).bits | was_written(at))),
     ]
 
 
