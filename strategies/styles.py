@@ -1,5 +1,7 @@
 """Builders that give ops the operands which one sort of rule looks for."""
 
+import math
+
 from foldcheck.dialects import Constraint
 from foldcheck.ir import (
     POISON,
@@ -18,7 +20,7 @@ from foldcheck.strategies.constant_values import has_constants
 # Recipes tell questions apart by their number of answers, so these are ones that no other has.
 _KINDS_OF_OPERAND = 19
 _KINDS_OF_NEUTRAL = 17
-_NEUTRAL_FLOATS = (0.0, 1.0, -0.0, -1.0, 0.0, 1.0, float("inf"), float("-inf"), float("nan"))
+_NEUTRAL_FLOATS = (0.0, 1.0, -0.0, -1.0, *(0.0, 1.0, -0.0) * 2, math.inf, -math.inf, math.nan)
 
 
 class LinkedBuilder(FunctionBuilder):

@@ -87,8 +87,8 @@ def _aim(part: Grammar, parents: Sequence[Recipe], random: Random) -> Recipe:
         return Recipe()
     if way >= 0.62 and parents:
         return varied(random.choice(parents), parents, random)
-    # Rules cluster on a few ops, so half the time this starts from one that has a rule.
-    if parents and random.random() < 0.5:
+    # Rules for chains cluster on a few ops, so half the time one starts from an op with a rule.
+    if parents and way >= 0.36 and random.random() < 0.5:
         first, _ = random.choice(random.choice(parents).steps)
     else:
         first = random.choice(part.ops).name
