@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from foldcheck.terms.arithmetic import SUM
 from foldcheck.terms.term import CONSTANT, UNKNOWN, Symbol, Term
 
 Column = NDArray[Any]
@@ -23,7 +24,7 @@ def evaluate(order: Sequence[Term], proposed: Callable[[Term], Column]) -> dict[
     already applied to equal operands, so that every row describes true functions.
     """
     values: dict[Term, Column] = {}
-    applied: dict[Symbol, tuple[list[Term], list[Term]]] = {}
+    applied: dict[Symbol, dict[object, list[Term]]] = {}
     for term in order:
         op = term.op
         if op is CONSTANT:
@@ -31,13 +32,12 @@ def evaluate(order: Sequence[Term], proposed: Callable[[Term], Column]) -> dict[
         elif op is UNKNOWN:
             value = proposed(term)
             if term.args:
-                fixed, moving = applied.setdefault(term.value, ([], []))
-                is_fixed = all(arg.op is CONSTANT for arg in term.args)
-                for earlier in moving if is_fixed else fixed + moving:
+                families, own = applied.setdefault(term.value, {}), _family(term)
+                for earlier in [t for key, terms in families.items() if key != own for t in terms]:
                     again = _same_operands(term, earlier, values)
                     if again is not None:
                         value = np.where(again, values[earlier], value)
-                (fixed if is_fixed else moving).append(term)
+                families.setdefault(own, []).append(term)
         else:
             args = [values[arg] for arg in term.args]
             if term.width > 64 or max([arg.width for arg in term.args]) > 64:
@@ -47,6 +47,16 @@ def evaluate(order: Sequence[Term], proposed: Callable[[Term], Column]) -> dict[
             )
         values[term] = value
     return values
+
+
+def _family(term: Term) -> object:
+    """Applications of one family differ only by constant offsets, so never coincide."""
+    return tuple(
+        [
+            None if a.op is CONSTANT else (a.args, a.value[0]) if a.op is SUM else ((a,), (1,))
+            for a in term.args
+        ]
+    )
 
 
 def _same_operands(first: Term, second: Term, values: dict[Term, Column]) -> Column | None:

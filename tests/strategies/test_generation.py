@@ -4,13 +4,13 @@ from contextlib import suppress
 import pytest
 from hypothesis import find, given
 from hypothesis.errors import InvalidArgument
-from support import parse
+from support import one_op, parse
 
 import foldcheck
 from foldcheck import strategies
 from foldcheck.dialects import Discard, registry
 from foldcheck.engines import make_engine
-from foldcheck.ir import Program, VectorType, integer_type
+from foldcheck.ir import Program, VectorType, integer_type, parse_attribute
 from foldcheck.strategies.constant_values import draw_constant
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.enumeration import Sweep
@@ -95,3 +95,12 @@ def test_near_misses_vary_constants_types_flags_and_operands(opt22):
     ):
         assert change in accepted
     assert str(program) == original
+
+
+def test_an_input_that_prints_unreadably_with_no_pass_is_no_finding(opt22):
+    # The parser itself merges the two terms into a factor that cannot be read back.
+    map = parse_attribute("affine_map<(d0) -> (d0 + d0 * 9223372036854775807)>")
+    (answer,) = make_engine(opt22).fold(
+        [one_op("affine.apply", ["index"], ["index"], {"map": map})]
+    )
+    assert answer.verdict == "unsupported"
