@@ -1,5 +1,5 @@
-from .hypothesis_driver import types as types
+from .configurations import fold_configurations as fold_configurations
 from .hypothesis_driver import constants as constants
 from .hypothesis_driver import ops as ops
 from .hypothesis_driver import programs as programs
-from .configurations import fold_configurations as fold_configurations
+from .hypothesis_driver import types as types

@@ -93,7 +93,12 @@ def verify(
     with _declared(ops):
         tested = engine if isinstance(engine, Engine) else _engine_for(ops, engine)
         classes = {op.name: op for op in ops}
-        options = Options(tested.readings, meanings=lambda op: classes.get(op.name), effort=QUICK)
+        options = Options(
+            tested.readings,
+            meanings=lambda op: classes.get(op.name),
+            effort=QUICK,
+            is_registered=lambda name: bool(tested.known_ops([name])),
+        )
         bench = Bench(tested, lambda before, after: judge(before, after, options))
         others = _op_classes(producers)
         return verify_ops(ops, bench, others, examples=examples, seed=seed, budget=budget, out=out)
