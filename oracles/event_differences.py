@@ -16,6 +16,8 @@ def compare_events(comparison: "Comparison") -> None:
     before, after = comparison.before.ctx.events, comparison.after.ctx.events
     # A run that loops for ever in silence asks as little as an undefined one.
     comparison.undefined_before |= before.endless
+    if len(after.free_orders) > len(before.free_orders):
+        comparison.before.ctx.sampled("a loop that became parallel was run in one order only")
     unordered = [event for event in before.log if event.unordered]
     any_order = bool(unordered) and comparison.before.ctx.contested("C19") is not FALSE
     for old, new, when in _pairs(comparison, before, after):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from foldcheck.dialects.runtime.context import Context
 from foldcheck.dialects.runtime.lanes import some_position
-from foldcheck.dialects.runtime.memory import Memory, MemRef, is_allocated
+from foldcheck.dialects.runtime.memory import Memory, MemRef, is_allocated, is_constant
 from foldcheck.dialects.runtime.memory_views import OUTSIDE, row_major
 from foldcheck.dialects.runtime.memory_writes import Escape, Fill, Overwrite, Place, Store, Write
 from foldcheck.ir import Type, signed
@@ -46,7 +46,7 @@ def remarks(arguments: Sequence[Datum], value_of: ValueOf) -> Iterator[str]:
 def compare_memrefs(
     comparison: "Comparison", label: str, type: Type, old: MemRef, new: MemRef, when: Term
 ) -> None:
-    """Compares two descriptors. What they hold is left to `compare_visible`."""
+    """Compares two descriptors. What they hold, if it can change, is left to `compare_visible`."""
     when &= ~old.poison
     if len(old.shape) != len(new.shape):
         comparison.add(when, lambda _: f"{label} has another rank")
@@ -54,8 +54,14 @@ def compare_memrefs(
     comparison.add(when & new.poison, lambda _: f"{label} is poison")
     comparison.add(when & ~same(old.shape, new.shape), lambda _: f"{label} has another shape")
     both_fresh = is_allocated(old.buffer) & is_allocated(new.buffer)
-    alike = both_fresh | old.is_empty | (old.buffer.eq(new.buffer) & old.same_places(new))
+    both_constant = is_constant(old.buffer) & is_constant(new.buffer)
+    in_place = old.buffer.eq(new.buffer) & old.same_places(new)
+    alike = both_fresh | both_constant | old.is_empty | in_place
     comparison.add(when & ~alike, lambda _: f"{label} is a view of other memory")
+    if both_constant is not FALSE:
+        was = contents(comparison.before.ctx, old, at_entry=False)
+        now = contents(comparison.after.ctx, new, at_entry=False)
+        comparison.compare(label, old.scalar, was, now, when & both_constant)
 
 
 def compare_memory(comparison: "Comparison") -> None:

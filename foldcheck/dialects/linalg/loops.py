@@ -70,7 +70,7 @@ class Nest:
         for datum, map in zip(self.data, self.maps, strict=True):
             if None in plain_axes(map):
                 for_each(ctx, self.shape, partial(self._check_bounds, map, datum.shape))
-        self._check_memory(ctx)
+        feeds_itself = self._check_memory(ctx)
         written = [plain_axes(self.maps[n]) for n in self.outputs]
         kept = {axis for axis in written[0] if axis is not None} if written else set()
         rest = [axis for axis in range(len(self.shape)) if axis not in kept]
@@ -80,16 +80,23 @@ class Nest:
             for axis in set(range(len(self.shape))) - set(axes) - self.reductions:
                 if (repeats := ~self.shape[axis].ule(1)) is not FALSE:
                     ctx.undefined_if(repeats & ctx.contested("C19"))
-        loads = self.writes_memory and any(op.dialect == "memref" for op in self.body[0].operations)
-        if written and is_regular and not loads and not has_effects(self.body):
+                    ctx.events.free_orders |= {(self.body[0], axis)}
+        inner = (op for outer in self.body[0].operations for op in (outer, *outer.walk()))
+        loads = self.writes_memory and any(op.dialect == "memref" for op in inner)
+        if written and is_regular and not (loads or feeds_itself or has_effects(self.body)):
             return self._by_lanes(ctx, sorted(kept), rest)
         return self._by_steps(ctx)
 
     def _check_bounds(self, map: AffineMap, shape: Position, ctx: Context, at: Position) -> None:
         ctx.undefined_if(~inside(coordinates(map, at), shape))
 
-    def _check_memory(self, ctx: Context) -> None:
-        """Buffers must be live, and no step may write what another step uses."""
+    def _check_memory(self, ctx: Context) -> bool:
+        """Buffers must be live, and no step may write what another step uses.
+
+        Steps of one reduction that plainly do so are taken in order. Gives whether there are any.
+        """
+        feeds_itself = False
+        parallel = [axis for axis in range(len(self.shape)) if axis not in self.reductions]
         buffers = [n for n, datum in enumerate(self.data) if isinstance(datum, MemRef)]
         with ctx.branch(~any_of([extent.eq(0) for extent in self.shape])):
             for n in buffers:
@@ -98,9 +105,15 @@ class Nest:
                     ctx.undefined_if(overlaps_itself(ctx, self.data[n]))
             for a, b in combinations(buffers, 2):
                 if b in self.outputs:
-                    ctx.undefined_if(self._race(ctx, a, b))
+                    race = self._race(ctx, a, b, range(len(self.shape)))
+                    if race is TRUE and self.reductions:
+                        feeds_itself = True
+                        race = self._race(ctx, a, b, parallel) | ctx.contested("C19")
+                    ctx.undefined_if(race)
+        return feeds_itself
 
-    def _race(self, ctx: Context, a: int, b: int) -> Term:
+    def _race(self, ctx: Context, a: int, b: int, loops: Sequence[int]) -> Term:
+        """When two steps that differ in one of `loops` meet in the operands `a` and `b`."""
         first, second = self.data[a], self.data[b]
         shared = may_share(first, second)
         is_one_step_each = len(set(plain_axes(self.maps[b])) - {None}) == len(self.shape)
@@ -109,7 +122,9 @@ class Nest:
         ):
             return FALSE
         sides = [(self.shape, partial(self._address, n)) for n in (a, b)]
-        return shared & collide(ctx, sides[0], sides[1], lambda i, j: ~same(i, j))
+        return shared & collide(
+            ctx, sides[0], sides[1], lambda i, j: any_of([i[n].ne(j[n]) for n in loops])
+        )
 
     def _address(self, operand: int, at: Position) -> Term:
         address: Term = self.data[operand].address(coordinates(self.maps[operand], at))

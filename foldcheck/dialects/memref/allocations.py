@@ -214,14 +214,15 @@ class GetGlobal(ShapedOp, name="memref.get_global"):
         if declared is None or declared.name != "memref.global":
             raise Unsupported(f"the global @{name} is not declared beside the function")
         shape, fixed = extents(ctx, type.shape, ()), None
-        if "constant" in declared.attributes:
-            given = declared.attributes.get("initial_value", UNIT)
-            if given == UNIT:
-                fixed = values.input_value(
-                    ctx, tensor_type(type.shape, type.element), ("global", name)
-                )
-            else:
-                fixed = values.constant_value(ctx, given)
+        given = declared.attributes.get("initial_value", UNIT)
+        if "constant" not in declared.attributes:
+            # Both sides start from the same unknown contents, which a first call would not.
+            if ctx.scenario.shared.setdefault(self.name, {}).setdefault(name, given) != given:
+                ctx.sampled(f"the initial value of @{name} changed, which was not judged")
+        elif given == UNIT:
+            fixed = values.input_value(ctx, tensor_type(type.shape, type.element), ("global", name))
+        else:
+            fixed = values.constant_value(ctx, given)
         assert fixed is None or isinstance(fixed, Shaped)
         return ctx.memory.global_buffer(ctx, type.element, name, shape, fixed)
 

@@ -19,7 +19,7 @@ from foldcheck.dialects.memref.accesses import VIEWS
 from foldcheck.dialects.runtime.memory import MemRef
 from foldcheck.dialects.runtime.memory_layouts import Layout, layout_of, layout_text
 from foldcheck.dialects.runtime.memory_overlaps import overlap
-from foldcheck.dialects.runtime.memory_views import byte_size
+from foldcheck.dialects.runtime.memory_views import OUTSIDE, byte_size
 from foldcheck.dialects.tensor.drawing import Drawing, view_type
 from foldcheck.dialects.tensor.extents import as_index
 from foldcheck.dialects.tensor.forms import CastOp, DimOp, OfContainer, RankOp
@@ -142,6 +142,8 @@ class ExtractAlignedPointer(OfContainer, name="memref.extract_aligned_pointer_as
     out = result(INDEX)
 
     def meaning(self, ctx: Context, source: MemRef) -> Int:
+        if source.buffer is not OUTSIDE:
+            ctx.sampled("what is reached through the address of a buffer was not compared")
         start = unknown(Symbol("buffer", 64, "address"), [source.buffer])
         chosen = ctx.record.notes.setdefault("pointers", {})
         for made in ctx.memory.allocations:

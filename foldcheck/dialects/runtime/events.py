@@ -48,6 +48,8 @@ class Events:
         """When some events were left out. The log stops there."""
         self.unordered = False
         """Whether the run is among the trips of a parallel loop."""
+        self.free_orders: frozenset[Hashable] = frozenset()
+        """The dimensions of parallel loops that were run in one order, where another may differ."""
 
     @property
     def version(self) -> int:

@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import Any
 
 from foldcheck.dialects.runtime.context import Context
+from foldcheck.dialects.runtime.events import effects
 from foldcheck.dialects.runtime.loop_ranges import Loop, Range
 from foldcheck.dialects.runtime.loops import repeat
 from foldcheck.dialects.runtime.memory_writes import Store
@@ -43,7 +44,10 @@ def repeat_in_parallel(
 
     outer, accesses = ctx.events.unordered, len(ctx.memory.accesses)
     ctx.events.unordered = outer or several is not FALSE
+    since = effects(ctx)
     results = nest(ctx, [], list(state))
+    if since != effects(ctx):
+        _note_free_order(ctx, op, ranges)
     ctx.events.unordered = outer
     if any(stores) and several is not FALSE and ctx.side == "before" and ctx.lenient:
         _excuse_races(ctx, stores, accesses)
@@ -55,10 +59,17 @@ def several_trips(ranges: Sequence[Range]) -> Term:
     return entered & any_of([bounds.follows(bounds.lower) for bounds in ranges])
 
 
-def in_any_order(ctx: Context, result: Any, ranges: Sequence[Range]) -> Any:
+def in_any_order(ctx: Context, op: Operation, result: Any, ranges: Sequence[Range]) -> Any:
     """The result of a reduction that the order of its trips may change."""
     several = several_trips(ranges)
+    _note_free_order(ctx, op, ranges)
     return result if several is FALSE else result.poison_if(several & ctx.contested("C19"))
+
+
+def _note_free_order(ctx: Context, op: Operation, ranges: Sequence[Range]) -> None:
+    ctx.events.free_orders |= {
+        (op, axis) for axis, bounds in enumerate(ranges) if several_trips([bounds]) is not FALSE
+    }
 
 
 def _excuse_races(ctx: Context, stores: Sequence[Sequence[Store]], accesses: int) -> None:

@@ -115,7 +115,7 @@ class Parallel(Op, name="scf.parallel"):
         with parallel_ranges(ctx, lower, upper, step) as ranges:
             outs = repeat_in_parallel(ctx, self.operation, ranges, types, trip, initial)
         return [
-            out if _is_order_free(combiner) else in_any_order(ctx, out, ranges)
+            out if _is_order_free(combiner) else in_any_order(ctx, self.operation, out, ranges)
             for out, combiner in zip(outs, combiners, strict=True)
         ]
 
