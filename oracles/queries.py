@@ -39,7 +39,7 @@ def by_solver(order: Sequence[Term], effort: int) -> Witness | NoModel:
             return NoModel.IMPOSSIBLE
         if merged[-1] is order[-1] and _is_impossible_abstractly(order, effort // 2):
             return NoModel.IMPOSSIBLE
-        return _exactly(order, effort // 4 if any(map(_is_wide_division, order)) else effort)
+        return _exactly(order, effort)
     return answer
 
 

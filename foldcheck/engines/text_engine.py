@@ -115,12 +115,14 @@ class TextEngine(Engine):
     def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
         answers = self.fold_with(programs, self.flags)
         doubted = [
-            n for n, a in enumerate(answers) if isinstance(a, Failure) and a.key in self.UNREADABLE
+            n
+            for n, a in enumerate(answers)
+            if isinstance(a, Failure) and a.key in _UNREADABLE_FORMS
         ]
         plain_answers = self.fold_with([programs[n] for n in doubted], ()) if doubted else []
         # What is printed unreadably with no pass at all is not the pipeline's fault.
         for n, plain in zip(doubted, plain_answers, strict=True):
-            if isinstance(plain, Failure) and plain.key in self.UNREADABLE:
+            if isinstance(plain, Failure) and plain.key in _UNREADABLE_FORMS:
                 reason = plain.reason.replace("the output", "the input", 1)
                 answers[n] = Failure(Verdict.UNSUPPORTED, reason)
         self.note_pairs(list(zip(programs, answers, strict=True)))

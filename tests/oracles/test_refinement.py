@@ -198,3 +198,17 @@ def test_one_choice_cannot_be_matched_lane_by_lane():
       return %r : {type}"""
     double = f"%r = arith.addi %x, %x : {type}\n return %r : {type}"
     assert judged(f"(%x: {type}) -> {type}", splat, double, **options).verdict != "proved"
+
+
+def test_one_choice_for_all_lanes_is_not_shared_with_a_choice_for_each():
+    type = "vector<100xf32>"
+    before = f"""
+      %spare = arith.negf %x fastmath<nsz> : f32
+      %one = arith.negf %x fastmath<nsz> : f32
+      %all = vector.broadcast %one : f32 to {type}
+      return %all : {type}"""
+    after = f"""
+      %all = vector.broadcast %x : f32 to {type}
+      %each = arith.negf %all fastmath<nsz> : {type}
+      return %each : {type}"""
+    assert judged(f"(%x: f32) -> {type}", before, after).verdict != "proved"

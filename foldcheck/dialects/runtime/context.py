@@ -56,6 +56,8 @@ class Context:
         self.premise = TRUE
         """What the other side has shown of the inputs that matter."""
         self.lane_depth = 0
+        self.late_lane: tuple[Term, ...] = ()
+        """The position of the lane being built, which stands for many if it is unknown."""
 
     @cached_property
     def memory(self) -> Memory:
@@ -118,7 +120,8 @@ class Context:
         `key` holds what the choice is about, such as a label and the operands' terms. A proof
         first tries making the same choice on both sides where the keys are equal.
         """
-        record = self.record
+        # A choice for each lane must never be shared with one that serves all lanes.
+        record, key = self.record, (*key, *self.late_lane)
         record.choices += 1
         number = record.occurrences[key] = record.occurrences.get(key, 0) + 1
         return unknown(Symbol((self.side, key, number), width, "choice"))

@@ -111,7 +111,9 @@ class _LateLanes:
             ctx = self.ctx
             ctx.spend()
             choices, alive, undefined = ctx.record.choices, ctx.alive, len(ctx.undefined)
+            outer, ctx.late_lane = ctx.late_lane, (*ctx.late_lane, *at)
             row = self.lanes(ctx, at)
+            ctx.late_lane = outer
             ctx.alive = alive
             del ctx.undefined[undefined:]
             if ctx.record.choices != choices:
