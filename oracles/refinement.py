@@ -165,9 +165,12 @@ class _Attempt:
 
     def choices_can_match(self) -> bool:
         """Whether, under the reference readings, the input can always choose to match."""
-        fails = self.compare(separate=True, lenient=False).fails
+        reference = self.compare(separate=True, lenient=False)
+        fails = reference.fails
         # Choices must serve all lanes at once, so they may not follow an unknown position.
-        if any(term.op is UNKNOWN and term.value.role == "lane" for term in ordered([fails])):
+        if reference.after.ctx.record.has_late_choices or any(
+            term.op is UNKNOWN and term.value.role == "lane" for term in ordered([fails])
+        ):
             fails = Witness().fix(fails, is_excusing)
         return satisfy_for_all(fails, is_excusing, self.effort) is NoModel.IMPOSSIBLE
 

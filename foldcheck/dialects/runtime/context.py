@@ -29,6 +29,7 @@ class Record:
         self.rows: set[str] = set()
         self.occurrences: dict[Hashable, int] = {}
         self.choices = 0
+        self.has_late_choices = False
         self.steps = 0
         self.notes: dict[str, Any] = {}
         """What a family of meanings keeps about this run, under a key of its own."""
@@ -123,6 +124,7 @@ class Context:
         # A choice for each lane must never be shared with one that serves all lanes.
         record, key = self.record, (*key, *self.late_lane)
         record.choices += 1
+        record.has_late_choices |= bool(self.late_lane)
         number = record.occurrences[key] = record.occurrences.get(key, 0) + 1
         return unknown(Symbol((self.side, key, number), width, "choice"))
 
