@@ -7,6 +7,7 @@ import statistics
 import time
 
 import foldcheck
+from foldcheck.campaign import workers
 from foldcheck.campaign.search import SearchTask
 from foldcheck.campaign.tasks import Harvest
 
@@ -26,6 +27,7 @@ def main() -> None:
         return pickle.loads(answer)
 
     SearchTask.run = measured
+    workers.SECONDS_IN_PROCESS = float("inf")
     foldcheck.fuzz("arith", engine="mlir-opt-22", budget=25, seed=1, jobs=1, out=None)
     print(*map(statistics.mean, zip(*rows[len(rows) // 2 :], strict=True)))
 

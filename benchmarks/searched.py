@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import foldcheck
-from foldcheck.campaign import search
+from foldcheck.campaign import search, workers
 from foldcheck.campaign.trials import Trial
 from foldcheck.ir import Program, StringAttr
 
@@ -17,6 +17,7 @@ def main(module: str, engine: str, programs: str, seed: str, *targets: str) -> N
     trials: list[Trial] = []
     count = search._count
     search._count = lambda trial, *rest: (trials.append(trial), count(trial, *rest))[1]
+    workers.SECONDS_IN_PROCESS = float("inf")
     foldcheck.fuzz(
         *targets, engine=engine, programs=int(programs), seed=int(seed), jobs=1, out=None
     )

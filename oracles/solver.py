@@ -20,6 +20,8 @@ _PREPARE = "simplify propagate-values solve-eqs"
 _BITS = f"(then {_PREPARE} max-bv-sharing bit-blast aig sat)"
 _FUNCTIONS = f"(then {_PREPARE} smt)"
 _FLOATS = "qffpbv"
+_MAX_MEGABYTES = 250
+"""Past this a tactic gives up. If an allocation failed, Z3 would end the whole process."""
 _thread = threading.local()
 
 
@@ -39,6 +41,13 @@ def _run(commands: str) -> str:
         return "unknown"
 
 
+def _is_bloated() -> bool:
+    """A context keeps the memory of its largest query, which would leave none for the next."""
+    import z3
+
+    return bool(z3.Z3_get_estimated_alloc_size() >> 20 > _MAX_MEGABYTES // 3)
+
+
 def solve(query: Query, effort: int) -> tuple[int, ...] | NoModel:
     """A value for each of the query's unknowns."""
     tactic = _FLOATS if "fp" in query.script else _FUNCTIONS if query.has_functions else _BITS
@@ -47,7 +56,7 @@ def solve(query: Query, effort: int) -> tuple[int, ...] | NoModel:
 
 
 def _ask(script: str, unknowns: int, tactic: str, effort: int) -> tuple[int, ...] | NoModel:
-    limit = f"(set-option :rlimit {effort})(check-sat-using {tactic})(set-option :rlimit 0)"
+    limit = f"(set-option :rlimit {effort})(check-sat-using {tactic} :max_memory {_MAX_MEGABYTES})(set-option :rlimit 0)"
     answer = _run(f"(push){script}{limit}").strip()
     result: tuple[int, ...] | NoModel = NoModel.UNDECIDED
     if answer == "unsat":
@@ -58,6 +67,8 @@ def _ask(script: str, unknowns: int, tactic: str, effort: int) -> tuple[int, ...
             int(digits, 16) if digits else int(bits, 2) if bits else int(truth == "true")
             for digits, bits, truth in _VALUE.findall(_run(f"(get-value ({names}))"))
         )
+    if _is_bloated():
+        _thread.context = None
     if _thread.context is not None:
         _run("(pop)")
     return result

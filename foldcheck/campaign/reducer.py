@@ -120,7 +120,7 @@ class Reduction:
         )
         if step is None:
             return
-        name = step.pattern and step.pattern.partition(" (")[0]
+        name = step.pattern and f" {step.pattern}".partition(" (")[0].strip()
         culprit = "a folder" if name is None else f"the pattern {name}" if name else "a pattern"
         self.notes.append(f"the first wrong step is by {culprit}")
         old, new = ([op.name for op in computing_ops(p)] for p in (best.before, step.before))

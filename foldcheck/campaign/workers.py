@@ -11,6 +11,8 @@ from foldcheck.campaign.tasks import Harvest, Task
 _TICK = 0.2
 # A pool costs its forks and cold caches, which a job shorter than this does not win back.
 _SECONDS_BEFORE_POOL = 0.4
+# A long job of one process moves to a worker too, which can retire or die and be replaced.
+SECONDS_IN_PROCESS = 20.0
 
 Done = tuple[Task, Harvest]
 
@@ -94,7 +96,8 @@ class LocalWorkers(Workers):
         return self._pool.is_busy() if self._pool else self._next is not None
 
     def submit(self, task: Task) -> None:
-        if not self._pool and self._jobs > 1 and self._is_long(task):
+        is_due = self._is_long(task) if self._jobs > 1 else self._seconds > SECONDS_IN_PROCESS
+        if not self._pool and is_due:
             from foldcheck.campaign.pool import ProcessWorkers
 
             self._pool = ProcessWorkers(self._jobs)

@@ -8,7 +8,7 @@
 // release: 22
 // reason: the output fails the verifier: expected 'tensor<1x1x2xi2>' for the packed domain value, got 'tensor<2x1x2xi2>'
 // key: expected _ for the packed domain value, got _
-// note: the first wrong step is by the pattern (%unpack = linalg.unpack %arg0 inner_dims_pos = [1] inner_tiles = [2] into %arg1 : tensor<2x1x2xi2> -> tensor<2x2xi2>)
+// note: the first wrong step is by a pattern
 //
 // before: func.func @f(%arg0: tensor<2x1x2xi2>, %arg1: tensor<2x2xi2>) -> tensor<1x2xi2> {
 // before:   %unpack = linalg.unpack %arg0 inner_dims_pos = [1] inner_tiles = [2] into %arg1 : tensor<2x1x2xi2> -> tensor<2x2xi2>

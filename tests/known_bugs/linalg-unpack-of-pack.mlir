@@ -14,7 +14,7 @@
 // expected: [1] : tensor<?xi2>
 // actual: [1, 1] : tensor<?xi2>
 // detail: result 0 has another shape
-// note: the first wrong step is by the pattern (%unpack = linalg.unpack %pack inner_dims_pos = [0] inner_tiles = [%arg3] into %arg1 : tensor<1x?xi2> -> tensor<?xi2>)
+// note: the first wrong step is by a pattern
 //
 // before: func.func @f(%arg0: tensor<1x?xi2>, %arg1: tensor<?xi2>, %arg2: tensor<?xi2>, %arg3: index) -> tensor<?xi2> {
 // before:   %pack = linalg.pack %arg2 inner_dims_pos = [0] inner_tiles = [%arg3] into %arg0 : tensor<?xi2> -> tensor<1x?xi2>

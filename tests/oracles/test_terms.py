@@ -154,3 +154,13 @@ def test_each_lemma_holds_for_all_values(width):
     facts = list(lemmas(ordered(terms)))
     assert facts
     assert solve(encode(ordered([~all_of(facts)])), 10**8) is NoModel.IMPOSSIBLE
+
+
+def test_a_query_too_large_for_memory_is_undecided():
+    forget()
+    total = unknown(Symbol("x", 2048))
+    for number in range(8):
+        total = total * unknown(Symbol(number, 2048)) ^ total
+    assert solve(encode(ordered([total.eq(12345)])), 10**9) is NoModel.UNDECIDED
+    small = unknown(Symbol("y", 8))
+    assert solve(encode(ordered([(small * 3).eq(9)])), 10**6) == (3,)
