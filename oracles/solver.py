@@ -56,7 +56,8 @@ def solve(query: Query, effort: int) -> tuple[int, ...] | NoModel:
 
 
 def _ask(script: str, unknowns: int, tactic: str, effort: int) -> tuple[int, ...] | NoModel:
-    limit = f"(set-option :rlimit {effort})(check-sat-using {tactic} :max_memory {_MAX_MEGABYTES})(set-option :rlimit 0)"
+    check = f"(check-sat-using {tactic} :max_memory {_MAX_MEGABYTES})"
+    limit = f"(set-option :rlimit {effort}){check}(set-option :rlimit 0)"
     answer = _run(f"(push){script}{limit}").strip()
     result: tuple[int, ...] | NoModel = NoModel.UNDECIDED
     if answer == "unsat":
