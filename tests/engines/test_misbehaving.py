@@ -48,9 +48,11 @@ def short_limits(monkeypatch):
     ],
 )
 def test_a_fault_on_one_function_is_that_function_s(wrapped, code, verdict):
+    # An earlier test's cluster leaves multiprocessing's resource tracker running.
+    earlier = set(psutil.Process().children(recursive=True))
     answers = make_engine(wrapped(code)).fold(BATCH)
     assert list(map(outcome, answers)) == ["folded", "folded", verdict, "folded"]
-    assert not psutil.Process().children(recursive=True)
+    assert set(psutil.Process().children(recursive=True)) <= earlier
 
 
 def test_an_engine_that_sleeps_for_ever_hangs_once_in_a_batch(wrapped, monkeypatch):
