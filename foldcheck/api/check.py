@@ -46,7 +46,7 @@ def check(
     setup = Setup(engine, pipeline, folds_only, listed(dialects), lowering, index_width)
     folder = setup.bench().engine
     report = Report(folder.name, folder.version, seed, strict)
-    with Ledger(report, out, known, setup.options) as ledger:
+    with Ledger(report, out, known, setup) as ledger:
         work: list[str | Sequence[Pair]] = []
         for file in files:
             is_read_here = len(files) == 1 or file == STANDARD_INPUT

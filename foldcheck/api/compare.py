@@ -34,7 +34,7 @@ def compare(
     setup = Setup(engine, dialects=listed(dialects), lowering=lowering, index_width=index_width)
     reader = setup.bench().engine
     report = Report(reader.name, reader.version, strict=strict)
-    with Ledger(report, out, known, setup.options) as ledger:
+    with Ledger(report, out, known, setup) as ledger:
         inputs, outputs = read_file(os.fspath(before), reader), read_file(os.fspath(after), reader)
         pairs = list(_paired(inputs, os.fspath(before), outputs, os.fspath(after)))
         given = Given(in_chunks(pairs), setup, ledger.memory())

@@ -64,7 +64,7 @@ def fuzz(
         sweep = sweep_of(source, folder)
         limits = limits._replace(programs=min(len(sweep), programs or len(sweep)))
         report.target_ops = [op for op in report.target_ops if op not in sweep.left_out]
-    with Ledger(report, out, known, setup.options) as ledger:
+    with Ledger(report, out, known, setup) as ledger:
         search = Search(source, setup, seed, limits, ledger.memory())
         report.curve = search.curve
         ledger.run(search, workers_for(jobs, scheduler, setup), progress)

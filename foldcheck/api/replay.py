@@ -30,11 +30,12 @@ def replay(
     dialects: Path | Sequence[Path] = (),
     lowering: str | None = None,
     index_width: int | None = None,
+    out: Path | None = None,
     known: Path | None = None,
     strict: bool = False,
     progress: Progress | None = None,
 ) -> Report:
-    """Runs saved findings again, on each engine given, and writes no file.
+    """Runs saved findings again, on each engine given. Those that still fail are saved in `out`.
 
     With no engine given, a finding runs on the one that it names, if that is part of foldcheck.
     """
@@ -44,7 +45,7 @@ def replay(
     runs = [(f, _setup(f, spec, setup)) for f in findings for spec in engines or [_own_engine(f)]]
     used = {run.bench().engine.name: run.bench().engine.version for _, run in runs}
     report = Report(", ".join(used) or "replay", ", ".join(used.values()), strict=strict)
-    with Ledger(report, None, known, setup.options) as ledger:
+    with Ledger(report, out, known, setup) as ledger:
         for number, (finding, run) in enumerate(runs):
             again = _again(finding, run)
             name = run.bench().engine.name if len(engines) > 1 else None
@@ -72,14 +73,19 @@ def _own_engine(finding: Finding) -> str:
 
 
 def _setup(finding: Finding, spec: str, setup: Setup) -> Setup:
-    if finding.engine == COMPARED:
-        return setup._replace(engine="embedded" if spec == COMPARED else spec)
-    if setup.pipeline or not finding.pipeline:
-        return setup._replace(engine=spec)
+    """The finding's own options, where the user gave none and they are harmless."""
+    spec = "embedded" if spec == COMPARED else spec
+    setup = setup._replace(engine=spec, index_width=setup.index_width or finding.index_width)
     try:
-        return setup._replace(engine=spec, pipeline=safe_pipeline(finding.pipeline, spec))
+        if finding.pipeline and not setup.pipeline:
+            setup = setup._replace(pipeline=safe_pipeline(finding.pipeline, spec))
+        if finding.lowering and not setup.lowering:
+            from foldcheck.campaign.downstream.benches import safe_lowering
+
+            setup = setup._replace(lowering=safe_lowering(finding.lowering, spec))
     except FoldcheckError as error:
         raise FoldcheckError(f"{finding.file}: {error}") from None
+    return setup
 
 
 def _again(finding: Finding, setup: Setup) -> Finding:
@@ -87,20 +93,28 @@ def _again(finding: Finding, setup: Setup) -> Finding:
     if finding.engine == COMPARED and finding.after:
         return replace(finding, trial=bench.trial(finding.before, finding.after))
     if finding.is_text_only:
-        pairs = pairs_in(str(finding.file), setup._replace(pipeline=bench.engine.pipeline))
-        trials = [bench.trial(pair.before or finding.before, pair.after) for pair in pairs]
-        nothing = Trial(finding.before, None, Judgement(Verdict.REJECTED, "it has no function"))
-        return replace(finding, trial=max([*trials, nothing], key=lambda t: t.verdict.is_finding))
+        return replace(finding, trial=_trial_of_text(finding, setup))
     protocol_bench = bench_for_case(bench.engine, finding.before, finding.rule)
     (trial,) = (protocol_bench or bench).run([finding.before])
     if trial.verdict is Verdict.UNCHANGED and not protocol_bench:
         trial = _doubted(trial, finding, bench.engine)
     again = replace(finding_on(bench.engine, trial), file=finding.file, seed=finding.seed)
+    again.lowering, again.index_width = setup.lowering, setup.index_width
     if protocol_bench:
         again.short_before = finding.short_before
     elif trial.verdict.is_finding:
         describe(bench.engine, [again])
     return again
+
+
+def _trial_of_text(finding: Finding, setup: Setup) -> Trial:
+    bench = setup.bench()
+    pairs = pairs_in(str(finding.file), setup._replace(pipeline=bench.engine.pipeline))
+    trials = [bench.trial(pair.before or finding.before, pair.after) for pair in pairs]
+    nothing = Trial(finding.before, None, Judgement(Verdict.REJECTED, "it has no function"))
+    worst = max([*trials, nothing], key=lambda trial: trial.verdict.is_finding)
+    # Where the engine could not read it, `output` only repeats the input.
+    return worst._replace(output=None) if worst.before is finding.before else worst
 
 
 def _doubted(trial: Trial, finding: Finding, engine: Engine) -> Trial:

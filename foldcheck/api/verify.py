@@ -6,7 +6,7 @@ import sys
 import time
 import traceback
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
@@ -16,6 +16,7 @@ import hypothesis.core
 from foldcheck.api.options import Path, default_budget, require_positive, seed_or_new
 from foldcheck.campaign.reducer import shrink
 from foldcheck.campaign.results import Report, finding_on
+from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.targets import load_dialect, ops_named
 from foldcheck.campaign.tasks import describe
 from foldcheck.campaign.trials import INTERNAL_ERROR, Bench
@@ -113,7 +114,7 @@ def verify_ops(
     seed: int | None = None,
     budget: float | None = None,
     out: Path | None = DEFAULT_OUT,
-    replay_options: list[str] | None = None,
+    files: Iterable[str] | None = None,
     skipped: Mapping[str, str] | None = None,
 ) -> Report:
     """`verify`, for any engine and judge. `skipped` says why other ops were left out."""
@@ -123,10 +124,10 @@ def verify_ops(
     engine, seed = bench.engine, _seed(seed)
     report = Report(engine.name, engine.version, seed)
     family = _family(ops, producers, engine)
-    if replay_options is None:
-        replay_options = _replay_options([*ops, *producers])
+    files = _files([*ops, *producers]) if files is None else files
+    setup = Setup(dialects=tuple(sorted(set(map(os.path.relpath, files)))))
     searches, skipped = [], dict(skipped or {})
-    with Ledger(report, out, None, replay_options) as ledger:
+    with Ledger(report, out, None, setup) as ledger:
         for op in ops:
             search = OpSearch(op, [other for other in family if other is not op], bench, seed)
             if why := _why_not(search, family):
@@ -215,10 +216,10 @@ def _family(ops: Sequence[type[Op]], more: Sequence[type[Op]], engine: Engine) -
     return [op for op in family.values() if op.name in known]
 
 
-def _replay_options(ops: Sequence[type[Op]]) -> list[str]:
+def _files(ops: Sequence[type[Op]]) -> list[str]:
     modules = {sys.modules.get(op.__module__) for op in ops if is_users(op)}
     files = {inspect.getsourcefile(m) for m in modules if m and hasattr(m, "__file__")}
-    return sorted(f"--dialect={os.path.relpath(file)}" for file in files if file)
+    return list(filter(None, files))
 
 
 def _why_not(search: OpSearch, known: Sequence[type[Op]]) -> str | None:

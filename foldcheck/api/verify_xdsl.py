@@ -1,7 +1,6 @@
 """`foldcheck.verify`, for an xDSL op class or dialect."""
 
 import inspect
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -51,9 +50,7 @@ def verify_xdsl(
     ops = [generators[cls.name] for cls in classes if cls.name not in skipped]
     producers = [generators[cls.name] for cls in constants if cls.name in generators]
     bench = _bench(meanings, _carriers(types))
-    return verify_ops(
-        ops, bench, producers, replay_options=_options(classes), skipped=skipped, **options
-    )
+    return verify_ops(ops, bench, producers, files=_files(classes), skipped=skipped, **options)
 
 
 def _why_not(cls: type[IRDLOperation], generators: Mapping[str, type[Op]]) -> str | None:
@@ -116,16 +113,12 @@ def _bench(meanings: Mapping[str, type[Op]], carriers: Mapping[Type, Type]) -> B
     def judge_carried(before: Program, after: Program) -> Judgement:
         return judge(with_carriers(before, carriers), with_carriers(after, carriers), options)
 
-    return with_borrowed_meanings(Bench(xdsl_engine(), judge_carried), "xdsl", None)
+    return with_borrowed_meanings(Bench(xdsl_engine(), judge_carried))
 
 
 def _is_built_in(name: str) -> bool:
     op = registry.lookup(name)
     return op is not None and op.__module__.startswith("foldcheck.dialects.")
-
-
-def _options(classes: Sequence[type[IRDLOperation]]) -> list[str]:
-    return sorted({f"--dialect={os.path.relpath(file)}" for file in _files(classes)})
 
 
 def _files(classes: Sequence[type[IRDLOperation]]) -> Iterator[str]:

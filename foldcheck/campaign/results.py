@@ -44,7 +44,7 @@ class Finding:
     """One cause, shown by its shrunk trial. `count` is how often the run met it.
 
     `source` is the input as MLIR `release` spells it. `short_before` and `short_after` are in the
-    engine's own syntax, where it has one. `options` are what a replay needs besides the engine.
+    engine's own syntax, where it has one. `lowering` and `index_width` are the judge's options.
     Where the engine failed while reading, there is only `source`, and `is_text_only` says so.
     """
 
@@ -59,7 +59,8 @@ class Finding:
     source: str | None = None
     release: int | None = None
     is_text_only: bool = False
-    options: list[str] = field(default_factory=list)
+    lowering: str | None = None
+    index_width: int | None = None
     short_before: str | None = None
     short_after: str | None = None
     file: Path | None = None

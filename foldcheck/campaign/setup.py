@@ -52,5 +52,5 @@ def _bench(setup: Setup, process: int) -> Bench:
     if setup.lowering or bench.engine.name == "xdsl":
         from foldcheck.campaign.downstream.benches import with_borrowed_meanings
 
-        return with_borrowed_meanings(bench, setup.engine, setup.lowering)
+        return with_borrowed_meanings(bench, setup.lowering)
     return bench

@@ -13,6 +13,7 @@ from typing import Self
 from foldcheck.campaign.causes import Cause
 from foldcheck.campaign.paths import files_in
 from foldcheck.campaign.results import Finding, Interrupted, Place, Report
+from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.signals import stops_deferred, stops_raised
 from foldcheck.campaign.tasks import Harvest
 from foldcheck.campaign.triage import Memory
@@ -29,18 +30,18 @@ _GC_THRESHOLDS = (600_000, 2, 10)
 
 
 class Ledger:
-    """With an `out` of `None`, nothing is saved. `options` go into each replay command."""
+    """With an `out` of `None`, nothing is saved. A replay is told what `setup` was."""
 
     def __init__(
         self,
         report: Report,
         out: Folder | None = None,
         known: Folder | None = None,
-        options: list[str] | None = None,
+        setup: Setup | None = None,
     ) -> None:
         self.report = report
         self._out = None if out is None else Path(out)
-        self._options = options or []
+        self._setup = setup or Setup()
         triaged = [saved.load(Path(path)) for path in files_in([known] if known else [])]
         self._known = {finding.cause: finding for finding in triaged}
         self._met: dict[Cause, Finding] = {}
@@ -103,6 +104,8 @@ class Ledger:
 
     def _save(self, finding: Finding) -> None:
         finding.seed = self.report.seed if finding.seed is None else finding.seed
+        finding.lowering = self._setup.lowering or finding.lowering
+        finding.index_width = self._setup.index_width or finding.index_width
         if self._out is not None:
             try:
                 finding.file = saved.save(finding, self._out)
@@ -111,7 +114,7 @@ class Ledger:
         if finding.file:
             words = ["foldcheck", "replay", as_argument(finding.file)]
             words += [] if is_built_in(finding.engine) else ["--engine", finding.engine]
-            finding.replay_command = command([*words, *self._options, *finding.options])
+            finding.replay_command = command([*words, *self._setup.options])
 
 
 def is_built_in(engine: str) -> bool:

@@ -60,6 +60,8 @@ def saved_text(finding: Finding) -> str:
         "engine": [finding.engine],
         "version": [finding.version],
         "pipeline": [finding.pipeline],
+        "lowering": [finding.lowering],
+        "index-width": [str(finding.index_width or "")],
         "release": [str(finding.release or "")],
         "syntax": ["as given" if finding.is_text_only else None],
         "seed": [None if finding.seed is None else str(finding.seed)],
@@ -135,6 +137,9 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
     def one(key: str) -> str:
         return "\n".join(fields.get(key, ()))
 
+    def number(key: str) -> int | None:
+        return int(one(key)) if one(key) else None
+
     kind = Verdict(one("kind"))
     example = Counterexample(
         *(tuple(fields.get(k, ())) for k in ("input", "expected", "actual", "detail"))
@@ -142,7 +147,7 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
     judgement = Judgement(
         kind, one("reason") or None, example if any(example) else None, one("rule") or None
     )
-    release = int(one("release") or NEWEST)
+    release = number("release") or NEWEST
     after = _program(one("after-generic"), NEWEST) if "after-generic" in fields else None
     output = None if after else one("after") or None
     before = stand_in(path.stem) if "syntax" in fields else _program(text, release)
@@ -152,8 +157,11 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
         one("engine"),
         one("version"),
         one("pipeline"),
-        seed=int(one("seed")) if "seed" in fields else None,
+        seed=number("seed"),
+        lowering=one("lowering") or None,
+        index_width=number("index-width"),
         notes=fields.get("note", []),
+        source=text.partition("\n\n")[2] if "syntax" in fields else None,
         short_before=one("before") or None,
         short_after=one("after") if after else None,
         file=path,

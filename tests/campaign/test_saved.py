@@ -86,6 +86,29 @@ def test_replay_passes_on_no_path_that_a_finding_names(finding, tmp_path, opt22,
     assert not (tmp_path / "named").exists()
 
 
+@pytest.mark.parametrize("engine", ["embedded", "mlir-opt-22"])
+@pytest.mark.parametrize(
+    "flags", ["--load-pass-plugin={}", "--cse --log-actions-to={}", "--snapshot-op-locations"]
+)
+def test_replay_lowers_with_no_flag_that_reaches_out(finding, tmp_path, opt22, engine, flags):
+    line = f"// lowering: {flags.format(tmp_path / 'named')}\n// pipeline:"
+    with pytest.raises(FoldcheckError, match="give it with --lowering"):
+        foldcheck.replay(edited(finding, "// pipeline:", line), engine=engine)
+    assert not (tmp_path / "named").exists()
+
+
+def test_a_finding_keeps_the_index_width_that_shows_it(tmp_path):
+    before, after, out = (tmp_path / name for name in ("a.mlir", "b.mlir", "out"))
+    head = '"func.func"() <{function_type = () -> i32, sym_name = "f"}> ({\n'
+    tail = '"func.return"(%r) : (i32) -> ()\n}) : () -> ()'
+    before.write_text(f"""{head}%c = "arith.constant"() <{{value = 300 : index}}> : () -> index
+    %r = "arith.index_cast"(%c) : (index) -> i32\n{tail}""")
+    after.write_text(f'{head}%r = "arith.constant"() <{{value = 300 : i32}}> : () -> i32\n{tail}')
+    assert foldcheck.compare(before, after, index_width=8, out=out).findings
+    assert foldcheck.replay(out).counts == {"wrong": 1}
+    assert foldcheck.replay(out, index_width=16).passed
+
+
 def test_each_release_runs_its_own_saved_finding(any_opt, tmp_path):
     (tmp_path / "case.mlir").write_text("""
     func.func @f(%x: tensor<?xi8>) -> tensor<?xi8> {
@@ -122,5 +145,7 @@ def test_a_crash_while_reading_is_saved_as_given_and_replays(opt22, tmp_path):
     report = foldcheck.check(tmp_path / "case.mlir", engine=str(binary), out=tmp_path / "out")
     (finding,) = report.findings
     assert saved.load(finding.file).cause == finding.cause
-    assert foldcheck.replay(finding.file, engine=str(binary)).counts == {"crash": 1}
+    again = foldcheck.replay(finding.file, engine=str(binary), out=tmp_path / "again")
+    assert again.counts == {"crash": 1}
+    assert (tmp_path / "again" / finding.file.name).read_text() == finding.file.read_text()
     assert foldcheck.replay(finding.file, engine=opt22).passed

@@ -66,6 +66,11 @@ def test_a_lowering_gives_meaning(opt22, save, text, verdict, reason):
     assert (row.reason or "").startswith(reason)
 
 
+def test_a_saved_finding_brings_its_lowering(opt22, save, tmp_path):
+    foldcheck.check(save(TIMES_ZERO), engine=opt22, lowering=TOSA, jobs=1, out=tmp_path / "out")
+    assert foldcheck.replay(tmp_path / "out", engine=opt22).counts == {"wrong": 1}
+
+
 def test_a_lowering_that_does_not_reach_known_ops_says_so(opt22, save):
     (row,) = foldcheck.check(save(ABS_TWICE), engine=opt22, lowering="--cse", jobs=1).results
     assert row.verdict == "unsupported"

@@ -1,12 +1,14 @@
 """Benches whose judge borrows the meanings that foldcheck lacks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 from foldcheck.campaign.downstream.lowering import Lowering
 from foldcheck.campaign.trials import Bench, Judge
 from foldcheck.engines import make_engine
 from foldcheck.engines.opt.binary import newest_mlir_opt
+from foldcheck.engines.pipelines import safe_pipeline
 from foldcheck.engines.respelling import change_types
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
@@ -15,11 +17,11 @@ from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.verdicts import Judgement, Verdict
 
 
-def with_borrowed_meanings(bench: Bench, spec: str | None, lowering: str | None) -> Bench:
+def with_borrowed_meanings(bench: Bench, lowering: str | None = None) -> Bench:
     """From the user's lowering, and after that from xDSL's interpreter. Written ones come first."""
     engine = bench.engine
     if lowering:
-        lowerer = Lowering(_lowering_engine(engine, spec, lowering))
+        lowerer = Lowering(_lowering_engine(engine, lowering))
         judge = partial(_judge_lowered, bench.judge, lowerer)
         bench = bench._replace(judge=judge, prepare=partial(_prepare, lowerer))
     # That pass is made of the interpreter, which would agree with it whatever it did.
@@ -29,17 +31,37 @@ def with_borrowed_meanings(bench: Bench, spec: str | None, lowering: str | None)
     return bench
 
 
-def _lowering_engine(tested: Engine, spec: str | None, flags: str) -> TextEngine:
-    spec = spec if isinstance(tested, TextEngine) else newest_mlir_opt()
-    engine = make_engine(spec, flags) if spec or isinstance(tested, TextEngine) else None
-    if not isinstance(engine, TextEngine):
+def safe_lowering(flags: str, spec: str) -> str:
+    """`flags`, which a file names, if they are harmless passes of the engine that would lower."""
+    lowerer = _lowerer(make_engine(spec))
+    with _about_lowering():
+        return safe_pipeline(flags, lowerer)
+
+
+def _lowerer(tested: Engine) -> str:
+    """The engine under test if it has passes, and else the newest `mlir-opt`."""
+    name = tested.name if isinstance(tested, TextEngine) else newest_mlir_opt()
+    if name is None:
         raise FoldcheckError("--lowering needs an engine with passes; name one with --engine")
-    # Wrong flags are to be told now, and not as the reason for every verdict.
-    empty = Program(make_function("f", [Block((), [Operation("func.return")])], ()))
+    return name
+
+
+@contextmanager
+def _about_lowering() -> Iterator[None]:
     try:
-        engine.fold_with([empty], engine.flags)
+        yield
     except FoldcheckError as error:
         raise FoldcheckError(str(error).replace("--pipeline", "--lowering")) from None
+
+
+def _lowering_engine(tested: Engine, flags: str) -> TextEngine:
+    lowerer = _lowerer(tested)
+    # Wrong flags are to be told now, and not as the reason for every verdict.
+    empty = Program(make_function("f", [Block((), [Operation("func.return")])], ()))
+    with _about_lowering():
+        engine = make_engine(lowerer, flags)
+        assert isinstance(engine, TextEngine)
+        engine.fold_with([empty], engine.flags)
     return engine
 
 
