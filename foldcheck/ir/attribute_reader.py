@@ -43,6 +43,7 @@ _SCALAR = re.compile(rf"({_NUMBER})\s*(?::(.*))?", re.DOTALL)
 _STRING = re.compile(STRING)
 _SYMBOL = re.compile(rf"@({STRING}|[\w$.-]+)")
 _ENTRY = re.compile(rf"({IDENTIFIER}|{STRING})\s*(?:=\s*(.+))?", re.DOTALL)
+_PLAIN_NAME_END = re.compile(r'\w++"')
 _KEYWORD = re.compile(r"(\w+)\s*<")
 _TYPE = re.compile(r"[!(]|(?:[su]?i\d+|[bt]?f\d\w*|index|none)$|(?:vector|tensor|memref|complex)\b")
 _MAX_DIGITS = 4000
@@ -51,6 +52,14 @@ _MAX_CACHED_TEXT = 400
 
 def parse_dictionary(body: str) -> dict[str, Attribute]:
     """The entries that stand between a dictionary's braces."""
+    # Functions differ in their names, which come last, and seldom in all that stands before.
+    others, found, name = body.rpartition(', sym_name = "')
+    if found and len(others) <= _MAX_CACHED_TEXT and _PLAIN_NAME_END.fullmatch(name):
+        return {**_entries_cached(others), "sym_name": StringAttr(name[:-1])}
+    return _entries(body)
+
+
+def _entries(body: str) -> dict[str, Attribute]:
     entries = {}
     for item in split_list(body):
         match = _ENTRY.fullmatch(item)
@@ -58,6 +67,9 @@ def parse_dictionary(body: str) -> dict[str, Attribute]:
             raise ReadError(f"expected 'name = attribute', found {excerpt(item)}")
         entries[unquote(match[1])] = parse_attribute(match[2]) if match[2] else UNIT
     return entries
+
+
+_entries_cached = lru_cache(maxsize=4096)(_entries)
 
 
 def parse_attribute(text: str) -> Attribute:

@@ -6,8 +6,8 @@ read once and then looked up by its text.
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from operator import attrgetter
-from typing import NamedTuple
 
 from foldcheck.errors import ReadError
 from foldcheck.ir.aliases import expand
@@ -30,18 +30,16 @@ _LABEL = re.compile(r"\s*(\^[\w$.-]+)\s*")
 _RESULT = re.compile(r"(%[\w$.-]+)\s*(?::\s*([0-9]{1,5}))?")
 _USE = re.compile(r"(%[\w$.-]+)(?:#([0-9]{1,5}))?")
 _ARGUMENT = re.compile(r"(%[\w$.-]+)\s*:(\s*+\S++|.*?)(?:\sloc\(.*\))?", re.DOTALL)
+_PLAIN_ARGUMENT = r"%\w++: \w++(?:<[\w?]++>)?+"
+_PLAIN_ARGUMENTS = re.compile(rf"\(({_PLAIN_ARGUMENT}(?:, {_PLAIN_ARGUMENT})*+)\):")
+_BARE_ENDING = ") : () -> ()\n"
 _NOTHING_TO_NOTHING = function_type((), ())
 _type_of = attrgetter("type")
 _TYPE_NAME = re.compile(r"!?[\w$.]*")
 
 
-class _Tail(NamedTuple):
-    """What follows the operands of an op without regions or successors."""
-
-    attributes: Mapping[str, Attribute]
-    properties: tuple[str, ...]
-    type: FunctionType
-
+_Tail = tuple[Mapping[str, Attribute], tuple[str, ...], FunctionType]
+"""What follows an op's operands: its attributes, the names of its properties, and its type."""
 
 _tails: dict[str | None, _Tail] = {}
 
@@ -57,6 +55,7 @@ def read_operations(text: str) -> list[Operation]:
         raise ReadError("the input nests too deeply", reader.line()) from None
 
 
+@lru_cache(maxsize=256)
 def _result_names(text: str) -> tuple[str, ...]:
     names = []
     for item in text.split(","):
@@ -83,7 +82,7 @@ class _Reader:
         self.position = 0
         self.depth = 0
         self.values: dict[str, Value] = {}
-        self.shadowed: list[tuple[str, Value | None]] = []
+        self.shadowed: list[tuple[str, Value]] = []
         self.used_early: dict[str, tuple[Value, int]] = {}
         self.blocks: dict[str, Block] = {}
 
@@ -126,42 +125,42 @@ class _Reader:
 
     def operations(self) -> list[Operation]:
         operations = []
-        text, values = self.text, self.values
-        while head := _HEAD.match(text, self.position):
+        text, values, position = self.text, self.values, self.position
+        while head := _HEAD.match(text, position):
             result, results, name, quoted, uses, rest = head.groups()
             regions: list[Region] | tuple[()] = ()
             successors: list[Block] | tuple[()] = ()
             if tail := _tails.get(rest):
-                end = head.end(6)
+                self.position, position = position, head.end(6)
             else:
                 self.position = head.end()
                 regions, successors = [], []
                 tail = self.tail(regions, successors)
-                end = self.position
-                plain = rest and not regions and not successors and end <= head.end(6)
-                if plain and not text[end : head.end(6)].strip():
+                self.position, position = position, self.position
+                plain = rest and not regions and not successors and position <= head.end(6)
+                if plain and not text[position : head.end(6)].strip():
                     if len(_tails) > _MAX_TAILS:
                         _tails.clear()
                     _tails[rest] = tail
-                self.position = head.start()
             attributes, properties, type = tail
             name = name or unquote(quoted)
-            try:
-                operands = [values[use] for use in uses.split(", ")] if uses else []
-            except KeyError:
-                operands = self.operands(_use_names(uses), type.inputs)
-            if tuple(map(_type_of, operands)) != type.inputs:
-                raise ReadError(f"the operands of {name} do not fit its type {type}")
-            op = Operation(
-                name, operands, type.results, attributes, regions, successors, properties
-            )
-            names = (result,) if result else _result_names(results) if results else ()
-            if names and len(names) != len(op.results):
-                raise ReadError(f"the results of {name} do not fit its type {type}")
-            for number, result in enumerate(names):
-                op.results[number] = self.define(result, op.results[number])
+            op = Operation(name, (), type.results, attributes, regions, successors, properties)
+            if uses or type.inputs:
+                try:
+                    op.operands += map(values.__getitem__, uses.split(", "))
+                except KeyError:
+                    op.operands = self.operands(_use_names(uses), type.inputs)
+                if tuple(map(_type_of, op.operands)) != type.inputs:
+                    raise ReadError(f"the operands of {name} do not fit its type {type}")
+            if result and len(op.results) == 1 and result not in values and not self.used_early:
+                values[result] = op.results[0]
+            elif result or results:
+                names = _result_names(result or results)
+                if len(names) != len(op.results):
+                    raise ReadError(f"the results of {name} do not fit its type {type}")
+                op.results = [*map(self.define, names, op.results)]
             operations.append(op)
-            self.position = end
+        self.position = position
         return operations
 
     def operands(self, names: list[str], types: tuple[Type, ...]) -> list[Value]:
@@ -179,7 +178,8 @@ class _Reader:
             if early.type is not value.type:
                 raise ReadError(f"{name} is used as {early.type} and defined as {value.type}")
             early.owner, value = value.owner, early
-        self.shadowed.append((name, self.values.get(name)))
+        if name in self.values:
+            self.shadowed.append((name, self.values[name]))
         self.values[name] = value
         return value
 
@@ -200,15 +200,15 @@ class _Reader:
             while not regions or self.peek() == ",":
                 self.position += 1
                 regions.append(self.region())
+            if self.text.startswith(_BARE_ENDING, self.position):
+                self.position += len(_BARE_ENDING) - 1
+                return attributes or NO_ATTRIBUTES, properties, _NOTHING_TO_NOTHING
             self.expect(")")
         if self.peek() == "{":
             attributes = parse_dictionary(self.group()) | attributes
-        return _Tail(attributes or NO_ATTRIBUTES, properties, self.signature())
+        return attributes or NO_ATTRIBUTES, properties, self.signature()
 
     def signature(self) -> FunctionType:
-        if self.text.startswith(": () -> ()\n", self.position):
-            self.position += len(": () -> ()")
-            return _NOTHING_TO_NOTHING
         self.expect(":")
         start = self.skip_type()
         self.expect("->")
@@ -236,37 +236,47 @@ class _Reader:
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise ReadError(f"regions nest more than {MAX_NESTING} deep")
-        outer_blocks, self.blocks, scope = self.blocks, {}, len(self.shadowed)
-        region = [Block((), operations)] if (operations := self.operations()) else []
+        values, outer_blocks, self.blocks = self.values, self.blocks, {}
+        outer_values, outer_shadowed = len(values), len(self.shadowed)
+        label = _LABEL.match(self.text, self.position)
+        region = []
+        if not label and (operations := self.operations()):
+            region.append(Block((), operations))
+            label = _LABEL.match(self.text, self.position)
         labelled = set()
-        while label := _LABEL.match(self.text, self.position):
+        while label:
             if label[1] in labelled:
                 raise ReadError(f"the block {label[1]} is defined twice")
             labelled.add(label[1])
             self.position = label.end()
             region.append(self.block(self.blocks.setdefault(label[1], Block())))
+            label = _LABEL.match(self.text, self.position)
         if self.peek() != "}":
             raise self.unexpected("an op in the generic form, or '}'")
         if len(self.blocks) > len(labelled):
             raise ReadError(f"the block {min(self.blocks.keys() - labelled)} is never defined")
         self.position += 1
-        for name, outer in reversed(self.shadowed[scope:]):
-            if outer:
-                self.values[name] = outer
-            else:
-                del self.values[name]
-        del self.shadowed[scope:]
+        while len(self.shadowed) > outer_shadowed:
+            values.__setitem__(*self.shadowed.pop())
+        # A dictionary keeps its order, so the names that this region added are the last ones.
+        while len(values) > outer_values:
+            values.popitem()
         self.blocks = outer_blocks
         self.depth -= 1
         return region
 
     def block(self, block: Block) -> Block:
-        if self.peek() == "(":
-            for item in split_list(self.group()):
+        if plain := _PLAIN_ARGUMENTS.match(self.text, self.position):
+            self.position = plain.end()
+            for item in plain[1].split(", "):
+                name, _, type = item.partition(": ")
+                block.arguments.append(self.define(name, Value(parse_type(type))))
+        else:
+            for item in split_list(self.group()) if self.peek() == "(" else ():
                 match = _ARGUMENT.fullmatch(item)
                 if not match:
                     raise ReadError(f"expected a block argument, found {excerpt(item)}")
                 block.arguments.append(self.define(match[1], Value(parse_type(match[2]))))
-        self.expect(":")
+            self.expect(":")
         block.operations = self.operations()
         return block

@@ -6,6 +6,7 @@ position stands for a million, and a dynamic extent needs no value until somethi
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import Any, Self
 
@@ -28,7 +29,7 @@ def index(value: int | Term) -> Term:
 
 
 def position(values: Sequence[int | Term]) -> Position:
-    return tuple([index(value) for value in values])
+    return tuple([v if type(v) is Term else index(v) for v in values])
 
 
 def static(terms: Sequence[Term]) -> tuple[int, ...] | None:
@@ -46,12 +47,17 @@ def positions(extents: Sequence[int]) -> Iterator[Position]:
     return product(*[[index(n) for n in range(extent)] for extent in extents])
 
 
-def few_positions(shape: Position) -> list[Position] | None:
+def few_positions(shape: Sequence[Term]) -> Sequence[Position] | None:
     """Every position, if the shape is static and has few."""
+    return _few_positions(tuple(shape))
+
+
+@lru_cache(maxsize=512)
+def _few_positions(shape: Position) -> tuple[Position, ...] | None:
     extents = static(shape)
     if extents is None or min(extents, default=0) < 0 or math.prod(extents) > FEW_LANES:
         return None
-    return list(positions(extents))
+    return tuple(positions(extents))
 
 
 def inside(at: Sequence[Term], shape: Sequence[Term]) -> Term:
@@ -64,10 +70,15 @@ def same(first: Sequence[Term], second: Sequence[Term]) -> Term:
 
 def flatten(at: Sequence[Term], shape: Sequence[Term]) -> Term:
     """The row-major number of a position."""
-    number = index(0)
+    number: Term | int = 0
     for i, extent in zip(at, shape, strict=True):
-        number = number * extent + i
-    return number
+        number = number * _plain(extent) + _plain(i)
+    return index(number)
+
+
+def _plain(term: Term) -> Term | int:
+    """Python's own arithmetic is quicker, and most positions are constants."""
+    return term if term.known is None else term.known
 
 
 def unflatten(number: Term, shape: Sequence[Term]) -> Position:

@@ -63,10 +63,11 @@ class Symbol(NamedTuple):
 class Term:
     """`value` is a constant's bits, an unknown's `Symbol`, or a primitive's parameter.
 
-    `maximum` bounds the unsigned value. Operators wrap, and read their operands as unsigned.
+    `maximum` bounds the unsigned value, and `known` is that value if this is a constant.
+    Operators wrap, and read their operands as unsigned.
     """
 
-    __slots__ = ("args", "maximum", "op", "serial", "value", "width")
+    __slots__ = ("args", "known", "maximum", "op", "serial", "value", "width")
 
     def __init__(
         self, op: Primitive, args: tuple["Term", ...], width: int, value: Any, maximum: int
@@ -76,12 +77,8 @@ class Term:
         self.width = width
         self.value = value
         self.maximum = maximum
+        self.known = maximum if op is CONSTANT else None
         self.serial = next(_serials)
-
-    @property
-    def known(self) -> int | None:
-        """The unsigned value, if this is a constant."""
-        return self.maximum if self.op is CONSTANT else None
 
     @property
     def mask(self) -> int:
@@ -127,18 +124,20 @@ class Term:
     def __and__(self, other: "Term | int") -> "Term":
         if other is self or (other is TRUE and self.width == 1):
             return self
-        return logic.join(logic.AND, (self, self.lift(other)))
+        other = self.lift(other)
+        return other if self is TRUE else logic.join(logic.AND, (self, other))
 
     def __or__(self, other: "Term | int") -> "Term":
         if other is self or (other is FALSE and self.width == 1):
             return self
-        return logic.join(logic.OR, (self, self.lift(other)))
+        other = self.lift(other)
+        return other if self is FALSE else logic.join(logic.OR, (self, other))
 
     def __xor__(self, other: "Term | int") -> "Term":
         return logic.xor(self, self.lift(other))
 
     def __invert__(self) -> "Term":
-        return logic.invert(self)
+        return TRUE if self is FALSE else FALSE if self is TRUE else logic.invert(self)
 
     __radd__, __rmul__, __rand__, __ror__, __rxor__ = __add__, __mul__, __and__, __or__, __xor__
 
@@ -153,7 +152,7 @@ class Term:
         return bits.shift(bits.ASHR, self, self.lift(amount))
 
     def eq(self, other: "Term | int") -> "Term":
-        return comparisons.equal(self, self.lift(other))
+        return TRUE if other is self else comparisons.equal(self, self.lift(other))
 
     def ne(self, other: "Term | int") -> "Term":
         return ~self.eq(other)

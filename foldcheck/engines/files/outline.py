@@ -16,8 +16,9 @@ from foldcheck.ir.syntax import unquote
 Span = tuple[int, int]
 
 _SYMBOL = rf"@(?:[\w$.-]++|{STRING})"
+# Each alternative starts with a plain character, which lets the search skip to the next of them.
 _HEAD = re.compile(
-    rf'"func\.func"\s*+\(|{STRING}|(?<![\w.])func(?:\.func)?\s++(?:[a-z]++\s++)?({_SYMBOL})'
+    rf'"func\.func"\s*+\(|{STRING}|func(?<![\w.]func)(?:\.func)?\s++(?:[a-z]++\s++)?({_SYMBOL})'
 )
 _BRACKET = re.compile(rf"{STRING}|\{{-#|#-\}}|[()\[\]{{}}]")
 _STARTER = (

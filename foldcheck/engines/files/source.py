@@ -37,7 +37,7 @@ class Source:
         self.text = text.replace("\r\n", "\n").replace("\r", "\n")
         code = _COMMENT.sub(_blank_comment, self.text) if "//" in self.text else self.text
         # MLIR 16 runs the pipeline that a reproducer's resource names, without being asked to.
-        self.code = re.sub(rf"\b{_REPRODUCER}\b", "ignored_options", code)
+        self.code = re.sub(rf"{_REPRODUCER}(?<!\w{_REPRODUCER})\b", "ignored_options", code)
 
     def _bytes(self, path: str | Path) -> bytes:
         try:

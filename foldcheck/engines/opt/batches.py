@@ -101,11 +101,13 @@ class _Attempt(Generic[T]):
             texts = [_MARK, *[piece for text in texts for piece in (text, _MARK)]]
         self.texts = texts
         runner.starts += 1
+        # To ask whether a piece of a file divides would cost its outline.
+        is_group = len(chunks) > 1 or (chunks[0].is_divisible_at_will and chunks[0].is_divisible)
         self.exit = processes.run(
             [runner.binary.path, *runner.flags],
             SEPARATOR.join(texts).encode(errors="surrogateescape"),
             self._allowance,
-            patient=len(chunks) == 1 and not chunks[0].is_divisible and not runner.has_hung,
+            patient=not is_group and not runner.has_hung,
         )
         self.died = has_died(self.exit)
         pieces = f"\n{self.exit.stdout}".split("\n// -----")
