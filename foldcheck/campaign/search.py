@@ -80,7 +80,7 @@ class SearchTask(Task):
 
     def run(self) -> Harvest:
         harvest = self._search()
-        # Ops and their results refer to each other, so only the collector frees a batch.
+        # What shrinking and the meanings left in cycles goes while there is little else to scan.
         gc.collect(1)
         return harvest
 
@@ -100,6 +100,9 @@ class SearchTask(Task):
             _count(trial, recipe, None if self.must_repeat else ended - began, harvest)
             if trial.verdict.is_finding:
                 hits.append(Hit(trial, place))
+            else:
+                for side in filter(None, (program, trial.after)):
+                    side.dismantle()
             is_late = time.time() > self.last_call
         harvest.sightings = self.settle(bench, hits)
         return harvest

@@ -7,11 +7,14 @@ from collections.abc import Sequence
 
 from foldcheck.cli.arguments import parse
 from foldcheck.errors import FoldcheckError
+from foldcheck.limits import GC_THRESHOLDS
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     # numpy would start a thread for each core, and foldcheck does no linear algebra.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if argv is None:
+        gc.set_threshold(*GC_THRESHOLDS)
     try:
         options = parse(sys.argv[1:] if argv is None else argv)
         from foldcheck.cli.commands import execute

@@ -41,6 +41,12 @@ class Program:
         symbols = {name: op.clone() for name, op in self.symbols.items()}
         return Program(self.function.clone(), symbols)
 
+    def dismantle(self) -> None:
+        """Ends its use. Ops and results refer to each other, which only the collector would free."""
+        for block in self.function.blocks():
+            for op in block.operations:
+                op.results.clear()
+
     def same_as(self, other: "Program") -> bool:
         return (
             same_structure(self.function, other.function)

@@ -18,6 +18,7 @@ from foldcheck.campaign.signals import stops_deferred, stops_raised
 from foldcheck.campaign.tasks import Harvest
 from foldcheck.campaign.triage import Memory
 from foldcheck.campaign.workers import Plan, Workers, run
+from foldcheck.limits import GC_THRESHOLDS
 from foldcheck.report import saved
 from foldcheck.report.text import as_argument, command
 
@@ -26,7 +27,6 @@ Progress = Callable[[Report, float | None], None]
 """Told the report so far, and the share of the work that is done."""
 
 DEFAULT_OUT = ".foldcheck/findings"
-_GC_THRESHOLDS = (600_000, 2, 10)
 
 
 class Ledger:
@@ -51,9 +51,8 @@ class Ledger:
 
     def __enter__(self) -> Self:
         self._exits.enter_context(stops_raised())
-        # Batches keep many small objects alive, and scanning them often would double the cost.
         self._exits.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(*_GC_THRESHOLDS)
+        gc.set_threshold(*GC_THRESHOLDS)
         return self
 
     def __exit__(
