@@ -1,43 +1,33 @@
 """Attacks the judge: damages folded programs, and asks mlir-runner-22 whether it shows.
 
-    python tests/damage.py PAIRS [SEED]
+    python tests/damage.py PAIRS FOLDER
 
 A pair *differs* if the runner gives other results for the two sides, on arguments where both are
-defined and the input has no choice. Such a pair must never be `proved`.
+defined and the input has no choice. Such a pair must never be `proved`. The attack goes on until
+PAIRS distinct pairs differ. Each seeded piece of it is kept in FOLDER, with every pair that was
+not `wrong`, so a stopped run goes on where it was.
 """
 
+import json
 import math
-import re
-import subprocess
 import sys
-import tempfile
 from collections import Counter
 from contextlib import suppress
-from itertools import product
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
-from runner import LOWERING, QUIET, allows, run_natively
+from corrections import corrected
+from runnable import NATIVE, can_run, has_loop, lowerable, on_scalars
+from runner import LOWERING, allows, run_natively
 
 from foldcheck import oracles
 from foldcheck.dialects import Discard, registry
 from foldcheck.engines import make_engine
 from foldcheck.errors import Unsupported
-from foldcheck.ir import (
-    I1,
-    I8,
-    I32,
-    INDEX,
-    IntArrayAttr,
-    IntegerType,
-    MemRefType,
-    Operation,
-    Program,
-    ShapedType,
-    Value,
-    VectorType,
-    index_attr,
-    make_function,
-)
+from foldcheck.ir import INDEX, IntegerType, Program, ShapedType
 from foldcheck.oracles.refinement import THOROUGH, Options, judge
 from foldcheck.strategies.constant_values import draw_element
 from foldcheck.strategies.draws import SeededDraw
@@ -45,15 +35,14 @@ from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.mutations import near_misses
 
 FAMILIES = [
-    "arith index",
+    "arith index ub",
     "math complex",
     "vector",
     "tensor linalg",
     "memref",
     "scf cf affine func",
+    "arith vector tensor memref scf affine",
 ]
-NATIVE = {"i1", "i8", "i16", "i32", "i64", "index", "f32", "f64", "complex<f32>"}
-NO_SIZES = {"operandSegmentSizes": IntArrayAttr((0, 0), I32)}
 # The other passes run the greedy rewriter, which hangs on some loops of blocks.
 WITHOUT_REWRITING = [
     "--lower-affine",
@@ -63,15 +52,61 @@ WITHOUT_REWRITING = [
     "--reconcile-unrealized-casts",
 ]
 CALLS = 3
-BATCH = 150
+DAMAGES = 12
+PROGRAMS_IN_A_PIECE = 150
 
 
-def attack(family, count, seed, judge=judge):
-    """Verdicts on the pairs that differ, under `differs: VERDICT`, and the pairs not `wrong`."""
+class Side:
+    """A program as the judge, the interpreter and the runner get it."""
+
+    def __init__(self, program):
+        self.program, self.plain = program, on_scalars(program)
+        self.native = corrected(self.plain)
+
+
+class Subject(Side):
+    """An input, with arguments on which it is defined and has no choice, and its results."""
+
+    def __init__(self, program, random):
+        super().__init__(program)
+        self.calls, small = [], has_loop(program)
+        for _ in range(2 * CALLS):
+            arguments = [argument(type, random, small) for type in self.plain.type.inputs]
+            if len(self.calls) < CALLS and all(arguments != other for other, _ in self.calls):
+                outcome = interpret(self.plain, arguments)
+                if outcome and not outcome.has_choices:
+                    self.calls.append((arguments, outcome.results))
+
+
+def attack(family, programs, seed, judge=judge):
+    """Each pair's outcome by its digest, and an account of those that differ but are not `wrong`.
+
+    An outcome is the verdict, or `alike` if the runner shows no difference.
+    """
     engine = make_engine("mlir-opt-22")
+    grammar, random = grammar_of(family, engine), Random(f"{family}{seed}")
+    lowering = WITHOUT_REWRITING if "cf" in family.split() else LOWERING
+    subjects = draw_subjects(grammar, lowering, random, programs)
+    pairs = damaged_pairs(subjects, grammar, engine, random)
+    accepted = lowerable([after.native for _, after in pairs], lowering)
+    pairs = [pair for pair in pairs if pair[1].native in accepted]
+    outcomes, missed = {}, []
+    for (before, after), difference in run_both(pairs, lowering).items():
+        outcome = "alike"
+        if difference:
+            judgement = judge(before, after, Options(effort=THOROUGH // 10))
+            outcome = judgement.verdict.value
+            if outcome != "wrong":
+                account = {"verdict": outcome, "reason": judgement.reason, **difference}
+                missed.append({"before": str(before), "after": str(after), **account})
+        outcomes[sha256(f"{before}{after}".encode()).hexdigest()[:16]] = outcome
+    return outcomes, missed
+
+
+def grammar_of(family, engine):
     ops = [op for dialect in family.split() for op in registry.all_ops(dialect)]
     known = engine.known_ops([op.name for op in ops])
-    grammar = Grammar(
+    return Grammar(
         [op for op in ops if op.name in known],
         known_ops=engine.known_ops,
         accepts_attribute=lambda op, name: (
@@ -79,34 +114,30 @@ def attack(family, count, seed, judge=judge):
         ),
         accepts_type=lambda type: type.text in NATIVE,
     )
-    random, tally, missed = Random(f"{family}{seed}"), Counter(), []
-    lowering = WITHOUT_REWRITING if "cf" in family else LOWERING
-    while tally["pairs"] < count:
-        pairs = damaged_pairs(grammar, engine, lowering, random, min(BATCH, 2 * count))
-        for before, after, differs in run_both(pairs, lowering, random):
-            tally["pairs"] += 1
-            if differs:
-                verdict = judge(before, after, Options(effort=THOROUGH // 10))
-                tally[f"differs: {verdict.verdict}"] += 1
-                missed += [(before, after, differs, verdict)] * (verdict.verdict != "wrong")
-    return tally, missed
 
 
-def damaged_pairs(grammar, engine, lowering, random, count):
-    programs = []
-    while len(programs) < count:
+def draw_subjects(grammar, lowering, random, count):
+    subjects = []
+    while len(subjects) < count:
         with suppress(Discard):
             program = grammar.program(SeededDraw(random.getrandbits(32)))
-            programs += [program] * can_run(program)
-    programs = lowerable(programs, lowering)
+            if can_run(program) and (subject := Subject(program, random)).calls:
+                subjects.append(subject)
+    accepted = lowerable([subject.native for subject in subjects], lowering)
+    return [subject for subject in subjects if subject.native in accepted]
+
+
+def damaged_pairs(subjects, grammar, engine, random):
     pairs = []
-    for before, folded in zip(programs, engine.fold(programs), strict=True):
-        for _ in range(4 * isinstance(folded, Program)):
+    for subject, folded in zip(subjects, engine.fold([s.program for s in subjects]), strict=True):
+        damaged = {}
+        for _ in range(DAMAGES * isinstance(folded, Program)):
             with suppress(Discard):
                 after = damage(folded, SeededDraw(random.getrandbits(32)), grammar)
-                pairs += [(before, after)] * (after.type is before.type and can_run(after))
-    accepted = lowerable([after for _, after in pairs], lowering)
-    return [pair for pair in pairs if pair[1] in accepted]
+                if after.type is subject.program.type:
+                    damaged[str(after)] = after
+        pairs += [(subject, Side(p)) for p in damaged.values() if can_run(p)]
+    return pairs
 
 
 def damage(program, draw, grammar):
@@ -125,122 +156,6 @@ def damage(program, draw, grammar):
     return mutant
 
 
-def can_run(program):
-    def is_plain(type):
-        if not isinstance(type, ShapedType):
-            return type.text in NATIVE
-        sized = type.is_static or (type.keyword == "tensor" and type in program.type.inputs)
-        sized &= 0 < math.prod(2 if n is None else n for n in type.shape) <= 64
-        return sized and not type.extras and type.element.text in NATIVE
-
-    text, results = str(program), program.type.results
-    return (
-        is_in_order(program)
-        and not (has_loop(program) and re.search(r"\d{5}", text))
-        and all(map(is_plain, program.type.inputs + results))
-        and all(
-            getattr(type, "is_static", True) and not isinstance(type, MemRefType)
-            for type in results
-        )
-        and text.count('"func.return"') == 1 + len(program.symbols)
-        and not re.search(
-            r'"(cf\.assert|vector\.print|vector\.vscale|math\.[if]powi|test\.|builtin\.)|<(\d+x)*\[\d',
-            text,
-        )
-    )
-
-
-def has_loop(program):
-    """The interpreter can leap over billions of trips, so a loop gets only small numbers."""
-    names = ("scf.for", "scf.while", "scf.parallel", "affine.for", "affine.parallel", "cf.")
-    return any(op.name.startswith(names) for op in program.function.walk())
-
-
-def is_in_order(program):
-    """A use before its definition can hang the lowering."""
-    defined = {value for block in program.function.blocks() for value in block.arguments}
-    for op in program.function.walk():
-        if not defined.issuperset(op.operands):
-            return False
-        defined.update(op.results)
-    return True
-
-
-def lowerable(programs, lowering):
-    """Those that the engine accepts and lowers to LLVM whole."""
-    command = ["mlir-opt-22", "--split-input-file", "--mlir-print-op-generic", *lowering]
-    command += ["--mlir-disable-threading", "--mlir-pass-pipeline-crash-reproducer=crash.mlir"]
-    text = "// -----\n".join(str(on_scalars(program)) for program in programs)
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            done = subprocess.run(
-                command,
-                input=text,
-                capture_output=True,
-                text=True,
-                timeout=10,
-                env=QUIET,
-                cwd=folder,
-            )
-        chunks = done.stdout.split("// -----") if done.returncode >= 0 else []
-    except subprocess.TimeoutExpired:
-        chunks = []
-    if len(chunks) != len(programs):
-        half = len(programs) // 2
-        return [
-            p
-            for part in (programs[:half], programs[half:]) * bool(half)
-            for p in lowerable(part, lowering)
-        ]
-    return [
-        program
-        for program, chunk in zip(programs, chunks, strict=True)
-        if chunk.strip() and not re.search(r'"(?!llvm\.|builtin\.module)[\w.]+"\(', chunk)
-    ]
-
-
-def is_mask(type):
-    """LLVM cannot always pass these between functions, so they travel as bytes."""
-    return isinstance(type, VectorType) and type.element is I1
-
-
-def on_scalars(program):
-    """Each memref argument becomes a new buffer, filled and returned lane by lane."""
-    program = program.clone()
-    entry, arguments, start, end = program.entry, [], [], []
-    for value in entry.arguments:
-        if is_mask(value.type):
-            arguments.append(Value(value.type.with_element(I8)))
-            start.append(Operation("arith.trunci", arguments[-1:]))
-            start[-1].results, value.owner = [value], start[-1]
-            continue
-        if not isinstance(value.type, MemRefType):
-            arguments.append(value)
-            continue
-        start.append(Operation("memref.alloc", attributes=NO_SIZES))
-        start[-1].results, value.owner = [value], start[-1]
-        for at in product(*map(range, value.type.shape)):
-            indices = [
-                Operation("arith.constant", (), [INDEX], {"value": index_attr(n)}) for n in at
-            ]
-            place = [value, *(index.result for index in indices)]
-            arguments.append(Value(value.type.element))
-            start += [*indices, Operation("memref.store", [arguments[-1], *place])]
-            end.append(Operation("memref.load", place, [value.type.element]))
-    blocks = program.function.regions[0]
-    last = next((b for b in blocks if b.operations[-1].name == "func.return"), entry)
-    returned = last.operations[-1].operands
-    end += [
-        Operation("arith.extui", [v], [v.type.with_element(I8)])
-        for v in returned
-        if is_mask(v.type)
-    ]
-    last.operations[-1:-1] = end
-    returned[:] = [v for v in returned if not is_mask(v.type)] + [op.result for op in end]
-    entry.arguments, entry.operations = arguments, start + entry.operations
-    return Program(make_function("f", blocks, last.operations[-1].operands), program.symbols)
-
-
 def argument(type, random, small):
     if isinstance(type, ShapedType):
         lanes = [
@@ -255,41 +170,42 @@ def argument(type, random, small):
     return draw_element(SeededDraw(random.getrandbits(32)), type, ())
 
 
-def run_both(pairs, lowering, random):
+def interpret(program, arguments):
+    """The outcome, if the run is defined and short: a leap may pass over billions of trips."""
+    with suppress(Unsupported), patch("foldcheck.dialects.runtime.loops.leap", lambda *_: None):
+        outcome = oracles.run(program, *arguments)
+        return outcome if outcome.results else None
+
+
+def run_both(pairs, lowering):
     """Each pair that is defined on some arguments, with any on which its results differ."""
-    cases = []
+    calls, cases = {}, []
     for before, after in pairs:
-        sides = on_scalars(before), on_scalars(after)
-        for _ in range(CALLS):
-            arguments = [argument(type, random, has_loop(before)) for type in sides[0].type.inputs]
-            with suppress(Unsupported):
-                old, new = (oracles.run(side, *arguments) for side in sides)
-                if old.results and new.results and not old.has_choices:
-                    cases.append(((before, after), sides, arguments, old.results))
+        for n, (arguments, _) in enumerate(before.calls):
+            if interpret(after.plain, arguments):
+                calls |= {(side, n): (side.native, arguments) for side in (before, after)}
+                cases.append((before, after, n))
+    native = dict(zip(calls, natively(list(calls.values()), lowering), strict=True))
     seen = {}
-    for (pair, sides, arguments, defined), native in zip(
-        cases, natively(cases, lowering), strict=True
-    ):
-        if native:
-            old = without_poison(native[0], defined)
-            alike = all(map(allows, old, native[1], sides[0].type.results))
-            seen[pair] = seen.get(pair) or (None if alike else (arguments, old, native[1]))
-    return [(*pair, differs) for pair, differs in seen.items()]
+    for before, after, n in cases:
+        pair, old, new = (before.program, after.program), native[before, n], native[after, n]
+        if old and new and not seen.setdefault(pair):
+            arguments, interpreted = before.calls[n]
+            old = without_poison(old, interpreted)
+            if not all(map(allows, old, new, before.plain.type.results)):
+                seen[pair] = {"arguments": arguments, "old": old, "new": new}
+    return seen
 
 
-def natively(cases, lowering):
-    """Both sides' results for each case, or `None` where the runner cannot run it."""
+def natively(calls, lowering):
+    """The results of each call, or `None` where the runner cannot run it."""
     try:
-        calls = [(side, arguments) for _, sides, arguments, _ in cases for side in sides]
-        results = run_natively(calls, lowering, seconds=3 + len(calls) / 20)
-        return list(zip(results[::2], results[1::2], strict=True))
-    except (AssertionError, subprocess.TimeoutExpired):
-        half = len(cases) // 2
-        return (
-            natively(cases[:half], lowering) + natively(cases[half:], lowering)
-            if half
-            else [None] * len(cases)
-        )
+        return run_natively(calls, lowering, seconds=2 + len(calls) // 100)
+    except AssertionError:
+        half = len(calls) // 2
+        if not half:
+            return [None] * len(calls)
+        return natively(calls[:half], lowering) + natively(calls[half:], lowering)
 
 
 def without_poison(native, interpreted):
@@ -298,16 +214,27 @@ def without_poison(native, interpreted):
     return None if interpreted is None else native
 
 
-def main(pairs, seed="0"):
-    total = Counter()
-    for family in FAMILIES:
-        tally, missed = attack(family, int(pairs) // len(FAMILIES), seed)
-        for row in missed:
-            print(*row, sep="\n")
-        print(f"## {family}: {dict(tally)}", flush=True)
-        total += tally
-    print(f"## all: {dict(total)}")
+def main(pairs, folder):
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    outcomes, differing = {family: {} for family in FAMILIES}, set()
+    for seed in count():
+        for family in FAMILIES:
+            piece = Path(folder, f"{family.replace(' ', '-')}.{seed}.json")
+            if not piece.exists():
+                draft = piece.with_suffix(".draft")
+                draft.write_text(json.dumps(attack(family, PROGRAMS_IN_A_PIECE, seed), indent=1))
+                draft.rename(piece)
+            found, _ = json.loads(piece.read_text())
+            new = {key: outcome for key, outcome in found.items() if key not in differing}
+            outcomes[family] |= new
+            differing |= {key for key, outcome in new.items() if outcome != "alike"}
+        print(f"{len(differing)} pairs differ", flush=True)
+        if len(differing) >= int(pairs):
+            break
+    for family, found in outcomes.items():
+        print(f"{family}: {dict(Counter(found.values()).most_common())}")
+    return any("proved" in found.values() for found in outcomes.values())
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    sys.exit(main(*sys.argv[1:]))

@@ -8,6 +8,7 @@ the lowering cannot fold them into it.
 import itertools
 import math
 import os
+import resource
 import shutil
 import subprocess
 from pathlib import Path
@@ -15,6 +16,7 @@ from pathlib import Path
 from foldcheck import oracles
 from foldcheck.ir import (
     INDEX,
+    ArrayAttr,
     ComplexType,
     FloatType,
     ShapedType,
@@ -26,6 +28,9 @@ from foldcheck.ir import (
 from foldcheck.strategies.constant_values import splat
 
 QUIET = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}
+# Code that runs once is not worth optimising, and the runner's `--O0` does not reach its back end.
+_PLAIN = {"passthrough": ArrayAttr((StringAttr("optnone"), StringAttr("noinline")))}
+_UNOPTIMISED = f"attributes {{passthrough = {_PLAIN['passthrough']}}}"
 LOWERING = [
     "--arith-expand",
     "--convert-elementwise-to-linalg",
@@ -54,7 +59,7 @@ def run_natively(calls, lowering=LOWERING, seconds=120):
     writer = _Writer()
     for program, arguments in calls:
         writer.call(program, arguments)
-    lowered = _pipe(["mlir-opt-22", *lowering], writer.text())
+    lowered = _pipe(["mlir-opt-22", "--mlir-disable-threading", *lowering], writer.text(), seconds)
     library = Path(shutil.which("mlir-runner-22")).resolve().parents[1] / "lib"
     utilities = next(library.glob("libmlir_c_runner_utils.so*"))
     command = ["mlir-runner-22", "--entry-point-result=void", f"--shared-libs={utilities}"]
@@ -91,10 +96,20 @@ def allows(expected, actual, type):
     return bool(values) and all(isinstance(x, float) and math.isnan(x) for x in values)
 
 
-def _pipe(command, text, seconds=120):
-    done = subprocess.run(
-        command, input=text, capture_output=True, text=True, timeout=seconds, env=QUIET
+def run_tool(command, text, seconds, **options):
+    """`seconds` are of CPU time, so that a busy machine gives the same results as an idle one."""
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    return subprocess.run(
+        command, input=text, capture_output=True, text=True, env=QUIET, preexec_fn=limit, **options
     )
+
+
+def _pipe(command, text, seconds):
+    done = run_tool(command, text, seconds)
     assert done.returncode == 0, f"{command[0]} gave {done.returncode}: {done.stderr[:2000]}"
     return done.stdout
 
@@ -134,7 +149,7 @@ class _Writer:
             *definitions,
             *helpers,
             "func.func private @printU64(i64)\nfunc.func private @printNewline()",
-            "func.func @main() {", *self.lines, "return\n}",
+            f"func.func @main() {_UNOPTIMISED} {{", *self.lines, "return\n}",
         ])  # fmt: skip
 
     def new(self, lines, text):
@@ -150,6 +165,7 @@ class _Writer:
             for top in (copy.function, *copy.symbols.values()):
                 for op in (top, *top.walk()):
                     op.attributes = {k: _renamed(k, v, names) for k, v in op.attributes.items()}
+            copy.function.attributes |= _PLAIN
             self.functions[program] = name, str(copy)
         type = program.type
         values = [self.constant(*pair) for pair in zip(arguments, type.inputs, strict=True)]
@@ -157,9 +173,7 @@ class _Writer:
         call = f"func.call @{self.functions[program][0]}({', '.join(values)}) : {type}"
         self.lines.append(f"{', '.join(results)} = {call}" if results else call)
         for result, result_type in zip(results, type.results, strict=True):
-            self.lines.append(
-                f"func.call @{self.printer(result_type)}({result}) : ({result_type}) -> ()"
-            )
+            self.print(self.lines, result, result_type)
 
     def constant(self, value, type):
         if isinstance(type, ComplexType):
@@ -181,13 +195,16 @@ class _Writer:
 
     def printer(self, type):
         if type not in self.printers:
-            name, lines = f"print{len(self.printers)}", []
-            self.print(lines, "%x", type)
-            body = "\n".join(lines)
-            self.printers[type] = name, f"func.func @{name}(%x: {type}) {{\n{body}\nreturn\n}}"
+            name, lines = f"print{next(self.numbers)}", []
+            self.print_parts(lines, "%x", type)
+            head = f"func.func @{name}(%x: {type}) {_UNOPTIMISED} {{"
+            self.printers[type] = name, "\n".join([head, *lines, "return\n}"])
         return self.printers[type][0]
 
     def print(self, lines, value, type):
+        lines.append(f"func.call @{self.printer(type)}({value}) : ({type}) -> ()")
+
+    def print_parts(self, lines, value, type):
         if isinstance(type, ShapedType):
             for at in itertools.product(*map(range, type.shape)):
                 if isinstance(type, VectorType):
