@@ -1,6 +1,10 @@
 """The errors that foldcheck raises on purpose."""
 
-from collections.abc import Iterable
+import os
+import sys
+from collections.abc import Iterable, Mapping
+
+_LIBRARIES = sys.stdlib_module_names | {"foldcheck", "numpy", "z3"}
 
 
 class FoldcheckError(Exception):
@@ -29,6 +33,20 @@ class Unsupported(Exception):
 
     def __str__(self) -> str:
         return self.reason
+
+
+def is_users_module(members: Mapping[str, object]) -> bool:
+    """Whether code with these globals is neither foldcheck's nor that of a library under it."""
+    return str(members.get("__name__")).partition(".")[0] not in _LIBRARIES
+
+
+def place_of(error: BaseException) -> tuple[str, str]:
+    """The `file:line` and the function that raised it: in a user's code, if any was running."""
+    from traceback import walk_tb
+
+    frames = list(walk_tb(error.__traceback__))
+    frame, line = ([each for each in frames if is_users_module(each[0].f_globals)] or frames)[-1]
+    return f"{os.path.basename(frame.f_code.co_filename)}:{line}", frame.f_code.co_name
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

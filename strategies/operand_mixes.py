@@ -1,8 +1,8 @@
 """One op at many types, with every mix of variable, constant, repeated and poison operands."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, product
+from itertools import chain, islice, product, zip_longest
 from random import Random
 
 from foldcheck.dialects import Constraint, Discard, Draw, Op
@@ -22,6 +22,7 @@ from foldcheck.strategies.builder import FunctionBuilder
 from foldcheck.strategies.constant_values import draw_constant, has_constants, splat
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
+from foldcheck.strategies.mentions import Number, constants_for
 from foldcheck.terms.data import lane_class
 
 _INSTANCES_DRAWN = 200
@@ -30,9 +31,12 @@ _MAX_INSTANCES = 24
 _MAX_MIXES = 100
 _EDGES = 7
 _WIDTHS = (*range(1, 66), 127, 128, 129)
+_BYTES = range(-128, 128)
+_MAX_MENTIONED_WIDTH = 256
 
 _Filler = Attribute | int | None
 """What an argument becomes: a constant, the earlier argument with this number, or itself."""
+_Mix = tuple[_Filler, ...]
 
 
 class _OnArguments(FunctionBuilder):
@@ -58,39 +62,91 @@ class _AtWidth(_OnArguments):
         return self.new if drawn is self.old and accepts(self.new) else drawn
 
 
-def many_widths(op_class: type[Op], grammar: Grammar, seed: int, count: int) -> Iterator[Program]:
-    """A few mixes at up to `count` widths, on the plainest instance with most operands."""
-    draw = SeededDraw(seed)
-    models = [builder for _, builder in _drawn(op_class, grammar, draw, _MODELS_DRAWN)]
-    models = [m for m in models if any(isinstance(type, IntegerType) for type in m.elements)]
-    if not models:
-        return
-    model = min(models, key=lambda m: (len(m.extents), -len(m.entry.arguments)))
-    for width in sorted(Random(seed).sample(_WIDTHS, min(count, len(_WIDTHS)))):
-        with suppress(Discard):
-            builder = _AtWidth(grammar, SeededDraw(None, model.choices), width)
-            op_class.generate(builder)
-            if builder.old is not None:
-                yield from _few_mixes(builder.finish(), grammar, draw)
+class OperandSweep:
+    """Each method gives functions of the op alone."""
+
+    def __init__(self, op_class: type[Op], grammar: Grammar, seed: int) -> None:
+        self.op_class, self.grammar = op_class, grammar
+        self.draw, self.random = SeededDraw(seed), Random(seed)
+        self.instances = _instances(op_class, grammar, self.draw)
+        models = [builder for _, builder in _drawn(op_class, grammar, self.draw, _MODELS_DRAWN)]
+        models = [m for m in models if any(isinstance(type, IntegerType) for type in m.elements)]
+        self.model = min(
+            models, key=lambda m: (len(m.extents), -len(m.entry.arguments)), default=None
+        )
+        """The plainest instance on integers, with most operands."""
+
+    def mixes(self) -> Iterator[Program]:
+        for number, instance in enumerate(self.instances):
+            types = instance.type.inputs
+            yield from self._filled(instance, _mixes(types, self.grammar, self.draw, number == 0))
+
+    def widths(self, count: int) -> Iterator[Program]:
+        """A few mixes at up to `count` widths."""
+        widths = sorted(self.random.sample(_WIDTHS, min(count, len(_WIDTHS))))
+        for instance in self._at_widths(widths):
+            yield from self._filled(instance, _few_mixes(instance.type.inputs, self.draw))
+
+    def every_byte(self) -> Iterator[Program]:
+        """Each 8-bit number in each operand: beside variables, and beside other constants."""
+        on_integers = filter(_takes_bytes, chain(self._at_widths([8]), self.instances))
+        for instance in islice(on_integers, 1):
+            types = instance.type.inputs
+            columns = [constants_for(_BYTES, t) if _holds_bytes(t) else [] for t in types]
+            shuffled = [self.random.sample(own, len(own)) for own in columns]
+            yield from self._filled(instance, [*_one_constant(columns), *zip_longest(*shuffled)])
+
+    def at(self, numbers: Sequence[Number]) -> Iterator[Program]:
+        """Each number in each operand of each instance, and as a width. Where a number first fits,
+        also its neighbours, and pairs with the others."""
+        widths = [n for n in numbers if isinstance(n, int) and 0 < n <= _MAX_MENTIONED_WIDTH]
+        fresh = dict.fromkeys(numbers)
+        for instance in [*self.instances, *self._at_widths(widths)] if numbers else ():
+            types = instance.type.inputs
+            yield from self._filled(instance, _one_constant(_columns(numbers, types)))
+            new = [n for n in fresh if any(_columns([n], types))]
+            fresh = {n: None for n in fresh if n not in new}
+            near = _columns([m for n in new for m in (n + 1, n - 1, -n)], types)
+            yield from self._filled(instance, _one_constant(near))
+            if new:
+                columns: Sequence[Sequence[_Filler]] = _columns([*numbers, 0, 1, -1], types)
+                pairs = product(*(own or [None] for own in columns))
+                yield from self._filled(instance, islice(pairs, _MAX_MIXES))
+
+    def _at_widths(self, widths: Iterable[int]) -> Iterator[Program]:
+        """The model, at those of the widths that the op takes."""
+        if self.model is None:
+            return
+        for width in widths:
+            with suppress(Discard):
+                builder = _AtWidth(self.grammar, SeededDraw(None, self.model.choices), width)
+                self.op_class.generate(builder)
+                if builder.old is not None:
+                    yield builder.finish()
+
+    def _filled(self, instance: Program, mixes: Iterable[_Mix]) -> Iterator[Program]:
+        return (_filled(instance, mix, self.grammar, self.draw) for mix in dict.fromkeys(mixes))
 
 
-def _few_mixes(instance: Program, grammar: Grammar, draw: Draw) -> Iterator[Program]:
-    types = [argument.type for argument in instance.entry.arguments]
+def _holds_bytes(type: Type) -> bool:
+    return isinstance(type.element, IntegerType) and type.element.width > 1 and has_constants(type)
+
+
+def _takes_bytes(instance: Program) -> bool:
+    return any(map(_holds_bytes, instance.type.inputs))
+
+
+def _columns(numbers: Sequence[Number], types: Sequence[Type]) -> list[list[Attribute]]:
+    return [constants_for(numbers, type) if has_constants(type) else [] for type in types]
+
+
+def _few_mixes(types: Sequence[Type], draw: Draw) -> list[_Mix]:
     edges = list(map(_edges, types))
-    mixes = [
+    return [
         *_one_constant([own[:3] for own in edges]),
         tuple(0 if n and type is types[0] else None for n, type in enumerate(types)),
         *(tuple(draw.pick(own or [None]) for own in edges) for _ in range(2)),
     ]
-    return (_filled(instance, mix, grammar, draw) for mix in dict.fromkeys(mixes))
-
-
-def operand_mixes(op_class: type[Op], grammar: Grammar, seed: int) -> Iterator[Program]:
-    draw = SeededDraw(seed)
-    for number, instance in enumerate(_instances(op_class, grammar, draw)):
-        types = [argument.type for argument in instance.entry.arguments]
-        for mix in dict.fromkeys(_mixes(types, grammar, draw, all_edges=number == 0)):
-            yield _filled(instance, mix, grammar, draw)
 
 
 def _drawn(
@@ -128,9 +184,7 @@ def _features(type: Type) -> list[str]:
     return [type.element.text, f"{type.keyword} {type.is_static} {several}"]
 
 
-def _mixes(
-    types: Sequence[Type], grammar: Grammar, draw: Draw, all_edges: bool
-) -> Iterator[tuple[_Filler, ...]]:
+def _mixes(types: Sequence[Type], grammar: Grammar, draw: Draw, all_edges: bool) -> Iterator[_Mix]:
     edges = list(map(_edges, types))
     kinds = []
     for n, type in enumerate(types):
@@ -146,7 +200,7 @@ def _mixes(
         yield tuple(draw.pick([*own, *more]) for own, more in zip(edges, kinds, strict=True))
 
 
-def _one_constant(edges: Sequence[Sequence[Attribute]]) -> Iterator[tuple[_Filler, ...]]:
+def _one_constant(edges: Sequence[Sequence[Attribute]]) -> Iterator[_Mix]:
     for n, own in enumerate(edges):
         for edge in own:
             yield tuple(edge if m == n else None for m in range(len(edges)))
@@ -159,7 +213,7 @@ def _edges(type: Type) -> list[Attribute]:
     return [splat(type, bits) for bits in lane_class(element).edges(element)[:_EDGES]]
 
 
-def _filled(instance: Program, mix: Sequence[_Filler], grammar: Grammar, draw: Draw) -> Program:
+def _filled(instance: Program, mix: _Mix, grammar: Grammar, draw: Draw) -> Program:
     builder, function = FunctionBuilder(grammar, draw), instance.function.clone()
     body = function.regions[0]
     values: list[Value] = []

@@ -4,7 +4,14 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 
-from foldcheck.api.options import Path, listed, require_positive, search_limits, seed_or_new
+from foldcheck.api.options import (
+    Path,
+    engine_spec,
+    listed,
+    require_positive,
+    search_limits,
+    seed_or_new,
+)
 from foldcheck.campaign.given import WHOLE_FILE, Given, Pair, in_chunks, pairs_in
 from foldcheck.campaign.paths import STANDARD_INPUT, files_in
 from foldcheck.campaign.results import Report, Result, Tally
@@ -13,6 +20,7 @@ from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.workers import LocalWorkers
 from foldcheck.errors import FoldcheckError
 from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
+from foldcheck.report.printed import PrintedReport
 from foldcheck.report.text import counted
 
 _BADNESS = {"rejected": 0, "unchanged": 1, "proved": 2, "tested": 3, "unsupported": 4}
@@ -20,7 +28,7 @@ _BADNESS = {"rejected": 0, "unchanged": 1, "proved": 2, "tested": 3, "unsupporte
 
 def check(
     *paths: Path,
-    engine: str | None = None,
+    engine: Path | None = None,
     pipeline: str | None = None,
     folds_only: bool = False,
     dialects: Path | Sequence[Path] = (),
@@ -42,10 +50,12 @@ def check(
         raise FoldcheckError("there is nothing to check; name an .mlir file or a folder")
     limits = search_limits(budget, programs, ends=True)
     seed = seed_or_new(seed) if mutate else None
-    files = files_in(paths)
-    setup = Setup(engine, pipeline, folds_only, listed(dialects), lowering, index_width)
+    files = files_in(listed(paths))
+    setup = Setup(
+        engine_spec(engine), pipeline, folds_only, listed(dialects), lowering, index_width
+    )
     folder = setup.bench().engine
-    report = Report(folder.name, folder.version, seed, strict)
+    report = PrintedReport(folder.name, folder.version, seed, strict)
     with Ledger(report, out, known, setup) as ledger:
         work: list[str | Sequence[Pair]] = []
         for file in files:

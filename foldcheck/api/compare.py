@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from foldcheck.api.options import Path, listed, require_positive
+from foldcheck.api.options import Path, engine_spec, listed, require_positive
 from foldcheck.campaign.given import Given, Pair, in_chunks
 from foldcheck.campaign.results import Place, Report
 from foldcheck.campaign.setup import Setup
@@ -13,13 +13,14 @@ from foldcheck.ir import Program
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
+from foldcheck.report.printed import PrintedReport
 
 
 def compare(
     before: Path,
     after: Path,
     *,
-    engine: str | None = None,
+    engine: Path | None = None,
     dialects: Path | Sequence[Path] = (),
     lowering: str | None = None,
     index_width: int | None = None,
@@ -31,9 +32,11 @@ def compare(
 ) -> Report:
     """Judges each function of `after` against the one of the same name in `before`."""
     require_positive(jobs=jobs)
-    setup = Setup(engine, dialects=listed(dialects), lowering=lowering, index_width=index_width)
+    setup = Setup(
+        engine_spec(engine), dialects=listed(dialects), lowering=lowering, index_width=index_width
+    )
     reader = setup.bench().engine
-    report = Report(reader.name, reader.version, strict=strict)
+    report = PrintedReport(reader.name, reader.version, strict=strict)
     with Ledger(report, out, known, setup) as ledger:
         inputs, outputs = read_file(os.fspath(before), reader), read_file(os.fspath(after), reader)
         pairs = list(_paired(inputs, os.fspath(before), outputs, os.fspath(after)))

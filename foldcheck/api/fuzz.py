@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from foldcheck.api.options import (
     Path,
+    engine_spec,
     listed,
     require_positive,
     search_limits,
@@ -18,6 +19,7 @@ from foldcheck.campaign.targets import is_python
 from foldcheck.errors import FoldcheckError
 from foldcheck.protocol.verdicts import Verdict
 from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
+from foldcheck.report.printed import PrintedReport
 
 _SWEEP_OPS = 2
 _SWEEP_WIDTH = 4
@@ -25,7 +27,7 @@ _SWEEP_WIDTH = 4
 
 def fuzz(
     *targets: Path,
-    engine: str | None = None,
+    engine: Path | None = None,
     pipeline: str | None = None,
     folds_only: bool = False,
     dialects: Path | Sequence[Path] = (),
@@ -53,11 +55,15 @@ def fuzz(
     limits = search_limits(budget, programs, shard, ends=exhaustive)
     names = listed(targets)
     declared = (*listed(dialects), *filter(is_python, names))
-    setup = Setup(engine, pipeline, folds_only, declared, lowering, index_width, quick=True)
+    setup = Setup(
+        engine_spec(engine), pipeline, folds_only, declared, lowering, index_width, quick=True
+    )
     folder = setup.bench().engine
     drawn = generated(names, listed(examples), setup)
     seed = seed_or_new(seed)
-    report = Report(folder.name, folder.version, seed, strict, target_ops=drawn.op_names(folder))
+    report = PrintedReport(
+        folder.name, folder.version, seed, strict, target_ops=drawn.op_names(folder)
+    )
     source: Source = drawn
     if exhaustive:
         source = Enumerated(drawn, max_ops or _SWEEP_OPS, width or _SWEEP_WIDTH)

@@ -4,7 +4,7 @@ import math
 import os
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 
@@ -68,5 +68,21 @@ def seed_or_new(seed: int | None) -> int:
 
 def listed(value: Path | Sequence[Path] | None) -> tuple[str, ...]:
     """For an option that may be given once or many times."""
-    values = [value] if isinstance(value, str | os.PathLike) else value or ()
-    return tuple(os.fspath(value) for value in values)
+    if isinstance(value, str | os.PathLike):
+        return (os.fspath(value),)
+    if isinstance(value, type):
+        raise FoldcheckError(
+            f"name {value.__name__} as FILE.py:CLASS or MODULE:CLASS, or give it to `verify`"
+        )
+    if value is not None and not isinstance(value, Iterable):
+        raise FoldcheckError(f"{value!r} is no name or path; give a string")
+    return tuple(name for item in value or () for name in listed(item))
+
+
+def engine_spec(engine: Path | None) -> str | None:
+    """A path object has lost its `./`, and must not be looked up on `PATH`."""
+    if isinstance(engine, os.PathLike):
+        return os.path.abspath(engine)
+    if engine is not None and not isinstance(engine, str):
+        raise FoldcheckError(f"name the engine as for --engine, such as FILE.py:CLASS: {engine!r}")
+    return engine

@@ -14,6 +14,7 @@ from foldcheck.oracles.invariants import INVARIANTS
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.fold_engine import FoldEngine
 from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
+from foldcheck.report.printed import PrintedReport
 
 _EXPORTED = 5000
 
@@ -45,7 +46,7 @@ def protocol(
         tested: Engine = GuestEngine(engine)
     else:
         tested = make_engine(engine, pipeline, folds_only=True)
-    report = Report(tested.name, tested.version, seed, strict)
+    report = PrintedReport(tested.name, tested.version, seed, strict)
     with Ledger(report, out, known) as ledger:
         if emit_lit is not None and programs:
             report.notes.append(trials.export_lit(pathlib.Path(emit_lit), seed, programs))

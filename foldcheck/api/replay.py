@@ -5,7 +5,7 @@ import pathlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from foldcheck.api.options import Path, listed
+from foldcheck.api.options import Path, engine_spec, listed
 from foldcheck.campaign.given import COMPARED, pairs_in
 from foldcheck.campaign.paths import files_in
 from foldcheck.campaign.protocol import bench_for_case
@@ -19,12 +19,13 @@ from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.verdicts import Judgement, Verdict
 from foldcheck.report import saved
 from foldcheck.report.ledger import Ledger, Progress, is_built_in
+from foldcheck.report.printed import PrintedReport
 from foldcheck.report.text import command
 
 
 def replay(
     *paths: Path,
-    engine: str | Sequence[str] | None = None,
+    engine: Path | Sequence[Path] | None = None,
     pipeline: str | None = None,
     folds_only: bool = False,
     dialects: Path | Sequence[Path] = (),
@@ -39,12 +40,14 @@ def replay(
 
     With no engine given, a finding runs on the one that it names, if that is part of foldcheck.
     """
-    engines = listed(engine or os.environ.get("FOLDCHECK_ENGINE") or None)
-    findings = [saved.load(pathlib.Path(file)) for file in files_in(paths)]
+    named = engine or os.environ.get("FOLDCHECK_ENGINE") or ()
+    each = [named] if isinstance(named, str | os.PathLike) else named
+    engines = [spec for spec in map(engine_spec, each) if spec]
+    findings = [saved.load(pathlib.Path(file)) for file in files_in(listed(paths))]
     setup = Setup(None, pipeline, folds_only, listed(dialects), lowering, index_width)
     runs = [(f, _setup(f, spec, setup)) for f in findings for spec in engines or [_own_engine(f)]]
     used = {run.bench().engine.name: run.bench().engine.version for _, run in runs}
-    report = Report(", ".join(used) or "replay", ", ".join(used.values()), strict=strict)
+    report = PrintedReport(", ".join(used) or "replay", ", ".join(used.values()), strict=strict)
     with Ledger(report, out, known, setup) as ledger:
         for number, (finding, run) in enumerate(runs):
             again = _again(finding, run)

@@ -4,34 +4,35 @@ import inspect
 import os
 import sys
 import time
-import traceback
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
 import hypothesis.core
 
-from foldcheck.api.options import Path, default_budget, require_positive, seed_or_new
+from foldcheck.api.options import Path, default_budget, engine_spec, require_positive, seed_or_new
 from foldcheck.campaign.reducer import shrink
 from foldcheck.campaign.results import Report, finding_on
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.targets import load_dialect, ops_named
+from foldcheck.campaign.targets import ops_named
 from foldcheck.campaign.tasks import describe
-from foldcheck.campaign.trials import INTERNAL_ERROR, Bench
+from foldcheck.campaign.trials import INTERNAL_ERROR, Bench, bench_for
 from foldcheck.campaign.verify import OpSearch
 from foldcheck.dialects import Op, registry
 from foldcheck.engines import make_engine
 from foldcheck.engines.embedded import EmbeddedEngine
 from foldcheck.engines.embedded.op_classes import fold_of, is_users, patterns_of
+from foldcheck.engines.user_modules import is_loading, load_module
 from foldcheck.errors import FoldcheckError
-from foldcheck.oracles.refinement import QUICK, Options, judge
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.verdicts import Verdict
 from foldcheck.report.ledger import DEFAULT_OUT, Ledger
+from foldcheck.report.printed import PrintedReport
 from foldcheck.report.terminal import finding_text
 from foldcheck.report.text import counted
+from foldcheck.strategies.mentions import mentioned_numbers
 
 Subject = type[Op] | ModuleType | str | os.PathLike[str] | Sequence["Subject"]
 
@@ -53,7 +54,7 @@ class VerificationError(AssertionError):
 def verify(
     subject: Any,
     *,
-    engine: str | Engine | None = None,
+    engine: Path | Engine | None = None,
     examples: int | None = None,
     seed: int | None = None,
     producers: Subject = (),
@@ -70,15 +71,16 @@ def verify(
     `types` and `meaning` are for an op class or dialect of xDSL.
     """
     __tracebackhide__ = True
-    if _is_loading_dialect():
+    # A script that calls `verify` as it runs is also the file that its replay command loads.
+    if is_loading():
         return Report("none", nothing_checked="the script is only being read for its ops")
-    kind = subject if isinstance(subject, type) else type(subject)
-    if any(base.__module__.startswith("xdsl.") for base in kind.__mro__):
+    if xdsl_subjects := _of_xdsl(subject):
         from foldcheck.api.verify_xdsl import verify_xdsl
 
         return verify_xdsl(
-            subject,
+            xdsl_subjects,
             engine=engine,
+            producers=_op_classes(producers),
             types=types,
             meaning=meaning,
             examples=examples,
@@ -92,15 +94,8 @@ def verify(
     if not ops:
         raise FoldcheckError(f"{subject!r} holds no op; subclass foldcheck.Op, with a name")
     with _declared(ops):
-        tested = engine if isinstance(engine, Engine) else _engine_for(ops, engine)
-        classes = {op.name: op for op in ops}
-        options = Options(
-            tested.readings,
-            meanings=lambda op: classes.get(op.name),
-            effort=QUICK,
-            is_registered=lambda name: bool(tested.known_ops([name])),
-        )
-        bench = Bench(tested, lambda before, after: judge(before, after, options))
+        tested = engine if isinstance(engine, Engine) else _engine_for(ops, engine_spec(engine))
+        bench = bench_for(tested, quick=True, meanings={op.name: op for op in ops})
         others = _op_classes(producers)
         return verify_ops(ops, bench, others, examples=examples, seed=seed, budget=budget, out=out)
 
@@ -116,13 +111,20 @@ def verify_ops(
     out: Path | None = DEFAULT_OUT,
     files: Iterable[str] | None = None,
     skipped: Mapping[str, str] | None = None,
+    rule_owners: Callable[[type[Op]], Iterable[object]] = lambda op: [op],
 ) -> Report:
-    """`verify`, for any engine and judge. `skipped` says why other ops were left out."""
+    """`verify`, for any engine and judge.
+
+    A replay needs the Python `files`. `skipped` says why other ops were left out. `rule_owners`
+    gives the objects that have an op's folds and patterns as methods.
+    """
     __tracebackhide__ = True
-    require_positive(examples=examples, budget=budget)
+    if examples is not None and not (isinstance(examples, int) and examples > 0):
+        raise FoldcheckError(f"`examples` is a count of programs above 0, not {examples!r}")
+    require_positive(budget=budget)
     budget = budget or (examples is None and default_budget()) or 0.0
     engine, seed = bench.engine, _seed(seed)
-    report = Report(engine.name, engine.version, seed)
+    report = PrintedReport(engine.name, engine.version, seed)
     family = _family(ops, producers, engine)
     files = _files([*ops, *producers]) if files is None else files
     setup = Setup(dialects=tuple(sorted(set(map(os.path.relpath, files)))))
@@ -133,7 +135,9 @@ def verify_ops(
             if why := _why_not(search, family):
                 skipped[op.name] = why
                 continue
-            search.run(examples, time.time() + budget / len(ops))
+            search.run(
+                examples, time.time() + budget / len(ops), mentioned_numbers(rule_owners(op))
+            )
             searches.append(search)
             _take(search, ledger)
     totals.update(ops=len(searches), programs=report.total, findings=len(report.findings))
@@ -151,9 +155,22 @@ def verify_ops(
     return report
 
 
-def _is_loading_dialect() -> bool:
-    """A script that calls `verify` as it runs is also the file that its replay command loads."""
-    return any(frame.f_code is load_dialect.__code__ for frame, _ in traceback.walk_stack(None))
+def _of_xdsl(subject: object) -> list[Any]:
+    """The xDSL dialects and op classes in `subject`, unless it has op classes of foldcheck's."""
+    if isinstance(subject, str | os.PathLike) and (path := os.fspath(subject)).endswith(".py"):
+        subject = load_module(path)
+    members = list(vars(subject).values()) if isinstance(subject, ModuleType) else subject
+    kinds = [
+        member if isinstance(member, type) else type(member)
+        for member in (members if isinstance(members, list | tuple) else [members])
+    ]
+    if any(issubclass(kind, Op) and kind.name for kind in kinds):
+        return []
+    if not any(base.__module__.startswith("xdsl.") for kind in kinds for base in kind.__mro__):
+        return []
+    from foldcheck.engines.xdsl.dialects import subjects_in
+
+    return subjects_in(subject)
 
 
 def _op_classes(subject: object) -> list[type[Op]]:
@@ -170,7 +187,8 @@ def _op_classes(subject: object) -> list[type[Op]]:
     if isinstance(subject, list | tuple):
         return list(dict.fromkeys(op for item in subject for op in _op_classes(item)))
     raise FoldcheckError(
-        f"cannot verify {subject!r}; give an op class, or a dialect's name or module"
+        f"cannot verify {subject!r}; give op classes of one kind, foldcheck's or xDSL's, "
+        "or a dialect's name or module"
     )
 
 

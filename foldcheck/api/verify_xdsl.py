@@ -12,16 +12,16 @@ from xdsl.traits import ConstantLike
 from foldcheck.api.verify import verify_ops
 from foldcheck.campaign.downstream.benches import with_borrowed_meanings, with_carriers
 from foldcheck.campaign.results import Report
-from foldcheck.campaign.trials import Bench
+from foldcheck.campaign.trials import Bench, bench_for
 from foldcheck.dialects import Op, registry
-from foldcheck.engines.xdsl.dialects import Subject, adopt, has_rewrites, op_named, ops_of
+from foldcheck.engines.embedded.op_classes import is_users
+from foldcheck.engines.xdsl.dialects import Subject, adopt, has_rewrites, ops_of, rule_owners
 from foldcheck.engines.xdsl.engine import xdsl_engine
 from foldcheck.engines.xdsl.interpreting import can_interpret
 from foldcheck.engines.xdsl.meanings import Meaning, declaration
 from foldcheck.engines.xdsl.signatures import instances_of, why_not_generated
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program, Type, parse_type
-from foldcheck.oracles.refinement import QUICK, Options, judge
 from foldcheck.protocol.verdicts import Judgement
 from foldcheck.strategies.instances import op_classes
 
@@ -29,9 +29,10 @@ _NO_INSTANCE = "none of the usual types and attributes fits it; pass the dialect
 
 
 def verify_xdsl(
-    subject: Subject,
+    subjects: Sequence[Subject],
     *,
     engine: object = None,
+    producers: Sequence[type[Op]] = (),
     types: Iterable[Attribute] | Mapping[Attribute, Attribute] | None = None,
     meaning: Meaning | Mapping[type[IRDLOperation], Meaning] | None = None,
     **options: Any,
@@ -41,16 +42,25 @@ def verify_xdsl(
     if engine not in (None, "xdsl"):
         raise FoldcheckError(f"an xDSL class runs on the engine xdsl, not {engine}; drop `engine`")
     pool = list(types or ())
-    dialect = adopt(subject, [type(item) for item in pool])
-    classes = ops_of(subject)
-    constants = [cls for cls in ops_of(dialect) if cls.has_trait(ConstantLike)]
+    dialects = [adopt(subject, [type(item) for item in pool]) for subject in subjects]
+    classes = list(dict.fromkeys(cls for subject in subjects for cls in ops_of(subject)))
+    constants = [cls for each in dialects for cls in ops_of(each) if cls.has_trait(ConstantLike)]
     meanings = _meanings(meaning, classes)
     generators = _generators([*filter(has_rewrites, classes), *constants], pool, meanings)
     skipped = {cls.name: why for cls in classes if (why := _why_not(cls, generators))}
     ops = [generators[cls.name] for cls in classes if cls.name not in skipped]
-    producers = [generators[cls.name] for cls in constants if cls.name in generators]
+    makers = [generators[cls.name] for cls in constants if cls.name in generators]
+    by_name = {cls.name: cls for cls in classes}
     bench = _bench(meanings, _carriers(types))
-    return verify_ops(ops, bench, producers, files=_files(classes), skipped=skipped, **options)
+    return verify_ops(
+        ops,
+        bench,
+        [*makers, *producers],
+        files=_files(classes),
+        skipped=skipped,
+        rule_owners=lambda op: rule_owners(by_name[op.name]),
+        **options,
+    )
 
 
 def _why_not(cls: type[IRDLOperation], generators: Mapping[str, type[Op]]) -> str | None:
@@ -104,21 +114,17 @@ def _carriers(types: object) -> dict[Type, Type]:
 
 def _bench(meanings: Mapping[str, type[Op]], carriers: Mapping[Type, Type]) -> Bench:
     given = {name: op for name, op in meanings.items() if not _is_built_in(name)}
-    options = Options(
-        meanings=lambda op: given.get(op.name),
-        effort=QUICK,
-        is_registered=lambda name: op_named(name) is not None,
-    )
+    plain = bench_for(xdsl_engine(), quick=True, meanings=given)
 
     def judge_carried(before: Program, after: Program) -> Judgement:
-        return judge(with_carriers(before, carriers), with_carriers(after, carriers), options)
+        return plain.judge(with_carriers(before, carriers), with_carriers(after, carriers))
 
-    return with_borrowed_meanings(Bench(xdsl_engine(), judge_carried))
+    return with_borrowed_meanings(plain._replace(judge=judge_carried))
 
 
 def _is_built_in(name: str) -> bool:
     op = registry.lookup(name)
-    return op is not None and op.__module__.startswith("foldcheck.dialects.")
+    return op is not None and not is_users(op)
 
 
 def _files(classes: Sequence[type[IRDLOperation]]) -> Iterator[str]:

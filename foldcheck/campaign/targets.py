@@ -2,16 +2,11 @@
 
 import os
 import sys
-import traceback
 from collections.abc import Sequence
-from functools import cache
-from importlib import import_module
-from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from foldcheck.dialects import registry
+from foldcheck.engines.user_modules import load_module, split_member
 from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.protocol.engine import Engine
 
@@ -25,9 +20,7 @@ def is_python(target: str) -> bool:
 
 def load_dialect(target: str) -> "list[type[Op]]":
     """Imports `file.py` or `module`, and gives the ops in it, or the one after a colon."""
-    source, _, member = target.rpartition(":")
-    if not source or target.endswith(".py"):
-        source, member = target, ""
+    source, member = split_member(target)
     members = vars(load_module(source))
     if "xdsl" in sys.modules:
         from foldcheck.engines.xdsl.dialects import adopt_module, is_subject
@@ -44,38 +37,16 @@ def load_dialect(target: str) -> "list[type[Op]]":
     return [ops[member]] if member else own or list(ops.values())
 
 
-@cache
-def load_module(source: str) -> ModuleType:
-    is_file = source.endswith(".py")
-    if is_file and not os.path.isfile(source):
-        raise FoldcheckError(f"there is no file {source}; check the path")
-    # As under `python`, a file finds its neighbours, and a module is found in the working folder.
-    sys.path.append(str(Path(source).resolve().parent if is_file else Path.cwd()))
-    try:
-        return _run_file(Path(source)) if is_file else import_module(source)
-    except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if frame.filename.endswith(Path(source).name)]
-        place = f"{source}:{own[-1].lineno}" if own else source
-        raise FoldcheckError(
-            f"{place}: {type(error).__name__}: {error}; mend that, so that the dialect loads"
-        ) from error
-
-
-def _run_file(path: Path) -> ModuleType:
-    name = f"foldcheck_dialect_{path.stem}"
-    spec = spec_from_file_location(name, path)
-    assert spec and spec.loader
-    module = sys.modules[name] = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
 def ops_named(target: str) -> "list[type[Op]]":
     if is_python(target):
         if ops := load_dialect(target):
             return ops
         raise FoldcheckError(f"{target} declares no op; subclass foldcheck.Op with a name in it")
+    if target.endswith((".mlir", ".mlirbc")) or os.sep in target:
+        raise FoldcheckError(
+            f"{target} is no dialect, op or Python file; `foldcheck check` judges MLIR files, "
+            "and --examples learns ops from them"
+        )
     op = registry.lookup(target)
     if ops := [op] if op else registry.all_ops(target):
         return ops

@@ -1,16 +1,17 @@
 """A trial: one program, what the engine made of it, and the verdict."""
 
-import os
-import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from foldcheck.campaign.ceiling import within_headroom
-from foldcheck.errors import FoldcheckError
+from foldcheck.errors import FoldcheckError, place_of
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.verdicts import Judgement, Verdict
+
+if TYPE_CHECKING:
+    from foldcheck.dialects import Op
 
 Judge = Callable[[Program, Program], Judgement]
 
@@ -89,18 +90,26 @@ class Bench(NamedTuple):
 
 
 def internal_error(error: Exception) -> str:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    place = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+    place, _ = place_of(error)
     return f"{INTERNAL_ERROR}: {type(error).__name__} at {place}: {str(error)[:200]}"
 
 
-def bench_for(engine: Engine, quick: bool = False, index_width: int | None = None) -> Bench:
-    """`engine`, judged by refinement under the readings that its release is granted."""
+def bench_for(
+    engine: Engine,
+    quick: bool = False,
+    index_width: int | None = None,
+    meanings: Mapping[str, "type[Op]"] | None = None,
+) -> Bench:
+    """`engine`, judged by refinement under the readings that its release is granted.
+
+    `meanings` outrank the ops of the same names that users have declared.
+    """
     from foldcheck.oracles.refinement import QUICK, THOROUGH, Options, judge
 
     options = Options(
         engine.readings,
         index_width,
+        meanings=(lambda op: meanings.get(op.name)) if meanings else None,
         effort=QUICK if quick else THOROUGH,
         is_registered=lambda name: bool(engine.known_ops([name])),
     )

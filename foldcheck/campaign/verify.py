@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, cycle, islice
+from itertools import chain, count, cycle, islice
 from random import Random
 from typing import Any
 
@@ -22,7 +22,8 @@ from foldcheck.protocol.verdicts import Verdict
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.hypothesis_driver import drawn
-from foldcheck.strategies.operand_mixes import many_widths, operand_mixes
+from foldcheck.strategies.mentions import Number, with_numbers
+from foldcheck.strategies.operand_mixes import OperandSweep
 
 _BATCH = 250
 _SEEDED_PER_EXAMPLE = 5
@@ -63,16 +64,26 @@ class OpSearch:
     def is_idle(self) -> bool:
         return not self.hit and not self.fired.total()
 
-    def run(self, examples: int | None, deadline: float) -> None:
-        """Goes on until `deadline`, a `time.time()`, and for a while if a rule is still idle."""
-        self._try(operand_mixes(self.op_class, self.grammar, self.seed))
+    def run(self, examples: int | None, deadline: float, numbers: Sequence[Number]) -> None:
+        """Goes on until `deadline`, a `time.time()`, and for a while if a rule is still idle.
+
+        `numbers` are those that the op's rules mention.
+        """
+        sweep = OperandSweep(self.op_class, self.grammar, self.seed)
+        self._try(chain(sweep.mixes(), sweep.at(numbers)))
         examples = examples or hypothesis.settings().max_examples
         if self._embedded:
-            self._try(many_widths(self.op_class, self.grammar, self.seed, examples))
+            self._try(sweep.widths(examples))
+        # xDSL would take most of a second over these, and its rules show their `numbers`.
+        if self.bench.engine.name != "xdsl":
+            self._try(sweep.every_byte())
         if not self.hit:
             self._run_hypothesis(examples)
         seeded = self._seeded()
         self._try(islice(seeded, _SEEDED_PER_EXAMPLE * examples))
+        if numbers:
+            draw, chains = SeededDraw(self.seed), filter(None, islice(seeded, 2 * examples))
+            self._try(with_numbers(program, numbers, draw) for program in chains)
         for extra in count(0, _BATCH):
             patient = self.idle_rules and extra < _SEEDED_FOR_IDLE_RULES[bool(self._embedded)]
             if self.hit or not (patient or time.time() < deadline):

@@ -2,8 +2,8 @@
 
 import re
 
-from foldcheck.campaign.edits.draft import SEGMENTS
 from foldcheck.campaign.traits import has_implied_body, is_constant, is_set
+from foldcheck.dialects.fields import SEGMENTS
 from foldcheck.ir import (
     UNIT,
     Attribute,

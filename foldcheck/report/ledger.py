@@ -11,6 +11,7 @@ from types import TracebackType
 from typing import Self
 
 from foldcheck.campaign.causes import Cause
+from foldcheck.campaign.given import COMPARED
 from foldcheck.campaign.paths import files_in
 from foldcheck.campaign.results import Finding, Interrupted, Place, Report
 from foldcheck.campaign.setup import Setup
@@ -118,4 +119,4 @@ class Ledger:
 
 def is_built_in(engine: str) -> bool:
     """Whether the engine is foldcheck's own code, which a saved finding may choose by itself."""
-    return engine.partition(":")[0] == "embedded" or engine in ("xdsl", "none")
+    return engine.partition(":")[0] == "embedded" or engine in ("xdsl", COMPARED)

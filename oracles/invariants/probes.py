@@ -58,11 +58,11 @@ class _Function:
         self.block = Block([self.x])
 
     def add(self, name: str, *operands: Value | int, types: Sequence[Type] = (I32,)) -> list[Value]:
-        values = [self._constant(v) if isinstance(v, int) else v for v in operands]
+        values = [self.constant(v) if isinstance(v, int) else v for v in operands]
         self.block.operations.append(Operation(name, values, types))
         return self.block.operations[-1].results
 
-    def _constant(self, number: int) -> Value:
+    def constant(self, number: int) -> Value:
         (constant,) = self.add("arith.constant")
         self.block.operations[-1].attributes = {"value": integer_attr(number, I32)}
         return constant
@@ -85,8 +85,7 @@ def _nested(name: str, types: Sequence[IntegerType]) -> Program:
 
 def _self_use() -> Program:
     f = _Function()
-    (zero,) = f.add("arith.constant")
-    f.block.operations[-1].attributes = {"value": integer_attr(0, I32)}
+    zero = f.constant(0)
     total = Operation("arith.addi", (), [I32])
     total.operands = [total.result, zero]
     body = Block((), [f.block.operations.pop(), total, Operation("test.valid", total.results)])

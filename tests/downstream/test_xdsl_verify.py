@@ -19,7 +19,7 @@ from xdsl.irdl import (
     traits_def,
 )
 from xdsl.pattern_rewriter import RewritePattern
-from xdsl.traits import Pure
+from xdsl.traits import ConstantLike, Pure
 
 from foldcheck.engines.xdsl.dialects import ops_of
 from foldcheck.engines.xdsl.signatures import instances_of
@@ -60,6 +60,21 @@ def test_a_given_meaning_proves_and_refutes():
     assert verify(difference("right", to_zero), meaning=subtract).tally.counts["proved"]
     with pytest.raises(AssertionError, match=r"wrong: wrong\.difference"):
         verify(difference("wrong", to_lhs), meaning=subtract)
+
+
+def test_a_number_that_the_folder_mentions_is_tried():
+    def fold(op):
+        constant = ConstantLike.get_constant_value(op.rhs)
+        return (op.lhs,) if constant is not None and constant.value.data in (0, 42) else None
+
+    with pytest.raises(AssertionError, match="42 : i8"):
+        verify(difference("magic", fold), meaning=subtract)
+
+
+def test_a_list_and_a_file_are_subjects(examples):
+    assert len(verify([arith.AndIOp, arith.OrIOp]).notes) == 2
+    with pytest.raises(AssertionError, match=r"wrong: pixel\.average"):
+        verify(examples / "xdsl_dialect.py")
 
 
 def test_the_interpreter_stands_in_for_a_meaning():

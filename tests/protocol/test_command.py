@@ -89,9 +89,16 @@ def test_an_engine_that_loops_is_a_hang(monkeypatch):
     assert {finding.kind for finding in report.findings} == {"hang"}
 
 
-@pytest.mark.parametrize("spec", ["missing.py:Engine", "pathlib:Path", f"{EXAMPLE}s"])
-def test_a_bad_engine_gets_one_message(spec):
-    with pytest.raises(FoldcheckError, match=r"foldcheck\.FoldEngine"):
+@pytest.mark.parametrize(
+    ("spec", "advice"),
+    [
+        ("missing.py:Engine", "no file missing"),
+        ("pathlib:Path", r"foldcheck\.FoldEngine"),
+        (f"{EXAMPLE}s", "did you mean MyEngine"),
+    ],
+)
+def test_a_bad_engine_gets_one_message(spec, advice):
+    with pytest.raises(FoldcheckError, match=advice):
         protocol(engine=spec, programs=1)
 
 

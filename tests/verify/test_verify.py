@@ -65,6 +65,58 @@ def test_a_fold_that_is_wrong_in_one_corner_is_caught(condition, seed):
     assert finding.kind == "wrong"
 
 
+MAGIC = {"prime": 1_000_003}
+
+
+def is_magic(constant):
+    return constant.bits == MAGIC["prime"]
+
+
+def feeds(op, number):
+    inner = op.lhs.owner and op.lhs.owner.name == "demo.add"
+    constant = inner and foldcheck.constant_of(op.lhs.owner.operands[1])
+    return constant and constant.bits == number
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        lambda op, c: c and c.bits == int("42"),
+        lambda op, c: c and c.bits == int("42") and foldcheck.constant_of(op.lhs),
+        lambda op, c: c and c.signed == -31_337,
+        lambda op, c: c and c.bits == 4242 and c.width == 23,
+        lambda op, c: c and c.bits == 4242 and op.total.type.text == "index",
+        lambda op, c: c and c.is_splat and 5000 < c.bits < 5002,
+        lambda op, c: c and is_magic(c),
+        lambda op, c: c and c.bits == 777 and feeds(op, 999),
+    ],
+    ids=["byte", "constants", "negative", "width", "index", "between", "helper", "chain"],
+)
+def test_a_fold_that_is_wrong_at_one_constant_is_caught(condition):
+    (finding,) = failure(add_op(fold=only_if(condition)), seed=1).report.findings
+    assert finding.kind == "wrong"
+
+
+def test_a_float_that_the_class_names_is_tried():
+    T = same_type(foldcheck.FloatLike)
+
+    def fold(self, constants):
+        c = constants.rhs
+        is_it = c and c.is_splat and c.type.element.format.decode(c.bits) == self.limit
+        return self.lhs if is_it else None
+
+    fields = {"lhs": operand(T), "rhs": operand(T), "total": result(T), "limit": 1234.5}
+    subject = add_op(**fields, fold=fold, meaning=lambda self, ctx, lhs, rhs: rhs)
+    assert "wrong: demo.add" in str(failure(subject, seed=1))
+
+
+def test_a_meaning_that_raises_is_placed_in_the_user_s_file():
+    def meaning(self, ctx, lhs, rhs):
+        return lhs if lhs == rhs else rhs
+
+    assert "TypeError at test_verify.py:" in str(failure(add_op(fold=plus_zero, meaning=meaning)))
+
+
 def test_an_operand_made_by_another_op_of_the_dialect_is_tried():
     add_op("demo.sum", fold=lambda self, constants: 1 / 0)
     after_sum = only_if(lambda op, c: op.lhs.owner and op.lhs.owner.name == "demo.sum")

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from foldcheck.campaign.downstream.single_ops import alone, inputs_of, literal_places
 from foldcheck.campaign.downstream.variants import Instances, varied
 from foldcheck.campaign.paths import files_in
-from foldcheck.campaign.targets import is_python, load_dialect, load_module
+from foldcheck.campaign.targets import is_python, load_dialect
 from foldcheck.dialects import Op, registry
 from foldcheck.engines.files import read_file
 from foldcheck.engines.pipelines import passes_in, split_flags
 from foldcheck.engines.text_engine import TextEngine
+from foldcheck.engines.user_modules import load_module, split_member
 from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.ir import Operation, Program, SymbolAttr
 from foldcheck.protocol.engine import Engine
@@ -119,10 +120,9 @@ def _from_xdsl(targets: Sequence[str]) -> tuple[list[str], Instances]:
     subjects: list[dialects.Subject | None] = []
     for target in targets:
         if is_python(target):
-            source, _, member = target.rpartition(":")
-            module = load_module(target if target.endswith(".py") else source)
-            is_whole = target.endswith(".py") or not member
-            subjects += dialects.adopt_module(module) if is_whole else [getattr(module, member)]
+            source, member = split_member(target)
+            module = load_module(source)
+            subjects += [getattr(module, member)] if member else dialects.adopt_module(module)
         else:
             subjects.append(dialects.dialect_named(target) or dialects.op_named(target))
     classes = [cls for subject in subjects if subject for cls in dialects.ops_of(subject)]

@@ -1,8 +1,6 @@
 """The embedded engine, as an engine of whole programs."""
 
-import traceback
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from foldcheck.dialects.op import Op
@@ -12,14 +10,14 @@ from foldcheck.engines.embedded.mutants import MUTANTS
 from foldcheck.engines.embedded.rulebook import Rulebook
 from foldcheck.engines.embedded.rules import NeverSettles, declarations
 from foldcheck.engines.embedded.validity import misfit, out_of_scope
-from foldcheck.errors import FoldcheckError, suggestion
+from foldcheck.engines.pipelines import NO_PATTERNS, passes_in, split_flags
+from foldcheck.errors import FoldcheckError, place_of, suggestion
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.results import ProtocolError
 from foldcheck.protocol.verdicts import Verdict
 
-_FOLDS_ONLY = "enable-patterns=none"
-_PACKAGE = str(Path(__file__).parents[2])
+_FOLDS_ONLY = NO_PATTERNS.lower()
 
 
 class Fault(NamedTuple):
@@ -56,7 +54,7 @@ class EmbeddedEngine(Engine):
         if fault is not None and fault not in names:
             hint = suggestion(fault, names) or "; `foldcheck faults` lists them"
             raise FoldcheckError(f"there is no planted fault {fault!r}{hint}")
-        if pipeline and "canonicalize" not in pipeline:
+        if pipeline and set(passes_in(split_flags(pipeline))) != {"canonicalize"}:
             raise FoldcheckError(
                 f"the embedded engine runs only --canonicalize, not {pipeline!r}; "
                 "name an opt binary with --engine"
@@ -88,11 +86,9 @@ class EmbeddedEngine(Engine):
         except ProtocolError as error:
             return Failure(Verdict.VIOLATION, error.message, driver.current, error.rule)
         except (Exception, SystemExit) as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            frame = ([f for f in frames if not f.filename.startswith(_PACKAGE)] or frames)[-1]
-            place, kind = f"{Path(frame.filename).name}:{frame.lineno}", type(error).__name__
+            (place, name), kind = place_of(error), type(error).__name__
             reason = f"folding {driver.current} raised {kind} at {place}: {error}"
-            return Failure(Verdict.CRASH, reason, f"{driver.current} {kind} in {frame.name}")
+            return Failure(Verdict.CRASH, reason, f"{driver.current} {kind} in {name}")
         after = Program(function, program.symbols)
         return (_invalidity(program, after, driver) if driver.rewrites else None) or after
 

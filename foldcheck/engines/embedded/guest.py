@@ -1,10 +1,9 @@
 """Someone else's engine, or implementation of the fold protocol, written in Python."""
 
-import pkgutil
-import runpy
 from collections.abc import Sequence
 
-from foldcheck.errors import FoldcheckError
+from foldcheck.engines.user_modules import load_module, split_member
+from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.fold_engine import FoldEngine
@@ -28,22 +27,21 @@ class GuestEngine(Engine):
 
 def guest_engine(spec: str) -> Engine:
     """From `file.py:Class` or `my.module:Class`, an `Engine` or a `FoldEngine`."""
-    source, _, name = spec.rpartition(":")
+    source, name = split_member(spec)
+    members = vars(load_module(source))
     try:
-        found = (
-            runpy.run_path(source)[name] if source.endswith(".py") else pkgutil.resolve_name(spec)
-        )
-        folder = found()
+        made = members[name]() if name in members else None
     except (Exception, SystemExit) as error:
         raise FoldcheckError(
-            f"cannot load the engine {spec}: {type(error).__name__}: {error}; "
-            "name a subclass of foldcheck.FoldEngine as FILE.py:CLASS or MODULE:CLASS"
+            f"cannot make the engine {spec}: {type(error).__name__}: {error}; "
+            "it must take no argument, and have each abstract method"
         ) from None
-    if isinstance(folder, Engine):
-        folder.name = spec
-        return folder
-    if not isinstance(folder, FoldEngine):
-        raise FoldcheckError(
-            f"{spec} is no fold engine; derive it from foldcheck.FoldEngine or Engine"
-        )
-    return GuestEngine(folder, spec)
+    if isinstance(made, FoldEngine):
+        return GuestEngine(made, spec)
+    if not isinstance(made, Engine):
+        kinds = {key: kind for key, kind in members.items() if isinstance(kind, type)}
+        engines = [key for key, kind in kinds.items() if issubclass(kind, Engine | FoldEngine)]
+        hint = suggestion(name, engines) or "; derive it from foldcheck.FoldEngine or Engine"
+        raise FoldcheckError(f"{spec} is no fold engine{hint}")
+    made.name = spec
+    return made

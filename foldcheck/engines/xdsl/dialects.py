@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 from types import ModuleType
+from typing import Any
 
 from xdsl.context import Context
 from xdsl.dialect_interfaces.constant_materialization import ConstantMaterializationInterface
@@ -68,13 +69,31 @@ def has_rewrites(op: type[Operation]) -> bool:
     return op.has_trait(HasFolder) or op.has_trait(HasCanonicalizationPatternsTrait)
 
 
+def rule_owners(op: type[Operation]) -> list[object]:
+    """The objects that have the op's folder and its patterns as methods."""
+    traits = [trait for trait in op.traits if isinstance(trait, HasCanonicalizationPatternsTrait)]
+    return [op, *op.traits, *(pattern for trait in traits for pattern in trait.get_patterns(op))]
+
+
+def subjects_in(holder: Any) -> list[Subject]:
+    """The dialects and op classes that a module defines, that a list is made of, or `holder`."""
+    if not isinstance(holder, ModuleType):
+        items = list(holder) if isinstance(holder, list | tuple) else [holder]
+        return items if all(map(is_subject, items)) else []
+    members = [member for member in vars(holder).values() if is_subject(member)]
+    loose = [m for m in members if isinstance(m, type) and m.__module__ == holder.__name__]
+    dialects = [
+        m
+        for m in members
+        if isinstance(m, Dialect) and (not _is_xdsl_s(m) or set(loose) & set(m.operations))
+    ]
+    listed = {op for dialect in dialects for op in dialect.operations}
+    return [*dialects, *(op for op in loose if op not in listed)]
+
+
 def adopt_module(module: ModuleType) -> list[Subject]:
     """Adopts the dialects and op classes that a user's module defines, and gives them."""
-    members = [member for member in vars(module).values() if is_subject(member)]
-    dialects = [m for m in members if isinstance(m, Dialect) and not _is_xdsl_s(m)]
-    listed = {op for dialect in dialects for op in dialect.operations}
-    loose = [m for m in members if isinstance(m, type) and m.__module__ == module.__name__]
-    subjects: list[Subject] = [*dialects, *(op for op in loose if op not in listed)]
+    subjects = subjects_in(module)
     for subject in subjects:
         adopt(subject)
     return subjects

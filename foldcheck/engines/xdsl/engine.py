@@ -42,7 +42,7 @@ from foldcheck.engines.xdsl.syntax import (
     parse_module,
     parse_value,
 )
-from foldcheck.engines.xdsl.watching import watch_folders
+from foldcheck.engines.xdsl.watching import is_untouched, parts_of, watch_folders
 from foldcheck.errors import suggestion
 from foldcheck.ir import FloatAttr, FloatType, IntegerType, Program, Type, print_operation
 from foldcheck.protocol.engine import Failure
@@ -157,12 +157,14 @@ def _fold_only(ctx: Context, module: ModuleOp) -> None:
     PatternRewriteWalker(folder, post_walk_func=region_dce).rewrite_module(module)
 
 
-def _each(work: Callable[[str], str | Failure], chunks: Sequence[Chunk[T]]) -> list[str | Failure]:
+def _each(
+    work: Callable[[Chunk[T]], str | Failure], chunks: Sequence[Chunk[T]]
+) -> list[str | Failure]:
     # What is loaded here is not loaded again in every fork.
     for name in {"builtin", *_DIALECT.findall("".join([chunk.text for chunk in chunks]))}:
         dialect_named(name)
     return isolated(
-        lambda chunk: work(chunk.text),
+        work,
         chunks,
         lambda chunk: 2 * chunk.allowance() + _SECONDS_PER_BYTE * len(chunk.text),
         # A user's own functions are all judged, whatever that costs.
@@ -170,9 +172,9 @@ def _each(work: Callable[[str], str | Failure], chunks: Sequence[Chunk[T]]) -> l
     )
 
 
-def _rewritten(passes: Sequence[Pass], text: str) -> str | Failure:
+def _rewritten(passes: Sequence[Pass], chunk: Chunk[T]) -> str | Failure:
     try:
-        module = module_from(text)
+        module = module_from(chunk.text)
         module.verify()
     except ParseError as error:
         place = error.span.get_location()
@@ -180,6 +182,7 @@ def _rewritten(passes: Sequence[Pass], text: str) -> str | Failure:
     except Exception as error:
         return Failure(Verdict.REJECTED, f"the op does not verify: {_verifier_s(error)}")
     watch_folders()
+    parts = parts_of(module.walk())
     try:
         for apply in passes:
             apply(context(), module)
@@ -187,6 +190,9 @@ def _rewritten(passes: Sequence[Pass], text: str) -> str | Failure:
         return Failure(Verdict.VIOLATION, error.message, error.message, error.rule)
     except BaseException as error:
         return _crash(error)
+    # Printing and verifying take half the time. A file's text may be in custom syntax, though.
+    if passes and chunk.is_divisible_at_will and is_untouched(module, parts):
+        return chunk.text
     output = None
     try:
         output = generic_text(module)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import Final
 
 from xdsl import ir
 from xdsl.dialects import builtin
@@ -18,7 +19,7 @@ Outcome = tuple[Attribute, ...] | None
 """A function's results, or `None` if the interpreter raised."""
 
 _SECONDS = 5.0
-_INDEX_WIDTH = 64
+_INDEX_WIDTH: Final = 64
 
 
 def _users_functions() -> Iterator[InterpreterFunctions]:
@@ -33,7 +34,7 @@ def _users_functions() -> Iterator[InterpreterFunctions]:
 
 
 def _interpreter(module: builtin.ModuleOp) -> Interpreter:
-    interpreter = Interpreter(module, index_bitwidth=64)
+    interpreter = Interpreter(module, index_bitwidth=_INDEX_WIDTH)
     register_implementations(interpreter, context())
     for functions in _users_functions():
         interpreter.register_implementations(functions, override=True)

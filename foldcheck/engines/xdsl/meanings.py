@@ -21,6 +21,12 @@ def _plain(value: Attribute) -> object:
     return value.value if isinstance(value, IntegerAttr) else value
 
 
+def _operand_like(field: object) -> object:
+    if isinstance(field, OptionalDef):
+        return optional_operand()
+    return operands() if isinstance(field, VariadicDef) else operand()
+
+
 def declaration(cls: type[IRDLOperation], meaning: Meaning) -> type[Op]:
     """An op class of foldcheck's, outside the registry."""
     definition = cls.get_irdl_definition()
@@ -36,15 +42,7 @@ def declaration(cls: type[IRDLOperation], meaning: Meaning) -> type[Op]:
 
     members: dict[str, Any] = {"name": cls.name, "generated": False, "meaning": run}
     for name, field in definition.operands:
-        is_loose = isinstance(field, VariadicDef)
-        make = (
-            optional_operand
-            if isinstance(field, OptionalDef)
-            else operands
-            if is_loose
-            else operand
-        )
-        members[f"operand_{name}"] = make()
+        members[f"operand_{name}"] = _operand_like(field)
     for key in named.intersection(keywords):
         members[f"attribute_{key}"] = attribute(Kind(_plain), name=key, default=None)
     return type(cls.__name__, (Op,), {**members, "outputs": results()})

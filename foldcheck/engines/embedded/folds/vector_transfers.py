@@ -1,5 +1,6 @@
 """Folds of the vector ops that read and write memrefs and tensors."""
 
+from foldcheck.dialects.fields import SEGMENTS
 from foldcheck.dialects.vector.shapes import is_scalable
 from foldcheck.dialects.vector.storage import has_unit_stride, type_of
 from foldcheck.dialects.vector.transfer_plans import READ, WRITE, Plan, known_index, plan_of
@@ -14,7 +15,7 @@ removable("memref.cast", "tensor.cast")
 
 
 def _is_masked(op: Operation) -> bool:
-    return numbers(op, "operandSegmentSizes")[-1:] == (1,)
+    return numbers(op, SEGMENTS)[-1:] == (1,)
 
 
 def _is_in_bounds(op: Operation) -> bool:
