@@ -64,6 +64,19 @@ def _operator(integer: str, floating: str | None = None, reflected: bool = False
     return method
 
 
+def _needs_sign(symbol: str, signed: str, unsigned: str, floating: str = "") -> Any:
+    def method(self: "Expr", other: Any) -> Any:
+        calls = f"x.{signed}(y) or x.{unsigned}(y)"
+        calls = floating if floating and isinstance(self.type.element, FloatType) else calls
+        raise FoldcheckError(f"`x {symbol} y` could mean several ops; write {calls}")
+
+    return method
+
+
+def _ordering(symbol: str, suffix: str) -> Any:
+    return _needs_sign(symbol, f"s{suffix}", f"u{suffix}", f'x.cmpf(y, predicate="o{suffix}")')
+
+
 class Expr:
     """A value in a rule. Each `arith` and `math` op is a method: `x.divsi(y, exact=True)`."""
 
@@ -137,6 +150,11 @@ class Expr:
     __or__ = __ror__ = _operator("ori")
     __xor__ = __rxor__ = _operator("xori")
     __lshift__, __rlshift__ = _operator("shli"), _operator("shli", None, True)
+    __rshift__ = __rrshift__ = _needs_sign(">>", "shrsi", "shrui")
+    __floordiv__ = __rfloordiv__ = _needs_sign("//", "divsi", "divui", "x / y")
+    __mod__ = __rmod__ = _needs_sign("%", "remsi", "remui", "x.remf(y)")
+    __lt__, __le__ = _ordering("<", "lt"), _ordering("<=", "le")
+    __gt__, __ge__ = _ordering(">", "gt"), _ordering(">=", "ge")
 
     def __eq__(self, other: object) -> Any:
         is_float = isinstance(self.type.element, FloatType)
@@ -184,6 +202,8 @@ class Rule:
     def __init__(
         self, before: Side, after: Side, where: Side | None, constants: Collection[str]
     ) -> None:
+        if not (callable(before) and callable(after) and (where is None or callable(where))):
+            raise FoldcheckError("each part of a rule is a function, such as `lambda x: x + 0`")
         self.before, self.after, self.where = before, after, where
         self.names = list(inspect.signature(before).parameters)
         self.constants = constants

@@ -60,45 +60,57 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--verbose": {**_FLAG, "help": "list each function's verdict, or what was tried for each op"},
 }
 
+_ON_REPLAY: dict[str, dict[str, Any]] = {
+    "--engine": {"action": "append", "help": "the engine to run; repeat it for a table of engines"},
+    "--pipeline": {"help": "what the engine runs, as mlir-opt flags (default: the finding's)"},
+    "--out": {"help": "save the findings that still fail here (default: nowhere)"},
+}
+
 _ENGINE = "--engine --pipeline --folds-only"
 _MEANINGS = "--dialect --lowering --index-width"
 _SEARCH = "--budget --programs --seed --jobs"
-_OUTPUT = "--known --strict --json --html --verbose"
+_OUTPUT = "--out --known --strict --json --html --verbose"
 
 
 class Command(NamedTuple):
-    """`operands` are the metavar, count and help of what follows the command."""
+    """`operands` are the metavar, count and help of what follows the command.
+
+    `idle` options shape a search. A command with none takes them, so that one set serves a script.
+    """
 
     summary: str
     options: str
     operands: tuple[tuple[str, str | None, str], ...] = ()
+    idle: str = ""
 
 
 COMMANDS = {
     "fuzz": Command(
         "generate programs, fold them, and judge the result",
         f"{_ENGINE} {_MEANINGS} --examples --exhaustive --max-ops --width {_SEARCH} "
-        f"--scheduler --shard --out {_OUTPUT}",
+        f"--scheduler --shard {_OUTPUT}",
         (("TARGET", "*", "a dialect, an op, a Python file or module:OpClass (default: all)"),),
     ),
     "check": Command(
         "fold and judge every function in .mlir files",
-        f"{_ENGINE} {_MEANINGS} --mutate {_SEARCH} --out {_OUTPUT}",
+        f"{_ENGINE} {_MEANINGS} --mutate {_SEARCH} {_OUTPUT}",
         (("PATH", "+", "a file, a folder, or - for standard input"),),
     ),
     "compare": Command(
         "judge two files, function by function of the same name",
-        f"--engine {_MEANINGS} --jobs --out {_OUTPUT}",
+        f"--engine {_MEANINGS} --jobs {_OUTPUT}",
         (("BEFORE", None, "the input of a compiler"), ("AFTER", None, "its output")),
+        idle="--budget --programs --seed",
     ),
     "protocol": Command(
         "check an engine against the rules of the fold protocol",
-        f"{_ENGINE} {_SEARCH} --emit-lit --out {_OUTPUT}",
+        f"{_ENGINE} {_SEARCH} --emit-lit {_OUTPUT}",
     ),
     "replay": Command(
         "run saved findings again, and say which still fail",
         f"{_ENGINE} {_MEANINGS} {_OUTPUT}",
         (("PATH", "+", "a saved finding, or a folder of them"),),
+        idle=_SEARCH,
     ),
     "ops": Command(
         "list the ops that have a meaning",
@@ -118,28 +130,37 @@ class _Parser(argparse.ArgumentParser):
 
 def parse(words: Sequence[str]) -> dict[str, Any]:
     """The `command`, its `operands`, and the options that were given."""
-    if not words or words[0].startswith("-"):
-        _top_parser().parse_args(words or ["--help"])
+    if not words or words[0] == "help":
+        words = [*words[1:2], "--help"]
+    if words[0].partition("=")[0] in OPTIONS:
+        raise FoldcheckError(f"the command comes first: `foldcheck COMMAND {words[0]} ...`")
+    if words[0].startswith("-"):
+        _top_parser().parse_args(words)
     name = words[0]
     if name not in COMMANDS:
         hint = suggestion(name, COMMANDS) or f"; the commands are {', '.join(COMMANDS)}"
         raise FoldcheckError(f"there is no command {name!r}{hint}")
     parser = _command_parser(name)
     given, unknown = parser.parse_known_args(_flags_joined(words[1:]))
-    options = vars(given)
+    options = {k: v for k, v in vars(given).items() if f"--{k}" not in COMMANDS[name].idle.split()}
     operands: list[str] = []
     for metavar, count, _ in COMMANDS[name].operands:
         value = options.pop(metavar)
         operands += value if count in ("*", "+") else [value]
     for word in unknown:
         if re.match("-.", word):
-            hint = suggestion(word.partition("=")[0], COMMANDS[name].options.split())
-            raise FoldcheckError(
-                f"{name} has no option {word}{hint or f'; see `{parser.prog} --help`'}"
-            )
+            raise FoldcheckError(f"{name} has no option {word}{_advice(name, word)}")
         if not any(count in ("*", "+") for _, count, _ in COMMANDS[name].operands):
             parser.error(f"{word!r} is one argument too many")
     return {"command": name, "operands": [*operands, *unknown], **options}
+
+
+def _advice(name: str, word: str) -> str:
+    flag = "--" + word.partition("=")[0].lstrip("-")
+    takers = [other for other, command in COMMANDS.items() if flag in command.options.split()]
+    if takers and name not in takers:
+        return f"; it is for {', '.join(takers)}"
+    return suggestion(flag, COMMANDS[name].options.split()) or f"; see `foldcheck {name} --help`"
 
 
 def _flags_joined(words: Sequence[str]) -> list[str]:
@@ -185,8 +206,8 @@ def _command_parser(name: str) -> _Parser:
     for metavar, count, help in command.operands:
         parser.add_argument(metavar, nargs=count, help=help)
     for flag in command.options.split():
-        details = OPTIONS[flag]
-        if (name, flag) == ("replay", "--engine"):
-            details = {**details, "action": "append", "help": "repeat it for a table of engines"}
+        details = OPTIONS[flag] | (_ON_REPLAY.get(flag, {}) if name == "replay" else {})
         parser.add_argument(flag, default=argparse.SUPPRESS, **details)
+    for flag in command.idle.split():
+        parser.add_argument(flag, type=OPTIONS[flag]["type"], help=argparse.SUPPRESS)
     return parser

@@ -2,6 +2,7 @@ import io
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 from campaign.samples import ADD_ZERO, AND_ONE, chain_text
 
+import foldcheck
 from foldcheck.cli import main
 from foldcheck.cli.arguments import COMMANDS, OPTIONS
 from foldcheck.report import saved
@@ -90,12 +92,32 @@ def test_the_summary_ranks_what_blocks_a_verdict(run):
         (["fuzz", "missing.py"], "no file missing.py"),
         (["check", "cas.mlir"], "did you mean case.mlir?"),
         (["check"], "--help"),
+        (["--engine", "xdsl", "fuzz"], "the command comes first"),
+        (["check", "case.mlir", "--shard=1/2"], "it is for fuzz"),
+        (["fuzz", "-engine=xdsl"], "did you mean --engine?"),
+        (["fuzz", "case.mlir"], "`foldcheck check` judges"),
+        (["fuzz", "--pipeline=--canonicalize --cse"], "runs only --canonicalize"),
+        (["ops", "--dialect", "tosa"], "no Python module tosa"),
+        (["protocol", "--engine=foldcheck.engines.embedded:Foldr"], "did you mean Folder?"),
         (["replay", "case.mlir"], "not a saved finding"),
     ],
 )
 def test_bad_usage_gets_one_line(run, words, message):
     status, out, err = run(*words)
     assert (status, out, err.count("\n")) == (2, "", 1) and message in err
+
+
+def test_one_set_of_options_serves_every_command(run):
+    shared = [FAULTY, "--budget=5", "--programs=9", "--seed=1", "--jobs=1", "--out=out", "--json"]
+    assert run("check", "case.mlir", *shared)[0] == run("replay", "out", *shared)[0] == 1
+    assert run("compare", "case.mlir", "case.mlir", *shared)[0] == 0
+
+
+def test_python_takes_lists_and_path_objects_and_prints_a_report(run, opt22):
+    report = foldcheck.check([Path("case.mlir")], engine=Path(shutil.which(opt22)))
+    assert str(report).endswith("1 unchanged, 1 proved\nno finding")
+    with pytest.raises(foldcheck.FoldcheckError, match="give it to `verify`"):
+        foldcheck.fuzz(foldcheck.Op)
 
 
 def test_a_dialect_file_that_raises_is_placed(run):

@@ -82,3 +82,12 @@ def test_a_rule_that_never_applies_does_not_pass():
 def test_a_bad_rule_gets_one_clear_message(arguments, options, message):
     with pytest.raises(FoldcheckError, match=message):
         foldcheck.prove(*arguments, **options)
+
+
+@pytest.mark.parametrize(
+    ("side", "types", "advice"),
+    [(lambda x: x >> 1, 8, "shrsi"), (lambda x: x < 0, 8, "ult"), (lambda x: x < 0, "f32", "olt")],
+)
+def test_an_operator_with_no_one_meaning_names_the_choices(side, types, advice):
+    with pytest.raises(FoldcheckError, match=advice):
+        prove(side, side, types=types)
