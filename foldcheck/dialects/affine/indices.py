@@ -23,6 +23,9 @@ from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, INDEX, UNIT, AffineMap, Operation, Value, integer_attr
 from foldcheck.terms import Int, Term, all_of, any_of
 
+_SPLITS, _JOINS = "affine splits", "affine joins"
+"""Notes by which one op undoes the other. With unknown sizes, a solver cannot show that it does."""
+
 
 class Mapping(Op):
     lanewise = False
@@ -84,6 +87,21 @@ def _breaks_bound(outermost: Int, bound: Int) -> Term:
     return broken.bits & ~broken.poison
 
 
+def _undone(ctx: Context, linear: Int, sizes: Sequence[Int]) -> list[Int]:
+    """The disjoint indices that were joined into this very value, by these sizes, if any were."""
+    parts = ctx.record.notes.get(_JOINS, {}).get((linear, *(size.bits for size in sizes)), ())
+    return [part.poison_if(linear.poison) for part in parts]
+
+
+def _rejoined(ctx: Context, first: Int, inner: Sequence[tuple[Int, Int]]) -> Term | None:
+    """The value that was split into these indices by these sizes, if there is one."""
+    splits, whole = ctx.record.notes.get(_SPLITS, {}), first
+    for index, size in inner:
+        if (whole := splits.get((whole.bits, index.bits, size.bits))) is None:
+            return None
+    return whole.bits
+
+
 class Delinearize(Op, name="affine.delinearize_index"):
     lanewise = False
     linear, dynamic = operand(INDEX), operands(INDEX)
@@ -95,10 +113,17 @@ class Delinearize(Op, name="affine.delinearize_index"):
         basis = _basis(ctx, self.static_basis, dynamic, rank)
         ctx.undefined_if(any_of([b.poison | b.bits.sle(0) for b in basis]), or_poison="C22")
         inner, total = basis[len(basis) - rank + 1 :], Int.of(1, linear.width)
-        indices = []
-        for size in reversed(inner):
-            indices.append(steps.divide("mod", linear, size))
-            linear, total = steps.divide("floordiv", linear, size), steps.multiply(total, size)
+        indices, parts = [], _undone(ctx, linear, inner)
+        for place, size in reversed([*enumerate(inner, 1)]):
+            total = steps.multiply(total, size)
+            if parts:
+                indices.append(parts[place])
+                linear = parts[0]
+            else:
+                whole, low = linear, steps.divide("mod", linear, size)
+                linear = steps.divide("floordiv", whole, size)
+                indices.append(low)
+                ctx.record.notes.setdefault(_SPLITS, {})[linear.bits, low.bits, size.bits] = whole
         if len(basis) == rank:
             steps.multiply(total, basis[0])
             ctx.require(~_breaks_bound(linear, basis[0]))
@@ -139,7 +164,12 @@ class Linearize(Op, name="affine.linearize_index"):
         for index, size in reversed(inner):
             total = steps.add(total, steps.multiply(index, stride))
             stride = steps.multiply(stride, size)
-        return steps.add(total, steps.multiply(indices[0], stride))
+        total = steps.add(total, steps.multiply(indices[0], stride))
+        if (whole := _rejoined(ctx, indices[0], inner)) is not None:
+            total = Int(whole, total.poison)
+        if self.disjoint and not ctx.lenient:
+            ctx.record.notes.setdefault(_JOINS, {})[total, *(n.bits for _, n in inner)] = indices
+        return total
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
