@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from foldcheck.dialects.runtime.events import Event, Events
+from foldcheck.dialects.runtime.free_orders import is_freer
 from foldcheck.oracles import memory_differences
 from foldcheck.terms import FALSE, Lane, Term, all_of, any_of
 from foldcheck.terms.data import ValueOf
@@ -16,8 +17,6 @@ def compare_events(comparison: "Comparison") -> None:
     before, after = comparison.before.ctx.events, comparison.after.ctx.events
     # A run that loops for ever in silence asks as little as an undefined one.
     comparison.undefined_before |= before.endless
-    if len(after.free_orders) > len(before.free_orders):
-        comparison.before.ctx.sampled("a loop that became parallel was run in one order only")
     unordered = [event for event in before.log if event.unordered]
     any_order = bool(unordered) and comparison.before.ctx.contested("C19") is not FALSE
     for old, new, when in _pairs(comparison, before, after):
@@ -31,6 +30,9 @@ def compare_events(comparison: "Comparison") -> None:
             any_of([fewer, more & ~before.skipped]),
             lambda value_of: _unmatched(before, after, value_of),
         )
+    # It comes last, when every lane that is read has been built.
+    if is_freer(after.free_orders, before.free_orders):
+        comparison.before.ctx.sampled("work that became parallel was run in one order only")
 
 
 def _pairs(

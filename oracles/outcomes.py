@@ -110,6 +110,11 @@ class Comparison:
             return
         reshaped = ~same(old.shape, new.shape)
         self.add(unless(reshaped, old.shape_poison) & when, lambda _: f"{label} has another shape")
+        if None in getattr(type, "shape", ()):
+            lost = unless(new.shape_poison, old.shape_poison) & when
+            if lost is not FALSE:
+                lost &= ~self.after.ctx.contested("the extents of a poison tensor")
+                self.add(lost, lambda _: f"{label} has poison extents")
         few = few_positions(old.shape)
         for at in [some_position(old.shape, "compared", "lane")] if few is None else few:
             applies = when & inside(at, old.shape) & ~reshaped

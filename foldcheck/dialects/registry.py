@@ -5,6 +5,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from foldcheck.ir import Operation
+
 if TYPE_CHECKING:
     from foldcheck.dialects.op import Op
 
@@ -43,6 +45,11 @@ def lookup(name: str) -> "type[Op] | None":
         return found
     _load(name.partition(".")[0])
     return _built_in.get(name) or _declared_by_users.get(name)
+
+
+def has_implied_body(op: Operation) -> bool:
+    """Whether the op's name stands for its body, as that of `linalg.add` does."""
+    return bool(op.regions and (found := lookup(op.name)) and found.body_is_implied)
 
 
 def all_ops(dialect: str | None = None) -> "list[type[Op]]":

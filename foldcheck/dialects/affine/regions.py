@@ -188,10 +188,7 @@ class Parallel(Op, name="affine.parallel"):
         initial = [identity for _, identity in kinds]
         with parallel_ranges(ctx, lower, upper, steps) as ranges:
             outs = repeat_in_parallel(ctx, self.operation, ranges, types, trip, initial)
-        return [
-            out if isinstance(out, Int) else in_any_order(ctx, self.operation, out, ranges)
-            for out in outs
-        ]
+        return [out if isinstance(out, Int) else in_any_order(ctx, out, ranges) for out in outs]
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:

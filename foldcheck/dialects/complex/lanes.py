@@ -62,6 +62,9 @@ def call(
     work = floats.working_layout(layout, roomy=True)
     is_tolerant = freedom.is_tolerant(ctx)
     given = [freedom.loosened_operand(ctx, x) for x in parts]
+    if "nsz" in flags and name != "mul":
+        # The sign of a zero picks the side of a branch cut, and the sign of an infinity.
+        given = [freedom.either_zero(ctx, x) for x in given]
     if is_tolerant and name not in ("mul", "div"):
         # An interval that holds one zero holds both, and so both sides of a branch cut.
         given = [Float(layout, freedom.near(layout, x.value, 0)) for x in given]

@@ -23,7 +23,7 @@ from foldcheck.dialects.constraints import is_float, is_scalar, width_of
 from foldcheck.dialects.runtime.values import constant_value
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, ArrayAttr, ComplexType, Operation, Type, parse_type
-from foldcheck.terms import Lane, Symbol, Term, unknown
+from foldcheck.terms import Lane
 from foldcheck.terms.complexes import Complex
 from foldcheck.terms.floats import Float
 
@@ -104,7 +104,7 @@ class Bitcast(Op, name="complex.bitcast"):
         type = self.out.type
         if type is self.source.type:
             return a  # type: ignore[no-any-return]
-        swapped = _real_part_is_high(ctx)
+        swapped = ctx.unsettled("the order of a complex number's parts")
         if not isinstance(type, ComplexType):
             bits = swapped.select(a.re.bits.above(a.im.bits), a.im.bits.above(a.re.bits))
             return reinterpreted(ctx, bits, a.re.poison | a.im.poison, type)
@@ -112,9 +112,3 @@ class Bitcast(Op, name="complex.bitcast"):
         low, high = a.bits.extract(0, half), a.bits.extract(half, half)
         parts = swapped.select(high, low), swapped.select(low, high)
         return Complex(*[reinterpreted(ctx, bits, a.poison, type.part) for bits in parts])
-
-
-def _real_part_is_high(ctx: Context) -> Term:
-    """The order is not documented: a proof holds for both, and so does a counterexample."""
-    either = ctx.contested("the order of a complex number's parts")
-    return either if ctx.lenient else unknown(Symbol("order of parts", 1, "choice"))

@@ -10,6 +10,7 @@ from typing import Any
 from foldcheck.dialects import Context
 from foldcheck.dialects.affine.expressions import coordinates
 from foldcheck.dialects.arith.float_freedom import any_order
+from foldcheck.dialects.runtime.free_orders import FreeOrder
 from foldcheck.dialects.runtime.lanes import for_each, tabulate_many
 from foldcheck.dialects.runtime.memory import MemRef
 from foldcheck.dialects.runtime.memory_overlaps import collide, may_share, overlaps_itself
@@ -46,6 +47,7 @@ class Nest:
         self.body = body
         self.writes_memory = any(isinstance(data[n], MemRef) for n in self.outputs)
         self.shape = self._loop_extents(ctx)
+        self.parallel = [axis for axis in range(len(self.shape)) if axis not in reductions]
 
     def _demand(self, ctx: Context, condition: Term) -> None:
         if self.writes_memory:
@@ -75,17 +77,26 @@ class Nest:
         kept = {axis for axis in written[0] if axis is not None} if written else set()
         rest = [axis for axis in range(len(self.shape)) if axis not in kept]
         is_regular = all(len(axes) == len(kept) and set(axes) == kept for axes in written)
-        # Nothing is asked where the result depends on the order of parallel loops.
-        for axes in written:
-            for axis in set(range(len(self.shape))) - set(axes) - self.reductions:
-                if (repeats := ~self.shape[axis].ule(1)) is not FALSE:
-                    ctx.undefined_if(repeats & ctx.contested("C19"))
-                    ctx.events.free_orders |= {(self.body[0], axis)}
         inner = (op for outer in self.body[0].operations for op in (outer, *outer.walk()))
         loads = self.writes_memory and any(op.dialect == "memref" for op in inner)
         if written and is_regular and not (loads or feeds_itself or has_effects(self.body)):
-            return self._by_lanes(ctx, sorted(kept), rest)
-        return self._by_steps(ctx)
+            tensors = self._by_lanes(ctx, sorted(kept), rest)
+        else:
+            tensors = self._by_steps(ctx)
+        self._note_shared_lanes(ctx, tensors)
+        return tensors
+
+    def _note_shared_lanes(self, ctx: Context, tensors: Sequence[Shaped]) -> None:
+        """Nothing is asked where a result depends on the order of parallel loops."""
+        results = iter(tensors)
+        for n in self.outputs:
+            out = self.data[n] if isinstance(self.data[n], MemRef) else next(results)
+            own = plain_axes(self.maps[n])
+            counts = [self.shape[axis] for axis in self.parallel if axis not in own]
+            if (repeats := any_of([~count.ule(1) for count in counts])) is not FALSE:
+                ctx.undefined_if(repeats & ctx.contested("C19"))
+                lanes = ctx.memory.contents(ctx, out) if isinstance(out, MemRef) else out
+                FreeOrder(ctx).decides(lanes, counts)
 
     def _check_bounds(self, map: AffineMap, shape: Position, ctx: Context, at: Position) -> None:
         ctx.undefined_if(~inside(coordinates(map, at), shape))
@@ -96,7 +107,6 @@ class Nest:
         Steps of one reduction that plainly do so are taken in order. Gives whether there are any.
         """
         feeds_itself = False
-        parallel = [axis for axis in range(len(self.shape)) if axis not in self.reductions]
         buffers = [n for n, datum in enumerate(self.data) if isinstance(datum, MemRef)]
         with ctx.branch(~any_of([extent.eq(0) for extent in self.shape])):
             for n in buffers:
@@ -104,13 +114,18 @@ class Nest:
                 if n in self.outputs:
                     ctx.undefined_if(overlaps_itself(ctx, self.data[n]))
             for a, b in combinations(buffers, 2):
-                if b in self.outputs:
+                if b in self.outputs and (a in self.outputs or self._is_read(a)):
                     race = self._race(ctx, a, b, range(len(self.shape)))
                     if race is TRUE and self.reductions:
                         feeds_itself = True
-                        race = self._race(ctx, a, b, parallel) | ctx.contested("C19")
+                        race = self._race(ctx, a, b, self.parallel) | ctx.contested("C19")
                     ctx.undefined_if(race)
         return feeds_itself
+
+    def _is_read(self, operand: int) -> bool:
+        block = self.body[0]
+        ops = (op for outer in block.operations for op in (outer, *outer.walk()))
+        return any(block.arguments[operand] in op.operands for op in ops)
 
     def _race(self, ctx: Context, a: int, b: int, loops: Sequence[int]) -> Term:
         """When two steps that differ in one of `loops` meet in the operands `a` and `b`."""
@@ -173,17 +188,19 @@ class Nest:
         counts = static(counted(ctx, self.shape)) or ()
         ctx.spend(math.prod(counts))
         changes: dict[int, dict[Position, Lane]] = {n: {} for n in range(len(self.data))}
+        order = FreeOrder(ctx)
         for point in positions(counts):
-            places = [coordinates(map, point) for map in self.maps]
-            lanes = [
-                changes[n][at] if at in changes[n] else _element(ctx, self.data[n], at)
-                for n, at in enumerate(places)
-            ]
-            for n, lane in zip(self.outputs, self._step(ctx, point, lanes), strict=True):
-                if isinstance(self.data[n], MemRef):
-                    ctx.memory.write(ctx, self.data[n], places[n], lane)
-                else:
-                    changes[n][places[n]] = lane
+            with order.trip(ctx, [point[axis] for axis in self.parallel]):
+                places = [coordinates(map, point) for map in self.maps]
+                lanes = [
+                    changes[n][at] if at in changes[n] else _element(ctx, self.data[n], at)
+                    for n, at in enumerate(places)
+                ]
+                for n, lane in zip(self.outputs, self._step(ctx, point, lanes), strict=True):
+                    if isinstance(self.data[n], MemRef):
+                        ctx.memory.write(ctx, self.data[n], places[n], lane)
+                    else:
+                        changes[n][places[n]] = lane
         tensors = [n for n in self.outputs if isinstance(self.data[n], Shaped)]
         return [_changed(self.data[n], changes[n]) for n in tensors]
 

@@ -65,7 +65,7 @@ class AlignedAccess(Access):
 
     def place(self, ctx: Context, memref: MemRef, indices: list[Int], *, writing: bool) -> Any:
         at = ctx.memory.checked(ctx, memref, indices, writing=writing)
-        ctx.undefined_if(memref.misaligned(at, self.alignment))
+        ctx.undefined_if(ctx.memory.misaligned(ctx, memref, at, self.alignment))
         return at
 
 

@@ -100,8 +100,9 @@ class Allocation(ShapedOp):
     def meaning(self, ctx: Context, sizes: list[Int], symbols: list[Int]) -> MemRef:
         shape = extents(ctx, self.type.shape, sizes)
         offset, *strides = _offset_and_strides(ctx, self.type, shape, symbols)
-        element = self.type.element
-        return ctx.memory.allocate(element, offset, shape, tuple(strides), on_stack=self.on_stack)
+        return ctx.memory.allocate(
+            self.type.element, offset, shape, tuple(strides), self.alignment, on_stack=self.on_stack
+        )
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
@@ -152,7 +153,9 @@ class Realloc(ShapedOp, name="memref.realloc"):
 
     def meaning(self, ctx: Context, source: MemRef, size: Int | None) -> MemRef:
         shape = extents(ctx, type_of(self.out).shape, [] if size is None else [size])
-        made = ctx.memory.allocate(source.element, index(0), shape, (index(1),), on_stack=False)
+        made = ctx.memory.allocate(
+            source.element, index(0), shape, (index(1),), self.alignment, on_stack=False
+        )
         kept = ctx.memory.contents(ctx, source)
         ctx.memory.fill(ctx, made, kept, lambda at: at[0].ult(source.shape[0]))
         ctx.memory.release(ctx, source)
@@ -224,7 +227,8 @@ class GetGlobal(ShapedOp, name="memref.get_global"):
         else:
             fixed = values.constant_value(ctx, given)
         assert fixed is None or isinstance(fixed, Shaped)
-        return ctx.memory.global_buffer(ctx, type.element, name, shape, fixed)
+        alignment = Alignment.read(declared.attributes.get("alignment", UNIT)) or 1
+        return ctx.memory.global_buffer(ctx, type.element, name, shape, alignment, fixed)
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:

@@ -75,7 +75,7 @@ class AssumeAlignment(OfContainer, name="memref.assume_alignment"):
 
     def meaning(self, ctx: Context, source: MemRef) -> MemRef:
         start = replace(source.axes(()), offset=index(0))
-        return source.poison_if(start.misaligned((), self.alignment))
+        return source.poison_if(ctx.memory.misaligned(ctx, start, (), self.alignment))
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:

@@ -115,6 +115,11 @@ class Context:
         self.record.rows.add(row)
         return unknown(Symbol((self.side, row), 1, "reading")) if self.lenient else FALSE
 
+    def unsettled(self, row: str) -> Term:
+        """As `contested`, but a proof must hold under both readings."""
+        other = self.contested(row)
+        return other if self.lenient else unknown(Symbol(row, 1, "choice"))
+
     def choice(self, width: int, *key: Hashable) -> Term:
         """Bits that the op may pick freely, anew on each call.
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from foldcheck.dialects.runtime import values
+from foldcheck.dialects.runtime.free_orders import FreeOrder
 from foldcheck.dialects.runtime.memory import Memory
 from foldcheck.dialects.runtime.memory_writes import Found, Overwrite, Place
 from foldcheck.ir import Type
@@ -48,8 +49,7 @@ class Events:
         """When some events were left out. The log stops there."""
         self.unordered = False
         """Whether the run is among the trips of a parallel loop."""
-        self.free_orders: frozenset[Hashable] = frozenset()
-        """The dimensions of parallel loops that were run in one order, where another may differ."""
+        self.free_orders: tuple[FreeOrder, ...] = ()
 
     @property
     def version(self) -> int:

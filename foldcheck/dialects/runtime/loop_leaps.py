@@ -22,7 +22,8 @@ def leap(ctx: Context, loop: Loop, state: Sequence[Any], trips: int) -> list[Any
     """The exact results, where the body only computes, and in a way that doubling can follow."""
     rehearsal = Rehearsal(ctx, loop, state)
     is_exact = rehearsal.is_function and not (rehearsal.has_effects or rehearsal.may_stop)
-    if not is_exact or ctx.scenario.unknown_ops:
+    # A parallel loop around this one must be told each place that is read.
+    if not is_exact or ctx.scenario.unknown_ops or (rehearsal.reads and ctx.memory.readers):
         return None
     ctx.spend(trips.bit_length() * (1 + len(state)))
     results = _advanced(ctx, rehearsal, loop, state, 0, trips)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from foldcheck.dialects.runtime.context import Context, Record
 from foldcheck.dialects.runtime.events import effects, scramble_memory
 from foldcheck.dialects.runtime.memory import MemRef
+from foldcheck.dialects.runtime.memory_writes import Touch
 from foldcheck.dialects.runtime.unrolling import identical, in_loop
 from foldcheck.dialects.runtime.values import input_value
 from foldcheck.ir import Operation, Type
@@ -77,6 +78,8 @@ class Rehearsal:
         scratch, record = ctx.later(), Record()
         record.steps, record.notes = ctx.record.steps, dict(ctx.record.notes)
         scratch.record, scratch.undefined, scratch.path, scratch.alive = record, [], TRUE, TRUE
+        self.reads: set[Touch] = set()
+        scratch.memory.readers = (self.reads,)
         if any_memory:
             scramble_memory(scratch, fresh_name(ctx))
         since = effects(scratch)

@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import Any
 
 from foldcheck.dialects.runtime.context import Context
-from foldcheck.dialects.runtime.events import effects
+from foldcheck.dialects.runtime.free_orders import FreeOrder
 from foldcheck.dialects.runtime.loop_ranges import Loop, Range
 from foldcheck.dialects.runtime.loops import repeat
 from foldcheck.dialects.runtime.memory_writes import Store
@@ -24,7 +24,7 @@ def repeat_in_parallel(
     state: Sequence[Any],
 ) -> list[Any]:
     """Takes the trips in lexicographic order. A lenient run excuses what depends on that."""
-    several = several_trips(ranges)
+    several, order = several_trips(ranges), FreeOrder(ctx)
     stores: list[list[Store]] = []
 
     def nest(inner: Context, counters: list[Int], state: list[Any]) -> list[Any]:
@@ -36,18 +36,18 @@ def repeat_in_parallel(
                 lambda inner, counter, state: nest(inner, [*counters, Int(counter)], state),
             )
             return repeat(inner, loop, state)
-        first = len(inner.memory.writes)
-        state = body(inner, counters, state)
-        if inner is ctx and not ctx.scenario.loops.only_refutes:
+        if inner is not ctx:
+            return body(inner, counters, state)
+        first = len(ctx.memory.writes)
+        with order.trip(ctx, [n.bits - r.lower for n, r in zip(counters, ranges, strict=True)]):
+            state = body(ctx, counters, state)
+        if not ctx.scenario.loops.only_refutes:
             stores.append([w for w in ctx.memory.writes[first:] if isinstance(w, Store)])
         return state
 
     outer, accesses = ctx.events.unordered, len(ctx.memory.accesses)
     ctx.events.unordered = outer or several is not FALSE
-    since = effects(ctx)
     results = nest(ctx, [], list(state))
-    if since != effects(ctx):
-        _note_free_order(ctx, op, ranges)
     ctx.events.unordered = outer
     if any(stores) and several is not FALSE and ctx.side == "before" and ctx.lenient:
         _excuse_races(ctx, stores, accesses)
@@ -59,17 +59,13 @@ def several_trips(ranges: Sequence[Range]) -> Term:
     return entered & any_of([bounds.follows(bounds.lower) for bounds in ranges])
 
 
-def in_any_order(ctx: Context, op: Operation, result: Any, ranges: Sequence[Range]) -> Any:
+def in_any_order(ctx: Context, result: Any, ranges: Sequence[Range]) -> Any:
     """The result of a reduction that the order of its trips may change."""
     several = several_trips(ranges)
-    _note_free_order(ctx, op, ranges)
-    return result if several is FALSE else result.poison_if(several & ctx.contested("C19"))
-
-
-def _note_free_order(ctx: Context, op: Operation, ranges: Sequence[Range]) -> None:
-    ctx.events.free_orders |= {
-        (op, axis) for axis, bounds in enumerate(ranges) if several_trips([bounds]) is not FALSE
-    }
+    if several is FALSE:
+        return result
+    FreeOrder(ctx).decides(result, [bounds.trips for bounds in ranges])
+    return result.poison_if(several & ctx.contested("C19"))
 
 
 def _excuse_races(ctx: Context, stores: Sequence[Sequence[Store]], accesses: int) -> None:

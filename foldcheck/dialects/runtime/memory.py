@@ -11,9 +11,23 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from foldcheck.dialects.runtime import values
 from foldcheck.dialects.runtime.lanes import for_each
 from foldcheck.dialects.runtime.memory_layouts import layout_of
-from foldcheck.dialects.runtime.memory_views import BUFFER_BITS, OUTSIDE, cell_shape, row_major
+from foldcheck.dialects.runtime.memory_views import (
+    BUFFER_BITS,
+    OUTSIDE,
+    byte_size,
+    cell_shape,
+    row_major,
+)
 from foldcheck.dialects.runtime.memory_views import MemRef as MemRef
-from foldcheck.dialects.runtime.memory_writes import Escape, Fill, Overwrite, Place, Store, Write
+from foldcheck.dialects.runtime.memory_writes import (
+    Escape,
+    Fill,
+    Overwrite,
+    Place,
+    Store,
+    Touch,
+    Write,
+)
 from foldcheck.ir import MemRefType, Type, VectorType
 from foldcheck.limits import DYNAMIC_EXTENT_BITS
 from foldcheck.terms import (
@@ -32,6 +46,7 @@ from foldcheck.terms import (
 )
 from foldcheck.terms.data import Scalar, lane_class, poison_lane
 from foldcheck.terms.shaped import few_positions, index, inside
+from foldcheck.terms.term import UNKNOWN
 
 if TYPE_CHECKING:
     from foldcheck.dialects.runtime.context import Context
@@ -90,6 +105,10 @@ class Memory:
         self.constants: tuple[tuple[MemRef, Shaped], ...] = ()
         self.accesses: tuple[tuple[bool, MemRef], ...] = ()
         """Each view that was used, in order, and whether it was written."""
+        self.alignments: frozenset[tuple[Term, int]] = frozenset()
+        """The buffer of each allocation and global, and the alignment in bytes that it states."""
+        self.readers: tuple[set[Touch], ...] = ()
+        """Where the trips of parallel loops that are under way collect what they read."""
 
     @property
     def version(self) -> int:
@@ -105,6 +124,8 @@ class Memory:
         """An argument, or what an unknown op gives. Both sides get the same for one name."""
         cell_shape(type.element)
         layout = layout_of(type)
+        if self.escapes:
+            ctx.sampled("a memref that unknown code gives was kept apart from those it was given")
 
         def sampled(label: Hashable, width: int, role: str) -> Term:
             ctx.sampled("dynamic strides and offsets were sampled")
@@ -131,15 +152,29 @@ class Memory:
         return MemRef(type.element, OUTSIDE, index(0), index(0), shape, row_major(shape), TRUE)
 
     def allocate(
-        self, element: Type, offset: Term, shape: Position, strides: Position, *, on_stack: bool
+        self,
+        element: Type,
+        offset: Term,
+        shape: Position,
+        strides: Position,
+        alignment: int,
+        *,
+        on_stack: bool,
     ) -> MemRef:
         buffer = constant(len(self.allocations) + 1, BUFFER_BITS)
         view = MemRef(element, buffer, index(0), offset, shape, strides)
         self.allocations += (Allocation(buffer, view.scalar, _size(view), on_stack),)
+        self.alignments |= {(buffer, alignment)}
         return view
 
     def global_buffer(
-        self, ctx: "Context", element: Type, name: str, shape: Position, fixed: Shaped | None
+        self,
+        ctx: "Context",
+        element: Type,
+        name: str,
+        shape: Position,
+        alignment: int,
+        fixed: Shaped | None,
     ) -> MemRef:
         """`fixed` is what a constant global holds. Any other may hold anything at the start."""
         numbers = ctx.scenario.shared.setdefault("globals", {})
@@ -149,6 +184,7 @@ class Memory:
         else:
             buffer, base = constant(_FIRST_CONSTANT + number, BUFFER_BITS), index(0)
         view = MemRef(element, buffer, base, index(0), shape, row_major(shape))
+        self.alignments |= {(buffer, alignment)}
         if fixed is not None and all(other.buffer is not buffer for other, _ in self.constants):
             self.constants += ((view.scalars(), fixed),)
         return view
@@ -188,6 +224,23 @@ class Memory:
                     faults.append(memref.buffer.eq(buffer) & ~memref.address(at).ult(size))
         return any_of(faults)
 
+    def misaligned(
+        self, ctx: "Context", memref: MemRef, at: Sequence[Term], alignment: int
+    ) -> Term:
+        """When the element is not at a multiple of `alignment` bytes."""
+        size = byte_size(memref.scalar)
+        is_argument = memref.buffer is OUTSIDE and memref.base.op is UNKNOWN
+        if (
+            alignment > size
+            and not is_argument
+            and any(
+                stated < alignment and memref.buffer.eq(buffer) is not FALSE
+                for buffer, stated in self.alignments
+            )
+        ):
+            ctx.sampled("a buffer was taken to be more aligned than it states")
+        return (memref.address(at) * size & (alignment - 1)).ne(0)
+
     def checked(
         self, ctx: "Context", memref: MemRef, indices: Sequence[Int | Term], *, writing: bool
     ) -> Position:
@@ -211,7 +264,7 @@ class Memory:
         if isinstance(memref.element, VectorType):
             return self.contents(ctx, _cell(memref, at))
         self._note(memref, writing=False)
-        return self.lane(ctx, Place.of(_cell(memref, at), ()))
+        return self._loaded(ctx, ctx.path, Place.of(_cell(memref, at), ()))
 
     def write(
         self, ctx: "Context", memref: MemRef, at: Sequence[Term], value: Lane | Shaped
@@ -226,8 +279,13 @@ class Memory:
     def contents(self, ctx: "Context", memref: MemRef) -> Shaped:
         """The scalars that a view holds now. Nothing is checked."""
         self._note(memref, writing=False)
-        now, view = self.copy(), memref.scalars()
-        return Shaped(view.shape, lambda at: now.lane(ctx, Place.of(view, at)))
+        now, path, view = self.copy(), ctx.path, memref.scalars()
+        return Shaped(view.shape, lambda at: now._loaded(ctx, path, Place.of(view, at)))
+
+    def _loaded(self, ctx: "Context", path: Term, place: Place) -> Lane:
+        for reads in self.readers:
+            reads.add(place.touch("read", path))
+        return self.lane(ctx, place)
 
     def check_whole(self, ctx: "Context", memref: MemRef, *, writing: bool = False) -> None:
         """Notes what makes it undefined to access each element of a view."""

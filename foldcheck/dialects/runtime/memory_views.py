@@ -84,10 +84,6 @@ class MemRef(Datum):
             number = number + i * stride
         return self.base + number * math.prod(cell_shape(self.element))
 
-    def misaligned(self, at: Sequence[Term], alignment: int) -> Term:
-        """When the element is not at a multiple of `alignment` bytes."""
-        return (self.address(at) * byte_size(self.scalar) & (alignment - 1)).ne(0)
-
     def window(
         self, offsets: Sequence[Term], sizes: Sequence[Term], steps: Sequence[Term] | None = None
     ) -> "MemRef":

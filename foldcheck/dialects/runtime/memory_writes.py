@@ -6,11 +6,21 @@ from typing import TYPE_CHECKING, NamedTuple
 from foldcheck.dialects.runtime import values
 from foldcheck.dialects.runtime.memory_views import OUTSIDE, MemRef
 from foldcheck.ir import Type
-from foldcheck.terms import FALSE, TRUE, Lane, Position, Shaped, Symbol, Term, unknown
-from foldcheck.terms.shaped import index
+from foldcheck.terms import FALSE, TRUE, Lane, Position, Shaped, Symbol, Term, any_of, unknown
+from foldcheck.terms.shaped import flatten, index
 
 if TYPE_CHECKING:
     from foldcheck.dialects.runtime.context import Context
+
+
+class Touch(NamedTuple):
+    """One use of memory, in a form that can be compared between two runs."""
+
+    kind: Hashable
+    scalar: Type | None
+    guard: Term
+    buffer: Term
+    address: Term
 
 
 class Place(NamedTuple):
@@ -25,6 +35,16 @@ class Place(NamedTuple):
     @classmethod
     def of(cls, view: MemRef, at: Position) -> "Place":
         return cls(view.scalar, view.buffer, view.address(at), view, at)
+
+    def touch(self, kind: Hashable, guard: Term) -> Touch:
+        return Touch(kind, self.scalar, guard, self.buffer, self.address)
+
+    def seen_from(self, view: MemRef) -> tuple[Term, Position]:
+        """Whether a nested view of the same buffer has this place, and at which position."""
+        own = self.view
+        if (own.origin, own.shape, own.strides) == (view.origin, view.shape, view.strides):
+            return TRUE, self.at
+        return view.locate(self.address)
 
 
 Found = tuple[Term, Lane] | None
@@ -52,14 +72,11 @@ class Fill(NamedTuple):
     active: Callable[[Position], Term]
 
     def find(self, ctx: "Context", place: Place) -> Found:
-        own, other = self.view, place.view
+        own = self.view
         hit = self.guard & own.buffer.eq(place.buffer)
         if own.scalar is not place.scalar or hit is FALSE:
             return None
-        if (own.origin, own.shape, own.strides) == (other.origin, other.shape, other.strides):
-            within, at = TRUE, place.at
-        else:
-            within, at = own.locate(place.address)
+        within, at = place.seen_from(own)
         hit &= within
         return None if hit is FALSE else (hit & self.active(at), self.lanes.at(at))
 
@@ -72,6 +89,17 @@ class Escape(NamedTuple):
     view: MemRef
     is_whole: bool
 
+    def shows(self, ctx: "Context", place: Place) -> tuple[Term, Term]:
+        """Whether a place of its buffer is in the view, and its row-major number there."""
+        view = self.view.scalars()
+        if self.is_whole:
+            return TRUE, place.address - view.origin
+        if view.scalar is not place.scalar or view.is_nested is not TRUE:
+            ctx.sampled("what a call writes through a view was not followed in full")
+            return FALSE, index(0)
+        within, at = place.seen_from(view)
+        return within, flatten(at, view.shape)
+
 
 class Overwrite(NamedTuple):
     """Unknown data in all of the caller's memory, and in each allocation that has escaped."""
@@ -82,19 +110,27 @@ class Overwrite(NamedTuple):
     escapes: tuple[Escape, ...]
 
     def find(self, ctx: "Context", place: Place) -> Found:
-        reached, whole, label, start = FALSE, FALSE, index(0), index(0)
-        for escape in reversed(self.escapes):
-            if (here := escape.guard & escape.view.buffer.eq(place.buffer)) is not FALSE:
-                reached |= here
-                whole |= here if escape.is_whole else FALSE
-                label = here.select(escape.label, label)
-                start = here.select(escape.view.origin, start)
+        escapes = [
+            (here, escape)
+            for escape in reversed(self.escapes)
+            if (here := escape.guard & escape.view.buffer.eq(place.buffer)) is not FALSE
+        ]
+        reached, shown = any_of([here for here, _ in escapes]), FALSE
         if self.guard & (reached | place.buffer.eq(OUTSIDE)) is FALSE:
             return None
-        at = (*self.at, label, place.address - start)
-        if reached is not whole:
+        label, number = index(0), place.address
+        for here, escape in escapes:
+            if not escape.is_whole:
+                label = here.select(~escape.label, label)
+                number = here.select(place.address - escape.view.origin, number)
+        for here, escape in escapes:
+            within, rank = escape.shows(ctx, place)
+            shown |= (within := here & within)
+            label, number = within.select(escape.label, label), within.select(rank, number)
+        at = (*self.at, label, number)
+        if reached is not shown:
             # Only a view was compared. The rest of its buffer may differ, and may stay as it is.
-            reached = whole | (reached & unknown(Symbol((self.name, "writes"), 1), at))
+            reached = shown | (reached & unknown(Symbol((self.name, "writes"), 1), at))
         hit = self.guard & (reached | place.buffer.eq(OUTSIDE))
         return hit, values.input_lane(ctx, place.scalar, (self.name, place.scalar), at)
 

@@ -13,8 +13,7 @@ from foldcheck.dialects.runtime.memory import MemRef, is_allocated
 from foldcheck.dialects.runtime.scenario import Scenario
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, I32, Block, MemRefType, Operation, Type, UnrankedType
-from foldcheck.terms import FALSE, TRUE, Datum, Lane, Shaped, Symbol, Term, unknown
-from foldcheck.terms.shaped import few_positions
+from foldcheck.terms import FALSE, TRUE, Datum, Lane, Symbol, Term, unknown
 
 if TYPE_CHECKING:
     from foldcheck.dialects.runtime.context import Context
@@ -33,6 +32,9 @@ _UPSTREAM = _PURE_ON_VALUES.union(_OTHERS.split())
 def stand_in(
     ctx: "Context", op: Operation, operands: Sequence[Datum], missing: Unsupported
 ) -> Sequence[Datum]:
+    if op.name == "linalg.index":
+        # Its result depends on the loops around it, which no stand-in sees.
+        raise missing
     _note(ctx, op, missing.reason)
     try:
         if _is_pure(op):
@@ -105,28 +107,13 @@ def as_function(
     ctx: "Context", op: Operation, operands: Sequence[Datum], *, may_be_undefined: bool = True
 ) -> list[Datum]:
     """Results, and undefined behaviour, that are unknown functions of the operands."""
-    at: list[Term] = []
-    whole: list[Hashable] = []
-    for operand in operands:
-        if isinstance(operand, Lane):
-            at += _terms(operand)
-        elif isinstance(operand, Shaped):
-            anywhere = tuple(
-                unknown(Symbol(("any", axis), 64, "lane")) for axis in range(len(operand.shape))
-            )
-            lanes = [operand.at(where) for where in few_positions(operand.shape) or [anywhere]]
-            whole.append((*operand.shape, operand.shape_poison, *map(_terms, lanes)))
-        else:
-            whole.append(operand)
+    at = [term for x in operands if isinstance(x, Lane) for term in values.lane_terms(x)]
+    whole = [values.fingerprint(x) for x in operands if not isinstance(x, Lane)]
     types = tuple([value.type for value in op.operands + op.results])
     name = (op.name, _details(op), types, *whole)
     if may_be_undefined:
         ctx.undefined_if(unknown(Symbol((name, "undefined"), 1, "poison"), at))
     return [values.input_value(ctx, v.type, (name, n), at) for n, v in enumerate(op.results)]
-
-
-def _terms(lane: Lane) -> tuple[Term, ...]:
-    return tuple(t for bits, bad in lane.parts() for t in (bad.select(bits.lift(0), bits), bad))
 
 
 def _with_regions(ctx: "Context", op: Operation, operands: Sequence[Datum]) -> list[Any]:

@@ -31,7 +31,7 @@ from foldcheck.terms import (
     unknown,
 )
 from foldcheck.terms.data import Scalar, constant_lane, lane_class, poison_lane
-from foldcheck.terms.shaped import flatten, index, pick, position, same
+from foldcheck.terms.shaped import few_positions, flatten, index, pick, position, same
 
 if TYPE_CHECKING:
     from foldcheck.dialects.runtime.context import Context
@@ -78,6 +78,24 @@ def input_value(ctx: "Context", type: Type, name: Hashable, at: Sequence[Term] =
         return ctx.memory.outside_buffer(ctx, type, name, shape, at)
     lane_class(_plain(type).element)
     return Shaped(shape, lambda where: input_lane(ctx, type, name, (*at, *where)))
+
+
+def anywhere(shape: Position) -> Position:
+    """An unknown position, the same for each shape of this rank."""
+    return tuple(unknown(Symbol(("any", axis), 64, "lane")) for axis in range(len(shape)))
+
+
+def lane_terms(lane: Lane) -> tuple[Term, ...]:
+    """The terms that tell a lane from others. All poison is alike."""
+    return tuple(t for bits, bad in lane.parts() for t in (bad.select(bits.lift(0), bits), bad))
+
+
+def fingerprint(datum: Datum) -> Hashable:
+    """Equal for two data only if they are plainly the same."""
+    if not isinstance(datum, Shaped):
+        return lane_terms(datum) if isinstance(datum, Lane) else datum
+    lanes = [datum.at(at) for at in few_positions(datum.shape) or [anywhere(datum.shape)]]
+    return (*datum.shape, datum.shape_poison, *map(lane_terms, lanes))
 
 
 def _plain(type: Type) -> Type:

@@ -65,9 +65,13 @@ def _needed_places(ctx: Context, op: Operation) -> set[int]:
         places |= more
 
 
-def checked_range(ctx: Context, lower: Int, upper: Int, step: Int, unsigned: bool = False) -> Range:
-    ctx.undefined_if(step.bits.sle(0) & ~step.poison)
-    return Range(lower.bits, upper.bits, step.bits, unsigned)
+def advances(ctx: Context, step: Int, unsigned: bool = False) -> Term:
+    """When the step is positive. Any other is undefined."""
+    positive = ~step.bits.sle(0)
+    if unsigned and step.bits.negative is not FALSE:
+        positive |= step.bits.negative & ctx.unsettled("the sign of an unsigned loop's step")
+    ctx.undefined_if(~positive & ~step.poison)
+    return positive
 
 
 class For(Op, name="scf.for"):
@@ -83,8 +87,8 @@ class For(Op, name="scf.for"):
         self, ctx: Context, lower: Int, upper: Int, step: Int, initial: list[Datum]
     ) -> list[Datum]:
         since, poison = effects(ctx), lower.poison | upper.poison | step.poison
-        bounds = checked_range(ctx, lower, upper, step, self.unsigned)
-        with ctx.branch(~poison & ~step.bits.sle(0)):
+        bounds = Range(lower.bits, upper.bits, step.bits, self.unsigned)
+        with ctx.branch(~poison & advances(ctx, step, self.unsigned)):
             outs = run_counted(ctx, self.operation, bounds, initial)
         branch_on_poison(ctx, poison, since)
         return outs

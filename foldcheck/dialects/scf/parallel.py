@@ -26,7 +26,7 @@ from foldcheck.dialects.runtime.loop_ranges import Range
 from foldcheck.dialects.runtime.loops_parallel import in_any_order, repeat_in_parallel
 from foldcheck.dialects.runtime.unrolling import branch_on_poison
 from foldcheck.dialects.scf import drawing
-from foldcheck.dialects.scf.loops import checked_range
+from foldcheck.dialects.scf.loops import advances
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
     DYNAMIC,
@@ -40,7 +40,7 @@ from foldcheck.ir import (
     Value,
     tensor_type,
 )
-from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term, any_of
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term, all_of, any_of
 
 _ORDER_FREE = ("addi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui")
 _INSERT = "tensor.parallel_insert_slice"
@@ -73,8 +73,10 @@ def parallel_ranges(ctx: Context, *bounds: Sequence[Int]) -> Iterator[list[Range
     if len({len(row) for row in bounds}) > 1:
         raise Unsupported("a parallel loop does not have as many bounds as steps")
     since, poison = effects(ctx), any_of([x.poison for row in bounds for x in row])
-    ranges = [checked_range(ctx, *row) for row in zip(*bounds, strict=True)]
-    with ctx.branch(~poison & ~any_of([step.bits.sle(0) for step in bounds[2]])):
+    ranges = [
+        Range(lower.bits, upper.bits, step.bits) for lower, upper, step in zip(*bounds, strict=True)
+    ]
+    with ctx.branch(~poison & all_of([advances(ctx, step) for step in bounds[2]])):
         yield ranges
     branch_on_poison(ctx, poison, since)
 
@@ -115,7 +117,7 @@ class Parallel(Op, name="scf.parallel"):
         with parallel_ranges(ctx, lower, upper, step) as ranges:
             outs = repeat_in_parallel(ctx, self.operation, ranges, types, trip, initial)
         return [
-            out if _is_order_free(combiner) else in_any_order(ctx, self.operation, out, ranges)
+            out if _is_order_free(combiner) else in_any_order(ctx, out, ranges)
             for out, combiner in zip(outs, combiners, strict=True)
         ]
 

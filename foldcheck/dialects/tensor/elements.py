@@ -1,5 +1,7 @@
 """Making tensors, and reading and writing single lanes."""
 
+from collections.abc import Callable
+
 from foldcheck.dialects import (
     Builder,
     Context,
@@ -12,6 +14,7 @@ from foldcheck.dialects import (
     result,
     same_type,
 )
+from foldcheck.dialects.runtime.free_orders import FreeOrder
 from foldcheck.dialects.runtime.lanes import tabulate
 from foldcheck.dialects.runtime.memory import unwritten_lane
 from foldcheck.dialects.tensor.bodies import drawn_lane
@@ -56,6 +59,21 @@ def drawn_body(drawing: Drawing, element: Type, shape: Extents) -> Region:
         lane = drawn_lane(drawing, element, (), block.arguments.__getitem__, shape)
         drawing.builder.emit("tensor.yield", [lane])
     return body
+
+
+def generated(
+    ctx: Context, shape: Position, body: Region, lane: Callable[[Context, Position], Lane]
+) -> Shaped:
+    """As `tabulate`, for a `lane` that runs `body`, whose effects come in no set order."""
+    if not has_effects(body):
+        return tabulate(ctx, shape, lane)
+    order = FreeOrder(ctx)
+
+    def unordered(ctx: Context, at: Position) -> Lane:
+        with order.trip(ctx, at):
+            return lane(ctx, at)
+
+    return tabulate(ctx, counted(ctx, shape), unordered)
 
 
 class Sized(ShapedOp):
@@ -142,9 +160,7 @@ class Generate(Sized, name="tensor.generate"):
 
     def meaning(self, ctx: Context, sizes: list[Int]) -> Shaped:
         shape = extents(ctx, type_of(self.out).shape, sizes)
-        if has_effects(self.body):
-            shape = counted(ctx, shape)
-        return tabulate(ctx, shape, lambda ctx, at: lane_of(ctx, self.body, at))
+        return generated(ctx, shape, self.body, lambda ctx, at: lane_of(ctx, self.body, at))
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:

@@ -12,11 +12,10 @@ from foldcheck.dialects import (
     region,
     result,
 )
-from foldcheck.dialects.runtime.lanes import tabulate
 from foldcheck.dialects.runtime.memory_layouts import plus
 from foldcheck.dialects.tensor.drawing import Drawing, made_by, split, static_part
-from foldcheck.dialects.tensor.elements import drawn_body, lane_of, yields_lane
-from foldcheck.dialects.tensor.extents import counted, extent_of, has_effects, mixed, stated_shape
+from foldcheck.dialects.tensor.elements import drawn_body, generated, lane_of, yields_lane
+from foldcheck.dialects.tensor.extents import extent_of, mixed, stated_shape
 from foldcheck.dialects.tensor.signatures import Containers, ShapedOp, Tensors, fills, type_of
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, Block, Operation, Region, Value, integer_attr, tensor_type
@@ -64,7 +63,7 @@ class Pad(ShapedOp, name="tensor.pad"):
                 padding = lane_of(ctx, self.body, at)
             return padding if is_old is FALSE else padding.merge(~is_old, source.at(where))
 
-        return tabulate(ctx, counted(ctx, shape) if has_effects(self.body) else shape, lane)
+        return generated(ctx, shape, self.body, lane)
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:

@@ -72,7 +72,7 @@ class Access(VectorOp):
     def start(self, ctx: Context, base: Base, indices: list[Int]) -> tuple[Base, Position, Term]:
         view, start, poison = scalars_from(base, indices)
         if self.alignment and isinstance(view, MemRef):
-            ctx.undefined_if(view.misaligned(start, self.alignment))
+            ctx.undefined_if(ctx.memory.misaligned(ctx, view, start, self.alignment))
         return view, start, poison
 
     def check_lanes(

@@ -25,7 +25,7 @@ from foldcheck.terms.shaped import index
 
 ON = Int(TRUE)
 _MASKS = "vector.mask"
-"""The key of the record's note that holds the mask around each op."""
+"""The key of the record's note that holds the mask around each op, until the op reads it."""
 
 
 class Draft(NamedTuple):
@@ -50,7 +50,7 @@ def both_on(outer: Shaped | None, own: Shaped | None) -> Shaped | None:
 class Maskable(VectorOp):
     def outer_mask(self, ctx: Context, shape: Sequence[int]) -> Shaped | None:
         """The mask of the `vector.mask` around this op, which must have this shape."""
-        mask: Shaped | None = ctx.record.notes.get(_MASKS, {}).get(self.operation)
+        mask: Shaped | None = ctx.record.notes.get(_MASKS, {}).pop(self.operation, None)
         if mask is not None and [extent.known for extent in mask.shape] != list(shape):
             raise Unsupported(f"the mask around {self.name} does not have its shape")
         return mask
@@ -96,15 +96,14 @@ class Mask(VectorOp, name="vector.mask"):
         *ops, last = self.body[0].operations
         inner = registry.lookup(ops[0].name) if ops else None
         is_maskable = inner is not None and issubclass(inner, Maskable)
+        unread = ctx.record.notes.setdefault(_MASKS, {})
         if is_maskable:
-            ctx.record.notes.setdefault(_MASKS, {})[ops[0]] = mask
+            unread[ops[0]] = mask
         effects = (len(ctx.undefined), ctx.memory.version, ctx.events.version)
         values = ctx.run(self.body)
-        if not is_maskable and effects != (
-            len(ctx.undefined),
-            ctx.memory.version,
-            ctx.events.version,
-        ):
+        has_effects = effects != (len(ctx.undefined), ctx.memory.version, ctx.events.version)
+        # What stands in for an op with no meaning does not read the mask.
+        if ops[0] in unread if is_maskable else has_effects:
             raise Unsupported(f"{ops[0].name} has no meaning under a mask", ops[0].name)
         if passthru is not None:
             return [self._with_passthru(mask, values[0], passthru)]

@@ -117,7 +117,8 @@ class Transfer(Maskable):
 
         corners = [tuple(index(0) for _ in window.shape), tuple(n - 1 for n in window.shape)]
         broken = any_of(map(is_broken, corners))
-        is_spared = FALSE if window.mask is None or broken is FALSE else ctx.contested("C15")
+        # MLIR's vectorizer promises bounds that only the mask keeps, so such inputs must count.
+        is_spared = FALSE if window.mask is None or broken is FALSE else ctx.unsettled("C15")
         ctx.undefined_if(broken & ~is_spared, or_poison=reading)
 
         def visit(ctx: Context, at: Position) -> None:

@@ -1,0 +1,166 @@
+"""Differences that lie in what a meaning could overlook, or under a doubtful undefined case."""
+
+import pytest
+
+CONSTANTS = "".join(
+    f"%c{n} = arith.constant {n} : index\n%k{n} = arith.constant {n} : i32\n" for n in range(4)
+)
+
+
+@pytest.fixture
+def edited(compare):
+    """Judges a body against itself with one piece of text replaced."""
+
+    def run(signature, body, old, new):
+        assert old in body
+        return compare(signature, CONSTANTS + body, CONSTANTS + body.replace(old, new))
+
+    return run
+
+
+def test_unknown_code_may_give_back_the_buffer_that_it_was_given(edited):
+    body = """
+        %a = memref.alloc() : memref<i32>
+        %b = "a.same"(%a) : (memref<i32>) -> memref<i32>
+        memref.store %k1, %a[] : memref<i32>
+        memref.store %k2, %b[] : memref<i32>
+        %x = memref.load %a[] : memref<i32>
+        return %x : i32"""
+    assert edited("() -> i32", body, "return %x", "return %k1").verdict == "tested"
+
+
+@pytest.mark.parametrize(
+    ("load", "verdict"),
+    [
+        ("%a[%c2] : memref<8xi32>", "wrong"),
+        ("%v[%c1] : memref<2xi32, strided<[?]>>", "proved"),
+    ],
+)
+def test_unknown_code_writes_a_view_by_position(edited, load, verdict):
+    body = f"""
+        %a = memref.alloc() : memref<8xi32>
+        %v = memref.subview %a[0] [2] [%c2] : memref<8xi32> to memref<2xi32, strided<[?]>>
+        "a.fill"(%v) : (memref<2xi32, strided<[?]>>) -> ()
+        %x = memref.load {load}
+        return %x : i32"""
+    assert edited("() -> i32", body, "[2] [%c2]", "[2] [%c3]").verdict == verdict
+
+
+@pytest.mark.parametrize(("stated", "verdict"), [(16, "tested"), (128, "proved")])
+def test_an_access_needs_the_alignment_that_it_promises(edited, stated, verdict):
+    body = """
+        %a = memref.alloc() {alignment = 256} : memref<i32>
+        memref.store %k1, %a[] {alignment = 64} : memref<i32>
+        return"""
+    assert edited("()", body, "256", str(stated)).verdict == verdict
+
+
+def test_an_op_with_no_meaning_does_not_lose_its_mask(edited):
+    signature = "(%m: vector<4xi1>, %n: vector<4xi1>, %v: vector<4xi32>) -> i32"
+    body = """
+        %r = vector.mask %m {
+          "vector.reduction"(%v) {kind = #vector.kind<add>, tag} : (vector<4xi32>) -> i32
+        } : vector<4xi1> -> i32
+        return %r : i32"""
+    assert edited(signature, body, "mask %m", "mask %n").verdict == "unsupported"
+
+
+def test_a_loop_index_with_no_meaning_is_no_constant(edited):
+    body = """
+        %r = linalg.generic {
+          indexing_maps = [affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]
+        } outs(%t : tensor<2x2xindex>) {
+          ^step(%o: index): %i = linalg.index 0 {tag} : index
+          linalg.yield %i : index
+        } -> tensor<2x2xindex>
+        return %r : tensor<2x2xindex>"""
+    signature = "(%t: tensor<2x2xindex>) -> tensor<2x2xindex>"
+    assert edited(signature, body, "-> (i, j)", "-> (j, i)").verdict == "unsupported"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [("%k0, %m", "%k1, %m", "tested"), ("constant_mask [3]", "create_mask %c3", "proved")],
+)
+def test_a_mask_may_keep_a_transfer_in_bounds(edited, old, new, verdict):
+    body = """
+        %m = vector.constant_mask [3] : vector<4xi1>
+        %r = vector.transfer_read %t[%c0], %k0, %m {in_bounds = [true]}
+          : tensor<3xi32>, vector<4xi32>
+        return %r : vector<4xi32>"""
+    judgement = edited("(%t: tensor<3xi32>) -> vector<4xi32>", body, old, new)
+    assert judgement.verdict == verdict
+    assert "undefined" not in (judgement.reason or "")
+
+
+@pytest.mark.parametrize(("result", "verdict"), [("%k3", "tested"), ("%k1", "proved")])
+def test_an_unsigned_loop_may_have_a_step_with_the_top_bit(edited, result, verdict):
+    body = """
+        %lower = arith.constant 0 : i8
+        %upper = arith.constant 100 : i8
+        %step = arith.constant 200 : i8
+        %r = scf.for unsigned %i = %lower to %upper step %step iter_args(%a = %k0) -> i32 : i8 {
+          scf.yield %k1 : i32
+        }
+        return %r : i32"""
+    assert edited("() -> i32", body, "return %r", f"return {result}").verdict == verdict
+
+
+def test_an_input_that_is_not_read_cannot_race(edited):
+    body = """
+        linalg.generic {
+          indexing_maps = [affine_map<(i, j) -> (j, i)>, affine_map<(i, j) -> (i, j)>],
+          iterator_types = ["parallel", "parallel"]
+        } ins(%m : memref<2x2xi32>) outs(%m : memref<2x2xi32>) {
+          ^step(%a: i32, %b: i32): linalg.yield %k1 : i32
+        }
+        return"""
+    assert edited("(%m: memref<2x2xi32>)", body, "yield %k1", "yield %k2").verdict == "wrong"
+
+
+def test_extents_may_not_become_poison(edited):
+    body = """
+        %e = tensor.empty(%c2) : tensor<?xi32>
+        %s = arith.select %c, %e, %e : tensor<?xi32>
+        return %e : tensor<?xi32>"""
+    assert edited("(%c: i1) -> tensor<?xi32>", body, "return %e", "return %s").verdict == "tested"
+
+
+def test_nsz_frees_the_side_of_a_branch_cut(edited):
+    body = """
+        %r = complex.angle %z : complex<f32>
+        %zero = arith.constant 0.0 : f32
+        %above = arith.cmpf ogt, %r, %zero : f32
+        return %above : i1"""
+    assert (
+        edited("(%z: complex<f32>) -> i1", body, "%z :", "%z fastmath<nsz> :").verdict == "tested"
+    )
+
+
+ROUND_TRIP = "(%x: index, %y: index, %z: index, %a: index, %b: index) -> index"
+
+
+@pytest.mark.parametrize(("basis", "verdict"), [("%a, %b", "proved"), ("%b, %a", "wrong")])
+def test_linearizing_undoes_delinearizing_by_the_same_basis(compare, basis, verdict):
+    before = f"""
+        %p:3 = affine.delinearize_index %x into (%a, %b) : index, index, index
+        %r = affine.linearize_index [%p#0, %p#1, %p#2] by ({basis}) : index
+        return %r : index"""
+    assert compare(ROUND_TRIP, before, "return %x : index").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("flag", "basis", "part", "verdict"),
+    [
+        ("disjoint", "%a, %b", 1, "proved"),
+        ("disjoint", "%a, %b", 0, "wrong"),
+        ("disjoint", "%b, %a", 1, "wrong"),
+        ("", "%a, %b", 1, "wrong"),
+    ],
+)
+def test_delinearizing_undoes_only_a_disjoint_linearizing(compare, flag, basis, part, verdict):
+    before = f"""
+        %l = affine.linearize_index {flag} [%x, %y, %z] by (%a, %b) : index
+        %p:3 = affine.delinearize_index %l into ({basis}) : index, index, index
+        return %p#{part} : index"""
+    assert compare(ROUND_TRIP, before, "return %y : index").verdict == verdict
