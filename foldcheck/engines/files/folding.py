@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from foldcheck.engines import make_engine
-from foldcheck.engines.files.functions import by_address, targets, wrapped
+from foldcheck.engines.files.functions import by_address, is_public, targets, wrapped
 from foldcheck.engines.files.pieces import Piece, Section
 from foldcheck.engines.files.readers import bytecode_as_text, reader_for
 from foldcheck.engines.files.run_lines import run_pipelines, splits_input
@@ -19,7 +19,7 @@ from foldcheck.engines.pipelines import LOCAL_PASSES, PipelineError, passes_in
 from foldcheck.engines.processes import Stop
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
-from foldcheck.ir import Program, StringAttr
+from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.verdicts import Verdict
 
@@ -170,9 +170,7 @@ def _paired(
 
 def _depends_on_callers(row: Folded, engine: TextEngine) -> bool:
     """A pass may drop a private function, or fit it to its calls. It is then folded as public."""
-    if row.before is None:
-        return False
-    if row.before.function.attributes.get("sym_visibility") in (None, StringAttr("public")):
+    if row.before is None or is_public(row.before):
         return False
     if isinstance(row.after, Failure):
         return row.after.key in engine.MISMATCHES

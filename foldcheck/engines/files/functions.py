@@ -1,11 +1,21 @@
 """Finds a piece's functions among the ops that an engine printed for it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from foldcheck.engines.files.outline import Head
 from foldcheck.engines.files.pieces import Piece
-from foldcheck.ir import Block, Operation, Program, make_function, programs_in, symbol_name
+from foldcheck.ir import (
+    Block,
+    Operation,
+    Program,
+    StringAttr,
+    SymbolAttr,
+    make_function,
+    programs_in,
+    same_structure,
+    symbol_name,
+)
 
 Address = tuple[str | int, ...]
 """The names of the ops around a function, or their places where they have none; then its own."""
@@ -45,6 +55,44 @@ def targets(
         head = heads.get(program.function)
         if head is None or head in wanted:
             yield head or Head(piece.segments[0][0], program.name), address, program
+
+
+def fitted_to_callers(programs: Sequence[Program]) -> set[Program]:
+    """The functions that a pass may have made right only for the calls that they get.
+
+    Those are the private ones that a public one reaches by calls alone, and their private callers.
+    """
+    named: dict[str, list[Program]] = {}
+    for program in programs:
+        if not is_public(program):
+            named.setdefault(program.name, []).append(program)
+
+    def private(user: Program, names: Iterable[str]) -> set[Program]:
+        # A file that is read in pieces has a copy of a callee in each.
+        return {
+            program
+            for name in user.symbols.keys() & names
+            for program in named.get(name, ())
+            if same_structure(program.function, user.symbols[name])
+        }
+
+    hidden = {program for group in named.values() for program in group}
+    users = [program for program in programs if not named.keys().isdisjoint(program.symbols)]
+    reached = {user: private(user, user.symbols) for user in users}
+    taken = {program for user in users for program in private(user, _passed_on(user))}
+    fitted = {program for user in users if is_public(user) for program in reached[user]} - taken
+    return fitted | {user for user in hidden - taken if fitted & reached.get(user, set())}
+
+
+def _passed_on(program: Program) -> Iterator[str]:
+    """The symbols that it names other than in a call. Unknown code may call those."""
+    for op in program.function.walk():
+        if op.name != "func.call":
+            yield from (x.name for x in op.attributes.values() if isinstance(x, SymbolAttr))
+
+
+def is_public(program: Program) -> bool:
+    return program.function.attributes.get("sym_visibility") in (None, StringAttr("public"))
 
 
 def wrapped(operations: Sequence[Operation]) -> Program:
