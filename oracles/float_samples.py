@@ -8,7 +8,7 @@ import numpy as np
 
 from foldcheck.ir import FloatType, Type
 from foldcheck.oracles import samples
-from foldcheck.oracles.interpreter import Column, column
+from foldcheck.oracles.interpreter import Column, cells_per_row, column
 from foldcheck.terms import Term
 from foldcheck.terms.float_edges import edge_floats
 from foldcheck.terms.float_layout import Layout, layout_of
@@ -17,9 +17,7 @@ from foldcheck.terms.term import UNKNOWN
 
 _ROWS = 1024
 _FEWEST_ROWS = 64
-_CELLS = 1 << 20
-_ROW_BY_ROW_COST = 1 << 12
-"""In cells: what numpy has no exact function for is computed one row at a time."""
+_CELLS = 1 << 19
 _STREAMS = 7
 _PRECISIONS = (2, 3, 7, 10, 23, 52)
 
@@ -60,10 +58,7 @@ def _values(type: Type, width: int, stream: int) -> Column:
 
 def sampled(order: Sequence[Term]) -> Callable[[Term], Column]:
     """Proposes every edge, ties in rounding, and floats of like size with full fractions."""
-    slow = sum(
-        [isinstance(t.op, FloatPrimitive) and (t.op.smt is None or t.width > 64) for t in order]
-    )
-    rows = min(_ROWS, max(_FEWEST_ROWS, _CELLS // (len(order) + slow * _ROW_BY_ROW_COST)))
+    rows = min(_ROWS, max(_FEWEST_ROWS, _CELLS // cells_per_row(order)))
     numbers = {term: n for n, term in enumerate(t for t in order if t.op is UNKNOWN)}
     usual = samples.sampled(order)
 

@@ -11,10 +11,16 @@ from foldcheck.terms.term import CONSTANT, UNKNOWN, Symbol, Term
 
 Column = NDArray[Any]
 """A term's value in each row of a batch. A column of one entry holds for all rows."""
+_BY_ROWS_CELLS = 1 << 10
 
 
 def column(values: Sequence[int], width: int) -> Column:
     return np.array(values, dtype=np.uint64 if width <= 64 else object)
+
+
+def cells_per_row(order: Sequence[Term]) -> int:
+    """What one row costs, where a plain numpy operation costs 1."""
+    return sum([_BY_ROWS_CELLS if term.op.is_by_rows else 1 for term in order])
 
 
 def evaluate(order: Sequence[Term], proposed: Callable[[Term], Column]) -> dict[Term, Column]:

@@ -24,8 +24,9 @@ def disjoint(formula: Term, first: Witness, *, finite: bool) -> Witness | None:
     if formula.known is not None:
         return first if formula.known else None
     order = ordered([formula])
+    in_intervals = intervals.Formula(order, finite=finite)
     for given in _candidates(order, first, finite):
-        if intervals.evaluate(order, given, finite=finite) == 1:
+        if in_intervals.value(given) == 1:
             return _witness(order, given)
     return None
 

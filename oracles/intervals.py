@@ -34,27 +34,62 @@ _SMOOTH_BITS = 4
 """A function that turns is followed only over an interval this many bits smaller than 1."""
 
 
-def evaluate(order: Sequence[Term], given: Callable[[Term], int], *, finite: bool) -> Known:
+class Formula:
     """The last term of `order`. With `finite`, nothing is known past an overflow or a NaN."""
-    values: dict[Term, Known] = {}
-    for term in order:
-        op, args = term.op, [values[arg] for arg in term.args]
+
+    def __init__(self, order: Sequence[Term], *, finite: bool) -> None:
+        self.root, self.finite = order[-1], finite
+        self.loose: set[Term] = set()
+        """The terms that rest on a choice or an approximation."""
+        for term in order:
+            is_choice = term.op is UNKNOWN and term.value.role in ("choice", "reading")
+            if is_choice or _is_near(term) or not self.loose.isdisjoint(term.args):
+                self.loose.add(term)
+
+    def value(self, given: Callable[[Term], int]) -> Known:
+        """`given` has the exact value of each term. Operands that decide nothing are left out."""
+        values: dict[Term, Known] = {}
+        stack = [self.root]
+        while stack:
+            term = stack[-1]
+            if term not in self.loose:
+                values[stack.pop()] = given(term)
+            elif (needed := _next_operand(term, values)) is not None:
+                stack.append(needed)
+            else:
+                values[stack.pop()] = self._of(term, [*map(values.get, term.args)], given)
+        return values[self.root]
+
+    def _of(self, term: Term, args: list[Known], given: Callable[[Term], int]) -> Known:
+        op, is_exact = term.op, all([type(arg) is int for arg in args])
         if op is UNKNOWN:
-            is_input = term.value.role not in ("choice", "reading") and _are_exact(args)
-            values[term] = given(term) if is_input else None
-        elif isinstance(op, FloatPrimitive) and op.name == "near" and op.target:
-            values[term] = _widened(op.target, args[0], term.value, args[2:], finite)
-        elif _are_exact(args):
-            values[term] = int(op.compute(term, *args))
-        elif isinstance(op, FloatPrimitive):
-            values[term] = _over_corners(term, op, args)
-        else:
-            values[term] = _with_gaps(term, args, finite)
-    return values[order[-1]]
+            is_input = is_exact and term.value.role not in ("choice", "reading")
+            return given(term) if is_input else None
+        if isinstance(op, FloatPrimitive) and op.target and _is_near(term):
+            return _widened(op.target, args[0], term.value, args[2:], self.finite)
+        if is_exact:
+            return int(op.compute(term, *args))
+        if isinstance(op, FloatPrimitive):
+            return _over_corners(term, op, args)
+        return _with_gaps(term, args, self.finite)
 
 
-def _are_exact(args: Sequence[Known]) -> bool:
-    return all(isinstance(arg, int) for arg in args)
+def _is_near(term: Term) -> bool:
+    return term.op.name == "near"
+
+
+def _next_operand(term: Term, values: dict[Term, Known]) -> Term | None:
+    """One that is not evaluated yet, and that could still change the result."""
+    op, args = term.op, term.args
+    if op.compute is SELECT.compute and type(condition := values.get(args[0])) is int:
+        args = (args[1] if condition else args[2],)
+    decisive = 0 if op is AND else term.mask if op is OR else -1
+    for arg in args:
+        if arg not in values:
+            return arg
+        if values[arg] == decisive:
+            break
+    return None
 
 
 def _hull(layout: Layout, values: Sequence[Known]) -> Known:

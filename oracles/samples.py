@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 
 from foldcheck.ir import INDEX, FloatType, Type
-from foldcheck.oracles.interpreter import Column, column, entry, evaluate
+from foldcheck.oracles.interpreter import Column, cells_per_row, column, entry, evaluate
 from foldcheck.oracles.witness import Witness
 from foldcheck.terms.data import lane_class
 from foldcheck.terms.integers import edge_integers
@@ -16,6 +16,7 @@ from foldcheck.terms.term import CONSTANT, UNKNOWN, Term
 _BAND = 48
 """Rows come in bands, simplest first: tiny, small, edge, borrowed, random and mixed values."""
 _BORROWED = slice(3 * _BAND, 4 * _BAND)
+_SCOUTS = slice(0, 5 * _BAND, _BAND // 4)
 _MIXED_ROWS = 4096
 _STREAMS = 61
 _CELLS_PER_BATCH = 1 << 23
@@ -74,10 +75,19 @@ def sampled(order: Sequence[Term]) -> Callable[[Term], Column]:
     return propose
 
 
+def first_sampled(order: Sequence[Term]) -> Witness | None:
+    """Where rows are dear, a few go ahead: a formula that holds at all mostly holds on many."""
+    propose = sampled(order)
+    if any(term.op.is_by_rows for term in order):
+        if witness := first_true(order, lambda term: propose(term)[_SCOUTS]):
+            return witness
+    return first_true(order, propose)
+
+
 def edge_mixes(order: Sequence[Term]) -> Callable[[Term], Column]:
     """Many more rows, each unknown's drawn apart from the values that `sampled` gives it."""
     propose, random = sampled(order), np.random.default_rng(0)
-    rows = min(_MIXED_ROWS, _CELLS_PER_BATCH // 8 // len(order) + 1)
+    rows = min(_MIXED_ROWS, _CELLS_PER_BATCH // 8 // cells_per_row(order) + 1)
 
     def mix(term: Term) -> Column:
         values = propose(term)

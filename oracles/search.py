@@ -20,15 +20,16 @@ def satisfy(formula: Term, effort: int) -> Witness | NoModel:
     """Every witness has been through the interpreter."""
     if formula.known is not None:
         return Witness() if formula is TRUE else NoModel.IMPOSSIBLE
-    from foldcheck.oracles import samples
+    from foldcheck.oracles import interpreter, samples
 
     order = ordered([formula])
-    cells = len(order) << min(64, sum([term.width for term in order if term.op is UNKNOWN]))
+    bits = sum([term.width for term in order if term.op is UNKNOWN])
+    cells = interpreter.cells_per_row(order) << min(64, bits)
     if cells > _CHEAP_TO_ENUMERATE:
 
         def sample(term: Term) -> Witness | None:
             terms = order if term is formula else ordered([term])
-            return samples.first_true(terms, samples.sampled(terms))
+            return samples.first_sampled(terms)
 
         if witness := sample(formula) or with_sizes_solved(formula, sample):
             return witness

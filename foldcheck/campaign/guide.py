@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,13 +24,17 @@ _EXAMPLES = 6
 _EFFORT_PER_OP = 0.12
 _EFFORT_TO_JUDGE = {Verdict.UNCHANGED: 0.0, Verdict.PROVED: 0.4}
 _EFFORT_TO_SAMPLE = 5.0
+_EFFORT_IN_INTERVALS = 15.0
 _EFFORT_AT_LIMIT = 30.0
+_APPROXIMATE = re.compile("library function|intervals")
 
 
 def effort_of(trial: Trial, ops: int, seconds: float | None) -> float:
     """`seconds` is what the verdict took. A finding has its shrinking still to come."""
     if trial.verdict.is_finding or "limit" in (trial.reason or ""):
         least = _EFFORT_AT_LIMIT
+    elif seconds is None and _APPROXIMATE.search(trial.reason or ""):
+        least = _EFFORT_IN_INTERVALS
     else:
         least = _EFFORT_TO_JUDGE.get(trial.verdict, _EFFORT_TO_SAMPLE) if seconds is None else 0
     return _EFFORT_PER_OP * (1 + ops) + max(least, 1000 * (seconds or 0))

@@ -42,7 +42,7 @@ class Program:
         return Program(self.function.clone(), symbols)
 
     def dismantle(self) -> None:
-        """Ends its use. Ops and results refer to each other, which only the collector would free."""
+        """Ends its use. Ops and results refer to each other, which only the collector frees."""
         for block in self.function.blocks():
             for op in block.operations:
                 op.results.clear()

@@ -44,7 +44,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 15)
 def evaluate(name: str, layout: Layout, widths: tuple[int, ...], *bits: int) -> tuple[int, ...]:
     """The bits of the real part, the imaginary part and the modulus. NaN outside the domain.
 

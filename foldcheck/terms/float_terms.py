@@ -30,6 +30,11 @@ class FloatPrimitive(Primitive):
 
     def between(self, source: Layout | None, target: Layout | None) -> "FloatPrimitive":
         self.source, self.target = source, target
+        self.is_by_rows = any(layout and layout.width > 64 for layout in (source, target))
+        return self
+
+    def by_rows(self) -> "FloatPrimitive":
+        self.is_by_rows = True
         return self
 
     def solved_as(self, as_float: Callable[..., str], target: Layout) -> None:
@@ -74,7 +79,7 @@ def _operation(name: str, layout: Layout) -> Primitive:
     op.rebuild = lambda old, *args: operate(name, layout, *args)
     if name in float_smt.OPERATIONS:
         op.solved_as(partial(float_smt.operate, name, layout), layout)
-    return op
+    return op.by_rows() if layout.width == 64 and (name == "fma" or not op.smt) else op
 
 
 def operate(name: str, layout: Layout, *operands: Term) -> Term:
@@ -308,7 +313,7 @@ def to_integer(layout: Layout, bits: Term, width: int) -> Term:
 @cache
 def _power(layout: Layout, width: int) -> Primitive:
     compute = computing(lambda bits, n: _exact("power", layout, bits, signed(n, width)))
-    return FloatPrimitive("power", compute, None).between(layout, layout)
+    return FloatPrimitive("power", compute, None).between(layout, layout).by_rows()
 
 
 def power(layout: Layout, bits: Term, exponent: Term) -> Term:
@@ -321,7 +326,7 @@ def _complex_part(name: str, layout: Layout, widths: tuple[int, ...], part: int)
     compute = computing(
         lambda *bits: _module("complex").evaluate(name, layout, widths, *bits)[part]
     )
-    return FloatPrimitive(f"complex {name}", compute, None).between(layout, layout)
+    return FloatPrimitive(f"complex {name}", compute, None).between(layout, layout).by_rows()
 
 
 def complex_function(

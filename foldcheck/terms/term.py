@@ -25,6 +25,9 @@ class Primitive:
     primitive as an uninterpreted function. It tries that first for a `hard` one.
     """
 
+    is_by_rows = False
+    """Whether numpy has no exact function for it, so that a column is computed row by row."""
+
     def __init__(
         self,
         name: str,
