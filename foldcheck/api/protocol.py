@@ -80,10 +80,9 @@ def _note_rules(report: Report, checked: set[str]) -> None:
     if not checked:
         report.nothing_checked = "no rule of the protocol can be seen on this engine"
     elif unchecked:
-        report.notes.append(f"Checked {len(checked)} rules: {', '.join(sorted(checked))}.")
+        report.notes += [
+            f"Checked {len(checked)} rules: {', '.join(sorted(checked))}.",
+            f"Could not check {len(unchecked)} rules on this engine: {', '.join(unchecked)}.",
+        ]
     else:
         report.notes.append(f"Checked {len(checked)} rules.")
-    if unchecked:
-        report.notes.append(
-            f"Could not check {len(unchecked)} rules on this engine: {', '.join(unchecked)}."
-        )

@@ -37,9 +37,13 @@ def execute(options: dict[str, Any]) -> int:
     return report.exit_status
 
 
-def _report_text(name: str, report: Report, verbose: bool) -> str:
+def _width() -> int:
     columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else terminal.WIDTH
-    width = max(40, min(columns, _MAX_WIDTH))
+    return max(40, min(columns, _MAX_WIDTH))
+
+
+def _report_text(name: str, report: Report, verbose: bool) -> str:
+    width = _width()
     parts = [terminal.finding_text(finding, width) for finding in report.findings]
     if any(row.engine for row in report.results):
         parts.append(terminal.replays_text(report.results))
@@ -65,11 +69,10 @@ def _listing(name: str, operands: list[str], options: dict[str, Any], as_json: b
 
         entries = [fault._asdict() for fault in faults()]
         table = [[*fault] for fault in faults()]
-    return (
-        json.dumps({"format": FORMAT, name: entries}) + "\n"
-        if as_json
-        else terminal.table_text(table)
-    )
+    if as_json:
+        return json.dumps({"format": FORMAT, name: entries}) + "\n"
+    # A script reads one entry to a line.
+    return terminal.table_text(table, _width() if sys.stdout.isatty() else None)
 
 
 def _write_page(path: Path, report: Report) -> None:

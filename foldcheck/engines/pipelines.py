@@ -125,6 +125,11 @@ def with_canonicalize_options(flags: Sequence[str], options: str) -> tuple[str, 
     return tuple(flag if options in flag else extended(flag) for flag in flags)
 
 
+def has_no_patterns(pipeline: str) -> bool:
+    """MLIR takes any name that no pattern has, and saved findings spell it in either case."""
+    return NO_PATTERNS.lower() in pipeline.lower()
+
+
 def without_patterns(flags: Sequence[str]) -> tuple[str, ...]:
     if "canonicalize" not in passes_in(flags):
         raise FoldcheckError(

@@ -1,5 +1,6 @@
 """Findings and the summary as plain text."""
 
+import textwrap
 from collections import Counter
 from itertools import zip_longest
 
@@ -15,6 +16,7 @@ _MAX_RANKED = 8
 _MAX_REASONS = 3
 _MAX_NAMES = 12
 _GAP = 4
+_LEAST_COLUMN = 20
 _BREAKS = ((" : ", 0), (" -> ", 0), (" to ", 0), (" into ", 0), (", ", 1), (" ", 0))
 
 
@@ -117,8 +119,12 @@ def replays_text(results: list[Result]) -> str:
     return table_text(table)
 
 
-def table_text(table: list[list[str]]) -> str:
+def table_text(table: list[list[str]], width: int | None = None) -> str:
+    """With a `width`, the last column wraps within it."""
     rows = [[printable(cell) for cell in row] for row in table]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    hang = " " * (sum(widths[:-1]) + 2 * len(widths[:-1]))
+    if width and len(hang) + _LEAST_COLUMN <= width:
+        lines = [textwrap.fill(line, width, subsequent_indent=hang) for line in lines]
     return "\n".join([*lines, ""])

@@ -192,6 +192,22 @@ def test_listings(run):
     assert ["and-one", "fuzz"] in [line.split()[:2] for line in run("faults")[1].splitlines()]
 
 
+def test_faults_fit_a_terminal(run, monkeypatch):
+    piped = run("faults")[1]
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "80")
+    shown = run("faults")[1]
+    assert max(map(len, shown.splitlines())) <= 80 and "".join(shown.split()) == "".join(
+        piped.split()
+    )
+
+
+def test_a_finding_of_folds_alone_replays_on_xdsl(run):
+    pytest.importorskip("xdsl")
+    run("check", "case.mlir", FAULTY, "--folds-only", "--out=out")
+    assert run("replay", "out", "--engine=xdsl")[0] == 0
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys, foldcheck.cli; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -10,14 +10,12 @@ from foldcheck.engines.embedded.mutants import MUTANTS
 from foldcheck.engines.embedded.rulebook import Rulebook
 from foldcheck.engines.embedded.rules import NeverSettles, declarations
 from foldcheck.engines.embedded.validity import misfit, out_of_scope
-from foldcheck.engines.pipelines import NO_PATTERNS, passes_in, split_flags
+from foldcheck.engines.pipelines import FOLDS_ONLY, has_no_patterns, passes_in, split_flags
 from foldcheck.errors import FoldcheckError, place_of, suggestion
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.results import ProtocolError
 from foldcheck.protocol.verdicts import Verdict
-
-_FOLDS_ONLY = NO_PATTERNS.lower()
 
 
 class Fault(NamedTuple):
@@ -59,9 +57,9 @@ class EmbeddedEngine(Engine):
                 f"the embedded engine runs only --canonicalize, not {pipeline!r}; "
                 "name an opt binary with --engine"
             )
-        self.folds_only = folds_only or _FOLDS_ONLY in (pipeline or "").lower()
+        self.folds_only = folds_only or has_no_patterns(pipeline or "")
         self.name = f"embedded:{fault}" if fault else "embedded"
-        self.pipeline = f"--canonicalize={_FOLDS_ONLY}" if self.folds_only else "--canonicalize"
+        self.pipeline = FOLDS_ONLY[0].lower() if self.folds_only else "--canonicalize"
         self.folder = MUTANTS[fault].folder() if fault in MUTANTS else Folder()
         self.rulebook = Rulebook(fault, self.folds_only, op_classes)
 

@@ -19,10 +19,15 @@ class GuestEngine(Engine):
         self.name = name or f"{type(folder).__module__}:{type(folder).__qualname__}"
 
     def known_ops(self, names: Sequence[str]) -> set[str]:
-        return set()
+        raise self._refusal()
 
     def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
-        raise FoldcheckError(f"{self.name} folds only scripted ops; run `foldcheck protocol` on it")
+        raise self._refusal()
+
+    def _refusal(self) -> FoldcheckError:
+        return FoldcheckError(
+            f"{self.name} folds only scripted ops; run `foldcheck protocol` on it"
+        )
 
 
 def guest_engine(spec: str) -> Engine:

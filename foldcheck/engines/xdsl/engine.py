@@ -15,8 +15,8 @@ from xdsl.transforms.dead_code_elimination import region_dce
 from xdsl.utils.exceptions import ArgSpecParseError, ParseError
 
 from foldcheck.engines.pipelines import (
-    NO_PATTERNS,
     PipelineError,
+    has_no_patterns,
     pass_specs,
     split_flags,
     without_patterns,
@@ -138,7 +138,7 @@ def _inexact_constant(program: Program) -> Failure | None:
 
 @cache
 def _passes(flags: tuple[str, ...]) -> list[Pass]:
-    return [_fold_only if NO_PATTERNS in spec else _pass(spec) for spec in pass_specs(flags)]
+    return [_fold_only if has_no_patterns(spec) else _pass(spec) for spec in pass_specs(flags)]
 
 
 def _pass(spec: str) -> Pass:

@@ -11,7 +11,11 @@ from foldcheck.engines.embedded.folds.float_constants import (
     reciprocal,
 )
 from foldcheck.engines.embedded.folds.integer_constants import predicate_of
-from foldcheck.engines.embedded.folds.integer_identities import constant_to_the_right, producer
+from foldcheck.engines.embedded.folds.integer_identities import (
+    constant_to_the_right,
+    idempotent,
+    producer,
+)
 from foldcheck.engines.embedded.rewriter import Rewriter
 from foldcheck.engines.embedded.rules import Answer, fold, pattern, planted, trait
 from foldcheck.ir import OpaqueAttr, Operation
@@ -20,6 +24,7 @@ from foldcheck.protocol.constants import Adaptor, Constant, constant_of
 _EXTREMES = ("arith.maximumf", "arith.minimumf", "arith.maxnumf", "arith.minnumf")
 
 trait("arith.addf", "arith.mulf", *_EXTREMES)(constant_to_the_right)
+fold(*_EXTREMES)(idempotent)
 
 
 def _allows(op: Operation, flag: str) -> bool:
@@ -64,11 +69,6 @@ def float_zero_absorbs(
 def float_self_difference(op: Operation, constants: Adaptor, needs_flag: bool = True) -> Answer:
     allowed = _allows(op, "nnan") or not needs_flag
     return 0 if allowed and op.operands[0] is op.operands[1] else None
-
-
-@fold(*_EXTREMES)
-def float_self_extreme(op: Operation, constants: Adaptor) -> Answer:
-    return op.operands[0] if op.operands[0] is op.operands[1] else None
 
 
 @fold("arith.negf")
