@@ -43,6 +43,8 @@ FAMILIES = [
     "scf cf affine func",
     "arith vector tensor memref scf affine",
 ]
+# `arith-expand` takes -0.0 and 0.0 for equal in `maximumf`, and the conversion to LLVM does not.
+WITH_REWRITING = [flag for flag in LOWERING if flag != "--arith-expand"]
 # The other passes run the greedy rewriter, which hangs on some loops of blocks.
 WITHOUT_REWRITING = [
     "--lower-affine",
@@ -85,7 +87,7 @@ def attack(family, programs, seed, judge=judge):
     """
     engine = make_engine("mlir-opt-22")
     grammar, random = grammar_of(family, engine), Random(f"{family}{seed}")
-    lowering = WITHOUT_REWRITING if "cf" in family.split() else LOWERING
+    lowering = WITHOUT_REWRITING if "cf" in family.split() else WITH_REWRITING
     subjects = draw_subjects(grammar, lowering, random, programs)
     pairs = damaged_pairs(subjects, grammar, engine, random)
     accepted = lowerable([after.native for _, after in pairs], lowering)
