@@ -1,6 +1,10 @@
-"""Installs foldcheck outside the checkout in each way that users do, and uses it there."""
+"""Installs foldcheck outside the checkout in each way that users do, and uses it there.
+
+`.ci/installs` runs this on each supported Python.
+"""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,9 +16,9 @@ ROOT = Path(__file__).parents[1]
 SOURCES = ["foldcheck", "oracles", "strategies", "pyproject.toml", "README.md", "LICENSE"]
 
 
-def run(*command, **options):
+def run(*command, status=0, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == status, done.stdout + done.stderr
     return done.stdout
 
 
@@ -41,7 +45,7 @@ def built(checkout, kind, tool):
 
 
 @pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
-def test_an_installed_copy_fuzzes_and_verifies(kind, checkout, tmp_path, tool):
+def test_an_installed_copy_fuzzes_verifies_and_replays(kind, checkout, tmp_path, tool, opt22):
     site, home = tmp_path / "site", tmp_path / "home"
     install = ["install", "--no-deps", "--no-index", "--no-build-isolation", "--target", site]
     run(sys.executable, "-m", "pip", *install, built(checkout, kind, tool))
@@ -52,12 +56,12 @@ def test_an_installed_copy_fuzzes_and_verifies(kind, checkout, tmp_path, tool):
 
     where = "import foldcheck.oracles.solver as s; print(s.__file__)"
     assert run(sys.executable, "-c", where, **there).startswith(str(site))
-    assert "proved" in run(
-        sys.executable, site / "bin/foldcheck", "fuzz", "arith.addi", "--programs=50", **there
-    )
-    assert (
-        "foldcheck" in run(sys.executable, "-m", "pytest", "wide_mul.py", **there).splitlines()[-2]
-    )
+    fuzz = [site / "bin/foldcheck", "fuzz", "arith.andi", "--seed=7", "--programs=500", "--out=out"]
+    assert "proved" in run(*fuzz, "--jobs=2", f"--engine={opt22}", **there)
+    assert "wrong: arith.andi" in run(*fuzz, "--engine=embedded:and-one", status=1, **there)
+    tests = [sys.executable, "-m", "pytest", "wide_mul.py", "out", "--foldcheck-engine=embedded"]
+    summary = run(*tests, **there).splitlines()[-2]
+    assert re.fullmatch(r"foldcheck: ops 1, programs .*, replayed \d+, findings 0", summary)
     assert sorted(path.name for path in site.glob("[!f]*")) == ["bin"]
     for shipped in ("foldcheck/py.typed", "foldcheck/__init__.pyi", "*.dist-info/licenses/LICENSE"):
         assert list(site.glob(shipped))
