@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 from collections.abc import Generator, Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -15,6 +16,7 @@ _FINDING_MARK = b"// foldcheck-format:"
 _HEADER_BYTES = 4096
 _PROPERTY = "foldcheck"
 _VARIABLES = {"engine": "FOLDCHECK_ENGINE", "budget": "FOLDCHECK_BUDGET"}
+_MODULES = pytest.StashKey[dict[ModuleType, None]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -56,6 +58,11 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Fil
     return SavedFinding.from_parent(parent, path=file_path) if is_finding else None
 
 
+def pytest_itemcollected(item: pytest.Item) -> None:
+    if module := getattr(item, "module", None):
+        item.config.stash.setdefault(_MODULES, {})[module] = None
+
+
 class SavedFinding(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         yield Replay.from_parent(self, name="replay")
@@ -70,6 +77,7 @@ class Replay(pytest.Item):
         from foldcheck.report.terminal import finding_text
 
         try:
+            self._adopt_xdsl_dialects()
             report = replay(self.path, dialects=self.config.getini("foldcheck_dialects"))
         except FoldcheckError as error:
             problem = str(error).replace("--engine", "--foldcheck-engine")
@@ -82,6 +90,16 @@ class Replay(pytest.Item):
             reason = str(result.reason).replace("--dialect", "the ini option foldcheck_dialects")
             problem = problem or f"{result.verdict}: {reason}"
         pytest.fail(problem, pytrace=False)
+
+    def _adopt_xdsl_dialects(self) -> None:
+        """An op class of foldcheck's is known once its module is collected. xDSL's are not."""
+        from foldcheck.report import saved
+
+        if saved.load(self.path).engine == "xdsl":
+            from foldcheck.engines.xdsl.dialects import adopt_module
+
+            for module in self.config.stash.get(_MODULES, {}):
+                adopt_module(module)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"saved finding {self.path.name}"

@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import foldcheck
 
 AND = "import foldcheck\ndef test_and(): print('seed', foldcheck.verify('arith.andi').seed)\n"
@@ -49,3 +51,11 @@ def test_a_saved_finding_is_a_test_that_fails_until_the_fault_is_gone():
     fixed = run_pytest("--foldcheck-engine=embedded")
     assert "1 passed" in fixed
     assert "foldcheck: replayed 1, findings 0" in fixed
+
+
+def test_a_saved_finding_knows_the_xdsl_dialect_of_a_test_module():
+    pytest.importorskip("xdsl")
+    example = Path(__file__).parents[2] / "examples" / "xdsl_dialect.py"
+    Path("test_pixel.py").write_text(example.read_text())
+    foldcheck.fuzz("test_pixel.py", engine="xdsl", programs=100, seed=0, jobs=1, out="saved")
+    assert "wrong: pixel.average" in run_pytest("-k", "replay")
