@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import BinaryIO, NoReturn, TypeVar
 
-from foldcheck.engines.processes import MAX_MEMORY_BYTES, Stop, ending
+from foldcheck.engines.processes import MAX_MEMORY_BYTES, Stop, ending, mapped_bytes
 from foldcheck.engines.text_engine import CUT_SHORT
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
@@ -103,6 +103,7 @@ def _confine() -> None:
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with suppress(OSError, ValueError), open("/proc/self/statm") as sizes:
-        limit = int(sizes.read().split()[0]) * resource.getpagesize() + MAX_MEMORY_BYTES
-        resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+    if mapped := mapped_bytes():
+        # A lower hard limit stands.
+        with suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_AS, (mapped + MAX_MEMORY_BYTES,) * 2)
