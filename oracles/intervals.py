@@ -61,7 +61,7 @@ class Formula:
         return values[self.root]
 
     def _of(self, term: Term, args: list[Known], given: Callable[[Term], int]) -> Known:
-        op, is_exact = term.op, all([type(arg) is int for arg in args])
+        op, is_exact = term.op, {int}.issuperset(map(type, args))
         if op is UNKNOWN:
             is_input = is_exact and term.value.role not in ("choice", "reading")
             return given(term) if is_input else None

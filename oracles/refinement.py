@@ -98,12 +98,14 @@ def _judge_at(
             loops=loops,
             max_steps=MAX_STEPS // share,
         )
+        trial = _Attempt(before, after, scenario, options.effort)
         try:
-            judgement = _Attempt(before, after, scenario, options.effort).judge()
+            judgement = trial.judge()
         except Unsupported as missing:
             judgement = Judgement(Verdict.UNSUPPORTED, missing.reason, blocker=missing.op)
         except RecursionError:
             judgement = Judgement(Verdict.UNSUPPORTED, "its meaning nests too deeply")
+        trial.close()
         if judgement.verdict in (Verdict.PROVED, Verdict.WRONG) or not scenario.varies:
             return judgement
         if judgement.verdict is Verdict.TESTED:
@@ -126,9 +128,22 @@ def _is_inherited(poison: Term) -> bool:
 
 class _Attempt:
     def __init__(self, before: Program, after: Program, scenario: Scenario, effort: int) -> None:
-        self.compare = partial(Comparison, before, after, scenario)
+        self.sides = before, after
         self.scenario = scenario
         self.effort = effort
+        self.comparisons: list[Comparison] = []
+
+    def compare(self, *, separate: bool, lenient: bool) -> Comparison:
+        made = Comparison(*self.sides, self.scenario, separate=separate, lenient=lenient)
+        self.comparisons.append(made)
+        return made
+
+    def close(self) -> None:
+        """Lanes and their runs refer to each other, which only the collector would free."""
+        for comparison in self.comparisons:
+            comparison.differences.clear()
+            comparison.before.ctx.data.clear()
+            comparison.after.ctx.data.clear()
 
     def judge(self) -> Judgement:
         # If the input can always copy the output's choices, that is a proof with no quantifier.

@@ -78,10 +78,9 @@ def sampled(order: Sequence[Term]) -> Callable[[Term], Column]:
 def first_sampled(order: Sequence[Term]) -> Witness | None:
     """Where rows are dear, a few go ahead: a formula that holds at all mostly holds on many."""
     propose = sampled(order)
-    if any(term.op.is_by_rows for term in order):
-        if witness := first_true(order, lambda term: propose(term)[_SCOUTS]):
-            return witness
-    return first_true(order, propose)
+    is_dear = any(term.op.is_by_rows for term in order)
+    early = is_dear and first_true(order, lambda term: propose(term)[_SCOUTS])
+    return early or first_true(order, propose)
 
 
 def edge_mixes(order: Sequence[Term]) -> Callable[[Term], Column]:

@@ -1,29 +1,36 @@
 """A ceiling on memory, so that one runaway program costs its verdict and not the machine."""
 
 import resource
+import time
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TypeVar
+
+from foldcheck.engines.processes import mapped_bytes
 
 HEADROOM = 2**30
 
+_READINGS_PER_SECOND = 50
 _T = TypeVar("_T")
 
 
 def within_headroom(work: Callable[[], _T]) -> _T:
-    """Raises `MemoryError` if `work` maps that much more. Only Linux can tell, and enforces it.
+    """Raises `MemoryError` if `work` maps that much more, where the system can tell.
 
     A process that `work` starts inherits the ceiling, so engines are to be run outside it.
     """
-    try:
-        with open("/proc/self/statm", "rb", buffering=0) as sizes:
-            ceiling = int(sizes.read(64).split()[0]) * resource.getpagesize() + HEADROOM
-    except FileNotFoundError:
-        return work()
+    mapped = _mapped_at(int(time.monotonic() * _READINGS_PER_SECOND))
     soft, hard = resource.getrlimit(resource.RLIMIT_AS)
-    if soft != resource.RLIM_INFINITY and soft <= ceiling:
+    if mapped is None or (soft != resource.RLIM_INFINITY and soft <= mapped + HEADROOM):
         return work()
-    resource.setrlimit(resource.RLIMIT_AS, (ceiling, hard))
+    resource.setrlimit(resource.RLIMIT_AS, (mapped + HEADROOM, hard))
     try:
         return work()
     finally:
         resource.setrlimit(resource.RLIMIT_AS, (soft, hard))
+
+
+@lru_cache(maxsize=1)
+def _mapped_at(moment: int) -> int | None:
+    """A reading costs a tenth of a small verdict, so those of one moment share it."""
+    return mapped_bytes()

@@ -6,6 +6,7 @@ import gc
 import math
 import time
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 _FIRST_BATCH = 100
 _LARGEST_BATCH = 3000
+_LARGEST_SWEPT_BATCH = 10_000
 _MAX_SECONDS_PER_TASK = 5
 _PROGRAMS_PER_PARENT = 8
 _MAX_REDRAWS = 8
@@ -87,9 +89,12 @@ class SearchTask(Task):
     def _search(self) -> Harvest:
         bench, harvest, hits = self.setup.bench(), Harvest(), []
         drawn = list(self._draw(bench.engine, harvest))
-        answers = bench.fold([each.program for each in drawn])
+        waiting = deque(zip(bench.fold([each.program for each in drawn]), drawn, strict=True))
+        del drawn
         ended, is_late = time.thread_time(), False
-        for answer, (program, recipe, place) in zip(answers, drawn, strict=True):
+        while waiting:
+            # A pair is cheapest to free right after its verdict, while it is in the cache.
+            answer, (program, recipe, place) = waiting.popleft()
             # Past the last call only the engine's failures count, since they need no judging.
             if is_late and isinstance(answer, Program):
                 continue
@@ -194,7 +199,9 @@ class Search(Plan):
             return None
         if not self._learn():
             return None
-        size = min(_LARGEST_BATCH, _FIRST_BATCH << min(self._tasks // 2, 10))
+        # A sweep has nothing to learn between batches, so it can spare more starts of the engine.
+        largest = _LARGEST_SWEPT_BATCH if self._source.is_sweep else _LARGEST_BATCH
+        size = min(largest, _FIRST_BATCH << min(self._tasks // 2, 10))
         if self._rate and not self._is_counted:
             # Shrinking costs a task about the same for one hit as for ten, so tasks grow longer.
             seconds = min(1.5 + (time.time() - self._start) / 8, _MAX_SECONDS_PER_TASK, left)

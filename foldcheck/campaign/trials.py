@@ -115,8 +115,6 @@ def bench_for(
     )
 
     def judge_within_headroom(before: Program, after: Program) -> Judgement:
-        if before.same_as(after):
-            return Judgement(Verdict.UNCHANGED)
         return within_headroom(lambda: judge(before, after, options))
 
     return Bench(engine, judge_within_headroom if quick else partial(judge, options=options))

@@ -27,6 +27,10 @@ FAILS_VERIFIER = "the output fails the verifier: "
 CUT_SHORT = Failure(Verdict.UNSUPPORTED, "the engine was cut short, since it had hung on others")
 """For generated programs, which are not worth a time limit each."""
 
+_FIRST_PROGRAMS_PER_FAILURE = 1000
+_TELLING_BATCH = 400
+"""Smaller batches are mostly those of shrinking, where failures are the rule."""
+
 _LAYOUT = re.compile(r", (?:strided|affine_map)<(?:->|[^<>])*+>")
 _MISSING = "the function is missing from the output"
 _NEW_SIGNATURE = "the signature changed"
@@ -82,8 +86,8 @@ class TextEngine(Engine):
     MISMATCHES = (_MISSING, _NEW_SIGNATURE)
     """The keys of failures in finding a function there."""
 
-    group_size = 32
-    """How many programs share a module, until one of them fails."""
+    largest_group = 256
+    """How many programs may share a module."""
 
     flags: tuple[str, ...]
     release: Release
@@ -93,6 +97,7 @@ class TextEngine(Engine):
         self.flags = flags
         self.pipeline = shlex.join(flags)
         self.is_plain = PLAIN_PASSES.issuperset(passes_in(flags))
+        self._programs_per_failure = _FIRST_PROGRAMS_PER_FAILURE
 
     @abstractmethod
     def run(self, chunks: Sequence[Chunk[T]], flags: Sequence[str]) -> Answered[T]:
@@ -134,7 +139,9 @@ class TextEngine(Engine):
         """As `fold`, with other flags. With none, the engine only reads and verifies."""
         alone = [[n] for n, program in enumerate(programs) if program.symbols]
         rest = [n for n, program in enumerate(programs) if not program.symbols]
-        groups = [rest[n : n + self.group_size] for n in range(0, len(rest), self.group_size)]
+        # Each module has a cost, and a failure costs two modules for each program of its own.
+        size = min(self.largest_group, math.isqrt(self._programs_per_failure // 2) + 1)
+        groups = [rest[n : n + size] for n in range(0, len(rest), size)]
         chunks = [_Programs(self, {n: programs[n] for n in group}) for group in groups + alone]
         answers: dict[int, Program | Failure] = {}
         for chunk, answer in self.run(chunks, flags):
@@ -143,6 +150,10 @@ class TextEngine(Engine):
                 answers.update(answer)
             elif chunk.functions == 1:
                 answers.update(dict.fromkeys(chunk.programs, answer))
+        if len(programs) >= _TELLING_BATCH:
+            failures = sum([isinstance(answer, Failure) for answer in answers.values()])
+            usual = len(programs) / self._programs_per_failure
+            self._programs_per_failure = min(10**6, int(2 * len(programs) / (failures + usual)))
         return [answers[n] for n in range(len(programs))]
 
     def source(self, program: Program) -> str:

@@ -9,7 +9,8 @@ from foldcheck.limits import MAX_FILE_BYTES
 _COMMENT = re.compile(rf"({STRING})|//[^\n]*")
 _NAME = r"[#!][A-Za-z_][\w$]*+"
 _DEFINITION = re.compile(rf"^[ \t]*({_NAME})[ \t]*=[ \t]*(.*)", re.MULTILINE)
-_MAY_DEFINE = re.compile(rf"{_NAME}[ \t]*=")
+# A search for one plain character is many times as fast as one for either of two.
+_MAY_DEFINE = [re.compile(rf"{sigil}[\w$]++[ \t]*=") for sigil in "#!"]
 _USE = re.compile(rf"{STRING}|({_NAME})(?![.<])")
 _RESOURCE = re.compile(rf'([\w$.]++|{STRING})\s*:\s*"0x[0-9A-Fa-f]{{8}}([0-9A-Fa-f]*)"')
 _RESOURCE_USE = re.compile(rf"dense_resource<([\w$.]+|{STRING})>")
@@ -23,7 +24,7 @@ def expand(text: str) -> str:
         # A blob starts with four bytes of alignment; the rest is laid out as a hex `dense`.
         blobs = {name: f'dense<"0x{data}">' for name, data in _RESOURCE.findall(resources)}
         text = _substitute(_RESOURCE_USE, blobs, text)
-    if not _MAY_DEFINE.search(text):
+    if not any(pattern.search(text) for pattern in _MAY_DEFINE):
         return text
     aliases: dict[str, str] = {}
     size = 0

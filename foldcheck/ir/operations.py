@@ -1,6 +1,7 @@
 """Operations, blocks and values. They keep no use lists or parents: most passes need neither."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from types import MappingProxyType
 from typing import Any
 
@@ -8,6 +9,7 @@ from foldcheck.ir.attributes import Attribute
 from foldcheck.ir.types import Type
 
 NO_ATTRIBUTES: Mapping[str, Attribute] = MappingProxyType({})
+type_of = attrgetter("type")
 
 
 class Value:
@@ -128,36 +130,41 @@ class Operation:
 
 def same_structure(first: Operation, second: Operation) -> bool:
     """Whether the two are the same but for the names of their values and blocks."""
+    firsts, seconds = [first], [second]
+    values: list[Any] = []
+    others: list[Any] = []
     twins: dict[Any, Any] = {}
-    pairs = [(first, second)]
-    for a, b in pairs:
-        if a.name != b.name or len(a.regions) != len(b.regions):
+    for number, a in enumerate(firsts):
+        b = seconds[number]
+        if a.name != b.name or len(a.results) != len(b.results):
             return False
-        for region_a, region_b in zip(a.regions, b.regions, strict=True):
-            if len(region_a) != len(region_b):
-                return False
-            for x, y in zip(region_a, region_b, strict=True):
-                if len(x.operations) != len(y.operations):
-                    return False
-                if not _pair_values(x.arguments, y.arguments, twins):
-                    return False
+        values += a.results
+        others += b.results
+        if (a.regions or b.regions) and _outline(a) != _outline(b):
+            return False
+        for n, region in enumerate(a.regions):
+            for x, y in zip(region, b.regions[n], strict=True):
                 twins[x] = y
-                pairs.extend(zip(x.operations, y.operations, strict=True))
-        if a.attributes != b.attributes or not _pair_values(a.results, b.results, twins):
+                values += x.arguments
+                others += y.arguments
+                firsts += x.operations
+                seconds += y.operations
+        if a.attributes != b.attributes:
             return False
-    for a, b in pairs:
+    twins.update(zip(values, others, strict=True))
+    for a, b in zip(firsts, seconds, strict=True):
         if [*map(twins.get, a.operands, a.operands)] != b.operands:
             return False
         if (a.successors or b.successors) and [*map(twins.get, a.successors)] != [*b.successors]:
             return False
-    return True
+    return [*map(type_of, values)] == [*map(type_of, others)]
 
 
-def _pair_values(first: list[Value], second: list[Value], twins: dict[Any, Any]) -> bool:
-    if len(first) != len(second):
-        return False
-    for number, value in enumerate(first):
-        twin = twins[value] = second[number]
-        if twin.type is not value.type:
-            return False
-    return True
+def _outline(op: Operation) -> list[tuple[int, int, int]]:
+    """The sizes of its blocks. An empty region has an entry too."""
+    sizes = []
+    for region in op.regions:
+        sizes.append((len(region), -1, -1))
+        for block in region:
+            sizes.append((0, len(block.arguments), len(block.operations)))
+    return sizes

@@ -1,7 +1,9 @@
 """The printer of MLIR's generic form."""
 
+from collections.abc import Sequence
+
 from foldcheck.ir.attributes import dictionary_text
-from foldcheck.ir.operations import Block, Operation, Region, Value
+from foldcheck.ir.operations import Block, Operation, Region, Value, type_of
 from foldcheck.ir.syntax import quote
 from foldcheck.ir.types import function_type
 
@@ -9,8 +11,8 @@ from foldcheck.ir.types import function_type
 def print_operation(op: Operation) -> str:
     """`op` and all that it holds, ending in a newline."""
     printer = _Printer()
-    printer.name(op)
-    printer.operation(op, "")
+    printer.name([op])
+    printer.operations([op], "")
     return "".join(printer.parts)
 
 
@@ -22,49 +24,54 @@ class _Quoted(dict[str, str]):
 _QUOTED = _Quoted()
 
 
+class _Names(dict[Value | Block, str]):
+    def __missing__(self, stray: Value | Block) -> str:
+        return "%undefined" if isinstance(stray, Value) else "^undefined"
+
+
 class _Printer:
     def __init__(self) -> None:
         self.parts: list[str] = []
-        self.names: dict[Value | Block, str] = {}
+        self.names = _Names()
         self.arguments = self.results = 0
 
-    def name(self, op: Operation) -> None:
+    def name(self, ops: Sequence[Operation]) -> None:
         """Names everything first, since a use may stand before its definition."""
         names = self.names
-        for value in op.results:
-            names[value] = f"%{self.results}"
-            self.results += 1
-        for region in op.regions:
-            for number, block in enumerate(region):
-                names[block] = f"^bb{number}"
-                for value in block.arguments:
-                    names[value] = f"%arg{self.arguments}"
-                    self.arguments += 1
-                for inner in block.operations:
-                    self.name(inner)
+        for op in ops:
+            for value in op.results:
+                names[value] = f"%{self.results}"
+                self.results += 1
+            for region in op.regions:
+                for number, block in enumerate(region):
+                    names[block] = f"^bb{number}"
+                    for value in block.arguments:
+                        names[value] = f"%arg{self.arguments}"
+                        self.arguments += 1
+                    self.name(block.operations)
 
-    def operation(self, op: Operation, indent: str) -> None:
-        names, attributes = self.names, op.attributes
-        results = f"{', '.join([names[value] for value in op.results])} = " if op.results else ""
-        operands = ", ".join([names.get(value, "%undefined") for value in op.operands])
-        text = f"{indent}{results}{_QUOTED[op.name]}({operands})"
-        if op.successors:
-            text += f"[{', '.join([names.get(block, '^undefined') for block in op.successors])}]"
-        if op.properties:
-            own = {key: value for key, value in attributes.items() if key in op.properties}
-            attributes = {key: value for key, value in attributes.items() if key not in own}
-            text += f" <{dictionary_text(own)}>" if own else ""
-        for number, region in enumerate(op.regions):
-            self.parts.append(f"{text}{', ' if number else ' ('}{{\n")
-            self.region(region, indent)
-            text = f"{indent}}})" if number == len(op.regions) - 1 else f"{indent}}}"
-        if attributes:
-            text += f" {dictionary_text(attributes)}"
-        type = function_type(
-            tuple([value.type for value in op.operands]),
-            tuple([value.type for value in op.results]),
-        )
-        self.parts.append(f"{text} : {type.text}\n")
+    def operations(self, ops: Sequence[Operation], indent: str) -> None:
+        name_of = self.names.__getitem__
+        for op in ops:
+            attributes = op.attributes
+            results = f"{', '.join(map(name_of, op.results))} = " if op.results else ""
+            text = f"{indent}{results}{_QUOTED[op.name]}({', '.join(map(name_of, op.operands))})"
+            if op.successors:
+                text += f"[{', '.join(map(name_of, op.successors))}]"
+            if op.properties:
+                own = {key: value for key, value in attributes.items() if key in op.properties}
+                attributes = {key: value for key, value in attributes.items() if key not in own}
+                text += f" <{dictionary_text(own)}>" if own else ""
+            if op.regions:
+                for number, region in enumerate(op.regions):
+                    self.parts.append(f"{text}{', ' if number else ' ('}{{\n")
+                    self.region(region, indent)
+                    text = f"{indent}}}"
+                text += ")"
+            if attributes:
+                text += f" {dictionary_text(attributes)}"
+            type = function_type((*map(type_of, op.operands),), (*map(type_of, op.results),))
+            self.parts.append(f"{text} : {type.text}\n")
 
     def region(self, region: Region, indent: str) -> None:
         for number, block in enumerate(region):
@@ -73,5 +80,4 @@ class _Printer:
                 self.parts.append(f"{indent}{self.names[block]}({arguments}):\n")
             elif number or not block.operations:
                 self.parts.append(f"{indent}{self.names[block]}:\n")
-            for op in block.operations:
-                self.operation(op, indent + "  ")
+            self.operations(block.operations, indent + "  ")

@@ -7,13 +7,12 @@ read once and then looked up by its text.
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from operator import attrgetter
 
 from foldcheck.errors import ReadError
 from foldcheck.ir.aliases import expand
 from foldcheck.ir.attribute_reader import parse_dictionary
 from foldcheck.ir.attributes import Attribute
-from foldcheck.ir.operations import NO_ATTRIBUTES, Block, Operation, Region, Value
+from foldcheck.ir.operations import NO_ATTRIBUTES, Block, Operation, Region, Value, type_of
 from foldcheck.ir.syntax import STRING, excerpt, group_end, split_list, unquote
 from foldcheck.ir.types import FunctionType, Type, function_type, parse_type
 from foldcheck.limits import MAX_NESTING
@@ -34,7 +33,6 @@ _PLAIN_ARGUMENT = r"%\w++: \w++(?:<[\w?]++>)?+"
 _PLAIN_ARGUMENTS = re.compile(rf"\(({_PLAIN_ARGUMENT}(?:, {_PLAIN_ARGUMENT})*+)\):")
 _BARE_ENDING = ") : () -> ()\n"
 _NOTHING_TO_NOTHING = function_type((), ())
-_type_of = attrgetter("type")
 _TYPE_NAME = re.compile(r"!?[\w$.]*")
 
 
@@ -150,7 +148,7 @@ class _Reader:
                     op.operands += map(values.__getitem__, uses.split(", "))
                 except KeyError:
                     op.operands = self.operands(_use_names(uses), type.inputs)
-                if tuple(map(_type_of, op.operands)) != type.inputs:
+                if tuple(map(type_of, op.operands)) != type.inputs:
                     raise ReadError(f"the operands of {name} do not fit its type {type}")
             if result and len(op.results) == 1 and result not in values and not self.used_early:
                 values[result] = op.results[0]

@@ -1,6 +1,7 @@
 """Bracket-aware scanning of MLIR text, shared by the readers of types, attributes and ops."""
 
 import re
+from functools import lru_cache
 
 from foldcheck.errors import ReadError
 from foldcheck.limits import MAX_NESTING
@@ -81,12 +82,15 @@ def unquote(literal: str) -> str:
 
 def quote(text: str) -> str:
     """`text` as a string literal of printable ASCII."""
+    if text.isascii() and text.isalnum():
+        return f'"{text}"'
     escaped = _NEEDS_ESCAPE.sub(
         lambda m: "".join(f"\\{byte:02X}" for byte in m[0].encode(errors="surrogateescape")), text
     )
     return f'"{escaped}"'
 
 
+@lru_cache(maxsize=1024)
 def bare_or_quoted(name: str) -> str:
     return name if _BARE.fullmatch(name) else quote(name)
 

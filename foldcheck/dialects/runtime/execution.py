@@ -10,7 +10,7 @@ from foldcheck.dialects.runtime.graphs import run_graph
 from foldcheck.dialects.runtime.opaque import stand_in
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Block, Operation, Region, ShapedType, Type
-from foldcheck.terms import FALSE, Datum, Shaped, any_of
+from foldcheck.terms import FALSE, Datum, Int, Shaped, any_of
 
 if TYPE_CHECKING:
     from foldcheck.dialects.runtime.context import Context
@@ -57,7 +57,8 @@ def run_operation(ctx: "Context", op: Operation) -> None:
         results = stand_in(ctx, op, operands, missing)
     else:
         try:
-            results = _apply(ctx, instance, operands)
+            is_shaped = op.results and isinstance(op.results[0].type, ShapedType)
+            results = (_apply_shaped if is_shaped else call)(ctx, instance, operands)
         except Unsupported as missing:
             missing.op = missing.op or op.name
             raise
@@ -69,10 +70,8 @@ def run_operation(ctx: "Context", op: Operation) -> None:
         ctx.data[value] = results[number]
 
 
-def _apply(ctx: "Context", instance: Op, operands: list[Any]) -> Sequence[Datum]:
+def _apply_shaped(ctx: "Context", instance: Op, operands: list[Any]) -> Sequence[Datum]:
     outputs = instance.operation.results
-    if not outputs or not isinstance(outputs[0].type, ShapedType):
-        return call(ctx, instance, operands)
     if not instance.lanewise:
         results = call(ctx, instance, operands)
     else:
@@ -109,6 +108,8 @@ def call(ctx: "Context", instance: Op, operands: Sequence[Any]) -> Sequence[Any]
     meaning: Any = instance.meaning
     given = meaning(ctx, *instance.by_field(operands))
     poison, ctx.result_poison = ctx.result_poison, outer
+    if poison is FALSE and type(given) is Int:
+        return (given,)
     results = given if isinstance(given, _SEQUENCES) else () if given is None else (given,)
     if results and isinstance(results[-1], (int, float)):
         raise TypeError(

@@ -190,7 +190,9 @@ class _Batch(Generic[T]):
         elif attempt.died and not self.marked and (len(chunks) > 1 or attempt.exit.stop):
             self.marked = True
             done = min(len(attempt.outputs), len(chunks) - 1)
-            self.pending.extendleft(reversed(chunks[done:]))
+            # The output mostly ends just before the culprit, which has to be divided in any case.
+            suspects = chunks[done].parts() if chunks[done].is_divisible_at_will else ()
+            self.pending.extendleft(reversed([*(suspects or [chunks[done]]), *chunks[done + 1 :]]))
             yield from self.collect(attempt, done)
         elif not self.runner.has_worked:
             self.runner.require_working()

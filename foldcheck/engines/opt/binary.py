@@ -72,6 +72,10 @@ def find_binary(spec: str) -> Binary:
             advice = "make it executable" if os.sep in spec else f"write it as ./{spec}"
             advice = "name the *-opt binary in it" if os.path.isdir(spec) else advice
             raise FoldcheckError(f"the engine {spec} cannot be run; {advice}")
+        from foldcheck.engines.embedded import faults
+
+        if spec in [fault.name for fault in faults()]:
+            raise FoldcheckError(f"{spec} is a planted fault; write --engine embedded:{spec}")
         hint = suggestion(spec, ["embedded", "xdsl", *_mlir_opts()])
         advice = hint or "; install it, or give the path of an *-opt binary"
         raise FoldcheckError(f"the engine {spec} was not found{advice}")

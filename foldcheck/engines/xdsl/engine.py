@@ -64,7 +64,7 @@ def xdsl_engine(pipeline: str | None = None, folds_only: bool = False) -> "XdslE
 class XdslEngine(TextEngine):
     version = VERSION
     release = Release(NEWEST)
-    group_size = 1
+    largest_group = 1
 
     def __init__(self, flags: tuple[str, ...]) -> None:
         super().__init__("xdsl", flags)
