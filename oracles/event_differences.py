@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from foldcheck.dialects.runtime.events import Event, Events
 from foldcheck.dialects.runtime.free_orders import is_freer
 from foldcheck.oracles import memory_differences
-from foldcheck.terms import FALSE, Lane, Term, all_of, any_of
+from foldcheck.terms import FALSE, TRUE, Lane, Term, all_of, any_of
 from foldcheck.terms.data import ValueOf
 
 if TYPE_CHECKING:
@@ -22,12 +22,14 @@ def compare_events(comparison: "Comparison") -> None:
     for old, new, when in _pairs(comparison, before, after):
         if not (any_order and old.unordered):
             _compare_pair(comparison, old, new, when)
+    # Which trips come before one that ends the run is free too.
+    in_full = comparison.before.ctx.alive | comparison.after.ctx.alive if any_order else TRUE
     for old in unordered if any_order else ():
-        _require_somewhere(comparison, old, after)
+        _require_somewhere(comparison, old, after, in_full)
     if before.count is not after.count:
         fewer, more = after.count.ult(before.count), before.count.ult(after.count)
         comparison.add(
-            any_of([fewer, more & ~before.skipped]),
+            any_of([fewer, more & ~before.skipped]) & in_full,
             lambda value_of: _unmatched(before, after, value_of),
         )
     # It comes last, when every lane that is read has been built.
@@ -69,9 +71,9 @@ def _compare_pair(comparison: "Comparison", old: Event, new: Event, when: Term) 
         memory_differences.compare_visible(comparison, old.memory, new.memory, when, f" at {name}")
 
 
-def _require_somewhere(comparison: "Comparison", old: Event, after: Events) -> None:
+def _require_somewhere(comparison: "Comparison", old: Event, after: Events, when: Term) -> None:
     """An event of a parallel loop may come at any time. Only its scalar operands tell it."""
-    ctx, missing = comparison.before.ctx, [old.guard]
+    ctx, missing = comparison.before.ctx, [old.guard, when]
     ctx.spend(len(after.log) // 8)
     for new in after.log:
         if new.label == old.label:

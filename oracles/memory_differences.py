@@ -207,20 +207,26 @@ def _sharing_differs(a: MemRef, c: MemRef, b: MemRef, d: MemRef) -> Term:
 
 def _types_may_mix(old: Memory, new: Memory) -> bool:
     """Whether it may matter that one buffer is written as one type and used as another."""
-    uses = [(writing, view.scalar, view.buffer) for writing, view in old.accesses]
+    is_reordered = _order(old) != _order(new)
+    return _mixes(old, is_reordered) or (is_reordered and _mixes(new, is_reordered))
+
+
+def _mixes(memory: Memory, in_any_order: bool) -> bool:
+    uses = [(writing, view.scalar, view.buffer) for writing, view in memory.accesses]
     firsts = {use: n for n, use in reversed([*enumerate(uses)])}
     lasts = {use: n for n, use in enumerate(uses)}
-    is_reordered = _order(old) != _order(new)
     return any(
-        is_reordered or (first < last and not writes_too)
+        in_any_order or (first < last and not writes_too)
         for (writing, scalar, buffer), first in firsts.items()
         for (writes_too, other, second), last in lasts.items()
         if writing and scalar is not other and buffer.eq(second) is not FALSE
     )
 
 
-def _order(memory: Memory) -> list[tuple[bool, Type, Term]]:
-    return [(writing, view.scalar, view.base) for writing, view in memory.accesses]
+def _order(memory: Memory) -> list[object]:
+    """The views that are used, then the places that are written, each in order."""
+    uses = [(writing, view.scalar, view.base) for writing, view in memory.accesses]
+    return [*uses, *(write.touch() for write in memory.writes if not isinstance(write, Overwrite))]
 
 
 def _element_name(at: Position, of: str, value_of: ValueOf) -> str:

@@ -164,3 +164,46 @@ def test_delinearizing_undoes_only_a_disjoint_linearizing(compare, flag, basis, 
         %p:3 = affine.delinearize_index %l into ({basis}) : index, index, index
         return %p#{part} : index"""
     assert compare(ROUND_TRIP, before, "return %y : index").verdict == verdict
+
+
+def test_a_false_outer_bound_excuses_only_a_disjoint_linearizing(edited):
+    body = "%r = affine.linearize_index [%c3, %y] by (2, 4) : index\nreturn %r : index"
+    assert edited("(%y: index) -> index", body, "return %r", "return %y").verdict == "tested"
+
+
+def test_a_buffer_that_leaves_its_trip_may_not_move_to_the_stack(edited):
+    body = """
+        %r = scf.for %i = %c0 to %c2 step %c1 iter_args(%p = %m) -> memref<i32> {
+          %a = memref.alloc() : memref<i32>
+          memref.store %k1, %a[] : memref<i32>
+          scf.yield %a : memref<i32>
+        }
+        %x = memref.load %r[] : memref<i32>
+        return %x : i32"""
+    assert edited("(%m: memref<i32>) -> i32", body, "alloc()", "alloca()").verdict == "tested"
+
+
+def store(value, place):
+    return f"memref.store {value}, %f[%c{place}] : memref<4xf32>\n"
+
+
+LOAD = "%x = memref.load %m[] : memref<i32>\n"
+STORE = "memref.store %k1, %m[] : memref<i32>\n"
+SAVE = "%old = memref.load %f[%c0] : memref<4xf32>\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            LOAD + store("%z", 0) + STORE + store("%z", 1),
+            LOAD + store("%z", 1) + STORE + store("%z", 0),
+        ),
+        (LOAD, SAVE + store("%z", 0) + LOAD + store("%old", 0)),
+    ],
+    ids=["writes change places", "only the output writes"],
+)
+def test_memrefs_of_two_types_may_overlap(compare, before, after):
+    signature = "(%m: memref<i32>, %f: memref<4xf32>, %z: f32) -> i32"
+    sides = [f"{CONSTANTS}{side}return %x : i32" for side in (before, after)]
+    assert compare(signature, *sides).verdict == "tested"

@@ -94,3 +94,14 @@ def test_a_possible_new_race_is_not_proved(compare, name):
 @pytest.mark.parametrize("name", KEPT)
 def test_a_rewrite_with_no_new_race_is_proved(compare, name):
     assert compare(SIGNATURE, *(f"{START}{side}return" for side in KEPT[name])).verdict == "proved"
+
+
+def test_any_trip_may_be_the_first_to_fail_an_assertion(compare):
+    check = '%ok = arith.cmpi eq, %i, %c0 : index\ncf.assert %ok, "first row"\n'
+    use = '"a.use"(%i, %j) : (index, index) -> ()\n'
+    by_rows, by_columns, unchecked = (
+        f"{START}scf.forall ({counters}) in (2, 2) {{ {body} }}\nreturn"
+        for counters, body in (("%i, %j", use + check), ("%j, %i", use + check), ("%i, %j", use))
+    )
+    assert compare(SIGNATURE, by_rows, by_columns).verdict == "tested"
+    assert compare(SIGNATURE, by_rows, unchecked).verdict == "wrong"

@@ -159,7 +159,7 @@ class Linearize(Op, name="affine.linearize_index"):
         if len(basis) == len(indices):
             broken = _breaks_bound(indices[0], basis[0])
             # Without `disjoint` MLIR makes no use of the bound, and adds one that may be false.
-            ctx.require(~broken if self.disjoint else ~broken | ctx.contested("C15-bound"))
+            ctx.require(~broken if self.disjoint else ~broken | ctx.unsettled("C15-bound"))
         total, stride = Int.of(0, indices[0].width), Int.of(1, indices[0].width)
         for index, size in reversed(inner):
             total = steps.add(total, steps.multiply(index, stride))

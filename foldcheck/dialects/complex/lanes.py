@@ -12,6 +12,7 @@ from foldcheck.terms.floats import Float
 
 TOLERANCE = 8
 """In ulps of the result's modulus."""
+_MAX_EXPONENT = 4
 
 
 def add(ctx: Context, a: Complex, b: Complex, flags: Flags = NO_FLAGS) -> Complex:
@@ -44,6 +45,11 @@ def _is_moderate(x: Float) -> Term:
     )
     large_enough, too_large = (float_terms.exceeds(layout, x.value, n - 1) for n in (least, limit))
     return x.is_zero | (large_enough & ~too_large & x.is_finite)
+
+
+def _is_small(exponent: Term) -> Term:
+    """The error of a power grows with its exponent, however it is computed."""
+    return (exponent.sext(exponent.width + 8) + _MAX_EXPONENT).ule(2 * _MAX_EXPONENT)
 
 
 def _spreads_nan(name: str, parts: Sequence[Float]) -> Term:
@@ -81,6 +87,7 @@ def call(
             ulps = freedom.tolerance(layout, TOLERANCE, flags)
             close = freedom.near(layout, value, ulps, [modulus.value])
             judged = all_of([_is_moderate(x) for x in (*parts, modulus)])
+            judged &= all_of([_is_small(n.bits) for n in integers])
             value = judged.select(close, freedom.unconstrained(layout))
             value = _spreads_nan(name, parts).select(exact.value, value)
         poison = any_of([exact.poison, *[n.poison for n in integers]])

@@ -8,8 +8,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from foldcheck.dialects.runtime.memory_writes import Fill, Place, Store, Touch
-from foldcheck.dialects.runtime.values import anywhere, fingerprint
+from foldcheck.dialects.runtime.memory_writes import Fill, Store, Touch
+from foldcheck.dialects.runtime.values import fingerprint
 from foldcheck.terms import Datum, Term
 from foldcheck.terms.term import UNKNOWN, ordered
 
@@ -48,7 +48,7 @@ class FreeOrder:
         memory, ctx.memory.readers = ctx.memory, old.readers
         trip.own_buffers.update(made.buffer for made in memory.allocations[len(old.allocations) :])
         changes = [
-            *(_written(w) for w in memory.writes[len(old.writes) :] if isinstance(w, Store | Fill)),
+            *(w.touch() for w in memory.writes[len(old.writes) :] if isinstance(w, Store | Fill)),
             *(Touch("free", None, *release) for release in memory.releases[len(old.releases) :]),
         ]
         trip.effects.update(x for x in changes if x.buffer not in trip.own_buffers)
@@ -70,13 +70,6 @@ class FreeOrder:
             is_single = first.known is not None and all(n is first for n, _ in trips)
             if not is_single and any(trip.effects for _, trip in trips):
                 yield frozenset((n, touch) for n, trip in trips for touch in trip.touches())
-
-
-def _written(write: Store | Fill) -> Touch:
-    if isinstance(write, Store):
-        return write.place.touch("write", write.guard)
-    at = anywhere(write.view.shape)
-    return Place.of(write.view, at).touch(write.view.shape, write.guard & write.active(at))
 
 
 def is_freer(after: Sequence[FreeOrder], before: Sequence[FreeOrder]) -> bool:

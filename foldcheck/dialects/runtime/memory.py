@@ -189,8 +189,9 @@ class Memory:
             self.constants += ((view.scalars(), fixed),)
         return view
 
-    def is_on_stack(self, buffer: Term) -> Term:
-        return any_of([buffer.eq(made.buffer) for made in self.allocations if made.on_stack])
+    def is_on_stack(self, buffer: Term, first: int = 0) -> Term:
+        """Among the allocations from number `first` on."""
+        return any_of([buffer.eq(x.buffer) for x in self.allocations[first:] if x.on_stack])
 
     def release(self, ctx: "Context", memref: MemRef) -> None:
         """Frees the buffer."""

@@ -55,6 +55,9 @@ class Store(NamedTuple):
     place: Place
     lane: Lane
 
+    def touch(self) -> Touch:
+        return self.place.touch("write", self.guard)
+
     def find(self, ctx: "Context", place: Place) -> Found:
         own = self.place
         if own.scalar is not place.scalar:
@@ -70,6 +73,10 @@ class Fill(NamedTuple):
     view: MemRef
     lanes: Shaped
     active: Callable[[Position], Term]
+
+    def touch(self) -> Touch:
+        at = values.anywhere(self.view.shape)
+        return Place.of(self.view, at).touch(self.view.shape, self.guard & self.active(at))
 
     def find(self, ctx: "Context", place: Place) -> Found:
         own = self.view

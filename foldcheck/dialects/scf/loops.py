@@ -19,6 +19,7 @@ from foldcheck.dialects import (
 from foldcheck.dialects.runtime.events import effects
 from foldcheck.dialects.runtime.loop_ranges import Loop, Range
 from foldcheck.dialects.runtime.loops import repeat
+from foldcheck.dialects.runtime.memory import MemRef
 from foldcheck.dialects.runtime.unrolling import (
     Unrolling,
     branch_on_poison,
@@ -37,14 +38,21 @@ _ONLY_COMPUTE = ("arith", "index", "math", "tensor")
 
 def run_counted(ctx: Context, op: Operation, bounds: Range, initial: Sequence[Any]) -> list[Any]:
     """Runs an op whose region takes a counter and the carried values, and yields the next ones."""
-    loop = Loop(
-        op,
-        bounds,
-        drawing.types_of(op.results),
-        lambda ctx, counter, state: ctx.run(op.regions[0], [Int(counter), *state]),
-        lambda: _needed_places(ctx, op),
-    )
+
+    def trip(ctx: Context, counter: Term, state: list[Any]) -> list[Any]:
+        first = len(ctx.memory.allocations)
+        return [_outliving(ctx, x, first) for x in ctx.run(op.regions[0], [Int(counter), *state])]
+
+    loop = Loop(op, bounds, drawing.types_of(op.results), trip, lambda: _needed_places(ctx, op))
     return repeat(ctx, loop, initial)
+
+
+def _outliving(ctx: Context, datum: Datum, first: int) -> Datum:
+    """What a trip puts on the stack ends with it, says `alloca`. MLIR's lowering keeps it."""
+    if not isinstance(datum, MemRef):
+        return datum
+    ends = ctx.memory.is_on_stack(datum.buffer, first)
+    return datum if ends is FALSE else datum.poison_if(ends & ~ctx.unsettled("a trip's stack"))
 
 
 def _needed_places(ctx: Context, op: Operation) -> set[int]:
