@@ -51,7 +51,7 @@ def near_misses(program: Program, draw: Draw, grammar: Grammar) -> Program:
     """`program` with one to three changes. Raises `Discard` if none could be made."""
     mutant = program.clone()
     ops = list(mutant.function.walk())
-    implied = [op for op in ops if getattr(registry.lookup(op.name), "body_is_implied", False)]
+    implied = [op for op in ops if registry.has_implied_body(op)]
     fixed = {inner for op in implied for inner in op.walk()}
     free = [op for op in ops if op not in fixed]
     changes = draw.pick((1, 1, 2, 3))

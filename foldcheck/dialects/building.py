@@ -37,6 +37,9 @@ class Draw(ABC):
             raise Discard
         return options[self.below(len(options))]
 
+    def divisor(self, number: int) -> int:
+        return self.pick([n for n in range(1, number + 1) if number % n == 0])
+
     def chance(self, probability: float) -> bool:
         """Shrinks to `False`."""
         return self.below(_PERCENT) >= _PERCENT * (1 - probability)

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from foldcheck.dialects.building import Builder, Discard
+from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.ir import (
     I1,
     INDEX,
@@ -16,6 +17,9 @@ from foldcheck.ir import (
     tensor_type,
     vector_type,
 )
+
+LANEWISE = ("scalar", "vector", "tensor")
+_CONTAINERS = (*LANEWISE, "memref")
 
 Bindings = dict["Constraint", Type]
 """The type that each `same_type` of one op stands for."""
@@ -58,6 +62,10 @@ class Types(Constraint):
         max_rank: int | None = None,
         static: bool = False,
     ) -> None:
+        for name in containers:
+            if name not in _CONTAINERS:
+                hint = suggestion(name, _CONTAINERS)
+                raise FoldcheckError(f"{name!r} is none of {', '.join(_CONTAINERS)}{hint}")
         self.element = element
         self.containers = containers or ("scalar",)
         self.min_rank = min_rank
@@ -143,7 +151,13 @@ class _Recast(Constraint):
 
 
 def as_constraint(wanted: Constraint | Type) -> Constraint:
-    return OneOf(wanted) if isinstance(wanted, Type) else wanted
+    if isinstance(wanted, Type):
+        return OneOf(wanted)
+    if not isinstance(wanted, Constraint):
+        raise FoldcheckError(
+            f"{wanted!r} is no type or set of types; give one such as IntLike, or foldcheck.ir.I32"
+        )
+    return wanted
 
 
 def same_type(within: Constraint) -> Constraint:
@@ -184,7 +198,6 @@ def width_of(type: Type) -> int:
     return type.width if isinstance(type, IntegerType | FloatType) else 0
 
 
-LANEWISE = ("scalar", "vector", "tensor")
 IntLike = Types(is_integer, *LANEWISE)
 FixedIntLike = Types(is_fixed_integer, *LANEWISE)
 FloatLike = Types(is_float, *LANEWISE)

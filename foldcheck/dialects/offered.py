@@ -18,10 +18,6 @@ def _offers() -> "dict[str, EntryPoint]":
     return {point.name: point for point in entry_points(group=GROUP)}
 
 
-def offered_names() -> list[str]:
-    return sorted(_offers())
-
-
 def load_offered(dialect: str) -> None:
     """Imports the module that declares `dialect`, if a package offers one."""
     point = _offers().get(dialect)

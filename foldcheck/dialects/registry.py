@@ -16,9 +16,12 @@ _built_in: dict[str, "type[Op]"] = {}
 _declared_by_users: dict[str, "type[Op]"] = {}
 
 
+def is_built_in(op: "type[Op]") -> bool:
+    return op.__module__.startswith("foldcheck.dialects.")
+
+
 def register(op: "type[Op]") -> None:
-    is_built_in = op.__module__.startswith("foldcheck.dialects.")
-    (_built_in if is_built_in else _declared_by_users)[op.name] = op
+    (_built_in if is_built_in(op) else _declared_by_users)[op.name] = op
 
 
 @cache

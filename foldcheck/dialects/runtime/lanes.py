@@ -8,7 +8,7 @@ from foldcheck.ir import ShapedType
 from foldcheck.terms import FALSE, Lane, Shaped, Symbol, Term, unknown
 from foldcheck.terms import Position as Position
 from foldcheck.terms.comparisons import clamped
-from foldcheck.terms.shaped import few_positions, inside, position, same
+from foldcheck.terms.shaped import few_positions, flatten, inside, position, same, unflatten
 
 if TYPE_CHECKING:
     from foldcheck.dialects.runtime.context import Context
@@ -39,6 +39,11 @@ def common_shape(
         ctx.require(same(operand.shape, shape))
     poison, ctx.result_poison = ctx.result_poison, outer
     return shape, poison
+
+
+def reshaped(source: Shaped, shape: Position) -> Shaped:
+    """The same lanes in the same row-major order."""
+    return Shaped(shape, lambda at: source.at(unflatten(flatten(at, shape), source.shape)))
 
 
 def some_position(shape: Position, name: Any, role: str) -> Position:

@@ -128,7 +128,7 @@ def drawn_expansion(drawing: Drawing, source: Value, name: str) -> Regrouping:
     for _ in range(added if old else 0):
         row = draw.pick(factors)
         place = draw.below(len(row))
-        first = draw.pick([n for n in range(1, row[place] + 1) if row[place] % n == 0] or [1])
+        first = draw.divisor(row[place] or 1)
         row[place : place + 1] = first, row[place] // first
     shape: list[int | None] = []
     groups = []
@@ -151,6 +151,6 @@ def drawn_factors(drawing: Drawing, old: Extents) -> Extents:
     """Other extents with the same product."""
     left, shape = math.prod(old), []
     for _ in range(drawing.draw.pick((1, 0, 1, 2, len(old) - 1))):
-        shape.append(drawing.draw.pick([n for n in range(1, left + 1) if left % n == 0]))
+        shape.append(drawing.draw.divisor(left))
         left //= shape[-1]
     return (*shape, left)

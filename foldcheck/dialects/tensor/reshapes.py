@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from foldcheck.dialects import Builder, Context, operand, operands, result
+from foldcheck.dialects.runtime.lanes import reshaped
 from foldcheck.dialects.tensor.drawing import Drawing, Extents
 from foldcheck.dialects.tensor.extents import as_tensor, stated_shape
 from foldcheck.dialects.tensor.regrouping import (
@@ -83,7 +84,7 @@ class Reshape(ReshapeOp, name="tensor.reshape"):
         shape, type = self.listed_shape(ctx, listed, source.shape), self.out.type
         if isinstance(type, ShapedType):
             shape = stated_shape(ctx, shape, type)
-        return Shaped(shape, lambda at: source.at(unflatten(flatten(at, shape), source.shape)))
+        return reshaped(source, shape)
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:

@@ -10,6 +10,8 @@ from foldcheck.ir import Value
 
 Vector = Vectors()
 RankedVector = Vectors(min_rank=1)
+FlatVector = Vectors(max_rank=1)
+Row = Vectors(min_rank=1, max_rank=1)
 FixedVector = Vectors(static=True)
 Scalar = Types(is_element)
 ScalarOrVector = Types(is_element, "scalar", "vector")

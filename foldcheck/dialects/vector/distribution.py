@@ -40,7 +40,7 @@ class Distribution(VectorOp):
     @classmethod
     def draw_block(cls, builder: Builder, whole: Value) -> tuple[Type, list[Value]]:
         extents = extents_of(whole)
-        sizes = [builder.draw.pick([k for k in range(1, n + 1) if n % k == 0]) for n in extents]
+        sizes = [builder.draw.divisor(n) for n in extents]
         if sizes == extents:
             raise Discard
         counts = [n // size for size, n in zip(sizes, extents, strict=True) if size != n]

@@ -135,6 +135,6 @@ def draw_factors(builder: Builder, count: int) -> Dims:
     """Fixed dimensions with `count` lanes in all."""
     extents = []
     for _ in range(builder.draw.pick((0, 0, 1, 1, 1, 2, 2))):
-        extents.append(builder.draw.pick([n for n in range(1, count + 1) if count % n == 0]))
+        extents.append(builder.draw.divisor(count))
         count //= extents[-1]
     return tuple(map(Dim, [*extents, count]))

@@ -18,9 +18,8 @@ from foldcheck.dialects import (
     result,
     same_type,
 )
-from foldcheck.dialects.vector.base import ScalarOrVector, Vector, VectorOp
+from foldcheck.dialects.vector.base import FlatVector, ScalarOrVector, Vector, VectorOp
 from foldcheck.dialects.vector.drawing import (
-    Vectors,
     draw_dims,
     earlier,
     index_below,
@@ -57,7 +56,6 @@ from foldcheck.terms.comparisons import clamped
 from foldcheck.terms.shaped import index, inside, same
 
 POISON_POSITION = -1
-_Flat = Vectors(max_rank=1)
 
 
 class Positioned(VectorOp):
@@ -264,7 +262,7 @@ class ByOperand(Positioned):
     """The position is one integer of any width, and a vector of rank 0 has none."""
 
     on_constants = 0.5
-    T = same_type(_Flat)
+    T = same_type(FlatVector)
 
     @classmethod
     def draw_position(cls, builder: Builder, vector: Value) -> Value | None:
@@ -288,7 +286,7 @@ class ExtractElement(ByOperand, name="vector.extractelement"):
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
-        source = cls.draw_source(builder, _Flat)
+        source = cls.draw_source(builder, FlatVector)
         position = cls.draw_position(builder, source)
         return cls.emit(builder, [source, position], [source.type.element])
 
@@ -306,6 +304,6 @@ class InsertElement(ByOperand, name="vector.insertelement"):
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
-        dest = cls.draw_source(builder, _Flat)
+        dest = cls.draw_source(builder, FlatVector)
         part = produced(builder, dest.type.element, dest)
         return cls.emit(builder, [part, dest, cls.draw_position(builder, dest)], [dest.type])

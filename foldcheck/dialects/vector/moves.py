@@ -14,6 +14,7 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.dialects.constraints import width_of
+from foldcheck.dialects.runtime.lanes import reshaped
 from foldcheck.dialects.vector.base import ScalarOrVector, Vector, VectorOp
 from foldcheck.dialects.vector.drawing import (
     Vectors,
@@ -39,7 +40,7 @@ from foldcheck.dialects.vector.shapes import (
 from foldcheck.ir import IntArrayAttr, Operation, Type, Value, VectorType
 from foldcheck.terms import Datum, Int, Lane, Position, Shaped, any_of
 from foldcheck.terms.data import lane_class
-from foldcheck.terms.shaped import flatten, index, pick, position, unflatten
+from foldcheck.terms.shaped import index, pick, position
 
 _MAX_RANK = 4
 _MAX_PIECES = 16
@@ -184,7 +185,7 @@ class ShapeCast(Move, name="vector.shape_cast"):
 
     def meaning(self, ctx: Context, source: Shaped) -> Shaped:
         shape = position(run_shape(ctx, self.out))
-        return Shaped(shape, lambda at: source.at(unflatten(flatten(at, shape), source.shape)))
+        return reshaped(source, shape)
 
     @classmethod
     def _reshaped(cls, builder: Builder, type: Type) -> VectorType:
@@ -223,7 +224,7 @@ def _split(builder: Builder, dims: Dims) -> list[Dim]:
         return [UNIT] * builder.draw.integer(1, 2)
     axis = builder.draw.below(len(dims))
     extent, scalable = dims[axis]
-    outer = builder.draw.pick([n for n in range(1, extent + 1) if extent % n == 0])
+    outer = builder.draw.divisor(extent)
     return [*dims[:axis], Dim(outer), Dim(extent // outer, scalable), *dims[axis + 1 :]]
 
 

@@ -19,7 +19,7 @@ from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.arith.float_freedom import NO_FLAGS
 from foldcheck.dialects.constraints import is_float, is_integer, width_of
 from foldcheck.dialects.runtime.lanes import tabulate
-from foldcheck.dialects.vector.base import RankedVector, ScalarOrVector, VectorOp
+from foldcheck.dialects.vector.base import RankedVector, Row, ScalarOrVector, VectorOp
 from foldcheck.dialects.vector.combining import (
     Kinds,
     combined,
@@ -53,7 +53,6 @@ from foldcheck.terms import Datum, Lane, Position, Shaped
 from foldcheck.terms.floats import Float
 from foldcheck.terms.shaped import position, positions
 
-_Row = Vectors(min_rank=1, max_rank=1)
 _Factor = Vectors(lambda type: is_integer(type) or is_float(type), min_rank=1, max_rank=3)
 _Floats = Vectors(is_float)
 _MAX_PRODUCTS = 48
@@ -87,7 +86,7 @@ class OuterProduct(Product, name="vector.outerproduct"):
     weight = 1
     scalable_since = 19
     T = same_type(RankedVector)
-    lhs, rhs, acc = operand(_Row), operand(ScalarOrVector), optional_operand(T)
+    lhs, rhs, acc = operand(Row), operand(ScalarOrVector), optional_operand(T)
     out = result(T)
 
     def is_valid(self) -> bool:
@@ -110,7 +109,7 @@ class OuterProduct(Product, name="vector.outerproduct"):
 
     @classmethod
     def draft(cls, builder: Builder, masked: bool) -> Draft:
-        lhs = cls.draw_source(builder, _Row)
+        lhs = cls.draw_source(builder, Row)
         (dim,), element = dims_of(lhs), lhs.type.element
         other = [Dim(builder.extent(), dim.scalable)] if builder.draw.chance(0.7) else []
         rhs = produced(builder, vector_or_scalar(other, element), lhs)

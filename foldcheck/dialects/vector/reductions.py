@@ -15,7 +15,13 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.runtime.lanes import tabulate, tabulate_many
-from foldcheck.dialects.vector.base import RankedVector, ScalarOrVector, Vector, VectorOp
+from foldcheck.dialects.vector.base import (
+    FlatVector,
+    RankedVector,
+    ScalarOrVector,
+    Vector,
+    VectorOp,
+)
 from foldcheck.dialects.vector.combining import (
     Kinds,
     combined,
@@ -24,7 +30,7 @@ from foldcheck.dialects.vector.combining import (
     reduced,
     suits,
 )
-from foldcheck.dialects.vector.drawing import Vectors, produced
+from foldcheck.dialects.vector.drawing import produced
 from foldcheck.dialects.vector.masking import Draft, Maskable, is_on
 from foldcheck.dialects.vector.shapes import (
     UNIT,
@@ -38,8 +44,6 @@ from foldcheck.ir import I1, IntArrayAttr, Operation, integer_attr
 from foldcheck.terms import Datum, Lane, Position, Shaped
 from foldcheck.terms.shaped import index, pick, positions
 
-_Flat = Vectors(max_rank=1)
-
 
 class Reducing(Maskable):
     fed_by = "broadcast transpose"
@@ -49,7 +53,7 @@ class Reducing(Maskable):
 class Reduction(Reducing, name="vector.reduction"):
     weight = 3
     rank_zero_since = 16
-    T = same_type(_Flat)
+    T = same_type(FlatVector)
     source, acc = operand(T), optional_operand(element_of(T))
     out = result(element_of(T))
     flags = floats.fastmath()
@@ -66,7 +70,7 @@ class Reduction(Reducing, name="vector.reduction"):
 
     @classmethod
     def draft(cls, builder: Builder, masked: bool) -> Draft:
-        source = cls.draw_source(builder, _Flat)
+        source = cls.draw_source(builder, FlatVector)
         element = source.type.element
         acc = produced(builder, element) if builder.draw.chance(0.5) else None
         return Draft([source, acc], [element], draw_kind(builder, element), dims_of(source))

@@ -12,14 +12,12 @@ from foldcheck.dialects import (
     result,
     same_type,
 )
-from foldcheck.dialects.vector.base import RankedVector, VectorOp
+from foldcheck.dialects.vector.base import RankedVector, Row, VectorOp
 from foldcheck.dialects.vector.drawing import Vectors, earlier, leaf, produced
 from foldcheck.dialects.vector.shapes import Dim, dims_of, either, is_element, run_shape, vector_of
 from foldcheck.ir import Attribute, Operation, Value, integer_attr, integer_list, integers_of
 from foldcheck.terms import Lane, Position, Shaped, Term
 from foldcheck.terms.shaped import index, inside
-
-_Row = Vectors(min_rank=1, max_rank=1)
 
 
 def shifted(source: Shaped, offsets: Sequence[int | Term], shape: Sequence[int]) -> Shaped:
@@ -207,7 +205,7 @@ class ScalableSlice(VectorOp):
     @classmethod
     def draw_part(cls, builder: Builder) -> tuple[Value, Dim, dict[str, Attribute]]:
         """The whole, the dimension of a part, and its position."""
-        old = builder.existing(lambda v: _Row.accepts(v.type) and dims_of(v)[0].scalable)
+        old = builder.existing(lambda v: Row.accepts(v.type) and dims_of(v)[0].scalable)
         dims = [Dim(builder.extent(), scalable=True)]
         whole = old or produced(builder, vector_of(dims, builder.element(is_element)))
         extent = dims_of(whole)[0].extent
@@ -218,7 +216,7 @@ class ScalableSlice(VectorOp):
 
 class ScalableExtract(ScalableSlice, name="vector.scalable.extract"):
     weight = 1
-    source, out = operand(_Row), result(_Row)
+    source, out = operand(Row), result(Row)
 
     def meaning(self, ctx: Context, source: Shaped) -> Shaped:
         return shifted(source, [self.located(ctx, self.out, source)], run_shape(ctx, self.out))
@@ -231,8 +229,8 @@ class ScalableExtract(ScalableSlice, name="vector.scalable.extract"):
 
 class ScalableInsert(ScalableSlice, name="vector.scalable.insert"):
     weight = 1
-    T = same_type(_Row)
-    part, dest = operand(_Row), operand(T)
+    T = same_type(Row)
+    part, dest = operand(Row), operand(T)
     out = result(T)
 
     def meaning(self, ctx: Context, part: Shaped, dest: Shaped) -> Shaped:
