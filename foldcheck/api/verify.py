@@ -23,7 +23,7 @@ from foldcheck.campaign.verify import OpSearch
 from foldcheck.dialects import Op, registry
 from foldcheck.engines import make_engine
 from foldcheck.engines.embedded import EmbeddedEngine
-from foldcheck.engines.embedded.op_classes import fold_of, is_users, patterns_of
+from foldcheck.engines.embedded.op_classes import fold_of, patterns_of
 from foldcheck.engines.user_modules import is_loading, load_module
 from foldcheck.errors import FoldcheckError
 from foldcheck.protocol.engine import Engine
@@ -183,13 +183,17 @@ def _op_classes(subject: object) -> list[type[Op]]:
         named = [op for op in members if "name" in vars(op) and op.name]
         # A package of built-in ops loads its modules through the registry.
         dialect = subject.__name__.removeprefix("foldcheck.dialects.")
-        return list(filter(is_users, named)) or named or registry.all_ops(dialect)
+        return _users(named) or named or registry.all_ops(dialect)
     if isinstance(subject, list | tuple):
         return list(dict.fromkeys(op for item in subject for op in _op_classes(item)))
     raise FoldcheckError(
         f"cannot verify {subject!r}; give op classes of one kind, foldcheck's or xDSL's, "
         "or a dialect's name or module"
     )
+
+
+def _users(ops: Sequence[type[Op]]) -> list[type[Op]]:
+    return [op for op in ops if not registry.is_built_in(op)]
 
 
 @contextmanager
@@ -209,7 +213,7 @@ def _declared(ops: Sequence[type[Op]]) -> Iterator[None]:
 
 def _engine_for(ops: Sequence[type[Op]], spec: str | None) -> Engine:
     """Only the embedded engine runs Python folds, so `FOLDCHECK_ENGINE` does not apply to them."""
-    own = [op for op in ops if is_users(op)]
+    own = _users(ops)
     if spec is None and any(fold_of(op) or patterns_of(op) for op in own):
         spec = "embedded"
     engine = make_engine(spec)
@@ -235,7 +239,7 @@ def _family(ops: Sequence[type[Op]], more: Sequence[type[Op]], engine: Engine) -
 
 
 def _files(ops: Sequence[type[Op]]) -> list[str]:
-    modules = {sys.modules.get(op.__module__) for op in ops if is_users(op)}
+    modules = {sys.modules.get(op.__module__) for op in _users(ops)}
     files = {inspect.getsourcefile(m) for m in modules if m and hasattr(m, "__file__")}
     return list(filter(None, files))
 

@@ -14,7 +14,6 @@ from foldcheck.campaign.downstream.benches import with_borrowed_meanings, with_c
 from foldcheck.campaign.results import Report
 from foldcheck.campaign.trials import Bench, bench_for
 from foldcheck.dialects import Op, registry
-from foldcheck.engines.embedded.op_classes import is_users
 from foldcheck.engines.xdsl.dialects import Subject, adopt, has_rewrites, ops_of, rule_owners
 from foldcheck.engines.xdsl.engine import xdsl_engine
 from foldcheck.engines.xdsl.interpreting import can_interpret
@@ -124,7 +123,7 @@ def _bench(meanings: Mapping[str, type[Op]], carriers: Mapping[Type, Type]) -> B
 
 def _is_built_in(name: str) -> bool:
     op = registry.lookup(name)
-    return op is not None and not is_users(op)
+    return op is not None and registry.is_built_in(op)
 
 
 def _files(classes: Sequence[type[IRDLOperation]]) -> Iterator[str]:

@@ -60,7 +60,7 @@ def ops_named(target: str) -> "list[type[Op]]":
 
 def _every_op(dialects: Sequence[str]) -> "list[type[Op]]":
     """Not the ops that other code in this process happens to have declared."""
-    built_in = [op for op in registry.all_ops() if op.__module__.startswith("foldcheck.dialects.")]
+    built_in = list(filter(registry.is_built_in, registry.all_ops()))
     return built_in + [op for dialect in dialects for op in load_dialect(dialect)]
 
 

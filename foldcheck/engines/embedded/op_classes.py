@@ -15,10 +15,6 @@ from foldcheck.protocol.results import ProtocolError
 _WATCHED_PRODUCERS = 16
 
 
-def is_users(op_class: type[Op]) -> bool:
-    return not op_class.__module__.startswith("foldcheck.dialects.")
-
-
 def fold_of(op_class: type[Op]) -> list[Rule]:
     return [partial(_fold, op_class)] if hasattr(op_class, "fold") else []
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from foldcheck.dialects import registry
 from foldcheck.dialects.op import Op
-from foldcheck.engines.embedded.op_classes import fold_of, is_users, patterns_of
+from foldcheck.engines.embedded.op_classes import fold_of, patterns_of
 from foldcheck.engines.embedded.rewriter import materialize_constant
 from foldcheck.engines.embedded.rules import Rule, as_results, declarations
 from foldcheck.ir import Operation
@@ -56,7 +56,7 @@ class Rulebook(dict[str, OpRules]):
 
     def users_class(self, name: str) -> type[Op] | None:
         op_class = self.op_classes.get(name) or registry.lookup(name)
-        return op_class if op_class and is_users(op_class) else None
+        return op_class if op_class and not registry.is_built_in(op_class) else None
 
     def is_removable(self, op: Operation) -> bool:
         """Whether `op` may go once its results are unused."""
