@@ -48,7 +48,7 @@ LOWERING = [
     "--convert-math-to-funcs",
     "--convert-math-to-llvm",
     "--convert-math-to-libm",
-    "--convert-vector-to-llvm",
+    "--convert-vector-to-llvm=force-32bit-vector-indices=false",
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
 ]
