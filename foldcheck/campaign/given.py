@@ -23,6 +23,8 @@ COMPARED = "none"
 """The engine of a finding from `compare`."""
 WHOLE_FILE = "(file)"
 
+_FITTED = "it differs on some arguments, but it is private, and is judged as part of its callers"
+
 _PAIRS_PER_TASK = 64
 _HITS_PER_TASK = 32
 # Sending a pair to a worker costs about a tenth of this.
@@ -32,13 +34,15 @@ _SECONDS_WORTH_SENDING = 2e-3
 class Pair(NamedTuple):
     """A function and what `pipeline` made of it; with none, the user did, and it cannot shrink.
 
-    `before` is `None` where it could not be read.
+    `before` is `None` where it could not be read. One that `is_fitted` need be right only for the
+    calls that it gets.
     """
 
     place: Place
     before: Program | None
     after: Program | Failure
     pipeline: str | None = None
+    is_fitted: bool = False
 
 
 def pairs_in(path: str, setup: Setup) -> list[Pair]:
@@ -62,8 +66,10 @@ class _Judging(Task):
             bench, batch, unshrinkable = setup.bench(), list(group), []
             if bench.prepare:
                 bench.prepare([(pair.before, pair.after) for pair in batch])
-            for place, before, after, _ in batch:
+            for place, before, after, _, is_fitted in batch:
                 trial = bench.trial(before or stand_in(place.name), after)
+                if is_fitted and trial.verdict is Verdict.WRONG:
+                    trial = bench.trial(trial.before, Failure(Verdict.UNSUPPORTED, _FITTED))
                 harvest.count(trial, place)
                 if trial.verdict.is_finding and not before:
                     harvest.sightings.append(_unread(finding_on(bench.engine, trial), place))

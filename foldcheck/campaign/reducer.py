@@ -1,161 +1,220 @@
-"""Shrinks findings. All of them step together, since starting an engine costs more than a fold."""
+"""Shrinks one finding, in stages that each stop where no edit gets further."""
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from itertools import islice
-from typing import NamedTuple
 
 from foldcheck.campaign.ceiling import within_headroom
-from foldcheck.campaign.edits import CUTS, POLISHES, Pass
-from foldcheck.campaign.edits.draft import Draft
-from foldcheck.campaign.edits.parts import Part, parts
-from foldcheck.campaign.edits.soundness import oddities
+from foldcheck.campaign.edits import CUTS, ESSENTIALS, PIECES, POLISHES, Pass
+from foldcheck.campaign.edits.draft import edited
+from foldcheck.campaign.edits.parts import parts
+from foldcheck.campaign.rounds import Folded, Folds, Shrinking, WrongStep, run_together
+from foldcheck.campaign.sweep import Candidate, Sweep
 from foldcheck.campaign.traits import computing_ops
 from foldcheck.campaign.trials import Bench, Trial, internal_error
-from foldcheck.engines.steps import first_wrong_step
+from foldcheck.engines.steps import Step
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
-_BATCH = 140
-_MIN_WIDTH = 12
-# A candidate that crashes costs a process, and one that hangs costs a time limit.
-# So their batches start narrow, and widen while nothing in them fails.
-_FIRST_WIDTH = {Verdict.CRASH: 4, Verdict.HANG: 2}
-_MAX_CANDIDATES = 3000
-_MAX_HANGS = 8
+_WIDTH = 100
+# With few others to share a start with, it pays to try many alternatives at once.
+_ALTERNATIVES_PER_ROUND = 16
+_MAX_POLISHING_SWEEPS = 6
+_MAX_CANDIDATES = 2000
+# Each candidate that crashes or hangs costs a process, so few go out at once, and they are counted.
+_FIRST_DEADLY_WIDTH = 3
+_MAX_DEATHS_IN_CUTS = {Verdict.CRASH: 40, Verdict.HANG: 16}
+_MAX_DEATHS_IN_POLISHES = {Verdict.CRASH: 4, Verdict.HANG: 0}
 # A verdict on a loop can take a hundred times as long as one on a chain.
 _MAX_POLISHES_OF_REGIONS = 60
 
 
-class _Candidate(NamedTuple):
-    """A `part` is folded only to be spliced in."""
-
-    program: Program
-    stage: int
-    part: Part | None = None
-
-
 class Reduction:
-    """The search for a simpler trial with the same fault. `done` once no pass gets further."""
+    """The search for a simpler trial with the same fault. `best` is sound at every moment."""
 
-    def __init__(self, trial: Trial, polish: bool = True) -> None:
+    def __init__(self, bench: Bench, trial: Trial, deadline: float = math.inf) -> None:
         self.best = trial
-        self.done = False
         self.notes: list[str] = []
-        self._passes: tuple[Pass, ...] = CUTS
-        if polish and trial.verdict is not Verdict.HANG:
-            self._passes += POLISHES
+        self._bench, self._deadline = bench, deadline
         self._tried = {str(trial.before)}
-        self._steps = self._region_polishes = 0
-        self._restart(0)
+        self._refuted: dict[tuple[str, ...], set[Hashable]] = {}
+        self._otherwise_invalid: dict[str, Trial] = {}
+        self._is_cutting = True
+        self._allowance = math.inf
+        self._boldness = 2
 
-    def _restart(self, stage: int) -> None:
-        self._width = _FIRST_WIDTH.get(self.best.verdict, _BATCH)
-        self._queued: dict[str, Program] = {}
-        self._splices: list[_Candidate] = []
-        self._queue = self._candidates(self.best.before, stage)
+    def cut(self, is_enough: Callable[[Trial], bool] = lambda _: False) -> Shrinking[None]:
+        """Takes away the ops that the fault does not need, or stops at a trial that `is_enough`."""
+        first = self.best
+        self._is_cutting, self._allowance = True, _MAX_DEATHS_IN_CUTS.get(first.verdict, math.inf)
+        while not is_enough(self.best):
+            if (yield from self._sweep(PIECES)) or (yield from self._sweep(CUTS)):
+                continue
+            if not self._take_invalid_piece():
+                break
+        if self.best.verdict is Verdict.HANG and self.best is not first:
+            # Candidates had far less time than the engine is due.
+            (answer,) = yield from self._fold([self.best.before])
+            trial = self._bench.trial(self.best.before, answer)
+            self.best = trial if trial.fault == first.fault else first
 
-    def _candidates(self, program: Program, first: int) -> Iterator[_Candidate]:
-        # Starting at the pass that last got somewhere spares the earlier ones a retry per step.
-        allowed = oddities(program)
-        for offset in range(len(self._passes)):
-            stage = (first + offset) % len(self._passes)
-            for candidate in self._passes[stage](program):
-                if self._is_new(candidate) and oddities(candidate) <= allowed:
-                    yield _Candidate(candidate, stage)
-            if stage == len(CUTS) - 1 and self.best.verdict is not Verdict.HANG:
-                yield from (_Candidate(part.program, 0, part) for part in parts(program))
+    def simplify(self) -> Shrinking[None]:
+        """Takes away the flags, constants and odd types that the fault does not need."""
+        if self.best.verdict is not Verdict.HANG and (yield from self._splice()):
+            yield from self.cut()
+        has_regions = any(op.regions for op in self.best.before.entry.operations)
+        limit = _MAX_POLISHES_OF_REGIONS if has_regions and self.best.after else math.inf
+        self._is_cutting = False
+        self._allowance = _MAX_DEATHS_IN_POLISHES.get(self.best.verdict, limit)
+        yield from self._sweep(ESSENTIALS)
 
-    def _is_new(self, program: Program) -> bool:
-        text = str(program)
-        return text not in self._tried and self._queued.setdefault(text, program) is program
+    def polish(self, is_enough: Callable[[Trial], bool] = lambda _: False) -> Shrinking[None]:
+        """Makes what is left easy to read."""
+        for _ in range(_MAX_POLISHING_SWEEPS):
+            if is_enough(self.best) or not (yield from self._sweep(CUTS + ESSENTIALS + POLISHES)):
+                return
 
-    def propose(self, width: int) -> list[_Candidate]:
-        width, self._width = min(width, self._width), 2 * self._width
-        try:
-            batch = within_headroom(lambda: [*self._splices, *islice(self._queue, width)])
-            self._splices = []
-        except Exception as error:
-            # Edits meet ops of any shape, and one that trips must not cost the finding.
-            batch = []
-            self.notes.append(f"shrinking met an {internal_error(error)}")
-        spent = self.best.verdict is Verdict.HANG and self._steps >= _MAX_HANGS
-        spent |= self._region_polishes > _MAX_POLISHES_OF_REGIONS
-        self.done = not batch or spent or len(self._tried) > _MAX_CANDIDATES
-        return [] if self.done else batch
+    def shrink(self) -> Shrinking[None]:
+        yield from self.cut()
+        yield from self.simplify()
+        yield from self.polish()
 
-    def consider(self, bench: Bench, candidate: _Candidate, answer: Program | Failure) -> bool:
-        """Whether the candidate became the best."""
-        if candidate.part:
-            if isinstance(answer, Program):
-                self._splice(candidate.part, answer)
-            return False
-        self._tried.add(str(candidate.program))
-        if isinstance(answer, Program) and self.best.after is None:
-            return False
-        if isinstance(answer, Program) and candidate.stage >= len(CUTS):
-            self._region_polishes += any(op.regions for op in candidate.program.entry.operations)
-        trial = bench.trial(candidate.program, answer)
-        if trial.fault != self.best.fault:
-            return False
-        # A polish that turns a wrong value into poison has most likely met another fault.
-        if candidate.stage >= len(CUTS) and trial.symptom != self.best.symptom:
-            return False
-        self.best = trial
-        self._steps += 1
-        self._restart(candidate.stage)
-        return True
-
-    def skip_right_steps(self, bench: Bench) -> None:
+    def skip_right_steps(self, is_enough: Callable[[Trial], bool]) -> Shrinking[None]:
         """Notes the engine's first wrong step, and goes on from just before it if that is news."""
-        best = self.best
-        if best.verdict not in (Verdict.WRONG, Verdict.INVALID):
+        if self.best.verdict not in (Verdict.WRONG, Verdict.INVALID):
             return
-        step = first_wrong_step(
-            bench.engine,
-            best.before,
-            lambda after: bench.trial(best.before, after).verdict.is_finding,
-        )
+        step: Step | None = yield WrongStep(self.best)
         if step is None:
             return
-        name = step.pattern and f" {step.pattern}".partition(" (")[0].strip()
+        name = step.pattern
         culprit = "a folder" if name is None else f"the pattern {name}" if name else "a pattern"
         self.notes.append(f"the first wrong step is by {culprit}")
-        old, new = ([op.name for op in computing_ops(p)] for p in (best.before, step.before))
-        if old != new and len(new) <= len(old):
-            self._restart(0)
-            self._splices, self.done = [_Candidate(Draft(step.before).finish(), 0)], False
-
-    def _splice(self, part: Part, folded: Program) -> None:
-        """Does the engine's right steps for it, so that the first wrong one is left."""
-        if len(folded.function.regions[0]) > 1 or folded.type is not part.program.type:
+        old, new = _names(self.best.before), _names(step.before)
+        if old == new or len(new) > len(old) + 2:
             return
-        if not folded.same_as(part.program):
-            program = part.spliced(self.best.before, folded)
-            size, best = len(computing_ops(program)), len(computing_ops(self.best.before))
-            if size <= best and self._is_new(program):
-                self._splices.append(_Candidate(program, 0))
+        start = edited(step.before, ())
+        (answer,) = yield from self._fold([start], self.best.verdict)
+        trial = self._bench.trial(start, answer)
+        if trial.fault == self.best.fault:
+            onward = Reduction(self._bench, trial, self._deadline)
+            yield from onward.cut()
+            if (new := _names(onward.best.before)) != old and len(new) <= len(old):
+                yield from onward.simplify()
+                yield from onward.polish(is_enough)
+                self.best = onward.best
 
+    def _fold(
+        self, programs: Sequence[Program], likely: Verdict = Verdict.UNCHANGED
+    ) -> Shrinking[list[Program | Failure]]:
+        folded: Folded = yield Folds(programs, likely)
+        self._boldness = max(2, _ALTERNATIVES_PER_ROUND // folded.askers)
+        return folded.answers
 
-def reduce(bench: Bench, reductions: Sequence[Reduction], deadline: float = math.inf) -> None:
-    """Steps each reduction until it is done, or until `deadline`, a `time.time()`."""
-    active = list(reductions)
-    while active and time.time() < deadline:
-        width = max(_MIN_WIDTH, _BATCH // len(active))
-        batches = [reduction.propose(width) for reduction in active]
-        programs = [candidate.program for batch in batches for candidate in batch]
-        answers = iter(bench.fold(programs) if programs else ())
-        for reduction, batch in zip(active, batches, strict=True):
-            for candidate, answer in list(zip(batch, answers, strict=False)):
-                if time.time() >= deadline or reduction.consider(bench, candidate, answer):
+    def _sweep(self, passes: Sequence[Pass]) -> Shrinking[bool]:
+        """Whether it got further."""
+        first, base = self.best, self.best.before
+        edits = (edit for each in passes for edit in each(base))
+        is_deadly = first.verdict in _MAX_DEATHS_IN_CUTS
+        width = _FIRST_DEADLY_WIDTH if is_deadly else _WIDTH
+        try:
+            sweep = Sweep(base, edits, self._refuted.setdefault(_names(base), set()))
+            while len(self._tried) < _MAX_CANDIDATES:
+                unions = sweep.unions()[: 1 if is_deadly else None]
+                singles = sweep.singles(self._is_new, 1 if is_deadly else self._boldness)
+                count = width if self._allowance > 0 else 0
+                batch = unions + within_headroom(partial(list, islice(singles, count)))
+                if not batch:
                     break
-        active = [reduction for reduction in active if not reduction.done]
+                answers = yield from self._fold([each.program for each in batch], first.verdict)
+                before, pairs = self._allowance, [*zip(batch, answers, strict=True)]
+                self._weigh(sweep, pairs[: len(unions)], pairs[len(unions) :])
+                if is_deadly and unions and sweep.kept[-1] is not unions[0].edits[-1]:
+                    break
+                width = min(_WIDTH, 2 * width) if self._allowance == before else width
+        except Exception as error:
+            # Edits meet ops of any shape, and one that trips must not cost the finding.
+            self.notes.append(f"shrinking met an {internal_error(error)}")
+            self._allowance = 0
+        return self.best is not first
+
+    def _is_new(self, text: str) -> bool:
+        is_new = text not in self._tried
+        self._tried.add(text)
+        return is_new
+
+    def _weigh(
+        self,
+        sweep: Sweep,
+        unions: list[tuple[Candidate, Program | Failure]],
+        singles: list[tuple[Candidate, Program | Failure]],
+    ) -> None:
+        start = self.best
+        for candidate, answer in unions:
+            if trial := self._with_fault(candidate, answer):
+                self.best = trial
+                self._tried.add(candidate.text)
+                sweep.keep(candidate)
+                break
+            sweep.refute(candidate)
+        for candidate, answer in singles:
+            if not sweep.is_open(candidate):
+                self._tried.discard(candidate.text)
+            elif not (trial := self._with_fault(candidate, answer)):
+                sweep.refute(candidate)
+            elif self.best is start:
+                self.best = trial
+                sweep.keep(candidate)
+            else:
+                self._tried.discard(candidate.text)
+                sweep.promise(candidate)
+
+    def _with_fault(self, candidate: Candidate, answer: Program | Failure) -> Trial | None:
+        best = self.best
+        if isinstance(answer, Program) and (best.after is None or time.time() >= self._deadline):
+            return None
+        trial = self._bench.trial(candidate.program, answer)
+        if trial.verdict not in (Verdict.UNCHANGED, Verdict.REJECTED):
+            self._allowance -= 1
+        if trial.fault != best.fault:
+            if trial.verdict is best.verdict is Verdict.INVALID and self._is_cutting:
+                self._otherwise_invalid[candidate.text] = trial
+            return None
+        # A polish that turns a wrong value into poison has most likely met another fault.
+        return trial if self._is_cutting or trial.symptom == best.symptom else None
+
+    def _take_invalid_piece(self) -> bool:
+        """Where a piece alone comes out invalid, the other ops only change the message."""
+        base = self.best.before
+        for edit in (e for each in PIECES if self._otherwise_invalid for e in each(base)):
+            trial = self._otherwise_invalid.pop(str(edited(base, [edit])), None)
+            if trial and len(_names(trial.before)) < len(_names(base)):
+                self.best = trial
+                return True
+        return False
+
+    def _splice(self) -> Shrinking[bool]:
+        """Does the engine's right steps for it, so that the first wrong one is left."""
+        base = self.best.before
+        found = [*islice(parts(base), _WIDTH)]
+        answers = (yield from self._fold([part.program for part in found])) if found else ()
+        splices = [
+            part.splice(folded)
+            for part, folded in zip(found, answers, strict=True)
+            if isinstance(folded, Program) and part.is_simplified_in(folded)
+        ]
+        self._is_cutting = True
+        return (yield from self._sweep([lambda _: iter(splices)]))
+
+
+def _names(program: Program) -> tuple[str, ...]:
+    return tuple(op.name for op in computing_ops(program))
 
 
 def shrink(bench: Bench, trials: Sequence[Trial], deadline: float = math.inf) -> list[Trial]:
     """For each trial, the simplest one with the same fault that could be found in time."""
-    reductions = [Reduction(trial) for trial in trials]
-    reduce(bench, reductions, deadline)
+    reductions = [Reduction(bench, trial, deadline) for trial in trials]
+    run_together(bench, [reduction.shrink() for reduction in reductions], deadline)
     return [reduction.best for reduction in reductions]

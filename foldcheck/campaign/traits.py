@@ -1,7 +1,7 @@
 """Facts about a program, with its types and constants reduced to classes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from foldcheck.dialects import registry
 from foldcheck.ir import (
@@ -26,8 +26,9 @@ from foldcheck.ir import (
 Trait = tuple[str, ...]
 """One fact about an op of a program, such as `("arith.addi", "uses", "constant")`."""
 
-
-ODD_CONSTANT = "sparse constant"
+KNOT: Trait = ("an op", "depends on", "its own result")
+PROBES = frozenset(("cf.assert", "func.call"))
+"""The effects that show whether, and how often, a body runs."""
 
 
 def is_constant(op: Operation) -> bool:
@@ -46,14 +47,41 @@ def _computing_ops(parent: Operation) -> list[Operation]:
             for op in block.operations:
                 if op.name != "func.return" and not is_constant(op):
                     ops.append(op)
-                    if op.regions and not has_implied_body(op):
+                    if op.regions and not registry.has_implied_body(op):
                         ops += _computing_ops(op)
     return ops
 
 
-def has_implied_body(op: Operation) -> bool:
-    """Whether the op's name stands for its body, as that of `linalg.add` does."""
-    return bool(op.regions and getattr(registry.lookup(op.name), "body_is_implied", False))
+def is_lanewise(op: Operation) -> bool:
+    types = [value.type for value in (*op.operands, *op.results)]
+    shapes = {getattr(type, "shape", None) for type in types}
+    declared = registry.lookup(op.name)
+    return len(shapes) == 1 and not op.regions and (declared is None or declared.lanewise)
+
+
+def uses_own_result(ops: Sequence[Operation]) -> bool:
+    """Whether one of `ops` depends on itself through the others, as it may where none runs."""
+    waiting = dict.fromkeys(ops)
+    while waiting:
+        count = len(waiting)
+        for op in list(waiting):
+            if not any(value.owner in waiting for value in op.operands):
+                del waiting[op]
+        if len(waiting) == count:
+            return True
+    return False
+
+
+def quirks_of(program: Program) -> set[Trait]:
+    """The traits that make most ops fail: a knot, and a constant of odd form and type."""
+    quirks: set[Trait] = set()
+    ops = [*program.function.walk()]
+    for op in ops:
+        if type(op.attributes.get("value")) is SparseAttr and op.results:
+            classes = set(type_classes(op.results[0].type.element)) - {"i1", "float", "tiny float"}
+            quirks.update(("sparse constant", "of", element) for element in classes)
+    has_graph = len(program.function.regions[0]) > 1 or any(op.regions for op in ops)
+    return quirks | {KNOT} if has_graph and uses_own_result(ops) else quirks
 
 
 def is_set(attribute: Attribute) -> bool:
@@ -74,10 +102,7 @@ def traits_of(program: Program) -> set[Trait]:
                 continue
             traits.add((name, "uses", source_class(value.owner)))
             if is_constant(value.owner):
-                traits.add((name, "operand", str(position), kind := constant_class(value.owner)))
-                if kind == "sparse":
-                    classes = set(type_classes(value.type.element)) - {"i1", "float", "tiny float"}
-                    traits.update((ODD_CONSTANT, "of", element) for element in classes)
+                traits.add((name, "operand", str(position), constant_class(value.owner)))
         for value in (*op.operands, *op.results):
             traits.update((name, "on", kind) for kind in type_classes(value.type))
         for key, attribute in op.attributes.items():

@@ -1,19 +1,20 @@
 """From failing trials to causes, without shrinking the ten-thousandth hit of a bug to the end."""
 
-import math
 import time
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from foldcheck.campaign.causes import Cause, cause_of
-from foldcheck.campaign.reducer import Reduction, reduce
+from foldcheck.campaign.causes import Cause, cause_of, sketch_of
+from foldcheck.campaign.reducer import Reduction
 from foldcheck.campaign.results import Finding, Place, finding_on
+from foldcheck.campaign.rounds import Folds, Shrinking, run_together
 from foldcheck.campaign.traits import computing_ops
 from foldcheck.campaign.trials import Bench, Fault, Trial
 from foldcheck.protocol.verdicts import Verdict
 
 UNSHRUNK = "there was no time to shrink this fully"
-_SHARE_FOR_HANGS = 0.05
+_HITS_TO_TRUST_UNCUT = 3
+_HITS_SHRUNK_AGAIN = (8, 32, 128, 512)
 
 
 class Hit(NamedTuple):
@@ -24,12 +25,12 @@ class Hit(NamedTuple):
 class Sighting(NamedTuple):
     """One hit, settled. `finding` is set where the cause was new.
 
-    A `sketch` is the digest of the cause that a hit has after cuts alone, which are cheap.
+    `sketches` are the forms that the hit took on its way there, at which a later one can stop.
     """
 
     cause: Cause
     place: Place | None = None
-    sketch: str | None = None
+    sketches: tuple[str, ...] = ()
     finding: Finding | None = None
 
 
@@ -47,14 +48,14 @@ class Memory:
 
     def learn(self, sighting: Sighting) -> None:
         self.hits[sighting.cause] = self.hits.get(sighting.cause, 0) + 1
-        if sighting.sketch:
-            _, count = self.sketches.get(sighting.sketch, (None, 0))
-            self.sketches[sighting.sketch] = sighting.cause, count + 1
+        for sketch in sighting.sketches:
+            _, count = self.sketches.get(sketch, (None, 0))
+            self.sketches[sketch] = sighting.cause, count + 1
 
-    def cause_behind(self, sketch: str) -> Cause | None:
+    def cause_behind(self, sketch: str, least_hits: int = 1) -> Cause | None:
         """Now and then `None` for a sketch that is known too, since two faults can share one."""
         cause, count = self.sketches.get(sketch, (None, 0))
-        return None if count in (8, 32, 128, 512) else cause
+        return None if count < least_hits or count in _HITS_SHRUNK_AGAIN else cause
 
     def cause_within(self, trial: Trial) -> Cause | None:
         return next((cause for cause in self.hits if cause.explains(trial)), None)
@@ -64,15 +65,24 @@ def triage(bench: Bench, hits: Sequence[Hit], memory: Memory, deadline: float) -
     """A sighting for each hit. `memory` learns them."""
     session = _Triage(bench, memory, deadline)
     by_size = sorted(hits, key=lambda hit: len(computing_ops(hit.trial.before)))
-    for is_hang in (False, True):
-        pending = [hit for hit in by_size if (hit.trial.verdict is Verdict.HANG) == is_hang]
-        if is_hang and deadline < math.inf:
-            # Each step costs the engine's time limit, so hangs get little of a budget.
-            now = time.time()
-            session.deadline = min(deadline, now + max(2, _SHARE_FOR_HANGS * (deadline - now)))
-        while pending:
-            pending = session.wave(pending)
+    cases = [_Case(Reduction(bench, hit.trial, deadline), hit.place) for hit in by_size]
+    run_together(bench, map(session.follow, cases), deadline)
+    for case in cases:
+        if case.cause is None and case.leader is None:
+            session.give_up(case)
     return session.sightings
+
+
+class _Case:
+    """A hit on its way. One that takes the form of another waits for that `leader`'s cause."""
+
+    def __init__(self, reduction: Reduction, place: Place | None) -> None:
+        self.reduction = reduction
+        self.place = place
+        self.sketches: list[str] = []
+        self.cause: Cause | None = None
+        self.leader: _Case | None = None
+        self.followers: list[_Case] = []
 
 
 class _Triage:
@@ -81,68 +91,98 @@ class _Triage:
         self.memory = memory
         self.deadline = deadline
         self.sightings: list[Sighting] = []
+        self._leaders: dict[str, _Case] = {}
+        self._being_cut: dict[Fault, Reduction] = {}
+        self._cut: list[tuple[Cause, _Case]] = []
 
-    def wave(self, hits: Sequence[Hit]) -> list[Hit]:
-        """Settles some hits, and gives back those that had better wait for what these teach.
+    def follow(self, case: _Case) -> Shrinking[None]:
+        """Shrinks a hit only for as long as its cause may be new."""
+        reduction = case.reduction
+        if reduction.best.verdict is Verdict.WRONG:
+            yield from reduction.cut(self._is_familiar)
+        elif (yield from self._is_explained(case)):
+            return
+        if self._joins(case, sketch_of(reduction.best)):
+            return
+        yield from reduction.simplify()
+        if self._is_settled(case) or self._joins(case, cause_of(reduction.best).digest):
+            return
+        yield from reduction.polish(self._is_known)
+        if self._is_settled(case):
+            return
+        yield from reduction.skip_right_steps(self._is_known)
+        if time.time() < self.deadline:
+            self._finish(case)
 
-        Only `wrong` says too little to be matched unshrunk. The other faults name a frame, a
-        message or a rule, and are dear to repeat, so one of each is shrunk at a time.
+    def _is_explained(self, case: _Case) -> Shrinking[bool]:
+        """Cuts the hit, unless it has the fault and the ops of a cause.
+
+        Only `wrong` says too little to be matched so. The other faults name a frame, a message or
+        a rule, and are dear to repeat, so one of each is cut at a time.
         """
-        now: list[Hit] = []
-        later: list[Hit] = []
-        faults: set[Fault] = set()
-        for hit in hits:
-            if hit.trial.verdict is Verdict.WRONG:
-                now.append(hit)
-            elif cause := self.memory.cause_within(hit.trial):
-                self._settle(Sighting(cause, hit.place))
-            else:
-                (later if hit.trial.fault in faults else now).append(hit)
-                faults.add(hit.trial.fault)
-        cut = [Reduction(hit.trial, polish=False) for hit in now]
-        reduce(self.bench, cut, self.deadline)
-        self._polish([Hit(r.best, hit.place) for hit, r in zip(now, cut, strict=True)])
-        return later
+        reduction = case.reduction
+        fault = reduction.best.fault
+        if cause := self.memory.cause_within(reduction.best):
+            self._settle(case, cause)
+            return True
+        while fault in self._being_cut:
+            yield Folds((), fault.kind)
+        for cause, leader in self._cut:
+            if cause.explains(reduction.best):
+                self._wait_for(leader, case)
+                return True
+        self._being_cut[fault] = reduction
+        yield from reduction.cut()
+        del self._being_cut[fault]
+        self._cut.append((cause_of(reduction.best), case))
+        return False
 
-    def _polish(self, hits: Sequence[Hit]) -> None:
-        fresh: dict[str, tuple[Hit, Reduction]] = {}
-        repeats = []
-        for hit in hits:
-            sketch = cause_of(hit.trial).digest
-            if sketch in fresh:
-                repeats.append((hit, sketch))
-            elif cause := self.memory.cause_behind(sketch):
-                self._settle(Sighting(cause, hit.place, sketch))
-            else:
-                fresh[sketch] = hit, Reduction(hit.trial)
-        reduce(self.bench, [reduction for _, reduction in fresh.values()], self.deadline)
-        ends = self._from_first_wrong_steps([reduction for _, reduction in fresh.values()])
-        for sketch, end in sorted(zip(fresh, ends, strict=True), key=lambda pair: not pair[1].done):
-            self._finish(end, fresh[sketch][0].place, sketch)
-        for hit, sketch in repeats:
-            self._settle(Sighting(self.memory.sketches[sketch][0], hit.place, sketch))
+    def _is_familiar(self, trial: Trial) -> bool:
+        return bool(self.memory.cause_behind(sketch_of(trial), _HITS_TO_TRUST_UNCUT))
 
-    def _from_first_wrong_steps(self, reductions: Sequence[Reduction]) -> list[Reduction]:
-        """Where the engine can tell its first wrong step, shrinks each new cause on from there."""
-        firsts: dict[Cause, Reduction] = {}
-        ends = [firsts.setdefault(cause_of(reduction.best), reduction) for reduction in reductions]
-        for cause, reduction in firsts.items():
-            if cause not in self.memory.hits and time.time() < self.deadline:
-                reduction.skip_right_steps(self.bench)
-        reduce(self.bench, [r for r in firsts.values() if not r.done], self.deadline)
-        return ends
+    def _is_known(self, trial: Trial) -> bool:
+        return cause_of(trial) in self.memory.hits
 
-    def _finish(self, reduction: Reduction, place: Place | None, sketch: str) -> None:
-        finding = finding_on(self.bench.engine, reduction.best)
-        if not reduction.done:
-            if cause := self.memory.cause_within(reduction.best):
-                self._settle(Sighting(cause, place, sketch))
-                return
-            finding.notes.append(UNSHRUNK)
-        finding.notes += reduction.notes
-        is_new = finding.cause not in self.memory.hits
-        self._settle(Sighting(finding.cause, place, sketch, finding if is_new else None))
+    def _is_settled(self, case: _Case) -> bool:
+        if is_known := self._is_known(case.reduction.best):
+            self._settle(case, cause_of(case.reduction.best))
+        return is_known
 
-    def _settle(self, sighting: Sighting) -> None:
+    def _joins(self, case: _Case, sketch: str) -> bool:
+        """Whether another hit has had this sketch, and so stands for this one."""
+        case.sketches.append(sketch)
+        if cause := self.memory.cause_behind(sketch):
+            self._settle(case, cause)
+        elif (leader := self._leaders.setdefault(sketch, case)) is not case:
+            self._wait_for(leader, case)
+        return bool(case.cause or case.leader)
+
+    def _wait_for(self, leader: _Case, case: _Case) -> None:
+        while leader.leader and not leader.cause:
+            leader = leader.leader
+        if leader.cause:
+            self._settle(case, leader.cause)
+        elif leader is not case:
+            case.leader = leader
+            leader.followers.append(case)
+
+    def give_up(self, case: _Case) -> None:
+        if cause := self.memory.cause_within(case.reduction.best):
+            case.sketches.clear()
+            self._settle(case, cause)
+        else:
+            case.reduction.notes.insert(0, UNSHRUNK)
+            self._finish(case)
+
+    def _finish(self, case: _Case) -> None:
+        finding = finding_on(self.bench.engine, case.reduction.best)
+        finding.notes += dict.fromkeys(case.reduction.notes)
+        self._settle(case, finding.cause, None if finding.cause in self.memory.hits else finding)
+
+    def _settle(self, case: _Case, cause: Cause, finding: Finding | None = None) -> None:
+        case.cause = cause
+        sighting = Sighting(cause, case.place, tuple(case.sketches), finding)
         self.memory.learn(sighting)
         self.sightings.append(sighting)
+        for follower in case.followers:
+            self._settle(follower, cause)

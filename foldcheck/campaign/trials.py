@@ -70,8 +70,12 @@ class Bench(NamedTuple):
         """Folds the programs in one batch, and judges each only when it is asked for."""
         return map(self.trial, programs, self.fold(programs))
 
-    def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
-        answers = self.engine.fold(programs)
+    def fold(
+        self, programs: Sequence[Program], likely: Sequence[Verdict] = ()
+    ) -> list[Program | Failure]:
+        """`likely`, if given, guesses the verdict on each program."""
+        engine = self.engine
+        answers = engine.fold_suspects(programs, likely) if likely else engine.fold(programs)
         if self.prepare:
             self.prepare(list(zip(programs, answers, strict=True)))
         return answers

@@ -16,6 +16,7 @@ MAX_OUTPUT_BYTES = 64 * 2**20
 
 _OUTPUT_PER_INPUT = 20
 _POLL_SECONDS = 0.15
+_HASTY_POLL_SECONDS = 0.03
 _IDLE_PER_CPU = 4
 _WALL_PER_CPU = 600
 _READ_BYTES = 2**16
@@ -73,10 +74,20 @@ def guarded(command: Sequence[str]) -> Iterator["Child"]:
             process.kill()
 
 
-def run(command: Sequence[str], input: bytes, allowance: "Allowance", patient: bool = True) -> Exit:
-    """If `patient`, a process that sleeps gets several times as long as one that computes."""
+def run(
+    command: Sequence[str],
+    input: bytes,
+    allowance: "Allowance",
+    patient: bool = True,
+    hasty: bool = False,
+) -> Exit:
+    """If `patient`, a process that sleeps gets several times as long as one that computes.
+
+    If `hasty`, it is looked at often, since it is expected to overrun a short allowance.
+    """
     with guarded(command) as child:
-        return child.exchange(input, allowance, _IDLE_PER_CPU if patient else 1)
+        poll = _HASTY_POLL_SECONDS if hasty else _POLL_SECONDS
+        return child.exchange(input, allowance, _IDLE_PER_CPU if patient else 1, poll)
 
 
 Allowance = Callable[[bytearray, bytearray], tuple[int, float]]
@@ -91,12 +102,14 @@ class Child:
         )
         os.set_blocking(self._stdin.fileno(), False)
 
-    def exchange(self, input: bytes, allowance: Allowance, idle_per_cpu: float) -> Exit:
+    def exchange(
+        self, input: bytes, allowance: Allowance, idle_per_cpu: float, poll: float
+    ) -> Exit:
         """Sends `input`, and reads until the process exits."""
         out, err = bytearray(), bytearray()
         unsent = memoryview(input)
         capacity = MAX_OUTPUT_BYTES + _OUTPUT_PER_INPUT * len(input)
-        watch = _Watch(self._process.pid, idle_per_cpu)
+        watch = _Watch(self._process.pid, idle_per_cpu, poll)
         stop = None
         with selectors.PollSelector() as selector:
             selector.register(self._stdin, selectors.EVENT_WRITE)
@@ -104,14 +117,14 @@ class Child:
             selector.register(self._stderr, selectors.EVENT_READ, err)
             while not stop:
                 if selector.get_map():
-                    ready = selector.select(_POLL_SECONDS)
+                    ready = selector.select(poll)
                     # A stray grandchild may hold the pipes open after the process has gone.
                     if not ready and self._process.poll() is not None and not selector.select(0):
                         break
                 else:
                     ready = []
                     with suppress(subprocess.TimeoutExpired):
-                        self._process.wait(_POLL_SECONDS)
+                        self._process.wait(poll)
                         break
                 for key, _ in ready:
                     if key.data is None:
@@ -147,10 +160,11 @@ class _Watch:
     is a last resort, and counts in polls, so that a suspended run loses nothing.
     """
 
-    def __init__(self, pid: int, idle_per_cpu: float) -> None:
+    def __init__(self, pid: int, idle_per_cpu: float, poll: float) -> None:
         self.pid = pid
+        self.poll = poll
         self.idle_per_cpu = idle_per_cpu
-        self.due = time.monotonic() + _POLL_SECONDS
+        self.due = time.monotonic() + self.poll
         self.step: int | None = None
         self.cpu_at_step = self.waited = self.slept = 0.0
 
@@ -159,14 +173,14 @@ class _Watch:
 
     def check(self, step: int, seconds: float) -> Stop | None:
         cpu, memory, asleep = _usage(self.pid)
-        self.due = time.monotonic() + _POLL_SECONDS
+        self.due = time.monotonic() + self.poll
         if memory > MAX_MEMORY_BYTES:
             return Stop.MEMORY
         if step != self.step:
             self.step, self.cpu_at_step, self.waited, self.slept = step, cpu, 0.0, 0.0
             return None
-        self.waited += _POLL_SECONDS
-        self.slept = self.slept + _POLL_SECONDS if asleep else 0.0
+        self.waited += self.poll
+        self.slept = self.slept + self.poll if asleep else 0.0
         spent = max(
             cpu - self.cpu_at_step, self.slept / self.idle_per_cpu, self.waited / _WALL_PER_CPU
         )

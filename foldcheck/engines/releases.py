@@ -17,6 +17,8 @@ STRIDED_LAYOUTS = 16
 """A memref's layout can be `strided<...>`."""
 MASKS_IN_BASE_ORDER = 16
 """A transfer's mask follows the dimensions of the base, and no longer those of the vector."""
+COUNTED_REWRITES = 16
+"""`canonicalize` can stop after a number of patterns."""
 WRAPPED_PIPELINES = 16
 """`--pass-pipeline` starts with `builtin.module(`."""
 NAN_KINDS = 18

@@ -1,62 +1,103 @@
-"""Which of an engine's rewrites first makes a program wrong."""
+"""Which of an engine's rewrites first makes a program wrong.
+
+The engine runs a pipeline that takes turns: all folds, then one pattern. It prints the program
+after each turn, so one process start serves any number of programs.
+"""
 
 import re
-from bisect import bisect_left
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from foldcheck.engines.opt.batches import QUIET_FLAGS
+from foldcheck.engines.opt.batches import QUIET_FLAGS, SEPARATOR
 from foldcheck.engines.opt.engine import OptEngine
-from foldcheck.engines.pipelines import passes_in, without_patterns
-from foldcheck.engines.releases import PATTERN_ACTIONS
-from foldcheck.ir import Program
+from foldcheck.engines.pipelines import FOLDS_ONLY, pass_specs
+from foldcheck.engines.releases import COUNTED_REWRITES, PATTERN_ACTIONS
+from foldcheck.ir import Program, programs_in
 from foldcheck.protocol.engine import Engine, Failure
+from foldcheck.protocol.verdicts import Verdict
 
-_ATTEMPT = re.compile(r"begins .*?`apply-pattern pattern: (.*?)`")
+_MAX_PATTERNS = 4
+_ONE_PATTERN = "--canonicalize=max-num-rewrites=1 max-iterations=1"
+_PRINTING = ("--mlir-print-ir-after-all", "--mlir-print-op-generic", "--mlir-print-local-scope")
+_DUMP = re.compile(r"^// -+// IR Dump After ([^\n]*)\n(.*?^\}\)[^\n]*)?", re.MULTILINE | re.DOTALL)
+_PASS_BEGINS = re.compile(r"begins [^\n]*?`pass-execution`")
+_ATTEMPT = re.compile(r"begins [^\n]*?`apply-pattern pattern: (.*?) ?\((?!anonymous namespace)")
+_UNVERIFIED = Failure(Verdict.INVALID, "it fails the verifier")
+
+IsWrong = Callable[[Program, Program | Failure], bool]
 
 
 class Step(NamedTuple):
-    """`pattern` is `None` where folders alone go wrong, and empty for a pattern with no name.
+    """`pattern` is `None` where folders go wrong, and empty for a pattern with no known name.
 
-    `before` is the last right program, and `after` the first wrong one. Folders run after every
-    pattern, so the fault may also be in a fold that only this pattern makes possible.
+    `before` is the last right program.
     """
 
     pattern: str | None
     before: Program
-    after: Program | Failure
 
 
-def first_wrong_step(
-    engine: Engine, program: Program, is_wrong: Callable[[Program | Failure], bool]
+class _Turn(NamedTuple):
+    """`output` is `None` where it fails the verifier."""
+
+    pattern: str | None
+    output: str | None
+
+
+def first_wrong_steps(
+    engine: Engine, programs: Sequence[Program], is_wrong: IsWrong
+) -> list[Step | None]:
+    """`None` where the engine cannot tell, or is right for as long as it is followed."""
+    steps: list[Step | None] = []
+    if not isinstance(engine, OptEngine) or pass_specs(engine.flags) != ["canonicalize"]:
+        return [None] * len(programs)
+    while waiting := programs[len(steps) :]:
+        for program, turns in zip(waiting, _runs(engine, waiting), strict=False):
+            steps.append(_first_wrong(engine, program, turns, is_wrong))
+    return steps
+
+
+def _runs(engine: OptEngine, programs: Sequence[Program]) -> Iterator[list[_Turn]]:
+    """The turns for each program, up to and with the one on which the engine dies."""
+    count = _MAX_PATTERNS if engine.release.major >= COUNTED_REWRITES else 0
+    passes = [*FOLDS_ONLY, *(_ONE_PATTERN, *FOLDS_ONLY) * count]
+    logging = ["--log-actions-to=-"] * (engine.release.major >= PATTERN_ACTIONS)
+    text = SEPARATOR.join(engine.source(p).replace("// --", "\\2F/ --") for p in programs)
+    exit = engine.binary.ask(
+        *(*passes, *QUIET_FLAGS, *_PRINTING, *logging, "--split-input-file"),
+        input=text.encode(errors="surrogateescape"),
+    )
+    dumps = _DUMP.findall(exit.stderr)
+    logs = [*_PASS_BEGINS.split(exit.stdout)[1:], *[""] * len(dumps)]
+    turns: list[_Turn] = []
+    for (header, dump), log in zip(dumps, logs, strict=False):
+        name = ["", *_ATTEMPT.findall(log)][-1].replace("(anonymous namespace)::", "")
+        turns.append(_Turn(name if len(turns) % 2 else None, None if "Failed" in header else dump))
+        if len(turns) == len(passes) or turns[-1].output is None:
+            yield turns
+            turns = []
+    if not dumps or turns:
+        yield turns
+
+
+def _first_wrong(
+    engine: OptEngine, program: Program, turns: list[_Turn], is_wrong: IsWrong
 ) -> Step | None:
-    """`None` where the engine cannot tell. It takes a process start for each halving."""
-    if not isinstance(engine, OptEngine) or passes_in(engine.flags) != ["canonicalize"]:
-        return None
-    (folded,) = engine.fold_with([program], without_patterns(engine.flags))
-    if is_wrong(folded):
-        return Step(None, program, folded)
-    names = pattern_attempts(engine, program)
-    after = cache(lambda count: after_attempts(engine, program, count))
-    index = bisect_left(range(len(names)), True, key=lambda n: is_wrong(after(n + 1)))
-    if index == len(names):
-        return None
-    before = after(index)
-    return Step(names[index], before if isinstance(before, Program) else program, after(index + 1))
+    before, seen = program, ""
+    for pattern, output in turns:
+        if output == seen:
+            continue
+        after = _UNVERIFIED if output is None else _read(engine, program, output)
+        if is_wrong(program, after):
+            return Step(pattern, before)
+        if isinstance(after, Program) and output:
+            before, seen = after, output
+    return None
 
 
-def pattern_attempts(engine: OptEngine, program: Program) -> list[str]:
-    """The name of each pattern that the engine tries, whether it then applies or not."""
-    if engine.release.major < PATTERN_ACTIONS:
-        return []
-    flags = (*engine.flags, *QUIET_FLAGS, "--log-actions-to=-")
-    exit = engine.binary.ask(*flags, input=engine.source(program).encode())
-    names = _ATTEMPT.findall(exit.stdout + exit.stderr)
-    return [name.replace("(anonymous namespace)::", "").strip() for name in names]
-
-
-def after_attempts(engine: OptEngine, program: Program, count: int) -> Program | Failure:
-    """What the engine makes of `program` if only the first `count` attempts may apply."""
-    counter = f"--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={count}"
-    return engine.fold_with([program], (*engine.flags, counter))[0]
+def _read(engine: OptEngine, program: Program, output: str) -> Program | Failure:
+    operations = engine.read(output)
+    if isinstance(operations, Failure):
+        return operations
+    named = (found for found in programs_in(operations) if found.name == program.name)
+    return engine.matched(program, next(named, None))

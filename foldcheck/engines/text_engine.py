@@ -32,6 +32,8 @@ _TELLING_BATCH = 400
 """Smaller batches are mostly those of shrinking, where failures are the rule."""
 
 _LAYOUT = re.compile(r", (?:strided|affine_map)<(?:->|[^<>])*+>")
+_FAILURES = (Verdict.INVALID, Verdict.CRASH, Verdict.HANG)
+_SECONDS_IF_LIKELY_TO_HANG = 0.03
 _MISSING = "the function is missing from the output"
 _NEW_SIGNATURE = "the signature changed"
 _BAD_RETURN = "the output does not return the types that it declares"
@@ -60,6 +62,8 @@ class Chunk(ABC, Generic[T]):
     """Whether the parts may stand in for the whole even before it has failed."""
     seconds: float = 0.5
     """The CPU time that the engine may take for the smallest such text."""
+    likely: Verdict | None = None
+    """The failure that its sender expects, if any."""
 
     @abstractmethod
     def read(self, output: str) -> T | Failure:
@@ -74,7 +78,8 @@ class Chunk(ABC, Generic[T]):
 
     def allowance(self) -> float:
         """CPU seconds, thousands of times what a sound engine needs for this much input."""
-        return self.seconds + 2e-5 * len(self.text) + min(1e-5 * most_lanes(self.text), 10)
+        least = _SECONDS_IF_LIKELY_TO_HANG if self.likely is Verdict.HANG else self.seconds
+        return least + 2e-5 * len(self.text) + min(1e-5 * most_lanes(self.text), 10)
 
 
 Answered = Iterator[tuple[Chunk[T], T | Failure]]
@@ -118,7 +123,12 @@ class TextEngine(Engine):
         """Raises `FoldcheckError` if no pair differs, and the reason is that no pass runs."""
 
     def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
-        answers = self.fold_with(programs, self.flags)
+        return self.fold_suspects(programs, ())
+
+    def fold_suspects(
+        self, programs: Sequence[Program], likely: Sequence[Verdict]
+    ) -> list[Program | Failure]:
+        answers = self.fold_with(programs, self.flags, likely)
         doubted = [
             n
             for n, a in enumerate(answers)
@@ -134,15 +144,18 @@ class TextEngine(Engine):
         return answers
 
     def fold_with(
-        self, programs: Sequence[Program], flags: Sequence[str]
+        self, programs: Sequence[Program], flags: Sequence[str], likely: Sequence[Verdict] = ()
     ) -> list[Program | Failure]:
         """As `fold`, with other flags. With none, the engine only reads and verifies."""
-        alone = [[n] for n, program in enumerate(programs) if program.symbols]
-        rest = [n for n, program in enumerate(programs) if not program.symbols]
+        suspects = {n: verdict for n, verdict in enumerate(likely) if verdict in _FAILURES}
+        alone = [[n] for n, program in enumerate(programs) if program.symbols or n in suspects]
+        rest = [n for n, program in enumerate(programs) if not (program.symbols or n in suspects)]
         # Each module has a cost, and a failure costs two modules for each program of its own.
         size = min(self.largest_group, math.isqrt(self._programs_per_failure // 2) + 1)
         groups = [rest[n : n + size] for n in range(0, len(rest), size)]
         chunks = [_Programs(self, {n: programs[n] for n in group}) for group in groups + alone]
+        for (n,), single in zip(alone, chunks[len(groups) :], strict=True):
+            single.likely = suspects.get(n)
         answers: dict[int, Program | Failure] = {}
         for chunk, answer in self.run(chunks, flags):
             assert isinstance(chunk, _Programs)
@@ -150,7 +163,7 @@ class TextEngine(Engine):
                 answers.update(answer)
             elif chunk.functions == 1:
                 answers.update(dict.fromkeys(chunk.programs, answer))
-        if len(programs) >= _TELLING_BATCH:
+        if len(programs) >= _TELLING_BATCH and not likely:
             failures = sum([isinstance(answer, Failure) for answer in answers.values()])
             usual = len(programs) / self._programs_per_failure
             self._programs_per_failure = min(10**6, int(2 * len(programs) / (failures + usual)))

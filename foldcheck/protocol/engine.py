@@ -36,6 +36,12 @@ class Engine(ABC):
     def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
         """One answer for each program, in order. Names may repeat; the inputs are not changed."""
 
+    def fold_suspects(
+        self, programs: Sequence[Program], likely: Sequence[Verdict]
+    ) -> list[Program | Failure]:
+        """As `fold`, given a guess at each verdict. A likely hang may get far less time."""
+        return self.fold(programs)
+
     @abstractmethod
     def known_ops(self, names: Sequence[str]) -> set[str]:
         """Those of `names` that the engine has registered."""

@@ -2,8 +2,9 @@
 
 import re
 
-from foldcheck.campaign.traits import has_implied_body, is_constant, is_set
+from foldcheck.campaign.traits import is_constant, is_set
 from foldcheck.dialects.fields import SEGMENTS
+from foldcheck.dialects.registry import has_implied_body
 from foldcheck.ir import (
     UNIT,
     Attribute,

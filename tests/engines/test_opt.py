@@ -17,7 +17,7 @@ from engine_samples import (
 from foldcheck.engines import make_engine
 from foldcheck.engines.opt.binary import Binary, find_binary
 from foldcheck.engines.opt.engine import OptEngine
-from foldcheck.engines.steps import first_wrong_step
+from foldcheck.engines.steps import first_wrong_steps
 from foldcheck.engines.text_engine import generalized
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import I8, float_type
@@ -200,7 +200,6 @@ def test_the_kept_version_is_dropped_when_the_binary_changes(opt22):
 
 def test_the_first_wrong_step_names_a_pattern_or_none(opt22):
     engine = make_engine(opt22)
-    fails = lambda answer: outcome(answer) != "folded"  # noqa: E731
-    assert "MulSIExtendedRHSOne" in first_wrong_step(engine, invalid(), fails).pattern
-    assert first_wrong_step(engine, crashing(), fails).pattern is None
-    assert first_wrong_step(engine, binary("addi", 1), fails) is None
+    programs = [binary("addi", 1), crashing(), invalid()]
+    right, deadly, step = first_wrong_steps(engine, programs, lambda _, a: outcome(a) != "folded")
+    assert (right, deadly, step.pattern) == (None, None, "MulSIExtendedRHSOne")

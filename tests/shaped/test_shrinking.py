@@ -2,6 +2,7 @@
 
 from support import parse
 
+from foldcheck.campaign.edits.draft import edited
 from foldcheck.campaign.edits.nests import fewer_loops
 from foldcheck.engines import make_engine
 from foldcheck.ir import Program
@@ -24,7 +25,8 @@ func.func @f(%a: tensor<2x3xi8>, %b: tensor<3x2xi8>) -> tensor<2x3xi8> {
 
 
 def test_a_loop_goes_from_every_op_that_shares_it(opt22):
-    candidates = list(fewer_loops(parse(CHAIN)))
+    program = parse(CHAIN)
+    candidates = [edited(program, [edit]) for edit in fewer_loops(program)]
     assert all(isinstance(answer, Program) for answer in make_engine(opt22).fold(candidates))
     assert {str(candidate.type) for candidate in candidates} == {
         f"(tensor<{n}xi8>, tensor<{n}xi8>) -> tensor<{n}xi8>" for n in (2, 3)

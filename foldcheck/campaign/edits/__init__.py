@@ -1,18 +1,29 @@
-"""Ways to make a program simpler. None knows any op: the engine's verifier sorts out the misfits.
+"""Ways to make a program simpler. None is made for one op: the verifier sorts out the misfits.
 
-A pass yields candidates, the boldest first. Cuts leave a part of the program as it was, so any
-fault of the same kind that they keep is one that the program had. Polishes change what is left.
+A pass yields edits, the boldest first. Cuts leave a part of the program as it was, so any fault of
+the same kind that they keep is one that the program had. The other passes change what is left.
 """
 
 from collections.abc import Callable, Iterator
 
-from foldcheck.campaign.edits import attributes, blocks, nests, operations, regions, types
+from foldcheck.campaign.edits import (
+    attributes,
+    axes,
+    blocks,
+    nests,
+    operations,
+    pieces,
+    regions,
+    types,
+)
+from foldcheck.campaign.edits.draft import Edit
 from foldcheck.ir import Program
 
-Pass = Callable[[Program], Iterator[Program]]
+Pass = Callable[[Program], Iterator[Edit]]
+
+PIECES: tuple[Pass, ...] = (pieces.pieces,)
 
 CUTS: tuple[Pass, ...] = (
-    operations.slices,
     operations.fewer_results,
     operations.deletions,
     regions.inlinings,
@@ -23,15 +34,28 @@ CUTS: tuple[Pass, ...] = (
     blocks.fewer_block_arguments,
 )
 
-POLISHES: tuple[Pass, ...] = (
+ESSENTIALS: tuple[Pass, ...] = (
+    operations.fewer_constants,
     attributes.fewer_attributes,
+    operations.constants_for_sources,
+    regions.plainer_effects,
     types.scalars,
+    types.static_shapes,
     operations.fewer_operands,
     operations.separate_uses,
-    nests.fewer_loops,
-    types.smaller_shapes,
-    types.simpler_elements,
+    types.plainer_elements,
     operations.fewer_kinds_of_op,
     operations.constants_last,
+    attributes.plainer_lone_constants,
+)
+"""Those that take away what a cause's key would record."""
+
+POLISHES: tuple[Pass, ...] = (
+    regions.fewer_dimensions,
+    types.plainer_layouts,
+    nests.fewer_loops,
+    axes.fewer_indexed_axes,
+    types.smaller_shapes,
+    types.narrower_elements,
     attributes.simpler_attributes,
 )

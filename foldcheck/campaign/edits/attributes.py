@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import TypeVar
 
-from foldcheck.campaign.edits.draft import SEGMENTS, Draft
+from foldcheck.campaign.edits.draft import Draft, Edit
 from foldcheck.campaign.edits.numbers import simpler_elements, simpler_integers
-from foldcheck.campaign.traits import is_constant, is_set
+from foldcheck.campaign.traits import computing_ops, is_constant, is_lanewise, is_set
 from foldcheck.dialects import registry
+from foldcheck.dialects.fields import REQUIRED, SEGMENTS
 from foldcheck.ir import (
     DYNAMIC,
     AffineBinary,
@@ -37,36 +39,53 @@ _STEPS = ("step", "steps", "staticStep")
 _Item = TypeVar("_Item")
 
 
-def fewer_attributes(program: Program) -> Iterator[Program]:
-    """Without the empty flags, then without each attribute in case it is optional."""
+def fewer_attributes(program: Program) -> Iterator[Edit]:
+    """Without the empty flags, then without each attribute that may be optional."""
     ops = [op for op in program.function.walk() if not is_constant(op)]
-    draft = Draft(program)
+    yield Edit(partial(_drop_empty_flags, ops), "empty flags")
     for op in ops:
-        draft[op].attributes = {key: item for key, item in op.attributes.items() if is_set(item)}
-    yield draft.finish()
-    for op in ops:
-        for dropped in sorted(op.attributes.keys() - {SEGMENTS}):
-            draft = Draft(program)
-            draft[op].attributes = {k: v for k, v in op.attributes.items() if k != dropped}
-            yield draft.finish()
+        declared = registry.lookup(op.name)
+        fields = declared.attribute_fields if declared else ()
+        needed = {SEGMENTS, *(field.name for field in fields if field.default is REQUIRED)}
+        for key in sorted(op.attributes.keys() - needed):
+            if is_set(op.attributes[key]):
+                yield Edit(partial(_drop, op, key), ("attribute", op, key))
 
 
-def simpler_attributes(program: Program) -> Iterator[Program]:
+def _drop_empty_flags(ops: list[Operation], draft: Draft) -> None:
+    for op in (draft[original] for original in ops):
+        op.attributes = {key: item for key, item in op.attributes.items() if is_set(item)}
+
+
+def _drop(op: Operation, dropped: str, draft: Draft) -> None:
+    draft[op].attributes = {k: v for k, v in draft[op].attributes.items() if k != dropped}
+
+
+def plainer_lone_constants(program: Program) -> Iterator[Edit]:
+    """As `simpler_attributes`, for one lane-by-lane op, whose constants tell its faults apart."""
+    ops = computing_ops(program)
+    return simpler_attributes(program) if len(ops) == 1 and is_lanewise(ops[0]) else iter(())
+
+
+def simpler_attributes(program: Program) -> Iterator[Edit]:
     """With one attribute simpler: wherever it stands, since equality may matter, then op by op."""
     holders: dict[tuple[str, Attribute], list[Operation]] = {}
     for op in program.function.walk():
         for key, attribute in op.attributes.items():
             if key != SEGMENTS:
                 holders.setdefault((key, attribute), []).append(op)
-    for (key, attribute), ops in holders.items():
+    for (key, old), ops in holders.items():
         for group in [ops, *([op] for op in ops if len(ops) > 1)]:
-            for simpler in chain(_earlier_options(ops[0], key), _simpler(attribute)):
-                if key in _STEPS and not _is_positive(simpler):
-                    continue
-                draft = Draft(program)
-                for op in group:
-                    draft[op].attributes = {**op.attributes, key: simpler}
-                yield draft.finish()
+            for new in chain(_earlier_options(ops[0], key), _simpler(old)):
+                if key not in _STEPS or _is_positive(new):
+                    yield Edit(partial(_change, group, key, old, new), (ops[0], key, old))
+
+
+def _change(ops: list[Operation], key: str, old: Attribute, new: Attribute, draft: Draft) -> None:
+    for op in (draft[original] for original in ops):
+        # Where another edit has changed its type or length, `new` no longer fits.
+        if op.attributes.get(key) == old:
+            op.attributes = {**op.attributes, key: new}
 
 
 def _is_positive(attribute: Attribute) -> bool:
@@ -101,7 +120,9 @@ def _simpler(attribute: Attribute) -> Iterator[Attribute]:
             for simpler in [] if value == DYNAMIC else simpler_integers(value)[:_MAX_LIST_OPTIONS]:
                 yield replace(attribute, values=_with(attribute.values, n, simpler))
     elif isinstance(attribute, ArrayAttr):
-        for n, item in enumerate(attribute.items):
+        # The maps of a list index shapes, which an edit of one map alone cannot fit.
+        items = () if any(isinstance(x, AffineMap) for x in attribute.items) else attribute.items
+        for n, item in enumerate(items):
             for _, other in zip(range(_MAX_LIST_OPTIONS), _simpler(item), strict=False):
                 yield ArrayAttr(_with(attribute.items, n, other))
     elif isinstance(attribute, AffineMap | AffineSet):

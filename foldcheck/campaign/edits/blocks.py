@@ -1,9 +1,10 @@
 """Fewer blocks, branches and block arguments."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from foldcheck.campaign.edits.draft import Draft, drop_operand, types_of
-from foldcheck.ir import Block, Operation, Program, Region
+from foldcheck.campaign.edits.draft import WHOLE, Draft, Edit, drop_operand, types_of
+from foldcheck.ir import Block, Operation, Program, Region, Value
 
 
 def _branching_regions(program: Program) -> list[Region]:
@@ -22,57 +23,48 @@ def _passed(branch: Operation, number: int) -> range:
     return range(start, min(start + counts[number], len(branch.operands)))
 
 
-def fewer_blocks(program: Program) -> Iterator[Program]:
+def fewer_blocks(program: Program) -> Iterator[Edit]:
     for region in _branching_regions(program):
         branches = _branches(region)
         targets = [block for branch in branches for block in branch.successors]
+        if dead := _unreachable(region):
+            yield Edit(partial(_drop_blocks, dead), WHOLE)
         for branch in branches:
             for number, target in enumerate(branch.successors):
                 if len(branch.successors) > 1:
-                    yield _one_way(program, branch, number)
+                    yield Edit(partial(_one_way, branch, number), WHOLE)
                 elif targets.count(target) == 1 and branch not in target.operations:
-                    yield _merged(program, branch)
-        if _unreachable(region):
-            draft = Draft(program)
-            _drop_blocks(draft, _unreachable(region))
-            yield draft.finish()
+                    yield Edit(partial(_merge, branch), WHOLE)
         for block in region[1:]:
             if block not in targets:
-                draft = Draft(program)
-                _drop_blocks(draft, [block])
-                yield draft.finish()
-            elif len(block.operations) == 1 and block.operations[0].successors:
-                yield from _skipped(program, branches, block)
+                yield Edit(partial(_drop_blocks, [block]), WHOLE)
+            elif len(block.operations) == 1:
+                for onward in block.operations[0].successors:
+                    alike = types_of(onward.arguments) == types_of(block.arguments)
+                    if alike and onward is not block:
+                        yield Edit(partial(_skip, branches, block, onward), WHOLE)
 
 
-def _one_way(program: Program, branch: Operation, number: int) -> Program:
-    draft = Draft(program)
-    passed = [draft[branch.operands[n]] for n in _passed(branch, number)]
+def _one_way(branch: Operation, number: int, draft: Draft) -> None:
+    passed = [draft[branch].operands[n] for n in _passed(draft[branch], number)]
     jump = Operation("cf.br", passed, successors=[draft[branch.successors[number]]])
     draft.substitute(draft[branch], [jump])
-    return draft.finish()
 
 
-def _merged(program: Program, branch: Operation) -> Program:
-    draft, (target,) = Draft(program), branch.successors
+def _merge(branch: Operation, draft: Draft) -> None:
+    (target,) = branch.successors
     draft.substitute(draft[branch], draft[target].operations)
-    if types_of(branch.operands) == types_of(target.arguments):
+    if types_of(draft[branch].operands) == types_of(draft[target].arguments):
         draft.replace(draft[target].arguments, draft[branch].operands)
-    draft[target].operations = []
-    _drop_blocks(draft, [target])
-    return draft.finish()
+    _drop_blocks([target], draft)
 
 
-def _skipped(program: Program, branches: list[Operation], block: Block) -> Iterator[Program]:
-    """With branches to `block`, which only branches on, sent straight to where it goes."""
-    for onward in block.operations[0].successors:
-        if onward is not block and types_of(onward.arguments) == types_of(block.arguments):
-            draft = Draft(program)
-            for branch in branches:
-                targets = [onward if target is block else target for target in branch.successors]
-                draft[branch].successors = [draft[target] for target in targets]
-            _drop_blocks(draft, [block])
-            yield draft.finish()
+def _skip(branches: list[Operation], block: Block, onward: Block, draft: Draft) -> None:
+    """Sends branches to `block`, which only branches on, straight to where it goes."""
+    for branch in branches:
+        targets = [onward if target is block else target for target in branch.successors]
+        draft[branch].successors = [draft[target] for target in targets]
+    _drop_blocks([block], draft)
 
 
 def _unreachable(region: Region) -> list[Block]:
@@ -83,23 +75,24 @@ def _unreachable(region: Region) -> list[Block]:
     return [block for block in region if block not in reached]
 
 
-def _drop_blocks(draft: Draft, originals: list[Block]) -> None:
+def _drop_blocks(originals: list[Block], draft: Draft) -> None:
     dropped = [draft[block] for block in originals]
     for op in (draft.function, *draft.function.walk()):
         op.regions = [[block for block in region if block not in dropped] for region in op.regions]
-    for block in dropped:
-        draft.cut([*block.arguments, *(value for op in block.operations for value in op.results)])
 
 
-def fewer_block_arguments(program: Program) -> Iterator[Program]:
+def fewer_block_arguments(program: Program) -> Iterator[Edit]:
     for region in _branching_regions(program):
         for block in region[1:]:
-            for position in range(len(block.arguments)):
-                draft = Draft(program)
-                for branch in _branches(region):
-                    for number in reversed(range(len(branch.successors))):
-                        if branch.successors[number] is block:
-                            for operand in _passed(branch, number)[position : position + 1]:
-                                drop_operand(draft[branch], operand)
-                draft.cut([draft[block].arguments.pop(position)])
-                yield draft.finish()
+            for value in block.arguments:
+                yield Edit(partial(_drop_argument, _branches(region), block, value), value)
+
+
+def _drop_argument(branches: list[Operation], block: Block, value: Value, draft: Draft) -> None:
+    position = draft[block].arguments.index(draft[value])
+    for branch in branches:
+        for number in reversed(range(len(branch.successors))):
+            if branch.successors[number] is block:
+                for operand in _passed(draft[branch], number)[position : position + 1]:
+                    drop_operand(draft[branch], operand)
+    del draft[block].arguments[position]

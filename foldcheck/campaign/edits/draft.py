@@ -1,9 +1,11 @@
 """A copy of a program to edit, which mends what an edit leaves behind."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Hashable, Iterable, Iterator, KeysView, Sequence
+from typing import Any, NamedTuple, TypeVar, cast
 
 from foldcheck.campaign.traits import is_constant
+from foldcheck.dialects.fields import SEGMENTS
+from foldcheck.dialects.registry import has_implied_body
 from foldcheck.ir import (
     Block,
     IntArrayAttr,
@@ -15,9 +17,27 @@ from foldcheck.ir import (
     programs_in,
 )
 
-SEGMENTS = "operandSegmentSizes"
+WHOLE = "whole"
+"""The slot of edits that leave too little of the program for any other edit to apply."""
 
 _Part = TypeVar("_Part", Operation, Block, Value)
+
+
+class Edit(NamedTuple):
+    """A change to a draft, which other edits of the same program may have changed already.
+
+    Edits with equal slots are alternatives, of which at most one is kept.
+    """
+
+    apply: Callable[["Draft"], None]
+    slot: Hashable
+
+
+def edited(program: Program, edits: Iterable[Edit]) -> Program:
+    draft = Draft(program)
+    for edit in edits:
+        edit.apply(draft)
+    return draft.finish()
 
 
 class Draft:
@@ -28,7 +48,7 @@ class Draft:
         self._copies: dict[Any, Any] = {}
         self.function = program.function.clone(self._copies)
         self.entry = self.function.regions[0][0]
-        self._used_at_first = used_values(self.function)
+        self._used_at_first = set(used_values(self.function))
 
     def __getitem__(self, part: _Part) -> _Part:
         return cast(_Part, self._copies[part])
@@ -53,16 +73,28 @@ class Draft:
                 block.operations[position : position + 1] = new
                 return
 
+    def keep(self, ops: Iterable[Operation]) -> None:
+        """Spares `ops` even if the edit leaves them unused."""
+        self._used_at_first -= {value for op in ops for value in op.results}
+
     def finish(self, keep_arguments: bool = False) -> Program:
-        """The program, less what the edit left unused, with the signature that it now has."""
+        """The program, less what the edit left unused, with the signature that it now has.
+
+        A value that has lost its definition becomes an argument.
+        """
         used = self._sweep()
+        defined = set(defined_values(self.function))
+        if lost := [value for value in used if value not in defined]:
+            self.cut(lost)
+            used = used_values(self.function)
         if not keep_arguments:
-            self.entry.arguments = [value for value in self.entry.arguments if value in used]
+            arguments = set(self.entry.arguments)
+            self.entry.arguments = [value for value in used if value in arguments]
         returned = next((op.operands for op in returns(self.function)), [])
         function = make_function(self._program.name, self.function.regions[0], returned)
         return next(programs_in([function, *self._program.symbols.values()]))
 
-    def _sweep(self) -> set[Value]:
+    def _sweep(self) -> KeysView[Value]:
         # An op that never had a use may be there for its effect, so only `deletions` drops it.
         while True:
             used, swept = used_values(self.function), False
@@ -79,8 +111,16 @@ class Draft:
                 return used
 
 
-def used_values(function: Operation) -> set[Value]:
-    return {value for op in function.walk() for value in op.operands}
+def used_values(function: Operation) -> KeysView[Value]:
+    """In the order of their first uses."""
+    return dict.fromkeys([value for op in function.walk() for value in op.operands]).keys()
+
+
+def defined_values(function: Operation) -> Iterator[Value]:
+    for block in function.blocks():
+        yield from block.arguments
+        for op in block.operations:
+            yield from op.results
 
 
 def returns(function: Operation) -> list[Operation]:
@@ -89,9 +129,13 @@ def returns(function: Operation) -> list[Operation]:
 
 
 def inner_ops(program: Program) -> Iterator[Operation]:
-    """Every op but the last of each block, which is its terminator."""
-    for block in program.function.blocks():
-        yield from block.operations[:-1]
+    """Every op but terminators, and those of a body that goes without saying."""
+    parents = [program.function]
+    for parent in parents:
+        end = None if parent.name == "builtin.module" else -1
+        for block in (block for region in parent.regions for block in region):
+            yield from block.operations[:end]
+            parents += [op for op in block.operations if op.regions and not has_implied_body(op)]
 
 
 def types_of(values: Iterable[Value]) -> list[Type]:

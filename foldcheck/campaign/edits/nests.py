@@ -1,8 +1,10 @@
 """Lower ranks for ops with indexing maps, where one loop is another dimension in each operand."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from foldcheck.campaign.edits.draft import Draft
+from foldcheck.campaign.edits.draft import Draft, Edit
+from foldcheck.campaign.edits.types import RANK
 from foldcheck.ir import (
     AffineMap,
     AffineVariable,
@@ -26,17 +28,18 @@ def _projections(op: Operation) -> list[list[int]] | None:
     return rows if rows and list(map(len, rows)) == ranks else None
 
 
-def fewer_loops(program: Program) -> Iterator[Program]:
+def fewer_loops(program: Program) -> Iterator[Edit]:
     """Without one loop, and each dimension that it runs over, in all the ops that those reach."""
     for op in program.function.walk():
         for loop in sorted({loop for row in _projections(op) or () for loop in row}):
-            draft = Draft(program)
-            _drop_loop(draft, draft[op], loop)
-            yield draft.finish()
+            yield Edit(partial(_drop_loop, op, loop), (RANK, op, op.attributes["indexing_maps"]))
 
 
-def _drop_loop(draft: Draft, first: Operation, loop: int) -> None:
+def _drop_loop(original: Operation, loop: int, draft: Draft) -> None:
+    first = draft[original]
     nests = {op: rows for op in draft.function.walk() if (rows := _projections(op))}
+    if first not in nests:
+        return
     places = {op: _places(op, rows) for op, rows in nests.items()}
     loops, axes = {first: loop}, dict[Value, int]()
     pending = [first]

@@ -1,107 +1,153 @@
 """Fewer ops, results and operands."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from foldcheck.campaign.edits.draft import (
     Draft,
+    Edit,
     drop_operand,
     inner_ops,
     returns,
     types_of,
     used_values,
 )
-from foldcheck.campaign.traits import computing_ops, is_constant
-from foldcheck.ir import Operation, Program, Value
+from foldcheck.campaign.traits import computing_ops, is_constant, is_lanewise
+from foldcheck.ir import (
+    I1,
+    DenseAttr,
+    Operation,
+    Program,
+    ShapedType,
+    Type,
+    Value,
+    VectorType,
+)
 
 _MAX_BYPASSES = 3
 
 
-def slices(program: Program) -> Iterator[Program]:
-    """The program up to one op, returning that op's results."""
-    used = used_values(program.function)
-    for op in program.entry.operations[:-1]:
-        if op.results and not is_constant(op):
-            values = [value for value in op.results if value in used] or op.results
-            yield up_to(program, op, values).finish()
-
-
-def up_to(program: Program, op: Operation, values: list[Value]) -> Draft:
-    draft = Draft(program)
-    end = program.entry.operations.index(op) + 1
-    draft.entry.operations[end:] = [Operation("func.return", [draft[v] for v in values])]
-    draft.function.regions = [[draft.entry]]
-    return draft
-
-
-def fewer_results(program: Program) -> Iterator[Program]:
+def fewer_results(program: Program) -> Iterator[Edit]:
     count = len(program.type.results)
     choices = [[n] for n in range(count)] if count > 2 else []
     choices += [[n for n in range(count) if n != dropped] for dropped in range(count)]
     for kept in choices:
-        draft = Draft(program)
-        for op in returns(draft.function):
-            op.operands = [op.operands[n] for n in kept]
-        yield draft.finish()
+        yield Edit(partial(_return_only, kept), "results")
 
 
-def deletions(program: Program) -> Iterator[Program]:
+def _return_only(kept: list[int], draft: Draft) -> None:
+    for op in returns(draft.function):
+        op.operands = [op.operands[n] for n in kept]
+
+
+def deletions(program: Program) -> Iterator[Edit]:
     """Without a run of the ops that stand for their effect: halves first, then single ones."""
     used = used_values(program.function)
     unused = [op for op in inner_ops(program) if used.isdisjoint(op.results)]
     length = len(unused)
     while length:
         for start in range(0, len(unused), length):
-            draft = Draft(program)
-            for op in unused[start : start + length]:
-                draft.substitute(draft[op])
-            yield draft.finish()
+            run = unused[start : start + length]
+            yield Edit(partial(_delete, run), ("delete", *run))
         length //= 2
 
 
-def cuts(program: Program) -> Iterator[Program]:
+def _delete(ops: list[Operation], draft: Draft) -> None:
+    for op in ops:
+        draft.substitute(draft[op])
+
+
+def cuts(program: Program) -> Iterator[Edit]:
     """With arguments in place of one op. Later ops come first, since more falls with them."""
-    latest_first = [*inner_ops(program)][::-1]
-    for op in sorted(latest_first, key=is_constant):
-        if op.results:
-            draft = Draft(program)
-            draft.cut(draft[op].results)
-            yield draft.finish()
+    for op in [*inner_ops(program)][::-1]:
+        if op.results and not is_constant(op):
+            yield Edit(partial(_cut, op), ("replace", op))
 
 
-def bypasses(program: Program) -> Iterator[Program]:
-    """With one of an op's operands in place of its result."""
+def fewer_constants(program: Program) -> Iterator[Edit]:
+    for op in filter(is_constant, program.function.walk()):
+        yield Edit(partial(_cut, op), ("replace", op))
+
+
+def _cut(op: Operation, draft: Draft) -> None:
+    draft.cut(draft[op].results)
+
+
+def bypasses(program: Program) -> Iterator[Edit]:
+    """With one of an op's operands in place of its result, even if that is a cast of it."""
     used = used_values(program.function)
     for op in inner_ops(program):
         for result in filter(used.__contains__, op.results):
             fitting = [value for value in dict.fromkeys(op.operands) if value.type is result.type]
+            if len(op.operands) == 1 and _differ_in_extents(op.operands[0].type, result.type):
+                fitting = op.operands
             for operand in fitting[:_MAX_BYPASSES]:
-                draft = Draft(program)
-                draft.replace([draft[result]], [draft[operand]])
-                yield draft.finish()
+                yield Edit(partial(_bypass, result, operand), ("replace", op))
 
 
-def fewer_operands(program: Program) -> Iterator[Program]:
-    """Without one operand, in case it is optional or one of many."""
+def _differ_in_extents(first: Type, second: Type) -> bool:
+    return (
+        isinstance(first, ShapedType)
+        and isinstance(second, type(first))
+        and (first.rank, first.element) == (second.rank, second.element)
+    )
+
+
+def _bypass(result: Value, operand: Value, draft: Draft) -> None:
+    draft.replace([draft[result]], [draft[operand]])
+
+
+def constants_for_sources(program: Program) -> Iterator[Edit]:
+    """With a constant in place of an op that makes a mask from nothing."""
     for op in computing_ops(program):
+        type = op.result.type if len(op.results) == 1 and not op.operands else None
+        if isinstance(type, VectorType) and type.element is I1 and not op.regions:
+            for bit in (1, 0):
+                yield Edit(partial(_make_constant, op, DenseAttr((bit,), type)), ("mask", op))
+
+
+def _make_constant(op: Operation, value: DenseAttr, draft: Draft) -> None:
+    draft[op].name, draft[op].attributes = "arith.constant", {"value": value}
+
+
+def fewer_operands(program: Program) -> Iterator[Edit]:
+    """Without one operand, in case it is optional or one of many.
+
+    An op whose body takes arguments keeps its own: an old verifier lets a loop go without bounds.
+    """
+    for op in computing_ops(program):
+        if any(block.arguments for region in op.regions for block in region):
+            continue
         if not op.results or len(op.operands) > 2 or len(set(types_of(op.operands))) > 1:
             for position in reversed(range(len(op.operands))):
-                draft = Draft(program)
-                drop_operand(draft[op], position)
-                yield draft.finish()
+                yield Edit(partial(_drop_operand, op, position), ("operands", op, position))
 
 
-def separate_uses(program: Program) -> Iterator[Program]:
-    """With a new argument at one use of a shared value, so that only needed sharing stays."""
+def _drop_operand(op: Operation, position: int, draft: Draft) -> None:
+    if position < len(draft[op].operands):
+        drop_operand(draft[op], position)
+
+
+def separate_uses(program: Program) -> Iterator[Edit]:
+    """With a new argument at one use of a shared value, so that only needed sharing stays.
+
+    Indices and bounds may stay shared, since that reads better and no key records it.
+    """
     uses = [(op, n, value) for op in computing_ops(program) for n, value in enumerate(op.operands)]
     values = [value for _, _, value in uses]
     for op, position, value in uses:
-        if values.count(value) > 1 or not (value.owner or value in program.entry.arguments):
-            draft = Draft(program)
-            draft[op].operands[position] = draft.argument(value.type)
-            yield draft.finish()
+        is_inner_argument = not (value.owner or value in program.entry.arguments)
+        is_computed = value.owner and not is_constant(value.owner)
+        if (values.count(value) > 1 or is_inner_argument) and (is_computed or is_lanewise(op)):
+            yield Edit(partial(_separate, op, position, value), ("use", op, position))
 
 
-def fewer_kinds_of_op(program: Program) -> Iterator[Program]:
+def _separate(op: Operation, position: int, value: Value, draft: Draft) -> None:
+    if draft[op].operands[position : position + 1] == [draft[value]]:
+        draft[op].operands[position] = draft.argument(draft[value].type)
+
+
+def fewer_kinds_of_op(program: Program) -> Iterator[Edit]:
     """With one op turned into another that the program has.
 
     A slip that a family of patterns shares, over adds and subtracts say, then ends in one form.
@@ -115,19 +161,23 @@ def fewer_kinds_of_op(program: Program) -> Iterator[Program]:
                 and names.count(op.name) == 1
                 and _signature(model) == _signature(op)
             ):
-                draft = Draft(program)
-                draft[op].name = model.name
-                yield draft.finish()
+                yield Edit(partial(_rename, op, model.name), "kinds")
+
+
+def _rename(op: Operation, name: str, draft: Draft) -> None:
+    draft[op].name = name
 
 
 def _signature(op: Operation) -> object:
     return types_of(op.operands), types_of(op.results)
 
 
-def constants_last(program: Program) -> Iterator[Program]:
+def constants_last(program: Program) -> Iterator[Edit]:
     for op in computing_ops(program):
         constant = [bool(value.owner and is_constant(value.owner)) for value in op.operands]
         if constant == [True, False] and op.operands[0].type is op.operands[1].type:
-            draft = Draft(program)
-            draft[op].operands.reverse()
-            yield draft.finish()
+            yield Edit(partial(_swap, op), ("swap", op))
+
+
+def _swap(op: Operation, draft: Draft) -> None:
+    draft[op].operands.reverse()

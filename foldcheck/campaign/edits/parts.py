@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from foldcheck.campaign.edits.draft import Draft
-from foldcheck.campaign.edits.operations import up_to
+from foldcheck.campaign.edits.draft import WHOLE, Draft, Edit
+from foldcheck.campaign.edits.pieces import keep_only
 from foldcheck.campaign.traits import computing_ops, is_constant
 from foldcheck.ir import Operation, Program, Value
 
@@ -16,24 +16,36 @@ class Part(NamedTuple):
     root: Operation
     inputs: list[Value]
 
-    def spliced(self, whole: Program, folded: Program) -> Program:
-        """`whole`, with what the engine made of this part in its place."""
-        draft, body = Draft(whole), folded.clone().entry
-        draft.substitute(draft[self.root], body.operations[:-1])
-        draft.replace(draft[self.root].results, body.operations[-1].operands)
-        draft.replace(body.arguments, [draft[value] for value in self.inputs])
-        return draft.finish()
+    def is_simplified_in(self, folded: Program) -> bool:
+        return (
+            len(folded.function.regions[0]) == 1
+            and folded.type is self.program.type
+            and not folded.same_as(self.program)
+            and len(computing_ops(folded)) <= len(computing_ops(self.program))
+        )
+
+    def splice(self, folded: Program) -> Edit:
+        """Puts what the engine made of this part in its place."""
+
+        def apply(draft: Draft) -> None:
+            body = folded.clone().entry
+            draft.substitute(draft[self.root], body.operations[:-1])
+            draft.replace(draft[self.root].results, body.operations[-1].operands)
+            draft.replace(body.arguments, [draft[value] for value in self.inputs])
+
+        return Edit(apply, WHOLE)
 
 
 def parts(program: Program) -> Iterator[Part]:
     """Each op with all that it needs, with its producers only, and alone."""
-    size = len(computing_ops(program))
-    for op in program.entry.operations[:-1]:
+    size, ops = len(computing_ops(program)), program.entry.operations
+    for op in ops[:-1]:
         if op.results and not is_constant(op):
             first = _computed(op.operands)
             second = _computed([v for value in first if value.owner for v in value.owner.operands])
             for cut in dict.fromkeys([(), second, first]):
-                draft = up_to(program, op, op.results)
+                draft = Draft(program)
+                keep_only(ops[: ops.index(op) + 1], op.results, draft)
                 draft.cut([draft[value] for value in cut])
                 part = draft.finish(keep_arguments=True)
                 if len(computing_ops(part)) < size:

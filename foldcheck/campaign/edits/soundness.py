@@ -1,6 +1,5 @@
 """Tells the edits that make nonsense which MLIR's verifier lets through."""
 
-from foldcheck.campaign.traits import has_implied_body
 from foldcheck.dialects import registry
 from foldcheck.ir import Operation, Program
 
@@ -18,7 +17,7 @@ def oddities(program: Program) -> set[object]:
                 declared(op).check()
             except Exception:  # A check may rely on what a verifier has promised.
                 found.add(op.name)
-            if has_implied_body(op):
+            if registry.has_implied_body(op):
                 found.add((op.name, *_wiring(op)))
     return found
 

@@ -1,14 +1,18 @@
 """Simpler types: scalars for shapes, lower ranks, smaller extents and narrower elements."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any, TypeVar
 
-from foldcheck.campaign.edits.draft import SEGMENTS, Draft
+from foldcheck.campaign.edits.draft import Draft, Edit, defined_values, edited
 from foldcheck.campaign.edits.numbers import converted
-from foldcheck.campaign.traits import is_constant
+from foldcheck.campaign.traits import computing_ops, is_constant, is_lanewise
+from foldcheck.dialects.fields import SEGMENTS
 from foldcheck.ir import (
     FLOAT_FORMATS,
+    I1,
     INDEX,
     ArrayAttr,
     Attribute,
@@ -21,12 +25,10 @@ from foldcheck.ir import (
     IntegerAttr,
     IntegerType,
     MemRefType,
-    Operation,
     Program,
     ShapedType,
     SparseAttr,
     Type,
-    Value,
     complex_type,
     dense_attr,
     float_type,
@@ -35,59 +37,89 @@ from foldcheck.ir import (
     integer_type,
     integers_of,
     lane_count,
+    memref_type,
 )
+
+RANK = "rank"
+"""Starts the slot of an edit that drops an axis."""
 
 _INTEGERS = [integer_type(width) for width in (2, 4, 8, 16, 32, 64)]
 _FLOATS = [float_type(name) for name in FLOAT_FORMATS]
 _USUAL_FLOATS = 3
-_MAX_LANES_TRIED = 8
+_MAX_LANES = 8
+_STRIDES = re.compile(r"strided<\[([^]]*)(.*)")
 
+_Item = TypeVar("_Item")
 Retype = Callable[[Type], Type]
 Relist = Callable[[tuple[int, ...]], Sequence[int]]
 
 
-def _values(function: Operation) -> Iterator[Value]:
-    for block in function.blocks():
-        yield from block.arguments
-        for op in block.operations:
-            yield from op.results
-
-
 def _types(program: Program) -> list[Type]:
-    return list(dict.fromkeys(value.type for value in _values(program.function)))
+    return list(dict.fromkeys(value.type for value in defined_values(program.function)))
 
 
 def _shaped_types(program: Program) -> list[ShapedType]:
     return [type for type in _types(program) if isinstance(type, ShapedType)]
 
 
-def scalars(program: Program) -> Iterator[Program]:
-    """One lane of a program on vectors or tensors."""
+def _edit(slot: Hashable, retype: Retype, **options: Any) -> Edit:
+    return Edit(partial(change_types, retype, **options), slot)
+
+
+def scalars(program: Program) -> Iterator[Edit]:
+    """One lane of a program that works lane by lane on vectors or tensors."""
     shaped = [type for type in _shaped_types(program) if not isinstance(type, MemRefType)]
-    lanes = max([lane_count(type) or 1 for type in shaped], default=0)
-    for lane in range(min(lanes, _MAX_LANES_TRIED)):
-        yield retyped(program, lambda type: type.element if type in shaped else type, lane=lane)
+    ops = [op for op in computing_ops(program) if not op.regions]
+    if all(is_lanewise(op) or set(shaped).isdisjoint(v.type for v in op.results) for op in ops):
+        for lane in range(min(max([lane_count(t) or 1 for t in shaped], default=0), _MAX_LANES)):
+            yield _edit("scalars", _as_scalar, lane=lane)
 
 
-def smaller_shapes(program: Program) -> Iterator[Program]:
+def _as_scalar(type: Type) -> Type:
+    is_value = isinstance(type, ShapedType) and not isinstance(type, MemRefType)
+    return type.element if is_value else type
+
+
+def static_shapes(program: Program) -> Iterator[Edit]:
+    shaped = _shaped_types(program)
+    if any(any(type.scalable) for type in shaped):
+        yield _edit("scalable", _fixed)
+    if any(None in type.shape for type in shaped):
+        for extent in (2, 4):
+            yield _edit(("static", *shaped), partial(_with_extents, {None: extent}))
+
+
+def _fixed(type: Type) -> Type:
+    return type.with_shape(type.shape) if isinstance(type, ShapedType) else type
+
+
+def plainer_layouts(program: Program) -> Iterator[Edit]:
+    if any(type.extras for type in _shaped_types(program)):
+        yield _edit("layouts", _without_layout)
+
+
+def _without_layout(type: Type) -> Type:
+    return memref_type(type.shape, type.element) if isinstance(type, MemRefType) else type
+
+
+def smaller_shapes(program: Program) -> Iterator[Edit]:
     """Each change comes twice: in the types alone, and also in the lists that may repeat it."""
     shaped = _shaped_types(program)
-    for rank in sorted({type.rank for type in shaped}):
+    for rank in sorted({type.rank for type in shaped}, reverse=True):
         for axis in range(rank):
-            retype = partial(_without_axis, rank, axis)
-            yield retyped(program, retype)
-            yield retyped(program, retype, partial(_without_entry, rank, axis))
-            yield retyped(program, retype, partial(_without_mention, axis))
-    if not all(type.is_static for type in shaped):
-        for extent in (2, 4):
-            yield retyped(program, partial(_with_extent, None, extent))
-    for old in sorted({extent for type in shaped for extent in type.shape if extent}, reverse=True):
+            retype = partial(without_axis, rank, axis)
+            entry, mention = partial(_without_entry, rank, axis), partial(_without_mention, axis)
+            for relist in (None, entry, mention):
+                yield _edit((RANK, *shaped), retype, relist=relist)
+    extents = sorted({extent for type in shaped for extent in type.shape if extent}, reverse=True)
+    for old in extents:
         for new in sorted({n for n in (1, 2, old // 2, old - 1) if 0 < n < old}):
-            yield retyped(program, partial(_with_extent, old, new))
-            yield retyped(program, partial(_with_extent, old, new), partial(_with_entry, old, new))
+            retype, slot = partial(_with_extents, {old: new}), ("extent", old, *extents)
+            yield _edit(slot, retype)
+            yield _edit(slot, retype, relist=partial(_with_entry, old, new))
 
 
-def _without_entry(length: int, position: int, items: Sequence[int]) -> Sequence[int]:
+def _without_entry(length: int, position: int, items: Sequence[_Item]) -> Sequence[_Item]:
     return [*items[:position], *items[position + 1 :]] if len(items) == length else items
 
 
@@ -99,64 +131,82 @@ def _with_entry(old: int, new: int, items: Sequence[int]) -> Sequence[int]:
     return [new if item == old else item for item in items]
 
 
-def _without_axis(rank: int, axis: int, type: Type) -> Type:
+def without_axis(rank: int, axis: int, type: Type) -> Type:
     if not isinstance(type, ShapedType) or type.rank != rank:
         return type
     kept = [n for n in range(rank) if n != axis]
-    return type.with_shape([type.shape[n] for n in kept], [type.scalable[n] for n in kept])
+    shape = [type.shape[n] for n in kept]
+    if isinstance(type, MemRefType) and (strided := _STRIDES.match("".join(type.extras[:1]))):
+        strides = ", ".join(_without_entry(rank, axis, strided[1].split(", ")))
+        return memref_type(shape, type.element, f"strided<[{strides}{strided[2]}", *type.extras[1:])
+    return type.with_shape(shape, [type.scalable[n] for n in kept])
 
 
-def _with_extent(old: int | None, new: int, type: Type) -> Type:
-    """An `old` of `None` makes the type static."""
+def _with_extents(change: dict[int | None, int], type: Type) -> Type:
     if not isinstance(type, ShapedType):
         return type
-    shape = [new if extent == old else extent for extent in type.shape]
-    return type.with_shape(shape, type.scalable if old else ())
+    return type.with_shape([change.get(extent, extent) for extent in type.shape], type.scalable)
 
 
-def simpler_elements(program: Program) -> Iterator[Program]:
-    present = list(dict.fromkeys(_scalar(type) for type in _types(program)))
-    integers = [t for t in present if isinstance(t, IntegerType) and t is not INDEX]
-    # Casts need their widths in order, so those move all at once.
-    in_order = zip(sorted(integers, key=lambda type: type.width), _INTEGERS, strict=False)
-    changes: list[dict[Type, Type]] = [dict(in_order)]
-    changes += [{old: new} for old in present for new in _simpler_scalars(old)]
-    for change in changes:
-        for scaled in (False, True):
-            yield retyped(program, partial(_with_scalars, change), scaled=scaled)
-
-
-def _simpler_scalars(type: Type) -> Sequence[Type]:
+def plainer_elements(program: Program) -> Iterator[Edit]:
     """`i1` and `index` are special cases in many folds, so they are left and never aimed for."""
-    if isinstance(type, FloatType):
-        return [integer_type(8), *_FLOATS[: min(_FLOATS.index(type), _USUAL_FLOATS)]]
-    if not isinstance(type, IntegerType):
-        return []
-    if type.text in ("i1", "index") or type.sign:
-        return [integer_type(width) for width in (2, 8, 64)]
-    return [narrower for narrower in _INTEGERS if narrower.width < type.width]
+    for old in _elements(program):
+        if isinstance(old, FloatType):
+            options = [integer_type(8), *_FLOATS[: min(_FLOATS.index(old), _USUAL_FLOATS)]]
+        elif isinstance(old, IntegerType) and (old.text in ("i1", "index") or old.sign):
+            options = [integer_type(width) for width in (2, 8, 64)]
+        else:
+            options = [*_INTEGERS] if isinstance(old, IntegerType) and old.width > 64 else []
+        for new in options:
+            yield from _element_edits(old, {old: new})
+
+
+def narrower_elements(program: Program) -> Iterator[Edit]:
+    integers = [t for t in _elements(program) if isinstance(t, IntegerType) and t is not INDEX]
+    integers = sorted((type for type in integers if type is not I1), key=lambda type: type.width)
+    if len(integers) > 1:
+        # Casts need their widths in order, so those move all at once.
+        in_order = dict(zip(integers, _INTEGERS, strict=False))
+        if all(new.width <= old.width for old, new in in_order.items()):
+            yield from _element_edits(tuple(integers), in_order)
+    for old in integers:
+        for new in _INTEGERS:
+            if new.width < old.width:
+                yield from _element_edits(old, {old: new})
+
+
+def _elements(program: Program) -> list[Type]:
+    return list(dict.fromkeys(_scalar(type) for type in _types(program)))
+
+
+def _element_edits(slot: Hashable, change: Mapping[Any, Type]) -> Iterator[Edit]:
+    for scaled in (False, True):
+        yield _edit(("element", slot), partial(_with_scalars, change), scaled=scaled)
 
 
 def _scalar(type: Type) -> Type:
     return type.element.part if isinstance(type.element, ComplexType) else type.element
 
 
-def _with_scalars(change: dict[Type, Type], type: Type) -> Type:
+def _with_scalars(change: Mapping[Type, Type], type: Type) -> Type:
     new = change.get(_scalar(type))
     if new is None:
         return type
     return type.with_element(complex_type(new) if isinstance(type.element, ComplexType) else new)
 
 
-def retyped(
-    program: Program,
+def retyped(program: Program, retype: Retype) -> Program:
+    return edited(program, [_edit(None, retype)])
+
+
+def change_types(
     retype: Retype,
+    draft: Draft,
     relist: Relist | None = None,
     lane: int = 0,
     scaled: bool = False,
-) -> Program:
-    draft = Draft(program)
-    for value in _values(draft.function):
+) -> None:
+    for value in defined_values(draft.function):
         value.type = retype(value.type)
     for op in draft.function.walk():
         if is_constant(op):
@@ -166,7 +216,6 @@ def retyped(
         else:
             continue
         op.attributes = {k: v if k == SEGMENTS else change(v) for k, v in op.attributes.items()}
-    return draft.finish()
 
 
 def _relisted(relist: Relist, attribute: Attribute) -> Attribute:

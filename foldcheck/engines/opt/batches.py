@@ -108,6 +108,7 @@ class _Attempt(Generic[T]):
             SEPARATOR.join(texts).encode(errors="surrogateescape"),
             self._allowance,
             patient=not is_group and not runner.has_hung,
+            hasty=any(chunk.likely is Verdict.HANG for chunk in chunks),
         )
         self.died = has_died(self.exit)
         pieces = f"\n{self.exit.stdout}".split("\n// -----")
@@ -119,6 +120,7 @@ class _Attempt(Generic[T]):
     def is_final_for(self, chunk: Chunk[T]) -> bool:
         """Whether a stall in `chunk` would be a hang, or only a reason to look closer."""
         is_trusted = len(self.chunks) == 1 or _HANG in self.runner.confirmed
+        is_trusted |= chunk.likely is Verdict.HANG
         return self.marked and is_trusted and not chunk.is_divisible
 
     def _allowance(self, stdout: bytearray, stderr: bytearray) -> tuple[int, float]:
@@ -158,7 +160,8 @@ class _Batch(Generic[T]):
         self.has_hung = False
         is_small = sum(chunk.functions for chunk in chunks) < _FUNCTIONS_PER_START
         self.expects_failure = is_small and runner.failures > 0
-        self.marked = self.expects_failure or runner.dies_often
+        has_suspects = any(chunk.likely for chunk in chunks)
+        self.marked = self.expects_failure or runner.dies_often or has_suspects
 
     def answers(self) -> Answered[T]:
         while self.pending:
@@ -229,7 +232,8 @@ class _Batch(Generic[T]):
     def blame(self, attempt: _Attempt[T], index: int) -> Answered[T]:
         chunk, failure = attempt.chunks[index], death(attempt.exit, attempt.messages[index])
         fault = (failure.verdict, failure.key)
-        if chunk.is_divisible or len(attempt.chunks) == 1 or fault in self.runner.confirmed:
+        is_credible = fault in self.runner.confirmed or (fault == _HANG and chunk.likely in fault)
+        if chunk.is_divisible or len(attempt.chunks) == 1 or is_credible:
             yield from self.answer(chunk, failure)
             return
         # An earlier chunk may have done the damage, or the signal may have come from outside.

@@ -81,7 +81,7 @@ class XdslEngine(TextEngine):
             chunks = parts
 
     def fold_with(
-        self, programs: Sequence[Program], flags: Sequence[str]
+        self, programs: Sequence[Program], flags: Sequence[str], likely: Sequence[Verdict] = ()
     ) -> list[Program | Failure]:
         refusals = [_inexact_constant(program) for program in programs]
         held = [program for program, why in zip(programs, refusals, strict=True) if why is None]
