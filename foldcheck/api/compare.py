@@ -9,6 +9,7 @@ from foldcheck.campaign.results import Place, Report
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.workers import LocalWorkers
 from foldcheck.engines.files import Function, read_file
+from foldcheck.engines.files.functions import fitted_to_callers
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
@@ -55,6 +56,7 @@ def _paired(
     by_name: dict[str, list[Program | Failure]] = {}
     for function in reversed(outputs):
         by_name.setdefault(function.name, []).append(function.program)
+    fitted = fitted_to_callers([each for *_, each in inputs if isinstance(each, Program)])
     for name, line, program in inputs:
         place = Place(name, before, line or None)
         missing = Failure(Verdict.UNSUPPORTED, f"{after} has no function of the same name")
@@ -65,4 +67,4 @@ def _paired(
             reason = f"the signature changed from {program.type} to {twin.type}"
             yield Pair(place, program, Failure(Verdict.UNSUPPORTED, reason))
         else:
-            yield Pair(place, program, twin)
+            yield Pair(place, program, twin, is_fitted=program in fitted)
