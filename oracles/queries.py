@@ -18,8 +18,8 @@ _GLANCES = 16
 _LEAST_GLANCE = 100_000
 
 
-def by_solver(order: Sequence[Term], effort: int) -> Witness | NoModel:
-    """About the last term of `order`."""
+def by_solver(order: Sequence[Term], effort: int, hunts: bool = False) -> Witness | NoModel:
+    """About the last term of `order`. One who `hunts` has little use for a proof."""
     glance = max(effort // _GLANCES, min(effort, _LEAST_GLANCE))
     if _is_impossible_abstractly(order, glance):
         return NoModel.IMPOSSIBLE
@@ -32,15 +32,19 @@ def by_solver(order: Sequence[Term], effort: int) -> Witness | NoModel:
         is_new = small is not order[-1] and small.known is None
         if is_new and isinstance(found := _exactly(ordered([small]), glance), Witness):
             return found
-    if answer is NoModel.UNDECIDED and glance < effort:
-        merged = ordered([swept(order, lambda term: _is_impossible(ordered([term]), glance))])
-        # The merged formula may have lost unknowns, so it only proves.
-        if merged[-1] is not order[-1] and _is_impossible(merged, effort // 2):
-            return NoModel.IMPOSSIBLE
-        if merged[-1] is order[-1] and _is_impossible_abstractly(order, effort // 2):
-            return NoModel.IMPOSSIBLE
-        return _exactly(order, effort)
-    return answer
+    if answer is not NoModel.UNDECIDED or glance == effort:
+        return answer
+    if not hunts and _is_impossible_once_merged(order, glance, effort // 2):
+        return NoModel.IMPOSSIBLE
+    return _exactly(order, effort)
+
+
+def _is_impossible_once_merged(order: Sequence[Term], glance: int, effort: int) -> bool:
+    """The merged formula may have lost unknowns, so it only proves."""
+    merged = swept(order, lambda term: _is_impossible(ordered([term]), glance))
+    if merged is order[-1]:
+        return _is_impossible_abstractly(order, effort)
+    return _is_impossible(ordered([merged]), effort)
 
 
 def _is_wide_division(term: Term) -> bool:

@@ -151,7 +151,8 @@ class _Attempt:
         if self.scenario.sampled:
             # No proof can come, so the solver only hunts.
             self.effort = min(self.effort, max(QUICK, self.effort // 10))
-        found = satisfy(shared.fails, self.effort)
+        hunts = bool(self.scenario.sampled and not self.scenario.unknown_ops)
+        found = satisfy(shared.fails, self.effort, hunts)
         if found is NoModel.IMPOSSIBLE:
             return self.no_difference(shared)
         list_registered(self.scenario)

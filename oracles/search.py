@@ -16,8 +16,8 @@ _SMALL_EXTENT = 4
 _ROUNDS = 8
 
 
-def satisfy(formula: Term, effort: int) -> Witness | NoModel:
-    """Every witness has been through the interpreter."""
+def satisfy(formula: Term, effort: int, hunts: bool = False) -> Witness | NoModel:
+    """Every witness has been through the interpreter. `hunts` spares what could only prove."""
     if formula.known is not None:
         return Witness() if formula is TRUE else NoModel.IMPOSSIBLE
     from foldcheck.oracles import interpreter, samples
@@ -39,7 +39,7 @@ def satisfy(formula: Term, effort: int) -> Witness | NoModel:
         has_floats = float_samples.has_floats(order)
         if not can_enumerate:
             aimed = has_floats and samples.first_true(order, float_samples.sampled(order))
-            return aimed or queries.by_solver(order, effort)
+            return aimed or queries.by_solver(order, effort, hunts)
         # With floats, trying every value beats the solver.
         if not has_floats:
             answer = queries.by_solver(order, min(effort, cells // _CELLS_PER_EFFORT))

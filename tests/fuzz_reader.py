@@ -11,7 +11,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["foldcheck.ir"]):
-    from foldcheck.ir import print_operation, read_operations, read_programs
+    from foldcheck.ir import print_operation, programs_in, read_operations
 
 from foldcheck.dialects import Discard, registry
 from foldcheck.errors import ReadError
@@ -30,7 +30,7 @@ def read(data):
     with suppress(ReadError):
         for op in read_operations(text):
             print_operation(op)
-        read_programs(text)
+        list(programs_in(read_operations(text)))
 
 
 def main():

@@ -35,7 +35,6 @@ from foldcheck.ir.program import (
     make_function,
     programs_in,
     read_program,
-    read_programs,
     symbol_name,
 )
 from foldcheck.ir.reader import read_operations
@@ -130,7 +129,6 @@ __all__ = [
     "programs_in",
     "read_operations",
     "read_program",
-    "read_programs",
     "same_structure",
     "signed",
     "symbol_name",

@@ -104,10 +104,6 @@ def _reached(function: Operation, table: Mapping[str, Operation]) -> Mapping[str
     return reached or NO_SYMBOLS
 
 
-def read_programs(text: str) -> list[Program]:
-    return list(programs_in(read_operations(text)))
-
-
 def read_program(text: str) -> Program:
     """The first function of `text`, which is in the generic form."""
     for program in programs_in(read_operations(text)):

@@ -272,6 +272,8 @@ def convert(source: Layout, target: Layout, bits: Term, mode: str = "even") -> T
     is_symmetric = source.has_negative_zero and target.is_ieee and mode not in ("up", "down")
     if is_symmetric and bits.op is _sign_change("negate", source):
         return negate(target, convert(source, target, bits.args[0], mode))
+    if is_symmetric and bits.op is _sign_change("absolute", source):
+        return absolute(target, convert(source, target, bits.args[0], mode))
     if mode == "even" and bits.op.name in _ROUNDS_TWICE_SAFELY and _is_far_finer(source, target):
         operands = [x for arg in bits.args if (x := _narrowed(source, target, arg)) is not None]
         if len(operands) == len(bits.args) and bits.op is _operation(bits.op.name, source):

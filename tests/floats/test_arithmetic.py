@@ -3,6 +3,7 @@
 import itertools
 import math
 from fractions import Fraction
+from functools import partial
 from random import Random
 
 import ml_dtypes
@@ -182,6 +183,25 @@ def test_the_identities_of_terms_keep_every_value(type):
         checked("mul", checked("mul", x, b), a)
     for a, b in itertools.product(operands[:8], repeat=2):
         checked("fma", x, a, b)
+
+
+@pytest.mark.parametrize("type", ["f8E5M2", "f8E4M3FN", "f8E4M3FNUZ"])
+def test_chains_of_signs_and_conversions_keep_every_value(type):
+    """Each step is repeated on an unknown, which no identity can simplify."""
+    random, x = Random(type), unknown(Symbol("x", 8))
+    for _ in range(150):
+        layout, term, given = LAYOUTS[type], x, {x: np.arange(256, dtype=np.uint64)}
+        for _ in range(5):
+            target, mode = layout, random.choice(("even", "away", "up", "down", "zero"))
+            step = partial(random.choice((float_terms.negate, float_terms.absolute)), layout)
+            if random.random() < 0.6:
+                target = LAYOUTS[random.choice((type, "f8E4M3", "f16", "bf16", "f32"))]
+                step = partial(float_terms.convert, layout, target, mode=mode)
+            blank = unknown(Symbol("blank", layout.width))
+            given[blank] = evaluate(ordered([term]), given.get)[term]
+            layout, term, plain = target, step(term), step(blank)
+            ours, theirs = map(evaluate(ordered([term, plain]), given.get).get, (term, plain))
+            assert ((ours == theirs) | (layout.is_nan(ours) & layout.is_nan(theirs))).all()
 
 
 @pytest.mark.parametrize(

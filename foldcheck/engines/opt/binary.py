@@ -71,6 +71,7 @@ def find_binary(spec: str) -> Binary:
         if os.path.exists(spec):
             advice = "make it executable" if os.sep in spec else f"write it as ./{spec}"
             advice = "name the *-opt binary in it" if os.path.isdir(spec) else advice
+            advice = f"name its class, as {spec}:CLASS" if spec.endswith(".py") else advice
             raise FoldcheckError(f"the engine {spec} cannot be run; {advice}")
         from foldcheck.engines.embedded import faults
 
