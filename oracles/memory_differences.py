@@ -19,6 +19,8 @@ from foldcheck.terms.shaped import few_positions, index, inside, same, static
 if TYPE_CHECKING:
     from foldcheck.oracles.outcomes import Comparison
 
+SHARED_BYTES = "memref.view has no meaning where its bytes are used as two types"
+
 _RETURN = index(-1)
 """Stands for the return where events are numbered."""
 
@@ -74,6 +76,15 @@ def compare_memory(comparison: "Comparison") -> None:
     compare_visible(comparison, ends[0], ends[1], comparison.both_return)
     if _types_may_mix(*ends):
         comparison.before.ctx.sampled("memrefs of different element types were kept apart")
+    if shares_bytes(*ends):
+        comparison.before.ctx.scenario.unknown_ops.setdefault("memref.view", SHARED_BYTES)
+
+
+def shares_bytes(*memories: Memory) -> bool:
+    """Whether viewed bytes are used as two types. Those are kept apart, so values may be untrue."""
+    used = {view.scalar for memory in memories for _, view in memory.accesses}
+    used.update(view.scalar for memory in memories for view, _ in memory.constants)
+    return len(used & {type for memory in memories for type in memory.puns}) > 1
 
 
 def compare_visible(

@@ -207,3 +207,19 @@ def test_memrefs_of_two_types_may_overlap(compare, before, after):
     signature = "(%m: memref<i32>, %f: memref<4xf32>, %z: f32) -> i32"
     sides = [f"{CONSTANTS}{side}return %x : i32" for side in (before, after)]
     assert compare(signature, *sides).verdict == "tested"
+
+
+THROUGH_VIEW = """
+    %v = memref.view %b[%c0][] : memref<4xi8> to memref<i32>
+    memref.store %k0, %v[] : memref<i32>"""
+BY_BYTES = "%z = arith.constant 0 : i8\n" + "".join(
+    f"memref.store %z, %b[%c{n}] : memref<4xi8>\n" for n in range(4)
+)
+
+
+@pytest.mark.parametrize(
+    ("after", "verdict"), [(BY_BYTES, "unsupported"), (THROUGH_VIEW.replace("%k0", "%k1"), "wrong")]
+)
+def test_bytes_that_are_used_as_two_types_give_no_finding(compare, after, verdict):
+    sides = [f"{CONSTANTS}{side}\nreturn" for side in (THROUGH_VIEW, after)]
+    assert compare("(%b: memref<4xi8>)", *sides).verdict == verdict

@@ -225,6 +225,7 @@ class View(OfContainer, name="memref.view"):
         shape, base = extents(ctx, type.shape, sizes), source.origin + numbers(ctx, [shift])[0]
         if type.element.element is not I8:
             ctx.sampled("bytes that are viewed as another type were kept apart from it")
+            ctx.memory.puns |= {I8, type.element.element}
         if low_bits := byte_size(type.element.element).bit_length() - 1:
             # A rotation, so that views which are out of step never share an address.
             base = base >> low_bits | base << (64 - low_bits)

@@ -107,6 +107,8 @@ class Memory:
         """Each view that was used, in order, and whether it was written."""
         self.alignments: frozenset[tuple[Term, int]] = frozenset()
         """The buffer of each allocation and global, and the alignment in bytes that it states."""
+        self.puns: frozenset[Type] = frozenset()
+        """The types as which `memref.view` has shown the same bytes."""
         self.readers: tuple[set[Touch], ...] = ()
         """Where the trips of parallel loops that are under way collect what they read."""
 
