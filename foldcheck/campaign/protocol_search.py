@@ -111,5 +111,5 @@ class ProtocolSearch(Plan):
             self._record(replace(self._findings[fault], count=len(breaches), places=[]))
 
     def share_done(self) -> float:
-        by_time = (time.time() - self._start) / max(1e-9, self._limits.deadline - self._start)
+        by_time = self._limits.share_of_time(self._start)
         return min(1.0, max(by_time, self._taken * _BATCH / self._total))

@@ -170,6 +170,9 @@ class Limits(NamedTuple):
     programs: int | None = None
     shard: tuple[int, int] = (0, 1)
 
+    def share_of_time(self, start: float) -> float:
+        return (time.time() - start) / max(1e-9, self.deadline - start)
+
 
 class Search(Plan):
     """Given a count of programs, each task learns from a fixed set of others, so runs repeat."""
@@ -254,5 +257,5 @@ class Search(Plan):
         )
 
     def share_done(self) -> float:
-        by_time = (time.time() - self._start) / max(1e-9, self._limits.deadline - self._start)
+        by_time = self._limits.share_of_time(self._start)
         return min(1.0, max(by_time, self.done / max(1, len(self.indices))))
