@@ -1,10 +1,12 @@
 """Prints the mean bytes of a search's later tasks and of their answers, and the CPU seconds that a
 worker and the coordinator spend on each. The engine's own time is part of the worker's."""
 
+import math
 import os
 import pickle
 import statistics
 import time
+from unittest.mock import patch
 
 import foldcheck
 from foldcheck.campaign import workers
@@ -26,9 +28,11 @@ def main() -> None:
         rows.append((sent, len(answer), working, directing))
         return pickle.loads(answer)
 
-    SearchTask.run = measured
-    workers.SECONDS_IN_PROCESS = float("inf")
-    foldcheck.fuzz("arith", engine="mlir-opt-22", budget=25, seed=1, jobs=1, out=None)
+    with (
+        patch.object(SearchTask, "run", measured),
+        patch.object(workers, "SECONDS_IN_PROCESS", math.inf),
+    ):
+        foldcheck.fuzz("arith", engine="mlir-opt-22", budget=25, seed=1, jobs=1, out=None)
     print(*map(statistics.mean, zip(*rows[len(rows) // 2 :], strict=True)))
 
 

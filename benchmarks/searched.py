@@ -4,33 +4,40 @@ Prints how many there were, how many of them the engine finished, and how many o
 distinct and rewritten. A program that crashes the engine would end the bare run, so it is left out.
 """
 
+import math
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import foldcheck
-from foldcheck.campaign import search, workers
+from foldcheck.campaign import workers
+from foldcheck.campaign.results import Tally
 from foldcheck.campaign.trials import Trial
-from foldcheck.ir import Program, StringAttr
 
 
 def main(module: str, engine: str, programs: str, seed: str, *targets: str) -> None:
-    trials: list[Trial] = []
-    count = search._count
-    search._count = lambda trial, *rest: (trials.append(trial), count(trial, *rest))[1]
-    workers.SECONDS_IN_PROCESS = float("inf")
-    foldcheck.fuzz(
-        *targets, engine=engine, programs=int(programs), seed=int(seed), jobs=1, out=None
-    )
-    finished = [trial for trial in trials if trial.after]
-    rewritten = {str(trial.before) for trial in finished if trial.verdict != "unchanged"}
-    texts = []
-    for number, trial in enumerate(finished):
-        function = trial.before.function
-        function.attributes = {**function.attributes, "sym_name": StringAttr(f"f{number}")}
-        text = str(Program(function, trial.before.symbols))
-        texts.append(f"module {{\n{text}}}\n" if trial.before.symbols else text)
+    texts: list[str] = []
+    rewritten: set[str] = set()
+    count = Tally.count
+
+    def recorded(tally: Tally, trial: Trial) -> None:
+        count(tally, trial)
+        if trial.after:
+            text = str(trial.before)
+            if trial.verdict != "unchanged":
+                rewritten.add(text)
+            text = text.replace('sym_name = "f"', f'sym_name = "f{len(texts)}"')
+            texts.append(f"module {{\n{text}}}\n" if trial.before.symbols else text)
+
+    with (
+        patch.object(Tally, "count", recorded),
+        patch.object(workers, "SECONDS_IN_PROCESS", math.inf),
+    ):
+        report = foldcheck.fuzz(
+            *targets, engine=engine, programs=int(programs), seed=int(seed), jobs=1, out=None
+        )
     Path(module).write_text("".join(texts))
-    print(len(trials), len(finished), len(rewritten))
+    print(report.total, len(texts), len(rewritten))
 
 
 if __name__ == "__main__":

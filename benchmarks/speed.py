@@ -3,24 +3,28 @@
 import argparse
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from measure import BARE, FOLDCHECK, OPT, cost, foldcheck, python
+from measure import BARE, FOLDCHECK, INTERFACES, OPT, cost, foldcheck, python, through
 from pairs import write_pairs
 
 HERE = Path(__file__).resolve().parent
 Row = tuple[str, str, str]
 """The work, its figure and its target."""
 
-_DIALECTS = {
-    "arith": 10,
-    "math complex": 30,
-    "vector": 30,
-    "scf": 30,
-    "tensor linalg memref": None,
-    "cf affine": None,
-}
+# The targets of a search, the share of `--programs` that it gets, and its limit.
+_SEARCHES = [
+    ("arith", 1, "10x"),
+    ("index", 1 / 8, ""),
+    ("math complex", 1 / 3, "30x"),
+    ("vector", 1 / 4, "30x"),
+    ("scf", 1 / 8, "30x"),
+    ("tensor linalg memref", 1 / 12, ""),
+    ("cf affine", 1 / 12, ""),
+]
+_SMALL = 10
+"""A small input is this many times smaller than a large one."""
 
 
 class Suite:
@@ -38,21 +42,14 @@ class Suite:
         large, engine = self.pairs(10_000), ["--engine", OPT]
         yardstick = cost(*BARE, large[0], best_of=5).cpu / 10_000
         yield "The yardstick: bare `mlir-opt-22`, one function", f"{yardstick * 1e6:.0f} µs", ""
-        call = f"foldcheck.compare(*{[str(path) for path in large]}, engine='{OPT}', jobs=1)"
-        test = self.folder / "test_compare.py"
-        test.write_text(f"import foldcheck\ndef test():\n    assert {call}.passed\n")
-        one = foldcheck("compare", *large, *engine, "--jobs=1", best_of=3)
-        proved = one.document["counts"].get("proved", 0) / 100
-        for interface, spent in {
-            "command line": one,
-            "command line, all cores": foldcheck("compare", *large, *engine, best_of=2),
-            "Python": python(f"import foldcheck; {call}", best_of=2),
-            "pytest": cost(sys.executable, "-m", "pytest", test, best_of=2),
-        }.items():
+        costs = {i: through(i, "compare", *large, engine=OPT, best_of=3) for i in INTERFACES}
+        for interface, spent in costs.items():
             figure = f"{spent.cpu / 10_000 / yardstick:.1f} yardsticks a pair"
             yield f"`compare`, 10,000 new pairs, {interface}", figure, "6"
+        one = costs["command line"]
+        proved = one.document["counts"].get("proved", 0) / 100
         yield "of those pairs, `proved`", f"{proved:.2f}%", "99.9%"
-        small = foldcheck("compare", *self.pairs(1000), *engine, "--jobs=1", best_of=3)
+        small = foldcheck("compare", *self.pairs(1000), *engine, best_of=3)
         yield "`compare`, 10,000 pairs against 1,000", f"{one.cpu / small.cpu:.1f}x", "11x"
         if folder := self.options.pairs:
             given = foldcheck(
@@ -62,32 +59,27 @@ class Suite:
             yield "`compare`, the given pairs", f"{figure:.1f} yardsticks a pair", "44 (Alive2)"
 
     def fuzz(self) -> Iterator[Row]:
-        module = self.folder / "searched.mlir"
-        for targets, target in _DIALECTS.items():
-            count = self.options.programs if target == 10 else self.options.programs // 4
-            words, seed = targets.split(), str(self.options.seed)
-            spent = foldcheck(
-                "fuzz",
-                *words,
-                f"--engine={OPT}",
-                f"--programs={count}",
-                f"--seed={seed}",
-                "--jobs=1",
+        for targets, share, limit in _SEARCHES:
+            large = int(self.options.programs * share)
+            # An interface adds the same to any search, so one search shows them all.
+            yield from self.search(targets, large, INTERFACES[: 3 if share == 1 else 1], limit)
+            yield from self.search(targets, large // _SMALL, INTERFACES[:1], "")
+
+    def search(
+        self, targets: str, count: int, interfaces: Sequence[str], limit: str
+    ) -> Iterator[Row]:
+        module, words, seed = self.folder / "searched.mlir", targets.split(), self.options.seed
+        recorded = cost(sys.executable, HERE / "searched.py", module, OPT, count, seed, *words)
+        total, finished, rewritten = map(int, recorded.output.split())
+        bare = cost(*BARE, "--allow-unregistered-dialect", module, best_of=3).cpu * total / finished
+        for interface in interfaces:
+            spent = through(
+                interface, "fuzz", *words, engine=OPT, programs=count, seed=seed, jobs=1
             )
-            recorded = cost(
-                sys.executable, HERE / "searched.py", module, OPT, str(count), seed, *words
-            )
-            total, finished, rewritten = map(int, recorded.output.split())
-            bare = (
-                cost(*BARE, "--allow-unregistered-dialect", module, best_of=3).cpu
-                * total
-                / finished
-            )
-            figure = f"{spent.cpu / bare:.1f}x; {rewritten / total:.0%} distinct and rewritten"
             yield (
-                f"`fuzz {targets}`, {count:,} programs, against the bare engine",
-                figure,
-                f"{target}x" if target else "",
+                f"`fuzz {targets}`, {count:,} programs, {interface}, against the bare engine",
+                f"{spent.cpu / bare:.1f}x; {rewritten / total:.0%} distinct and rewritten",
+                limit,
             )
 
     def engines(self) -> Iterator[Row]:
@@ -120,6 +112,11 @@ class Suite:
         asking = cost(*FOLDCHECK, "--help", best_of=7).cpu
         yield "`--help`, against importing numpy and z3", f"{asking / imports:.2f}x", "0.5x"
         yield "`check` of one function, against the same", f"{start / imports:.2f}x", "1.5x"
+        pytest = python("import pytest; pytest.main([])", best_of=3).cpu
+        for interface, less in zip(INTERFACES[1:], (0, pytest), strict=True):
+            spent = through(interface, "check", one, engine=OPT, best_of=5).cpu - less
+            work = f"The same through {interface}{', less its own start' if less else ''}"
+            yield work, f"{spent / imports:.2f}x", "1.5x"
         for file in self.options.lit:
             bare = cost(
                 *BARE, "--split-input-file", "--allow-unregistered-dialect", file, best_of=5
@@ -159,20 +156,26 @@ class Suite:
         one, two = (foldcheck(*search, f"--budget={seconds}", f"--jobs={jobs}") for jobs in (1, 2))
         gain = sum(two.document["counts"].values()) / sum(one.document["counts"].values())
         yield f"Programs in {seconds} s, two jobs against one", f"{gain:.2f}x", "1.8x"
-        yield (
-            f"Largest process after {seconds} s",
-            f"{max(one.mebibytes, two.mebibytes):.0f} MiB",
-            "500 MiB",
-        )
-        count = self.options.programs
+        count = self.options.programs // 2
         small, large = (
-            foldcheck(*search, f"--programs={n}", "--jobs=1") for n in (count // 10, count)
+            foldcheck(*search, f"--programs={n}", "--jobs=1") for n in (count // _SMALL, count)
         )
         yield f"`fuzz`, {count:,} programs against a tenth", f"{large.cpu / small.cpu:.1f}x", "11x"
+
+    def sweep(self) -> Iterator[Row]:
+        spent = foldcheck("fuzz", "arith", "--exhaustive", "--engine", OPT, "--jobs=2")
+        total = sum(spent.document["counts"].values())
+        yield f"The sweep of {total:,} programs at i4, two jobs", f"{spent.wall:.0f} s", "300 s"
+
+    def memory(self) -> Iterator[Row]:
+        spent = foldcheck("fuzz", "--engine", OPT, "--budget=600", f"--seed={self.options.seed}")
+        yield "Largest worker in ten minutes", f"{spent.own_mebibytes:.0f} MiB", "500 MiB"
+        yield "Largest process, an engine that hangs included", f"{spent.mebibytes:.0f} MiB", ""
 
 
 def main() -> None:
     parts = ["compare", "fuzz", "engines", "check", "verify", "messages", "scaling"]
+    parts += ["sweep", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument(
@@ -182,7 +185,7 @@ def main() -> None:
         "--lit", type=lambda p: Path(p).resolve(), nargs="*", default=[], help="test files to check"
     )
     parser.add_argument("--seed", type=int, default=2027, help="another seed gives other inputs")
-    parser.add_argument("--programs", type=int, default=60_000)
+    parser.add_argument("--programs", type=int, default=100_000)
     parser.add_argument("--seconds", type=int, default=30)
     options = parser.parse_args()
     print("| Work | Measured | Target |\n|---|---|---|")
