@@ -1,7 +1,7 @@
 """The user's own functions: every one is judged, and gets a row in the results."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
@@ -59,7 +59,7 @@ class _Judging(Task):
 
     keeps_programs: bool
 
-    def judge(self, pairs: Sequence[Pair]) -> Harvest:
+    def judge(self, pairs: Sequence[Pair], are_separate: bool) -> Harvest:
         harvest = Harvest()
         for pipeline, group in groupby(pairs, key=lambda pair: pair.pipeline):
             setup = self.setup._replace(pipeline=pipeline)
@@ -80,8 +80,16 @@ class _Judging(Task):
                     harvest.hits.append((setup, Hit(trial, place)))
                 if self.keeps_programs and before and trial.after:
                     harvest.programs.append((setup, place, before))
+                elif are_separate:
+                    trial.dismantle_if_passed()
             describe(bench.engine, unshrinkable)
         return harvest
+
+
+def _are_separate(pairs: Iterable[Pair]) -> bool:
+    """Whether no function is part of another's program, so that each can be freed once judged."""
+    sides = (side for pair in pairs for side in (pair.before, pair.after))
+    return not any(isinstance(side, Program) and side.symbols for side in sides)
 
 
 def stand_in(name: str) -> Program:
@@ -99,9 +107,10 @@ def _unread(finding: Finding, place: Place) -> Sighting:
 @dataclass(kw_only=True)
 class PairsTask(_Judging):
     pairs: Sequence[Pair]
+    are_separate: bool
 
     def run(self) -> Harvest:
-        return self.judge(self.pairs)
+        return self.judge(self.pairs, self.are_separate)
 
     def abandoned(self, why: str) -> Harvest:
         harvest = Harvest()
@@ -126,7 +135,7 @@ class FileTask(_Judging):
             if isinstance(error, PipelineError) and self.setup.pipeline:
                 raise
             return self._unjudged(Verdict.REJECTED, str(error))
-        return self.judge(pairs)
+        return self.judge(pairs, _are_separate(pairs))
 
     def abandoned(self, why: str) -> Harvest:
         return self._unjudged(Verdict.UNSUPPORTED, f"{INTERNAL_ERROR}: {why}")
@@ -166,6 +175,7 @@ class Given(Plan):
         self._work = work
         self._setup, self._memory, self._deadline = setup, memory, deadline
         self._keeps_programs = keeps_programs
+        self._are_separate = all(_are_separate(item) for item in work if not isinstance(item, str))
         self._issued = self._shrinks = 0
         self._harvests: dict[int, Harvest] = {}
         self._hits: dict[Setup, list[Hit]] = {}
@@ -182,7 +192,12 @@ class Given(Plan):
         self._issued += 1
         if isinstance(item, str):
             return FileTask(*common, path=item, keeps_programs=self._keeps_programs)
-        return PairsTask(*common, pairs=item, keeps_programs=self._keeps_programs)
+        return PairsTask(
+            *common,
+            pairs=item,
+            are_separate=self._are_separate,
+            keeps_programs=self._keeps_programs,
+        )
 
     def _shrink_task(self, setup: Setup) -> Task:
         self._shrinks += 1

@@ -6,7 +6,6 @@ import gc
 import math
 import time
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
@@ -89,12 +88,9 @@ class SearchTask(Task):
     def _search(self) -> Harvest:
         bench, harvest, hits = self.setup.bench(), Harvest(), []
         drawn = list(self._draw(bench.engine, harvest))
-        waiting = deque(zip(bench.fold([each.program for each in drawn]), drawn, strict=True))
-        del drawn
+        answers = bench.fold([each.program for each in drawn])
         ended, is_late = time.thread_time(), False
-        while waiting:
-            # A pair is cheapest to free right after its verdict, while it is in the cache.
-            answer, (program, recipe, place) = waiting.popleft()
+        for answer, (program, recipe, place) in zip(answers, drawn, strict=True):
             # Past the last call only the engine's failures count, since they need no judging.
             if is_late and isinstance(answer, Program):
                 continue
@@ -105,9 +101,7 @@ class SearchTask(Task):
             _count(trial, recipe, None if self.must_repeat else ended - began, harvest)
             if trial.verdict.is_finding:
                 hits.append(Hit(trial, place))
-            else:
-                for side in filter(None, (program, trial.after)):
-                    side.dismantle()
+            trial.dismantle_if_passed()
             is_late = time.time() > self.last_call
         harvest.sightings = self.settle(bench, hits)
         return harvest

@@ -58,6 +58,13 @@ class Trial(NamedTuple):
     def fault(self) -> Fault:
         return Fault(self.judgement.verdict, self.judgement.rule, self.key)
 
+    def dismantle_if_passed(self) -> None:
+        """A pair is cheapest to free right after its verdict, while it is in the cache."""
+        if not self.verdict.is_finding:
+            self.before.dismantle()
+            if self.after:
+                self.after.dismantle()
+
 
 class Bench(NamedTuple):
     """An engine, and the judge of what it makes. `prepare` sees a batch before any is judged."""

@@ -43,5 +43,7 @@ def _substitute(pattern: re.Pattern[str], values: dict[str, str], text: str) -> 
 
 def _checked(size: int) -> int:
     if size > MAX_FILE_BYTES:
-        raise ReadError(f"aliases expand to more than {MAX_FILE_BYTES >> 20} MiB; split the file")
+        raise ReadError(
+            f"aliases expand past the limit of {MAX_FILE_BYTES >> 20} MiB; split the file"
+        )
     return size

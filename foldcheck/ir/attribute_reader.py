@@ -150,7 +150,7 @@ def _shaped_constant(keyword: str, body: str, type: Type) -> Attribute | None:
     scalar = type.element.part if isinstance(type.element, ComplexType) else type.element
     if not isinstance(type, ShapedType) or not isinstance(scalar, IntegerType | FloatType):
         return None
-    if not _is_number(scalar) or body.count(",") > MAX_CONSTANT_LANES:
+    if not _is_number(scalar) or body.count(",") >= MAX_CONSTANT_LANES:
         return None
     if keyword == "dense":
         count = lane_count(type)

@@ -43,9 +43,10 @@ class Program:
 
     def dismantle(self) -> None:
         """Ends its use. Ops and results refer to each other, which only the collector frees."""
-        for block in self.function.blocks():
+        for block in list(self.function.blocks()):
             for op in block.operations:
                 op.results.clear()
+            block.operations.clear()
 
     def same_as(self, other: "Program") -> bool:
         return (

@@ -57,8 +57,10 @@ def run_operation(ctx: "Context", op: Operation) -> None:
         results = stand_in(ctx, op, operands, missing)
     else:
         try:
-            is_shaped = op.results and isinstance(op.results[0].type, ShapedType)
-            results = (_apply_shaped if is_shaped else call)(ctx, instance, operands)
+            if op.results and isinstance(type := op.results[0].type, ShapedType):
+                results = _apply_shaped(ctx, instance, operands, type)
+            else:
+                results = call(ctx, instance, operands)
         except Unsupported as missing:
             missing.op = missing.op or op.name
             raise
@@ -70,7 +72,9 @@ def run_operation(ctx: "Context", op: Operation) -> None:
         ctx.data[value] = results[number]
 
 
-def _apply_shaped(ctx: "Context", instance: Op, operands: list[Any]) -> Sequence[Datum]:
+def _apply_shaped(
+    ctx: "Context", instance: Op, operands: list[Any], type: ShapedType
+) -> Sequence[Datum]:
     outputs = instance.operation.results
     if not instance.lanewise:
         results = call(ctx, instance, operands)
@@ -81,7 +85,7 @@ def _apply_shaped(ctx: "Context", instance: Op, operands: list[Any]) -> Sequence
             scalars = [x.at(at) if isinstance(x, Shaped) else x for x in operands]
             return call(ctx, instance, scalars)
 
-        shape, mismatch = lanes.common_shape(ctx, outputs[0].type, shaped)
+        shape, mismatch = lanes.common_shape(ctx, type, shaped)
         results = [
             x.poison_if(mismatch) for x in lanes.tabulate_many(ctx, shape, lane, len(outputs))
         ]

@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
-from foldcheck.errors import FoldcheckError
+from foldcheck.errors import FoldcheckError, ReadError
+from foldcheck.ir.aliases import expand
 from foldcheck.limits import MAX_FILE_BYTES, MAX_NESTING
 
 STRING = r'"(?:[^"\\\n]++|\\.)*+"?+'
@@ -19,6 +20,7 @@ _REPRODUCER = "mlir_reproducer"
 _SPLIT = re.compile(r"^[ \t]*// -----(?!-)", re.MULTILINE)
 _COMMENT = re.compile(rf"({STRING})|//[^\n]*")
 _NO_BRACKETS = re.compile(rf"{STRING}|->|[<>]=")
+_ALIAS_OF_ALIASES = re.compile(r"\n[ \t]*+[#!][\w$]++[ \t]*+=.*[#!][\w$]++(?![.<])")
 _BRACKETS = (b"()", b"[]", b"{}", b"<>")
 
 
@@ -71,6 +73,11 @@ class Source:
                     f"{self.name}:{self.line(start)}: from here on, brackets nest deeper than "
                     f"the limit of {MAX_NESTING}; flatten the input"
                 )
+            if _ALIAS_OF_ALIASES.search(self.code, start, end):
+                try:
+                    expand(self.code[start:end])
+                except ReadError as error:
+                    raise FoldcheckError(f"{self.name}:{self.line(start)}: {error}") from None
         return sections
 
 
