@@ -7,7 +7,7 @@ it asks whether to stop.
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
-from itertools import count
+from itertools import chain, repeat
 
 from foldcheck.oracles.smtlib import Query, encode
 from foldcheck.oracles.solver import NoModel, solve
@@ -87,8 +87,9 @@ def _ask(query: Query, effort: int) -> dict[Term, int] | NoModel:
     options = bitwuzla.Options()
     options.set(bitwuzla.Option.PRODUCE_MODELS, True)
     parser = bitwuzla.Parser(bitwuzla.TermManager(), options)
-    polls = count()
-    parser.configure_terminator(lambda: next(polls) * _EFFORT_PER_POLL > effort)
+    # Ctrl-C would be raised in a function written in Python, and Bitwuzla would swallow it.
+    answers = chain(repeat(False, effort // _EFFORT_PER_POLL + 1), repeat(True))
+    parser.configure_terminator(answers.__next__)
     parser.parse(f"(set-logic ALL){query.script}", True, False)
     solver = parser.bitwuzla()
     answer = solver.check_sat()

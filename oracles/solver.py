@@ -4,7 +4,6 @@ import re
 import threading
 from enum import Enum
 from functools import lru_cache
-from typing import Any
 
 from foldcheck.oracles.smtlib import Query
 
@@ -28,17 +27,32 @@ _thread = threading.local()
 def _run(commands: str) -> str:
     import z3
 
-    context: Any = getattr(_thread, "context", None)
-    if context is None:
+    if getattr(_thread, "context", None) is None:
+        # `z3.Context` has a finalizer and a callback in Python, either of which would lose Ctrl-C.
         z3.set_param("ctrl_c", False)
-        context = _thread.context = z3.Context()
+        config = z3.Z3_mk_config()
+        context = z3.Z3_mk_context_rc(config)
+        z3.Z3_del_config(config)
+        z3.Z3_set_error_handler(context, 0)
+        _thread.context = context
     try:
-        return str(z3.Z3_eval_smtlib2_string(context.ref(), commands))
+        return str(z3.Z3_eval_smtlib2_string(_thread.context, commands))
     except z3.Z3Exception as error:
-        _thread.context = None
+        _drop_context()
         if not re.search(r"resource|canceled|memory", str(error)):
             raise
         return "unknown"
+    except KeyboardInterrupt:
+        _drop_context()
+        raise
+
+
+def _drop_context() -> None:
+    import z3
+
+    context, _thread.context = _thread.context, None
+    if context is not None:
+        z3.Z3_del_context(context)
 
 
 def _is_bloated() -> bool:
@@ -69,7 +83,7 @@ def _ask(script: str, unknowns: int, tactic: str, effort: int) -> tuple[int, ...
             for digits, bits, truth in _VALUE.findall(_run(f"(get-value ({names}))"))
         )
     if _is_bloated():
-        _thread.context = None
+        _drop_context()
     if _thread.context is not None:
         _run("(pop)")
     return result
