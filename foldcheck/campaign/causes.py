@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from foldcheck.campaign.traits import (
     KNOT,
+    NEGATIVE_INDEX,
     PROBES,
     Trait,
     computing_ops,
@@ -17,7 +18,7 @@ from foldcheck.campaign.traits import (
     traits_of,
 )
 from foldcheck.campaign.trials import Fault, Trial
-from foldcheck.ir import Operation, Program
+from foldcheck.ir import AffineMap, Operation, Program
 from foldcheck.protocol.verdicts import Verdict
 
 _ELEMENT_CLASSES = ("i1", "index", "wide integer", "float", "tiny float")
@@ -40,6 +41,8 @@ class Cause:
         """Whether `trial` has the fault of this cause, and all in a program that tells it."""
         if self.traits and not self.ops:
             return trial.verdict is self.fault.kind and self.traits <= quirks_of(trial.before)
+        if self.fault.key == NEGATIVE_INDEX:
+            return trial.verdict is self.fault.kind and self.traits <= traits_of(trial.before)
         if trial.fault != self.fault:
             return False
         ops = Counter(op.name for op in computing_ops(trial.before))
@@ -60,11 +63,22 @@ def cause_of(trial: Trial) -> Cause:
         fault = fault._replace(key="")
         return Cause(fault, _digest(fault, sorted(odd)), (), frozenset(odd))
     traits, ops = traits_of(trial.before), computing_ops(trial.before)
+    if fault.kind in (Verdict.CRASH, Verdict.HANG) and (stray := _stray_accesses(ops, traits)):
+        # Where it ends, once it has gone outside an array, says little.
+        fault, names = fault._replace(key=NEGATIVE_INDEX), sorted(trait[0] for trait in stray)
+        return Cause(fault, _digest(fault, names), tuple(names), frozenset(stray))
+    traits = {trait for trait in traits if trait[1] != "takes"}
     if len(ops) != 1 or fault.kind is Verdict.CRASH or not is_lanewise(ops[0]):
         # Elsewhere constants matter by their relation to other things, which no class shows.
         traits = {trait for trait in traits if trait[1] != "operand"}
     digest = _digest(fault, _graph(trial, ops, traits))
     return Cause(fault, digest, tuple(sorted(op.name for op in ops)), frozenset(traits))
+
+
+def _stray_accesses(ops: list[Operation], traits: set[Trait]) -> set[Trait]:
+    accesses = {op.name for op in ops if not op.regions and not is_lanewise(op)}
+    shaped = {op.name for op in ops if any(v.type is not v.type.element for v in op.operands)}
+    return {trait for trait in traits if trait[1] == "takes" and trait[0] in accesses & shaped}
 
 
 def sketch_of(trial: Trial) -> str:
@@ -86,21 +100,28 @@ def _graph(trial: Trial, ops: list[Operation], traits: set[Trait]) -> object:
         return ()
     if trial.after is None:
         return sorted(_suspects(trial, ops))
-    outcome = _outcome(trial.after)
-    filler = _filler(trial.before, outcome)
+    if not any(op.regions for op in ops):
+        return _flat_graph(trial, trial.after, ops, traits)
+    filler = _filler(trial.before, _outcome(trial.after))
     names = sorted(op.name for op in ops if op not in filler)
-    traits = {trait for trait in traits if trait[0] in names}
-    if any(op.regions for op in ops):
-        gone = {op.name for op in filler} - set(names)
-        traits = {trait for trait in traits if gone.isdisjoint(trait)}
-        is_wrapper = len(trial.before.entry.operations) < len(ops) + 1 and not gone
-        outcome = sorted(
-            {op.name for op in computing_ops(trial.after) if op.regions or is_wrapper}
-            - _terminators(trial.after)
-        )
+    gone = {op.name for op in filler} - set(names)
+    traits = {trait for trait in traits if gone.isdisjoint(trait) and _survives_shapes(trait)}
+    if trial.symptom:
+        # Poison turns into undefined behaviour as soon as a body branches on it.
+        return names, sorted(traits), "less defined"
+    left = {op.name for op in computing_ops(trial.after) if op.regions or op.name in names}
+    return names, sorted(traits), sorted(left - _terminators(trial.after))
+
+
+def _flat_graph(trial: Trial, after: Program, ops: list[Operation], traits: set[Trait]) -> object:
+    names, outcome = sorted(op.name for op in ops), _outcome(after)
     if not all(map(is_lanewise, ops)):
         # Shrinking cannot always reach the plainest type where shapes constrain each other.
         traits = set(filter(_survives_shapes, traits))
+        if changed := _attributes_changed(ops, computing_ops(after)):
+            # Ops that share an attribute share the code that infers it.
+            needs = sorted(trait[1:] for trait in traits if trait[1] != "has")
+            return ops[0].dialect, changed, needs, trial.symptom
     elif len(ops) > 1:
         traits = {trait for trait in traits if trait[-1] not in _ELEMENT_CLASSES}
         if trial.symptom == "poison":
@@ -108,7 +129,26 @@ def _graph(trial: Trial, ops: list[Operation], traits: set[Trait]) -> object:
             return sorted(trait for trait in traits if trait[1] != "uses")
     elif ops and all(value.owner and is_constant(value.owner) for value in ops[0].operands):
         traits = set(filter(None, map(_in_constant_fold, traits)))
+        types = {value.type for value in (*ops[0].operands, *ops[0].results)}
+        if len(types) == 1 and (names[0], "on", "tiny float") in traits:
+            # What is right in the usual formats fails in the library that the folders share.
+            return ops[0].dialect, len(ops[0].operands), sorted(trait[1:] for trait in traits)
     return names, sorted(traits), trial.symptom, outcome
+
+
+def _attributes_changed(before: list[Operation], after: list[Operation]) -> list[str]:
+    """Their names, if nothing else has happened to a lone op."""
+    if len(before) != 1 or len(after) != 1:
+        return []
+    (old,), (new,) = before, after
+    if old.name != new.name or [v.type for v in old.operands] != [v.type for v in new.operands]:
+        return []
+    keys = old.attributes.keys() | new.attributes.keys()
+    changed = [key for key in keys if old.attributes.get(key) != new.attributes.get(key)]
+    values = [
+        attributes.get(key) for key in changed for attributes in (old.attributes, new.attributes)
+    ]
+    return [] if any(isinstance(value, AffineMap) for value in values) else sorted(changed)
 
 
 def _terminators(program: Program) -> set[str]:
@@ -122,7 +162,15 @@ def _suspects(trial: Trial, ops: list[Operation]) -> set[str]:
         return names
     ends = {op.name for op in ops if op.name in _terminators(trial.before)}
     ends -= {op.name for op in ops if len(op.successors) > 1}
-    return names - ends - PROBES - {op.name for op in ops if op.results and is_lanewise(op)}
+    return names - ends - {op.name for op in ops if _is_plain(op)}
+
+
+def _is_plain(op: Operation) -> bool:
+    """Whether it is arithmetic, a call or an assertion."""
+    is_scalar = all(value.type is value.type.element for value in (*op.operands, *op.results))
+    return op.name in PROBES or bool(
+        op.results and not op.regions and (is_scalar or is_lanewise(op))
+    )
 
 
 def _filler(program: Program, outcome: list[str]) -> set[Operation]:
@@ -133,9 +181,7 @@ def _filler(program: Program, outcome: list[str]) -> set[Operation]:
     filler: set[Operation] = set()
     for outer in program.entry.operations:
         for block in outer.blocks():
-            for op in block.operations:
-                if op.name in PROBES or (op.results and is_lanewise(op)):
-                    filler.add(op)
+            filler.update(filter(_is_plain, block.operations))
             for end in block.operations[-1:]:
                 if len(end.successors) < 2:
                     filler.update([end, *(op for op in end.walk() if op.name not in outcome)])

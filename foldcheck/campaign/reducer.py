@@ -7,18 +7,21 @@ from functools import partial
 from itertools import islice
 
 from foldcheck.campaign.ceiling import within_headroom
-from foldcheck.campaign.edits import CUTS, ESSENTIALS, PIECES, POLISHES, Pass
+from foldcheck.campaign.edits import CUTS, ESSENTIALS, POLISHES, Pass
 from foldcheck.campaign.edits.draft import edited
 from foldcheck.campaign.edits.parts import parts
+from foldcheck.campaign.edits.pieces import pieces
 from foldcheck.campaign.rounds import Folded, Folds, Shrinking, WrongStep, run_together
 from foldcheck.campaign.sweep import Candidate, Sweep
 from foldcheck.campaign.traits import computing_ops
 from foldcheck.campaign.trials import Bench, Trial, internal_error
+from foldcheck.dialects.registry import has_implied_body
 from foldcheck.engines.steps import Step
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
+_BAD_OUTPUT = (Verdict.WRONG, Verdict.INVALID)
 _WIDTH = 100
 # With few others to share a start with, it pays to try many alternatives at once.
 _ALTERNATIVES_PER_ROUND = 16
@@ -33,40 +36,38 @@ _MAX_POLISHES_OF_REGIONS = 60
 
 
 class Reduction:
-    """The search for a simpler trial with the same fault. `best` is sound at every moment."""
+    """The search for a simpler trial with the same fault."""
 
     def __init__(self, bench: Bench, trial: Trial, deadline: float = math.inf) -> None:
-        self.best = trial
+        self.best = self._hit = trial
         self.notes: list[str] = []
         self._bench, self._deadline = bench, deadline
         self._tried = {str(trial.before)}
         self._refuted: dict[tuple[str, ...], set[Hashable]] = {}
-        self._otherwise_invalid: dict[str, Trial] = {}
+        self._answers_to_cuts: dict[str, Program | Failure] = {}
         self._is_cutting = True
         self._allowance = math.inf
         self._boldness = 2
 
     def cut(self, is_enough: Callable[[Trial], bool] = lambda _: False) -> Shrinking[None]:
         """Takes away the ops that the fault does not need, or stops at a trial that `is_enough`."""
-        first = self.best
-        self._is_cutting, self._allowance = True, _MAX_DEATHS_IN_CUTS.get(first.verdict, math.inf)
+        self._is_cutting = True
+        self._allowance = _MAX_DEATHS_IN_CUTS.get(self.best.verdict, math.inf)
         while not is_enough(self.best):
-            if (yield from self._sweep(PIECES)) or (yield from self._sweep(CUTS)):
+            lifted = partial(pieces, after=self.best.after)
+            if (yield from self._sweep([lifted])) or (yield from self._sweep(CUTS)):
                 continue
-            if not self._take_invalid_piece():
+            if not self._take_faulty_piece():
                 break
-        if self.best.verdict is Verdict.HANG and self.best is not first:
-            # Candidates had far less time than the engine is due.
-            (answer,) = yield from self._fold([self.best.before])
-            trial = self._bench.trial(self.best.before, answer)
-            self.best = trial if trial.fault == first.fault else first
 
     def simplify(self) -> Shrinking[None]:
         """Takes away the flags, constants and odd types that the fault does not need."""
-        if self.best.verdict is not Verdict.HANG and (yield from self._splice()):
+        if self.best.verdict is Verdict.HANG:
+            yield from self._confirm_hang()
+        while self.best.verdict is not Verdict.HANG and (yield from self._splice()):
             yield from self.cut()
-        has_regions = any(op.regions for op in self.best.before.entry.operations)
-        limit = _MAX_POLISHES_OF_REGIONS if has_regions and self.best.after else math.inf
+        is_dear = self.best.after and _has_regions(self.best.before)
+        limit = _MAX_POLISHES_OF_REGIONS if is_dear else math.inf
         self._is_cutting = False
         self._allowance = _MAX_DEATHS_IN_POLISHES.get(self.best.verdict, limit)
         yield from self._sweep(ESSENTIALS)
@@ -84,7 +85,7 @@ class Reduction:
 
     def skip_right_steps(self, is_enough: Callable[[Trial], bool]) -> Shrinking[None]:
         """Notes the engine's first wrong step, and goes on from just before it if that is news."""
-        if self.best.verdict not in (Verdict.WRONG, Verdict.INVALID):
+        if self.best.verdict not in _BAD_OUTPUT:
             return
         step: Step | None = yield WrongStep(self.best)
         if step is None:
@@ -105,6 +106,14 @@ class Reduction:
                 yield from onward.simplify()
                 yield from onward.polish(is_enough)
                 self.best = onward.best
+
+    def _confirm_hang(self) -> Shrinking[None]:
+        """Candidates had far less time than the engine is due."""
+        if self.best is not self._hit:
+            short, self.best = self.best.before, self._hit
+            (answer,) = yield from self._fold([short], Verdict.CRASH)
+            trial = self._bench.trial(short, answer)
+            self.best = trial if trial.fault == self._hit.fault else self._hit
 
     def _fold(
         self, programs: Sequence[Program], likely: Verdict = Verdict.UNCHANGED
@@ -173,26 +182,32 @@ class Reduction:
 
     def _with_fault(self, candidate: Candidate, answer: Program | Failure) -> Trial | None:
         best = self.best
+        if self._is_cutting:
+            self._answers_to_cuts[candidate.text] = answer
         if isinstance(answer, Program) and (best.after is None or time.time() >= self._deadline):
             return None
         trial = self._bench.trial(candidate.program, answer)
         if trial.verdict not in (Verdict.UNCHANGED, Verdict.REJECTED):
             self._allowance -= 1
         if trial.fault != best.fault:
-            if trial.verdict is best.verdict is Verdict.INVALID and self._is_cutting:
-                self._otherwise_invalid[candidate.text] = trial
             return None
         # A polish that turns a wrong value into poison has most likely met another fault.
         return trial if self._is_cutting or trial.symptom == best.symptom else None
 
-    def _take_invalid_piece(self) -> bool:
-        """Where a piece alone comes out invalid, the other ops only change the message."""
-        base = self.best.before
-        for edit in (e for each in PIECES if self._otherwise_invalid for e in each(base)):
-            trial = self._otherwise_invalid.pop(str(edited(base, [edit])), None)
-            if trial and len(_names(trial.before)) < len(_names(base)):
-                self.best = trial
-                return True
+    def _take_faulty_piece(self) -> bool:
+        """Where a piece alone is mishandled, the other ops only change how that shows."""
+        base, fault = self.best.before, self.best.fault
+        if fault.kind not in (*_BAD_OUTPUT, Verdict.CRASH) or _has_regions(base):
+            return False
+        for edit in islice(pieces(base), _WIDTH):
+            piece = edited(base, [edit])
+            answer = self._answers_to_cuts.pop(str(piece), None)
+            is_judged = isinstance(answer, Program) and fault.kind is Verdict.WRONG
+            if answer and not is_judged and len(_names(piece)) < len(_names(base)):
+                trial = self._bench.trial(piece, answer)
+                if trial.verdict in _BAD_OUTPUT:
+                    self.best, self._allowance = trial, math.inf
+                    return True
         return False
 
     def _splice(self) -> Shrinking[bool]:
@@ -211,6 +226,10 @@ class Reduction:
 
 def _names(program: Program) -> tuple[str, ...]:
     return tuple(op.name for op in computing_ops(program))
+
+
+def _has_regions(program: Program) -> bool:
+    return any(op.regions and not has_implied_body(op) for op in program.entry.operations)
 
 
 def shrink(bench: Bench, trials: Sequence[Trial], deadline: float = math.inf) -> list[Trial]:

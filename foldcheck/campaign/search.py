@@ -225,7 +225,7 @@ class Search(Plan):
     def _learn(self) -> bool:
         """False while the next task must wait. The lag grows, so long runs can use many workers."""
         if self._is_counted:
-            due = range(self._learnt, self._tasks - max(2, self._tasks // 4))
+            due = range(self._learnt, self._tasks - self._tasks // 4)
             if any(number not in self._unlearnt for number in due):
                 return False
         for number in due if self._is_counted else list(self._unlearnt):

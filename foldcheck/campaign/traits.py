@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from foldcheck.dialects import registry
 from foldcheck.ir import (
+    INDEX,
     AffineBinary,
     AffineExpr,
     AffineMap,
@@ -27,6 +28,7 @@ Trait = tuple[str, ...]
 """One fact about an op of a program, such as `("arith.addi", "uses", "constant")`."""
 
 KNOT: Trait = ("an op", "depends on", "its own result")
+NEGATIVE_INDEX = "a negative index"
 PROBES = frozenset(("cf.assert", "func.call"))
 """The effects that show whether, and how often, a body runs."""
 
@@ -103,6 +105,9 @@ def traits_of(program: Program) -> set[Trait]:
             traits.add((name, "uses", source_class(value.owner)))
             if is_constant(value.owner):
                 traits.add((name, "operand", str(position), constant_class(value.owner)))
+                number = value.owner.attributes.get("value")
+                if value.type is INDEX and isinstance(number, IntegerAttr) and number.value < 0:
+                    traits.add((name, "takes", NEGATIVE_INDEX))
         for value in (*op.operands, *op.results):
             traits.update((name, "on", kind) for kind in type_classes(value.type))
         for key, attribute in op.attributes.items():

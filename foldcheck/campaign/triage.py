@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from foldcheck.campaign.causes import Cause, cause_of, sketch_of
@@ -99,7 +100,7 @@ class _Triage:
         """Shrinks a hit only for as long as its cause may be new."""
         reduction = case.reduction
         if reduction.best.verdict is Verdict.WRONG:
-            yield from reduction.cut(self._is_familiar)
+            yield from reduction.cut(partial(self._is_familiar, reduction.best))
         elif (yield from self._is_explained(case)):
             return
         if self._joins(case, sketch_of(reduction.best)):
@@ -137,8 +138,11 @@ class _Triage:
         self._cut.append((cause_of(reduction.best), case))
         return False
 
-    def _is_familiar(self, trial: Trial) -> bool:
-        return bool(self.memory.cause_behind(sketch_of(trial), _HITS_TO_TRUST_UNCUT))
+    def _is_familiar(self, hit: Trial, trial: Trial) -> bool:
+        sketch = sketch_of(trial)
+        if trial is hit:
+            return bool(self.memory.cause_behind(sketch, _HITS_TO_TRUST_UNCUT))
+        return sketch in self._leaders or bool(self.memory.cause_behind(sketch))
 
     def _is_known(self, trial: Trial) -> bool:
         return cause_of(trial) in self.memory.hits

@@ -12,7 +12,6 @@ from foldcheck.campaign.edits import (
     blocks,
     nests,
     operations,
-    pieces,
     regions,
     types,
 )
@@ -20,8 +19,6 @@ from foldcheck.campaign.edits.draft import Edit
 from foldcheck.ir import Program
 
 Pass = Callable[[Program], Iterator[Edit]]
-
-PIECES: tuple[Pass, ...] = (pieces.pieces,)
 
 CUTS: tuple[Pass, ...] = (
     operations.fewer_results,
@@ -37,7 +34,7 @@ CUTS: tuple[Pass, ...] = (
 ESSENTIALS: tuple[Pass, ...] = (
     operations.fewer_constants,
     attributes.fewer_attributes,
-    operations.constants_for_sources,
+    operations.constants_for_vectors,
     regions.plainer_effects,
     types.scalars,
     types.static_shapes,

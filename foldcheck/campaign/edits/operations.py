@@ -97,17 +97,20 @@ def _bypass(result: Value, operand: Value, draft: Draft) -> None:
     draft.replace([draft[result]], [draft[operand]])
 
 
-def constants_for_sources(program: Program) -> Iterator[Edit]:
-    """With a constant in place of an op that makes a mask from nothing."""
-    for op in computing_ops(program):
-        type = op.result.type if len(op.results) == 1 and not op.operands else None
-        if isinstance(type, VectorType) and type.element is I1 and not op.regions:
-            for bit in (1, 0):
-                yield Edit(partial(_make_constant, op, DenseAttr((bit,), type)), ("mask", op))
+def constants_for_vectors(program: Program) -> Iterator[Edit]:
+    """With a splat in place of an op that makes a vector for another, such as a mask."""
+    ops = computing_ops(program)
+    read = {value for op in ops for value in op.operands}
+    for op in ops:
+        type = op.result.type if len(op.results) == 1 and op.result in read else None
+        if isinstance(type, VectorType) and not op.regions:
+            for bits in (1, 0) if type.element is I1 else (0,):
+                yield Edit(partial(_make_constant, op, DenseAttr((bits,), type)), ("splat", op))
 
 
 def _make_constant(op: Operation, value: DenseAttr, draft: Draft) -> None:
-    draft[op].name, draft[op].attributes = "arith.constant", {"value": value}
+    copy = draft[op]
+    copy.name, copy.operands, copy.attributes = "arith.constant", [], {"value": value}
 
 
 def fewer_operands(program: Program) -> Iterator[Edit]:

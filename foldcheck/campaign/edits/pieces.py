@@ -1,10 +1,11 @@
 """An op or a short chain, lifted out of the program. Most faults need no more."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from functools import partial
 
 from foldcheck.campaign.edits.draft import WHOLE, Draft, Edit, inner_ops, used_values
-from foldcheck.campaign.traits import is_constant, uses_own_result
+from foldcheck.campaign.traits import is_constant, is_set, uses_own_result
 from foldcheck.ir import Block, Operation, Program, Value
 
 _DEPTHS = 3
@@ -12,14 +13,21 @@ _MAX_DEPTH = 12
 _LONG = 32
 
 
-def pieces(program: Program) -> Iterator[Edit]:
-    """Each op alone, with its producers, with theirs, and with all that it needs: least first."""
+def pieces(program: Program, after: Program | None = None) -> Iterator[Edit]:
+    """Each op alone, with its producers, with theirs, and with all that it needs: least first.
+
+    Given what the engine made of the program, only those that end in an op which it rewrote.
+    """
     yield from _halves(program)
     ops, used = [*program.function.walk()], used_values(program.function)
     places = {op: place for place, op in enumerate(ops)}
     found: list[tuple[int, int, Operation, set[Operation]]] = []
+    rewritten = Counter(map(_form, ops)) - Counter(
+        map(_form, after.function.walk() if after else ())
+    )
     for root in inner_ops(program):
-        for depth, cone in enumerate(() if is_constant(root) else _cones(root)):
+        is_suspect = not is_constant(root) and (root.regions or _form(root) in rewritten)
+        for depth, cone in enumerate(_cones(root) if is_suspect else ()):
             size = sum(1 + len([*op.walk()]) for op in cone if not is_constant(op))
             found.append((size, depth, root, cone))
     for _, _, root, cone in sorted(found, key=lambda piece: piece[:2]):
@@ -30,6 +38,12 @@ def pieces(program: Program) -> Iterator[Edit]:
         else:
             results = [value for value in root.results if value in used] or root.results
             yield Edit(partial(keep_only, chosen, results), WHOLE)
+
+
+def _form(op: Operation) -> Hashable:
+    """What stays of an op that the engine leaves alone."""
+    sources = [(value.type, value.owner and value.owner.name) for value in op.operands]
+    return op.name, frozenset(item for item in op.attributes.items() if is_set(item[1])), *sources
 
 
 def _halves(program: Program) -> Iterator[Edit]:

@@ -47,6 +47,7 @@ _INTEGERS = [integer_type(width) for width in (2, 4, 8, 16, 32, 64)]
 _FLOATS = [float_type(name) for name in FLOAT_FORMATS]
 _USUAL_FLOATS = 3
 _MAX_LANES = 8
+_SMALL_EXTENT = 4
 _STRIDES = re.compile(r"strided<\[([^]]*)(.*)")
 
 _Item = TypeVar("_Item")
@@ -112,11 +113,21 @@ def smaller_shapes(program: Program) -> Iterator[Edit]:
             for relist in (None, entry, mention):
                 yield _edit((RANK, *shaped), retype, relist=relist)
     extents = sorted({extent for type in shaped for extent in type.shape if extent}, reverse=True)
+    if extents and extents[0] > _SMALL_EXTENT:
+        # Extents that must fit each other, as a tile does a length, can only shrink together.
+        changes = [{old: place + 1 for place, old in enumerate(reversed(extents))}]
+        changes += [{old: -(-old // part) for old in extents if old > part} for part in (8, 4, 2)]
+        for change in changes:
+            yield _extent_edit(("extents", *extents), change, in_lists=True)
     for old in extents:
         for new in sorted({n for n in (1, 2, old // 2, old - 1) if 0 < n < old}):
-            retype, slot = partial(_with_extents, {old: new}), ("extent", old, *extents)
-            yield _edit(slot, retype)
-            yield _edit(slot, retype, relist=partial(_with_entry, old, new))
+            for in_lists in (False, True):
+                yield _extent_edit(("extent", old, *extents), {old: new}, in_lists)
+
+
+def _extent_edit(slot: Hashable, change: dict[int, int], in_lists: bool) -> Edit:
+    relist = partial(_with_entries, change) if in_lists else None
+    return _edit(slot, partial(_with_extents, change), relist=relist)
 
 
 def _without_entry(length: int, position: int, items: Sequence[_Item]) -> Sequence[_Item]:
@@ -127,8 +138,8 @@ def _without_mention(axis: int, axes: Sequence[int]) -> Sequence[int]:
     return [n - (n > axis) for n in axes if n != axis]
 
 
-def _with_entry(old: int, new: int, items: Sequence[int]) -> Sequence[int]:
-    return [new if item == old else item for item in items]
+def _with_entries(change: dict[int, int], items: Sequence[int]) -> Sequence[int]:
+    return [change.get(item, item) for item in items]
 
 
 def without_axis(rank: int, axis: int, type: Type) -> Type:
@@ -142,7 +153,7 @@ def without_axis(rank: int, axis: int, type: Type) -> Type:
     return type.with_shape(shape, [type.scalable[n] for n in kept])
 
 
-def _with_extents(change: dict[int | None, int], type: Type) -> Type:
+def _with_extents(change: Mapping[Any, int], type: Type) -> Type:
     if not isinstance(type, ShapedType):
         return type
     return type.with_shape([change.get(extent, extent) for extent in type.shape], type.scalable)
@@ -248,7 +259,7 @@ def _constant(retype: Retype, lane: int, scaled: bool, attribute: Attribute) -> 
         entries = {_wrapped(at, new): convert(element) for at, element in attribute.entries}
         return SparseAttr(tuple(entries.items()), new)
     if isinstance(attribute, SparseAttr):
-        elements = [element for _, element in attribute.entries]
+        elements = [element for _, element in attribute.entries] + [0] * lane
     else:
         elements = [*attribute.elements] if isinstance(attribute, DenseAttr) else [attribute.bits]
     elements = elements or [0]
