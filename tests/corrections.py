@@ -11,17 +11,21 @@ from foldcheck.ir import (
     I32,
     I64,
     INDEX,
+    ComplexType,
     IntArrayAttr,
     MemRefType,
     Operation,
     ShapedType,
     Value,
     VectorType,
-    dense_attr,
     index_attr,
     integer_attr,
     integers_of,
 )
+from foldcheck.strategies.constant_values import splat
+
+# A choice between equal constants would fold.
+UNUSUAL_BITS = 0x5A
 
 
 def corrected(program):
@@ -43,10 +47,12 @@ class _Site:
         self.op = op.regions[0][0].operations[0] if self.mask else op
 
     def corrected(self):
-        if self.op.dialect == "vector":
+        if self.op.dialect in ("complex", "vector") or self.op.name == "math.atan2":
             _hide_the_operands(self)
         if re.search("vector.*(transfer|load|store|gather|scatter)", self.op.name):
             _keep_bits_in_bytes(self)
+        if self.op.name.startswith("vector.transfer_"):
+            _bound_the_indices(self)
         if self.op.name in CORRECTIONS:
             CORRECTIONS[self.op.name](self, self.op)
         return [*self.before, self.outer, *self.after]
@@ -58,19 +64,25 @@ class _Site:
     def constant(self, value):
         return self.add("arith.constant", [], value.type, value=value)
 
+    def hidden(self, value):
+        """The same value, chosen by a condition that no folder can see through."""
+        true = self.add("llvm.freeze", [self.constant(integer_attr(1, I1))], I1)
+        name = "complex.constant" if isinstance(value.type, ComplexType) else "arith.constant"
+        other = self.add(name, [], value.type, value=splat(value.type, UNUSUAL_BITS))
+        return self.add("arith.select", [true, value, other], value.type)
+
     def pass_through(self, op, place, name, type, **attributes):
         op.operands[place] = self.add(name, [op.operands[place]], type, **attributes)
 
 
 def _hide_the_operands(site):
-    """Lowerings run folders, and some that look at where a vector or index comes from are wrong."""
-    has_buffer = any(_is_buffer(value.type) for value in site.op.operands)
-    for place, value in enumerate(site.op.operands):
-        is_vector = isinstance(value.type, VectorType)
-        if value.owner and (is_vector or (has_buffer and value.type is INDEX)):
-            true = site.add("llvm.freeze", [site.constant(integer_attr(1, I1))], I1)
-            other = site.constant(dense_attr([0], value.type) if is_vector else index_attr(0))
-            site.op.operands[place] = site.add("arith.select", [true, value, other], value.type)
+    """Lowerings run folders, and some that look at where an operand comes from are wrong."""
+    op = site.op
+    # A position in a vector can only be lowered where it is a constant.
+    shown = INDEX if op.name in ("vector.extract", "vector.insert") else None
+    for place, value in enumerate(op.operands):
+        if value.owner and value.type is not shown and not _is_buffer(value.type):
+            op.operands[place] = site.hidden(value)
 
 
 def _keep_bits_in_bytes(site):
@@ -90,6 +102,16 @@ def _keep_bits_in_bytes(site):
         op.results[place].type = site.outer.results[place].type
         site.after.append(Operation("arith.trunci", [site.outer.results[place]]))
         site.after[-1].results, value.owner = [value], site.after[-1]
+
+
+def _bound_the_indices(site):
+    """The lowering adds the lane to an index before it checks the bounds, which may overflow."""
+    first = 2 if site.op.name == "vector.transfer_write" else 1
+    for place in range(
+        first, first + integers_of(site.op.attributes["operandSegmentSizes"])[first]
+    ):
+        sides = [site.op.operands[place], site.constant(index_attr(2**30))]
+        site.op.operands[place] = site.add("arith.minsi", sides, INDEX)
 
 
 def _is_buffer(type):

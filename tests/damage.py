@@ -10,6 +10,7 @@ not `wrong`, so a stopped run goes on where it was.
 
 import json
 import math
+import subprocess
 import sys
 from collections import Counter
 from contextlib import suppress
@@ -203,7 +204,7 @@ def natively(calls, lowering):
     """The results of each call, or `None` where the runner cannot run it."""
     try:
         return run_natively(calls, lowering, seconds=2 + len(calls) // 100)
-    except AssertionError:
+    except (AssertionError, subprocess.TimeoutExpired):
         half = len(calls) // 2
         if not half:
             return [None] * len(calls)

@@ -79,7 +79,7 @@ def lowerable(programs, lowering):
     command += ["--mlir-disable-threading", "--mlir-pass-pipeline-crash-reproducer=crash.mlir"]
     with tempfile.TemporaryDirectory() as folder:
         text = "// -----\n".join(map(str, programs))
-        done = run_tool(command, text, 2 + len(programs) // 100, cwd=folder)
+        done = run_tool(command, text, 5 + len(programs) // 100, cwd=folder)
     chunks = done.stdout.split("// -----")
     if done.returncode < 0:
         # The program after the last whole chunk has crashed or hung.

@@ -97,15 +97,17 @@ def allows(expected, actual, type):
 
 
 def run_tool(command, text, seconds, **options):
-    """`seconds` are of CPU time, so that a busy machine gives the same results as an idle one."""
+    """`seconds` are of CPU time, so that a busy machine gives the same results as an idle one.
+
+    The clock is for a program that has corrupted its heap, and waits for ever in LLVM's handler.
+    """
 
     def limit():
         resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
-    return subprocess.run(
-        command, input=text, capture_output=True, text=True, env=QUIET, preexec_fn=limit, **options
-    )
+    options |= {"env": QUIET, "preexec_fn": limit, "timeout": 5 * seconds}
+    return subprocess.run(command, input=text, capture_output=True, text=True, **options)
 
 
 def _pipe(command, text, seconds):
