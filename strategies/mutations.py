@@ -99,7 +99,9 @@ def _other_flag(program: Program, ops: list[Operation], draw: Draw, grammar: Gra
     # Many rewrites need one flag on every op of the chain.
     everywhere = draw.chance(0.5)
     for other, other_field in places:
-        if other is op or (everywhere and other_field.kind is field.kind):
+        if (other is op and other_field is field) or (
+            everywhere and other_field.kind is field.kind
+        ):
             attributes = {**other.attributes, other_field.name: option}
             if other.attributes.get(other_field.name) == option:
                 del attributes[other_field.name]
