@@ -50,9 +50,12 @@ class Trial(NamedTuple):
         if example is None:
             return None
         expected, actual = " ".join(example.expected), " ".join(example.actual)
-        return next(
-            (w for w in ("undefined", "poison") if actual.count(w) > expected.count(w)), None
-        )
+        # The input may be poison in another lane than the output.
+        lanes = [(expected, actual), *zip(expected.split(", "), actual.split(", "), strict=False)]
+        for word in ("undefined", "poison"):
+            if any(new.count(word) > old.count(word) for old, new in lanes):
+                return word
+        return None
 
     @property
     def fault(self) -> Fault:
