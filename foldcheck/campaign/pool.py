@@ -7,6 +7,7 @@ import multiprocessing
 import resource
 import signal
 import sys
+import time
 import traceback
 from collections import Counter
 from contextlib import suppress
@@ -16,6 +17,7 @@ from foldcheck.campaign.tasks import Task
 from foldcheck.campaign.workers import Done, Workers
 from foldcheck.errors import FoldcheckError
 
+_SECONDS_OF_GRACE = 60
 _MAX_DEATHS = 2
 _SECONDS_TO_STOP = 1
 # The solver keeps the memory of its largest query, so a worker that has grown this much retires.
@@ -45,7 +47,7 @@ class ProcessWorkers(Workers):
         ready = wait([worker.pipe for worker in self._running], timeout)
         worker = next((w for w in self._running if w.pipe in ready or not w.is_alive()), None)
         if worker is None:
-            return []
+            return self._end_overdue(timeout)
         try:
             answer, is_spent = worker.pipe.recv() if worker.pipe.poll() else (None, True)
         except (EOFError, OSError):
@@ -65,6 +67,20 @@ class ProcessWorkers(Workers):
         self.submit(task)
         return []
 
+    def _end_overdue(self, waited: float) -> list[Done]:
+        """A task minds its deadline between verdicts, so only a stuck one is very late.
+
+        Waits are added up, and not read off the clock, so that a suspended run loses nothing.
+        """
+        for worker, task in self._running.items():
+            worker.overdue += waited if time.time() > task.deadline else 0
+            if worker.overdue > _SECONDS_OF_GRACE:
+                del self._running[worker]
+                worker.process.terminate()
+                worker.stop()
+                return [(task, task.abandoned("it was stuck long past the budget"))]
+        return []
+
     def close(self) -> None:
         workers = [*self._idle, *self._running]
         for worker in workers:
@@ -81,6 +97,7 @@ class _Worker:
         self.process = context.Process(target=_serve, args=(theirs, self.pipe))
         self.process.start()
         theirs.close()
+        self.overdue = 0.0
 
     def is_alive(self) -> bool:
         return self.process.is_alive()

@@ -209,6 +209,7 @@ _table: dict[tuple[Any, ...], Term] = {}
 _constants: dict[tuple[int, int], Term] = {}
 _room = MAX_TERMS
 _MAX_KEPT_CONSTANTS = 50_000
+_CONSTANTS_PER_TERM = 8
 
 CONSTANT = Primitive("constant", lambda term: term.value, None)
 UNKNOWN = Primitive("unknown", lambda term: NotImplemented, None)
@@ -219,6 +220,9 @@ def constant(value: int, width: int) -> Term:
     value &= (1 << width) - 1
     term = _constants.get((value, width))
     if term is None:
+        # A meaning that counts without end may build nothing but constants.
+        if len(_constants) > _MAX_KEPT_CONSTANTS + _CONSTANTS_PER_TERM * _room:
+            raise Unsupported(f"its meaning takes more than {_room:,} terms")
         term = _constants[value, width] = Term(CONSTANT, (), width, value, value)
     return term
 

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import resource
 import signal
@@ -91,6 +92,21 @@ def test_a_task_outlives_its_worker_once(tmp_path, deaths, note):
         done += pool.collect(0.1)
     pool.close()
     assert [harvest.notes for _, harvest in done] == [[note]]
+
+
+class Stuck(Fatal):
+    def run(self):
+        time.sleep(600)
+
+
+def test_a_stuck_task_does_not_hold_a_run_past_its_budget(monkeypatch):
+    monkeypatch.setattr("foldcheck.campaign.pool._SECONDS_OF_GRACE", 0.2)
+    pool, done, others = ProcessWorkers(1), [], set(multiprocessing.active_children())
+    pool.submit(Stuck(0, Setup(), Memory(), deadline=time.time()))
+    while pool.is_busy():
+        done += pool.collect(0.1)
+    assert [harvest.notes for _, harvest in done] == [["it was stuck long past the budget"]]
+    assert not set(multiprocessing.active_children()) - others
 
 
 def test_workers_that_retire_change_nothing(monkeypatch):

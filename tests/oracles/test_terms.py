@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import z3
 
+from foldcheck.errors import Unsupported
 from foldcheck.oracles.interpreter import column, evaluate
 from foldcheck.oracles.lemmas import lemmas
 from foldcheck.oracles.smtlib import encode
@@ -164,3 +165,11 @@ def test_a_query_too_large_for_memory_is_undecided():
     assert solve(encode(ordered([total.eq(12345)])), 10**9) is NoModel.UNDECIDED
     small = unknown(Symbol("y", 8))
     assert solve(encode(ordered([(small * 3).eq(9)])), 10**6) == (3,)
+
+
+def test_counting_without_end_meets_the_limit_on_terms():
+    forget(100)
+    with pytest.raises(Unsupported, match="more than 100 terms"):
+        for number in range(10**6):
+            constant(number, 64)
+    forget()
