@@ -3,7 +3,8 @@
 The corpus is a folder with `bugs.json` and `bugs/NAME.mlir`. A cause counts if one of its cases is
 bad on the engine under `--canonicalize`. The corpus is read only to score the search. A finding
 matches a case if both shrink to the same cause, or to the same kind and ops where no other cause of
-the corpus has those.
+the corpus has those. Findings that match no case are grouped by the saved findings of `--bugs`, one
+to a cause. One that matches neither counts as a cause of its own, until someone has read it.
 """
 
 import argparse
@@ -14,6 +15,9 @@ from pathlib import Path
 
 import foldcheck
 from foldcheck.campaign.results import Finding, Report
+from foldcheck.report import saved
+
+KNOWN_BUGS = Path(__file__).resolve().parents[1] / "tests" / "known_bugs"
 
 
 def marks(finding: Finding) -> set[object]:
@@ -30,6 +34,10 @@ def marks_by_cause(corpus: Path, engine: str, jobs: int | None) -> dict[str, set
     for finding in foldcheck.check(*cases, engine=engine, jobs=jobs, out=None).findings:
         for place in finding.places:
             found[cases[place.file]] |= marks(finding)
+    return distinctive(found)
+
+
+def distinctive(found: dict[str, set[object]]) -> dict[str, set[object]]:
     every = [mark for own in found.values() for mark in own]
     return {cause: {mark for mark in own if every.count(mark) == 1} for cause, own in found.items()}
 
@@ -42,7 +50,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int)
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--out", type=Path, help="keep the search's findings here")
+    parser.add_argument("--bugs", type=Path, default=KNOWN_BUGS, help="findings, one to a cause")
     options = vars(parser.parse_args())
+    listed = {file.stem: marks(saved.load(file)) for file in options.pop("bugs").glob("*.mlir")}
     causes = marks_by_cause(options.pop("corpus"), options["engine"], options["jobs"])
     times: list[float] = []
 
@@ -62,13 +72,17 @@ def main() -> None:
             f"{f'{seconds[0]:.0f} s' if seconds else missed:>10}  {len(seconds) or '':>2}  {cause}"
         )
     found = [seconds for seconds in hits.values() if seconds]
-    matched = sum(map(len, found))
+    others = [f for f in report.findings if not any(own & marks(f) for own in causes.values())]
+    bugs = distinctive(listed)
+    names = [next((name for name, own in bugs.items() if own & marks(f)), None) for f in others]
+    in_all = len(found) + len(set(filter(None, names))) + names.count(None)
     sizes = [len(finding.cause.ops) for finding in report.findings]
     print(f"\n{report.engine}, seed {report.seed}: {report.total:,} programs")
     print(f"time: {report.seconds:.0f} s, and {sum(os.times()[:4]) - cpu:.0f} s of CPU")
     print(f"recall: {len(found)} of {len(causes)} causes ({len(found) / len(causes):.0%})")
-    print(f"findings per cause found: {matched / max(1, len(found)):.2f}")
-    print(f"findings that match no case: {len(report.findings) - matched}")
+    print(f"findings: {len(report.findings)}, of which {len(others)} match no case")
+    print(f"findings that match no listed bug either: {names.count(None)}")
+    print(f"findings per cause, at least: {len(report.findings) / max(1, in_all):.2f}")
     print(f"median ops in a finding: {statistics.median(sizes or [0])}")
 
 

@@ -18,9 +18,10 @@ from foldcheck.campaign.traits import (
     traits_of,
 )
 from foldcheck.campaign.trials import Fault, Trial
-from foldcheck.ir import AffineMap, Operation, Program
+from foldcheck.ir import AffineMap, IntegerAttr, Operation, Program
 from foldcheck.protocol.verdicts import Verdict
 
+_HUGE = 2**62
 _ELEMENT_CLASSES = ("i1", "index", "wide integer", "float", "tiny float")
 
 
@@ -50,6 +51,8 @@ class Cause:
             return False
         if trial.verdict is Verdict.WRONG:
             return self.is_part_of(ops, traits_of(trial.before))
+        if trial.verdict is Verdict.HANG:
+            return ops.keys() == set(self.ops)
         return _names_frames(self.fault) or ops.keys() >= set(self.ops)
 
 
@@ -57,7 +60,7 @@ def cause_of(trial: Trial) -> Cause:
     """The cause of a shrunk trial."""
     fault, odd = trial.fault, quirks_of(trial.before)
     if fault.kind is not Verdict.HANG:
-        odd.discard(KNOT)
+        odd = {trait for trait in odd if trait[0] != KNOT}
     if odd:
         # Any op that reads such a constant fails, and any that meets itself folds for ever.
         fault = fault._replace(key="")
@@ -118,9 +121,9 @@ def _flat_graph(trial: Trial, after: Program, ops: list[Operation], traits: set[
     if not all(map(is_lanewise, ops)):
         # Shrinking cannot always reach the plainest type where shapes constrain each other.
         traits = set(filter(_survives_shapes, traits))
-        if changed := _attributes_changed(ops, computing_ops(after)):
-            # Ops that share an attribute share the code that infers it.
-            needs = sorted(trait[1:] for trait in traits if trait[1] != "has")
+        needs = sorted({trait[1:] for trait in traits if trait[1] != "has"} | _extremes(ops))
+        if needs and (changed := _attributes_changed(ops, computing_ops(after))):
+            # Ops that share an attribute share the code that infers it, and its blind spots.
             return ops[0].dialect, changed, needs, trial.symptom
     elif len(ops) > 1:
         traits = {trait for trait in traits if trait[-1] not in _ELEMENT_CLASSES}
@@ -134,6 +137,12 @@ def _flat_graph(trial: Trial, after: Program, ops: list[Operation], traits: set[
             # What is right in the usual formats fails in the library that the folders share.
             return ops[0].dialect, len(ops[0].operands), sorted(trait[1:] for trait in traits)
     return names, sorted(traits), trial.symptom, outcome
+
+
+def _extremes(ops: list[Operation]) -> set[Trait]:
+    numbers = [v.owner.attributes.get("value") for op in ops for v in op.operands if v.owner]
+    is_huge = any(isinstance(n, IntegerAttr) and abs(n.value) >= _HUGE for n in numbers)
+    return {("takes", "a huge number")} if is_huge else set()
 
 
 def _attributes_changed(before: list[Operation], after: list[Operation]) -> list[str]:
@@ -156,13 +165,15 @@ def _terminators(program: Program) -> set[str]:
 
 
 def _suspects(trial: Trial, ops: list[Operation]) -> set[str]:
-    """The ops, less the arithmetic that only feeds a loop or a branch, and the effects within."""
+    """The ops, less plain jumps and ends, and whichever arithmetic feeds a loop or a branch."""
     names = {op.name for op in ops}
     if not any(op.regions or op.successors for op in ops):
         return names
     ends = {op.name for op in ops if op.name in _terminators(trial.before)}
     ends -= {op.name for op in ops if len(op.successors) > 1}
-    return names - ends - {op.name for op in ops if _is_plain(op)}
+    plain = {op.name for op in ops if _is_plain(op)}
+    has_branches = any(op.successors for op in ops)
+    return names - ends - plain | ({"arithmetic"} if has_branches and plain - PROBES else set())
 
 
 def _is_plain(op: Operation) -> bool:

@@ -3,8 +3,9 @@
 import math
 import time
 from collections.abc import Callable, Hashable, Sequence
-from functools import partial
+from functools import partial, wraps
 from itertools import islice
+from typing import Concatenate, ParamSpec
 
 from foldcheck.campaign.ceiling import within_headroom
 from foldcheck.campaign.edits import CUTS, ESSENTIALS, POLISHES, Pass
@@ -13,7 +14,7 @@ from foldcheck.campaign.edits.parts import parts
 from foldcheck.campaign.edits.pieces import pieces
 from foldcheck.campaign.rounds import Folded, Folds, Shrinking, WrongStep, run_together
 from foldcheck.campaign.sweep import Candidate, Sweep
-from foldcheck.campaign.traits import computing_ops
+from foldcheck.campaign.traits import computing_ops, is_lanewise
 from foldcheck.campaign.trials import Bench, Trial, internal_error
 from foldcheck.dialects.registry import has_implied_body
 from foldcheck.engines.steps import Step
@@ -34,6 +35,22 @@ _MAX_DEATHS_IN_POLISHES = {Verdict.CRASH: 4, Verdict.HANG: 0}
 # A verdict on a loop can take a hundred times as long as one on a chain.
 _MAX_POLISHES_OF_REGIONS = 60
 
+_P = ParamSpec("_P")
+_Stage = Callable[Concatenate["Reduction", _P], Shrinking[None]]
+
+
+def _forgiving(stage: _Stage[_P]) -> _Stage[_P]:
+    """Edits meet ops of any shape, and one that trips must not cost the finding."""
+
+    @wraps(stage)
+    def guarded(reduction: "Reduction", /, *args: _P.args, **options: _P.kwargs) -> Shrinking[None]:
+        try:
+            yield from stage(reduction, *args, **options)
+        except Exception as error:
+            reduction.notes.append(f"shrinking met an {internal_error(error)}")
+
+    return guarded
+
 
 class Reduction:
     """The search for a simpler trial with the same fault."""
@@ -49,6 +66,7 @@ class Reduction:
         self._allowance = math.inf
         self._boldness = 2
 
+    @_forgiving
     def cut(self, is_enough: Callable[[Trial], bool] = lambda _: False) -> Shrinking[None]:
         """Takes away the ops that the fault does not need, or stops at a trial that `is_enough`."""
         self._is_cutting = True
@@ -60,6 +78,7 @@ class Reduction:
             if not self._take_faulty_piece():
                 break
 
+    @_forgiving
     def simplify(self) -> Shrinking[None]:
         """Takes away the flags, constants and odd types that the fault does not need."""
         if self.best.verdict is Verdict.HANG:
@@ -72,6 +91,7 @@ class Reduction:
         self._allowance = _MAX_DEATHS_IN_POLISHES.get(self.best.verdict, limit)
         yield from self._sweep(ESSENTIALS)
 
+    @_forgiving
     def polish(self, is_enough: Callable[[Trial], bool] = lambda _: False) -> Shrinking[None]:
         """Makes what is left easy to read."""
         for _ in range(_MAX_POLISHING_SWEEPS):
@@ -83,6 +103,7 @@ class Reduction:
         yield from self.simplify()
         yield from self.polish()
 
+    @_forgiving
     def skip_right_steps(self, is_enough: Callable[[Trial], bool]) -> Shrinking[None]:
         """Notes the engine's first wrong step, and goes on from just before it if that is news."""
         if self.best.verdict not in _BAD_OUTPUT:
@@ -128,26 +149,25 @@ class Reduction:
         edits = (edit for each in passes for edit in each(base))
         is_deadly = first.verdict in _MAX_DEATHS_IN_CUTS
         width = _FIRST_DEADLY_WIDTH if is_deadly else _WIDTH
-        try:
-            sweep = Sweep(base, edits, self._refuted.setdefault(_names(base), set()))
-            while len(self._tried) < _MAX_CANDIDATES:
-                unions = sweep.unions()[: 1 if is_deadly else None]
-                singles = sweep.singles(self._is_new, 1 if is_deadly else self._boldness)
-                count = width if self._allowance > 0 else 0
-                batch = unions + within_headroom(partial(list, islice(singles, count)))
-                if not batch:
-                    break
-                answers = yield from self._fold([each.program for each in batch], first.verdict)
-                before, pairs = self._allowance, [*zip(batch, answers, strict=True)]
-                self._weigh(sweep, pairs[: len(unions)], pairs[len(unions) :])
-                if is_deadly and unions and sweep.kept[-1] is not unions[0].edits[-1]:
-                    break
-                width = min(_WIDTH, 2 * width) if self._allowance == before else width
-        except Exception as error:
-            # Edits meet ops of any shape, and one that trips must not cost the finding.
-            self.notes.append(f"shrinking met an {internal_error(error)}")
-            self._allowance = 0
+        sweep = Sweep(base, edits, self._refuted_for(base))
+        while len(self._tried) < _MAX_CANDIDATES:
+            unions = sweep.unions()[: 1 if is_deadly else None]
+            singles = sweep.singles(self._is_new, 1 if is_deadly else self._boldness)
+            count = width if self._allowance > 0 else 0
+            batch = unions + within_headroom(partial(list, islice(singles, count)))
+            if not batch:
+                break
+            answers = yield from self._fold([each.program for each in batch], first.verdict)
+            allowance, pairs = self._allowance, [*zip(batch, answers, strict=True)]
+            self._weigh(sweep, pairs[: len(unions)], pairs[len(unions) :])
+            width = min(_WIDTH, 2 * width) if self._allowance == allowance else width
         return self.best is not first
+
+    def _refuted_for(self, program: Program) -> set[Hashable]:
+        """Arithmetic gets every edit again: there one step opens the next, and edits are few."""
+        if all(map(is_lanewise, computing_ops(program))):
+            return set()
+        return self._refuted.setdefault(_names(program), set())
 
     def _is_new(self, text: str) -> bool:
         is_new = text not in self._tried
@@ -167,7 +187,8 @@ class Reduction:
                 self._tried.add(candidate.text)
                 sweep.keep(candidate)
                 break
-            sweep.refute(candidate)
+        else:
+            sweep.break_first_promise()
         for candidate, answer in singles:
             if not sweep.is_open(candidate):
                 self._tried.discard(candidate.text)
@@ -179,10 +200,14 @@ class Reduction:
             else:
                 self._tried.discard(candidate.text)
                 sweep.promise(candidate)
+        for candidate, answer in (*unions, *singles) if start.after else ():
+            if candidate.program is not self.best.before and isinstance(answer, Program):
+                candidate.program.dismantle()
+                answer.dismantle()
 
     def _with_fault(self, candidate: Candidate, answer: Program | Failure) -> Trial | None:
         best = self.best
-        if self._is_cutting:
+        if self._is_cutting and not (best.after and isinstance(answer, Program)):
             self._answers_to_cuts[candidate.text] = answer
         if isinstance(answer, Program) and (best.after is None or time.time() >= self._deadline):
             return None
@@ -202,8 +227,7 @@ class Reduction:
         for edit in islice(pieces(base), _WIDTH):
             piece = edited(base, [edit])
             answer = self._answers_to_cuts.pop(str(piece), None)
-            is_judged = isinstance(answer, Program) and fault.kind is Verdict.WRONG
-            if answer and not is_judged and len(_names(piece)) < len(_names(base)):
+            if answer and len(_names(piece)) < len(_names(base)):
                 trial = self._bench.trial(piece, answer)
                 if trial.verdict in _BAD_OUTPUT:
                     self.best, self._allowance = trial, math.inf

@@ -70,7 +70,7 @@ class Sweep:
             lengths = sorted({count, (count + 1) // 2, 1}, reverse=True)
             if found := [c for n in lengths if (c := self._candidate(self._promising[:n]))]:
                 return found
-            del self._promising[0]
+            self.break_first_promise()
         return []
 
     def singles(self, is_new: Callable[[str], bool], boldness: int) -> Iterator[Candidate]:
@@ -100,11 +100,11 @@ class Sweep:
         self._promising += candidate.edits
         del self._slots[candidate.edits[0].slot]
 
+    def break_first_promise(self) -> None:
+        """For when even the shortest union has lost the fault."""
+        del self._promising[:1]
+
     def refute(self, candidate: Candidate) -> None:
-        edit, *others = candidate.edits
-        if others:
-            return
-        if edit in self._promising:
-            self._promising.remove(edit)
-        elif edit.slot != WHOLE:
+        (edit,) = candidate.edits
+        if edit.slot != WHOLE:
             self._refuted.add(self._names[edit])

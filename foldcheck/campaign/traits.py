@@ -27,7 +27,7 @@ from foldcheck.ir import (
 Trait = tuple[str, ...]
 """One fact about an op of a program, such as `("arith.addi", "uses", "constant")`."""
 
-KNOT: Trait = ("an op", "depends on", "its own result")
+KNOT = "an op that depends on its own result"
 NEGATIVE_INDEX = "a negative index"
 PROBES = frozenset(("cf.assert", "func.call"))
 """The effects that show whether, and how often, a body runs."""
@@ -82,8 +82,14 @@ def quirks_of(program: Program) -> set[Trait]:
         if type(op.attributes.get("value")) is SparseAttr and op.results:
             classes = set(type_classes(op.results[0].type.element)) - {"i1", "float", "tiny float"}
             quirks.update(("sparse constant", "of", element) for element in classes)
-    has_graph = len(program.function.regions[0]) > 1 or any(op.regions for op in ops)
-    return quirks | {KNOT} if has_graph and uses_own_result(ops) else quirks
+    for op in (program.function, *ops):
+        for region in op.regions:
+            is_graph = op.name == "builtin.module"
+            if (is_graph or len(region) > 1) and uses_own_result(
+                [inner for block in region for inner in block.operations]
+            ):
+                quirks.add((KNOT, "in", "a graph region" if is_graph else "a dead block"))
+    return quirks
 
 
 def is_set(attribute: Attribute) -> bool:

@@ -1,3 +1,4 @@
+import math
 import time
 
 import pytest
@@ -12,6 +13,8 @@ from foldcheck.campaign.triage import UNSHRUNK, Hit, Memory, triage
 from foldcheck.campaign.trials import Bench, bench_for
 from foldcheck.engines import make_engine
 from foldcheck.ir import float_type, read_program
+from foldcheck.protocol.engine import Failure
+from foldcheck.protocol.verdicts import Verdict
 from foldcheck.report.compact import compact
 
 
@@ -137,3 +140,127 @@ def test_ranks_and_extents_shrink(opt22, tmp_path):
     }"""
     finding = checked(text, opt22, tmp_path)
     assert str(finding.before.type) == "(tensor<?xi2>) -> tensor<?xi2>"
+
+
+def findings_in(engine, tmp_path, *functions):
+    (tmp_path / "cases.mlir").write_text("\n// -----\n".join(functions))
+    return foldcheck.check(tmp_path / "cases.mlir", engine=engine, out=None, jobs=1).findings
+
+
+def overflowing_loop(body):
+    return f"""
+    func.func @f(%p: i1, %x: i8, %m: memref<i8>) {{
+      %low = arith.constant -100 : i8
+      %high = arith.constant 100 : i8
+      %step = arith.constant 100 : i8
+      scf.for %i = %low to %high step %step : i8 {{
+        {body}
+      }}
+      return
+    }}"""
+
+
+def test_what_a_dropped_loop_held_is_no_part_of_its_cause(opt22, tmp_path):
+    bodies = ['cf.assert %p, "no"', "memref.store %x, %m[] : memref<i8>"]
+    (finding,) = findings_in(opt22, tmp_path, *map(overflowing_loop, bodies))
+    assert finding.count == 2
+
+
+def knot(op):
+    return f"""
+    func.func @f(%x: i8) -> i8 {{
+      %y = arith.muli %x, %x : i8
+      builtin.module {{
+        %c = arith.constant 6 : i8
+        %0 = arith.{op} %0, %c : i8
+      }}
+      return %y : i8
+    }}"""
+
+
+def test_ops_that_hang_on_their_own_result_are_one_cause(opt22, tmp_path):
+    (finding,) = findings_in(opt22, tmp_path, knot("addi"), knot("andi"))
+    assert (finding.kind, finding.count) == ("hang", 2)
+    assert "arith.muli" not in finding.ops
+
+
+def test_a_hang_that_only_a_short_limit_shows_is_not_kept():
+    class Slow(type(make_engine("embedded"))):
+        def fold(self, programs):
+            return self.fold_suspects(programs, [None] * len(programs))
+
+        def fold_suspects(self, programs, likely):
+            return [
+                Failure(Verdict.HANG, "it did not finish")
+                if guess is Verdict.HANG or len(computing_ops(program)) == 2
+                else program
+                for program, guess in zip(programs, likely, strict=True)
+            ]
+
+    bench = bench_for(Slow())
+    (trial,) = bench.run([chain("i8", ("muli", 3), ("andi", 5))])
+    assert shrink(bench, [trial]) == [trial]
+
+
+def test_an_op_that_only_meets_invalid_output_is_no_part_of_the_cause(opt22, tmp_path):
+    text = """
+    func.func @f(%x: f32, %a: tensor<2xf32>, %b: tensor<2xi8>, %i: index) -> i8 {
+      %0 = linalg.fill ins(%x : f32) outs(%a : tensor<2xf32>) -> tensor<2xf32>
+      %1 = linalg.copy ins(%0 : tensor<2xf32>) outs(%b : tensor<2xi8>) -> tensor<2xi8>
+      %2 = tensor.extract %1[%i] : tensor<2xi8>
+      return %2 : i8
+    }"""
+    assert checked(text, opt22, tmp_path).ops == ["linalg.fill", "linalg.copy"]
+
+
+def test_a_right_pattern_is_not_blamed_for_the_fold_after_it(opt22, tmp_path):
+    text = """
+    func.func @f(%t: tensor<?x4x4xi8>, %x: i8, %i: index) -> vector<2x2xi8> {
+      %one = arith.constant 1 : index
+      %far = arith.constant 9223372036854775807 : index
+      %s = tensor.extract_slice %t[0, 0, 0] [2, 2, %one] [1, 1, 1]
+        : tensor<?x4x4xi8> to tensor<2x2x?xi8>
+      %0 = vector.transfer_read %s[%i, %i, %far], %x : tensor<2x2x?xi8>, vector<2x2xi8>
+      return %0 : vector<2x2xi8>
+    }"""
+    finding = checked(text, opt22, tmp_path)
+    assert finding.notes == ["the first wrong step is by a folder"]
+    assert finding.ops == ["vector.transfer_read"]
+    assert finding.before.type.inputs[0].rank == 1
+
+
+def test_a_loop_keeps_its_bounds_where_the_verifier_lets_them_go(tool, tmp_path):
+    text = """
+    func.func @f(%x: index, %y: index, %p: i1) {
+      %zero = arith.subi %x, %x : index
+      scf.parallel (%i, %j) = (%x, %x) to (%y, %y) step (%x, %zero) {
+        cf.assert %p, "no"
+      }
+      return
+    }"""
+    tool("mlir-opt-16")
+    finding = checked(text, "mlir-opt-16", tmp_path)
+    (loop,) = [op for op in finding.before.entry.operations if op.regions]
+    assert len(loop.operands) == 3 * len(next(loop.blocks()).arguments)
+
+
+def test_many_findings_take_no_more_rounds_than_the_slowest():
+    honest, rounds = bench_for(make_engine("embedded:zero-low-bits")), []
+    bench = honest._replace(prepare=rounds.append)
+    programs = [chain("i64", ("muli", 3), (op, 8)) for op in ("xori", "ori", "addi", "subi")]
+    hits = [Hit(trial) for trial in honest.run(programs)]
+    counts = []
+    for group in [*([hit] for hit in hits), hits]:
+        rounds.clear()
+        sightings = triage(bench, group, Memory(), math.inf)
+        counts.append(len(rounds))
+    assert len({sighting.cause for sighting in sightings}) == 4
+    assert counts[-1] < 2 * max(counts[:-1]) < sum(counts[:-1])
+
+
+def test_a_long_function_shrinks_by_halves():
+    honest, folded = bench_for(make_engine("embedded:and-one")), []
+    steps = [("muli", 3), ("xori", 5)] * 60
+    (trial,) = honest.run([chain("i8", *steps, ("andi", 1), *steps)])
+    (small,) = shrink(honest._replace(prepare=folded.extend), [trial])
+    assert len(computing_ops(small.before)) == 1 and len(folded) < 120

@@ -33,6 +33,10 @@ def test_each_file_opens_with_the_kind_of_its_row():
         assert saved.load(FOLDER / name).kind == kind.removesuffix(", varies"), name
 
 
+def test_no_two_bugs_have_one_cause():
+    assert len({saved.load(FOLDER / name).cause for name, _, _ in ROWS}) == len(ROWS)
+
+
 def test_each_bug_is_still_found(opt22):
     kinds = {name: kind for name, kind, _ in ROWS if not kind.endswith("varies")}
     files = [FOLDER / name for name in kinds]

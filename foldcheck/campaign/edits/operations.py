@@ -1,6 +1,6 @@
 """Fewer ops, results and operands."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import partial
 
 from foldcheck.campaign.edits.draft import (
@@ -65,8 +65,20 @@ def cuts(program: Program) -> Iterator[Edit]:
 
 
 def fewer_constants(program: Program) -> Iterator[Edit]:
+    """With an argument in place of one constant, or of all that are equal."""
+    equals: dict[Hashable, list[Operation]] = {}
     for op in filter(is_constant, program.function.walk()):
         yield Edit(partial(_cut, op), ("replace", op))
+        equals.setdefault((*types_of(op.results), *op.attributes.values()), []).append(op)
+    for ops in equals.values():
+        if len(ops) > 1:
+            yield Edit(partial(_cut_as_one, ops), ("replace", ops[0]))
+
+
+def _cut_as_one(ops: list[Operation], draft: Draft) -> None:
+    for op in ops[1:]:
+        draft.replace(draft[op].results, draft[ops[0]].results)
+    _cut(ops[0], draft)
 
 
 def _cut(op: Operation, draft: Draft) -> None:

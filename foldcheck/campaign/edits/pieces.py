@@ -33,8 +33,8 @@ def pieces(program: Program, after: Program | None = None) -> Iterator[Edit]:
     for _, _, root, cone in sorted(found, key=lambda piece: piece[:2]):
         chosen = sorted(cone, key=places.__getitem__)
         if uses_own_result(chosen):
-            yield Edit(partial(_in_graph_region, chosen), WHOLE)
-            yield Edit(partial(_in_dead_block, chosen), WHOLE)
+            is_in_graph = any(op.name == "builtin.module" and root in op.walk() for op in ops)
+            yield Edit(partial(_in_graph_region if is_in_graph else _in_dead_block, chosen), WHOLE)
         else:
             results = [value for value in root.results if value in used] or root.results
             yield Edit(partial(keep_only, chosen, results), WHOLE)
@@ -43,7 +43,11 @@ def pieces(program: Program, after: Program | None = None) -> Iterator[Edit]:
 def _form(op: Operation) -> Hashable:
     """What stays of an op that the engine leaves alone."""
     sources = [(value.type, value.owner and value.owner.name) for value in op.operands]
-    return op.name, frozenset(item for item in op.attributes.items() if is_set(item[1])), *sources
+    return (
+        op.name,
+        frozenset(item for item in op.attributes.items() if is_set(item[1])),
+        tuple(sources),
+    )
 
 
 def _halves(program: Program) -> Iterator[Edit]:
