@@ -181,8 +181,8 @@ class FunctionBuilder(Builder):
 
     def finish(self) -> Program:
         """Returns what is left unused, and drops the arguments and constants that nothing uses."""
-        shell = Operation("", regions=[self.region])
-        used = {value for op in shell.walk() for value in op.operands}
+        blocks = Operation("", regions=[self.region]).blocks()
+        used = {value for block in blocks for op in block.operations for value in op.operands}
         results = [value for value in self.visible if value not in used]
         siblings = [value for value in results if value.owner and len(value.owner.results) > 1]
         if len(results) > 1 and siblings and self.draw.chance(0.3):

@@ -10,7 +10,7 @@ _INTEGERS = "i8 i8 i8 i8 i8 i32 i32 i32 index index index i1 i1 i16 i16 i64 i64 
 _FLOATS = "f32 " * 7 + "f16 " * 5 + "bf16 bf16 f64 f64 f64 " + " ".join(FLOAT_FORMATS)
 _COMPLEX = "complex<f32> complex<f32> complex<f32> complex<f64> complex<f16> complex<i32>"
 _FAMILIES = ((_INTEGERS, 16), (_FLOATS, 4), (_COMPLEX, 1))
-_MAX_KEPT_FILTERS = 256
+_MAX_KEPT_FILTERS = 2048
 
 
 class ElementTypes:

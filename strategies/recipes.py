@@ -74,8 +74,7 @@ class RecipeDraw(Draw):
     def pick(self, options: Sequence[_T]) -> _T:
         if not options:
             raise Discard
-        first = options[0]
-        if not (isinstance(first, type) and issubclass(first, Op)):
+        if not (isinstance(first := options[0], type) and issubclass(first, Op)):
             return options[self.below(len(options))]
         name, decisions = self.pending.pop() if self.pending else _ANY_OP
         op = self._ops.get(name)

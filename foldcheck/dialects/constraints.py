@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import lru_cache
 
 from foldcheck.dialects.building import Builder, Discard
 from foldcheck.errors import FoldcheckError, suggestion
@@ -124,7 +125,8 @@ class Derived(Constraint):
 
     def __init__(self, source: Constraint, derive: Callable[[Type], "Constraint | Type"]) -> None:
         self.source = source
-        self.derive = derive
+        # The same set is then the same object, by which generators remember what it allows.
+        self.derive = lru_cache(maxsize=256)(derive)
 
     def accepts(self, type: Type) -> bool:
         return True
