@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from foldcheck.dialects.runtime.context import Context
-from foldcheck.dialects.runtime.lanes import some_position
+from foldcheck.dialects.runtime.lanes import POISON_EXTENTS, some_position
 from foldcheck.dialects.runtime.memory import MemRef
 from foldcheck.dialects.runtime.scenario import Scenario
 from foldcheck.dialects.runtime.values import input_value
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Program, Type
-from foldcheck.oracles import event_differences, memory_differences
+from foldcheck.oracles import event_differences, memory_differences, promises
 from foldcheck.terms import FALSE, TRUE, Datum, Lane, Position, Shaped, Symbol, Term, any_of
 from foldcheck.terms.data import ValueOf
 from foldcheck.terms.logic import unless
@@ -63,6 +63,10 @@ class Comparison:
         self.before = execute(Context(before, scenario, "before" if separate else "", lenient))
         second = Context(after, scenario, "after" if separate else "", lenient)
         first = self.before.ctx
+        if lenient:
+            first.undefined.append(promises.broken(first, self.before.arguments))
+        if not separate:
+            first.record.origins.share_with(second.record.origins)
         self.undefined_before = any_of(first.undefined)
         second.premise = unless(first.alive, self.undefined_before)
         self.after = execute(second)
@@ -113,7 +117,7 @@ class Comparison:
         if None in getattr(type, "shape", ()):
             lost = unless(new.shape_poison, old.shape_poison) & when
             if lost is not FALSE:
-                lost &= ~self.after.ctx.contested("the extents of a poison tensor")
+                lost &= ~self.after.ctx.contested(POISON_EXTENTS)
                 self.add(lost, lambda _: f"{label} has poison extents")
         few = few_positions(old.shape)
         for at in [some_position(old.shape, "compared", "lane")] if few is None else few:

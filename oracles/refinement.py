@@ -10,6 +10,7 @@ from foldcheck.dialects.runtime.scenario import Meanings, Scenario
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, Program, StringAttr
 from foldcheck.limits import MAX_STEPS, MAX_TERMS
+from foldcheck.oracles import promises
 from foldcheck.oracles.counterexamples import counterexample
 from foldcheck.oracles.loop_stages import by_loop_plans
 from foldcheck.oracles.outcomes import Comparison, is_excusing
@@ -75,7 +76,7 @@ def _is_index_dialect(program: Program) -> bool:
     for op in program.function.walk():
         if op.name.startswith("index."):
             found = True
-        elif op.name not in ("arith.constant", "func.return"):
+        elif op.name not in ("arith.constant", "ub.poison", "func.return"):
             return False
     return found
 
@@ -188,6 +189,9 @@ class _Attempt:
             term.op is UNKNOWN and term.value.role == "lane" for term in ordered([fails])
         ):
             fails = Witness().fix(fails, is_excusing)
+        elif (origins := reference.before.ctx.record.origins).repeating:
+            # Nor may one that is made outside a loop follow the trip.
+            fails = Witness().fix(fails, lambda x: is_excusing(x) and origins.serves_many(x.name))
         return satisfy_for_all(fails, is_excusing, self.effort) is NoModel.IMPOSSIBLE
 
     def no_difference(self, comparison: Comparison, doubt: str | None = None) -> Judgement:
@@ -196,6 +200,8 @@ class _Attempt:
         if doubt:
             is_tried = self.is_possible(comparison.covered) is True
             return Judgement(Verdict.TESTED, doubt) if is_tried else _NOTHING_TRIED
+        if attribute := promises.gained(*self.sides):
+            return Judgement(Verdict.TESTED, f"only the output has the attribute {attribute}")
         lanes = [d.lanes[0] for d in comparison.differences if d.lanes]
         all_lanes = len(lanes) == len(comparison.before.results) > 0
         has_value = TRUE

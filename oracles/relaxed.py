@@ -59,8 +59,7 @@ def _again(comparison: Comparison, mode: freedom.Mode) -> Comparison:
 
 def _is_exact(condition: Term) -> bool:
     return not any(
-        term.op is UNKNOWN and term.value.name in (freedom.UNCONSTRAINED, freedom.APPROXIMATE)
-        for term in ordered([condition])
+        term.op is UNKNOWN and freedom.is_inexact(term.value) for term in ordered([condition])
     )
 
 

@@ -10,7 +10,7 @@ from foldcheck.dialects.runtime.memory import MemRef
 from foldcheck.dialects.runtime.scenario import Meanings, Scenario
 from foldcheck.errors import FoldcheckError, Unsupported
 from foldcheck.ir import FloatType, MemRefType, Program, ShapedType, Type
-from foldcheck.oracles.memory_differences import contents
+from foldcheck.oracles.memory_differences import SHARED_BYTES, contents, shares_bytes
 from foldcheck.oracles.outcomes import execute
 from foldcheck.oracles.refinement import THOROUGH
 from foldcheck.oracles.search import small_value
@@ -46,6 +46,8 @@ def run(program: Program, *arguments: Any, meanings: Meanings | None = None) -> 
     )
     ctx = Context(program, scenario)
     ran = execute(ctx, [_datum(value, type) for value, type in zip(arguments, types, strict=True)])
+    if not ctx.is_pure and shares_bytes(ctx.memory):
+        raise Unsupported(SHARED_BYTES)
     witness = Witness()
     if witness.value(any_of(ctx.undefined)):
         return Outcome(True, ())

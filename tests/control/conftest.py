@@ -6,6 +6,9 @@ from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
 from tests.support import parse
 
+_CONSTANTS = "".join(
+    f"%c{n} = arith.constant {n} : index\n%k{n} = arith.constant {n} : i32\n" for n in range(4)
+)
 _DECLARATIONS = """
 func.func private @use(i32)
 func.func private @get() -> i32
@@ -22,6 +25,17 @@ def compare(opt22):
             parse(f"func.func @f{signature} {{\n{b}\n}}{_DECLARATIONS}") for b in (before, after)
         ]
         return judge(*sides, Options(**options))
+
+    return run
+
+
+@pytest.fixture
+def edited(compare):
+    """Judges a body against itself with one piece of text replaced."""
+
+    def run(signature, body, old, new):
+        assert old in body
+        return compare(signature, _CONSTANTS + body, _CONSTANTS + body.replace(old, new))
 
     return run
 

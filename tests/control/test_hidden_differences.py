@@ -2,21 +2,6 @@
 
 import pytest
 
-CONSTANTS = "".join(
-    f"%c{n} = arith.constant {n} : index\n%k{n} = arith.constant {n} : i32\n" for n in range(4)
-)
-
-
-@pytest.fixture
-def edited(compare):
-    """Judges a body against itself with one piece of text replaced."""
-
-    def run(signature, body, old, new):
-        assert old in body
-        return compare(signature, CONSTANTS + body, CONSTANTS + body.replace(old, new))
-
-    return run
-
 
 def test_unknown_code_may_give_back_the_buffer_that_it_was_given(edited):
     body = """
@@ -203,10 +188,9 @@ SAVE = "%old = memref.load %f[%c0] : memref<4xf32>\n"
     ],
     ids=["writes change places", "only the output writes"],
 )
-def test_memrefs_of_two_types_may_overlap(compare, before, after):
+def test_memrefs_of_two_types_may_overlap(edited, before, after):
     signature = "(%m: memref<i32>, %f: memref<4xf32>, %z: f32) -> i32"
-    sides = [f"{CONSTANTS}{side}return %x : i32" for side in (before, after)]
-    assert compare(signature, *sides).verdict == "tested"
+    assert edited(signature, f"{before}return %x : i32", before, after).verdict == "tested"
 
 
 THROUGH_VIEW = """
@@ -220,6 +204,103 @@ BY_BYTES = "%z = arith.constant 0 : i8\n" + "".join(
 @pytest.mark.parametrize(
     ("after", "verdict"), [(BY_BYTES, "unsupported"), (THROUGH_VIEW.replace("%k0", "%k1"), "wrong")]
 )
-def test_bytes_that_are_used_as_two_types_give_no_finding(compare, after, verdict):
-    sides = [f"{CONSTANTS}{side}\nreturn" for side in (THROUGH_VIEW, after)]
-    assert compare("(%b: memref<4xi8>)", *sides).verdict == verdict
+def test_bytes_that_are_used_as_two_types_give_no_finding(edited, after, verdict):
+    body = f"{THROUGH_VIEW}\nreturn"
+    assert edited("(%b: memref<4xi8>)", body, THROUGH_VIEW, after).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("freed", "verdict"),
+    [
+        ("%part : memref<2xi32, strided<[1], offset: 1>>", "tested"),
+        ("%base : memref<i32>", "proved"),
+    ],
+)
+def test_a_buffer_is_not_surely_freed_through_a_view(edited, freed, verdict):
+    body = """
+        %a = memref.alloc() : memref<4xi32>
+        %part = memref.subview %a[1] [2] [1]
+          : memref<4xi32> to memref<2xi32, strided<[1], offset: 1>>
+        %base, %o, %n, %s = memref.extract_strided_metadata %a
+          : memref<4xi32> -> memref<i32>, index, index, index
+        memref.dealloc %a : memref<4xi32>
+        return"""
+    assert edited("()", body, "dealloc %a : memref<4xi32>", f"dealloc {freed}").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [("0, 0", "0, 1", "proved"), ("0, 0", "1, 0", "tested"), ("1, 0", "1, 1", "tested")],
+)
+def test_an_argument_may_end_where_its_type_does(edited, old, new, verdict):
+    old, new = (f"[%c{at.replace(' ', ' %c')}]" for at in (old, new))
+    body = f"""
+        %v = memref.reinterpret_cast %a to offset: [0], sizes: [2, 2], strides: [2, 1]
+          : memref<2xi32> to memref<2x2xi32>
+        %x = memref.load %v{old} : memref<2x2xi32>
+        return"""
+    assert edited("(%a: memref<2xi32>)", body, old, new).verdict == verdict
+
+
+@pytest.mark.parametrize(("read", "verdict"), [("%i", "proved"), ("%mirror", "tested")])
+def test_a_trip_may_read_only_its_own_slice_of_a_shared_tensor(edited, read, verdict):
+    body = f"""
+        %r = scf.forall (%i) in (4) shared_outs(%o = %t) -> tensor<4xi32> {{
+          %mirror = arith.subi %c3, %i : index
+          %s = tensor.extract_slice %t[{read}] [1] [1] : tensor<4xi32> to tensor<1xi32>
+          scf.forall.in_parallel {{
+            tensor.parallel_insert_slice %s into %o[%i] [1] [1] : tensor<1xi32> into tensor<4xi32>
+          }}
+        }}
+        return %r : tensor<4xi32>"""
+    signature = "(%t: tensor<4xi32>) -> tensor<4xi32>"
+    assert edited(signature, body, "slice %t", "slice %o").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "made",
+    [
+        "arith.select %c, %known, %poison : tensor<?xi32>",
+        """scf.for %i = %c0 to %c2 step %c1 iter_args(%x = %poison) -> tensor<?xi32> {
+          scf.yield %known : tensor<?xi32> }""",
+        "tensor.cast %fixed : tensor<4xi32> to tensor<?xi32>",
+    ],
+    ids=["select", "loop", "cast"],
+)
+def test_an_extent_is_not_poison_for_having_met_a_poison_tensor(edited, made):
+    body = f"""
+        %known = tensor.cast %t : tensor<4xi32> to tensor<?xi32>
+        %poison = ub.poison : tensor<?xi32>
+        %fixed = ub.poison : tensor<4xi32>
+        %made = {made}
+        %n = tensor.dim %made, %c0 : tensor<?xi32>
+        return %n : index"""
+    judgement = edited("(%t: tensor<4xi32>, %c: i1) -> index", body, "return %n", "return %c3")
+    assert judgement.verdict == "tested"
+
+
+def test_a_linearized_index_may_be_summed_in_any_order(compare):
+    signature = "(%i: index, %j: index, %k: index) -> index"
+    before = "%r = affine.linearize_index [%i, %j, %k] by (1, 1) : index\n return %r : index"
+    after = """
+        %s = arith.addi %i, %j overflow<nsw> : index
+        %r = arith.addi %s, %k overflow<nsw> : index
+        return %r : index"""
+    assert compare(signature, before, after).verdict == "tested"
+
+
+def test_a_long_nest_of_trips_that_run_nothing_is_cut_short(edited):
+    body = """
+        %far = arith.constant 1099511627776 : index
+        %u = llvm.add %k1, %k2 : i32
+        scf.parallel (%i, %j) = (%c0, %c0) to (%far, %c0) step (%c1, %c1) {
+          memref.store %u, %m[%j] : memref<4xi32>
+        }
+        return"""
+    assert edited("(%m: memref<4xi32>)", body, "store %u", "store %k0").verdict == "proved"
+
+
+def test_poison_is_a_constant_in_a_function_of_index_ops(compare):
+    body = "%p = ub.poison : index\n %r = index.{}\n return %p, %r : index, index"
+    judgement = compare("() -> (index, index)", body.format("sizeof"), body.format("constant 64"))
+    assert "index is 32 bits wide" in judgement.counterexample.notes

@@ -20,5 +20,17 @@ def test_the_lowering_of_a_power_is_no_finding(opt22, exponent):
     assert judge(parse(text), parse(lowered)).verdict == "tested"
 
 
-def test_another_exponent_is_wrong(opt22):
-    assert judge(parse(POWER.format(2)), parse(POWER.format(3))).verdict == "wrong"
+@pytest.mark.parametrize("exponent", [2, 9, -20])
+def test_another_exponent_is_wrong(opt22, exponent):
+    sides = [parse(POWER.format(n)) for n in (exponent, exponent + 1)]
+    assert judge(*sides).verdict == "wrong"
+
+
+def test_the_parts_of_a_result_that_is_not_judged_are_free_of_each_other(opt22):
+    def function(operation):
+        return parse(f"""func.func @f() -> complex<f32> {{
+          %z = complex.constant [0x7FC00000 : f32, 0x7F800000 : f32] : complex<f32>
+          %r = complex.{operation} %z : complex<f32>
+          return %r : complex<f32> }}""")
+
+    assert judge(function("cos"), function("neg")).verdict == "tested"

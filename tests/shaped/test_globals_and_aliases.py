@@ -2,7 +2,9 @@
 
 import pytest
 
+from foldcheck.errors import Unsupported
 from foldcheck.oracles.refinement import judge
+from foldcheck.oracles.running import run
 from foldcheck.protocol.verdicts import Verdict
 from tests.support import parse
 
@@ -77,3 +79,15 @@ def test_a_store_that_is_seen_through_an_address_is_not_proved_dead():
 
     before = function("memref.store %x, %m[] : memref<i32>")
     assert judge(before, function("")).verdict is Verdict.TESTED
+
+
+def test_a_run_refuses_bytes_that_are_used_as_two_types():
+    program = parse("""func.func @f(%x: i16) -> i8 {
+        %c0 = arith.constant 0 : index
+        %bytes = memref.alloc() : memref<2xi8>
+        %whole = memref.view %bytes[%c0][] : memref<2xi8> to memref<i16>
+        memref.store %x, %whole[] : memref<i16>
+        %r = memref.load %bytes[%c0] : memref<2xi8>
+        return %r : i8 }""")
+    with pytest.raises(Unsupported, match="two types"):
+        run(program, 1)

@@ -30,6 +30,16 @@ def doubling_aliases():
     return f"#a0 = 1\n{aliases}{with_attribute('#a60')}"
 
 
+def large_constant():
+    lanes = limits.MAX_CONSTANT_LANES + 8
+    type, data = f"tensor<{lanes}xi1>", "01" * (lanes // 8)
+    return function(
+        "i8",
+        f"""%k = "arith.constant"() {{value = dense<"0x{data}"> : {type}}} : () -> {type}
+        "test.use"(%k) : ({type}) -> ()""",
+    )
+
+
 TOO_MUCH = {
     "size": lambda: " " * (limits.MAX_FILE_BYTES + 1),
     "aliases": doubling_aliases,
@@ -37,6 +47,7 @@ TOO_MUCH = {
     "brackets": lambda: with_attribute("[" * 10**6 + "]" * 10**6),
     "affine": lambda: with_attribute(f"affine_map<(d) -> ({'d floordiv 3 + ' * 10**5}d)>"),
     "width": lambda: function(f"i{limits.MAX_BIT_WIDTH + 1}"),
+    "constant": large_constant,
     "lanes": lambda: function(f"vector<{limits.MAX_CONSTANT_LANES + 1}xi8>"),
 }
 

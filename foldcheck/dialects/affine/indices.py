@@ -1,6 +1,7 @@
 """Ops that compute indices."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import ClassVar
 
 from foldcheck.dialects import (
@@ -160,11 +161,16 @@ class Linearize(Op, name="affine.linearize_index"):
             broken = _breaks_bound(indices[0], basis[0])
             # Without `disjoint` MLIR makes no use of the bound, and adds one that may be false.
             ctx.require(~broken if self.disjoint else ~broken | ctx.unsettled("C15-bound"))
-        total, stride = Int.of(0, indices[0].width), Int.of(1, indices[0].width)
+        parts, stride = [], Int.of(1, indices[0].width)
         for index, size in reversed(inner):
-            total = steps.add(total, steps.multiply(index, stride))
+            parts.append(steps.multiply(index, stride))
             stride = steps.multiply(stride, size)
-        total = steps.add(total, steps.multiply(indices[0], stride))
+        parts.append(steps.multiply(indices[0], stride))
+        total = reduce(steps.add, parts)
+        if ctx.lenient and ctx.side == "before" and len(parts) > 2:
+            # The order of the sum is not stated. The worst takes all of one sign first.
+            for of_one_sign in (Int.smax, Int.smin):
+                reduce(steps.add, [of_one_sign(part, 0) for part in parts])
         if (whole := _rejoined(ctx, indices[0], inner)) is not None:
             total = Int(whole, total.poison)
         if self.disjoint and not ctx.lenient:

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import count
 from typing import Literal
 
 from foldcheck.dialects import Context
@@ -23,8 +24,6 @@ ANY_ORDER: Flags = frozenset(["C19"])
 FUSED_OR_NOT: Flags = frozenset(["C20"])
 REWRITING: Flags = frozenset(["reassoc", "contract", "arcp", "afn"]) | ANY_ORDER | FUSED_OR_NOT
 LIBRARY = "library"
-UNCONSTRAINED, APPROXIMATE = "unconstrained", "approximate"
-"""The names of the unknowns by which a term shows that it is not exact."""
 
 Mode = Literal["strict", "wide"]
 """`strict` gives library functions their tolerance, and ops that may be rewritten any value.
@@ -35,14 +34,15 @@ PERMITS = "float permits"
 """The key in `Record.notes` of the rewriting flags that a run has met, and of `LIBRARY`."""
 
 _IN_ANY_ORDER = "float order"
-_UNFOLDED = Symbol(APPROXIMATE, 1, "choice")
+_UNCONSTRAINED = "unconstrained"
+_UNFOLDED = Symbol("approximate", 1, "choice")
 
 
 def choose(ctx: Context, width: int, *key: object) -> Term:
     """As `ctx.choice`, at less cost for the lanes of large shapes.
 
     A lane that is read at two spellings of one position may then choose twice. That is harmless
-    where every choice is tried, and where more freedom can only excuse a difference.
+    where the input copies one op of the output, and where more freedom only excuses a difference.
     """
     counted = ctx.record.choices
     choice = ctx.choice(width, *key)
@@ -125,9 +125,16 @@ def near(layout: Layout, value: Term, ulps: int, scales: Sequence[Term] = ()) ->
     return node(_near(layout), (value, unknown(_UNFOLDED), *scales), layout.width, ulps)
 
 
-def unconstrained(layout: Layout) -> Term:
-    """A value that no counterexample may rest on."""
-    return unknown(Symbol(UNCONSTRAINED, layout.width, "reading"))
+def unconstrained(ctx: Context, layout: Layout) -> Term:
+    """A value that no counterexample may rest on. Each is new, so that no two cancel."""
+    number = next(ctx.scenario.shared.setdefault(_UNCONSTRAINED, count()))
+    return unknown(Symbol((_UNCONSTRAINED, number), layout.width, "reading"))
+
+
+def is_inexact(symbol: Symbol) -> bool:
+    """Whether a term shows by this unknown that it is not exact."""
+    name = symbol.name
+    return symbol == _UNFOLDED or (isinstance(name, tuple) and name[0] == _UNCONSTRAINED)
 
 
 def loosened_operand(ctx: Context, x: Float) -> Float:
@@ -147,7 +154,7 @@ def loosened(
     current = mode(ctx)
     if current == "wide":
         return near(layout, value, 1, scales)
-    return unconstrained(layout) if current and rewriting and ctx.side == "before" else value
+    return unconstrained(ctx, layout) if current and rewriting and ctx.side == "before" else value
 
 
 def rewritable(ctx: Context, x: Float, flags: Flags) -> Float:

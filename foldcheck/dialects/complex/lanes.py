@@ -6,13 +6,14 @@ from foldcheck.dialects import Context
 from foldcheck.dialects.arith import float_freedom as freedom
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.arith.float_freedom import NO_FLAGS, Flags
+from foldcheck.ir import signed
 from foldcheck.terms import Int, Term, all_of, any_of, float_terms
 from foldcheck.terms.complexes import Complex
 from foldcheck.terms.floats import Float
 
 TOLERANCE = 8
 """In ulps of the result's modulus."""
-_MAX_EXPONENT = 4
+_SMALL_EXPONENT = 8
 
 
 def add(ctx: Context, a: Complex, b: Complex, flags: Flags = NO_FLAGS) -> Complex:
@@ -47,9 +48,16 @@ def _is_moderate(x: Float) -> Term:
     return x.is_zero | (large_enough & ~too_large & x.is_finite)
 
 
-def _is_small(exponent: Term) -> Term:
-    """The error of a power grows with its exponent, however it is computed."""
-    return (exponent.sext(exponent.width + 8) + _MAX_EXPONENT).ule(2 * _MAX_EXPONENT)
+def _exponent_bound(exponent: Term) -> int:
+    """The size of a constant exponent. Any other is judged where it is small."""
+    if exponent.known is None:
+        return _SMALL_EXPONENT
+    return max(1, abs(signed(exponent.known, exponent.width)))
+
+
+def _is_bounded(exponent: Term) -> Term:
+    bound = _exponent_bound(exponent)
+    return (exponent.sext(exponent.width + 8) + bound).ule(2 * bound)
 
 
 def _spreads_nan(name: str, parts: Sequence[Float]) -> Term:
@@ -84,11 +92,13 @@ def call(
         key = ("complex", name, number, *[n.width for n in integers])
         value = freedom.approximate(ctx, exact, key, *values, *[n.bits for n in integers])
         if is_tolerant:
-            ulps = freedom.tolerance(layout, TOLERANCE, flags)
+            # The error of a power grows with its exponent, however it is computed.
+            growth = max([_exponent_bound(n.bits) for n in integers], default=1)
+            ulps = freedom.tolerance(layout, TOLERANCE * growth, flags)
             close = freedom.near(layout, value, ulps, [modulus.value])
             judged = all_of([_is_moderate(x) for x in (*parts, modulus)])
-            judged &= all_of([_is_small(n.bits) for n in integers])
-            value = judged.select(close, freedom.unconstrained(layout))
+            judged &= all_of([_is_bounded(n.bits) for n in integers])
+            value = judged.select(close, freedom.unconstrained(ctx, layout))
             value = _spreads_nan(name, parts).select(exact.value, value)
         poison = any_of([exact.poison, *[n.poison for n in integers]])
         results.append(floats.finished(ctx, Float(layout, value, poison), parts, flags))

@@ -62,7 +62,7 @@ def power(ctx: Context, a: Float, n: Int, flags: Flags = NO_FLAGS) -> Float:
     )
     value = freedom.approximate(ctx, exact, ("power", n.width), a.value, n.bits)
     if freedom.is_tolerant(ctx):
-        value = freedom.unconstrained(layout)
+        value = freedom.unconstrained(ctx, layout)
         for most in reversed(_FEW_FACTORS) if factors.known is None else (factors.known,):
             ulps = freedom.tolerance(layout, most + TOLERANCE, flags)
             applies = product.is_normal & factors.ule(min(most, factors.mask))

@@ -74,8 +74,7 @@ class AssumeAlignment(OfContainer, name="memref.assume_alignment"):
     alignment = attribute(integer(4, 16, 1, type=I32))
 
     def meaning(self, ctx: Context, source: MemRef) -> MemRef:
-        start = replace(source.axes(()), offset=index(0))
-        return source.poison_if(ctx.memory.misaligned(ctx, start, (), self.alignment))
+        return source.poison_if(ctx.memory.misaligned(ctx, source.start, (), self.alignment))
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
@@ -118,7 +117,7 @@ class ExtractStridedMetadata(OfContainer, name="memref.extract_strided_metadata"
             as_index(ctx, x, source.poison) if n is None else as_index(ctx, index(n), FALSE)
             for x, n in zip(actual, stated, strict=True)
         ]
-        return [replace(source.axes(()), offset=index(0), roams=True), *numbers]
+        return [replace(source.start, roams=True), *numbers]
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from foldcheck.dialects.runtime import execution, values
+from foldcheck.dialects.runtime.choices import ONCE, Origins
 from foldcheck.dialects.runtime.events import Events
 from foldcheck.dialects.runtime.memory import Memory
 from foldcheck.dialects.runtime.scenario import Scenario
@@ -29,6 +30,7 @@ class Record:
         self.rows: set[str] = set()
         self.occurrences: dict[Hashable, int] = {}
         self.choices = 0
+        self.origins = Origins()
         self.has_late_choices = False
         self.steps = 0
         self.notes: dict[str, Any] = {}
@@ -59,6 +61,7 @@ class Context:
         self.lane_depth = 0
         self.late_lane: tuple[Term, ...] = ()
         """The position of the lane being built, which stands for many if it is unknown."""
+        self.origin = ONCE
 
     @cached_property
     def memory(self) -> Memory:
@@ -87,6 +90,17 @@ class Context:
             yield
         finally:
             self.path = outer
+
+    @contextmanager
+    def standing_for_many(self, name: Hashable) -> Iterator[None]:
+        """What is run inside stands for any number of runs, each with choices of its own."""
+        outer = self.origin
+        self.record.origins.repeating.add(outer.rounds)
+        self.origin = outer._replace(rounds=(*outer.rounds, name))
+        try:
+            yield
+        finally:
+            self.origin = outer
 
     def stop_if(self, condition: Term) -> None:
         """Nothing that the run does from here on counts, where `condition` holds."""
@@ -120,6 +134,14 @@ class Context:
         other = self.contested(row)
         return other if self.lenient else unknown(Symbol(row, 1, "choice"))
 
+    def doubted(self, row: str, at: Sequence[Term] = ()) -> Term:
+        """A stricter reading, at each place `at`. A proof must hold under it, a finding not."""
+        self.record.rows.add(row)
+        # Where no proof can come, it would only hide differences.
+        if self.lenient or self.scenario.sampled:
+            return FALSE
+        return unknown(Symbol((row, len(at)), 1, "choice"), at)
+
     def choice(self, width: int, *key: Hashable) -> Term:
         """Bits that the op may pick freely, anew on each call.
 
@@ -131,7 +153,10 @@ class Context:
         record.choices += 1
         record.has_late_choices |= bool(self.late_lane)
         number = record.occurrences[key] = record.occurrences.get(key, 0) + 1
-        return unknown(Symbol((self.side, key, number), width, "choice"))
+        name: tuple[Hashable, ...] = (self.side, key, number)
+        if self.origin != ONCE:
+            name = record.origins.name(name, self.origin)
+        return unknown(Symbol(name, width, "choice"))
 
     def assume(self, condition: Term, reason: str) -> None:
         """Follows the run only where `condition` holds. A proof needs it to hold always."""

@@ -93,7 +93,9 @@ def _apply_shaped(
     sources = [x.shape_poison for x, v in pairs if isinstance(x, Shaped) and _is_dynamic(v.type)]
     if (inherited := any_of(sources)) is FALSE:
         return results
-    # Dynamic extents that may come from poison ones are poison.
+    # Dynamic extents that come from poison ones are poison. Only a lanewise op surely has those.
+    if not instance.lanewise:
+        inherited &= ~ctx.unsettled(lanes.POISON_EXTENTS)
     return [
         Shaped(x.shape, x.at, x.shape_poison | inherited)
         if isinstance(x, Shaped) and _is_dynamic(value.type)

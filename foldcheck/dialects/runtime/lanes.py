@@ -13,6 +13,9 @@ from foldcheck.terms.shaped import few_positions, flatten, inside, position, sam
 if TYPE_CHECKING:
     from foldcheck.dialects.runtime.context import Context
 
+POISON_EXTENTS = "the extents of a poison tensor"
+"""The reading under which an extent is not poison merely for coming from a poison tensor."""
+
 
 def static_shape(ctx: "Context", type: ShapedType) -> tuple[int, ...]:
     """The extents of a type that has no dynamic one, at this run's `vscale`."""
@@ -104,6 +107,7 @@ class _LateLanes:
         self, ctx: "Context", lanes: Callable[["Context", Position], Sequence[Lane]]
     ) -> None:
         self.ctx = ctx
+        ctx.origin = ctx.origin._replace(lanes=ctx.origin.lanes or object())
         self.lanes = lanes
         self.rows: dict[Position, Sequence[Lane]] = {}
         self.chosen: list[Position] = []

@@ -55,7 +55,7 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
     trip = unknown(Symbol(("trip", depth), count.width), [ctx.events.count])
     counter = loop.range.at(clamped(trip, count))
     start = agreed("the start of a loop", initial)
-    with in_loop(ctx):
+    with in_loop(ctx), ctx.standing_for_many(trip):
         end = loop.body(ctx, counter, start)
     loop.range.check_increment(ctx, counter)
     return agreed("the end of a trip", end)

@@ -66,7 +66,8 @@ def _all_trips(ctx: Context, loop: Loop, state: list[Any], trips: int) -> list[A
     for trip in range(trips):
         if ctx.running is FALSE:
             break
-        spent = ctx.record.steps - start
+        # A trip of a nest may run no op, and still takes time.
+        spent = max(ctx.record.steps - start, trip)
         if trip and trips > _ALWAYS_UNROLLED and spent * (trips - trip) > steps_left(ctx) * trip:
             if plan.method == "long" and ctx.side != "after":
                 return leap_loosely(ctx, loop, state, trip, trips)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from foldcheck.dialects.runtime import values
 from foldcheck.dialects.runtime.lanes import for_each
+from foldcheck.dialects.runtime.memory_bounds import end_of, is_part, strays
 from foldcheck.dialects.runtime.memory_layouts import layout_of
 from foldcheck.dialects.runtime.memory_views import (
     BUFFER_BITS,
@@ -100,6 +101,8 @@ class Memory:
     def __init__(self) -> None:
         self.writes: tuple[Write, ...] = ()
         self.allocations: tuple[Allocation, ...] = ()
+        self.wholes: tuple[MemRef, ...] = ()
+        """Each argument, global and allocation, as it first appeared."""
         self.releases: tuple[Release, ...] = ()
         self.escapes: tuple[Escape, ...] = ()
         self.constants: tuple[tuple[MemRef, Shaped], ...] = ()
@@ -148,7 +151,9 @@ class Memory:
         else:
             offset = index(layout.offset)
         base = unknown(Symbol(name, 64, "address"), at)
-        return MemRef(type.element, OUTSIDE, base, offset, shape, tuple(reversed(strides)))
+        view = MemRef(type.element, OUTSIDE, base, offset, shape, tuple(reversed(strides)))
+        self.wholes += (view,)
+        return view
 
     def poison_buffer(self, ctx: "Context", type: MemRefType, shape: Position) -> MemRef:
         return MemRef(type.element, OUTSIDE, index(0), index(0), shape, row_major(shape), TRUE)
@@ -165,7 +170,8 @@ class Memory:
     ) -> MemRef:
         buffer = constant(len(self.allocations) + 1, BUFFER_BITS)
         view = MemRef(element, buffer, index(0), offset, shape, strides)
-        self.allocations += (Allocation(buffer, view.scalar, _size(view), on_stack),)
+        self.allocations += (Allocation(buffer, view.scalar, end_of(view), on_stack),)
+        self.wholes += (view,)
         self.alignments |= {(buffer, alignment)}
         return view
 
@@ -186,6 +192,8 @@ class Memory:
         else:
             buffer, base = constant(_FIRST_CONSTANT + number, BUFFER_BITS), index(0)
         view = MemRef(element, buffer, base, index(0), shape, row_major(shape))
+        if not any(whole.buffer is buffer and whole.base is base for whole in self.wholes):
+            self.wholes += (view,)
         self.alignments |= {(buffer, alignment)}
         if fixed is not None and all(other.buffer is not buffer for other, _ in self.constants):
             self.constants += ((view.scalars(), fixed),)
@@ -198,6 +206,8 @@ class Memory:
     def release(self, ctx: "Context", memref: MemRef) -> None:
         """Frees the buffer."""
         unowned = is_constant(memref.buffer) | self.is_on_stack(memref.buffer)
+        if (partly := is_part(memref, self.wholes)) is not FALSE:
+            unowned |= partly & ctx.doubted("freeing through a view")
         ctx.undefined_if(self.is_dead(memref) | unowned)
         self.releases += (Release(ctx.path, memref.buffer, memref.base),)
 
@@ -216,7 +226,9 @@ class Memory:
         """When the memref is poison, or its buffer has been freed."""
         return memref.poison | self.is_freed(memref.buffer, memref.base)
 
-    def faults(self, memref: MemRef, at: Sequence[Term], *, writing: bool = False) -> Term:
+    def faults(
+        self, ctx: "Context", memref: MemRef, at: Sequence[Term], *, writing: bool = False
+    ) -> Term:
         """When an access is undefined, though `at` be inside the memref's shape."""
         faults = [self.is_dead(memref), is_constant(memref.buffer) if writing else FALSE]
         if memref.roams:
@@ -225,6 +237,7 @@ class Memory:
             for buffer, scalar, size in sizes:
                 if scalar is memref.scalar:
                     faults.append(memref.buffer.eq(buffer) & ~memref.address(at).ult(size))
+            faults.append(strays(ctx, memref, memref.address(at), self.wholes))
         return any_of(faults)
 
     def misaligned(
@@ -250,7 +263,7 @@ class Memory:
         """The position of an access, with all that makes it undefined noted."""
         at = tuple([i.bits.sext(64) if isinstance(i, Int) else i for i in indices])
         bad = [i.poison for i in indices if isinstance(i, Int)]
-        bad += [~inside(at, memref.shape), self.faults(memref, at, writing=writing)]
+        bad += [~inside(at, memref.shape), self.faults(ctx, memref, at, writing=writing)]
         ctx.undefined_if(any_of(bad))
         return at
 
@@ -296,10 +309,10 @@ class Memory:
             for_each(
                 ctx,
                 memref.shape,
-                lambda ctx, at: ctx.undefined_if(self.faults(memref, at, writing=writing)),
+                lambda ctx, at: ctx.undefined_if(self.faults(ctx, memref, at, writing=writing)),
             )
         else:
-            ctx.undefined_if(self.faults(memref, (), writing=writing) & ~memref.is_empty)
+            ctx.undefined_if(self.faults(ctx, memref, (), writing=writing) & ~memref.is_empty)
 
     def fill(
         self,
@@ -368,16 +381,12 @@ class Memory:
         """Whether the view plainly shows all of an allocation."""
         is_dense = view.origin.known == 0 and view.strides == row_major(view.shape)
         return is_dense and any(
-            made.buffer is view.buffer and made.size is _size(view) for made in self.allocations
+            made.buffer is view.buffer and made.size is end_of(view) for made in self.allocations
         )
 
     def overwrite(self, ctx: "Context", name: Hashable, at: Sequence[Term] = ()) -> None:
         """Puts unknown data in all that unknown code can reach: the same for one name and `at`."""
         self.writes += (Overwrite(ctx.path, name, tuple(at), self.escapes),)
-
-
-def _size(view: MemRef) -> Term:
-    return view.is_empty.select(index(0), view.origin + view.span)
 
 
 def _cell(memref: MemRef, at: Sequence[Term]) -> MemRef:

@@ -69,6 +69,11 @@ class MemRef(Datum):
         return self.base + self.offset * math.prod(cell_shape(self.element))
 
     @property
+    def start(self) -> "MemRef":
+        """The view of rank 0 at the start of the buffer."""
+        return replace(self.axes(()), offset=index(0))
+
+    @property
     def is_empty(self) -> Term:
         return ~all_of([extent.ne(0) for extent in self.shape])
 

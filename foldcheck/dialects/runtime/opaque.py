@@ -12,7 +12,17 @@ from foldcheck.dialects.runtime import execution, graphs, values
 from foldcheck.dialects.runtime.memory import MemRef, is_allocated
 from foldcheck.dialects.runtime.scenario import Scenario
 from foldcheck.errors import Unsupported
-from foldcheck.ir import I1, I32, Block, MemRefType, Operation, Type, UnrankedType
+from foldcheck.ir import (
+    I1,
+    I32,
+    Block,
+    MemRefType,
+    Operation,
+    Program,
+    SymbolAttr,
+    Type,
+    UnrankedType,
+)
 from foldcheck.terms import FALSE, TRUE, Datum, Lane, Symbol, Term, unknown
 
 if TYPE_CHECKING:
@@ -22,6 +32,9 @@ _PURE_ON_VALUES = frozenset(
     ["arith", "complex", "index", "linalg", "math", "shape", "tensor", "vector"]
 )
 """Dialects whose ops, if they give results and see no memref, do nothing else."""
+_WITH_EFFECTS = ("shape.cstr_", "shape.debug_print")
+_STOPPING = ("abort", "assert", "trap")
+"""The endings of the names of ops that may end the run, and so guard what follows them."""
 _OTHERS = """acc affine amdgpu amx arm_neon arm_sme arm_sve async bufferization builtin cf emitc
 func gpu llvm memref mesh ml_program mpi nvgpu nvvm omp ptr quant rocdl scf shard smt
 sparse_tensor spirv tosa transform ub x86vector xegpu"""
@@ -36,12 +49,16 @@ def stand_in(
         # Its result depends on the loops around it, which no stand-in sees.
         raise missing
     _note(ctx, op, missing.reason)
+    _watch_symbols(ctx, op)
     try:
         if _is_pure(op):
             return as_function(ctx, op, operands)
         if op.regions:
             return _with_regions(ctx, op, operands)
-        return _event(ctx, op, operands, [value.type for value in op.results])
+        results = _event(ctx, op, operands, [value.type for value in op.results])
+        if op.name in ctx.scenario.unknown_ops and op.name.endswith(_STOPPING):
+            ctx.stop_if(unknown(Symbol("stops", 1), [ctx.events.count]))
+        return results
     except Unsupported as inner:
         raise (inner if inner.op else missing) from None
 
@@ -81,8 +98,19 @@ def _note(ctx: "Context", op: Operation, reason: str) -> None:
         scenario.shared.setdefault("events", {})[op.name] = None
 
 
+def _watch_symbols(ctx: "Context", op: Operation) -> None:
+    """A stand-in knows a callee or a global by its name alone."""
+    names = [x.name for x in op.attributes.values() if isinstance(x, SymbolAttr)]
+    if not (symbols := ctx.program.symbols).keys().isdisjoint(names):
+        first = ctx.scenario.shared.setdefault("first to name a symbol", ctx.program)
+        if first is not ctx.program and not first.same_as(Program(first.function, symbols)):
+            ctx.sampled(f"what {op.name} refers to may have changed, which was not judged")
+
+
 def _is_pure(op: Operation) -> bool:
     if op.dialect not in _PURE_ON_VALUES or op.regions or not op.results:
+        return False
+    if op.name.startswith(_WITH_EFFECTS):
         return False
     types = [value.type for value in op.operands + op.results]
     shaped = [type for type in types if isinstance(type, MemRefType | UnrankedType)]
@@ -126,7 +154,7 @@ def _with_regions(ctx: "Context", op: Operation, operands: Sequence[Datum]) -> l
             types = [I1, *(value.type for value in region[0].arguments)]
             name = f"region {number} of {op.name}"
             runs, *arguments = ctx.events.emit(ctx, name, result_types=types, touches_memory=True)
-            with ctx.branch(runs.bits):
+            with ctx.branch(runs.bits), ctx.standing_for_many((name, ctx.events.count)):
                 graphs.run_graph(ctx, region, arguments, is_foreign=True)
     types = [value.type for value in op.results]
     return ctx.events.emit(ctx, f"the end of {op.name}", result_types=types, touches_memory=True)

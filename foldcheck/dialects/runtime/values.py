@@ -16,8 +16,10 @@ from foldcheck.ir import (
     SparseAttr,
     Type,
     UnrankedType,
+    lane_count,
+    parse_type,
 )
-from foldcheck.limits import DYNAMIC_EXTENT_BITS
+from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_CONSTANT_LANES
 from foldcheck.terms import (
     FALSE,
     TRUE,
@@ -109,7 +111,7 @@ def constant_value(ctx: "Context", attribute: Attribute) -> Datum:
     if isinstance(attribute, (IntegerAttr, FloatAttr)):
         return constant_lane(ctx.scalar_type(attribute.type), attribute.bits)
     if not isinstance(attribute, DenseAttr | SparseAttr) or isinstance(attribute.type, MemRefType):
-        raise Unsupported(f"the constant {str(attribute)[:60]} has no meaning")
+        raise Unsupported(_why_unread(str(attribute)))
     shape = position(static_shape(ctx, attribute.type))
     scalar = ctx.scalar_type(attribute.type)
     if isinstance(attribute, SparseAttr):
@@ -137,6 +139,13 @@ def constant_value(ctx: "Context", attribute: Attribute) -> Datum:
         return pick(number, [constant_lane(scalar, element) for element in elements])
 
     return Shaped(shape, dense_lane)
+
+
+def _why_unread(text: str) -> str:
+    type = parse_type(text.rpartition(" : ")[2]) if text.startswith("dense<") else None
+    if isinstance(type, ShapedType) and lane_count(type) > MAX_CONSTANT_LANES:
+        return f"a constant of {type} has more than the limit of {MAX_CONSTANT_LANES:,} lanes"
+    return f"the constant {text[:60]} has no meaning"
 
 
 def poison(ctx: "Context", type: Type) -> Datum:

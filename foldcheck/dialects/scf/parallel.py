@@ -44,6 +44,7 @@ from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term, all
 
 _ORDER_FREE = ("addi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui")
 _INSERT = "tensor.parallel_insert_slice"
+_STATIC_PLACE = ("static_offsets", "static_sizes", "static_strides")
 
 
 def mixed(ctx: Context, static: Sequence[int], dynamic: Sequence[Int]) -> list[Int]:
@@ -162,7 +163,10 @@ class InParallel(Op, name="scf.forall.in_parallel"):
 
 
 class Forall(Op, name="scf.forall"):
-    """Each trip reads the tensors as they were given. A lane that two trips write is poison."""
+    """Each trip reads the tensors as they were given. A lane that two trips write is poison.
+
+    For a proof, so may be any lane of a shared tensor that is read outside the trip's own slice.
+    """
 
     lanewise = False
     lower, upper, step = operands(INDEX), operands(INDEX), operands(INDEX)
@@ -179,10 +183,14 @@ class Forall(Op, name="scf.forall"):
     ) -> list[Datum]:
         block, count = self.body[0], len(shared)
         places = {v: place for place, v in enumerate(block.arguments[len(self.static_step) :])}
+        seen = [
+            _raced(ctx, tensor) if _is_read_across_trips(block, value) else tensor
+            for value, tensor in zip(places, shared, strict=True)
+        ]
 
         def trip(ctx: Context, counters: list[Int], state: list[Any]) -> list[Any]:
             state = list(state)
-            for insert in _inserts(ctx.run_block(block, [*counters, *shared])):
+            for insert in _inserts(ctx.run_block(block, [*counters, *seen])):
                 if (place := places.get(insert.operands[1])) is None:
                     raise Unsupported(f"{_INSERT} writes to no shared tensor")
                 state[place::count] = _insert(ctx, insert, *state[place::count])
@@ -227,6 +235,30 @@ def _inserts(terminator: Operation) -> list[Operation]:
         if op.name != _INSERT:
             raise Unsupported(f"{op.name} has no meaning in {terminator.name}", op.name)
     return ops
+
+
+def _is_read_across_trips(block: Block, shared: Value) -> bool:
+    """Whether the trips write `shared`, and read it elsewhere than in the slices they write."""
+
+    def place(op: Operation, first: int) -> list[object]:
+        return [*op.operands[first:], *map(op.attributes.get, _STATIC_PLACE)]
+
+    ops = [op for top in block.operations for op in (top, *top.walk()) if shared in op.operands]
+    writes = [op for op in ops if op.name == _INSERT and op.operands[0] is not shared]
+    own = [place(op, 2) for op in writes]
+    return bool(writes) and not all(
+        op in writes
+        or op.name == "tensor.dim"
+        or (op.name == "tensor.extract_slice" and place(op, 1) in own)
+        for op in ops
+    )
+
+
+def _raced(ctx: Context, tensor: Shaped) -> Shaped:
+    def lane(at: Position) -> Any:
+        return tensor.at(at).poison_if(ctx.doubted("reading what another trip writes", at))
+
+    return Shaped(tensor.shape, lane, tensor.shape_poison)
 
 
 def _filled(like: Shaped, lane: Int) -> Shaped:

@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 
 from foldcheck.dialects import Builder, Context
+from foldcheck.dialects.runtime.lanes import POISON_EXTENTS
 from foldcheck.dialects.runtime.memory_layouts import memory_space
 from foldcheck.dialects.runtime.memory_views import MemRef
 from foldcheck.dialects.tensor.drawing import Drawing
@@ -78,11 +79,13 @@ class CastOp(OfContainer):
         if isinstance(type, ShapedType) and type.rank != len(source.shape):
             ctx.require(FALSE)
             return ctx.poison(type)
-        return (
-            as_view(ctx, source, type)
-            if isinstance(source, MemRef)
-            else as_tensor(ctx, source, type)
-        )
+        if isinstance(source, MemRef):
+            return as_view(ctx, source, type)
+        stated = getattr(self.operation.operands[0].type, "shape", ())
+        if source.shape_poison is not FALSE and any(n is not None for n in stated):
+            poison = source.shape_poison & ~ctx.unsettled(POISON_EXTENTS)
+            source = Shaped(source.shape, source.at, poison)
+        return as_tensor(ctx, source, type)
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:

@@ -50,7 +50,7 @@ def lanes_of(ctx: Context, base: Base) -> Shaped:
 
 def faults(ctx: Context, base: Base, at: Position, writing: bool) -> Term:
     """When an access inside the bounds is undefined."""
-    return ctx.memory.faults(base, at, writing=writing) if isinstance(base, MemRef) else FALSE
+    return ctx.memory.faults(ctx, base, at, writing=writing) if isinstance(base, MemRef) else FALSE
 
 
 def has_unit_stride(type: ShapedType) -> bool:
