@@ -52,7 +52,13 @@ class FunctionBuilder(Builder):
         known = [type for type in self.elements if accepts(type)]
         if known and not self.draw.chance(0.3):
             return self.draw.pick(known)
-        self.elements.append(self.grammar.elements.draw(self.draw, accepts))
+        types = self.grammar.elements
+        related = types.related(self.elements, [value for value, _ in self.constants])
+        related = list(filter(accepts, related))
+        is_related = related and self.draw.chance(0.4)
+        self.elements.append(
+            self.draw.pick(related) if is_related else types.draw(self.draw, accepts)
+        )
         return self.elements[-1]
 
     def extent(self) -> int:

@@ -1,9 +1,18 @@
 """The scalar types that programs are made of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from foldcheck.dialects.building import Draw
-from foldcheck.ir import FLOAT_FORMATS, Type, parse_type
+from foldcheck.ir import (
+    FLOAT_FORMATS,
+    INDEX,
+    Attribute,
+    FloatType,
+    IntegerAttr,
+    Type,
+    integer_type,
+    parse_type,
+)
 
 # A type stands as often as it should be drawn. Narrow types are judged fastest.
 _INTEGERS = "i8 i8 i8 i8 i8 i32 i32 i32 index index index i1 i1 i16 i16 i64 i64 i4 i2 i7 i33 i128"
@@ -22,6 +31,8 @@ class ElementTypes:
             )
             for names, weight in _FAMILIES
         ]
+        self.allowed = allowed
+        self.tiny_floats = [type for type in self.families[1][0] if _is_tiny_float(type)]
         self.filtered: dict[Callable[[Type], bool], list[list[Type]]] = {}
 
     def draw(self, draw: Draw, accepts: Callable[[Type], bool]) -> Type:
@@ -34,3 +45,22 @@ class ElementTypes:
                 if fitting := list(filter(accepts, family)):
                     families += [fitting] * weight
         return draw.pick(draw.pick(families))
+
+    def related(self, earlier: Sequence[Type], constants: Sequence[Attribute]) -> list[Type]:
+        """Types that a program's own point to, and that would seldom meet them by chance.
+
+        Beside a tiny float these are the others. Beside an integer constant they are the integers
+        of that many bits, and of that many fewer than its own type has.
+        """
+        types = [*self.tiny_floats] if any(map(_is_tiny_float, earlier)) else []
+        for constant in constants:
+            if not isinstance(constant, IntegerAttr) or constant.type is INDEX:
+                continue
+            if 0 < constant.bits < constant.type.width:
+                widths = constant.type.width - constant.bits, constant.bits
+                types += filter(self.allowed, map(integer_type, widths))
+        return types
+
+
+def _is_tiny_float(type: Type) -> bool:
+    return isinstance(type, FloatType) and type.width <= 8
