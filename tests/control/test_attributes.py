@@ -86,9 +86,13 @@ def test_an_op_with_no_meaning_does_not_hide_a_changed_symbol(text):
         """[[|%r = arith.divui %a, %a : i1]]
         cf.assert %a, "zero" {tag}
         [[%r = arith.divui %a, %a : i1|]]""",
+        """[[|%r = arith.divui %a, %a : i1]]
+        call @check(%a) {tag} : (i1) -> ()
+        [[%r = arith.divui %a, %a : i1|]]""",
         '[[%w = shape.cstr_require %a, "zero"|]]',
     ],
-    ids=["passed", "dropped"],
+    ids=["passed", "in a callee", "dropped"],
 )
 def test_a_check_with_no_meaning_may_end_the_run(body):
-    assert verdict(f"func.func @f(%a: i1) {{ {body}\n return }}") == "unsupported"
+    check = 'func.func private @check(%a: i1) { cf.assert %a, "zero"\n return }'
+    assert verdict(f"func.func @f(%a: i1) {{ {body}\n return }} {check}") == "unsupported"

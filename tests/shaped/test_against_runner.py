@@ -12,6 +12,7 @@ from foldcheck.dialects.memref.views import ReinterpretCast
 from foldcheck.dialects.tensor.drawing import Drawing, view_type
 from foldcheck.dialects.tensor.slicing import Cut
 from foldcheck.ir import (
+    I8,
     INDEX,
     FloatType,
     MemRefType,
@@ -157,9 +158,12 @@ def can_be_lowered(program):
     return True
 
 
-def is_repeatable(program):
-    """A global that may be written holds anything at the start of a call."""
-    return all("constant" in symbol.attributes for symbol in program.symbols.values())
+def can_be_run(program):
+    """A global that may be written holds anything at first, and bytes have only one type."""
+    views = [op.result.type for op in program.function.walk() if op.name == "memref.view"]
+    return all(type.element is I8 for type in views) and all(
+        "constant" in symbol.attributes for symbol in program.symbols.values()
+    )
 
 
 def compared(calls, flags):
@@ -184,7 +188,7 @@ def calls_of(ops, left_out, count, keep=can_be_lowered):
     while len(calls) < count:
         with contextlib.suppress(Discard):
             call = planned_call(grammar, next(seeds))
-            calls += [call] if keep(call[0]) and is_repeatable(call[0]) else []
+            calls += [call] if keep(call[0]) and can_be_run(call[0]) else []
     return calls
 
 

@@ -33,8 +33,8 @@ _PURE_ON_VALUES = frozenset(
 )
 """Dialects whose ops, if they give results and see no memref, do nothing else."""
 _WITH_EFFECTS = ("shape.cstr_", "shape.debug_print")
-_STOPPING = ("abort", "assert", "trap")
-"""The endings of the names of ops that may end the run, and so guard what follows them."""
+_STOPPING = ("abort", "assert", "call", "trap", "while")
+"""The endings of the names of ops that may not return, and so guard what follows them."""
 _OTHERS = """acc affine amdgpu amx arm_neon arm_sme arm_sve async bufferization builtin cf emitc
 func gpu llvm memref mesh ml_program mpi nvgpu nvvm omp ptr quant rocdl scf shard smt
 sparse_tensor spirv tosa transform ub x86vector xegpu"""
@@ -54,8 +54,9 @@ def stand_in(
         if _is_pure(op):
             return as_function(ctx, op, operands)
         if op.regions:
-            return _with_regions(ctx, op, operands)
-        results = _event(ctx, op, operands, [value.type for value in op.results])
+            results = _with_regions(ctx, op, operands)
+        else:
+            results = _event(ctx, op, operands, [value.type for value in op.results])
         if op.name in ctx.scenario.unknown_ops and op.name.endswith(_STOPPING):
             ctx.stop_if(unknown(Symbol("stops", 1), [ctx.events.count]))
         return results
