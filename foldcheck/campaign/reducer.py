@@ -30,7 +30,7 @@ _MAX_POLISHING_SWEEPS = 6
 _MAX_CANDIDATES = 2000
 # Each candidate that crashes or hangs costs a process, so few go out at once, and they are counted.
 _FIRST_DEADLY_WIDTH = 3
-_MAX_DEATHS_IN_CUTS = {Verdict.CRASH: 40, Verdict.HANG: 16}
+_MAX_DEATHS_IN_CUTS = {Verdict.CRASH: 40, Verdict.HANG: 24}
 _MAX_DEATHS_IN_POLISHES = {Verdict.CRASH: 4, Verdict.HANG: 0}
 # A verdict on a loop can take a hundred times as long as one on a chain.
 _MAX_POLISHES_OF_REGIONS = 60

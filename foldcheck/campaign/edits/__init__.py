@@ -12,6 +12,7 @@ from foldcheck.campaign.edits import (
     blocks,
     nests,
     operations,
+    pieces,
     regions,
     types,
 )
@@ -21,6 +22,7 @@ from foldcheck.ir import Program
 Pass = Callable[[Program], Iterator[Edit]]
 
 CUTS: tuple[Pass, ...] = (
+    pieces.prefixes,
     operations.fewer_results,
     operations.deletions,
     regions.inlinings,
@@ -32,6 +34,7 @@ CUTS: tuple[Pass, ...] = (
 )
 
 ESSENTIALS: tuple[Pass, ...] = (
+    attributes.zero_indices,
     operations.fewer_constants,
     attributes.fewer_attributes,
     operations.constants_for_vectors,

@@ -13,6 +13,7 @@ from foldcheck.dialects import registry
 from foldcheck.dialects.fields import REQUIRED, SEGMENTS
 from foldcheck.ir import (
     DYNAMIC,
+    INDEX,
     AffineBinary,
     AffineExpr,
     AffineMap,
@@ -59,6 +60,14 @@ def _drop_empty_flags(ops: list[Operation], draft: Draft) -> None:
 
 def _drop(op: Operation, dropped: str, draft: Draft) -> None:
     draft[op].attributes = {k: v for k, v in draft[op].attributes.items() if k != dropped}
+
+
+def zero_indices(program: Program) -> Iterator[Edit]:
+    """With 0 for a negative index, which is to stay only where the fault needs one."""
+    for op in filter(is_constant, program.function.walk()):
+        old = op.attributes.get("value")
+        if isinstance(old, IntegerAttr) and old.type is INDEX and old.value < 0:
+            yield Edit(partial(_change, [op], "value", old, replace(old, bits=0)), ("replace", op))
 
 
 def plainer_lone_constants(program: Program) -> Iterator[Edit]:

@@ -12,7 +12,7 @@ from foldcheck.campaign.edits.draft import (
     types_of,
     used_values,
 )
-from foldcheck.campaign.traits import computing_ops, is_constant, is_lanewise
+from foldcheck.campaign.traits import computing_ops, constant_class, is_constant, is_lanewise
 from foldcheck.ir import (
     I1,
     DenseAttr,
@@ -60,7 +60,7 @@ def _delete(ops: list[Operation], draft: Draft) -> None:
 def cuts(program: Program) -> Iterator[Edit]:
     """With arguments in place of one op. Later ops come first, since more falls with them."""
     for op in [*inner_ops(program)][::-1]:
-        if op.results and not is_constant(op):
+        if op.results and (not is_constant(op) or constant_class(op) == "poison"):
             yield Edit(partial(_cut, op), ("replace", op))
 
 

@@ -40,6 +40,15 @@ def pieces(program: Program, after: Program | None = None) -> Iterator[Edit]:
             yield Edit(partial(keep_only, chosen, results), WHOLE)
 
 
+def prefixes(program: Program) -> Iterator[Edit]:
+    """Up to an op whose result an effect takes, with that result returned instead."""
+    ops = program.entry.operations[:-1]
+    stored = {value for op in ops if not op.results for value in op.operands}
+    for place, op in enumerate(ops):
+        if not is_constant(op) and (results := [v for v in op.results if v in stored]):
+            yield Edit(partial(keep_only, ops[: place + 1], results), WHOLE)
+
+
 def _form(op: Operation) -> Hashable:
     """What stays of an op that the engine leaves alone."""
     sources = [(value.type, value.owner and value.owner.name) for value in op.operands]

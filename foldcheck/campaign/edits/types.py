@@ -86,7 +86,7 @@ def static_shapes(program: Program) -> Iterator[Edit]:
     if any(any(type.scalable) for type in shaped):
         yield _edit("scalable", _fixed)
     if any(None in type.shape for type in shaped):
-        for extent in (2, 4):
+        for extent in (2, 4, 1):
             yield _edit(("static", *shaped), partial(_with_extents, {None: extent}))
 
 

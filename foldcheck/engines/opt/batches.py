@@ -37,6 +37,7 @@ SEPARATOR = "// -----\n"
 _MARK = "foldcheck_mark\n"
 _MARK_SEEN = b"custom op 'foldcheck_mark'"
 _MARK_REPORT = re.compile(r"^.*custom op 'foldcheck_mark'.*\n?", re.MULTILINE)
+_DYING = b"Stack dump"
 _EMPTY_MODULE = re.compile(r"module.*\}(?:\) : \(\) -> \(\))?\s*$", re.DOTALL)
 _HANG = (Verdict.HANG, "")
 _SUSPICION_SECONDS = 0.1
@@ -133,7 +134,9 @@ class _Attempt(Generic[T]):
         if dump >= 0 and len(stderr) - dump > _MAX_DUMP_BYTES + 20 * size:
             return marks, 0.0
         if len(chunks) == 1 and self.is_final_for(chunks[0]):
-            return marks, 4 * start + chunks[0].allowance()
+            # Printing a stack takes longer than a chunk that is likely to hang is given.
+            is_dying = stderr.rfind(_DYING) > stderr.rfind(_MARK_SEEN)
+            return marks, 4 * start + max(chunks[0].allowance(), is_dying * chunks[0].seconds)
         step = marks or stdout.count(b"// -----")
         return step, start + _SUSPICION_SECONDS + _SUSPICION_PER_BYTE * size
 
