@@ -12,10 +12,13 @@ from itertools import chain, repeat
 from foldcheck.oracles.smtlib import Query, encode
 from foldcheck.oracles.solver import NoModel, solve
 from foldcheck.terms import Primitive, Symbol, Term, all_of, float_smt, unknown
+from foldcheck.terms.arithmetic import PRODUCT, SUM
+from foldcheck.terms.comparisons import SELECT
 from foldcheck.terms.float_terms import FloatPrimitive
 from foldcheck.terms.term import UNKNOWN, node, ordered
 
 _STANDARD_FORMATS = ("f16", "f32", "f64", "f128")
+_MAX_FACTORS = 1024
 _EFFORT_PER_POLL = 10
 _EFFORT_PER_SQUARED_BIT = 8
 _EFFORT_PER_PAIR_OF_CALLS = 16
@@ -33,7 +36,7 @@ def decide(order: Sequence[Term], effort: int, abstract: bool = False) -> dict[T
         for term in order
         if isinstance(term.op, FloatPrimitive) and term.op.smt and not (abstract and term.op.hard)
     ]
-    if _preparation(order, abstract) > effort:
+    if _preparation(order, abstract) > effort or (not abstract and _has_huge_power(order)):
         return NoModel.UNDECIDED
     if floats and has_bitwuzla() and all(map(_suits_bitwuzla, floats)):
         return _by_bitwuzla(order, effort, abstract)
@@ -49,6 +52,19 @@ def _preparation(order: Sequence[Term], abstract: bool) -> int:
         return len(hard) ** 2 * _EFFORT_PER_PAIR_OF_CALLS
     circuits = [op.target.places**2 for op in hard if op.smt and op.target]
     return sum(circuits) * max(_EFFORT_PER_SQUARED_BIT, len(circuits))
+
+
+def _has_huge_power(order: Sequence[Term]) -> bool:
+    """Z3 spells out nested products, and ends the whole process when squares fill the memory."""
+    factors: dict[Term, int] = {}
+    for term in order:
+        if term.op is PRODUCT:
+            factors[term] = sum([factors.get(arg, 1) for arg in term.args])
+            if factors[term] > _MAX_FACTORS:
+                return True
+        elif factors and term.op in (SUM, SELECT):
+            factors[term] = max([factors.get(arg, 1) for arg in term.args])
+    return False
 
 
 def _suits_bitwuzla(op: FloatPrimitive) -> bool:

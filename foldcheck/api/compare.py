@@ -1,6 +1,7 @@
 """`foldcheck compare`."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from foldcheck.api.options import Path, engine_spec, listed, require_positive
@@ -52,15 +53,23 @@ def compare(
 def _paired(
     inputs: list[Function], before: str, outputs: list[Function], after: str
 ) -> Iterator[Pair]:
-    """Where a name repeats, as it may across the chunks of a file, order decides."""
+    """Where a name repeats, as it may across the chunks of a file, order decides.
+
+    It cannot where some of that name were dropped or added.
+    """
     by_name: dict[str, list[Program | Failure]] = {}
     for function in reversed(outputs):
         by_name.setdefault(function.name, []).append(function.program)
+    counts = Counter(function.name for function in inputs)
+    unclear = {name for name, twins in by_name.items() if len(twins) != counts[name]}
     fitted = fitted_to_callers([each for *_, each in inputs if isinstance(each, Program)])
     for name, line, program in inputs:
         place = Place(name, before, line or None)
         missing = Failure(Verdict.UNSUPPORTED, f"{after} has no function of the same name")
         twin = by_name[name].pop() if by_name.get(name) else missing
+        if name in unclear:
+            reason = f"the two files have different numbers of functions named @{name}"
+            twin = Failure(Verdict.UNSUPPORTED, reason)
         if isinstance(program, Failure):
             yield Pair(place, None, program)
         elif isinstance(twin, Program) and twin.type is not program.type:

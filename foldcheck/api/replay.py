@@ -12,10 +12,13 @@ from foldcheck.campaign.protocol import bench_for_case
 from foldcheck.campaign.results import Finding, Report, Result, finding_on
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import describe
-from foldcheck.campaign.trials import Trial
+from foldcheck.campaign.trials import Bench, Trial
 from foldcheck.engines.pipelines import safe_pipeline
+from foldcheck.engines.releases import NEWEST
+from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
-from foldcheck.protocol.engine import Engine
+from foldcheck.ir import Program, programs_in
+from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.verdicts import Judgement, Verdict
 from foldcheck.report import saved
 from foldcheck.report.ledger import Ledger, Progress, is_built_in
@@ -101,6 +104,9 @@ def _again(finding: Finding, setup: Setup) -> Finding:
     (trial,) = (protocol_bench or bench).run([finding.before])
     if trial.verdict is Verdict.UNCHANGED and not protocol_bench:
         trial = _doubted(trial, finding, bench.engine)
+    if trial.verdict is Verdict.WRONG and _is_misread(bench, finding.before):
+        reason = "the engine's release cannot express the input"
+        trial = trial._replace(judgement=Judgement(Verdict.REJECTED, reason))
     again = replace(finding_on(bench.engine, trial), file=finding.file, seed=finding.seed)
     again.lowering, again.index_width = setup.lowering, setup.index_width
     if protocol_bench:
@@ -108,6 +114,16 @@ def _again(finding: Finding, setup: Setup) -> Finding:
     elif trial.verdict.is_finding:
         describe(bench.engine, [again])
     return again
+
+
+def _is_misread(bench: Bench, program: Program) -> bool:
+    """An older release keeps an attribute that it lacks, with no meaning."""
+    engine = bench.engine
+    if not isinstance(engine, TextEngine) or engine.release.major >= NEWEST:
+        return False
+    read = engine.read(engine.source(program))
+    as_read = read if isinstance(read, Failure) else next(programs_in(read))
+    return bench.trial(program, as_read).verdict is Verdict.WRONG
 
 
 def _trial_of_text(finding: Finding, setup: Setup) -> Trial:

@@ -11,8 +11,10 @@ DEFAULT = ("--canonicalize",)
 LOCAL_PASSES = frozenset({"canonicalize", "cse", "arith-expand"})
 """Passes that look at one function at a time."""
 
-PLAIN_PASSES = LOCAL_PASSES | {
+PLAIN_PASSES = {
     "arith-unsigned-when-equivalent",
+    "canonicalize",
+    "cse",
     "constant-fold-interp",
     "int-range-optimizations",
     "sccp",

@@ -21,6 +21,8 @@ COUNTED_REWRITES = 16
 """`canonicalize` can stop after a number of patterns."""
 WRAPPED_PIPELINES = 16
 """`--pass-pipeline` starts with `builtin.module(`."""
+PROPERTIES = 17
+"""An op's own attributes stand in `<{...}>`."""
 NAN_KINDS = 18
 """`#vector.kind<maxf>` has become `maximumf` and `maxnumf`."""
 ONE_REDUCE = 18
@@ -127,7 +129,8 @@ _NEW_ATTRIBUTES = [
         (r"(tensor|memref)\.expand_shape", "static_output_shape", OUTPUT_SHAPE),
         (r"memref\.subview", "static_zero_offset", 17),
         (r"tensor\.splat", "dynamicSizes", 18),
-        (r"linalg\.(batch_)?matmul", "indexing_maps", 21),
+        (r"linalg\.matmul", "indexing_maps", 20),
+        (r"linalg\.batch_matmul", "indexing_maps", 21),
         (r"linalg\.map", "init", MAP_TAKES_OUTPUT),
         (r"scf\.execute_region", "no_inline", 22),
         (r"func\.call", "no_inline", 20),
@@ -157,6 +160,8 @@ _FIRST_FLOATS = ("f16", "bf16", "f32", "f64")
 
 class Release(NamedTuple):
     major: int
+    is_guess: bool = False
+    """Whether a text's spelling is all that tells it, so that each attribute there is meant."""
 
     @property
     def readings(self) -> frozenset[str]:

@@ -70,7 +70,9 @@ def release_of(text: str) -> Release:
                 rf"\b{old.name} = {re.escape(value)}", text
             ):
                 majors.append(old.since - 1)
-    return Release(min(majors, default=NEWEST))
+    # An op of another dialect may have an attribute that looks like an old one.
+    least = releases.PROPERTIES if "<{" in text else 0
+    return Release(min([m for m in majors if m >= least], default=NEWEST), is_guess=True)
 
 
 def upgrade(root: Operation, release: Release) -> None:
@@ -96,7 +98,7 @@ def _is_default(op: Operation, name: str) -> bool:
 
 def _upgrade_attributes(op: Operation, release: Release) -> None:
     for key, value in op.attributes.items():
-        if not _has_attribute(release, op.name, key):
+        if not (release.is_guess or _has_attribute(release, op.name, key)):
             drop(op, key)
         elif entry := _OLD_SPELLINGS.get((op.name, key)) or _OLD_SPELLINGS.get(("*", key)):
             name, old = entry

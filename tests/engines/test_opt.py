@@ -145,6 +145,17 @@ def test_a_pass_that_declines_is_no_finding_but_its_invalid_output_is(opt22):
     assert outcome(make_engine(opt22, flags).fold([on_tensor])[0]) == "rejected"
 
 
+def test_a_conversion_that_cannot_legalize_an_op_is_no_finding(opt22):
+    scaled = function(
+        '%s = "arith.constant"() {value = 1.0 : f8E5M2} : () -> f8E5M2\n'
+        '%r = "arith.scaling_extf"(%s, %s) : (f8E5M2, f8E5M2) -> f32\n'
+        '"func.return"(%r) : (f32) -> ()',
+        type="(i8) -> f32",
+    )
+    (answer,) = make_engine(opt22, "--arith-expand").fold([scaled])
+    assert outcome(answer) == "rejected" and answer.reason.startswith("failed to legalize")
+
+
 def test_a_lowering_that_leaves_no_function_is_no_finding(opt22):
     (answer,) = make_engine(opt22, "--convert-func-to-llvm").fold([binary("addi", 1)])
     assert outcome(answer) == "unsupported"

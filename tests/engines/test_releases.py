@@ -5,7 +5,6 @@ import subprocess
 import pytest
 
 from foldcheck.engines import make_engine
-from foldcheck.engines.releases import Release
 from foldcheck.engines.respelling import read_respelt, release_of
 from foldcheck.ir import Program, programs_in
 
@@ -119,7 +118,7 @@ def test_an_old_file_shows_its_release(tool, programs):
     for major in (15, 16, 19, 22):
         engine = make_engine(tool(f"mlir-opt-{major}"))
         text = "".join(engine.source(p) for p in programs if p.name in ("slices", "vectors"))
-        assert release_of(text) == Release(major)
+        assert release_of(text).major == major
 
 
 def test_exact_has_no_meaning_before_22(any_opt):

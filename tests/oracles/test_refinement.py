@@ -212,3 +212,10 @@ def test_one_choice_for_all_lanes_is_not_shared_with_a_choice_for_each():
       %each = arith.negf %all fastmath<nsz> : {type}
       return %each : {type}"""
     assert judged(f"(%x: f32) -> {type}", before, after).verdict != "proved"
+
+
+def test_a_huge_power_is_kept_from_the_solver():
+    squares = "".join(f"%p{n + 1} = arith.muli %p{n}, %p{n} : i64\n" for n in range(40))
+    ending = "%c = arith.constant 1 : i64\n %r = arith.andi {}, %c : i64\n return %r : i64"
+    sides = squares + ending.format("%p40"), ending.format("%p0")
+    assert judged("(%p0: i64) -> i64", *sides, effort=20_000).verdict == "tested"
