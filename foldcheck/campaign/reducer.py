@@ -56,7 +56,7 @@ class Reduction:
     """The search for a simpler trial with the same fault."""
 
     def __init__(self, bench: Bench, trial: Trial, deadline: float = math.inf) -> None:
-        self.best = self._hit = trial
+        self.best = self._sure = trial
         self.notes: list[str] = []
         self._bench, self._deadline = bench, deadline
         self._tried = {str(trial.before)}
@@ -128,13 +128,18 @@ class Reduction:
                 yield from onward.polish(is_enough)
                 self.best = onward.best
 
+    def stop(self) -> Trial:
+        """The best so far. For a hang, that is the last form which had the engine's full limit."""
+        if self.best.verdict is Verdict.HANG:
+            self.best = self._sure
+        return self.best
+
     def _confirm_hang(self) -> Shrinking[None]:
         """Candidates had far less time than the engine is due."""
-        if self.best is not self._hit:
-            short, self.best = self.best.before, self._hit
-            (answer,) = yield from self._fold([short], Verdict.CRASH)
-            trial = self._bench.trial(short, answer)
-            self.best = trial if trial.fault == self._hit.fault else self._hit
+        if self.best is not self._sure:
+            (answer,) = yield from self._fold([self.best.before], Verdict.CRASH)
+            trial = self._bench.trial(self.best.before, answer)
+            self.best = self._sure = trial if trial.fault == self._sure.fault else self._sure
 
     def _fold(
         self, programs: Sequence[Program], likely: Verdict = Verdict.UNCHANGED
@@ -260,4 +265,4 @@ def shrink(bench: Bench, trials: Sequence[Trial], deadline: float = math.inf) ->
     """For each trial, the simplest one with the same fault that could be found in time."""
     reductions = [Reduction(bench, trial, deadline) for trial in trials]
     run_together(bench, [reduction.shrink() for reduction in reductions], deadline)
-    return [reduction.best for reduction in reductions]
+    return [reduction.stop() for reduction in reductions]

@@ -179,7 +179,7 @@ class _Triage:
             self._finish(case)
 
     def _finish(self, case: _Case) -> None:
-        finding = finding_on(self.bench.engine, case.reduction.best)
+        finding = finding_on(self.bench.engine, case.reduction.stop())
         finding.notes += dict.fromkeys(case.reduction.notes)
         self._settle(case, finding.cause, None if finding.cause in self.memory.hits else finding)
 

@@ -1,10 +1,12 @@
 import math
 import time
+from types import SimpleNamespace
 
 import pytest
 from campaign.samples import chain, chain_text
 
 import foldcheck
+from foldcheck.campaign import rounds
 from foldcheck.campaign.causes import cause_of
 from foldcheck.campaign.edits.numbers import simpler_elements, simpler_integers
 from foldcheck.campaign.reducer import shrink
@@ -184,12 +186,15 @@ def test_ops_that_hang_on_their_own_result_are_one_cause(opt22, tmp_path):
     assert "arith.muli" not in finding.ops
 
 
-def test_a_hang_that_only_a_short_limit_shows_is_not_kept():
+@pytest.mark.parametrize("is_cut_short", [False, True])
+def test_a_hang_that_only_a_short_limit_shows_is_not_kept(is_cut_short, monkeypatch):
     class Slow(type(make_engine("embedded"))):
         def fold(self, programs):
             return self.fold_suspects(programs, [None] * len(programs))
 
         def fold_suspects(self, programs, likely):
+            if is_cut_short and Verdict.HANG in likely:
+                monkeypatch.setattr(rounds, "time", SimpleNamespace(time=lambda: math.inf))
             return [
                 Failure(Verdict.HANG, "it did not finish")
                 if guess is Verdict.HANG or len(computing_ops(program)) == 2
@@ -245,15 +250,15 @@ def test_a_loop_keeps_its_bounds_where_the_verifier_lets_them_go(tool, tmp_path)
 
 
 def test_many_findings_take_no_more_rounds_than_the_slowest():
-    honest, rounds = bench_for(make_engine("embedded:zero-low-bits")), []
-    bench = honest._replace(prepare=rounds.append)
+    honest, batches = bench_for(make_engine("embedded:zero-low-bits")), []
+    bench = honest._replace(prepare=batches.append)
     programs = [chain("i64", ("muli", 3), (op, 8)) for op in ("xori", "ori", "addi", "subi")]
     hits = [Hit(trial) for trial in honest.run(programs)]
     counts = []
     for group in [*([hit] for hit in hits), hits]:
-        rounds.clear()
+        batches.clear()
         sightings = triage(bench, group, Memory(), math.inf)
-        counts.append(len(rounds))
+        counts.append(len(batches))
     assert len({sighting.cause for sighting in sightings}) == 4
     assert counts[-1] < 2 * max(counts[:-1]) < sum(counts[:-1])
 
