@@ -4,6 +4,7 @@ Each correction changes an op in place, and keeps its meaning for all operands.
 """
 
 import re
+from itertools import product
 
 from foldcheck.ir import (
     I1,
@@ -16,8 +17,10 @@ from foldcheck.ir import (
     MemRefType,
     Operation,
     ShapedType,
+    SparseAttr,
     Value,
     VectorType,
+    dense_attr,
     index_attr,
     integer_attr,
     integers_of,
@@ -145,6 +148,15 @@ def _copy_the_destination(site, op):
         site.pass_through(op, 1, "bufferization.alloc_tensor", op.result.type, **sizes)
 
 
+def _write_out_every_lane(site, op):
+    """Folders read stray memory for the zeros of a sparse constant of `index`."""
+    value = op.attributes["value"]
+    if isinstance(value, SparseAttr) and value.type.element is INDEX:
+        listed = dict(reversed(value.entries))
+        lanes = [listed.get(at, 0) for at in product(*map(range, value.type.shape))]
+        op.attributes = {"value": dense_attr(lanes, value.type)}
+
+
 def _join_the_masks(site, op):
     """Under `vector.mask`, the lowering forgets a gather's own mask and passthru."""
     if site.mask:
@@ -182,6 +194,7 @@ def _branch_to_the_default(site, op):
 
 
 CORRECTIONS = {
+    "arith.constant": _write_out_every_lane,
     "cf.switch": _branch_to_the_default,
     "scf.forall": _read_the_first_values,
     "scf.index_switch": _number_the_cases,
