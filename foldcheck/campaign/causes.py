@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 from foldcheck.campaign.traits import (
     KNOT,
-    NEGATIVE_INDEX,
     PROBES,
     Trait,
     computing_ops,
@@ -18,18 +17,21 @@ from foldcheck.campaign.traits import (
     traits_of,
 )
 from foldcheck.campaign.trials import Fault, Trial
-from foldcheck.ir import AffineMap, IntegerAttr, Operation, Program
+from foldcheck.ir import I1, AffineMap, IntegerAttr, Operation, Program, VectorType
 from foldcheck.protocol.verdicts import Verdict
 
+# A fault that reads or writes stray memory ends differently each time, so all its ends are one.
+_STRAY = Fault(Verdict.CRASH, None, "stray memory")
+_DEADLY = (Verdict.CRASH, Verdict.HANG)
 _HUGE = 2**62
 _ELEMENT_CLASSES = ("i1", "index", "wide integer", "float", "tiny float")
 
 
 @dataclass(frozen=True)
 class Cause:
-    """Equal where `fault` and `digest` are. `ops` and `traits` describe one program that has it."""
+    """Equal where `digest` is. `fault`, `ops` and `traits` describe one program that has it."""
 
-    fault: Fault
+    fault: Fault = field(compare=False)
     digest: str
     ops: tuple[str, ...] = field(compare=False)
     traits: frozenset[Trait] = field(compare=False)
@@ -40,11 +42,13 @@ class Cause:
 
     def explains(self, trial: Trial) -> bool:
         """Whether `trial` has the fault of this cause, and all in a program that tells it."""
+        kinds = {trial.verdict, self.fault.kind}
+        is_alike = len(kinds) == 1 or (self.fault.key == _STRAY.key and kinds == set(_DEADLY))
         if self.traits and not self.ops:
-            return trial.verdict is self.fault.kind and self.traits <= quirks_of(trial.before)
-        if self.fault.key == NEGATIVE_INDEX:
-            return trial.verdict is self.fault.kind and self.traits <= traits_of(trial.before)
-        if trial.fault != self.fault:
+            return is_alike and self.traits <= quirks_of(trial.before)
+        if self.fault.key == _STRAY.key:
+            return is_alike and self.traits <= traits_of(trial.before)
+        if _site(trial.fault) != self.fault:
             return False
         ops = Counter(op.name for op in computing_ops(trial.before))
         if not self.ops and ops and not _names_frames(self.fault):
@@ -58,30 +62,61 @@ class Cause:
 
 def cause_of(trial: Trial) -> Cause:
     """The cause of a shrunk trial."""
-    fault, odd = trial.fault, quirks_of(trial.before)
+    fault, odd = _site(trial.fault), quirks_of(trial.before)
     if fault.kind is not Verdict.HANG:
         odd = {trait for trait in odd if trait[0] != KNOT}
+    if knots := {trait for trait in odd if trait[0] == KNOT}:
+        return Cause(fault, _digest(fault, sorted(knots)), (), frozenset(knots))
     if odd:
-        # Any op that reads such a constant fails, and any that meets itself folds for ever.
-        fault = fault._replace(key="")
-        return Cause(fault, _digest(fault, sorted(odd)), (), frozenset(odd))
+        # Where both the form and the type of a constant must be odd, any op that reads it fails.
+        return _stray(fault, odd, ())
     traits, ops = traits_of(trial.before), computing_ops(trial.before)
-    if fault.kind in (Verdict.CRASH, Verdict.HANG) and (stray := _stray_accesses(ops, traits)):
-        # Where it ends, once it has gone outside an array, says little.
-        fault, names = fault._replace(key=NEGATIVE_INDEX), sorted(trait[0] for trait in stray)
-        return Cause(fault, _digest(fault, names), tuple(names), frozenset(stray))
+    if fault.kind in _DEADLY and (stray := {trait for trait in traits if trait[1] == "takes"}):
+        return _stray(fault, stray, sorted(trait[0] for trait in stray))
+    if len(ops) == 1 and (sparse := traits & {(ops[0].name, "uses", "sparse")}):
+        return _stray(fault, sparse, [ops[0].name])
     traits = {trait for trait in traits if trait[1] != "takes"}
     if len(ops) != 1 or fault.kind is Verdict.CRASH or not is_lanewise(ops[0]):
         # Elsewhere constants matter by their relation to other things, which no class shows.
         traits = {trait for trait in traits if trait[1] != "operand"}
-    digest = _digest(fault, _graph(trial, ops, traits))
+    shared = _shared_slip(fault, ops, traits)
+    digest = _digest(*shared) if shared else _digest(fault, _graph(trial, ops, traits))
     return Cause(fault, digest, tuple(sorted(op.name for op in ops)), frozenset(traits))
 
 
-def _stray_accesses(ops: list[Operation], traits: set[Trait]) -> set[Trait]:
-    accesses = {op.name for op in ops if not op.regions and not is_lanewise(op)}
-    shaped = {op.name for op in ops if any(v.type is not v.type.element for v in op.operands)}
-    return {trait for trait in traits if trait[1] == "takes" and trait[0] in accesses & shaped}
+def _site(fault: Fault) -> Fault:
+    """Without a fourth frame that only says who called a nameless third one."""
+    frames = fault.key.split(" < ")
+    is_beyond = len(frames) == 4 and all(frame.startswith("+") for frame in frames[2:])
+    return fault._replace(key=" < ".join(frames[:3])) if is_beyond else fault
+
+
+def _shared_slip(
+    fault: Fault, ops: list[Operation], traits: set[Trait]
+) -> tuple[Fault, object] | None:
+    """The key of invalid output that sibling ops give with one message, and for one reason."""
+    if fault.kind is not Verdict.INVALID or not ops or any(op.regions for op in ops):
+        return None
+    *producers, last = ops
+    culprit, _, complaint = fault.key.rpartition("' op ")
+    constants = [value.type for value in last.operands if value.owner]
+    reason: object
+    if producers and culprit == f"'{last.name}":
+        reason = sorted(op.name for op in producers)
+    elif producers:
+        return None
+    elif is_lanewise(last) and (last.name, "repeats an operand") in traits:
+        reason = "a repeated operand"
+    elif culprit and any(isinstance(t, VectorType) and t.element is I1 for t in constants):
+        reason = "a constant mask"
+    else:
+        return None
+    return fault._replace(key=complaint), (last.dialect, reason)
+
+
+def _stray(fault: Fault, traits: set[Trait], ops: Sequence[str]) -> Cause:
+    digest = _digest(_STRAY, sorted(traits))
+    return Cause(fault._replace(key=_STRAY.key), digest, tuple(ops), frozenset(traits))
 
 
 def sketch_of(trial: Trial) -> str:

@@ -28,7 +28,6 @@ Trait = tuple[str, ...]
 """One fact about an op of a program, such as `("arith.addi", "uses", "constant")`."""
 
 KNOT = "an op that depends on its own result"
-NEGATIVE_INDEX = "a negative index"
 PROBES = frozenset(("cf.assert", "func.call"))
 """The effects that show whether, and how often, a body runs."""
 
@@ -59,6 +58,21 @@ def is_lanewise(op: Operation) -> bool:
     shapes = {getattr(type, "shape", None) for type in types}
     declared = registry.lookup(op.name)
     return len(shapes) == 1 and not op.regions and (declared is None or declared.lanewise)
+
+
+def stray_positions(op: Operation) -> list[Operation]:
+    """The constants that seem to give `op` a position outside every shape that it takes."""
+    shapes = [value.type.shape for value in op.operands if isinstance(value.type, ShapedType)]
+    end = max([extent or math.inf for shape in shapes for extent in shape], default=None)
+    if end is None or op.regions:
+        return []
+    return [
+        value.owner
+        for value in op.operands
+        if value.owner and (value.type is INDEX or value is op.operands[-1])
+        if isinstance(number := value.owner.attributes.get("value"), IntegerAttr)
+        if not 0 <= signed(number.bits, number.type.width) < end
+    ]
 
 
 def uses_own_result(ops: Sequence[Operation]) -> bool:
@@ -111,9 +125,8 @@ def traits_of(program: Program) -> set[Trait]:
             traits.add((name, "uses", source_class(value.owner)))
             if is_constant(value.owner):
                 traits.add((name, "operand", str(position), constant_class(value.owner)))
-                number = value.owner.attributes.get("value")
-                if value.type is INDEX and isinstance(number, IntegerAttr) and number.value < 0:
-                    traits.add((name, "takes", NEGATIVE_INDEX))
+        if stray_positions(op):
+            traits.add((name, "takes", "a position out of range"))
         for value in (*op.operands, *op.results):
             traits.update((name, "on", kind) for kind in type_classes(value.type))
         for key, attribute in op.attributes.items():

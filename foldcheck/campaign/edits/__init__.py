@@ -29,16 +29,16 @@ CUTS: tuple[Pass, ...] = (
     blocks.fewer_blocks,
     operations.cuts,
     operations.bypasses,
+    regions.plainer_effects,
     regions.fewer_carried_values,
     blocks.fewer_block_arguments,
 )
 
 ESSENTIALS: tuple[Pass, ...] = (
-    attributes.zero_indices,
+    attributes.safer_constants,
     operations.fewer_constants,
     attributes.fewer_attributes,
     operations.constants_for_vectors,
-    regions.plainer_effects,
     types.scalars,
     types.static_shapes,
     operations.fewer_operands,

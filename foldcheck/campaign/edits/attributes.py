@@ -3,23 +3,29 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 from typing import TypeVar
 
 from foldcheck.campaign.edits.draft import Draft, Edit
 from foldcheck.campaign.edits.numbers import simpler_elements, simpler_integers
-from foldcheck.campaign.traits import computing_ops, is_constant, is_lanewise, is_set
+from foldcheck.campaign.traits import (
+    computing_ops,
+    is_constant,
+    is_lanewise,
+    is_set,
+    stray_positions,
+)
 from foldcheck.dialects import registry
 from foldcheck.dialects.fields import REQUIRED, SEGMENTS
 from foldcheck.ir import (
     DYNAMIC,
-    INDEX,
     AffineBinary,
     AffineExpr,
     AffineMap,
     AffineSet,
     ArrayAttr,
     Attribute,
+    ComplexType,
     DenseAttr,
     FloatAttr,
     IntArrayAttr,
@@ -30,9 +36,11 @@ from foldcheck.ir import (
     SparseAttr,
     dense_attr,
     integers_of,
+    lane_count,
 )
 
 _MAX_LANES_ONE_BY_ONE = 16
+_MAX_LANES_WRITTEN_OUT = 1024
 _MAX_LIST_OPTIONS = 3
 # The verifier lets a loop's step be zero, but the parser of the short syntax does not.
 _STEPS = ("step", "steps", "staticStep")
@@ -62,12 +70,25 @@ def _drop(op: Operation, dropped: str, draft: Draft) -> None:
     draft[op].attributes = {k: v for k, v in draft[op].attributes.items() if k != dropped}
 
 
-def zero_indices(program: Program) -> Iterator[Edit]:
-    """With 0 for a negative index, which is to stay only where the fault needs one."""
-    for op in filter(is_constant, program.function.walk()):
-        old = op.attributes.get("value")
-        if isinstance(old, IntegerAttr) and old.type is INDEX and old.value < 0:
-            yield Edit(partial(_change, [op], "value", old, replace(old, bits=0)), ("replace", op))
+def safer_constants(program: Program) -> Iterator[Edit]:
+    """With 0 for a position out of range, and with a sparse constant written out."""
+    for op in dict.fromkeys(c for user in program.function.walk() for c in stray_positions(user)):
+        old = op.attributes["value"]
+        assert isinstance(old, IntegerAttr)
+        yield Edit(partial(_change, [op], "value", old, replace(old, bits=0)), ("replace", op))
+    for op in program.function.walk():
+        sparse = op.attributes.get("value")
+        if isinstance(sparse, SparseAttr) and (dense := _written_out(sparse)):
+            yield Edit(partial(_change, [op], "value", sparse, dense), ("replace", op))
+
+
+def _written_out(sparse: SparseAttr) -> Attribute | None:
+    if not 0 < (lane_count(sparse.type) or 0) <= _MAX_LANES_WRITTEN_OUT:
+        return None
+    entries = dict(sparse.entries)
+    zero = (0, 0) if isinstance(sparse.type.element, ComplexType) else 0
+    places = product(*[range(extent or 0) for extent in sparse.type.shape])
+    return dense_attr([entries.get(place, zero) for place in places], sparse.type)
 
 
 def plainer_lone_constants(program: Program) -> Iterator[Edit]:
