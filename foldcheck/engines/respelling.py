@@ -71,7 +71,7 @@ def release_of(text: str) -> Release:
             ):
                 majors.append(old.since - 1)
     # An op of another dialect may have an attribute that looks like an old one.
-    least = releases.PROPERTIES if "<{" in text else 0
+    least = releases.PROPERTIES if re.search(r"<(?<=[)\] ]<)\{", text) else 0
     return Release(min([m for m in majors if m >= least], default=NEWEST), is_guess=True)
 
 

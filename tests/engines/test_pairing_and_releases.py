@@ -5,6 +5,7 @@ import pytest
 import foldcheck
 from foldcheck.campaign.results import Finding
 from foldcheck.campaign.trials import Trial
+from foldcheck.engines.respelling import release_of
 from foldcheck.protocol.verdicts import Judgement, Verdict
 from foldcheck.report import saved
 from tests.support import parse
@@ -53,3 +54,8 @@ def test_a_release_that_lacks_an_attribute_is_not_blamed(opt22, tool, tmp_path):
     path = saved.save(finding, tmp_path)
     report = foldcheck.replay(path, engine=tool("mlir-opt-19"), out=None)
     assert [row.verdict for row in report.results] == ["rejected"]
+
+
+def test_an_attribute_in_angled_braces_does_not_date_a_text():
+    old = '"vector.splat"(%x) {a = #my.encoding<{b = 1}>, operand_segment_sizes = dense<1>} : '
+    assert release_of(old).major < 17 <= release_of('"my.op"() <{b = 1}> : ' + old).major
