@@ -11,6 +11,7 @@ from foldcheck.dialects.runtime.memory import Memory, MemRef, is_allocated, is_c
 from foldcheck.dialects.runtime.memory_views import OUTSIDE, row_major
 from foldcheck.dialects.runtime.memory_writes import Escape, Fill, Overwrite, Place, Store, Write
 from foldcheck.ir import Type, signed
+from foldcheck.oracles.memory_doubts import overlooked
 from foldcheck.terms import FALSE, TRUE, Datum, Position, Shaped, Term, all_of
 from foldcheck.terms.data import ValueOf
 from foldcheck.terms.logic import AND
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 SHARED_BYTES = "memref.view has no meaning where its bytes are used as two types"
 
+_KEPT = "whether a callee keeps a buffer"
+"""MLIR's passes free a buffer after a call that it was given to."""
 _RETURN = index(-1)
 """Stands for the return where events are numbered."""
 
@@ -74,8 +77,8 @@ def compare_memory(comparison: "Comparison") -> None:
         end.leave_scope()
         ends.append(end.hand_out(run.ctx, run.results, _RETURN))
     compare_visible(comparison, ends[0], ends[1], comparison.both_return)
-    if _types_may_mix(*ends):
-        comparison.before.ctx.sampled("memrefs of different element types were kept apart")
+    if reason := overlooked(*ends):
+        comparison.before.ctx.sampled(reason)
     if shares_bytes(*ends):
         comparison.before.ctx.scenario.unknown_ops.setdefault("memref.view", SHARED_BYTES)
 
@@ -169,8 +172,11 @@ def _compare_escaped(
         comparison.add(when & matched & ~alike, lambda _: f"a new buffer has another shape{moment}")
         if (live := all_of([when, matched, alike, ~old.is_dead(a)])) is not FALSE:
             pairs.append((live, a, b))
+    given = _matching(before, old.handed, new.handed)
     for live, a, b in pairs:
-        comparison.add(live & new.is_dead(b), lambda _: f"a new buffer has been freed{moment}")
+        if (freed := live & new.is_dead(b)) is not FALSE:
+            freed &= given.get((a, b), FALSE) | before.doubted(_KEPT)
+            comparison.add(freed, lambda _: f"a new buffer has been freed{moment}")
         if all(x.eq(view.buffer) is FALSE for x in changed for view in (a, b)):
             continue
         before.spend(len(pairs) // 16)
@@ -214,30 +220,6 @@ def _sharing_differs(a: MemRef, c: MemRef, b: MemRef, d: MemRef) -> Term:
     first = a.buffer.eq(c.buffer) & a.address(i).eq(c.address(j))
     second = b.buffer.eq(d.buffer) & b.address(i).eq(d.address(j))
     return (first ^ second) & ~a.is_empty & ~c.is_empty
-
-
-def _types_may_mix(old: Memory, new: Memory) -> bool:
-    """Whether it may matter that one buffer is written as one type and used as another."""
-    is_reordered = _order(old) != _order(new)
-    return _mixes(old, is_reordered) or (is_reordered and _mixes(new, is_reordered))
-
-
-def _mixes(memory: Memory, in_any_order: bool) -> bool:
-    uses = [(writing, view.scalar, view.buffer) for writing, view in memory.accesses]
-    firsts = {use: n for n, use in reversed([*enumerate(uses)])}
-    lasts = {use: n for n, use in enumerate(uses)}
-    return any(
-        in_any_order or (first < last and not writes_too)
-        for (writing, scalar, buffer), first in firsts.items()
-        for (writes_too, other, second), last in lasts.items()
-        if writing and scalar is not other and buffer.eq(second) is not FALSE
-    )
-
-
-def _order(memory: Memory) -> list[object]:
-    """The views that are used, then the places that are written, each in order."""
-    uses = [(writing, view.scalar, view.base) for writing, view in memory.accesses]
-    return [*uses, *(write.touch() for write in memory.writes if not isinstance(write, Overwrite))]
 
 
 def _element_name(at: Position, of: str, value_of: ValueOf) -> str:

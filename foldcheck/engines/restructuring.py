@@ -146,10 +146,6 @@ def _drop_output_argument(op: Operation) -> None:
         arguments.pop()
 
 
-def _add_aligned_result(op: Operation) -> None:
-    op.results = op.results or [Value(value.type, op) for value in op.operands]
-
-
 def _join_reductions(op: Operation) -> None:
     for block in op.regions[0][:1] if op.regions else ():
         if block.operations and block.operations[-1].name == "scf.yield":
@@ -230,7 +226,6 @@ _STEPS: list[tuple[Sequence[str], int, Step, Step]] = [
         _drop_output_shape,
     ),
     (["linalg.map"], releases.MAP_TAKES_OUTPUT, _add_output_argument, _drop_output_argument),
-    (["memref.assume_alignment"], releases.ALIGNED_RESULT, _add_aligned_result, _leave),
     (["scf.parallel"], releases.ONE_REDUCE, _join_reductions, _split_reductions),
     (["affine.for"], releases.AFFINE_FOR_SEGMENTS, _add_bound_segments, _drop_bound_segments),
     (["affine.delinearize_index"], releases.STATIC_BASIS, _add_static_basis, _drop_static_basis),

@@ -40,12 +40,22 @@ _OTHER_BODIES = {
     "subf": ("sub",),
     "divf": ("div",),
 }
-_ONLY_READ = "exp log reciprocal round sqrt rsqrt square tanh erf div_unsigned powf select"
+_ONLY_READ = {
+    **{name: rf"{name}\(0\)" for name in ("exp", "log", "round", "sqrt", "rsqrt", "tanh", "erf")},
+    "reciprocal": r"divf\(constant\(\),0\)",
+    "square": r"mulf\(0,0\)",
+    "div_unsigned": r"divui\(0,1\)",
+    "powf": r"powf\(0,1\)",
+    "select": r"select\(0,1,2\)",
+}
+_UNSIGNED = {"max_unsigned": r"max(ui|imumf)\(0,1\)", "min_unsigned": r"min(ui|imumf)\(0,1\)"}
 _KINDS = ("mul", "add", "mul", "add", "mul", "sub", "mul", "max", "min", "div", "negf")
 
 
-def _implied_body(function: _Function) -> str:
+def _implied_body(kind: str) -> str:
     """Complex numbers and `i1` have ops of their own."""
+    if (function := _FUNCTIONS.get(kind.removesuffix("_signed"))) is None:
+        return (_ONLY_READ | _UNSIGNED).get(kind, "")
     names = [name.partition(".")[2] for name in function[1:] if isinstance(name, str) and name]
     others = _OTHER_BODIES.get(names[0], ())
     return rf"({'|'.join([*names, *others])})\({'0,1' if function.arity == 2 else '0'}\)"
@@ -78,7 +88,7 @@ class Named(Structured):
     weight = 1
 
     def implied_body(self) -> str:
-        return _implied_body(_FUNCTIONS[self.name.removeprefix("linalg.")])
+        return _implied_body(self.name.removeprefix("linalg."))
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
@@ -90,7 +100,7 @@ class Named(Structured):
 
 
 declare(Named, _FUNCTIONS)
-declare(Structured, _ONLY_READ.split(), generated=False)
+declare(Named, _ONLY_READ, generated=False)
 
 
 class Elemwise(Structured):
@@ -114,8 +124,7 @@ class Elementwise(Structured, name="linalg.elementwise"):
     indexing_maps = attribute(IndexingMaps, default=None)
 
     def implied_body(self) -> str:
-        function = _FUNCTIONS.get(getattr(self.kind, "body", "").removesuffix("_signed"))
-        return _implied_body(function) if function else super().implied_body()
+        return _implied_body(getattr(self.kind, "body", ""))
 
     def maps(self) -> Maps:
         return self.indexing_maps or super().maps()

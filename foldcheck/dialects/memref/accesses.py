@@ -27,7 +27,7 @@ from foldcheck.dialects.tensor.drawing import Drawing, Operands
 from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import Containers, MaybeUnrankedMemRefs, MemRefs, type_of
 from foldcheck.ir import I1, I32, INDEX, Operation, Value, integer_attr
-from foldcheck.terms import TRUE, Int, Lane
+from foldcheck.terms import FALSE, TRUE, Int, Lane
 from foldcheck.terms.shaped import same
 
 Boolean = enum({integer_attr(flag, I1): flag for flag in (True, False)})
@@ -145,6 +145,11 @@ def _is_number(type: Any) -> bool:
     return is_fixed_integer(type) or is_float(type)
 
 
+def _load_to_update(ctx: Context, memref: MemRef, indices: list[Int]) -> Any:
+    ctx.memory.atomics += ctx.running is not FALSE
+    return ctx.memory.load(ctx, memref, indices)
+
+
 class AtomicRMW(Access, name="memref.atomic_rmw"):
     weight = 1
     T = same_type(Containers("memref", element=_is_number))
@@ -157,7 +162,7 @@ class AtomicRMW(Access, name="memref.atomic_rmw"):
         return super().fits() and self.kind not in unfit
 
     def meaning(self, ctx: Context, value: Any, memref: MemRef, indices: list[Int]) -> Any:
-        old = ctx.memory.load(ctx, memref, indices)
+        old = _load_to_update(ctx, memref, indices)
         if self.kind in _ON_INTEGERS:
             value = _ON_INTEGERS[self.kind](old, value)
         elif self.kind in _ON_FLOATS:
@@ -184,7 +189,7 @@ class GenericAtomicRMW(Access, name="memref.generic_atomic_rmw"):
     body = region()
 
     def meaning(self, ctx: Context, memref: MemRef, indices: list[Int]) -> Any:
-        old = ctx.memory.load(ctx, memref, indices)
+        old = _load_to_update(ctx, memref, indices)
         ctx.memory.store(ctx, memref, indices, ctx.run(self.body, [old])[0])
         return old
 

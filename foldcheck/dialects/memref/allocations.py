@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from foldcheck.dialects import (
@@ -51,7 +52,7 @@ from foldcheck.ir import (
     parse_attribute,
     tensor_type,
 )
-from foldcheck.terms import Int, Position, Shaped, Term
+from foldcheck.terms import FALSE, Int, Position, Shaped, Term
 from foldcheck.terms.shaped import index
 
 
@@ -158,8 +159,10 @@ class Realloc(ShapedOp, name="memref.realloc"):
         )
         kept = ctx.memory.contents(ctx, source)
         ctx.memory.fill(ctx, made, kept, lambda at: at[0].ult(source.shape[0]))
-        ctx.memory.release(ctx, source)
-        return made
+        stays = ctx.contested("a realloc in place") & shape[0].ule(source.shape[0])
+        with ctx.branch(~stays):
+            ctx.memory.release(ctx, source)
+        return made if stays is FALSE else replace(source, shape=shape).merge(stays, made)
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:

@@ -66,15 +66,29 @@ class MemorySpaceCast(CastOp, name="memref.memory_space_cast"):
 
 
 class AssumeAlignment(OfContainer, name="memref.assume_alignment"):
+    """Before MLIR 21 it has no result, and a false promise is undefined."""
+
     weight = 1
     producers = ("memref.assume_alignment",)
     T = same_type(MemRefs)
     source = operand(T)
-    out = result(T)
+    outs = results(T)
     alignment = attribute(integer(4, 16, 1, type=I32))
 
-    def meaning(self, ctx: Context, source: MemRef) -> MemRef:
-        return source.poison_if(ctx.memory.misaligned(ctx, source.start, (), self.alignment))
+    def fits(self) -> bool:
+        return len(self.outs) <= 1
+
+    def meaning(self, ctx: Context, source: MemRef) -> list[MemRef]:
+        is_false, at_offset = (
+            ctx.memory.misaligned(ctx, view, (), self.alignment)
+            for view in (source.start, source.axes(()))
+        )
+        if at_offset is not is_false:
+            # The documentation speaks of the buffer. MLIR's lowering adds the offset.
+            is_false = ctx.unsettled("which address is aligned").select(at_offset, is_false)
+        if not self.outs:
+            ctx.undefined_if(is_false)
+        return [source.poison_if(is_false) for _ in self.outs]
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from foldcheck.dialects.runtime import values
 from foldcheck.dialects.runtime.lanes import for_each
-from foldcheck.dialects.runtime.memory_bounds import end_of, is_part, strays
+from foldcheck.dialects.runtime.memory_bounds import end_of, is_part, starts_off, strays
 from foldcheck.dialects.runtime.memory_layouts import layout_of
 from foldcheck.dialects.runtime.memory_views import (
     BUFFER_BITS,
@@ -47,7 +47,6 @@ from foldcheck.terms import (
 )
 from foldcheck.terms.data import Scalar, lane_class, poison_lane
 from foldcheck.terms.shaped import few_positions, index, inside
-from foldcheck.terms.term import UNKNOWN
 
 if TYPE_CHECKING:
     from foldcheck.dialects.runtime.context import Context
@@ -105,6 +104,12 @@ class Memory:
         """Each argument, global and allocation, as it first appeared."""
         self.releases: tuple[Release, ...] = ()
         self.escapes: tuple[Escape, ...] = ()
+        self.handed: tuple[Escape, ...] = ()
+        """The escapes of the last event, or of the return."""
+        self.strangers: frozenset[Term] = frozenset()
+        """The base of each memref that unknown code gave after an allocation had escaped."""
+        self.atomics = 0
+        """How many atomic updates may have run."""
         self.constants: tuple[tuple[MemRef, Shaped], ...] = ()
         self.accesses: tuple[tuple[bool, MemRef], ...] = ()
         """Each view that was used, in order, and whether it was written."""
@@ -129,8 +134,6 @@ class Memory:
         """An argument, or what an unknown op gives. Both sides get the same for one name."""
         cell_shape(type.element)
         layout = layout_of(type)
-        if self.escapes:
-            ctx.sampled("a memref that unknown code gives was kept apart from those it was given")
 
         def sampled(label: Hashable, width: int, role: str) -> Term:
             ctx.sampled("dynamic strides and offsets were sampled")
@@ -151,6 +154,8 @@ class Memory:
         else:
             offset = index(layout.offset)
         base = unknown(Symbol(name, 64, "address"), at)
+        if self.escapes:
+            self.strangers |= {base}
         view = MemRef(type.element, OUTSIDE, base, offset, shape, tuple(reversed(strides)))
         self.wholes += (view,)
         return view
@@ -244,18 +249,8 @@ class Memory:
         self, ctx: "Context", memref: MemRef, at: Sequence[Term], alignment: int
     ) -> Term:
         """When the element is not at a multiple of `alignment` bytes."""
-        size = byte_size(memref.scalar)
-        is_argument = memref.buffer is OUTSIDE and memref.base.op is UNKNOWN
-        if (
-            alignment > size
-            and not is_argument
-            and any(
-                stated < alignment and memref.buffer.eq(buffer) is not FALSE
-                for buffer, stated in self.alignments
-            )
-        ):
-            ctx.sampled("a buffer was taken to be more aligned than it states")
-        return (memref.address(at) * size & (alignment - 1)).ne(0)
+        off = (memref.address(at) * byte_size(memref.scalar) & (alignment - 1)).ne(0)
+        return off | starts_off(ctx, memref, alignment, self.alignments)
 
     def checked(
         self, ctx: "Context", memref: MemRef, indices: Sequence[Int | Term], *, writing: bool
@@ -368,11 +363,13 @@ class Memory:
 
     def hand_out(self, ctx: "Context", data: Sequence[Datum], event: Term) -> "Memory":
         """Lets the memrefs among an event's operands escape, and gives the memory that it sees."""
+        self.handed = ()
         for number, datum in enumerate(data):
             if isinstance(datum, MemRef) and (own := is_allocated(datum.buffer)) is not FALSE:
                 label = event.zext(64) * _OPERANDS_PER_EVENT + (number + 1)
                 guard = ctx.path & own & ~datum.poison
-                self.escapes += (Escape(guard, label, datum, self._is_whole(datum)),)
+                self.handed += (Escape(guard, label, datum, self._is_whole(datum)),)
+        self.escapes += self.handed
         # Each event compares all that has escaped, so a loop of them must not be unrolled far.
         ctx.spend(len(self.escapes))
         return self.copy()

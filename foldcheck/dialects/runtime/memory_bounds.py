@@ -1,11 +1,12 @@
 """How a view lies in the argument, global or allocation that it comes from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from foldcheck.dialects.runtime.memory_views import OUTSIDE, MemRef
+from foldcheck.dialects.runtime.memory_views import OUTSIDE, MemRef, byte_size
 from foldcheck.terms import FALSE, Term, any_of
 from foldcheck.terms.shaped import index
+from foldcheck.terms.term import UNKNOWN
 
 if TYPE_CHECKING:
     from foldcheck.dialects.runtime.context import Context
@@ -38,3 +39,20 @@ def strays(ctx: "Context", view: MemRef, address: Term, wholes: Sequence[MemRef]
         if whole.buffer is OUTSIDE and whole.scalar is view.scalar
     ]
     return outside & ~any_of(within) & missing
+
+
+def starts_off(
+    ctx: "Context", view: MemRef, alignment: int, stated: Iterable[tuple[Term, int]]
+) -> Term:
+    """When the view's allocation or global lacks an `alignment` that it does not state."""
+    if view.buffer is OUTSIDE and view.base.op is UNKNOWN:
+        return FALSE
+    return any_of(
+        [
+            here & ctx.doubted(f"a buffer's alignment to {2 << bit} bytes", [buffer, view.base])
+            for buffer, least in stated
+            if (here := view.buffer.eq(buffer)) is not FALSE
+            for bit in range(alignment.bit_length() - 1)
+            if 2 << bit > max(least, byte_size(view.scalar))
+        ]
+    )

@@ -7,7 +7,7 @@ from typing import Any
 
 from foldcheck.dialects import Builder, Context, spelled
 from foldcheck.dialects.arith import float_lanes as floats
-from foldcheck.dialects.arith.float_freedom import ANY_ORDER, NO_FLAGS, Flags
+from foldcheck.dialects.arith.float_freedom import ANY_ORDER, NO_FLAGS, Flags, forbidden
 from foldcheck.dialects.vector.drawing import since
 from foldcheck.ir import Attribute, FloatType, OpaqueAttr, Type
 from foldcheck.terms import FALSE, TRUE, Int, Lane
@@ -78,9 +78,11 @@ def reduced(
     # A float's identity is not quite one: adding it changes -0.0, and frees a NaN.
     begun = FALSE if start is None and isinstance(total, Float) else TRUE
     for on, lane in pairs:
-        step = (
-            lane if begun is FALSE else combined(ctx, kind, total, lane, flags).merge(begun, lane)
-        )
+        step = lane
+        if begun is not TRUE and isinstance(lane, Float):
+            step = lane.poison_if(forbidden(flags, [lane]))
+        if begun is not FALSE:
+            step = combined(ctx, kind, total, lane, flags).merge(begun, step)
         total, begun = on.select(step, total), begun | on.bits
     if start is None and kind == "add" and isinstance(total, Float) and ctx.lenient:
         # The sum may start from a zero of either sign.
