@@ -13,6 +13,7 @@ from collections import Counter
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 
+from foldcheck.campaign.signals import stops_deferred
 from foldcheck.campaign.tasks import Task
 from foldcheck.campaign.workers import Done, Workers
 from foldcheck.errors import FoldcheckError
@@ -21,7 +22,7 @@ _SECONDS_OF_GRACE = 60
 _MAX_DEATHS = 2
 _SECONDS_TO_STOP = 1
 # The solver keeps the memory of its largest query, so a worker that has grown this much retires.
-_MAX_GROWTH = 300 * 2**20
+_MAX_GROWTH = 200 * 2**20
 
 
 class ProcessWorkers(Workers):
@@ -38,8 +39,10 @@ class ProcessWorkers(Workers):
         return bool(self._running)
 
     def submit(self, task: Task) -> None:
-        worker = self._idle.pop() if self._idle else _Worker()
-        self._running[worker] = task
+        # A fork keeps the handlers that defer a stop, until it has set its own.
+        with stops_deferred():
+            worker = self._idle.pop() if self._idle else _Worker()
+            self._running[worker] = task
         with suppress(OSError):  # `collect` meets the death too.
             worker.pipe.send(task)
 
