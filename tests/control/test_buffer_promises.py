@@ -2,6 +2,7 @@
 
 import pytest
 
+from foldcheck.dialects import registry
 from foldcheck.ir import read_program
 from foldcheck.oracles.refinement import judge
 from tests.support import parse
@@ -111,3 +112,20 @@ def test_an_elementwise_op_needs_the_body_of_its_kind(opt22, kind):
     assert judge(before, program(kind)).verdict == "proved"
     stale = read_program(str(before).replace(f"kind<{kind}>", "kind<log>"))
     assert judge(before, stale).verdict == "unsupported"
+
+
+@pytest.mark.parametrize(("strides", "dilations"), [("[2, 1]", "[1, 2]"), ("2", "1")])
+def test_a_convolution_needs_the_maps_of_its_strides(opt22, strides, dilations):
+    image, small = "tensor<1x4x4x1xi8>", "tensor<1x2x2x1xi8>"
+    before = parse(f"""func.func @f(%x: {image}, %k: tensor<2x2x1x1xi8>, %o: {small}) -> {small} {{
+      %unused = arith.constant 7 : i8
+      %r = linalg.conv_2d_nhwc_hwcf {{
+        strides = dense<{strides}> : tensor<2xi64>, dilations = dense<{dilations}> : tensor<2xi64>
+      }} ins(%x, %k : {image}, tensor<2x2x1x1xi8>) outs(%o : {small}) -> {small}
+      return %r : {small} }}""")
+    for old, new, verdict in [
+        ("7 : i8", "8 : i8", "proved"),
+        (f"strides = dense<{strides}>", "strides = dense<1>", "unsupported"),
+    ]:
+        assert judge(before, read_program(str(before).replace(old, new))).verdict == verdict
+    assert registry.lookup("linalg.conv_2d_nhwc_hwcf")(before.entry.operations[1]).fits()

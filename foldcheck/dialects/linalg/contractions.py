@@ -1,6 +1,7 @@
 """The named ops that reduce products or windows: matrix products, convolutions and pooling."""
 
 from foldcheck.dialects import AnyAttribute, Builder, attribute
+from foldcheck.dialects.affine.expressions import coordinates
 from foldcheck.dialects.constraints import is_float
 from foldcheck.dialects.linalg.drawing import (
     Axes,
@@ -12,11 +13,13 @@ from foldcheck.dialects.linalg.drawing import (
     is_number,
 )
 from foldcheck.dialects.linalg.generics import drawn_axes, maps_attribute
+from foldcheck.dialects.linalg.loops import plain_axes
 from foldcheck.dialects.linalg.moves import Cast, drawn_cast
 from foldcheck.dialects.linalg.structured import IndexingMaps, Maps, Structured, declare, projection
 from foldcheck.dialects.tensor.drawing import Drawing
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Operation, Value
+from foldcheck.ir import Operation, Value, integers_of
+from foldcheck.terms.shaped import position
 
 # The loops in order, then those of each operand.
 _GENERATED = {
@@ -122,6 +125,25 @@ class Windowed(Structured):
         if self.cached_maps is None:
             raise Unsupported(f"{self.name} does not show its indexing maps", self.name)
         return self.cached_maps
+
+    def fits(self) -> bool:
+        """MLIR works the maps out anew when it reads the op again, so they must not be stale."""
+        if not super().fits():
+            return False
+        image, *_, output = self.maps()
+        kept, loops = plain_axes(output), range(image.dimensions)
+        strides, dilations = [], []
+        for place in [place for place, axis in enumerate(plain_axes(image)) if axis is None]:
+            steps = [
+                coordinates(image, position([int(n == m) for m in loops]))[place] for n in loops
+            ]
+            strides.append(sum(steps[n].known or 0 for n in loops if n in kept))
+            dilations.append(sum(steps[n].known or 0 for n in loops if n not in kept))
+        stated = [(x and integers_of(x)) or (1,) for x in (self.strides, self.dilations)]
+        return all(
+            list(given) == found or {*given} == {*found} == {given[0]}
+            for given, found in zip(stated, (strides, dilations), strict=True)
+        )
 
 
 declare(Windowed, [f"{kind}_{form}" for kind, forms in _WINDOWED.items() for form in forms.split()])
