@@ -187,7 +187,8 @@ def _compare_escaped(
             comparison.compare_lanes(a.scalar, *lanes, live & inside(at, a.shape), name)
         for also_live, c, d in pairs:
             if (differs := _sharing_differs(a, c, b, d)) is not FALSE:
-                both = live & also_live & differs
+                at_once = given.get((a, b), FALSE) & given.get((c, d), FALSE)
+                both = live & also_live & differs & (at_once | before.doubted(_KEPT))
                 comparison.add(both, lambda _: f"new buffers share memory in another way{moment}")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from foldcheck.dialects import BoolLike, Context, Op, operand, registry, result
+from foldcheck.dialects import BoolLike, Context, Op, operand, operands, registry, result
 from foldcheck.dialects.arith.comparisons import PREDICATES
 from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.ir import (
@@ -24,7 +24,7 @@ from foldcheck.ir import (
     parse_type,
 )
 from foldcheck.strategies.constant_values import splat
-from foldcheck.terms import Int, Lane
+from foldcheck.terms import Int, Lane, any_of
 
 Side = Callable[..., Any]
 
@@ -42,10 +42,12 @@ class _Splat(Op):
 
 class _Assume(Op):
     name = "rule.assume"
-    condition, out = operand(BoolLike), result(BoolLike)
+    condition, parameters, out = operand(BoolLike), operands(), result(BoolLike)
 
-    def meaning(self, ctx: Context, condition: Int) -> Int:
-        ctx.undefined_if(~condition)
+    def meaning(self, ctx: Context, condition: Int, parameters: list[Lane]) -> Int:
+        """An analysis may report anything of poison, so a poison parameter can meet a condition."""
+        inherited = any_of([parameter.poison for parameter in parameters])
+        ctx.undefined_if(~condition.bits | (condition.poison & ~inherited))
         return condition
 
 
@@ -225,7 +227,7 @@ class Rule:
         if self.where is not None:
             condition = _call(self.where, values)
             if isinstance(condition, Expr) and condition.type.element is I1:
-                condition.emit(_Assume.name, [condition], [condition.type], {})
+                condition.emit(_Assume.name, [condition, *values.values()], [condition.type], {})
             elif not isinstance(condition, bool):
                 raise FoldcheckError("`where` must give a comparison, such as `c != 0`")
             elif not condition:

@@ -15,6 +15,22 @@ CASES = {
     "less alignment": ("()", f"{GIVEN}return", "64", "16", "tested"),
     "more alignment": ("()", f"{GIVEN}return", "64", "128", "proved"),
     "to the stack": ("()", f"{GIVEN}return", "alloc()", "alloca()", "tested"),
+    "one buffer for two calls": (
+        "()",
+        f"{GIVEN}%b = memref.alloc() {{alignment = 64}} : {ROW}\n"
+        f"func.call @touch(%b) : ({ROW}) -> ()\nreturn",
+        "@touch(%b)",
+        "@touch(%a)",
+        "tested",
+    ),
+    "one buffer twice in a call": (
+        "()",
+        f"{MADE}%b = memref.alloc() {{alignment = 64}} : {ROW}\n"
+        f'"a.b"(%a, %b) : ({ROW}, {ROW}) -> ()\nreturn',
+        "(%a, %b)",
+        "(%a, %a)",
+        "wrong",
+    ),
     "returned from the stack": (
         f"() -> {ROW}",
         f"{GIVEN}return %a : {ROW}",

@@ -40,6 +40,14 @@ def test_a_side_condition_decides():
     assert prove(*rule, constants="c", types=[4, 8], where=lambda c: c & (c - 1) == 0).passed
 
 
+def test_a_side_condition_does_not_rule_out_poison():
+    rule, options = (lambda x, y: x, lambda x, y: x + y), {"where": lambda y: y == 0}
+    assert prove(*rule, constants="y", types=[8, "vector<2xi8>"], **options).passed
+    (finding,) = prove(*rule, types=[8, "vector<2xi8>"], **options).findings
+    assert "poison" in finding.counterexample.inputs[1] and finding.count == 2
+    assert prove(lambda x, y: x + y, lambda x: x, types=8, **options).passed
+
+
 def test_keeping_a_flag_needs_proof():
     def before(x, a, b):
         return x.addi(a, overflow="nsw").addi(b, overflow="nsw")
