@@ -23,6 +23,10 @@ class ReadError(FoldcheckError):
         return f"line {self.line}: {self.message}" if self.line else self.message
 
 
+class LimitError(ReadError):
+    """Text that may well be valid, and that goes past one of foldcheck's limits."""
+
+
 class Unsupported(Exception):
     """Something has no meaning here. `op` is the op that kept the function from a verdict."""
 

@@ -10,7 +10,7 @@ from typing import Generic, Self, TypeVar
 from foldcheck.engines.pipelines import PLAIN_PASSES, passes_in
 from foldcheck.engines.releases import Release
 from foldcheck.engines.respelling import downgrade, read_respelt
-from foldcheck.errors import ReadError
+from foldcheck.errors import LimitError, ReadError
 from foldcheck.ir import (
     Operation,
     Program,
@@ -182,6 +182,9 @@ class TextEngine(Engine):
                 return Failure(Verdict.INVALID, reason, form, output=output.strip())
         try:
             return read_respelt(output, self.release)
+        except LimitError as error:
+            reason = f"the output is past a limit of foldcheck: {error.message}"
+            return Failure(Verdict.UNSUPPORTED, reason, "unreadable output")
         except ReadError as error:
             reason = f"the output cannot be read back: {error.message}"
             return Failure(Verdict.INVALID, reason, "unreadable output", output=output.strip())

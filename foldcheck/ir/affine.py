@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from foldcheck.errors import ReadError
+from foldcheck.errors import LimitError, ReadError
 from foldcheck.ir.attributes import Attribute
 from foldcheck.ir.syntax import IDENTIFIER, excerpt, split_list
 from foldcheck.limits import MAX_NESTING
@@ -106,7 +106,7 @@ class _ExpressionReader:
         self.names = names
         self.tokens = ["", *reversed(_TOKEN.findall(text))]
         if len(self.tokens) > _MAX_TOKENS:
-            raise ReadError(f"an affine expression has more than {_MAX_TOKENS} tokens")
+            raise LimitError(f"an affine expression has more than {_MAX_TOKENS} tokens")
 
     def read(self, closer: str = "") -> AffineExpr:
         total = self._product()

@@ -2,7 +2,7 @@
 
 import re
 
-from foldcheck.errors import ReadError
+from foldcheck.errors import LimitError
 from foldcheck.ir.syntax import STRING
 from foldcheck.limits import MAX_FILE_BYTES
 
@@ -43,7 +43,7 @@ def _substitute(pattern: re.Pattern[str], values: dict[str, str], text: str) -> 
 
 def _checked(size: int) -> int:
     if size > MAX_FILE_BYTES:
-        raise ReadError(
+        raise LimitError(
             f"aliases expand past the limit of {MAX_FILE_BYTES >> 20} MiB; split the file"
         )
     return size

@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from foldcheck.errors import ReadError
+from foldcheck.errors import LimitError, ReadError
 from foldcheck.ir.aliases import expand
 from foldcheck.ir.attribute_reader import parse_dictionary
 from foldcheck.ir.attributes import Attribute
@@ -48,9 +48,9 @@ def read_operations(text: str) -> list[Operation]:
     try:
         return reader.top_level()
     except ReadError as error:
-        raise ReadError(error.message, reader.line()) from None
+        raise type(error)(error.message, reader.line()) from None
     except RecursionError:
-        raise ReadError("the input nests too deeply", reader.line()) from None
+        raise LimitError("the input nests too deeply", reader.line()) from None
 
 
 @lru_cache(maxsize=256)
@@ -233,7 +233,7 @@ class _Reader:
         self.expect("{")
         self.depth += 1
         if self.depth > MAX_NESTING:
-            raise ReadError(f"regions nest more than {MAX_NESTING} deep")
+            raise LimitError(f"regions nest more than {MAX_NESTING} deep")
         values, outer_blocks, self.blocks = self.values, self.blocks, {}
         outer_values, outer_shadowed = len(values), len(self.shadowed)
         label = _LABEL.match(self.text, self.position)

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from foldcheck.errors import ReadError
+from foldcheck.errors import LimitError, ReadError
 from foldcheck.limits import MAX_NESTING
 
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
@@ -40,7 +40,7 @@ def group_end(text: str, start: int) -> int:
         if char in _CLOSER:
             expected.append(_CLOSER[char])
             if len(expected) > MAX_NESTING:
-                raise ReadError(f"brackets nest more than {MAX_NESTING} deep")
+                raise LimitError(f"brackets nest more than {MAX_NESTING} deep")
         elif char != (closer := expected.pop()):
             raise ReadError(f"expected '{closer}'")
         position += 1

@@ -156,6 +156,15 @@ def test_a_conversion_that_cannot_legalize_an_op_is_no_finding(opt22):
     assert outcome(answer) == "rejected" and answer.reason.startswith("failed to legalize")
 
 
+@pytest.mark.parametrize(
+    "attribute", [f"affine_map<(d) -> ({'d mod 3 + ' * 200}d)>", "[" * 101 + "]" * 101]
+)
+def test_output_past_a_limit_of_foldcheck_is_no_fault_of_the_engine(opt22, attribute):
+    output = f'"a.b"() {{a = {attribute}}} : () -> ()'
+    assert outcome(make_engine(opt22).read(output)) == "unsupported"
+    assert outcome(make_engine(opt22).read(output[:9])) == "invalid"
+
+
 def test_a_lowering_that_leaves_no_function_is_no_finding(opt22):
     (answer,) = make_engine(opt22, "--convert-func-to-llvm").fold([binary("addi", 1)])
     assert outcome(answer) == "unsupported"
