@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import pickle
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 # The effort that each kind gets. Chains have the most ways to go wrong, and are met least.
 _SHARES = {"chain": 12, "single": 4, "constants": 4, "identity": 2}
 _EXAMPLES = 6
+_MAX_REWRITES = 20_000
 
 # Efforts are milliseconds. A run that must repeat cannot read a clock, and goes by these.
 _EFFORT_PER_OP = 0.12
@@ -73,15 +76,23 @@ class Advice(NamedTuple):
     weights: Mapping[str, float]
 
 
+class _Example(NamedTuple):
+    """A recipe, packed: as objects, those of a ten-minute search would take 300 MiB."""
+
+    length: int
+    dialect: str
+    packed: bytes
+
+
 class Guide:
-    """The lessons of all tasks so far. Its size is bounded by the engine's rewrites.
+    """The lessons of all tasks so far.
 
     It shares out time, and not programs: a loop nest can cost as much as fifty scalar chains.
     """
 
     def __init__(self) -> None:
         self._total = Lessons()
-        self._examples: dict[Rewrite, list[Recipe]] = {}
+        self._examples: dict[Rewrite, list[_Example]] = {}
 
     def learn(self, lessons: Lessons) -> None:
         total = self._total
@@ -91,10 +102,16 @@ class Guide:
         for rewrite, effort in lessons.efforts.items():
             total.efforts[rewrite] = total.efforts.get(rewrite, 0) + effort
         for rewrite, recipe in lessons.examples.items():
-            kept = [recipe, *self._examples.get(rewrite, ())]
+            example = _Example(_length(recipe), recipe.dialect, pickle.dumps(recipe))
+            kept = [example, *self._examples.get(rewrite, ())]
             if len(kept) > _EXAMPLES:
-                kept.remove(max(reversed(kept), key=_length))
+                kept.remove(max(reversed(kept), key=attrgetter("length")))
             self._examples[rewrite] = kept
+        if len(self._examples) > _MAX_REWRITES:
+            # The longest examples are the likeliest to be no one rewrite.
+            by_length = sorted(self._examples.items(), key=lambda item: min(item[1]).length)
+            self._examples = dict(by_length[: _MAX_REWRITES * 3 // 4])
+            total.efforts = {rewrite: total.efforts[rewrite] for rewrite in self._examples}
 
     def advice(self, random: Random, count: int) -> Advice:
         """A dialect's time grows with its rewrites, and within it the least tried come first."""
@@ -112,7 +129,7 @@ class Guide:
         drawn = random.choices([*needs], [weights[d] for d in needs], k=count) if needs else ()
         for dialect, times in Counter(drawn).items():
             picked = random.choices([*needs[dialect]], [*needs[dialect].values()], k=times)
-            parents += [random.choice(self._examples[rewrite]) for rewrite in picked]
+            parents += [pickle.loads(random.choice(self._examples[r]).packed) for r in picked]
         return Advice(parents, weights)
 
 

@@ -185,7 +185,8 @@ class Search(Plan):
         self._unlearnt: dict[int, Harvest] = {}
         self._started: dict[int, float] = {}
         self._rate = 0.0
-        self._rewrites: set[Rewrite] = set()
+        self._rewrites: set[int] = set()
+        """Their hashes, which take a tenth of the room."""
         self._causes: set[Cause] = set()
         self.done = 0
         self.curve = [Sample(0.0, 0, 0, 0)]
@@ -242,7 +243,7 @@ class Search(Plan):
         # The best recent rate, since a task that met a new cause spent its time on shrinking.
         self._rate = max(0.8 * self._rate, count / (now - self._started.pop(task.number)))
         self.done += count
-        self._rewrites.update(harvest.lessons.efforts)
+        self._rewrites.update(map(hash, harvest.lessons.efforts))
         self._causes.update(sighting.cause for sighting in harvest.sightings)
         if len(self.curve) > _MAX_SAMPLES:
             del self.curve[1::2]
