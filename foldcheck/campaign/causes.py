@@ -1,6 +1,7 @@
 """What makes two findings one: the fault, and the shrunk op graphs reduced to classes."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -85,10 +86,10 @@ def cause_of(trial: Trial) -> Cause:
 
 
 def _site(fault: Fault) -> Fault:
-    """Without a fourth frame that only says who called a nameless third one."""
-    frames = fault.key.split(" < ")
-    is_beyond = len(frames) == 4 and all(frame.startswith("+") for frame in frames[2:])
-    return fault._replace(key=" < ".join(frames[:3])) if is_beyond else fault
+    """Down to the first nameless frame, which is an exact place whose callers vary."""
+    frames = fault.key.split(" < ") if fault.kind is Verdict.CRASH else []
+    last = next((n for n, frame in enumerate(frames) if frame.startswith("+")), None)
+    return fault if last is None else fault._replace(key=" < ".join(frames[: last + 1]))
 
 
 def _shared_slip(
@@ -252,7 +253,7 @@ def _survives_shapes(trait: Trait) -> bool:
 
 def _names_frames(fault: Fault) -> bool:
     """Whether this is a crash at a known place, which says more of the bug than any program."""
-    return fault.kind is Verdict.CRASH and ("::" in fault.key or " < " in fault.key)
+    return fault.kind is Verdict.CRASH and bool(re.search(r"::| < |^\+", fault.key))
 
 
 def _outcome(after: Program) -> list[str]:

@@ -269,3 +269,29 @@ def test_a_long_function_shrinks_by_halves():
     (trial,) = honest.run([chain("i8", *steps, ("andi", 1), *steps)])
     (small,) = shrink(honest._replace(prepare=folded.extend), [trial])
     assert len(computing_ops(small.before)) == 1 and len(folded) < 120
+
+
+def test_a_crash_is_keyed_on_its_frames_down_to_the_first_nameless_one():
+    def cause(*frames):
+        failure = Failure(Verdict.CRASH, "it died", " < ".join(frames))
+        return cause_of(bench_for(make_engine("embedded")).trial(chain("i8", ("addi", 1)), failure))
+
+    assert cause("+893", "+227", "+25d") == cause("+893", "+2cf") != cause("+fb1", "+2cf")
+    assert cause("a::b", "+9c6", "+86a") == cause("a::b", "+9c6") != cause("a::b", "+966")
+
+
+def test_a_user_of_the_wrong_value_falls_away_beside_an_effect(opt22, tmp_path):
+    (tmp_path / "case.mlir").write_text("""
+    func.func @f(%m: memref<1xi8>, %x: i8, %i: index, %n: index) -> vector<2xi8> {
+      %t = tensor.generate %n {
+      ^bb0(%j: index):
+        %v = memref.load %m[%j] : memref<1xi8>
+        tensor.yield %v : i8
+      } : tensor<?xi8>
+      memref.store %x, %m[%i] : memref<1xi8>
+      %e = tensor.extract %t[%i] : tensor<?xi8>
+      %s = vector.broadcast %e : i8 to vector<2xi8>
+      return %s : vector<2xi8>
+    }""")
+    (finding,) = foldcheck.check(tmp_path / "case.mlir", engine=opt22, out=None).findings
+    assert "tensor.extract" in finding.ops and "vector.broadcast" not in finding.ops

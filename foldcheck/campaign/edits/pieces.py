@@ -41,11 +41,15 @@ def pieces(program: Program, after: Program | None = None) -> Iterator[Edit]:
 
 
 def prefixes(program: Program) -> Iterator[Edit]:
-    """Up to an op whose result an effect takes, with that result returned instead."""
+    """Up to an op whose result a later one takes, with that result returned instead.
+
+    Unlike a piece, this keeps the effects on the way, so it is for functions that have some.
+    """
     ops = program.entry.operations[:-1]
-    stored = {value for op in ops if not op.results for value in op.operands}
+    has_effects = not all(op.results for op in ops)
+    taken = {value for op in ops if has_effects for value in op.operands}
     for place, op in enumerate(ops):
-        if not is_constant(op) and (results := [v for v in op.results if v in stored]):
+        if not is_constant(op) and (results := [v for v in op.results if v in taken]):
             yield Edit(partial(keep_only, ops[: place + 1], results), WHOLE)
 
 
