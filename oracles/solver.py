@@ -19,8 +19,9 @@ _PREPARE = "simplify propagate-values solve-eqs"
 _BITS = f"(then {_PREPARE} max-bv-sharing bit-blast aig sat)"
 _FUNCTIONS = f"(then {_PREPARE} smt)"
 _FLOATS = "qffpbv"
-_MAX_MEGABYTES = 250
-"""Past this a tactic gives up. If an allocation failed, Z3 would end the whole process."""
+_MEGABYTES = range(120, 251)
+"""Past its share of these a tactic gives up. If an allocation failed, Z3 would end the process."""
+_EFFORT_PER_MEGABYTE = 1000
 _thread = threading.local()
 
 
@@ -59,7 +60,7 @@ def _is_bloated() -> bool:
     """A context keeps the memory of its largest query, which would leave none for the next."""
     import z3
 
-    return bool(z3.Z3_get_estimated_alloc_size() >> 20 > _MAX_MEGABYTES // 3)
+    return bool(z3.Z3_get_estimated_alloc_size() >> 20 > _MEGABYTES[0] // 2)
 
 
 def solve(query: Query, effort: int) -> tuple[int, ...] | NoModel:
@@ -70,7 +71,8 @@ def solve(query: Query, effort: int) -> tuple[int, ...] | NoModel:
 
 
 def _ask(script: str, unknowns: int, tactic: str, effort: int) -> tuple[int, ...] | NoModel:
-    check = f"(check-sat-using {tactic} :max_memory {_MAX_MEGABYTES})"
+    megabytes = min(max(_MEGABYTES[0], effort // _EFFORT_PER_MEGABYTE), _MEGABYTES[-1])
+    check = f"(check-sat-using {tactic} :max_memory {megabytes})"
     limit = f"(set-option :rlimit {effort}){check}(set-option :rlimit 0)"
     answer = _run(f"(push){script}{limit}").strip()
     result: tuple[int, ...] | NoModel = NoModel.UNDECIDED

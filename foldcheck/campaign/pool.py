@@ -22,7 +22,7 @@ _SECONDS_OF_GRACE = 60
 _MAX_DEATHS = 2
 _SECONDS_TO_STOP = 1
 # The solver keeps the memory of its largest query, so a worker that has grown this much retires.
-_MAX_GROWTH = 200 * 2**20
+_MAX_GROWTH = 150 * 2**20
 
 
 class ProcessWorkers(Workers):
