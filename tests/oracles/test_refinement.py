@@ -2,7 +2,7 @@ import pytest
 from support import one_op, parse
 
 import foldcheck
-from foldcheck.ir import UNIT
+from foldcheck.ir import UNIT, read_program
 from foldcheck.oracles import Options, judge
 
 pytestmark = pytest.mark.usefixtures("opt22")
@@ -219,3 +219,12 @@ def test_a_huge_power_is_kept_from_the_solver():
     ending = "%c = arith.constant 1 : i64\n %r = arith.andi {}, %c : i64\n return %r : i64"
     sides = squares + ending.format("%p40"), ending.format("%p0")
     assert judged("(%p0: i64) -> i64", *sides, effort=20_000).verdict == "tested"
+
+
+@pytest.mark.parametrize(("lanes", "verdict"), [("[0, 1]", "unsupported"), ("1", "wrong")])
+def test_only_a_splat_says_what_all_lanes_of_a_scalable_constant_are(lanes, verdict):
+    text = """"func.func"() ({{
+        %c = "arith.constant"() {{value = dense<{}> : vector<[2]xi8>}} : () -> vector<[2]xi8>
+        "func.return"(%c) : (vector<[2]xi8>) -> ()
+    }}) {{function_type = () -> vector<[2]xi8>, sym_name = "f"}} : () -> ()"""
+    assert judge(*(read_program(text.format(n)) for n in (lanes, "0"))).verdict == verdict

@@ -112,6 +112,8 @@ def constant_value(ctx: "Context", attribute: Attribute) -> Datum:
         return constant_lane(ctx.scalar_type(attribute.type), attribute.bits)
     if not isinstance(attribute, DenseAttr | SparseAttr) or isinstance(attribute.type, MemRefType):
         raise Unsupported(_why_unread(str(attribute)))
+    if any(attribute.type.scalable) and not (type(attribute) is DenseAttr and attribute.is_splat):
+        raise Unsupported("a scalable constant that is no splat has no meaning")
     shape = position(static_shape(ctx, attribute.type))
     scalar = ctx.scalar_type(attribute.type)
     if isinstance(attribute, SparseAttr):
