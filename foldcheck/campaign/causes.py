@@ -161,7 +161,10 @@ def _flat_graph(trial: Trial, after: Program, ops: list[Operation], traits: set[
         if needs and (changed := _attributes_changed(ops, computing_ops(after))):
             # Ops that share an attribute share the code that infers it, and its blind spots.
             return ops[0].dialect, changed, needs, trial.symptom
-    elif len(ops) > 1:
+        # A lane from the wrong place is another value or out of bounds, as the sizes fall. And
+        # whether a cast restores the old type depends on which extents were dynamic.
+        return names, sorted(traits), [name for name in outcome if not name.endswith(".cast")]
+    if len(ops) > 1:
         traits = {trait for trait in traits if trait[-1] not in _ELEMENT_CLASSES}
         if trial.symptom == "poison":
             # A family of patterns keeps flags by one rule, whatever the order of its ops.
