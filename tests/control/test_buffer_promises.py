@@ -145,3 +145,17 @@ def test_a_convolution_needs_the_maps_of_its_strides(opt22, strides, dilations):
     ]:
         assert judge(before, read_program(str(before).replace(old, new))).verdict == verdict
     assert registry.lookup("linalg.conv_2d_nhwc_hwcf")(before.entry.operations[1]).fits()
+
+
+@pytest.mark.parametrize(("stride", "verdict"), [("%n", "tested"), ("%c0", "wrong")])
+def test_a_subview_may_keep_either_unit_dimension_if_its_type_does_not_tell(
+    edited, stride, verdict
+):
+    part = "memref<1xi8, strided<[?], offset: ?>>"
+    body = f"""%n = memref.dim %m, %c1 : memref<1x?xi8>
+    %s = memref.subview %m[%i, 0] [1, 1] [1, %c1] : memref<1x?xi8> to {part}
+    %base, %at, %size, %step = memref.extract_strided_metadata %s
+        : {part} -> memref<i8>, index, index, index
+    return %step : index"""
+    signature = "(%m: memref<1x?xi8>, %i: index) -> index"
+    assert edited(signature, body, "return %step", f"return {stride}").verdict == verdict

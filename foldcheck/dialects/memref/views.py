@@ -51,6 +51,8 @@ from foldcheck.ir import (
 from foldcheck.terms import Int
 from foldcheck.terms.shaped import index
 
+_KEPT = "which unit dimension a subview keeps"
+
 
 def stated_layout(value: Value) -> Layout:
     assert isinstance(value.type, MemRefType)
@@ -75,20 +77,25 @@ class SubView(SliceOp, name="memref.subview"):
         old, new = type_of(self.source), type_of(self.out)
         return old.element is new.element and self.cuts(old.rank, new.shape)
 
-    def kept(self) -> list[int]:
-        """Where several unit dimensions could have gone, the result's strides tell which did."""
+    def kept(self) -> list[list[int]]:
+        """Where several unit dimensions could have gone, the result's strides may tell which."""
         steps = tuple([None if n == DYNAMIC else n for n in self.static_strides])
         source, wanted = stated_layout(self.source), stated_layout(self.out).strides
         options = list(self.kept_axes(type_of(self.out).shape))
         fitting = [
             kept for kept in options if _sliced(source, steps, steps, kept).strides == wanted
         ]
-        return (fitting or options)[0]
+        return fitting or options
 
     def meaning(self, ctx: Context, source: MemRef, *lists: list[Int]) -> MemRef:
         window = self.window(ctx, *lists)
         ctx.require(source.poison | window.lies_in(source.shape))
-        return as_view(ctx, source.window(*window).axes(self.kept()), self.out.type)
+        whole, (first, *others) = source.window(*window), self.kept()
+        view = whole.axes(first)
+        # These differ only in the strides of unit dimensions, which a query of them can see.
+        for kept in others if ctx.lenient else ():
+            view = whole.axes(kept).merge(ctx.contested(_KEPT) & ctx.choice(1, _KEPT), view)
+        return as_view(ctx, view, self.out.type)
 
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
