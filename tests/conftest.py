@@ -4,6 +4,8 @@ import shutil
 import pytest
 from hypothesis import settings
 
+import foldcheck
+
 settings.register_profile("project", derandomize=True, deadline=None, database=None)
 settings.load_profile("project")
 
@@ -28,6 +30,19 @@ def opt22():
 @pytest.fixture(scope="session", params=[15, 16, 19, 22])
 def any_opt(request):
     return _installed(f"mlir-opt-{request.param}")
+
+
+@pytest.fixture
+def compared_files(opt22, tmp_path):
+    """Gives the rows of `compare` on two texts."""
+
+    def run(before, after):
+        paths = tmp_path / "before.mlir", tmp_path / "after.mlir"
+        for path, text in zip(paths, (before, after), strict=True):
+            path.write_text(text)
+        return foldcheck.compare(*paths, out=None, jobs=1).results
+
+    return run
 
 
 def pytest_sessionfinish(session):

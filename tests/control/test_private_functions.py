@@ -4,8 +4,6 @@ import subprocess
 
 import pytest
 
-import foldcheck
-
 HELPER = """
 func.func private @helper(%x: i32, %y: i32) -> i32 {
   %r = arith.muli %x, %y : i32
@@ -30,15 +28,8 @@ func.func @giver() -> ((i32, i32) -> i32) {
 
 
 @pytest.fixture
-def verdicts(opt22, tmp_path):
-    def run(before, after):
-        paths = tmp_path / "before.mlir", tmp_path / "after.mlir"
-        for path, text in zip(paths, (before, after), strict=True):
-            path.write_text(text)
-        report = foldcheck.compare(*paths, out=None, jobs=1)
-        return {row.name: row.verdict for row in report.results}
-
-    return run
+def verdicts(compared_files):
+    return lambda *texts: {row.name: row.verdict for row in compared_files(*texts)}
 
 
 def test_constants_may_be_carried_into_a_private_function(verdicts):

@@ -30,14 +30,8 @@ UNSIGNED = """func.func @f(%from: i8, %to: i8) -> i8 {
 
 
 @pytest.fixture
-def verdicts(opt22, tmp_path):
-    def run(before, after):
-        paths = tmp_path / "before.mlir", tmp_path / "after.mlir"
-        for path, text in zip(paths, (before, after), strict=True):
-            path.write_text(text)
-        return [row.verdict for row in foldcheck.compare(*paths, out=None, jobs=1).results]
-
-    return run
+def verdicts(compared_files):
+    return lambda *texts: [row.verdict for row in compared_files(*texts)]
 
 
 def test_an_attribute_that_looks_old_costs_no_op_its_flags(verdicts):
