@@ -29,7 +29,11 @@ class Place(NamedTuple):
 
 
 class Result(NamedTuple):
-    """The verdict on one input function. `engine` is set where a run has several."""
+    """The verdict on one input function, and the `pipeline` that ran on it, if any did.
+
+    `engine` is set where a run has several. A function that is `lost` was never judged, through a
+    fault of the run: its row says `unsupported`, and it is counted as lost, under no verdict.
+    """
 
     name: str
     file: str
@@ -37,6 +41,8 @@ class Result(NamedTuple):
     verdict: Verdict
     reason: str | None
     engine: str | None = None
+    pipeline: str | None = None
+    lost: bool = False
 
 
 @dataclass
@@ -107,7 +113,11 @@ def finding_on(engine: Engine, trial: Trial) -> Finding:
 
 @dataclass
 class Tally:
-    """Verdicts counted: in all, by each op of the program, and by what kept it from a verdict."""
+    """Verdicts counted: in all, by each op of the program, and by what kept it from a verdict.
+
+    `lost` counts, by reason, the functions that were asked for and got no verdict. `lost_files`
+    counts the files that were lost before anyone knew how many functions they hold.
+    """
 
     counts: Counter[Verdict] = field(default_factory=Counter)
     by_op: Counter[tuple[str, Verdict]] = field(default_factory=Counter)
@@ -115,6 +125,8 @@ class Tally:
     blockers: Counter[str] = field(default_factory=Counter)
     rejections: Counter[str] = field(default_factory=Counter)
     internal_errors: Counter[str] = field(default_factory=Counter)
+    lost: Counter[str] = field(default_factory=Counter)
+    lost_files: Counter[str] = field(default_factory=Counter)
 
     def count(self, trial: Trial) -> None:
         self.count_judgement(trial.judgement)
@@ -186,6 +198,10 @@ class Report:
         return self.tally.counts[Verdict.UNSUPPORTED] + self.tally.counts[Verdict.REJECTED]
 
     @property
+    def has_lost_work(self) -> bool:
+        return bool(self.tally.lost or self.tally.lost_files)
+
+    @property
     def exit_status(self) -> int:
         if self.findings:
             return 1
@@ -193,7 +209,7 @@ class Report:
             return 130
         if self.unreadable:
             return 2
-        if self.nothing_checked or self.unchecked == self.total:
+        if self.has_lost_work or self.nothing_checked or self.unchecked == self.total:
             return 3
         return 1 if self.strict and self.unchecked else 0
 

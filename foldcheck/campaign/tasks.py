@@ -28,13 +28,26 @@ class Harvest:
     programs: list[tuple[Setup, Place, Program]] = field(default_factory=list)
     lessons: Lessons = field(default_factory=Lessons)
 
-    def count(self, trial: Trial, place: Place) -> None:
+    def count(self, trial: Trial, place: Place, pipeline: str | None = None) -> None:
         self.tally.count(trial)
-        self.results.append(Result(*place, trial.verdict, trial.reason))
+        self.results.append(Result(*place, trial.verdict, trial.reason, pipeline=pipeline))
 
-    def give_up(self, place: Place, verdict: Verdict, reason: str) -> None:
+    def give_up(
+        self, place: Place, verdict: Verdict, reason: str, pipeline: str | None = None
+    ) -> None:
+        """A verdict that needs no trial, such as `rejected` for a file that the engine refuses."""
         self.tally.count_judgement(Judgement(verdict, reason))
-        self.results.append(Result(*place, verdict, reason))
+        self.results.append(Result(*place, verdict, reason, pipeline=pipeline))
+
+    def lose(self, place: Place, why: str, pipeline: str | None = None) -> None:
+        """A function that a fault of the run kept from a verdict. The run then cannot pass."""
+        self.tally.lost[why] += 1
+        self.results.append(Result(*place, Verdict.UNSUPPORTED, why, pipeline=pipeline, lost=True))
+
+    def lose_file(self, place: Place, why: str, pipeline: str | None = None) -> None:
+        """As `lose`, for a whole file whose functions are not known."""
+        self.tally.lost_files[why] += 1
+        self.results.append(Result(*place, Verdict.UNSUPPORTED, why, pipeline=pipeline, lost=True))
 
 
 @dataclass
@@ -52,7 +65,7 @@ class Task(ABC):
 
     @abstractmethod
     def abandoned(self, why: str) -> Harvest:
-        """What stands for this task once it has killed its worker more than once."""
+        """What stands for a task that cannot be run: all its functions, each reported as lost."""
 
     def is_worth_sending(self, seconds_each: float) -> bool:
         """Whether a worker gains more than sending costs, where a program takes this long."""

@@ -7,6 +7,8 @@ from foldcheck.report import wording
 
 FORMAT = 1
 
+_OPTIONAL = ("engine", "lost")
+
 
 def json_text(report: Report) -> str:
     document = {
@@ -15,7 +17,7 @@ def json_text(report: Report) -> str:
         "seed": report.seed,
         "counts": report.counts,
         "results": [
-            {key: item for key, item in row._asdict().items() if key != "engine" or item}
+            {key: item for key, item in row._asdict().items() if item or key not in _OPTIONAL}
             for row in report.results
         ],
         "findings": [_finding(finding) for finding in report.findings],

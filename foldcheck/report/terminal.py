@@ -104,6 +104,7 @@ def results_text(results: list[Result], width: int = WIDTH) -> str:
     for row in results:
         line = f":{row.line}" if row.line else ""
         lines.append(printable(f"{row.verdict:<12}{row.file}{line}: @{row.name}"))
+        lines += wrapped(f"pipeline: {row.pipeline}", width, " " * 12) if row.pipeline else []
         lines += wrapped(row.reason, width, " " * 12) if row.reason else []
     return "\n".join([*lines, ""])
 
