@@ -78,7 +78,8 @@ class _Judging(Task):
                     harvest.sightings.append(Sighting(finding.cause, place, finding=finding))
                 elif trial.verdict.is_finding:
                     harvest.hits.append((setup, Hit(trial, place)))
-                if self.keeps_programs and before and trial.after:
+                is_mutable = trial.after and trial.before.function.name == "func.func"
+                if self.keeps_programs and before and is_mutable:
                     harvest.programs.append((setup, place, before))
                 elif are_separate:
                     trial.dismantle_if_passed()

@@ -94,6 +94,8 @@ class Bench(NamedTuple):
         if isinstance(answer, Failure):
             judgement = Judgement(answer.verdict, answer.reason, rule=answer.rule)
             return Trial(before, None, judgement, answer.key, answer.output)
+        if refusal := _other_function_op(before, answer):
+            return Trial(before, answer, refusal)
         try:
             return Trial(before, answer, self.judge(before, answer))
         except FoldcheckError as error:
@@ -101,6 +103,14 @@ class Bench(NamedTuple):
         except Exception as error:
             # A bug in one meaning costs this verdict, and not the run. The summary shows it.
             return Trial(before, answer, Judgement(Verdict.UNSUPPORTED, internal_error(error)))
+
+
+def _other_function_op(before: Program, after: Program) -> Judgement | None:
+    """The judge knows only what a `func.func` means."""
+    for op in (before.function.name, after.function.name):
+        if op != "func.func" and not before.same_as(after):
+            return Judgement(Verdict.UNSUPPORTED, f"{op} has no meaning here", blocker=op)
+    return None
 
 
 def internal_error(error: Exception) -> str:

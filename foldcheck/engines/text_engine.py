@@ -193,6 +193,9 @@ class TextEngine(Engine):
         """`after`, if it can stand in for `before`."""
         if after is None:
             key = reason = _MISSING
+        elif after.function.name != before.function.name:
+            reason = f"the {before.function.name} became a {after.function.name}"
+            return Failure(Verdict.UNSUPPORTED, reason)
         elif (new := after.function.attributes.get("function_type")) != (
             old := before.function.attributes.get("function_type")
         ):

@@ -5,12 +5,14 @@ from types import MappingProxyType
 
 from foldcheck.errors import ReadError
 from foldcheck.ir.attributes import StringAttr, SymbolAttr, TypeAttr
-from foldcheck.ir.operations import Block, Operation, Value, same_structure
+from foldcheck.ir.operations import Block, Operation, Value, same_structure, type_of
 from foldcheck.ir.printer import print_operation
 from foldcheck.ir.reader import read_operations
 from foldcheck.ir.types import FunctionType, function_type
 
 NO_SYMBOLS: Mapping[str, Operation] = MappingProxyType({})
+SIGNATURE_NAMES = ("function_type", "module_type")
+"""Where MLIR's interface for functions, and CIRCT's for modules, keep a signature."""
 
 
 class Program:
@@ -35,7 +37,14 @@ class Program:
         declared = self.function.attributes.get("function_type")
         if isinstance(declared, TypeAttr) and isinstance(declared.value, FunctionType):
             return declared.value
-        raise ReadError(f"the function {self.name!r} has no function_type")
+        if self.function.name == "func.func":
+            raise ReadError(f"the function {self.name!r} has no function_type")
+        # A dialect's own type, such as `!llvm.func`, is only text here. The body shows the same.
+        ends = [block.operations[-1] for block in self.function.regions[0] if block.operations]
+        returned = max((end.operands for end in ends if not end.successors), key=len, default=[])
+        return function_type(
+            tuple(map(type_of, self.entry.arguments)), tuple(map(type_of, returned))
+        )
 
     def clone(self) -> "Program":
         symbols = {name: op.clone() for name, op in self.symbols.items()}
@@ -79,11 +88,24 @@ def make_function(name: str, body: Sequence[Block], results: Sequence[Value]) ->
     return Operation("func.func", attributes=attributes, regions=[list(body)])
 
 
+def is_function(op: Operation) -> bool:
+    """Whether `op` is a symbol whose region has a signature or arguments, in any dialect.
+
+    The ops of a transform script say what to do to functions, and are none themselves.
+    """
+    if op.name == "func.func":
+        return True
+    if not op.regions or op.results or op.dialect == "transform" or symbol_name(op) is None:
+        return False
+    takes_arguments = any(block.arguments for block in op.regions[0][:1])
+    return takes_arguments or any(name in op.attributes for name in SIGNATURE_NAMES)
+
+
 def programs_in(operations: Sequence[Operation]) -> Iterator[Program]:
-    """A program for each `func.func` with a body, in text order, through nested modules."""
+    """A program for each function with a body, in text order, through nested modules."""
     table = {name: op for op in operations if (name := symbol_name(op)) is not None}
     for op in operations:
-        if op.name != "func.func":
+        if not is_function(op):
             for region in op.regions:
                 for block in region:
                     yield from programs_in(block.operations)

@@ -124,6 +124,8 @@ def test_ops_outside_functions_are_not_lost(opt22, save):
     assert table(rows) == [("add", 1, "folded"), ("(module)", 6, "crash")]
     assert outcome(rows[1].engine.fold([rows[1].before])[0]) == "crash"
     rows = fold_file(save(ADD + BROKEN.replace("func.func", "func.fnuc")), opt22)
+    assert table(rows) == [("add", 1, "folded"), ("broken", 6, "rejected")]
+    rows = fold_file(save(ADD + "arith.nothing\n"), opt22)
     assert table(rows) == [("add", 1, "folded"), ("(module)", 6, "rejected")]
 
 

@@ -165,7 +165,15 @@ def _paired(
             result: Program | Failure = _excused(piece, after)
         else:
             result = engine.matched(program, results.get(address))
-        yield Folded(program.name, piece.section.source.line(head.offset), engine, program, result)
+        name, line = program.name, piece.section.source.line(head.offset)
+        if program.function.name != "func.func" and _is_finding(result):
+            # Such a function may be valid only inside its module, as a `gpu.func` is.
+            program = wrapped(before)
+        yield Folded(name, line, engine, program, result)
+
+
+def _is_finding(answer: Program | Failure) -> bool:
+    return isinstance(answer, Failure) and answer.verdict.is_finding
 
 
 def _depends_on_callers(row: Folded, engine: TextEngine) -> bool:

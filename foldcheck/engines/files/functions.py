@@ -16,6 +16,7 @@ from foldcheck.ir import (
     same_structure,
     symbol_name,
 )
+from foldcheck.ir.program import is_function
 
 Address = tuple[str | int, ...]
 """The names of the ops around a function, or their places where they have none; then its own."""
@@ -30,7 +31,7 @@ def _addresses(ops: Sequence[Operation], outer: Address) -> Iterator[tuple[Opera
     seen: Counter[str] = Counter()
     for op in ops:
         name = symbol_name(op) or op.name
-        if op.name == "func.func":
+        if is_function(op):
             yield op, (*outer, name, seen[name])
             seen[name] += 1
         elif op.regions:
@@ -44,12 +45,18 @@ def targets(
     piece: Piece, operations: Sequence[Operation]
 ) -> Iterator[tuple[Head, Address, Program]]:
     """The functions that `piece` stands for, from what an engine printed with no pass."""
-    functions = [op for top in operations for op in (top, *top.walk()) if op.name == "func.func"]
-    if len(functions) == len(piece.heads):
-        heads = dict(zip(functions, piece.heads, strict=True))
-    else:
-        named = {head.name: head for head in (*piece.heads, *piece.targets)}
-        heads = {op: named[name] for op in functions if (name := symbol_name(op)) in named}
+    functions = [op for top in operations for op in (top, *top.walk()) if is_function(op)]
+    heads: dict[Operation, Head] = {}
+    for kind in {op.name for op in functions}:
+        written = [head for head in piece.heads if head.op == kind]
+        printed = [op for op in functions if op.name == kind]
+        # The text of a declaration may look like that of a call, and then has no head.
+        defined = [op for op in printed if op.regions and op.regions[0]]
+        if paired := next((ops for ops in (printed, defined) if len(ops) == len(written)), None):
+            heads.update(zip(paired, written, strict=True))
+        else:
+            named = {head.name: head for head in (*written, *piece.targets)}
+            heads |= {op: named[name] for op in printed if (name := symbol_name(op)) in named}
     wanted = set(piece.targets)
     for address, program in by_address(operations).items():
         head = heads.get(program.function)

@@ -11,15 +11,26 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from foldcheck.engines.files.source import STRING
-from foldcheck.ir.syntax import unquote
+from foldcheck.errors import ReadError
+from foldcheck.ir.program import SIGNATURE_NAMES
+from foldcheck.ir.syntax import group_end, unquote
 
 Span = tuple[int, int]
 
 _SYMBOL = rf"@(?:[\w$.-]++|{STRING})"
+# A definition names and types its arguments, where a call only lists values and then gives types.
+_PARAMETERS = (
+    r"""(?:<[^()\n]*>)?\(\s*+(?:(?:\w++\s++)?[%\w$.-]++\s*+:|\)(?!\s*+(?:\{[^{}]*+\}\s*+)?:))"""
+)
 # Each alternative starts with a plain character, which lets the search skip to the next of them.
 _HEAD = re.compile(
-    rf'"func\.func"\s*+\(|{STRING}|func(?<![\w.]func)(?:\.func)?\s++(?:[a-z]++\s++)?({_SYMBOL})'
+    rf'"(?P<generic>func\.func(?="\s*+\()|[\w.]++(?="\s*+\(\s*+\)\s*+[<(]))"|{STRING}'
+    rf"|func(?<![\w.]func)(?:\.func)?\s++(?:[a-z]++\s++)?(?P<symbol>{_SYMBOL})"
+    rf"|\.(?P<mnemonic>[\w.]++)[ \t]++(?:\w++[ \t]++)*+(?P<other>{_SYMBOL})\s*+{_PARAMETERS}"
 )
+_DIALECT = re.compile(r"(=\s*)?\b(\w+)\Z")
+_GROUP = re.compile(r"\s*[<({]")
+_ENTRY_ARGUMENTS = re.compile(r"\(\s*\{\s*\^[\w$.-]+\s*\(\s*%")
 _BRACKET = re.compile(rf"{STRING}|\{{-#|#-\}}|[()\[\]{{}}]")
 _STARTER = (
     rf"[#!][\w$.]++[ \t]*=|\{{-#|%[\w$.:,% \t-]++=|{STRING}\(|module\b|[a-zA-Z_]\w*+\.[\w.]++(?!<)"
@@ -33,18 +44,46 @@ _RESOURCES = "dense_resource"
 
 
 class Head(NamedTuple):
-    """Where a `func.func` starts. The name of one in the generic form stands further on."""
+    """Where a function starts. The name of one in the generic form stands further on."""
 
     offset: int
     name: str | None
+    op: str = "func.func"
 
 
 def find_heads(code: str, span: Span) -> list[Head]:
-    return [
-        Head(match.start(), match[1] and unquote(match[1][1:]))
-        for match in _HEAD.finditer(code, *span)
-        if match[1] or match[0].endswith("(")
-    ]
+    """What `is_function` will say of the ops, as far as their text tells."""
+    heads = []
+    for match in _HEAD.finditer(code, *span):
+        start, op = match.start(), match["generic"]
+        if match["symbol"]:
+            heads.append(Head(start, unquote(match["symbol"][1:])))
+        elif op == "func.func" or (op and _is_generic_function(code, op, match.end())):
+            heads.append(Head(start, None, op))
+        elif match["other"]:
+            dialect = _DIALECT.search(code, max(start - 100, 0), start)
+            if dialect and not dialect[1] and dialect[2] != "transform":
+                op = f"{dialect[2]}.{match['mnemonic']}"
+                heads.append(Head(dialect.start(), unquote(match["other"][1:]), op))
+    return heads
+
+
+def _is_generic_function(code: str, op: str, position: int) -> bool:
+    if op == "builtin.module" or op.startswith("transform."):
+        return False
+    attributes, regions = "", ""
+    try:
+        while opening := _GROUP.match(code, position):
+            position = group_end(code, opening.end() - 1)
+            if opening[0][-1] == "(":
+                regions = code[opening.end() - 1 : position]
+            else:
+                attributes += code[opening.end() : position]
+    except ReadError:
+        return False
+    has_signature = any(name in attributes for name in SIGNATURE_NAMES)
+    is_symbol = "sym_name" in attributes and "{" in regions
+    return is_symbol and (has_signature or bool(_ENTRY_ARGUMENTS.match(regions)))
 
 
 class Item:
@@ -195,8 +234,8 @@ class Outline:
         return is_broken or bool(function.body and self.code[slice(*function.body)].strip())
 
     def declaration(self, function: Item) -> str:
-        """The function with no body."""
-        if function.head is None or function.body is None:
+        """A `func.func` with no body. Other functions have no common way to say so, and keep it."""
+        if function.head is None or function.body is None or function.head.op != "func.func":
             return self._own_text(function)
         start = self.code[function.head.offset : function.body[0]]
         if function.head.name is not None:
