@@ -3,9 +3,11 @@
 import pathlib
 
 from foldcheck.api.options import Path, require_positive, search_limits, seed_or_new
-from foldcheck.campaign import protocol as trials
-from foldcheck.campaign.protocol_search import ProtocolSearch
-from foldcheck.campaign.protocol_subjects import subject_for
+from foldcheck.campaign.fold_protocol.lit_export import export_lit
+from foldcheck.campaign.fold_protocol.probing import probe_finding, probes_for
+from foldcheck.campaign.fold_protocol.replay import case_bench
+from foldcheck.campaign.fold_protocol.search import ProtocolSearch
+from foldcheck.campaign.fold_protocol.subjects import subject_for
 from foldcheck.campaign.results import Report
 from foldcheck.campaign.workers import LocalWorkers
 from foldcheck.engines import make_engine
@@ -49,7 +51,7 @@ def protocol(
     report = PrintedReport(tested.name, tested.version, seed, strict)
     with Ledger(report, out, known) as ledger:
         if emit_lit is not None and programs:
-            report.notes.append(trials.export_lit(pathlib.Path(emit_lit), seed, programs))
+            report.notes.append(export_lit(pathlib.Path(emit_lit), seed, programs))
         subject = subject_for(tested)
         checked = subject.visible_rules() if subject else set()
         checked |= _run_probes(tested, ledger, checked)
@@ -63,15 +65,15 @@ def protocol(
 def _run_probes(engine: Engine, ledger: Ledger, scripted: set[str]) -> set[str]:
     """A probe cannot tell which rule is at fault, so none runs where a configuration can."""
     checked = set()
-    for probe in trials.probes_for(engine):
+    for probe in probes_for(engine):
         if probe.rule in scripted:
             continue
-        (trial,) = trials.case_bench(engine, probe).run([probe.program])
+        (trial,) = case_bench(engine, probe).run([probe.program])
         ledger.report.tally.count(trial)
         if trial.verdict.is_judged:
             checked.add(probe.rule)
         if trial.verdict.is_finding:
-            ledger.record(trials.probe_finding(engine, probe, trial))
+            ledger.record(probe_finding(engine, probe, trial))
     return checked
 
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldcheck.api.options import Path, engine_spec, listed
+from foldcheck.campaign.fold_protocol.replay import bench_for_case
 from foldcheck.campaign.given import COMPARED, pairs_in
 from foldcheck.campaign.paths import files_in
-from foldcheck.campaign.protocol import bench_for_case
 from foldcheck.campaign.results import Finding, Report, Result, finding_on
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import describe

@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 from hypothesis import find, given, settings
 from hypothesis.errors import InvalidArgument
-from protocol.wrong_folders import WRONG_FOLDERS
+from wrong_folders import WRONG_FOLDERS
 
 from foldcheck.engines.embedded import Folder
 from foldcheck.engines.embedded.mutants import MUTANTS

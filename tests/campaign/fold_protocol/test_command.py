@@ -6,13 +6,14 @@ import pytest
 from foldcheck.api.protocol import protocol
 from foldcheck.api.replay import replay
 from foldcheck.campaign import workers
-from foldcheck.campaign.protocol import case_bench, probes_for
+from foldcheck.campaign.fold_protocol.probing import probes_for
+from foldcheck.campaign.fold_protocol.replay import case_bench
 from foldcheck.engines.embedded import EmbeddedEngine, Folder, timing
 from foldcheck.engines.embedded.mutants import MUTANTS
 from foldcheck.errors import FoldcheckError
 from foldcheck.protocol.cases import configuration_in
 
-EXAMPLE = f"{Path(__file__).parents[2]}/examples/my_fold_engine.py:MyEngine"
+EXAMPLE = f"{Path(__file__).parents[3]}/examples/my_fold_engine.py:MyEngine"
 
 
 def test_the_embedded_engine_passes():

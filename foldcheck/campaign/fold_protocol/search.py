@@ -6,8 +6,15 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from weakref import WeakValueDictionary
 
-from foldcheck.campaign import protocol as trials
-from foldcheck.campaign.protocol_subjects import Subject
+from foldcheck.campaign.fold_protocol.breaches import (
+    HOLDS,
+    Breach,
+    breach_on,
+    finding_of,
+    seeded_configurations,
+    shrunk,
+)
+from foldcheck.campaign.fold_protocol.subjects import Subject
 from foldcheck.campaign.results import Finding
 from foldcheck.campaign.search import Limits
 from foldcheck.campaign.setup import Setup
@@ -27,7 +34,7 @@ _subjects: WeakValueDictionary[int, Subject] = WeakValueDictionary()
 
 @dataclass
 class _Breaches(Harvest):
-    by_fault: dict[Fault, list[trials.Breach]] = field(default_factory=dict)
+    by_fault: dict[Fault, list[Breach]] = field(default_factory=dict)
 
 
 @dataclass(kw_only=True)
@@ -38,12 +45,10 @@ class _Configurations(Task):
 
     def run(self) -> Harvest:
         subject, harvest = _subjects[self.subject_id], _Breaches()
-        batch = list(islice(trials.seeded_configurations(self.seed), self.size))
+        batch = list(islice(seeded_configurations(self.seed), self.size))
         for configuration in subject.prepare(batch):
-            breach = trials.breach_on(subject, configuration)
-            harvest.tally.count_judgement(
-                Judgement(*breach.failure[:2]) if breach else trials.HOLDS
-            )
+            breach = breach_on(subject, configuration)
+            harvest.tally.count_judgement(Judgement(*breach.failure[:2]) if breach else HOLDS)
             if breach and breach.failure.verdict.is_finding:
                 harvest.by_fault.setdefault(breach.fault, []).append(breach)
             if time.time() > self.deadline:
@@ -106,8 +111,8 @@ class ProtocolSearch(Plan):
     def _take(self, harvest: _Breaches, until: float) -> None:
         for fault, breaches in harvest.by_fault.items():
             if fault not in self._findings:
-                smallest = trials.shrunk(self._subject, breaches[0], until)
-                self._findings[fault] = trials.finding_of(self._engine, smallest)
+                smallest = shrunk(self._subject, breaches[0], until)
+                self._findings[fault] = finding_of(self._engine, smallest)
             self._record(replace(self._findings[fault], count=len(breaches), places=[]))
 
     def share_done(self) -> float:

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from protocol import scripted_opt
+from campaign.fold_protocol import scripted_opt
 
 from foldcheck.api.protocol import protocol
 from foldcheck.engines.embedded import Folder

@@ -1,0 +1,1 @@
+"""`foldcheck protocol`: scripted ops, and probes through a whole pass."""
