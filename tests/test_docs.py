@@ -1,4 +1,7 @@
-"""Runs the Python blocks and the `$ foldcheck` commands of the README and of docs/."""
+"""Runs the Python blocks and the `$ foldcheck` commands of the README and of docs/.
+
+A command must exit with 0, unless it ends in a comment such as `# exits with 1`.
+"""
 
 import re
 import shlex
@@ -20,10 +23,19 @@ def blocks(page, language):
 
 def commands(page):
     text = "".join(blocks(page, "console")).replace("\\\n", " ")
-    return [
-        shlex.split(line, comments=True)
-        for line in re.findall(r"^\$ foldcheck (.*)", text, re.MULTILINE)
-    ]
+    found = re.findall(r"^\$ foldcheck (.*?)(?:# exits with (\d+).*)?$", text, re.MULTILINE)
+    return [(shlex.split(line, comments=True), int(status or 0)) for line, status in found]
+
+
+def repeatable(words):
+    """A search gets a seed, and a count of programs in place of the clock."""
+    if words[0] not in ("fuzz", "protocol"):
+        return words
+    defaults = {"--seed": 1, "--programs": 1000}
+    if "--budget" in words:
+        at = words.index("--budget")
+        words, defaults["--programs"] = words[:at] + words[at + 2 :], 200
+    return words + [f"{name}={value}" for name, value in defaults.items() if name not in words]
 
 
 def pages_with(content):
@@ -34,13 +46,14 @@ def pages_with(content):
 def folder(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("FOLDCHECK_BUDGET", "1")
     return tmp_path
 
 
 def need_tools(tool, text):
     for name in set(re.findall(r"\b(?:mlir-opt-\d+|iree-opt)\b", text)):
         tool(name)
+    if re.search(r"\bxdsl", text):
+        pytest.importorskip("xdsl")
 
 
 @pages_with(lambda page: blocks(page, "python"))
@@ -56,18 +69,16 @@ def test_python_blocks_run(page, folder, tool):
 
 @pages_with(commands)
 def test_commands_run(page, folder, tool):
-    for words in commands(page):
+    for words, status in commands(page):
         need_tools(tool, " ".join(words))
-        # As a shell would expand them; a long search is cut short.
+        # As a shell would expand them.
         words = [
             str(p) for word in words for p in ("*" in word and sorted(Path().glob(word))) or [word]
         ]
-        if "--budget" in words:
-            words[words.index("--budget") + 1] = "1"
         done = subprocess.run(
-            [sys.executable, "-m", "foldcheck", *words], capture_output=True, text=True
+            [sys.executable, "-m", "foldcheck", *repeatable(words)], capture_output=True, text=True
         )
-        assert done.returncode in (0, 1, 3), (words, done.stderr)
+        assert done.returncode == status, (words, done.stdout, done.stderr)
         assert "Traceback" not in done.stderr, (words, done.stderr)
 
 
