@@ -4,6 +4,8 @@ import os
 import sys
 from collections.abc import Iterable, Mapping
 
+from foldcheck.reasons import Ground
+
 _LIBRARIES = sys.stdlib_module_names | {"foldcheck", "numpy", "z3"}
 
 
@@ -28,15 +30,36 @@ class LimitError(ReadError):
 
 
 class Unsupported(Exception):
-    """Something has no meaning here. `op` is the op that kept the function from a verdict."""
+    """Something has no meaning here. `op` is the op at which that was met.
 
-    def __init__(self, reason: str, op: str | None = None) -> None:
-        super().__init__(reason, op)
+    `cause` is set where the op itself is not to blame. It is the same for all functions that one
+    new meaning would unblock, so it holds no extents and no names of the user's.
+    """
+
+    ground = Ground.NO_MEANING
+
+    def __init__(self, reason: str, op: str | None = None, cause: str | None = None) -> None:
+        super().__init__(reason, op, cause)
         self.reason = reason
         self.op = op
+        self.cause = cause
 
     def __str__(self) -> str:
         return self.reason
+
+
+class UnknownAttribute(Unsupported):
+    """An op carries an attribute that its declaration lacks. MLIR allows that."""
+
+
+class TooLarge(Unsupported):
+    """The meaning of a function passes a limit on its `units`, such as steps or terms."""
+
+    ground = Ground.TOO_LARGE
+
+    def __init__(self, limit: int, units: str) -> None:
+        super().__init__(f"its meaning takes more than {limit:,} {units}")
+        self.cause, self.args = f"the limit on {units}", (limit, units)
 
 
 def is_users_module(members: Mapping[str, object]) -> bool:

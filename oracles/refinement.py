@@ -18,6 +18,7 @@ from foldcheck.oracles.search import satisfy, satisfy_for_all, small_value
 from foldcheck.oracles.solver import NoModel
 from foldcheck.oracles.witness import Witness
 from foldcheck.protocol.verdicts import Judgement, Verdict
+from foldcheck.reasons import Ground
 from foldcheck.terms import FALSE, TRUE, Term, any_of, forget
 from foldcheck.terms.logic import OR, unless
 from foldcheck.terms.term import UNKNOWN, ordered
@@ -33,7 +34,9 @@ _SAMPLES = 3
 _MAX_ATTEMPTS = 6
 _PROVED = Judgement(Verdict.PROVED)
 _NOTHING_TRIED = Judgement(
-    Verdict.UNSUPPORTED, "no arguments were found on which the input is defined and can be followed"
+    Verdict.UNSUPPORTED,
+    "no arguments were found on which the input is defined and can be followed",
+    ground=Ground.NOTHING_TRIED,
 )
 
 
@@ -103,7 +106,10 @@ def _judge_at(
         try:
             judgement = trial.judge()
         except Unsupported as missing:
-            judgement = Judgement(Verdict.UNSUPPORTED, missing.reason, blocker=missing.op)
+            blocker = missing.cause or missing.op
+            judgement = Judgement(
+                Verdict.UNSUPPORTED, missing.reason, None, None, blocker, missing.ground, missing.op
+            )
         except RecursionError:
             judgement = Judgement(Verdict.UNSUPPORTED, "its meaning nests too deeply")
         trial.close()
@@ -159,7 +165,9 @@ class _Attempt:
         list_registered(self.scenario)
         if self.scenario.unknown_ops:
             op, reason = next(iter(self.scenario.unknown_ops.items()))
-            return Judgement(Verdict.UNSUPPORTED, reason, blocker=op)
+            return Judgement(
+                Verdict.UNSUPPORTED, reason, blocker=op, ground=Ground.NO_MEANING, op=op
+            )
         if isinstance(found, NoModel):
             return self.no_difference(shared, found.value)
         from foldcheck.oracles import relaxed
@@ -178,7 +186,10 @@ class _Attempt:
         rows = sorted(lenient.before.ctx.record.rows | lenient.after.ctx.record.rows)
         reason = f"it is right only under another accepted reading ({', '.join(rows)})"
         reason = reason if rows else "the input's choices were sampled"
-        return self.no_difference(shared, relaxed.excuse(lenient) or reason)
+        excuse = relaxed.excuse(lenient)
+        judgement = self.no_difference(shared, excuse or reason)
+        is_contested = rows and not excuse and judgement.verdict is Verdict.TESTED
+        return judgement._replace(ground=Ground.CONTESTED) if is_contested else judgement
 
     def choices_can_match(self) -> bool:
         """Whether, under the reference readings, the input can always choose to match."""
@@ -213,7 +224,8 @@ class _Attempt:
             has_value = any_of([~lane.poison for lane in lanes])
         # This only adds a remark to a proof, so it gets little of the effort.
         if self.is_possible(unless(has_value, comparison.undefined_before), _REMARK) is False:
-            return Judgement(Verdict.PROVED, "the input is undefined or poison for all arguments")
+            reason = "the input is undefined or poison for all arguments"
+            return Judgement(Verdict.PROVED, reason, ground=Ground.ALWAYS_UNDEFINED)
         return _PROVED
 
     def uncovered(self, comparison: Comparison) -> str | None:

@@ -105,7 +105,8 @@ class AttributeField(Field, Generic[_T]):
 
 
 def unknown_value(op: str, key: str, given: Attribute) -> Unsupported:
-    return Unsupported(f"{op} with {key} = {str(given)[:60]} has no meaning", op)
+    reason = f"{op} with {key} = {str(given)[:60]} has no meaning"
+    return Unsupported(reason, op, f"a value of the attribute {key}")
 
 
 class RegionField(Field):

@@ -19,7 +19,7 @@ from foldcheck.dialects.fields import (
     segment_sizes,
     unknown_value,
 )
-from foldcheck.errors import Unsupported
+from foldcheck.errors import UnknownAttribute, Unsupported
 from foldcheck.ir import I32, Attribute, IntArrayAttr, Operation, Region, Type, Value
 
 
@@ -90,7 +90,8 @@ class Op:
         for key, given in op.attributes.items():
             kind = self._attribute_kinds.get(key)
             if kind is None:
-                raise Unsupported(f"the attribute {key} of {op.name} has no meaning", op.name)
+                reason = f"the attribute {key} of {op.name} has no meaning"
+                raise UnknownAttribute(reason, op.name, f"the attribute {key}")
             if kind.read(given) is None:
                 raise unknown_value(op.name, key, given)
             if key == SEGMENTS:

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from foldcheck.reasons import Ground
+
 
 class Verdict(StrEnum):
     UNCHANGED = "unchanged"
@@ -39,10 +41,16 @@ class Counterexample(NamedTuple):
 
 
 class Judgement(NamedTuple):
-    """`rule` is set for a violation; `blocker` is the op that made the function unsupported."""
+    """`reason` is a sentence for people, and `ground` is its kind. `rule` is set for a violation.
+
+    An unsupported function has a `blocker`: the op, attribute, type or limit to blame, worded alike
+    for all that it blocks. `op` is the op with no meaning, if that is what it is.
+    """
 
     verdict: Verdict
     reason: str | None = None
     counterexample: Counterexample | None = None
     rule: str | None = None
     blocker: str | None = None
+    ground: Ground | None = None
+    op: str | None = None

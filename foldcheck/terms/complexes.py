@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-from foldcheck.errors import Unsupported
 from foldcheck.ir import ComplexType
-from foldcheck.terms.data import Contested, Lane, Source, ValueOf, lane_class
+from foldcheck.terms.data import Contested, Lane, Source, ValueOf, lane_class, unknown_type
 from foldcheck.terms.term import Term
 
 
@@ -27,7 +26,7 @@ class Complex(Lane):
     @classmethod
     def build(cls, type: ComplexType, source: Source) -> Self:
         if isinstance(type.part, ComplexType):
-            raise Unsupported(f"the type {type} has no meaning")
+            raise unknown_type(type)
         part = lane_class(type.part)
         return cls(
             part.build(type.part, lambda _, scalar: source(0, scalar)),

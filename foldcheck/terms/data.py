@@ -69,11 +69,16 @@ _LANE_CLASSES = {
 }
 
 
+def unknown_type(type: Type) -> Unsupported:
+    family = type.text.partition("<")[0]
+    return Unsupported(f"the type {type} has no meaning", cause=f"a type of the kind {family}")
+
+
 @cache
 def lane_class(of: Type) -> type[Lane]:
     place = _LANE_CLASSES.get(type(of))
     if place is None or not 0 < getattr(of, "width", 1) <= MAX_BIT_WIDTH:
-        raise Unsupported(f"the type {of} has no meaning")
+        raise unknown_type(of)
     found: type[Lane] = getattr(import_module(f"foldcheck.terms.{place[0]}"), place[1])
     return found
 

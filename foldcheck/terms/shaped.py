@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import product
 from typing import Any, Self
 
-from foldcheck.errors import Unsupported
+from foldcheck.errors import TooLarge, Unsupported
 from foldcheck.ir import signed
 from foldcheck.limits import MAX_STEPS
 from foldcheck.terms.data import Datum, Lane
@@ -43,7 +43,7 @@ def positions(extents: Sequence[int]) -> Iterator[Position]:
     if 0 in extents:
         return iter(())
     if max(extents, default=0) > MAX_STEPS:
-        raise Unsupported(f"it counts to an extent of more than {MAX_STEPS:,}")
+        raise TooLarge(MAX_STEPS, "steps")
     return product(*[[index(n) for n in range(extent)] for extent in extents])
 
 

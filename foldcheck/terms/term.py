@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
-from foldcheck.errors import Unsupported
+from foldcheck.errors import TooLarge
 from foldcheck.ir.types import Type
 from foldcheck.limits import MAX_TERMS
 
@@ -222,7 +222,7 @@ def constant(value: int, width: int) -> Term:
     if term is None:
         # A meaning that counts without end may build nothing but constants.
         if len(_constants) > _MAX_KEPT_CONSTANTS + _CONSTANTS_PER_TERM * _room:
-            raise Unsupported(f"its meaning takes more than {_room:,} terms")
+            raise TooLarge(_room, "terms")
         term = _constants[value, width] = Term(CONSTANT, (), width, value, value)
     return term
 
@@ -238,7 +238,7 @@ def node(
     term = _table.get(key)
     if term is None:
         if len(_table) > _room:
-            raise Unsupported(f"its meaning takes more than {_room:,} terms")
+            raise TooLarge(_room, "terms")
         term = Term(op, args, width, value, (1 << width) - 1 if maximum is None else maximum)
         if op is not UNKNOWN:
             for arg in args:

@@ -80,9 +80,9 @@ def _judge_lowered(judge: Judge, lowering: Lowering, before: Program, after: Pro
     left, lowered = first.left | second.left, first.lowered | second.lowered
     if judgement.verdict is Verdict.UNCHANGED:
         return Judgement(Verdict.PROVED)
-    if judgement.verdict is Verdict.UNSUPPORTED and left and judgement.blocker in (None, *left):
+    if judgement.verdict is Verdict.UNSUPPORTED and left and judgement.op in (None, *left):
         # A constant such as a shape stays only because the op that uses it does.
-        blocker = min(left, key=lambda name: ("const" in name, name != judgement.blocker, name))
+        blocker = min(left, key=lambda name: ("const" in name, name != judgement.op, name))
         # The summary ranks blockers, and the op's name alone would not say what to do.
         return judgement._replace(reason=left[blocker], blocker=left[blocker])
     if judgement.counterexample and lowered:
@@ -111,7 +111,7 @@ def _judge_interpreted(
     judge: Judge, engine: TextEngine, before: Program, after: Program
 ) -> Judgement:
     judgement = judge(before, after)
-    if judgement.verdict is not Verdict.UNSUPPORTED or not judgement.blocker:
+    if judgement.verdict is not Verdict.UNSUPPORTED or not judgement.op:
         return judgement
     from foldcheck.campaign.downstream.interpreted import judge_by_interpreter
 

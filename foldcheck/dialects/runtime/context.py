@@ -11,7 +11,7 @@ from foldcheck.dialects.runtime.choices import ONCE, Origins
 from foldcheck.dialects.runtime.events import Events
 from foldcheck.dialects.runtime.memory import Memory
 from foldcheck.dialects.runtime.scenario import Scenario
-from foldcheck.errors import Unsupported
+from foldcheck.errors import TooLarge, Unsupported
 from foldcheck.ir import INDEX, Block, Operation, Program, Region, Type, Value, integer_type, signed
 from foldcheck.limits import DYNAMIC_EXTENT_BITS
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Symbol, Term, any_of, unknown
@@ -218,7 +218,7 @@ class Context:
     def spend(self, steps: int = 1) -> None:
         self.record.steps += steps
         if self.record.steps > self.scenario.max_steps:
-            raise Unsupported(f"its meaning takes more than {self.scenario.max_steps:,} steps")
+            raise TooLarge(self.scenario.max_steps, "steps")
 
     def run(self, region: Region, arguments: Sequence[Datum] = ()) -> list[Any]:
         """Runs a region, and gives what it yields."""

@@ -82,7 +82,7 @@ def layout_of(type: MemRefType) -> Layout:
             return plain_layout(type.shape)
         if len(map.results) == 1 and (form := _linear_form(map.results[0])) is not None:
             return Layout(tuple(form.get(n, 0) for n in range(type.rank)), form.get(None, 0))
-    raise Unsupported(f"the layout of {type} has no meaning")
+    raise Unsupported(f"the layout of {type} has no meaning", cause="a layout with no strides")
 
 
 def _linear_form(expression: AffineExpr) -> dict[int | None, int | None] | None:

@@ -32,7 +32,7 @@ from foldcheck.terms import (
     tables,
     unknown,
 )
-from foldcheck.terms.data import Scalar, constant_lane, lane_class, poison_lane
+from foldcheck.terms.data import Scalar, constant_lane, lane_class, poison_lane, unknown_type
 from foldcheck.terms.shaped import few_positions, flatten, index, pick, position, same
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def fingerprint(datum: Datum) -> Hashable:
 def _plain(type: Type) -> Type:
     """Refuses unranked types, and tensors whose encoding may mean something."""
     if type.extras if isinstance(type, ShapedType) else type.element is not type:
-        raise Unsupported(f"the type {type} has no meaning")
+        raise unknown_type(type)
     return type
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from foldcheck.dialects import registry
-from foldcheck.errors import Unsupported
+from foldcheck.errors import UnknownAttribute, Unsupported
 from foldcheck.ir import Operation, Region, Value
 
 
@@ -14,10 +14,10 @@ def misfit(ops: Iterable[Operation]) -> tuple[Operation, str] | None:
         try:
             if op_class:
                 op_class(op).check()
+        except UnknownAttribute:
+            continue
         except Unsupported as error:
-            # MLIR lets any op carry an attribute that it does not declare.
-            if not error.reason.startswith("the attribute"):
-                return op, error.reason.replace("has no meaning on", "cannot have the types")
+            return op, f"{op.name} does not fit its declaration: {error.reason}"
     return None
 
 
