@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from foldcheck.dialects.runtime.events import Event, Events
-from foldcheck.dialects.runtime.free_orders import is_freer
 from foldcheck.oracles import memory_differences
+from foldcheck.semantics.control.free_orders import is_freer
+from foldcheck.semantics.events import Event, Events
 from foldcheck.terms import FALSE, TRUE, Lane, Term, all_of, any_of
 from foldcheck.terms.data import ValueOf
 

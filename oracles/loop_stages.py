@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from foldcheck.dialects.runtime.loop_plans import LoopPlan
 from foldcheck.protocol.verdicts import Judgement, Verdict
+from foldcheck.semantics.loop_plans import LoopPlan
 
 _SETTLED = (Verdict.PROVED, Verdict.WRONG)
 

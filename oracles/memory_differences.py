@@ -5,13 +5,13 @@ from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from foldcheck.dialects.runtime.context import Context
 from foldcheck.dialects.runtime.lanes import some_position
-from foldcheck.dialects.runtime.memory import Memory, MemRef, is_allocated, is_constant
-from foldcheck.dialects.runtime.memory_views import OUTSIDE, row_major
-from foldcheck.dialects.runtime.memory_writes import Escape, Fill, Overwrite, Place, Store, Write
 from foldcheck.ir import Type, signed
 from foldcheck.oracles.memory_doubts import overlooked
+from foldcheck.semantics.context import Context
+from foldcheck.semantics.memory.state import Memory, MemRef, is_allocated, is_constant
+from foldcheck.semantics.memory.views import OUTSIDE, row_major
+from foldcheck.semantics.memory.writes import Escape, Fill, Overwrite, Place, Store, Write
 from foldcheck.terms import FALSE, TRUE, Datum, Position, Shaped, Term, all_of
 from foldcheck.terms.data import ValueOf
 from foldcheck.terms.logic import AND

@@ -1,8 +1,8 @@
 """What the model of memory leaves out. Where it may matter to a pair, there is no proof."""
 
-from foldcheck.dialects.runtime.memory import Memory, is_allocated
-from foldcheck.dialects.runtime.memory_views import OUTSIDE, byte_size
-from foldcheck.dialects.runtime.memory_writes import Overwrite, Touch
+from foldcheck.semantics.memory.state import Memory, is_allocated
+from foldcheck.semantics.memory.views import OUTSIDE, byte_size
+from foldcheck.semantics.memory.writes import Overwrite, Touch
 from foldcheck.terms import FALSE
 from foldcheck.terms.term import ordered
 

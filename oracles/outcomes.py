@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from foldcheck.dialects.runtime.context import Context
 from foldcheck.dialects.runtime.lanes import POISON_EXTENTS, some_position
-from foldcheck.dialects.runtime.memory import MemRef
-from foldcheck.dialects.runtime.scenario import Scenario
 from foldcheck.dialects.runtime.values import input_value
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Program, Type
 from foldcheck.oracles import event_differences, memory_differences, promises
+from foldcheck.semantics.context import Context
+from foldcheck.semantics.memory.state import MemRef
+from foldcheck.semantics.scenario import Scenario
 from foldcheck.terms import FALSE, TRUE, Datum, Lane, Position, Shaped, Symbol, Term, any_of
 from foldcheck.terms.data import ValueOf
 from foldcheck.terms.logic import unless

@@ -7,10 +7,10 @@ the input's is no counterexample.
 import re
 from collections.abc import Hashable, Iterator, Sequence
 
-from foldcheck.dialects.runtime.context import Context
-from foldcheck.dialects.runtime.memory import MemRef
-from foldcheck.dialects.runtime.memory_overlaps import overlap
 from foldcheck.ir import ArrayAttr, Attribute, DictAttr, IntegerAttr, Operation, Program
+from foldcheck.semantics.context import Context
+from foldcheck.semantics.memory.overlaps import overlap
+from foldcheck.semantics.memory.state import MemRef
 from foldcheck.terms import FALSE, Datum, Int, Lane, Term, any_of
 
 _OF_ARGUMENTS, _OF_RESULTS = "arg_attrs", "res_attrs"

@@ -4,21 +4,21 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from foldcheck.dialects.runtime.loop_plans import LoopPlan
-from foldcheck.dialects.runtime.opaque import list_registered
-from foldcheck.dialects.runtime.scenario import Meanings, Scenario
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, Program, StringAttr
 from foldcheck.limits import MAX_STEPS, MAX_TERMS
 from foldcheck.oracles import promises
-from foldcheck.oracles.counterexamples import counterexample
 from foldcheck.oracles.loop_stages import by_loop_plans
 from foldcheck.oracles.outcomes import Comparison, is_excusing
+from foldcheck.oracles.prove.solver import NoModel
+from foldcheck.oracles.refute.counterexamples import counterexample
+from foldcheck.oracles.refute.witness import Witness
 from foldcheck.oracles.search import satisfy, satisfy_for_all, small_value
-from foldcheck.oracles.solver import NoModel
-from foldcheck.oracles.witness import Witness
 from foldcheck.protocol.verdicts import Judgement, Verdict
 from foldcheck.reasons import Ground
+from foldcheck.semantics.loop_plans import LoopPlan
+from foldcheck.semantics.scenario import Meanings, Scenario
+from foldcheck.semantics.uninterpreted import list_registered
 from foldcheck.terms import FALSE, TRUE, Term, any_of, forget
 from foldcheck.terms.logic import OR, unless
 from foldcheck.terms.term import UNKNOWN, ordered
@@ -170,7 +170,7 @@ class _Attempt:
             )
         if isinstance(found, NoModel):
             return self.no_difference(shared, found.value)
-        from foldcheck.oracles import relaxed
+        from foldcheck.oracles.refute import relaxed
 
         lenient = self.compare(separate=True, lenient=True)
         found = satisfy_for_all(lenient.fails, is_excusing, self.effort)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from foldcheck.oracles.sizes import with_sizes_solved
-from foldcheck.oracles.solver import NoModel
-from foldcheck.oracles.witness import Witness
+from foldcheck.oracles.prove.solver import NoModel
+from foldcheck.oracles.refute.sizes import with_sizes_solved
+from foldcheck.oracles.refute.witness import Witness
 from foldcheck.terms import FALSE, TRUE, Symbol, Term, all_of, constant
 from foldcheck.terms.term import UNKNOWN, ordered, rewrite
 
@@ -20,7 +20,7 @@ def satisfy(formula: Term, effort: int, hunts: bool = False) -> Witness | NoMode
     """Every witness has been through the interpreter. `hunts` spares what could only prove."""
     if formula.known is not None:
         return Witness() if formula is TRUE else NoModel.IMPOSSIBLE
-    from foldcheck.oracles import interpreter, samples
+    from foldcheck.oracles.refute import interpreter, samples
 
     order = ordered([formula])
     bits = sum([term.width for term in order if term.op is UNKNOWN])
@@ -33,7 +33,8 @@ def satisfy(formula: Term, effort: int, hunts: bool = False) -> Witness | NoMode
 
         if witness := sample(formula) or with_sizes_solved(formula, sample):
             return witness
-        from foldcheck.oracles import float_samples, queries
+        from foldcheck.oracles.prove import queries
+        from foldcheck.oracles.refute import float_samples
 
         can_enumerate = cells <= max(effort * _CELLS_PER_EFFORT, _WORTH_ENUMERATING)
         has_floats = float_samples.has_floats(order)

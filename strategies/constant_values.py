@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from foldcheck.dialects.building import Discard, Draw
 from foldcheck.ir import (
     INDEX,
     ArrayAttr,
@@ -22,6 +21,7 @@ from foldcheck.ir import (
     dense_attr,
     lane_count,
 )
+from foldcheck.semantics.building import Discard, Draw
 from foldcheck.strategies.float_constants import draw_complex, draw_float
 from foldcheck.terms.integers import edge_integers
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from foldcheck.dialects.building import Draw
+from foldcheck.semantics.building import Draw
 
 
 class SeededDraw(Draw):

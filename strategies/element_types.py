@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from foldcheck.dialects.building import Draw
 from foldcheck.ir import (
     FLOAT_FORMATS,
     INDEX,
@@ -13,6 +12,7 @@ from foldcheck.ir import (
     integer_type,
     parse_type,
 )
+from foldcheck.semantics.building import Draw
 
 # A type stands as often as it should be drawn. Narrow types are judged fastest.
 _INTEGERS = "i8 i8 i8 i8 i8 i32 i32 i32 index index index i1 i1 i16 i16 i64 i64 i4 i2 i7 i33 i128"

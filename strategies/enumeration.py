@@ -8,7 +8,6 @@ from math import prod
 from typing import Any, NamedTuple
 
 from foldcheck.dialects import Op
-from foldcheck.dialects.fields import REQUIRED
 from foldcheck.errors import FoldcheckError, Unsupported
 from foldcheck.ir import (
     I1,
@@ -22,6 +21,7 @@ from foldcheck.ir import (
     integer_type,
     make_function,
 )
+from foldcheck.semantics.fields import REQUIRED
 
 _MAX_SKELETONS = 2_000_000
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from foldcheck.dialects.building import Draw
 from foldcheck.ir import FLOAT_FORMATS, ArrayAttr, Attribute, DenseAttr, FloatAttr, FloatType
 from foldcheck.ir.float_formats import FloatFormat
+from foldcheck.semantics.building import Draw
 from foldcheck.terms.float_edges import edge_floats
 from foldcheck.terms.float_layout import layout_of
 

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable, Sequence
 
-from foldcheck.dialects import Derived, Discard, Draw, Op, registry
+from foldcheck.dialects import Derived, Discard, Draw, Op
 from foldcheck.ir import Program, Type
 from foldcheck.protocol.engine import Engine
+from foldcheck.semantics import registry
 from foldcheck.strategies.builder import FunctionBuilder
 from foldcheck.strategies.element_types import ElementTypes
 

@@ -7,10 +7,11 @@ from hypothesis import reject
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
-from foldcheck.dialects import AnyType, Constraint, Discard, Draw, Op, registry
+from foldcheck.dialects import AnyType, Constraint, Discard, Draw, Op
 from foldcheck.errors import suggestion
 from foldcheck.ir import Attribute, Operation, Program, Type, parse_type
 from foldcheck.protocol.engine import Engine
+from foldcheck.semantics import registry
 from foldcheck.strategies.builder import FunctionBuilder
 from foldcheck.strategies.constant_values import draw_constant, has_constants
 from foldcheck.strategies.grammar import Grammar

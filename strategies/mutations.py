@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from foldcheck.dialects import Discard, Draw, registry
+from foldcheck.dialects import Discard, Draw
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
     DYNAMIC,
@@ -38,6 +38,7 @@ from foldcheck.ir import (
     lane_count,
     signed,
 )
+from foldcheck.semantics import registry
 from foldcheck.strategies.constant_values import draw_constant, has_constants, splat
 from foldcheck.strategies.grammar import Grammar
 

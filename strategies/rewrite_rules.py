@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from foldcheck.dialects import BoolLike, Context, Op, operand, operands, registry, result
+from foldcheck.dialects import BoolLike, Context, Op, operand, operands, result
 from foldcheck.dialects.arith.comparisons import PREDICATES
 from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.ir import (
@@ -23,6 +23,7 @@ from foldcheck.ir import (
     make_function,
     parse_type,
 )
+from foldcheck.semantics import registry
 from foldcheck.strategies.constant_values import splat
 from foldcheck.terms import Int, Lane, any_of
 

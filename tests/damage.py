@@ -25,11 +25,12 @@ from runnable import NATIVE, can_run, has_loop, lowerable, on_scalars
 from runner import LOWERING, allows, run_natively
 
 from foldcheck import oracles
-from foldcheck.dialects import Discard, registry
+from foldcheck.dialects import Discard
 from foldcheck.engines import make_engine
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, IntegerType, Program, ShapedType
 from foldcheck.oracles.refinement import THOROUGH, Options, judge
+from foldcheck.semantics import registry
 from foldcheck.strategies.constant_values import draw_element
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
@@ -175,7 +176,7 @@ def argument(type, random, small):
 
 def interpret(program, arguments):
     """The outcome, if the run is defined and short: a leap may pass over billions of trips."""
-    with suppress(Unsupported), patch("foldcheck.dialects.runtime.loops.leap", lambda *_: None):
+    with suppress(Unsupported), patch("foldcheck.semantics.control.loops.leap", lambda *_: None):
         outcome = oracles.run(program, *arguments)
         return outcome if outcome.results else None
 

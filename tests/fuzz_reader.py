@@ -13,8 +13,9 @@ import atheris
 with atheris.instrument_imports(include=["foldcheck.ir"]):
     from foldcheck.ir import print_operation, programs_in, read_operations
 
-from foldcheck.dialects import Discard, registry
+from foldcheck.dialects import Discard
 from foldcheck.errors import ReadError
+from foldcheck.semantics import registry
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
 

@@ -54,7 +54,7 @@ def test_an_installed_copy_fuzzes_verifies_and_replays(kind, checkout, tmp_path,
     shutil.copy(ROOT / "examples" / "wide_mul.py", home)
     there = {"cwd": home, "env": {**os.environ, "PYTHONPATH": str(site)}}
 
-    where = "import foldcheck.oracles.solver as s; print(s.__file__)"
+    where = "import foldcheck.oracles.prove.solver as s; print(s.__file__)"
     assert run(sys.executable, "-c", where, **there).startswith(str(site))
     fuzz = [site / "bin/foldcheck", "fuzz", "arith.andi", "--seed=7", "--programs=500", "--out=out"]
     assert "proved" in run(*fuzz, "--jobs=2", f"--engine={opt22}", **there)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from foldcheck.api.options import Path, listed
 from foldcheck.campaign.targets import load_dialect, ops_named
-from foldcheck.dialects import registry
+from foldcheck.semantics import registry
 
 
 class OpSupport(NamedTuple):

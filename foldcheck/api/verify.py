@@ -20,7 +20,7 @@ from foldcheck.campaign.targets import ops_named
 from foldcheck.campaign.tasks import describe
 from foldcheck.campaign.trials import INTERNAL_ERROR, Bench, bench_for
 from foldcheck.campaign.verify import OpSearch
-from foldcheck.dialects import Op, registry
+from foldcheck.dialects import Op
 from foldcheck.engines import make_engine
 from foldcheck.engines.embedded import EmbeddedEngine
 from foldcheck.engines.embedded.op_classes import fold_of, patterns_of
@@ -32,6 +32,7 @@ from foldcheck.report.ledger import DEFAULT_OUT, Ledger
 from foldcheck.report.printed import PrintedReport
 from foldcheck.report.terminal import finding_text
 from foldcheck.report.text import counted
+from foldcheck.semantics import registry
 from foldcheck.strategies.mentions import mentioned_numbers
 
 Subject = type[Op] | ModuleType | str | os.PathLike[str] | Sequence["Subject"]

@@ -13,7 +13,7 @@ from foldcheck.api.verify import verify_ops
 from foldcheck.campaign.downstream.benches import with_borrowed_meanings, with_carriers
 from foldcheck.campaign.results import Report
 from foldcheck.campaign.trials import Bench, bench_for
-from foldcheck.dialects import Op, registry
+from foldcheck.dialects import Op
 from foldcheck.engines.xdsl.dialects import Subject, adopt, has_rewrites, ops_of, rule_owners
 from foldcheck.engines.xdsl.engine import xdsl_engine
 from foldcheck.engines.xdsl.interpreting import can_interpret
@@ -22,6 +22,7 @@ from foldcheck.engines.xdsl.signatures import instances_of, why_not_generated
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program, Type, parse_type
 from foldcheck.protocol.verdicts import Judgement
+from foldcheck.semantics import registry
 from foldcheck.strategies.instances import op_classes
 
 _NO_INSTANCE = "none of the usual types and attributes fits it; pass the dialect's own as `types`"

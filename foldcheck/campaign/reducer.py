@@ -16,11 +16,11 @@ from foldcheck.campaign.rounds import Folded, Folds, Shrinking, WrongStep, run_t
 from foldcheck.campaign.sweep import Candidate, Sweep
 from foldcheck.campaign.traits import computing_ops, is_lanewise
 from foldcheck.campaign.trials import Bench, Trial, internal_error
-from foldcheck.dialects.registry import has_implied_body
 from foldcheck.engines.steps import Step
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
+from foldcheck.semantics.registry import has_implied_body
 
 _BAD_OUTPUT = (Verdict.WRONG, Verdict.INVALID)
 _WIDTH = 100

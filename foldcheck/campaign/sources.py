@@ -12,10 +12,11 @@ from foldcheck.campaign.results import Place
 from foldcheck.campaign.search import Batch, Drawn, Source
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.targets import ops_to_generate
-from foldcheck.dialects import Discard, Op, registry
+from foldcheck.dialects import Discard, Op
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
+from foldcheck.semantics import registry
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.enumeration import Sweep
 from foldcheck.strategies.grammar import Grammar

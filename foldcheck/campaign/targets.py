@@ -5,13 +5,13 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from foldcheck.dialects import registry
 from foldcheck.engines.user_modules import load_module, split_member
 from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.protocol.engine import Engine
+from foldcheck.semantics import registry
 
 if TYPE_CHECKING:
-    from foldcheck.dialects.op import Op
+    from foldcheck.semantics.op import Op
 
 
 def is_python(target: str) -> bool:

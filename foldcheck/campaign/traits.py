@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from foldcheck.dialects import registry
 from foldcheck.ir import (
     INDEX,
     AffineBinary,
@@ -23,6 +22,7 @@ from foldcheck.ir import (
     Type,
     signed,
 )
+from foldcheck.semantics import registry
 
 Trait = tuple[str, ...]
 """One fact about an op of a program, such as `("arith.addi", "uses", "constant")`."""

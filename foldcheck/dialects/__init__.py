@@ -1,6 +1,6 @@
 """One declaration for each op: its signature and its meaning. These names are what one needs."""
 
-from foldcheck.dialects.attribute_kinds import (
+from foldcheck.semantics.attribute_kinds import (
     AnyAttribute,
     Integers,
     Kind,
@@ -12,8 +12,8 @@ from foldcheck.dialects.attribute_kinds import (
     numbered,
     spelled,
 )
-from foldcheck.dialects.building import Builder, Discard, Draw
-from foldcheck.dialects.constraints import (
+from foldcheck.semantics.building import Builder, Discard, Draw
+from foldcheck.semantics.constraints import (
     AnyInteger,
     AnyMemRef,
     AnyScalar,
@@ -32,7 +32,8 @@ from foldcheck.dialects.constraints import (
     same_shape,
     same_type,
 )
-from foldcheck.dialects.fields import (
+from foldcheck.semantics.context import Context
+from foldcheck.semantics.fields import (
     attribute,
     operand,
     operands,
@@ -41,8 +42,7 @@ from foldcheck.dialects.fields import (
     result,
     results,
 )
-from foldcheck.dialects.op import Op
-from foldcheck.dialects.runtime.context import Context
+from foldcheck.semantics.op import Op
 
 __all__ = [
     "AnyAttribute",

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from foldcheck.dialects.runtime.memory_layouts import layout_of, layout_text, memory_space
 from foldcheck.errors import Unsupported
 from foldcheck.ir import MemRefType, Type, memref_type
+from foldcheck.semantics.memory.layouts import layout_of, layout_text, memory_space
 
 
 def _respelling(old: str, spell: Callable[[MemRefType], str]) -> Callable[[Type], Type]:

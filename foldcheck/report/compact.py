@@ -3,8 +3,6 @@
 import re
 
 from foldcheck.campaign.traits import is_constant, is_set
-from foldcheck.dialects.fields import SEGMENTS
-from foldcheck.dialects.registry import has_implied_body
 from foldcheck.ir import (
     UNIT,
     Attribute,
@@ -17,6 +15,8 @@ from foldcheck.ir import (
     Value,
     print_operation,
 )
+from foldcheck.semantics.fields import SEGMENTS
+from foldcheck.semantics.registry import has_implied_body
 
 _BITS = re.compile(r"\b0x[0-9A-F]+\b")
 

@@ -1,7 +1,8 @@
 import pytest
 
-from foldcheck.dialects import Discard, registry
+from foldcheck.dialects import Discard
 from foldcheck.oracles.refinement import Options, judge
+from foldcheck.semantics import registry
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
 from tests.support import parse

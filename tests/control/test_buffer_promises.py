@@ -2,9 +2,9 @@
 
 import pytest
 
-from foldcheck.dialects import registry
 from foldcheck.ir import read_program
 from foldcheck.oracles.refinement import judge
+from foldcheck.semantics import registry
 from tests.support import parse
 
 ROW = "memref<4xi32>"

@@ -7,11 +7,11 @@ import pytest
 import foldcheck
 from foldcheck import oracles
 from foldcheck.campaign.trials import bench_for
-from foldcheck.dialects.runtime import loops
 from foldcheck.engines import make_engine
 from foldcheck.errors import Unsupported
 from foldcheck.ir import IntegerType
 from foldcheck.protocol.engine import Failure
+from foldcheck.semantics.control import loops
 from tests.runner import LOWERING, disagreements
 
 DIALECTS = ("scf.", "cf.", "affine.", "func.", "builtin.")

@@ -11,8 +11,8 @@ from support import one_op
 
 import foldcheck
 from foldcheck import oracles
-from foldcheck.dialects import registry
 from foldcheck.ir import FLOAT_FORMATS, I64, integer_attr, parse_type
+from foldcheck.semantics import registry
 from foldcheck.terms.float_edges import edge_floats
 from foldcheck.terms.float_layout import layout_of
 from foldcheck.terms.integers import edge_integers

@@ -3,7 +3,7 @@ import signal
 import pytest
 
 from foldcheck.ir import float_type
-from foldcheck.oracles import float_solver
+from foldcheck.oracles.prove import float_solver
 from foldcheck.terms import Symbol, float_terms, unknown
 from foldcheck.terms.float_layout import layout_of
 from foldcheck.terms.term import ordered

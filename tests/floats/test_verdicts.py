@@ -5,7 +5,6 @@ import re
 import pytest
 
 import foldcheck
-from foldcheck.dialects import registry
 from foldcheck.dialects.arith.float_lanes import PREDICATES
 from foldcheck.ir import (
     FLOAT_FORMATS,
@@ -20,8 +19,9 @@ from foldcheck.ir import (
     make_function,
     parse_type,
 )
-from foldcheck.oracles import float_solver
+from foldcheck.oracles.prove import float_solver
 from foldcheck.oracles.refinement import judge
+from foldcheck.semantics import registry
 from foldcheck.strategies.constant_values import splat
 
 MODES = ("even", "down", "up", "zero", "away")

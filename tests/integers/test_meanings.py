@@ -10,13 +10,14 @@ from runner import disagreements
 from support import one_op
 
 from foldcheck import oracles
-from foldcheck.dialects import Context, registry
-from foldcheck.dialects.runtime.scenario import Scenario
+from foldcheck.dialects import Context
 from foldcheck.ir import INDEX, UNIT, OpaqueAttr, integer_type
-from foldcheck.oracles.interpreter import column, evaluate
 from foldcheck.oracles.outcomes import execute
-from foldcheck.oracles.smtlib import encode
-from foldcheck.oracles.solver import NoModel, solve
+from foldcheck.oracles.prove.smtlib import encode
+from foldcheck.oracles.prove.solver import NoModel, solve
+from foldcheck.oracles.refute.interpreter import column, evaluate
+from foldcheck.semantics import registry
+from foldcheck.semantics.scenario import Scenario
 from foldcheck.strategies.enumeration import instances
 from foldcheck.terms import all_of, any_of, forget
 from foldcheck.terms.integers import edge_integers

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from runner import LOWERING, disagreements
 
-from foldcheck.dialects import Discard, registry
+from foldcheck.dialects import Discard
 from foldcheck.dialects.memref.views import ReinterpretCast
 from foldcheck.dialects.tensor.drawing import Drawing, view_type
 from foldcheck.dialects.tensor.slicing import Cut
@@ -24,6 +24,7 @@ from foldcheck.ir import (
     make_function,
     memref_type,
 )
+from foldcheck.semantics import registry
 from foldcheck.strategies.builder import FunctionBuilder
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar

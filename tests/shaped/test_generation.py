@@ -4,10 +4,11 @@ import contextlib
 
 import pytest
 
-from foldcheck.dialects import Discard, registry
+from foldcheck.dialects import Discard
 from foldcheck.engines import make_engine
 from foldcheck.oracles.refinement import QUICK, Options, judge
 from foldcheck.protocol.engine import Failure
+from foldcheck.semantics import registry
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
 

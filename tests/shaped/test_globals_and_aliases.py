@@ -4,7 +4,7 @@ import pytest
 
 from foldcheck.errors import Unsupported
 from foldcheck.oracles.refinement import judge
-from foldcheck.oracles.running import run
+from foldcheck.oracles.refute.running import run
 from foldcheck.protocol.verdicts import Verdict
 from tests.support import parse
 

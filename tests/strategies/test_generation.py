@@ -8,9 +8,10 @@ from support import one_op, parse
 
 import foldcheck
 from foldcheck import strategies
-from foldcheck.dialects import Discard, registry
+from foldcheck.dialects import Discard
 from foldcheck.engines import make_engine
 from foldcheck.ir import Program, VectorType, integer_type, parse_attribute
+from foldcheck.semantics import registry
 from foldcheck.strategies.constant_values import draw_constant
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.enumeration import Sweep

@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 
-from foldcheck.dialects import Discard, registry
+from foldcheck.dialects import Discard
+from foldcheck.semantics import registry
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
 

@@ -7,7 +7,6 @@ from runner import disagreements
 from vector.programs import generated, op_names
 
 from foldcheck import oracles
-from foldcheck.dialects import registry
 from foldcheck.ir import (
     DYNAMIC,
     I1,
@@ -34,6 +33,7 @@ from foldcheck.ir import (
     make_function,
     vector_type,
 )
+from foldcheck.semantics import registry
 from foldcheck.strategies.grammar import Grammar
 
 LOWERING = [

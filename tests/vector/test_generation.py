@@ -2,12 +2,12 @@
 
 from vector.programs import generated, grammar_for, op_names
 
-from foldcheck.dialects import registry
 from foldcheck.engines import make_engine
 from foldcheck.oracles import Options, judge
 from foldcheck.oracles.refinement import QUICK
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
+from foldcheck.semantics import registry
 
 
 def test_each_release_accepts_the_programs(any_opt):

@@ -3,10 +3,10 @@
 import pytest
 from support import one_op, parse
 
-from foldcheck.dialects import registry
 from foldcheck.errors import Unsupported
 from foldcheck.ir import IntArrayAttr
 from foldcheck.oracles import judge, run
+from foldcheck.semantics import registry
 
 pytestmark = pytest.mark.usefixtures("opt22")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from foldcheck.dialects import registry
+from foldcheck.semantics import registry
 
 
 @pytest.fixture(autouse=True)

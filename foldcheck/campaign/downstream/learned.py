@@ -8,7 +8,7 @@ from foldcheck.campaign.downstream.single_ops import alone, inputs_of, literal_p
 from foldcheck.campaign.downstream.variants import Instances, varied
 from foldcheck.campaign.paths import files_in
 from foldcheck.campaign.targets import is_python, load_dialect
-from foldcheck.dialects import Op, registry
+from foldcheck.dialects import Op
 from foldcheck.engines.files import read_file
 from foldcheck.engines.pipelines import passes_in, split_flags
 from foldcheck.engines.text_engine import TextEngine
@@ -16,6 +16,7 @@ from foldcheck.engines.user_modules import load_module, split_member
 from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.ir import Operation, Program, SymbolAttr
 from foldcheck.protocol.engine import Engine
+from foldcheck.semantics import registry
 from foldcheck.strategies.instances import op_classes
 
 _SCAFFOLDING = ("builtin", "func", "test")

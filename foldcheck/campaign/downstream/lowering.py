@@ -16,13 +16,13 @@ from foldcheck.campaign.downstream.single_ops import (
     literal_places,
     the_op,
 )
-from foldcheck.dialects import registry
 from foldcheck.engines.pipelines import FOLDS_ONLY
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Block, Operation, Program, Type, Value, programs_in, read_operations
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
+from foldcheck.semantics import registry
 
 _CAST = "builtin.unrealized_conversion_cast"
 _MAX_KEPT = 20_000

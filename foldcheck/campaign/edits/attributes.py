@@ -15,8 +15,6 @@ from foldcheck.campaign.traits import (
     is_set,
     stray_positions,
 )
-from foldcheck.dialects import registry
-from foldcheck.dialects.fields import REQUIRED, SEGMENTS
 from foldcheck.ir import (
     DYNAMIC,
     AffineBinary,
@@ -38,6 +36,8 @@ from foldcheck.ir import (
     integers_of,
     lane_count,
 )
+from foldcheck.semantics import registry
+from foldcheck.semantics.fields import REQUIRED, SEGMENTS
 
 _MAX_LANES_ONE_BY_ONE = 16
 _MAX_LANES_WRITTEN_OUT = 1024

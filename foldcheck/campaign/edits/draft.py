@@ -4,8 +4,6 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, KeysView, Se
 from typing import Any, NamedTuple, TypeVar, cast
 
 from foldcheck.campaign.traits import is_constant
-from foldcheck.dialects.fields import SEGMENTS
-from foldcheck.dialects.registry import has_implied_body
 from foldcheck.ir import (
     Block,
     IntArrayAttr,
@@ -16,6 +14,8 @@ from foldcheck.ir import (
     make_function,
     programs_in,
 )
+from foldcheck.semantics.fields import SEGMENTS
+from foldcheck.semantics.registry import has_implied_body
 
 WHOLE = "whole"
 """The slot of edits that leave too little of the program for any other edit to apply."""

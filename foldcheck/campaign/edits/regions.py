@@ -12,9 +12,9 @@ from foldcheck.campaign.edits.draft import (
     used_values,
 )
 from foldcheck.campaign.traits import PROBES
-from foldcheck.dialects.fields import SEGMENTS
-from foldcheck.dialects.registry import has_implied_body
 from foldcheck.ir import I1, Block, IntArrayAttr, Operation, Program, StringAttr
+from foldcheck.semantics.fields import SEGMENTS
+from foldcheck.semantics.registry import has_implied_body
 
 _BOUNDS = 3
 

@@ -1,7 +1,7 @@
 """Tells the edits that make nonsense which MLIR's verifier lets through."""
 
-from foldcheck.dialects import registry
 from foldcheck.ir import Operation, Program
+from foldcheck.semantics import registry
 
 
 def oddities(program: Program) -> set[object]:

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from foldcheck.campaign.edits.draft import Draft, Edit, defined_values, edited
 from foldcheck.campaign.edits.numbers import converted
 from foldcheck.campaign.traits import computing_ops, is_constant, is_lanewise
-from foldcheck.dialects.fields import SEGMENTS
 from foldcheck.ir import (
     FLOAT_FORMATS,
     I1,
@@ -39,6 +38,7 @@ from foldcheck.ir import (
     lane_count,
     memref_type,
 )
+from foldcheck.semantics.fields import SEGMENTS
 
 RANK = "rank"
 """Starts the slot of an edit that drops an axis."""

@@ -20,7 +20,6 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.affine.drawing import Expressions
 from foldcheck.dialects.affine.expressions import evaluate
-from foldcheck.dialects.runtime.memory import MemRef
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
     I1,
@@ -38,6 +37,7 @@ from foldcheck.ir import (
     memref_type,
     vector_type,
 )
+from foldcheck.semantics.memory.state import MemRef
 from foldcheck.terms import Int, Shaped, all_of
 from foldcheck.terms.shaped import position
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from foldcheck.dialects.runtime.context import Context
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, AffineExpr, AffineMap, AffineSet, AffineVariable, signed
+from foldcheck.semantics.context import Context
 from foldcheck.terms import FALSE, TRUE, Int, Position, Term, constant
 from foldcheck.terms.arithmetic import neither_negative
 

@@ -14,16 +14,10 @@ from foldcheck.dialects import (
     integer,
     operands,
     region,
-    registry,
     results,
 )
 from foldcheck.dialects.affine.drawing import Expressions, counting
 from foldcheck.dialects.affine.expressions import contains, extreme
-from foldcheck.dialects.runtime import execution
-from foldcheck.dialects.runtime.events import effects
-from foldcheck.dialects.runtime.loop_ranges import Range
-from foldcheck.dialects.runtime.loops_parallel import in_any_order, repeat_in_parallel
-from foldcheck.dialects.runtime.unrolling import branch_on_poison, run_one_of
 from foldcheck.dialects.scf import drawing
 from foldcheck.dialects.scf.loops import run_counted
 from foldcheck.dialects.scf.parallel import parallel_ranges
@@ -45,6 +39,11 @@ from foldcheck.ir import (
     integer_list,
     tensor_type,
 )
+from foldcheck.semantics import execution, registry
+from foldcheck.semantics.control.parallel import in_any_order, repeat_in_parallel
+from foldcheck.semantics.control.ranges import Range
+from foldcheck.semantics.control.unrolling import branch_on_poison, run_one_of
+from foldcheck.semantics.events import effects
 from foldcheck.terms import Datum, Int
 from foldcheck.terms.data import constant_lane
 

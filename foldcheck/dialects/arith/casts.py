@@ -12,8 +12,8 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.dialects.arith.integers import OverflowFlags
-from foldcheck.dialects.constraints import is_fixed_integer, is_integer, width_of
 from foldcheck.ir import INDEX, Type
+from foldcheck.semantics.constraints import is_fixed_integer, is_integer, width_of
 from foldcheck.terms import Int
 
 

@@ -1,10 +1,10 @@
 """Constants."""
 
 from foldcheck.dialects import AnyAttribute, Builder, Context, IntLike, Op, attribute, result
-from foldcheck.dialects.building import Discard
 from foldcheck.dialects.runtime.values import constant_value
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Operation
+from foldcheck.semantics.building import Discard
 from foldcheck.terms import Datum
 
 

@@ -21,9 +21,9 @@ from foldcheck.dialects import (
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.arith.float_freedom import NO_FLAGS
 from foldcheck.dialects.arith.float_op import FloatOp
-from foldcheck.dialects.constraints import LANEWISE, is_fixed_integer, is_float, width_of
 from foldcheck.ir import FLOAT_FORMATS, I32, Operation, Type, integer_type, parse_type
 from foldcheck.ir.float_formats import FloatFormat
+from foldcheck.semantics.constraints import LANEWISE, is_fixed_integer, is_float, width_of
 from foldcheck.terms import FALSE, Int, Lane, Term, float_terms
 from foldcheck.terms.data import lane_class
 from foldcheck.terms.float_layout import layout_of

@@ -9,8 +9,8 @@ from functools import reduce
 from foldcheck.dialects import Context, Kind, attribute, flags
 from foldcheck.dialects.arith import float_freedom as freedom
 from foldcheck.dialects.arith.float_freedom import ANY_ORDER, FUSED_OR_NOT, NO_FLAGS, Flags
-from foldcheck.dialects.fields import AttributeField
 from foldcheck.ir import FLOAT_FORMATS, Attribute, FloatType, OpaqueAttr
+from foldcheck.semantics.fields import AttributeField
 from foldcheck.terms import FALSE, Int, Term, any_of, constant, float_terms
 from foldcheck.terms.bits import SEXT
 from foldcheck.terms.float_layout import Layout, layout_of

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from foldcheck.dialects import Builder, Op
 from foldcheck.dialects.arith.float_lanes import fastmath
-from foldcheck.dialects.constraints import Bindings
 from foldcheck.ir import Attribute, Operation, Region, Type, Value
+from foldcheck.semantics.constraints import Bindings
 
 _AIMS = ("any",) * 5 + ("constant", "constants", "constants", "repeated", "same")
 

@@ -15,8 +15,8 @@ from foldcheck.dialects import (
     same_shape,
     same_type,
 )
-from foldcheck.dialects.constraints import width_of
 from foldcheck.ir import I1, IntegerAttr, Operation
+from foldcheck.semantics.constraints import width_of
 from foldcheck.terms import FALSE, Int, Term
 
 OverflowFlags = flags("arith.overflow", "nsw", "nuw")

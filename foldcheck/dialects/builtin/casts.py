@@ -1,9 +1,9 @@
 """Casts that stand for a conversion still to be made."""
 
 from foldcheck.dialects import AnyType, Builder, Context, Op, operands, results
-from foldcheck.dialects.runtime.opaque import as_function
 from foldcheck.dialects.scf.drawing import types_of
 from foldcheck.ir import Operation
+from foldcheck.semantics.uninterpreted import as_function
 from foldcheck.terms import Datum
 
 

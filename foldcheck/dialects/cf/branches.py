@@ -16,10 +16,10 @@ from foldcheck.dialects import (
     operands,
 )
 from foldcheck.dialects.cf.drawing import add_branches
-from foldcheck.dialects.runtime.graphs import Edge
 from foldcheck.dialects.scf import drawing
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, DenseAttr, Operation, StringAttr
+from foldcheck.semantics.control.graphs import Edge
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Term
 
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from foldcheck.dialects import Builder, Discard
 from foldcheck.dialects.builtin.modules import add_graph_region, tie_knot
-from foldcheck.dialects.constraints import is_integer
-from foldcheck.dialects.fields import SEGMENTS
 from foldcheck.dialects.scf import drawing
 from foldcheck.ir import (
     I1,
@@ -18,6 +16,8 @@ from foldcheck.ir import (
     dense_attr,
     vector_type,
 )
+from foldcheck.semantics.constraints import is_integer
+from foldcheck.semantics.fields import SEGMENTS
 
 _SUCCESSORS = {"cf.br": (1,), "cf.cond_br": (2,), "cf.switch": (3, 2, 1, 4)}
 _USUAL = ("cf.br", "cf.br", "cf.br", "cf.cond_br", "cf.cond_br", "cf.cond_br", "cf.switch")

@@ -5,8 +5,8 @@ from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.arith.float_op import FloatOp
 from foldcheck.dialects.complex import lanes
 from foldcheck.dialects.complex.parts import ComplexFloat, part_of
-from foldcheck.dialects.constraints import is_fixed_integer
 from foldcheck.ir import I1
+from foldcheck.semantics.constraints import is_fixed_integer
 from foldcheck.terms import Int
 from foldcheck.terms.complexes import Complex
 from foldcheck.terms.floats import Float

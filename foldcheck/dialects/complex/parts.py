@@ -19,10 +19,10 @@ from foldcheck.dialects import (
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.arith.float_casts import reinterpreted
 from foldcheck.dialects.arith.float_op import FloatOp
-from foldcheck.dialects.constraints import is_float, is_scalar, width_of
 from foldcheck.dialects.runtime.values import constant_value
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, ArrayAttr, ComplexType, Operation, Type, parse_type
+from foldcheck.semantics.constraints import is_float, is_scalar, width_of
 from foldcheck.terms import Lane
 from foldcheck.terms.complexes import Complex
 from foldcheck.terms.floats import Float

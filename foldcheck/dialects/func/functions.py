@@ -18,9 +18,9 @@ from foldcheck.dialects import (
     result,
     results,
 )
-from foldcheck.dialects.runtime.unrolling import merged, or_poison
 from foldcheck.dialects.scf import drawing
 from foldcheck.ir import Operation, SymbolAttr, Value, function_type, make_function
+from foldcheck.semantics.control.unrolling import merged, or_poison
 from foldcheck.terms import FALSE, TRUE, Datum, Term
 from foldcheck.terms.comparisons import SELECT
 from foldcheck.terms.tokens import Token

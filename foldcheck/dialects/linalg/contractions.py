@@ -2,7 +2,6 @@
 
 from foldcheck.dialects import AnyAttribute, Builder, attribute
 from foldcheck.dialects.affine.expressions import coordinates
-from foldcheck.dialects.constraints import is_float
 from foldcheck.dialects.linalg.drawing import (
     Axes,
     Loops,
@@ -19,6 +18,7 @@ from foldcheck.dialects.linalg.structured import IndexingMaps, Maps, Structured,
 from foldcheck.dialects.tensor.drawing import Drawing
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Operation, Value, integers_of
+from foldcheck.semantics.constraints import is_float
 from foldcheck.terms.shaped import position
 
 # The loops in order, then those of each operand.

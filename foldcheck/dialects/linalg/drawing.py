@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from foldcheck.dialects import Builder, Discard, registry
-from foldcheck.dialects.constraints import is_fixed_integer, is_float, is_scalar, width_of
-from foldcheck.dialects.fields import SEGMENTS
+from foldcheck.dialects import Builder, Discard
 from foldcheck.dialects.tensor.drawing import Drawing, Extents, root
 from foldcheck.dialects.tensor.signatures import Containers, type_of
 from foldcheck.ir import (
@@ -20,6 +18,9 @@ from foldcheck.ir import (
     Value,
     tensor_type,
 )
+from foldcheck.semantics import registry
+from foldcheck.semantics.constraints import is_fixed_integer, is_float, is_scalar, width_of
+from foldcheck.semantics.fields import SEGMENTS
 
 Axes = Sequence[int]
 """The loop of each dimension of an operand."""

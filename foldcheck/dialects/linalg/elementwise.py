@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from foldcheck.dialects import AnyAttribute, Builder, attribute
-from foldcheck.dialects.constraints import is_float
 from foldcheck.dialects.linalg.drawing import Axes, Loops, anchor, emit, followed, is_number
 from foldcheck.dialects.linalg.generics import drawn_axes, maps_attribute
 from foldcheck.dialects.linalg.moves import Cast
@@ -12,6 +11,7 @@ from foldcheck.dialects.linalg.structured import IndexingMaps, Maps, Structured,
 from foldcheck.dialects.tensor.drawing import Drawing, made_by
 from foldcheck.dialects.tensor.signatures import type_of
 from foldcheck.ir import Attribute, OpaqueAttr, Operation, Value
+from foldcheck.semantics.constraints import is_float
 
 
 class _Function(NamedTuple):

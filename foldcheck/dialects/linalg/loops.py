@@ -10,12 +10,12 @@ from typing import Any
 from foldcheck.dialects import Context
 from foldcheck.dialects.affine.expressions import coordinates
 from foldcheck.dialects.arith.float_freedom import any_order
-from foldcheck.dialects.runtime.free_orders import FreeOrder
 from foldcheck.dialects.runtime.lanes import for_each, tabulate_many
-from foldcheck.dialects.runtime.memory import MemRef
-from foldcheck.dialects.runtime.memory_overlaps import collide, may_share, overlaps_itself
 from foldcheck.dialects.tensor.extents import counted, has_effects
 from foldcheck.ir import INDEX, AffineMap, AffineVariable, Region, Value
+from foldcheck.semantics.control.free_orders import FreeOrder
+from foldcheck.semantics.memory.overlaps import collide, may_share, overlaps_itself
+from foldcheck.semantics.memory.state import MemRef
 from foldcheck.terms import FALSE, TRUE, Lane, Position, Shaped, Term, any_of
 from foldcheck.terms.shaped import index, inside, positions, same, static
 

@@ -16,8 +16,6 @@ from foldcheck.dialects import (
     result,
     results,
 )
-from foldcheck.dialects.constraints import is_scalar
-from foldcheck.dialects.fields import SEGMENTS
 from foldcheck.dialects.linalg.formulas import FOREIGN, formula
 from foldcheck.dialects.linalg.loops import LOOP_POINT, Nest, plain_axes
 from foldcheck.dialects.tensor.extents import as_index
@@ -35,6 +33,8 @@ from foldcheck.ir import (
     VectorType,
     integers_of,
 )
+from foldcheck.semantics.constraints import is_scalar
+from foldcheck.semantics.fields import SEGMENTS
 from foldcheck.terms import Int, Shaped
 
 Maps = Sequence[AffineMap]

@@ -2,8 +2,8 @@
 
 from foldcheck.dialects import Context, operand, result, same_shape
 from foldcheck.dialects.arith.floats import FloatBinary, FloatUnary
-from foldcheck.dialects.constraints import is_integer
 from foldcheck.dialects.math.library_lanes import call, power
+from foldcheck.semantics.constraints import is_integer
 from foldcheck.terms import Int
 from foldcheck.terms.floats import Float
 

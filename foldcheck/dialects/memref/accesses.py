@@ -20,13 +20,13 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.dialects.arith import float_lanes as floats
-from foldcheck.dialects.constraints import is_fixed_integer, is_float
-from foldcheck.dialects.runtime.memory import MemRef
-from foldcheck.dialects.runtime.memory_overlaps import overlap, overlaps_itself
 from foldcheck.dialects.tensor.drawing import Drawing, Operands
 from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import Containers, MaybeUnrankedMemRefs, MemRefs, type_of
 from foldcheck.ir import I1, I32, INDEX, Operation, Value, integer_attr
+from foldcheck.semantics.constraints import is_fixed_integer, is_float
+from foldcheck.semantics.memory.overlaps import overlap, overlaps_itself
+from foldcheck.semantics.memory.state import MemRef
 from foldcheck.terms import FALSE, TRUE, Int, Lane
 from foldcheck.terms.shaped import same
 

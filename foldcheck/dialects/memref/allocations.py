@@ -22,9 +22,6 @@ from foldcheck.dialects import (
 from foldcheck.dialects.affine.expressions import coordinates
 from foldcheck.dialects.memref.accesses import Alignment
 from foldcheck.dialects.runtime import values
-from foldcheck.dialects.runtime.memory import MemRef
-from foldcheck.dialects.runtime.memory_layouts import layout_of, layout_text
-from foldcheck.dialects.runtime.memory_views import row_major
 from foldcheck.dialects.tensor.drawing import CONSTANT_PREFIX, Drawing
 from foldcheck.dialects.tensor.extents import extents, mixed, numbers
 from foldcheck.dialects.tensor.signatures import (
@@ -52,6 +49,9 @@ from foldcheck.ir import (
     parse_attribute,
     tensor_type,
 )
+from foldcheck.semantics.memory.layouts import layout_of, layout_text
+from foldcheck.semantics.memory.state import MemRef
+from foldcheck.semantics.memory.views import row_major
 from foldcheck.terms import FALSE, Int, Position, Shaped, Term
 from foldcheck.terms.shaped import index
 

@@ -16,15 +16,15 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.dialects.memref.accesses import VIEWS
-from foldcheck.dialects.runtime.memory import MemRef
-from foldcheck.dialects.runtime.memory_layouts import Layout, layout_of, layout_text
-from foldcheck.dialects.runtime.memory_overlaps import overlap
-from foldcheck.dialects.runtime.memory_views import OUTSIDE, byte_size
 from foldcheck.dialects.tensor.drawing import Drawing, view_type
 from foldcheck.dialects.tensor.extents import as_index
 from foldcheck.dialects.tensor.forms import CastOp, DimOp, OfContainer, RankOp
 from foldcheck.dialects.tensor.signatures import MaybeUnrankedMemRefs, MemRefs, type_of
 from foldcheck.ir import I32, INDEX, MemRefType, Operation, Value, memref_type
+from foldcheck.semantics.memory.layouts import Layout, layout_of, layout_text
+from foldcheck.semantics.memory.overlaps import overlap
+from foldcheck.semantics.memory.state import MemRef
+from foldcheck.semantics.memory.views import OUTSIDE, byte_size
 from foldcheck.terms import FALSE, Int, Symbol, any_of, unknown
 from foldcheck.terms.shaped import index
 

@@ -5,9 +5,6 @@ from dataclasses import replace
 
 from foldcheck.dialects import Builder, Context, Discard, operand, operands, result
 from foldcheck.dialects.memref.views import stated_layout
-from foldcheck.dialects.runtime.memory import MemRef
-from foldcheck.dialects.runtime.memory_layouts import Layout, plain_layout, times
-from foldcheck.dialects.runtime.memory_views import row_major
 from foldcheck.dialects.tensor.drawing import Drawing, view_type
 from foldcheck.dialects.tensor.extents import as_view, stated_shape
 from foldcheck.dialects.tensor.regrouping import (
@@ -20,6 +17,9 @@ from foldcheck.dialects.tensor.regrouping import (
 )
 from foldcheck.dialects.tensor.signatures import Groups, MaybeUnrankedMemRefs, MemRefs, type_of
 from foldcheck.ir import I32, INDEX, MemRefType, Operation, Shape, ShapedType, Value, memref_type
+from foldcheck.semantics.memory.layouts import Layout, plain_layout, times
+from foldcheck.semantics.memory.state import MemRef
+from foldcheck.semantics.memory.views import row_major
 from foldcheck.terms import Int, all_of
 from foldcheck.terms.shaped import index
 

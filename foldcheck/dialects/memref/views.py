@@ -15,9 +15,6 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.memref.accesses import VIEWS
 from foldcheck.dialects.memref.descriptors import ExtractStridedMetadata
-from foldcheck.dialects.runtime.memory import MemRef
-from foldcheck.dialects.runtime.memory_layouts import Layout, layout_of, plain_layout, plus, times
-from foldcheck.dialects.runtime.memory_views import byte_size, cell_shape, row_major
 from foldcheck.dialects.tensor.drawing import (
     Drawing,
     Entry,
@@ -48,6 +45,9 @@ from foldcheck.ir import (
     Value,
     memref_type,
 )
+from foldcheck.semantics.memory.layouts import Layout, layout_of, plain_layout, plus, times
+from foldcheck.semantics.memory.state import MemRef
+from foldcheck.semantics.memory.views import byte_size, cell_shape, row_major
 from foldcheck.terms import Int
 from foldcheck.terms.shaped import index
 

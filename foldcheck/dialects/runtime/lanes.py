@@ -11,7 +11,7 @@ from foldcheck.terms.comparisons import clamped
 from foldcheck.terms.shaped import few_positions, flatten, inside, position, same, unflatten
 
 if TYPE_CHECKING:
-    from foldcheck.dialects.runtime.context import Context
+    from foldcheck.semantics.context import Context
 
 POISON_EXTENTS = "the extents of a poison tensor"
 """The reading under which an extent is not poison merely for coming from a poison tensor."""

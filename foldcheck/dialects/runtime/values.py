@@ -4,7 +4,6 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from foldcheck.dialects.runtime.lanes import static_shape, tabulate
-from foldcheck.dialects.runtime.unranked import ranked
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
     Attribute,
@@ -20,6 +19,7 @@ from foldcheck.ir import (
     parse_type,
 )
 from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_CONSTANT_LANES
+from foldcheck.semantics.unranked import ranked
 from foldcheck.terms import (
     FALSE,
     TRUE,
@@ -36,7 +36,7 @@ from foldcheck.terms.data import Scalar, constant_lane, lane_class, poison_lane,
 from foldcheck.terms.shaped import few_positions, flatten, index, pick, position, same
 
 if TYPE_CHECKING:
-    from foldcheck.dialects.runtime.context import Context
+    from foldcheck.semantics.context import Context
 
 EXTENTS_SAMPLED = f"dynamic extents were sampled, below {1 << DYNAMIC_EXTENT_BITS}"
 

@@ -14,10 +14,10 @@ from foldcheck.dialects import (
     region,
     results,
 )
-from foldcheck.dialects.runtime.unrolling import or_poison, run_one_of
 from foldcheck.dialects.scf import drawing
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, INDEX, Block, IntArrayAttr, Operation, Value
+from foldcheck.semantics.control.unrolling import or_poison, run_one_of
 from foldcheck.terms import Datum, Int, any_of
 
 

@@ -3,17 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from foldcheck.dialects import (
-    AnyInteger,
-    AnyType,
-    Builder,
-    Constraint,
-    Discard,
-    Op,
-    Types,
-    registry,
-)
-from foldcheck.dialects.constraints import is_fixed_integer, is_integer, width_of
+from foldcheck.dialects import AnyInteger, AnyType, Builder, Constraint, Discard, Op, Types
 from foldcheck.ir import (
     I1,
     INDEX,
@@ -30,6 +20,8 @@ from foldcheck.ir import (
     function_type,
     integer_attr,
 )
+from foldcheck.semantics import registry
+from foldcheck.semantics.constraints import is_fixed_integer, is_integer, width_of
 
 _MAX_DEPTH = 3
 _ROOM = 7

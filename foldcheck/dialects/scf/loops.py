@@ -16,21 +16,21 @@ from foldcheck.dialects import (
     results,
     same_type,
 )
-from foldcheck.dialects.runtime.events import effects
-from foldcheck.dialects.runtime.loop_ranges import Loop, Range
-from foldcheck.dialects.runtime.loops import repeat
-from foldcheck.dialects.runtime.memory import MemRef
-from foldcheck.dialects.runtime.unrolling import (
+from foldcheck.dialects.scf import drawing
+from foldcheck.dialects.scf.branches import If, Yield
+from foldcheck.errors import Unsupported
+from foldcheck.ir import I1, INDEX, UNIT, Operation, Value
+from foldcheck.semantics.control.loops import repeat
+from foldcheck.semantics.control.ranges import Loop, Range
+from foldcheck.semantics.control.unrolling import (
     Unrolling,
     branch_on_poison,
     in_loop,
     merged,
     or_poison,
 )
-from foldcheck.dialects.scf import drawing
-from foldcheck.dialects.scf.branches import If, Yield
-from foldcheck.errors import Unsupported
-from foldcheck.ir import I1, INDEX, UNIT, Operation, Value
+from foldcheck.semantics.events import effects
+from foldcheck.semantics.memory.state import MemRef
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Term
 
 _ONLY_COMPUTE = ("arith", "index", "math", "tensor")

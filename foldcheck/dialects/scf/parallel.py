@@ -16,15 +16,8 @@ from foldcheck.dialects import (
     operand,
     operands,
     region,
-    registry,
     results,
 )
-from foldcheck.dialects.fields import SEGMENTS
-from foldcheck.dialects.runtime import execution
-from foldcheck.dialects.runtime.events import effects
-from foldcheck.dialects.runtime.loop_ranges import Range
-from foldcheck.dialects.runtime.loops_parallel import in_any_order, repeat_in_parallel
-from foldcheck.dialects.runtime.unrolling import branch_on_poison
 from foldcheck.dialects.scf import drawing
 from foldcheck.dialects.scf.loops import advances
 from foldcheck.errors import Unsupported
@@ -40,6 +33,12 @@ from foldcheck.ir import (
     Value,
     tensor_type,
 )
+from foldcheck.semantics import execution, registry
+from foldcheck.semantics.control.parallel import in_any_order, repeat_in_parallel
+from foldcheck.semantics.control.ranges import Range
+from foldcheck.semantics.control.unrolling import branch_on_poison
+from foldcheck.semantics.events import effects
+from foldcheck.semantics.fields import SEGMENTS
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term, all_of, any_of
 
 _ORDER_FREE = ("addi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui")

@@ -1,7 +1,6 @@
 """The type of a tensor: reading it, and changing it."""
 
 from foldcheck.dialects import Builder, Context, operand, result
-from foldcheck.dialects.constraints import width_of
 from foldcheck.dialects.tensor.drawing import Drawing
 from foldcheck.dialects.tensor.extents import as_tensor
 from foldcheck.dialects.tensor.forms import CastOp, DimOp, RankOp
@@ -12,6 +11,7 @@ from foldcheck.dialects.tensor.signatures import (
     may_be_cast,
 )
 from foldcheck.ir import INDEX, Operation, ShapedType, Type
+from foldcheck.semantics.constraints import width_of
 from foldcheck.terms import FALSE, Lane, Position, Shaped
 from foldcheck.terms.data import lane_class
 

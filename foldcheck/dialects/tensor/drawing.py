@@ -9,9 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from foldcheck.dialects import Builder, Constraint, Discard, registry
-from foldcheck.dialects.constraints import is_scalar
-from foldcheck.dialects.runtime.memory_layouts import Layout, layout_of, memory_space, plain_layout
+from foldcheck.dialects import Builder, Constraint, Discard
 from foldcheck.dialects.tensor.signatures import Containers, type_of, with_drawn_layout
 from foldcheck.ir import (
     DYNAMIC,
@@ -27,6 +25,9 @@ from foldcheck.ir import (
     memref_type,
     tensor_type,
 )
+from foldcheck.semantics import registry
+from foldcheck.semantics.constraints import is_scalar
+from foldcheck.semantics.memory.layouts import Layout, layout_of, memory_space, plain_layout
 
 Entry = int | Value
 """An offset, size or stride: static, or an operand."""

@@ -14,9 +14,7 @@ from foldcheck.dialects import (
     result,
     same_type,
 )
-from foldcheck.dialects.runtime.free_orders import FreeOrder
 from foldcheck.dialects.runtime.lanes import tabulate
-from foldcheck.dialects.runtime.memory import unwritten_lane
 from foldcheck.dialects.tensor.bodies import drawn_lane
 from foldcheck.dialects.tensor.drawing import Drawing, Extents, Operands, made_by
 from foldcheck.dialects.tensor.extents import (
@@ -28,6 +26,8 @@ from foldcheck.dialects.tensor.extents import (
 )
 from foldcheck.dialects.tensor.signatures import ShapedOp, Tensors, type_of
 from foldcheck.ir import INDEX, Block, Operation, Region, Type, Value, lane_count
+from foldcheck.semantics.control.free_orders import FreeOrder
+from foldcheck.semantics.memory.state import unwritten_lane
 from foldcheck.terms import Int, Lane, Position, Shaped
 from foldcheck.terms.data import poison_lane
 from foldcheck.terms.shaped import same

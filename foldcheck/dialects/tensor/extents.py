@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldcheck.dialects import Context
-from foldcheck.dialects.runtime.memory_layouts import layout_of
-from foldcheck.dialects.runtime.memory_views import MemRef, row_major
 from foldcheck.ir import DYNAMIC, INDEX, MemRefType, Region, ShapedType, Type
 from foldcheck.limits import DYNAMIC_EXTENT_BITS
+from foldcheck.semantics.memory.layouts import layout_of
+from foldcheck.semantics.memory.views import MemRef, row_major
 from foldcheck.terms import FALSE, TRUE, Int, Position, Shaped, Term, any_of
 from foldcheck.terms.shaped import index, inside, same
 

@@ -4,12 +4,12 @@ from typing import Any, ClassVar
 
 from foldcheck.dialects import Builder, Context
 from foldcheck.dialects.runtime.lanes import POISON_EXTENTS
-from foldcheck.dialects.runtime.memory_layouts import memory_space
-from foldcheck.dialects.runtime.memory_views import MemRef
 from foldcheck.dialects.tensor.drawing import Drawing
 from foldcheck.dialects.tensor.extents import as_index, as_tensor, as_view
 from foldcheck.dialects.tensor.signatures import Containers, ShapedOp, may_be_cast
 from foldcheck.ir import INDEX, MemRefType, Operation, ShapedType, Value, parse_type
+from foldcheck.semantics.memory.layouts import memory_space
+from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, Int, Shaped
 from foldcheck.terms.shaped import index, pick
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from foldcheck.dialects import Builder, Context, Integers, Unit, attribute, operand, result
-from foldcheck.dialects.constraints import is_integer
 from foldcheck.dialects.runtime.lanes import for_each
 from foldcheck.dialects.tensor.drawing import Drawing
 from foldcheck.dialects.tensor.extents import as_tensor, counted
@@ -15,6 +14,7 @@ from foldcheck.dialects.tensor.signatures import (
     type_of,
 )
 from foldcheck.ir import I32, INDEX, IntArrayAttr, Operation, Value, dense_attr, tensor_type
+from foldcheck.semantics.constraints import is_integer
 from foldcheck.terms import Lane, Position, Shaped, any_of
 from foldcheck.terms.shaped import index, inside, positions, same, static
 

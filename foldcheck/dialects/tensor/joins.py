@@ -12,13 +12,13 @@ from foldcheck.dialects import (
     region,
     result,
 )
-from foldcheck.dialects.runtime.memory_layouts import plus
 from foldcheck.dialects.tensor.drawing import Drawing, made_by, split, static_part
 from foldcheck.dialects.tensor.elements import drawn_body, generated, lane_of, yields_lane
 from foldcheck.dialects.tensor.extents import extent_of, mixed, stated_shape
 from foldcheck.dialects.tensor.signatures import Containers, ShapedOp, Tensors, fills, type_of
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, Block, Operation, Region, Value, integer_attr, tensor_type
+from foldcheck.semantics.memory.layouts import plus
 from foldcheck.terms import FALSE, TRUE, Int, Lane, Position, Shaped, Term
 from foldcheck.terms.shaped import index, inside, same
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from foldcheck.dialects import Context, Discard, Integers, attribute
-from foldcheck.dialects.constraints import is_integer
 from foldcheck.dialects.tensor.drawing import Drawing, Extents, made_by, split
 from foldcheck.dialects.tensor.extents import extent_of, extents, product
 from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import Groups, Reassociation, fills, type_of
 from foldcheck.errors import Unsupported
 from foldcheck.ir import ArrayAttr, Attribute, Shape, Value, integer_list
+from foldcheck.semantics.constraints import is_integer
 from foldcheck.terms import Int, Position, Shaped
 from foldcheck.terms.shaped import index, same
 

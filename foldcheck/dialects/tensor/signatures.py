@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from foldcheck.dialects import Builder, Constraint, Kind, Op, Types
-from foldcheck.dialects.constraints import is_scalar
-from foldcheck.dialects.runtime.memory_layouts import Layout, plain_layout
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
     DYNAMIC,
@@ -18,6 +16,8 @@ from foldcheck.ir import (
     integers_of,
     memref_type,
 )
+from foldcheck.semantics.constraints import is_scalar
+from foldcheck.semantics.memory.layouts import Layout, plain_layout
 
 Groups = tuple[tuple[int, ...], ...]
 

@@ -1,7 +1,7 @@
 """A place that control never gets to."""
 
 from foldcheck.dialects import Context, Op
-from foldcheck.dialects.runtime.graphs import Edge
+from foldcheck.semantics.control.graphs import Edge
 from foldcheck.terms import TRUE
 
 

@@ -17,7 +17,6 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.dialects.runtime.lanes import for_each
-from foldcheck.dialects.runtime.memory import MemRef
 from foldcheck.dialects.vector.base import RankedVector, Vector, VectorOp
 from foldcheck.dialects.vector.drawing import Vectors, mask_of, since
 from foldcheck.dialects.vector.masking import is_on
@@ -50,6 +49,7 @@ from foldcheck.ir import (
     Value,
     integer_attr,
 )
+from foldcheck.semantics.memory.state import MemRef
 from foldcheck.terms import FALSE, Int, Lane, Position, Shaped, Term
 from foldcheck.terms.shaped import index, inside, pick, position, positions
 

@@ -2,11 +2,12 @@
 
 from typing import ClassVar
 
-from foldcheck.dialects import Builder, Op, Types, registry
+from foldcheck.dialects import Builder, Op, Types
 from foldcheck.dialects.vector.drawing import Vectors, leaf, since, some_constant
 from foldcheck.dialects.vector.shapes import Dims, is_element, is_scalable
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Value
+from foldcheck.semantics import registry
 
 Vector = Vectors()
 RankedVector = Vectors(min_rank=1)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from foldcheck.dialects import Builder, Discard, Types, registry
+from foldcheck.dialects import Builder, Discard, Types
 from foldcheck.dialects.vector.shapes import Dim, Dims, is_element, vector_of
 from foldcheck.ir import (
     I1,
@@ -17,6 +17,7 @@ from foldcheck.ir import (
     Value,
     VectorType,
 )
+from foldcheck.semantics import registry
 
 _FIRST_HAS = {16: "vector.mask", 19: "vector.from_elements", 22: "vector.to_elements"}
 """Engines say which ops they have, and not which release they are."""

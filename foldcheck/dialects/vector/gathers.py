@@ -14,8 +14,6 @@ from foldcheck.dialects import (
     same_shape,
     same_type,
 )
-from foldcheck.dialects.constraints import is_integer, width_of
-from foldcheck.dialects.runtime.memory import MemRef
 from foldcheck.dialects.vector.accesses import Access, Place, every_position
 from foldcheck.dialects.vector.base import RankedVector
 from foldcheck.dialects.vector.counting import Step
@@ -42,6 +40,8 @@ from foldcheck.ir import (
     Value,
     dense_attr,
 )
+from foldcheck.semantics.constraints import is_integer, width_of
+from foldcheck.semantics.memory.state import MemRef
 from foldcheck.terms import Int, Lane, Position, Shaped, Term, any_of
 from foldcheck.terms.shaped import same
 

@@ -11,7 +11,6 @@ from foldcheck.dialects import (
     operands,
     optional_operand,
     region,
-    registry,
     results,
 )
 from foldcheck.dialects.vector.base import RankedVector, VectorOp
@@ -20,6 +19,7 @@ from foldcheck.dialects.vector.drawing import mask_of, produced, since
 from foldcheck.dialects.vector.shapes import Dims, dims_of, is_scalable
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Attribute, Block, Operation, Type, Value
+from foldcheck.semantics import registry
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Position, Shaped
 from foldcheck.terms.shaped import index
 

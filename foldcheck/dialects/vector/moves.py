@@ -13,7 +13,6 @@ from foldcheck.dialects import (
     result,
     same_type,
 )
-from foldcheck.dialects.constraints import width_of
 from foldcheck.dialects.runtime.lanes import reshaped
 from foldcheck.dialects.vector.base import ScalarOrVector, Vector, VectorOp
 from foldcheck.dialects.vector.drawing import (
@@ -38,6 +37,7 @@ from foldcheck.dialects.vector.shapes import (
     vector_or_scalar,
 )
 from foldcheck.ir import IntArrayAttr, Operation, Type, Value, VectorType
+from foldcheck.semantics.constraints import width_of
 from foldcheck.terms import Datum, Int, Lane, Position, Shaped, any_of
 from foldcheck.terms.data import lane_class
 from foldcheck.terms.shaped import index, pick, position

@@ -17,7 +17,6 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.arith.float_freedom import NO_FLAGS
-from foldcheck.dialects.constraints import is_float, is_integer, width_of
 from foldcheck.dialects.runtime.lanes import tabulate
 from foldcheck.dialects.vector.base import RankedVector, Row, ScalarOrVector, VectorOp
 from foldcheck.dialects.vector.combining import (
@@ -49,6 +48,7 @@ from foldcheck.ir import (
     Operation,
     Type,
 )
+from foldcheck.semantics.constraints import is_float, is_integer, width_of
 from foldcheck.terms import Datum, Lane, Position, Shaped
 from foldcheck.terms.floats import Float
 from foldcheck.terms.shaped import position, positions

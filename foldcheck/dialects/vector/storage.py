@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from foldcheck.dialects import Builder, Context, Types, registry
-from foldcheck.dialects.runtime.memory import MemRef
-from foldcheck.dialects.runtime.memory_layouts import Layout, layout_of, plain_layout
+from foldcheck.dialects import Builder, Context, Types
 from foldcheck.dialects.vector.drawing import index_below, leaf, since
 from foldcheck.dialects.vector.shapes import Dim, is_element
 from foldcheck.ir import (
@@ -16,6 +14,9 @@ from foldcheck.ir import (
     memref_type,
     tensor_type,
 )
+from foldcheck.semantics import registry
+from foldcheck.semantics.memory.layouts import Layout, layout_of, plain_layout
+from foldcheck.semantics.memory.state import MemRef
 from foldcheck.terms import FALSE, Int, Position, Shaped, Term, any_of
 from foldcheck.terms.shaped import index
 

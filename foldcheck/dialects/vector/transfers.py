@@ -14,12 +14,10 @@ from foldcheck.dialects import (
     operand,
     operands,
     optional_operand,
-    registry,
     result,
     results,
 )
 from foldcheck.dialects.runtime.lanes import for_each
-from foldcheck.dialects.runtime.memory import MemRef
 from foldcheck.dialects.vector import transfer_plans
 from foldcheck.dialects.vector.base import ScalarOrVector, Vector
 from foldcheck.dialects.vector.counting import Masks
@@ -28,6 +26,8 @@ from foldcheck.dialects.vector.shapes import UNIT, dims_of, either, lane_at, run
 from foldcheck.dialects.vector.storage import Base, Bases, faults, lanes_of, scalars_from, type_of
 from foldcheck.dialects.vector.transfer_plans import Axes, axes_of, mask_order
 from foldcheck.ir import INDEX, AffineMap, Operation, TensorType, Value
+from foldcheck.semantics import registry
+from foldcheck.semantics.memory.state import MemRef
 from foldcheck.terms import FALSE, Datum, Int, Lane, Position, Shaped, Term, all_of, any_of
 from foldcheck.terms.shaped import index, inside, position
 

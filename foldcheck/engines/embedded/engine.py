@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from foldcheck.dialects.op import Op
 from foldcheck.engines.embedded.driver import Driver
 from foldcheck.engines.embedded.folder import Folder
 from foldcheck.engines.embedded.mutants import MUTANTS
@@ -16,6 +15,7 @@ from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.results import ProtocolError
 from foldcheck.protocol.verdicts import Verdict
+from foldcheck.semantics.op import Op
 
 
 class Fault(NamedTuple):

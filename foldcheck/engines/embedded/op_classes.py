@@ -3,14 +3,14 @@
 from functools import partial, wraps
 from typing import Any, NamedTuple
 
-from foldcheck.dialects.fields import segment_sizes
-from foldcheck.dialects.op import Op
 from foldcheck.engines.embedded.rewriter import Rewriter
 from foldcheck.engines.embedded.rules import Answer, Rule, as_results
 from foldcheck.engines.embedded.timing import in_time
 from foldcheck.ir import Operation, print_operation
 from foldcheck.protocol.constants import Adaptor
 from foldcheck.protocol.results import ProtocolError
+from foldcheck.semantics.fields import segment_sizes
+from foldcheck.semantics.op import Op
 
 _WATCHED_PRODUCERS = 16
 

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from foldcheck.dialects import registry
-from foldcheck.dialects.op import Op
 from foldcheck.engines.embedded.op_classes import fold_of, patterns_of
 from foldcheck.engines.embedded.rewriter import materialize_constant
 from foldcheck.engines.embedded.rules import Rule, as_results, declarations
@@ -13,6 +11,8 @@ from foldcheck.ir import Operation
 from foldcheck.protocol.constants import CONSTANT_OPS
 from foldcheck.protocol.fold_engine import Form, Hook, Hooks
 from foldcheck.protocol.results import FAILURE, FoldResults
+from foldcheck.semantics import registry
+from foldcheck.semantics.op import Op
 
 
 class OpRules(NamedTuple):

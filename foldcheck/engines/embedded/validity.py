@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from foldcheck.dialects import registry
 from foldcheck.errors import UnknownAttribute, Unsupported
 from foldcheck.ir import Operation, Region, Value
+from foldcheck.semantics import registry
 
 
 def misfit(ops: Iterable[Operation]) -> tuple[Operation, str] | None:

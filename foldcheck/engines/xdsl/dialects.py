@@ -14,8 +14,8 @@ from xdsl.irdl import IRDLOperation
 from xdsl.traits import HasCanonicalizationPatternsTrait, HasFolder
 from xdsl.universe import Universe
 
-from foldcheck.dialects import registry
 from foldcheck.engines.xdsl.meanings import declaration
+from foldcheck.semantics import registry
 
 Subject = Dialect | type[IRDLOperation]
 

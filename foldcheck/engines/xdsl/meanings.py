@@ -7,8 +7,8 @@ from typing import Any
 from xdsl.irdl import IRDLOperation, OptionalDef, VariadicDef
 
 from foldcheck.dialects import Context, Kind, Op, attribute, operand, operands, results
-from foldcheck.dialects.fields import optional_operand
 from foldcheck.ir import Attribute, IntegerAttr
+from foldcheck.semantics.fields import optional_operand
 
 Meaning = Callable[..., Any]
 """Takes the context, a value for each operand, and by keyword the attributes that it names.

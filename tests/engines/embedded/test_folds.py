@@ -4,9 +4,9 @@ import pytest
 
 import foldcheck
 from foldcheck.campaign.trials import bench_for
-from foldcheck.dialects import registry
 from foldcheck.engines.embedded import EmbeddedEngine
 from foldcheck.engines.embedded.rules import declarations
+from foldcheck.semantics import registry
 
 DECLARED = declarations()
 TABLES = (DECLARED.folds, DECLARED.traits, DECLARED.patterns)

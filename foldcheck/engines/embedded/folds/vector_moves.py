@@ -1,6 +1,5 @@
 """Folds of the vector ops that rearrange lanes, and of the reduction that combines none."""
 
-from foldcheck.dialects.constraints import width_of
 from foldcheck.dialects.vector.shapes import dims_of, extents_of
 from foldcheck.engines.embedded.folds.integer_identities import producer
 from foldcheck.engines.embedded.rules import Answer, fold, planted, removable
@@ -16,6 +15,7 @@ from foldcheck.ir import (
 )
 from foldcheck.protocol.constants import Adaptor, constant_attr
 from foldcheck.protocol.results import IN_PLACE
+from foldcheck.semantics.constraints import width_of
 
 _INSERT_SLICE, _EXTRACT_SLICE = "vector.insert_strided_slice", "vector.extract_strided_slice"
 _NEUTRAL = {"add": 0, "or": 0, "xor": 0, "maxui": 0, "mul": 1}

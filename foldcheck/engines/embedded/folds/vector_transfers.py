@@ -1,6 +1,5 @@
 """Folds of the vector ops that read and write memrefs and tensors."""
 
-from foldcheck.dialects.fields import SEGMENTS
 from foldcheck.dialects.vector.shapes import is_scalable
 from foldcheck.dialects.vector.storage import has_unit_stride, type_of
 from foldcheck.dialects.vector.transfer_plans import READ, WRITE, Plan, known_index, plan_of
@@ -10,6 +9,7 @@ from foldcheck.engines.embedded.rules import Answer, fold, planted, removable
 from foldcheck.ir import I1, ArrayAttr, MemRefType, Operation, TensorType, integer_attr
 from foldcheck.protocol.constants import Adaptor
 from foldcheck.protocol.results import IN_PLACE
+from foldcheck.semantics.fields import SEGMENTS
 
 removable("memref.cast", "tensor.cast")
 

@@ -1,0 +1,1 @@
+"""What meanings run in: op declarations, readings, the context, memory and control."""

@@ -1,0 +1,219 @@
+"""Sets of types. Each both checks an op's types and draws them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import lru_cache
+
+from foldcheck.errors import FoldcheckError, suggestion
+from foldcheck.ir import (
+    I1,
+    INDEX,
+    ComplexType,
+    FloatType,
+    IntegerType,
+    ShapedType,
+    Type,
+    memref_type,
+    tensor_type,
+    vector_type,
+)
+from foldcheck.semantics.building import Builder, Discard
+
+LANEWISE = ("scalar", "vector", "tensor")
+_CONTAINERS = (*LANEWISE, "memref")
+
+Bindings = dict["Constraint", Type]
+"""The type that each `same_type` of one op stands for."""
+
+
+class Constraint(ABC):
+    @abstractmethod
+    def accepts(self, type: Type) -> bool:
+        """Whether `type` is in the set, whatever the op's other types are."""
+
+    @abstractmethod
+    def draw(self, builder: Builder) -> Type: ...
+
+    def given(self, bindings: Bindings) -> "Constraint":
+        """What is left of the set once the op's earlier types are known."""
+        return self
+
+
+class OneOf(Constraint):
+    """Exactly these types."""
+
+    def __init__(self, *types: Type) -> None:
+        self.types = types
+
+    def accepts(self, type: Type) -> bool:
+        return type in self.types
+
+    def draw(self, builder: Builder) -> Type:
+        return builder.draw.pick(self.types) if len(self.types) != 1 else self.types[0]
+
+
+class Types(Constraint):
+    """Types by their elements and containers: `scalar`, `vector`, `tensor` or `memref`."""
+
+    def __init__(
+        self,
+        element: Callable[[Type], bool],
+        *containers: str,
+        min_rank: int = 0,
+        max_rank: int | None = None,
+        static: bool = False,
+    ) -> None:
+        for name in containers:
+            if name not in _CONTAINERS:
+                hint = suggestion(name, _CONTAINERS)
+                raise FoldcheckError(f"{name!r} is none of {', '.join(_CONTAINERS)}{hint}")
+        self.element = element
+        self.containers = containers or ("scalar",)
+        self.min_rank = min_rank
+        self.max_rank = max_rank
+        self.static = static
+
+    def accepts(self, type: Type) -> bool:
+        if not isinstance(type, ShapedType):
+            return "scalar" in self.containers and self.element(type)
+        return (
+            type.keyword in self.containers
+            and self.min_rank
+            <= type.rank
+            <= (type.rank if self.max_rank is None else self.max_rank)
+            and (type.is_static or not self.static)
+            and self.element(type.element)
+        )
+
+    def draw(self, builder: Builder) -> Type:
+        draw, element = builder.draw, builder.element(self.element)
+        shaped = [container for container in self.containers if container != "scalar"]
+        if "scalar" in self.containers and not (shaped and draw.chance(0.12)):
+            return element
+        container = draw.pick(shaped)
+        if container == "vector" and isinstance(element, ComplexType):
+            raise Discard
+        most = 3 if self.max_rank is None else self.max_rank
+        # Lanewise ops take no vector of rank 0 before MLIR 19.
+        least = max(self.min_rank, container == "vector" and "scalar" in self.containers)
+        ranks = [rank for rank in (1, 1, 1, 2, 2, 2, 2, 3, 3, 0) if least <= rank <= most]
+        shape = [builder.extent() for _ in range(draw.pick(ranks or [self.min_rank]))]
+        if container == "vector":
+            scales = bool(shape) and not self.static and draw.chance(0.1)
+            return vector_type(shape, element, [*[False] * (len(shape) - scales), *[True] * scales])
+        dynamic = not self.static and draw.chance(0.3)
+        extents = [None if dynamic and draw.chance(0.6) else extent for extent in shape]
+        return (tensor_type if container == "tensor" else memref_type)(extents, element)
+
+
+class SameType(Constraint):
+    def __init__(self, within: Constraint) -> None:
+        self.within = within
+
+    def accepts(self, type: Type) -> bool:
+        return self.within.accepts(type)
+
+    def draw(self, builder: Builder) -> Type:
+        return self.within.draw(builder)
+
+    def given(self, bindings: Bindings) -> Constraint:
+        return OneOf(bindings[self]) if self in bindings else self.within.given(bindings)
+
+
+class Derived(Constraint):
+    """A set that depends on a `same_type` declared before it."""
+
+    def __init__(self, source: Constraint, derive: Callable[[Type], "Constraint | Type"]) -> None:
+        self.source = source
+        # The same set is then the same object, by which generators remember what it allows.
+        self.derive = lru_cache(maxsize=256)(derive)
+
+    def accepts(self, type: Type) -> bool:
+        return True
+
+    def draw(self, builder: Builder) -> Type:
+        return self.given({self.source: self.source.draw(builder)}).draw(builder)
+
+    def given(self, bindings: Bindings) -> Constraint:
+        if self.source not in bindings:
+            return self
+        return as_constraint(self.derive(bindings[self.source]))
+
+
+class _Recast(Constraint):
+    def __init__(self, source: Type, element: Callable[[Type], bool]) -> None:
+        self.source = source
+        self.element = element
+
+    def accepts(self, type: Type) -> bool:
+        return self.element(type.element) and self.source.with_element(type.element) is type
+
+    def draw(self, builder: Builder) -> Type:
+        return self.source.with_element(builder.element(self.element))
+
+
+def as_constraint(wanted: Constraint | Type) -> Constraint:
+    if isinstance(wanted, Type):
+        return OneOf(wanted)
+    if not isinstance(wanted, Constraint):
+        raise FoldcheckError(
+            f"{wanted!r} is no type or set of types; give one such as IntLike, or foldcheck.ir.I32"
+        )
+    return wanted
+
+
+def same_type(within: Constraint) -> Constraint:
+    """One type of `within`, shared by all the operands and results that name it."""
+    return SameType(within)
+
+
+def same_shape(source: Constraint, element: Type | Callable[[Type, Type], bool]) -> Constraint:
+    """The shape of `source`, with this element type or any for which `element(old, new)` holds."""
+    if isinstance(element, Type):
+        return Derived(source, lambda type: type.with_element(element))
+    return Derived(source, lambda type: _Recast(type, lambda new: element(type.element, new)))
+
+
+def element_of(source: Constraint) -> Constraint:
+    return Derived(source, lambda type: type.element)
+
+
+def is_integer(type: Type) -> bool:
+    """A signless integer or `index`."""
+    return isinstance(type, IntegerType) and not type.sign
+
+
+def is_fixed_integer(type: Type) -> bool:
+    return is_integer(type) and type is not INDEX
+
+
+def is_float(type: Type) -> bool:
+    return isinstance(type, FloatType)
+
+
+def is_scalar(type: Type) -> bool:
+    return isinstance(type, IntegerType | FloatType | ComplexType)
+
+
+def width_of(type: Type) -> int:
+    """The width of an integer or float type, and 0 for any other."""
+    return type.width if isinstance(type, IntegerType | FloatType) else 0
+
+
+IntLike = Types(is_integer, *LANEWISE)
+FixedIntLike = Types(is_fixed_integer, *LANEWISE)
+FloatLike = Types(is_float, *LANEWISE)
+BoolLike = Types(lambda type: type is I1, *LANEWISE)
+AnyInteger = Types(is_integer)
+AnyScalar = Types(is_scalar)
+AnyVector = Types(is_scalar, "vector")
+AnyTensor = Types(is_scalar, "tensor")
+AnyMemRef = Types(is_scalar, "memref")
+
+
+class _AnyType(Types):
+    def accepts(self, type: Type) -> bool:
+        return True
+
+
+AnyType = _AnyType(is_scalar, *LANEWISE)

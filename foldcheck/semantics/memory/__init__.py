@@ -1,0 +1,1 @@
+"""Memory as blocks of bytes."""

@@ -1,0 +1,1 @@
+"""Shows that no assignment makes a formula true: SMT text, solvers and lemmas."""

@@ -1,0 +1,1 @@
+"""Looks for arguments that show a difference: the interpreter, samples and witnesses."""
