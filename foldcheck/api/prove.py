@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 from foldcheck.campaign.results import Finding, Report, Result
 from foldcheck.campaign.trials import Trial
 from foldcheck.errors import FoldcheckError
-from foldcheck.ir import FLOAT_FORMATS, Type, integer_type, parse_type
+from foldcheck.ir import FLOAT_FORMATS, Program, Type, integer_type, parse_type
 from foldcheck.oracles.refinement import Options, judge
 from foldcheck.protocol.verdicts import Judgement, Verdict
 from foldcheck.report.terminal import finding_text
 from foldcheck.strategies.rewrite_rules import Rule, Side, rule_meanings
+from foldcheck.strategies.rule_expressions import DoesNotFit
+from foldcheck.strategies.vacuity import poisoned
 
 TypeName = Type | str | int
 
@@ -18,13 +20,16 @@ _FAMILIES: dict[str, Sequence[TypeName]] = {
     "integers": [*range(1, 65), "index", "vector<4xi8>"],
     "floats": sorted(FLOAT_FORMATS, key=lambda name: FLOAT_FORMATS[name].width),
 }
+_OPTIONS = Options(meanings=rule_meanings)
+_VACUOUS = "`where` is never true, or `before` is always undefined or poison"
 
 
 class RuleReport(Report):
     def __str__(self) -> str:
         if self.findings:
             return finding_text(self.findings[0])
-        return self.nothing_checked or f"proved at {_listed(_types(self, Verdict.PROVED))}"
+        outcome = self.nothing_checked or f"proved at {_listed(_types(self, Verdict.PROVED))}"
+        return "\n".join([outcome, *self.notes])
 
 
 def _types(report: Report, *verdicts: Verdict) -> list[str]:
@@ -53,27 +58,43 @@ def prove(
     `constants` names the parameters that are symbolic constants: never poison, and splats on
     vectors. `types` holds widths, type names, `"integers"` or `"floats"`. The report has a result
     for each type, and a finding with the counterexample at the first that fails. It passes only
-    if the rule is proved at every type where it applies.
+    if the rule applies at some type, and is proved at all where it does. A type is `rejected` if
+    a literal does not fit it, or the rule is vacuous there.
     """
     started = time.perf_counter()
     names = constants.replace(",", " ").split() if isinstance(constants, str) else list(constants)
     rule = Rule(before, after, where, names)
     report = RuleReport("prove")
     for type in _expanded(types):
-        if (pair := rule.programs(type)) is None:
-            continue
-        if pair[0].type is not pair[1].type:
-            raise FoldcheckError(f"`before` is {pair[0].type}, and `after` is {pair[1].type}")
-        judgement = judge(*pair, Options(meanings=rule_meanings))
-        if judgement.verdict is Verdict.UNCHANGED:
-            judgement = Judgement(Verdict.PROVED)
+        try:
+            if (pair := rule.programs(type)) is None:
+                continue
+        except DoesNotFit as error:
+            judgement = Judgement(Verdict.REJECTED, str(error))
+        except FoldcheckError as error:
+            raise FoldcheckError(f"at {type}: {error}") from None
+        else:
+            judgement = judge(*pair, _OPTIONS)
+            if judgement.verdict is not Verdict.WRONG:
+                judgement = _unless_vacuous(judgement, rule.programs(type, plain=True) or pair)
+            elif not report.findings:
+                report.findings.append(Finding(Trial(*pair, judgement), report.engine))
         report.tally.count_judgement(judgement)
         report.results.append(Result(type.text, "", None, judgement.verdict, judgement.reason))
-        if judgement.verdict is Verdict.WRONG and not report.findings:
-            report.findings.append(Finding(Trial(*pair, judgement), report.engine))
     _conclude(report)
     report.seconds = time.perf_counter() - started
     return report
+
+
+def _unless_vacuous(judgement: Judgement, pair: tuple[Program, Program]) -> Judgement:
+    """A proof counts only with a witness: arguments that meet `where`, and give a value."""
+    before = pair[0]
+    probe = judge(before, poisoned(before, range(len(before.type.results))), _OPTIONS).verdict
+    if probe is Verdict.PROVED:
+        return Judgement(Verdict.REJECTED, _VACUOUS)
+    if probe is not Verdict.WRONG and judgement.verdict is Verdict.PROVED:
+        return Judgement(Verdict.UNSUPPORTED, "no arguments were found to which the rule applies")
+    return judgement
 
 
 def _expanded(types: TypeName | Iterable[TypeName]) -> list[Type]:
@@ -89,9 +110,11 @@ def _conclude(report: Report) -> None:
         failing = _types(report, Verdict.WRONG)
         finding.count = len(failing)
         finding.notes.append(f"it fails at {_listed(failing)}")
+    left_out = [row for row in report.results if row.verdict is Verdict.REJECTED]
+    for reason in dict.fromkeys(row.reason for row in left_out):
+        types = _listed([row.name for row in left_out if row.reason == reason])
+        report.notes.append(f"it does not apply at {types}: {reason}")
     if open := _types(report, Verdict.TESTED, Verdict.UNSUPPORTED):
         report.nothing_checked = f"there is no proof at {_listed(open)}"
-    elif all(row.reason for row in report.results) and not report.findings:
-        report.nothing_checked = (
-            "the rule applies to no value: `where` is false, or `before` undefined"
-        )
+    elif len(left_out) == len(report.results):
+        report.nothing_checked = "the rule applies at no type"
