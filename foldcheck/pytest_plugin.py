@@ -1,7 +1,10 @@
 """The pytest plugin: options, saved findings as tests, and a summary line.
 
-Every pytest run loads this module, so it imports the rest of foldcheck only when a test needs it.
+Every pytest run loads this module, so it imports the rest of foldcheck only when a test needs it,
+and it has to load under any pytest and pluggy.
 """
+
+from __future__ import annotations
 
 import sys
 from collections import Counter
@@ -16,7 +19,7 @@ _FINDING_MARK = b"// foldcheck-format:"
 _HEADER_BYTES = 4096
 _PROPERTY = "foldcheck"
 _VARIABLES = {"engine": "FOLDCHECK_ENGINE", "budget": "FOLDCHECK_BUDGET"}
-_MODULES = pytest.StashKey[dict[ModuleType, None]]()
+_modules: dict[ModuleType, None] = {}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -48,6 +51,8 @@ def pytest_configure(config: pytest.Config) -> None:
         value = config.getini(f"foldcheck_{option}") if value is None else value
         if value != "":
             environment.setenv(variable, str(value))
+    if (seed := config.getoption("hypothesis_seed", None)) is not None:
+        environment.setenv("FOLDCHECK_VERIFY_SEED", str(seed))
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
@@ -60,7 +65,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Fil
 
 def pytest_itemcollected(item: pytest.Item) -> None:
     if module := getattr(item, "module", None):
-        item.config.stash.setdefault(_MODULES, {})[module] = None
+        _modules[module] = None
 
 
 class SavedFinding(pytest.File):
@@ -98,7 +103,7 @@ class Replay(pytest.Item):
         if saved.load(self.path).engine == "xdsl":
             from foldcheck.engines.xdsl.dialects import adopt_module
 
-            for module in self.config.stash.get(_MODULES, {}):
+            for module in _modules:
                 adopt_module(module)
 
     def reportinfo(self) -> tuple[Path, int, str]:
@@ -110,14 +115,12 @@ def _count(item: pytest.Item, counts: Counter[str]) -> None:
     item.user_properties += [(f"{_PROPERTY}.{name}", count) for name, count in counts.items()]
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
-    try:
-        return (yield)
-    finally:
-        if verifier := sys.modules.get("foldcheck.api.verify"):
-            _count(item, +verifier.totals)
-            verifier.totals.clear()
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, None]:
+    yield
+    if verifier := sys.modules.get("foldcheck.api.verify"):
+        _count(item, +verifier.totals)
+        verifier.totals.clear()
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
@@ -132,3 +135,8 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
         names = ("ops", "programs", "rewrites", "replayed", "findings")
         parts = [f"{name} {totals[name]:,}" for name in names if totals[name] or name == "findings"]
         terminalreporter.write_line(f"foldcheck: {', '.join(parts)}")
+
+
+if pytest.__version__.startswith(("4.", "5.", "6.")):
+    # These would stop such a pytest from starting, though its tests may not use foldcheck at all.
+    del pytest_addoption, pytest_configure, pytest_collect_file

@@ -1,11 +1,12 @@
 """The grammar as Hypothesis strategies."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
-from hypothesis import reject
+import hypothesis
 from hypothesis import strategies as st
-from hypothesis.errors import InvalidArgument
+from hypothesis.errors import InvalidArgument, Unsatisfiable
 
 from foldcheck.dialects import AnyType, Constraint, Discard, Draw, Op
 from foldcheck.errors import suggestion
@@ -21,17 +22,25 @@ Target = str | type[Op]
 
 
 class HypothesisDraw(Draw):
+    """A `SeededDraw` that follows its `choices` makes the same decisions."""
+
     def __init__(self, draw: st.DrawFn) -> None:
         self.draw = draw
+        self.choices: list[int] = []
 
     def below(self, limit: int) -> int:
-        return self.draw(st.integers(0, limit - 1)) if limit > 1 else 0
+        if limit <= 1:
+            return 0
+        self.choices.append(self.draw(st.integers(0, limit - 1)))
+        return self.choices[-1]
 
     def chance(self, probability: float) -> bool:
-        return self.below(20) >= 20 * (1 - probability)
+        happens = self.draw(st.integers(0, 19)) >= 20 * (1 - probability)
+        self.choices.append(-1 if happens else 0)
+        return happens
 
 
-def drawn(make: Callable[[Draw], _T]) -> st.SearchStrategy[_T]:
+def drawn(make: Callable[[HypothesisDraw], _T]) -> st.SearchStrategy[_T]:
     """What `make` builds when Hypothesis makes its decisions."""
 
     @st.composite
@@ -39,9 +48,29 @@ def drawn(make: Callable[[Draw], _T]) -> st.SearchStrategy[_T]:
         try:
             return make(HypothesisDraw(draw))
         except Discard:
-            reject()
+            hypothesis.reject()
 
     return strategy()
+
+
+def sample(grammar: Grammar, count: int, seed: int) -> list[tuple[Program, list[int]]]:
+    """Up to `count` programs that Hypothesis draws, each with the choices that make it again."""
+    found = []
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=count,
+        deadline=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        phases=[hypothesis.Phase.generate],
+    )
+    @hypothesis.given(drawn(lambda draw: (grammar.program(draw), draw.choices)))
+    def collect(example: tuple[Program, list[int]]) -> None:
+        found.append(example)
+
+    with suppress(Unsatisfiable):
+        collect()
+    return found
 
 
 def types(within: Constraint = AnyType) -> st.SearchStrategy[Type]:

@@ -34,7 +34,7 @@ def verify_xdsl(
     engine: object = None,
     producers: Sequence[type[Op]] = (),
     types: Iterable[Attribute] | Mapping[Attribute, Attribute] | None = None,
-    meaning: Meaning | Mapping[type[IRDLOperation], Meaning] | None = None,
+    meaning: Meaning | Mapping[type[IRDLOperation], Meaning | None] | None = None,
     **options: Any,
 ) -> Report:
     """`types` holds a dialect's own types and attributes, or maps each type to a builtin one."""
@@ -74,22 +74,25 @@ def _why_not(cls: type[IRDLOperation], generators: Mapping[str, type[Op]]) -> st
 
 
 def _meanings(
-    given: Meaning | Mapping[type[IRDLOperation], Meaning] | None,
+    given: Meaning | Mapping[type[IRDLOperation], Meaning | None] | None,
     classes: Sequence[type[IRDLOperation]],
-) -> dict[str, type[Op]]:
+) -> dict[str, type[Op] | None]:
+    """`None` is for an op that is to be checked with no meaning."""
     if given is not None and not isinstance(given, Mapping):
         if len(classes) != 1:
             raise FoldcheckError(
                 "for a dialect, give `meaning` as a dict from op class to function"
             )
         given = {classes[0]: given}
-    return {cls.name: declaration(cls, function) for cls, function in (given or {}).items()}
+    return {
+        cls.name: meaning and declaration(cls, meaning) for cls, meaning in (given or {}).items()
+    }
 
 
 def _generators(
     classes: Sequence[type[IRDLOperation]],
     pool: Sequence[Attribute],
-    meanings: Mapping[str, type[Op]],
+    meanings: Mapping[str, type[Op] | None],
 ) -> dict[str, type[Op]]:
     """foldcheck's own for the ops that it knows, and else one made from the class's signature."""
     declared = {cls.name: registry.lookup(cls.name) for cls in classes}
@@ -102,8 +105,12 @@ def _generators(
         op.__name__ = cls.__name__
         op.__qualname__ = op.__qualname__ if op.name in meanings else cls.__qualname__
         source = meanings.get(op.name) or declared[op.name]
-        # Only whether there is one counts here: it decides if an unjudged rewrite fails the run.
-        op.meaning = source.meaning if source else can_interpret if can_interpret(op.name) else None
+        # The judge finds the meaning elsewhere. Here it only counts whether there is one, and
+        # whether its lack was asked for.
+        if source or can_interpret(op.name):
+            op.meaning = source.meaning if source else can_interpret
+        elif op.name in meanings:
+            op.meaning = None
     return own | {op.name: op for op in learned}
 
 
@@ -112,8 +119,8 @@ def _carriers(types: object) -> dict[Type, Type]:
     return {parse_type(str(own)): parse_type(str(builtin)) for own, builtin in pairs if builtin}
 
 
-def _bench(meanings: Mapping[str, type[Op]], carriers: Mapping[Type, Type]) -> Bench:
-    given = {name: op for name, op in meanings.items() if not _is_built_in(name)}
+def _bench(meanings: Mapping[str, type[Op] | None], carriers: Mapping[Type, Type]) -> Bench:
+    given = {name: op for name, op in meanings.items() if op and not _is_built_in(name)}
     plain = bench_for(xdsl_engine(), quick=True, meanings=given)
 
     def judge_carried(before: Program, after: Program) -> Judgement:

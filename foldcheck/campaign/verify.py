@@ -1,15 +1,14 @@
 """How `verify` searches one op: a sweep of its operands, Hypothesis, then seeded programs."""
 
+import json
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, count, cycle, islice
+from contextlib import suppress
+from itertools import chain, count, cycle, filterfalse, islice
 from random import Random
-from typing import Any
 
 import hypothesis
-from hypothesis import HealthCheck, Phase
-from hypothesis.errors import Unsatisfiable
 
 from foldcheck.campaign.learning import changes
 from foldcheck.campaign.results import Tally
@@ -17,13 +16,15 @@ from foldcheck.campaign.traits import computing_ops
 from foldcheck.campaign.trials import INTERNAL_ERROR, Bench, Trial
 from foldcheck.dialects import Discard, Op
 from foldcheck.engines.embedded import EmbeddedEngine
-from foldcheck.ir import Program
+from foldcheck.ir import Program, ShapedType
 from foldcheck.protocol.verdicts import Verdict
+from foldcheck.reasons import Ground
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
-from foldcheck.strategies.hypothesis_driver import drawn
+from foldcheck.strategies.hypothesis_driver import sample
 from foldcheck.strategies.mentions import Number, with_numbers
 from foldcheck.strategies.operand_mixes import OperandSweep
+from foldcheck.strategies.vacuity import poisoned
 
 _BATCH = 250
 _SEEDED_PER_EXAMPLE = 5
@@ -31,15 +32,17 @@ _SEEDED_FOR_IDLE_RULES = (750, 5000)
 """On another engine, and on the embedded one, which is faster and knows that the rule exists."""
 
 
-class _Found(Exception):
-    """Tells Hypothesis to keep the example in its database."""
+def _may_be_empty(instance: Program) -> bool:
+    types = (*instance.type.inputs, *instance.type.results)
+    return any(isinstance(t, ShapedType) and (not t.is_static or 0 in t.shape) for t in types)
 
 
 class OpSearch:
     """It ends at the first finding, which is then in `hit`.
 
-    `fired` counts the rewrites by each of the op's rules. `obstacle` is why some rewrite of the op
-    alone could not be judged, or some program was refused.
+    `fired` counts the rewrites by each of the op's rules, and `judged` holds the rules of which one
+    got a verdict. `vacuous` counts the proofs that hold since the input is always undefined.
+    `obstacle` is why some rewrite of the op alone could not be judged, or some program was refused.
     """
 
     def __init__(
@@ -55,21 +58,30 @@ class OpSearch:
         engine = self._embedded = bench.engine if isinstance(bench.engine, EmbeddedEngine) else None
         rules = engine.rulebook[op_class.name].names if engine else ["rewrites"]
         self.fired = Counter(dict.fromkeys(rules, 0))
+        self.judged: set[str] = set()
+        self.vacuous = 0
+        self._instances: Sequence[Program] = ()
 
     @property
     def idle_rules(self) -> list[str]:
         return [rule for rule, times in self.fired.items() if not times]
 
     @property
+    def unjudged_rules(self) -> list[str]:
+        fired = +self.fired if self.op_class.meaning else ()
+        return [rule for rule in fired if rule not in self.judged]
+
+    @property
     def is_idle(self) -> bool:
         return not self.hit and not self.fired.total()
 
     def run(self, examples: int | None, deadline: float, numbers: Sequence[Number]) -> None:
-        """Goes on until `deadline`, a `time.time()`, and for a while if a rule is still idle.
+        """Goes on until `deadline`, a `time.time()`, and for a while if a rule is still unchecked.
 
         `numbers` are those that the op's rules mention.
         """
         sweep = OperandSweep(self.op_class, self.grammar, self.seed)
+        self._instances = sweep.instances
         self._try(chain(sweep.mixes(), sweep.at(numbers)))
         examples = examples or hypothesis.settings().max_examples
         if self._embedded:
@@ -85,10 +97,33 @@ class OpSearch:
             draw, chains = SeededDraw(self.seed), filter(None, islice(seeded, 2 * examples))
             self._try(with_numbers(program, numbers, draw) for program in chains)
         for extra in count(0, _BATCH):
-            patient = self.idle_rules and extra < _SEEDED_FOR_IDLE_RULES[bool(self._embedded)]
+            unchecked = self.idle_rules or self.unjudged_rules
+            patient = unchecked and extra < _SEEDED_FOR_IDLE_RULES[bool(self._embedded)]
             if self.hit or not (patient or time.time() < deadline):
                 return
             self._try(islice(seeded, _BATCH))
+
+    def is_never_defined(self) -> bool:
+        """Whether the meaning allows any fold of some result: it is always undefined or poison."""
+        probes: dict[int | None, list[tuple[Program, Program]]] = {}
+        # An empty tensor has no lane to be undefined in, and would pass for a witness.
+        for instance in filterfalse(_may_be_empty, self._instances):
+            *ops, end = instance.entry.operations
+            for op in [op for op in ops if op.name == self.op_class.name]:
+                probes.setdefault(None, []).append((instance, poisoned(instance, ())))
+                for number, value in enumerate(op.results):
+                    if value in end.operands:
+                        spoiled = poisoned(instance, [end.operands.index(value)])
+                        probes.setdefault(number, []).append((instance, spoiled))
+        return any(map(self._is_never_refuted, probes.values()))
+
+    def _is_never_refuted(self, pairs: Iterable[tuple[Program, Program]]) -> bool:
+        verdicts = set()
+        for pair in pairs:
+            verdicts.add(self.bench.trial(*pair).verdict)
+            if Verdict.WRONG in verdicts:
+                return False
+        return Verdict.PROVED in verdicts
 
     def _seeded(self) -> Iterator[Program | None]:
         """Every other one is a chain of the op alone, which producers would crowd out."""
@@ -101,50 +136,33 @@ class OpSearch:
                 yield None
 
     def _run_hypothesis(self, examples: int) -> None:
-        profile, waiting = hypothesis.settings(), list[Program]()
+        """Keeps the choices of a failing program in the profile's database, under the op's name.
 
-        @hypothesis.settings(
-            max_examples=examples,
-            deadline=None,
-            suppress_health_check=list(HealthCheck),
-            report_multiple_bugs=False,
-            # The reducer shrinks further and sooner, since it edits the IR itself.
-            phases=[phase for phase in profile.phases if phase in (Phase.reuse, Phase.generate)],
-        )
-        @hypothesis.given(drawn(self.grammar.program))
-        def test(program: Program) -> None:
-            if not self._embedded:
-                # Starting such an engine costs as much as a thousand programs.
-                waiting.append(program)
-            elif self._try([program]):
-                raise _Found
-
-        # `hypothesis.seed` would turn the example database off, and one key would serve all ops.
-        internals: Any = test
-        internals._hypothesis_internal_use_seed = self.seed
-        internals.hypothesis.inner_test._hypothesis_internal_add_digest = (
-            self.op_class.name.encode()
-        )
-        try:
-            test()
-        except Unsatisfiable:
-            pass
-        except Exception:
-            if not self.hit:
-                raise
-        self._try(waiting)
+        Hypothesis would not: it turns the database off for a seeded test.
+        """
+        profile, key = hypothesis.settings(), f"foldcheck.verify {self.op_class.name}".encode()
+        database = profile.database
+        if database is not None and hypothesis.Phase.reuse in profile.phases:
+            for entry in list(database.fetch(key)):
+                with suppress(Discard):
+                    if self._try([self.grammar.program(SeededDraw(None, json.loads(entry)))]):
+                        return
+                database.delete(key, entry)
+        if hypothesis.Phase.generate in profile.phases:
+            choices = dict(sample(self.grammar, examples, self.seed))
+            self._try(choices)
+            if self.hit and database is not None:
+                database.save(key, json.dumps(choices[self.hit.before]).encode())
 
     def _try(self, programs: Iterable[Program | None]) -> bool:
         """Whether there is a finding. `None` stands for draws that led to no program."""
         pending = filter(None, programs)
-        while not self.hit and (batch := list(islice(pending, _BATCH))):
+        # The embedded engine counts its rules by the batch, and gains nothing from a long one.
+        size = 1 if self._embedded else _BATCH
+        while not self.hit and (batch := list(islice(pending, size))):
             if self._embedded:
                 self._embedded.rulebook.applied.clear()
-            trials = self.bench.run(batch)
-            if self._embedded:
-                for rule in self.fired:
-                    self.fired[rule] += self._embedded.rulebook.applied[self.op_class.name, rule]
-            for trial in trials:
+            for trial in self.bench.run(batch):
                 self._count(trial)
                 if trial.verdict.is_finding:
                     self.hit = trial
@@ -153,11 +171,24 @@ class OpSearch:
 
     def _count(self, trial: Trial) -> None:
         self.tally.count(trial)
+        name, rules = self.op_class.name, self._rules_in(trial)
+        self.fired.update(rules)
         if trial.verdict is Verdict.UNCHANGED:
             return
-        ops, name = computing_ops(trial.before), self.op_class.name
-        if not self._embedded and trial.after:
-            self.fired["rewrites"] += name in changes(ops, trial.after)[0]
-        alone = all(op.name == name for op in ops)
-        if alone and not trial.verdict.is_judged and INTERNAL_ERROR not in self.obstacle:
+        if trial.verdict.is_judged:
+            self.judged.update(rules)
+            self.vacuous += bool(rules) and trial.judgement.ground is Ground.ALWAYS_UNDEFINED
+        elif INTERNAL_ERROR not in self.obstacle and all(
+            op.name == name for op in computing_ops(trial.before)
+        ):
             self.obstacle = trial.judgement.reason or ""
+
+    def _rules_in(self, trial: Trial) -> Counter[str]:
+        """The op's rules that fired in the latest trial."""
+        name = self.op_class.name
+        if self._embedded:
+            applied = self._embedded.rulebook.applied
+            return +Counter({rule: applied[name, rule] for rule in self.fired})
+        if trial.after is None or trial.verdict is Verdict.UNCHANGED:
+            return Counter()
+        return +Counter(rewrites=int(name in changes(computing_ops(trial.before), trial.after)[0]))

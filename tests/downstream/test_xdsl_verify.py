@@ -169,8 +169,16 @@ def test_a_dialect_names_the_ops_that_have_nothing_to_check():
     class Plain(IRDLOperation):
         name = "some.plain"
 
-    dialect = Dialect("some", [difference("some", to_zero), Plain])
-    assert "some.plain: nothing to check" in verify(dialect).notes[-1]
+    folded = difference("some", to_zero)
+    report = verify(Dialect("some", [folded, Plain]), meaning={folded: subtract})
+    assert "some.plain: nothing to check" in report.notes[-1]
+
+
+def test_a_missing_meaning_fails_unless_it_is_waived():
+    op = difference("meaningless", to_lhs)
+    with pytest.raises(AssertionError, match="it has no `meaning`"):
+        verify(op)
+    assert verify(op, meaning={op: None}).passed
 
 
 def test_every_arith_class_has_instances():

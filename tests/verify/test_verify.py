@@ -200,6 +200,83 @@ def test_a_run_that_checked_nothing_fails(members, message):
     assert not error.report.passed
 
 
+wrong_fold = only_if(lambda op, c: c and c.is_one)
+
+
+def test_a_misspelt_or_missing_meaning_fails_unless_it_is_waived():
+    class Add(foldcheck.Op, name="demo.add"):
+        lhs, rhs, total = operand(I8), operand(I8), result(I8)
+        fold = wrong_fold
+
+    class Misspelt(Add):
+        def meening(self, ctx, lhs, rhs):
+            return lhs + rhs
+
+    class Waived(Add):
+        meaning = None
+
+    class StillWaived(Waived):
+        pass
+
+    assert "it has no `meaning`, so" in str(failure(Add, examples=5))
+    assert "(only `meening`)" in str(failure(Misspelt, examples=5))
+    assert foldcheck.verify(StillWaived, examples=5).passed
+
+
+def always_undefined(self, ctx, lhs, rhs):
+    ctx.undefined_if(lhs.eq(lhs).bits)
+    return lhs + rhs
+
+
+def always_poison(self, ctx, lhs, rhs):
+    return (lhs + rhs).poison_if(rhs.ule(rhs))
+
+
+@pytest.mark.parametrize("meaning", [always_undefined, always_poison])
+def test_a_meaning_that_allows_any_fold_fails(meaning):
+    error = failure(add_op(fold=wrong_fold, meaning=meaning), examples=5, producers="arith.addi")
+    assert "any fold would pass" in str(error)
+    assert error.report.exit_status == 3
+
+
+def test_one_result_that_is_always_poison_fails():
+    subject = add_op(
+        carry=result(I8),
+        lhs=operand(I8),
+        rhs=operand(I8),
+        total=result(I8),
+        meaning=lambda *given: (given[2] + given[3], always_poison(*given)),
+        fold=lambda self, c: FoldResults(self.lhs, 7) if c.rhs and c.rhs.is_zero else None,
+    )
+    assert "any fold would pass" in str(failure(subject, examples=5))
+
+
+def test_a_fold_may_use_undefined_behaviour_and_the_report_counts_it():
+    def meaning(self, ctx, lhs, rhs):
+        ctx.undefined_if(rhs.eq(1).bits)
+        return lhs + rhs
+
+    (note,) = foldcheck.verify(add_op(fold=wrong_fold, meaning=meaning), examples=5).notes
+    assert "the input was always undefined or poison in" in note
+
+
+def test_the_proofs_of_other_folds_do_not_stand_for_one_that_was_never_judged():
+    def pattern(self, rewriter):
+        if self.lhs is self.rhs:
+            return rewriter.create("other.op", [self.lhs] * 2, [self.lhs.type]).result
+        return None
+
+    add_op("other.op", meaning=None)
+    error = failure(add_op(fold=plus_zero, pattern=pattern), examples=5)
+    assert "pattern fired, and no rewrite could be judged" in str(error)
+
+
+def test_a_fold_of_an_op_that_cannot_be_generated_fails_its_dialect():
+    hidden = add_op("demo.hidden", fold=wrong_fold, generated=False)
+    error = failure([add_op(fold=plus_zero), hidden], examples=5)
+    assert "demo.hidden: fold never ran" in str(error)
+
+
 def rewriting_to(name):
     def pattern(self, rewriter):
         return rewriter.create(name, [self.rhs, self.lhs], [self.total.type]).result
