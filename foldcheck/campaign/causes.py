@@ -208,7 +208,7 @@ def _suspects(trial: Trial, ops: list[Operation]) -> set[str]:
     names = {op.name for op in ops}
     if not any(op.regions or op.successors for op in ops):
         return names
-    ends = {op.name for op in ops if op.name in _terminators(trial.before)}
+    ends = names & _terminators(trial.before)
     ends -= {op.name for op in ops if len(op.successors) > 1}
     plain = {op.name for op in ops if _is_plain(op)}
     has_branches = any(op.successors for op in ops)

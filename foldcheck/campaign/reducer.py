@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial, wraps
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Concatenate, ParamSpec
 
 from foldcheck.campaign.ceiling import within_headroom
@@ -158,8 +158,10 @@ class Reduction:
         while len(self._tried) < _MAX_CANDIDATES:
             unions = sweep.unions()[: 1 if is_deadly else None]
             singles = sweep.singles(self._is_new, 1 if is_deadly else self._boldness)
+            # Each candidate is a copy of the function, which may be very long.
+            in_time = takewhile(lambda _: time.time() < self._deadline, singles)
             count = width if self._allowance > 0 else 0
-            batch = unions + within_headroom(partial(list, islice(singles, count)))
+            batch = unions + within_headroom(partial(list, islice(in_time, count)))
             if not batch:
                 break
             answers = yield from self._fold([each.program for each in batch], first.verdict)

@@ -30,7 +30,8 @@ _DIRECTIVE = re.compile(r"(?<=RUN)(:)|(?<=// )(-)(?=----)|(?<=expected)(-)|(\\)(
 
 def file_name(finding: Finding) -> str:
     """One cause on one engine has one name, so that runs and shards can share a folder."""
-    ops = [op.name for op in finding.before.entry.operations if op.name in finding.ops]
+    names = set(finding.ops)
+    ops = [op.name for op in finding.before.entry.operations if op.name in names]
     subject = finding.rule or (ops[-1].rpartition(".")[2] if ops else finding.kind)
     identity = ascii((finding.cause.digest, Path(finding.engine).name, finding.pipeline))
     digest = hashlib.sha256(identity.encode()).hexdigest()

@@ -1,9 +1,11 @@
+import cProfile
+import pstats
 import subprocess
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from campaign.samples import AND_ONE
+from campaign.samples import AND_ONE, chain_text
 
 import foldcheck
 from foldcheck.errors import FoldcheckError
@@ -149,3 +151,15 @@ def test_a_crash_while_reading_is_saved_as_given_and_replays(opt22, tmp_path):
     assert again.counts == {"crash": 1}
     assert (tmp_path / "again" / finding.file.name).read_text() == finding.file.read_text()
     assert foldcheck.replay(finding.file, engine=opt22).passed
+
+
+def test_the_work_of_saving_grows_with_the_ops_and_not_with_their_square(tmp_path):
+    def calls_to_save(length):
+        for name, last in (("before", 1), ("after", 2)):
+            (tmp_path / name).write_text(chain_text("i8", *[("addi", 1)] * length, ("addi", last)))
+        (finding,) = foldcheck.compare(tmp_path / "before", tmp_path / "after", out=None).findings
+        profile = cProfile.Profile()
+        profile.runcall(saved.save, finding, tmp_path)
+        return pstats.Stats(profile).total_calls
+
+    assert calls_to_save(400) < 5 * calls_to_save(100)
