@@ -1,5 +1,6 @@
 """`foldcheck fuzz`."""
 
+import time
 from collections.abc import Sequence
 
 from foldcheck.api.options import (
@@ -16,6 +17,7 @@ from foldcheck.campaign.search import Search, Source
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.sources import Enumerated, generated, sweep_of
 from foldcheck.campaign.targets import is_python
+from foldcheck.campaign.turns import own_turn
 from foldcheck.errors import FoldcheckError
 from foldcheck.protocol.verdicts import Verdict
 from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
@@ -25,6 +27,7 @@ _SWEEP_OPS = 2
 _SWEEP_WIDTH = 4
 
 
+@own_turn()
 def fuzz(
     *targets: Path,
     engine: Path | None = None,
@@ -44,7 +47,7 @@ def fuzz(
     scheduler: str | None = None,
     shard: str | None = None,
     out: Path | None = DEFAULT_OUT,
-    known: Path | None = None,
+    known: Path | Sequence[Path] | None = None,
     strict: bool = False,
     progress: Progress | None = None,
 ) -> Report:
@@ -53,17 +56,22 @@ def fuzz(
     if (max_ops or width) and not exhaustive:
         raise FoldcheckError("--max-ops and --width shape a sweep; add --exhaustive")
     limits = search_limits(budget, programs, shard, ends=exhaustive)
+    # The search has at least half of the budget, however long it takes to learn and to set up.
+    half = (limits.deadline - time.time()) / 2
     names = listed(targets)
     declared = (*listed(dialects), *filter(is_python, names))
     setup = Setup(
         engine_spec(engine), pipeline, folds_only, declared, lowering, index_width, quick=True
     )
     folder = setup.bench().engine
-    drawn = generated(names, listed(examples), setup)
+    drawn = generated(names, listed(examples), setup, deadline=time.time() + half)
     seed = seed_or_new(seed)
     report = PrintedReport(
         folder.name, folder.version, seed, strict, target_ops=drawn.op_names(folder)
     )
+    report.notes += drawn.learning.notes if drawn.learning else ()
+    if jobs and scheduler:
+        report.notes.append("--jobs had no effect: the cluster has its own workers")
     source: Source = drawn
     if exhaustive:
         source = Enumerated(drawn, max_ops or _SWEEP_OPS, width or _SWEEP_WIDTH)
@@ -71,6 +79,7 @@ def fuzz(
         limits = limits._replace(programs=min(len(sweep), programs or len(sweep)))
         report.target_ops = [op for op in report.target_ops if op not in sweep.left_out]
     with Ledger(report, out, known, setup) as ledger:
+        limits = limits._replace(deadline=max(limits.deadline, time.time() + half))
         search = Search(source, setup, seed, limits, ledger.memory())
         report.curve = search.curve
         ledger.run(search, workers_for(jobs, scheduler, setup), progress)

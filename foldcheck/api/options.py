@@ -83,6 +83,9 @@ def engine_spec(engine: Path | None) -> str | None:
     """A path object has lost its `./`, and must not be looked up on `PATH`."""
     if isinstance(engine, os.PathLike):
         return os.path.abspath(engine)
+    if engine == "":
+        # Most likely a variable that a script forgot to set. The default would pass in its place.
+        raise FoldcheckError("--engine is empty; name an engine, or leave the option out")
     if engine is not None and not isinstance(engine, str):
         raise FoldcheckError(f"name the engine as for --engine, such as FILE.py:CLASS: {engine!r}")
     return engine

@@ -4,16 +4,25 @@ import os
 import pathlib
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 from foldcheck.api.options import Path, engine_spec, listed
 from foldcheck.campaign.fold_protocol.replay import bench_for_case
 from foldcheck.campaign.given import COMPARED, pairs_in
 from foldcheck.campaign.paths import files_in
-from foldcheck.campaign.results import Finding, Report, Result, finding_on
+from foldcheck.campaign.results import Finding, Place, Report, finding_on
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.tasks import describe
-from foldcheck.campaign.trials import Bench, Trial
-from foldcheck.engines.pipelines import safe_pipeline
+from foldcheck.campaign.tasks import Harvest, describe
+from foldcheck.campaign.trials import Bench, Trial, internal_error
+from foldcheck.engines import make_engine
+from foldcheck.engines.pipelines import (
+    PLAIN_PASSES,
+    PipelineError,
+    is_safe,
+    passes_in,
+    safe_pipeline,
+    split_flags,
+)
 from foldcheck.engines.releases import NEWEST
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
@@ -23,7 +32,7 @@ from foldcheck.protocol.verdicts import Judgement, Verdict
 from foldcheck.report import saved
 from foldcheck.report.ledger import Ledger, Progress, is_built_in
 from foldcheck.report.printed import PrintedReport
-from foldcheck.report.text import command
+from foldcheck.report.text import command, counted
 
 
 def replay(
@@ -35,38 +44,92 @@ def replay(
     lowering: str | None = None,
     index_width: int | None = None,
     out: Path | None = None,
-    known: Path | None = None,
+    known: Path | Sequence[Path] | None = None,
     strict: bool = False,
     progress: Progress | None = None,
 ) -> Report:
     """Runs saved findings again, on each engine given. Those that still fail are saved in `out`.
 
     With no engine given, a finding runs on the one that it names, if that is part of foldcheck.
+    One that cannot be run does not stop the others, and the run then does not pass.
     """
-    named = engine or os.environ.get("FOLDCHECK_ENGINE") or ()
+    named = engine if engine is not None else os.environ.get("FOLDCHECK_ENGINE") or ()
     each = [named] if isinstance(named, str | os.PathLike) else named
-    engines = [spec for spec in map(engine_spec, each) if spec]
-    findings = [saved.load(pathlib.Path(file)) for file in files_in(listed(paths))]
+    engines = list(dict.fromkeys(map(engine_spec, each))) or [None]
     setup = Setup(None, pipeline, folds_only, listed(dialects), lowering, index_width)
-    runs = [(f, _setup(f, spec, setup)) for f in findings for spec in engines or [_own_engine(f)]]
-    used = {run.bench().engine.name: run.bench().engine.version for _, run in runs}
-    report = PrintedReport(", ".join(used) or "replay", ", ".join(used.values()), strict=strict)
+    setup.load_dialects()
+    runs = [(file, spec) for file in files_in(listed(paths)) for spec in engines]
+    report = PrintedReport("replay", strict=strict)
     with Ledger(report, out, known, setup) as ledger:
-        for number, (finding, run) in enumerate(runs):
-            again = _again(finding, run)
-            name = run.bench().engine.name if len(engines) > 1 else None
-            file = str(finding.file)
-            report.tally.count(again.trial)
-            report.results.append(
-                Result(again.before.name, file, 1, again.kind, again.reason, name)
-            )
-            if again.kind.is_finding:
-                ledger.record(again)
+        session = _Session(ledger, setup, names_engines=len(engines) > 1)
+        for number, (file, spec) in enumerate(runs, 1):
+            session.replay(file, spec)
             if progress:
-                progress(report, (number + 1) / len(runs))
-    if not findings:
+                progress(report, number / len(runs))
+    if not runs:
         report.nothing_checked = "there was no saved finding"
+    elif len(session.errors) == len(runs):
+        raise session.errors[0]
+    _note_left_out(report, session.refusals)
     return report
+
+
+class _Session:
+    """`errors` are for the user to mend. `refusals` say which pipelines an engine lacks."""
+
+    def __init__(self, ledger: Ledger, setup: Setup, names_engines: bool) -> None:
+        self._ledger, self._setup, self._names_engines = ledger, setup, names_engines
+        self._versions: dict[str, str] = {}
+        self.errors: list[FoldcheckError] = []
+        self.refusals: list[str] = []
+
+    def replay(self, file: str, spec: str | None) -> None:
+        harvest, place = Harvest(), Place(pathlib.Path(file).stem, file, 1)
+        try:
+            finding = saved.load(pathlib.Path(file))
+            place = place._replace(name=finding.before.name)
+            setup = _setup(finding, spec or _own_engine(finding), self._setup)
+            self._name(setup.bench().engine)
+            again = _again(finding, setup)
+        except FoldcheckError as error:
+            self._report(error, harvest, place)
+        except Exception as error:
+            harvest.lose(place, "an internal error of foldcheck")
+            harvest.tally.internal_errors[internal_error(error)] += 1
+        else:
+            harvest.count(again.trial, place, again.pipeline or None)
+            if again.kind.is_finding:
+                self._ledger.record(again)
+        engine = spec if self._names_engines else None
+        self._ledger.report.tally.add(harvest.tally)
+        self._ledger.report.results += [row._replace(engine=engine) for row in harvest.results]
+
+    def _name(self, engine: Engine) -> None:
+        self._versions[engine.name] = engine.version
+        report = self._ledger.report
+        report.engine, report.version = (
+            ", ".join(self._versions),
+            ", ".join(self._versions.values()),
+        )
+
+    def _report(self, error: FoldcheckError, harvest: Harvest, place: Place) -> None:
+        # With one engine, a pass that the user names and that it lacks is bad usage.
+        if isinstance(error, PipelineError) and (self._names_engines or not self._setup.pipeline):
+            harvest.give_up(place, Verdict.REJECTED, str(error))
+            self.refusals.append(str(error))
+            return
+        harvest.lose(place, str(error))
+        self.errors.append(error)
+        if str(error) not in self._ledger.report.unreadable:
+            self._ledger.report.unreadable.append(str(error))
+
+
+def _note_left_out(report: Report, refusals: Sequence[str]) -> None:
+    runs = counted(len(report.results), "replay")
+    if refusals:
+        report.not_run = f"{len(refusals)} of {runs} could not be run: {refusals[0]}"
+    if report.unchecked:
+        report.notes.append(f"{report.unchecked} of {runs} did not tell whether the fault is gone")
 
 
 def _own_engine(finding: Finding) -> str:
@@ -81,17 +144,30 @@ def _own_engine(finding: Finding) -> str:
 def _setup(finding: Finding, spec: str, setup: Setup) -> Setup:
     """The finding's own options, where the user gave none and they are harmless."""
     spec = "embedded" if spec == COMPARED else spec
+    make_engine(spec)  # A missing engine is no fault of this file.
     setup = setup._replace(engine=spec, index_width=setup.index_width or finding.index_width)
     try:
         if finding.pipeline and not setup.pipeline:
-            setup = setup._replace(pipeline=safe_pipeline(finding.pipeline, spec))
+            setup = setup._replace(pipeline=_own_pipeline(finding, spec))
         if finding.lowering and not setup.lowering:
             from foldcheck.campaign.downstream.benches import safe_lowering
 
             setup = setup._replace(lowering=safe_lowering(finding.lowering, spec))
+    except PipelineError:
+        raise
     except FoldcheckError as error:
         raise FoldcheckError(f"{finding.file}: {error}") from None
     return setup
+
+
+def _own_pipeline(finding: Finding, spec: str) -> str:
+    """Raises `PipelineError` where all that is wrong is a pass that the engine lacks."""
+    flags = split_flags(finding.pipeline)
+    is_pass = getattr(make_engine(spec), "is_pass", PLAIN_PASSES.__contains__)
+    if all(is_safe(flag, lambda name: True) for flag in flags):
+        for name in filterfalse(is_pass, passes_in(flags)):
+            raise PipelineError(f"{spec} has no pass {name}")
+    return safe_pipeline(finding.pipeline, spec)
 
 
 def _again(finding: Finding, setup: Setup) -> Finding:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from foldcheck.engines.processes import mapped_bytes
+from foldcheck.errors import FoldcheckError
 
 HEADROOM = 2**30
 
@@ -14,8 +15,12 @@ _READINGS_PER_SECOND = 50
 _T = TypeVar("_T")
 
 
+class PastCeiling(FoldcheckError):
+    """A limit that foldcheck sets on purpose, and so no internal error."""
+
+
 def within_headroom(work: Callable[[], _T]) -> _T:
-    """Raises `MemoryError` if `work` maps that much more, where the system can tell.
+    """Raises `PastCeiling` if `work` maps that much more, where the system can tell.
 
     A process that `work` starts inherits the ceiling, so engines are to be run outside it.
     """
@@ -26,6 +31,8 @@ def within_headroom(work: Callable[[], _T]) -> _T:
     resource.setrlimit(resource.RLIMIT_AS, (mapped + HEADROOM, hard))
     try:
         return work()
+    except MemoryError:
+        raise PastCeiling(f"it needs over {HEADROOM >> 30} GiB of memory") from None
     finally:
         resource.setrlimit(resource.RLIMIT_AS, (soft, hard))
 

@@ -1,25 +1,26 @@
 """Worker processes on this machine. A task whose worker dies runs again on a new one.
 
 `ProcessPoolExecutor` does not fit: one death breaks all its tasks, and it cannot stop a task.
+Nor does `multiprocessing.Process`, which refuses to start inside a worker of the user's own pool.
 """
 
-import multiprocessing
+import os
 import resource
 import signal
 import sys
 import time
-import traceback
+import warnings
 from collections import Counter
 from contextlib import suppress
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection, Pipe, wait
+from typing import NoReturn
 
 from foldcheck.campaign.signals import stops_deferred
 from foldcheck.campaign.tasks import Task
 from foldcheck.campaign.workers import Done, Workers
-from foldcheck.errors import FoldcheckError
 
 _SECONDS_OF_GRACE = 60
-_MAX_DEATHS = 2
+_MAX_DEATHS = 3
 _SECONDS_TO_STOP = 1
 # The solver keeps the memory of its largest query, so a worker that has grown this much retires.
 _MAX_GROWTH = 150 * 2**20
@@ -52,21 +53,21 @@ class ProcessWorkers(Workers):
         if worker is None:
             return self._end_overdue(timeout)
         try:
-            answer, is_spent = worker.pipe.recv() if worker.pipe.poll() else (None, True)
+            harvest, is_spent = worker.pipe.recv() if worker.pipe.poll() else (None, True)
         except (EOFError, OSError):
-            answer, is_spent = None, True
-        if isinstance(answer, Exception):
-            raise answer
+            harvest, is_spent = None, True
         task = self._running.pop(worker)
         if is_spent:
             worker.stop()
         else:
             self._idle.append(worker)
-        if answer:
-            return [(task, answer)]
+        if harvest:
+            return [(task, harvest)]
         self._deaths[task.number] += 1
         if self._deaths[task.number] == _MAX_DEATHS:
-            return [(task, task.abandoned("its worker died twice"))]
+            return [(task, task.abandoned(f"its worker died {_MAX_DEATHS} times"))]
+        if time.time() > task.deadline:
+            return [(task, task.abandoned("its worker died, with no time left to try again"))]
         self.submit(task)
         return []
 
@@ -79,7 +80,7 @@ class ProcessWorkers(Workers):
             worker.overdue += waited if time.time() > task.deadline else 0
             if worker.overdue > _SECONDS_OF_GRACE:
                 del self._running[worker]
-                worker.process.terminate()
+                worker.send_signal(signal.SIGTERM)
                 worker.stop()
                 return [(task, task.abandoned("it was stuck long past the budget"))]
         return []
@@ -87,48 +88,68 @@ class ProcessWorkers(Workers):
     def close(self) -> None:
         workers = [*self._idle, *self._running]
         for worker in workers:
-            worker.process.terminate()
+            worker.send_signal(signal.SIGTERM)
         for worker in workers:
             worker.stop()
 
 
 class _Worker:
+    """A fork, which starts warm, and spares users' scripts the `__main__` guard."""
+
     def __init__(self) -> None:
-        # A fork starts warm, and spares users' scripts the `__main__` guard.
-        context = multiprocessing.get_context("fork")
-        self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, self.pipe))
-        self.process.start()
+        self.pipe, theirs = Pipe()
+        _flush_streams()
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            self._pid = os.fork()
+        if self._pid == 0:
+            _serve(theirs, self.pipe)
         theirs.close()
+        self._has_ended = False
         self.overdue = 0.0
 
-    def is_alive(self) -> bool:
-        return self.process.is_alive()
+    def is_alive(self, options: int = os.WNOHANG) -> bool:
+        try:
+            self._has_ended = self._has_ended or os.waitpid(self._pid, options)[0] != 0
+        except ChildProcessError:  # The caller ignores SIGCHLD, so the system has reaped it.
+            self._has_ended = True
+        return not self._has_ended
+
+    def send_signal(self, number: int) -> None:
+        if self.is_alive():
+            with suppress(ProcessLookupError):
+                os.kill(self._pid, number)
 
     def stop(self) -> None:
         """SIGTERM lets a task end its engine, but one deep in the solver does not hear it."""
-        self.process.join(_SECONDS_TO_STOP)
-        self.process.kill()
-        self.process.join()
+        end = time.monotonic() + _SECONDS_TO_STOP
+        while self.is_alive() and time.monotonic() < end:
+            time.sleep(0.002)
+        self.send_signal(signal.SIGKILL)
+        self.is_alive(options=0)
         self.pipe.close()
 
 
-def _serve(pipe: Connection, parents_end: Connection) -> None:
-    parents_end.close()
-    with suppress(KeyboardInterrupt, EOFError, ConnectionError):
+def _serve(pipe: Connection, parents_end: Connection) -> NoReturn:
+    """However this ends, it must not return into the parent's code."""
+    try:
+        parents_end.close()
         signal.signal(signal.SIGINT, lambda number, frame: None)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         ceiling, is_spent = _peak_bytes() + _MAX_GROWTH, False
         while not is_spent:
-            task = pipe.recv()
-            try:
-                answer = task.run()
-            except FoldcheckError as error:
-                answer = error
-            except Exception:
-                answer = RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
+            harvest = pipe.recv().attempt()
+            _flush_streams()
             is_spent = _peak_bytes() > ceiling
-            pipe.send((answer, is_spent))
+            pipe.send((harvest, is_spent))
+    finally:
+        os._exit(0)
+
+
+def _flush_streams() -> None:
+    """What a user's dialect has printed is to appear exactly once."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError, ValueError):
+            stream.flush()
 
 
 def _peak_bytes() -> int:

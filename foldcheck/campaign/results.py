@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from foldcheck.campaign.trials import INTERNAL_ERROR, Trial
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.verdicts import Counterexample, Judgement, Verdict
+from foldcheck.reasons import Ground
 
 _PLACE = re.compile(r"^(?:.*?:)?\d+:\d+: ")
 
@@ -111,6 +113,12 @@ def finding_on(engine: Engine, trial: Trial) -> Finding:
     return Finding(trial, engine.name, engine.version, engine.pipeline)
 
 
+def is_lost(judgement: Judgement) -> bool:
+    """Whether the judge failed, which says nothing of the function."""
+    reason = judgement.reason or ""
+    return judgement.verdict is Verdict.UNSUPPORTED and reason.startswith(INTERNAL_ERROR)
+
+
 @dataclass
 class Tally:
     """Verdicts counted: in all, by each op of the program, and by what kept it from a verdict.
@@ -127,17 +135,22 @@ class Tally:
     internal_errors: Counter[str] = field(default_factory=Counter)
     lost: Counter[str] = field(default_factory=Counter)
     lost_files: Counter[str] = field(default_factory=Counter)
+    grounds: Counter[tuple[Verdict, Ground]] = field(default_factory=Counter)
 
     def count(self, trial: Trial) -> None:
         self.count_judgement(trial.judgement)
 
     def count_judgement(self, judgement: Judgement) -> None:
         verdict, reason = judgement.verdict, judgement.reason or ""
+        if is_lost(judgement):
+            self.lost["an internal error of the judge"] += 1
+            self.internal_errors[reason] += 1
+            return
         self.counts[verdict] += 1
+        if judgement.ground:
+            self.grounds[verdict, judgement.ground] += 1
         if verdict is Verdict.REJECTED:
             self.rejections[_PLACE.sub("", reason)] += 1
-        elif verdict is Verdict.UNSUPPORTED and reason.startswith(INTERNAL_ERROR):
-            self.internal_errors[reason] += 1
         elif verdict is Verdict.UNSUPPORTED:
             self.blockers[judgement.blocker or reason] += 1
 
@@ -155,13 +168,35 @@ class Sample(NamedTuple):
     causes: int
 
 
+class Shortfall(Enum):
+    """Why a run did not do what was asked."""
+
+    LOST = auto()
+    NOT_RUN = auto()
+    NOTHING_CHECKED = auto()
+    NO_FUNCTION = auto()
+    ALL_REJECTED = auto()
+    NONE_JUDGED = auto()
+
+
+def shortfall_of(counts: Counter[Verdict]) -> Shortfall | None:
+    if not counts.total():
+        return Shortfall.NO_FUNCTION
+    if counts[Verdict.REJECTED] == counts.total():
+        return Shortfall.ALL_REJECTED
+    if counts[Verdict.UNSUPPORTED] and not any(verdict.is_judged for verdict in +counts):
+        return Shortfall.NONE_JUDGED
+    return None
+
+
 @dataclass
 class Report:
     """`known` holds the causes that were met and had been triaged; they fail no run.
 
-    `nothing_checked` says why, where a run could not have found anything. `notes` are sentences
-    for the summary. `target_ops` are the ops that a search set out to try.
-    `unreadable` has a message for each file that the user named and that could not be read.
+    `nothing_checked` says why, where a run could not have found anything, and `not_run` what it
+    had to leave out. `notes` are sentences for the summary. `target_ops` are the ops that a search
+    set out to try. `unreadable` has a message for each input that the user named and that could
+    not be used. `is_unwritten` is set where a copy of the report could not be written.
     """
 
     engine: str
@@ -176,7 +211,9 @@ class Report:
     target_ops: list[str] = field(default_factory=list)
     curve: list[Sample] = field(default_factory=list)
     nothing_checked: str | None = None
+    not_run: str | None = None
     unreadable: list[str] = field(default_factory=list)
+    is_unwritten: bool = False
     interrupted: bool = False
     seconds: float = 0.0
 
@@ -198,8 +235,40 @@ class Report:
         return self.tally.counts[Verdict.UNSUPPORTED] + self.tally.counts[Verdict.REJECTED]
 
     @property
-    def has_lost_work(self) -> bool:
-        return bool(self.tally.lost or self.tally.lost_files)
+    def always_undefined(self) -> int:
+        """Those of the `proved` that any output would have passed."""
+        return self.tally.grounds[Verdict.PROVED, Ground.ALWAYS_UNDEFINED]
+
+    @property
+    def contested(self) -> int:
+        """Those of the `tested` that differ, but only in a contested case."""
+        return self.tally.grounds[Verdict.TESTED, Ground.CONTESTED]
+
+    @property
+    def lost(self) -> int:
+        """With `total`, this adds up to the functions that were asked for."""
+        return self.tally.lost.total()
+
+    @property
+    def counts_by_engine(self) -> dict[str | None, Counter[Verdict]]:
+        """The verdicts on the user's own functions. With one engine, the key is `None`."""
+        counts: dict[str | None, Counter[Verdict]] = {}
+        for row in self.results:
+            if not row.lost:
+                counts.setdefault(row.engine, Counter())[row.verdict] += 1
+        return counts
+
+    @property
+    def shortfall(self) -> Shortfall | None:
+        """Neither mutants nor another engine make up for the user's functions on one engine."""
+        if self.tally.lost or self.tally.lost_files:
+            return Shortfall.LOST
+        if self.not_run:
+            return Shortfall.NOT_RUN
+        if self.nothing_checked:
+            return Shortfall.NOTHING_CHECKED
+        groups = (self.tally.counts, *self.counts_by_engine.values())
+        return next(filter(None, map(shortfall_of, groups)), None)
 
     @property
     def exit_status(self) -> int:
@@ -209,9 +278,11 @@ class Report:
             return 130
         if self.unreadable:
             return 2
-        if self.has_lost_work or self.nothing_checked or self.unchecked == self.total:
+        if self.shortfall:
             return 3
-        return 1 if self.strict and self.unchecked else 0
+        if self.strict and self.unchecked:
+            return 1
+        return 2 if self.is_unwritten else 0
 
     @property
     def passed(self) -> bool:

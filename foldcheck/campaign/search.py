@@ -6,6 +6,7 @@ import gc
 import math
 import time
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from foldcheck.campaign.causes import Cause, causes_within
 from foldcheck.campaign.guide import Advice, Guide, effort_of
 from foldcheck.campaign.learning import Rewrite, changes
-from foldcheck.campaign.results import Place, Sample
+from foldcheck.campaign.results import Place, Sample, Tally
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Harvest, Task
 from foldcheck.campaign.traits import computing_ops
@@ -35,6 +36,8 @@ _MAX_SECONDS_PER_TASK = 5
 _PROGRAMS_PER_PARENT = 8
 _MAX_REDRAWS = 8
 _MAX_SAMPLES = 400
+# After so many lost batches in a row, the workers or the engine are taken to be gone for good.
+_MAX_LOST_IN_A_ROW = 6
 # How many hits of a cause a search takes before it steers away, and the least share it lets by.
 _PATIENCE = {Verdict.WRONG: (24, 1 / 8), Verdict.INVALID: (8, 1 / 16), Verdict.HANG: (0, 1 / 256)}
 _LITTLE_PATIENCE = (1, 1 / 64)
@@ -128,7 +131,11 @@ class SearchTask(Task):
                 return
 
     def abandoned(self, why: str) -> Harvest:
-        return Harvest(notes=[f"a batch of {len(self.batch.indices)} was dropped: {why}"])
+        return _lost(len(self.batch.indices), why)
+
+
+def _lost(programs: int, why: str) -> Harvest:
+    return Harvest(Tally(lost=Counter({why: programs})))
 
 
 def _shares_let_by(memory: Memory) -> dict[Cause, float]:
@@ -181,13 +188,14 @@ class Search(Plan):
         shard, shards = limits.shard
         self.indices = range(shard, limits.programs or 2**62, shards)
         self._is_counted = limits.programs is not None
-        self._issued = self._tasks = self._learnt = 0
+        self._issued = self._tasks = self._learnt = self._lost_in_a_row = 0
         self._unlearnt: dict[int, Harvest] = {}
         self._started: dict[int, float] = {}
         self._rate = 0.0
         self._rewrites: set[int] = set()
         """Their hashes, which take a tenth of the room."""
         self._causes: set[Cause] = set()
+        self._has_given_up = False
         self.done = 0
         self.curve = [Sample(0.0, 0, 0, 0)]
 
@@ -195,7 +203,7 @@ class Search(Plan):
         left = self._last_call - time.time()
         if self._issued >= len(self.indices) or (left < 0.05 and self._tasks):
             return None
-        if not self._learn():
+        if self._has_given_up or not self._learn():
             return None
         # A sweep has nothing to learn between batches, so it can spare more starts of the engine.
         largest = _LARGEST_SWEPT_BATCH if self._source.is_sweep else _LARGEST_BATCH
@@ -243,6 +251,8 @@ class Search(Plan):
         # The best recent rate, since a task that met a new cause spent its time on shrinking.
         self._rate = max(0.8 * self._rate, count / (now - self._started.pop(task.number)))
         self.done += count
+        self._lost_in_a_row = self._lost_in_a_row + 1 if harvest.tally.lost and not count else 0
+        self._has_given_up |= self._lost_in_a_row >= _MAX_LOST_IN_A_ROW
         self._rewrites.update(map(hash, harvest.lessons.efforts))
         self._causes.update(sighting.cause for sighting in harvest.sightings)
         if len(self.curve) > _MAX_SAMPLES:
@@ -250,6 +260,12 @@ class Search(Plan):
         self.curve.append(
             Sample(now - self._start, self.done, len(self._rewrites), len(self._causes))
         )
+
+    def leftovers(self) -> list[Harvest]:
+        left = len(self.indices) - self._issued
+        if self._has_given_up and self._is_counted and left:
+            return [_lost(left, f"not begun, after {_MAX_LOST_IN_A_ROW} lost batches in a row")]
+        return []
 
     def share_done(self) -> float:
         by_time = self._limits.share_of_time(self._start)

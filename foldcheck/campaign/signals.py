@@ -16,7 +16,8 @@ def _handled(handler: "signal._HANDLER") -> Iterator[None]:
         yield
     finally:
         for number, old in previous.items():
-            signal.signal(number, old)
+            # `None` stands for a handler that was not set from Python, and cannot be put back.
+            signal.signal(number, signal.SIG_DFL if old is None else old)
 
 
 @contextmanager

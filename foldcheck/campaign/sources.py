@@ -1,5 +1,6 @@
 """The sources of a search's programs."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -96,12 +97,15 @@ def _aim(part: Grammar, parents: Sequence[Recipe], random: Random) -> Recipe:
     return (single_op if way < 0.36 else chain)(first, random)
 
 
-def generated(targets: Sequence[str], examples: Sequence[str], setup: Setup) -> Generated:
+def generated(
+    targets: Sequence[str], examples: Sequence[str], setup: Setup, deadline: float = math.inf
+) -> Generated:
+    """Learning from `examples` aims to end by `deadline`."""
     engine, learning = setup.bench().engine, None
     if examples or engine.name == "xdsl":
         from foldcheck.campaign.downstream.learned import plan_learning
 
-        learning, targets = plan_learning(targets, examples, engine)
+        learning, targets = plan_learning(targets, examples, engine, deadline)
     ops = ops_to_generate(targets, setup.dialects, engine) if targets or not learning else []
     return Generated(tuple(ops), learning)
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from foldcheck.campaign.guide import Lessons
-from foldcheck.campaign.results import Finding, Place, Result, Tally
+from foldcheck.campaign.results import Finding, Place, Result, Tally, is_lost
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.triage import Hit, Memory, Sighting, triage
-from foldcheck.campaign.trials import Bench, Trial
+from foldcheck.campaign.trials import Bench, Trial, internal_error
 from foldcheck.engines.text_engine import TextEngine
+from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.verdicts import Judgement, Verdict
@@ -18,7 +19,10 @@ from foldcheck.protocol.verdicts import Judgement, Verdict
 
 @dataclass
 class Harvest:
-    """What a task sends back. `hits` are yet to be shrunk, and `programs` to be mutated."""
+    """What a task sends back. `hits` are yet to be shrunk, and `programs` to be mutated.
+
+    `error` is what stopped the task, where the user may be able to mend it.
+    """
 
     tally: Tally = field(default_factory=Tally)
     results: list[Result] = field(default_factory=list)
@@ -27,10 +31,12 @@ class Harvest:
     hits: list[tuple[Setup, Hit]] = field(default_factory=list)
     programs: list[tuple[Setup, Place, Program]] = field(default_factory=list)
     lessons: Lessons = field(default_factory=Lessons)
+    error: FoldcheckError | None = None
 
     def count(self, trial: Trial, place: Place, pipeline: str | None = None) -> None:
         self.tally.count(trial)
-        self.results.append(Result(*place, trial.verdict, trial.reason, pipeline=pipeline))
+        row = Result(*place, trial.verdict, trial.reason, pipeline=pipeline)
+        self.results.append(row._replace(lost=True) if is_lost(trial.judgement) else row)
 
     def give_up(
         self, place: Place, verdict: Verdict, reason: str, pipeline: str | None = None
@@ -67,23 +73,50 @@ class Task(ABC):
     def abandoned(self, why: str) -> Harvest:
         """What stands for a task that cannot be run: all its functions, each reported as lost."""
 
+    def attempt(self) -> Harvest:
+        """As `run`, but an exception costs only this task."""
+        try:
+            return self.run()
+        except FoldcheckError as error:
+            return self.stopped_by(error)
+        except Exception as error:
+            harvest = self.abandoned("an internal error of foldcheck")
+            harvest.tally.internal_errors[internal_error(error)] += 1
+            return harvest
+
+    def stopped_by(self, error: FoldcheckError) -> Harvest:
+        harvest = self.abandoned(str(error))
+        harvest.error = error
+        return harvest
+
     def is_worth_sending(self, seconds_each: float) -> bool:
         """Whether a worker gains more than sending costs, where a program takes this long."""
         return True
 
     def settle(self, bench: Bench, hits: Sequence[Hit]) -> list[Sighting]:
-        sightings = triage(bench, hits, self.memory, self.deadline)
+        """Whatever goes wrong in shrinking or showing a hit, it is still reported."""
+        trouble = None
+        try:
+            sightings = triage(bench, hits, self.memory.copy(), self.deadline)
+        except Exception as error:
+            sightings, trouble = triage(bench, hits, self.memory, deadline=0), error
         findings = [sighting.finding for sighting in sightings if sighting.finding]
-        describe(bench.engine, findings)
+        try:
+            describe(bench.engine, findings)
+        except Exception as error:
+            trouble = error
+        for finding in findings if trouble else ():
+            finding.notes.append(f"the engine failed while this was shrunk: {trouble}")
         return sightings
 
 
 def describe(engine: Engine, findings: Sequence[Finding]) -> None:
     """Adds what only the engine can tell: its spelling of each side."""
-    programs = [program for f in findings for program in (f.before, f.after) if program]
-    shown = iter(engine.show(programs) if programs else ())
     for finding in findings:
         if isinstance(engine, TextEngine):
             finding.source, finding.release = engine.source(finding.before), engine.release.major
+    programs = [program for f in findings for program in (f.before, f.after) if program]
+    shown = iter(engine.show(programs) if programs else ())
+    for finding in findings:
         finding.short_before = next(shown)
         finding.short_after = next(shown) if finding.after else None

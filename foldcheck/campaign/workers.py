@@ -35,7 +35,7 @@ class Plan(ABC):
     def share_done(self) -> float: ...
 
     def leftovers(self) -> list[Harvest]:
-        """Findings that were counted and not yet handed over, for a run that ends early."""
+        """For a run that ends early: findings not yet handed over, and work that is lost."""
         return []
 
 
@@ -116,7 +116,7 @@ class LocalWorkers(Workers):
             return self._pool.collect(timeout)
         assert self._next
         task, self._next, start = self._next, None, time.monotonic()
-        harvest = task.run()
+        harvest = task.attempt()
         self._seconds += time.monotonic() - start
         self._programs += harvest.tally.counts.total()
         return [(task, harvest)]

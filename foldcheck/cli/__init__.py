@@ -6,11 +6,13 @@ import sys
 from collections.abc import Sequence
 
 from foldcheck.cli.arguments import parse
+from foldcheck.cli.streams import complain, replace_closed, write
 from foldcheck.errors import FoldcheckError
 from foldcheck.limits import GC_THRESHOLDS
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    replace_closed()
     # numpy would start a thread for each core, and foldcheck does no linear algebra.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if argv is None:
@@ -21,13 +23,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         return execute(options)
     except FoldcheckError as error:
-        from foldcheck.report.text import printable
-
-        print(f"foldcheck: {printable(str(error))}", file=sys.stderr)
+        complain(str(error))
         return 2
     except KeyboardInterrupt:
         return 130
     finally:
+        write(sys.stdout)
+        write(sys.stderr)
         if argv is None:
             # The process is about to end, and need not search its heap for cycles first.
             gc.freeze()

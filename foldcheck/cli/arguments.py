@@ -2,12 +2,17 @@
 
 import argparse
 import re
+import sys
 from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
+from foldcheck.cli.streams import write
 from foldcheck.errors import FoldcheckError, suggestion
 
 _FLAG = {"action": "store_true"}
+# A later one overrides an earlier one, as a script may want. Of any other option, a second value
+# would ask for more work, which must not be dropped.
+_OVERRIDABLE = ("--budget", "--programs", "--seed", "--jobs", "--out")
 
 OPTIONS: dict[str, dict[str, Any]] = {
     "--engine": {
@@ -52,7 +57,11 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--scheduler": {"metavar": "ADDRESS", "help": "run on this Dask cluster's workers"},
     "--shard": {"metavar": "I/N", "help": "do part I of N of the run, counting from 1"},
     "--out": {"metavar": "DIR", "help": "where findings are saved (default: .foldcheck/findings)"},
-    "--known": {"metavar": "DIR", "help": "triaged findings, whose causes do not fail the run"},
+    "--known": {
+        "metavar": "DIR",
+        "action": "append",
+        "help": "triaged findings, whose causes do not fail the run; may be repeated",
+    },
     "--emit-lit": {"metavar": "DIR", "help": "write the configurations as lit tests"},
     "--strict": {**_FLAG, "help": "fail on unsupported and rejected functions too"},
     "--json": {**_FLAG, "help": "print one JSON document, and nothing else"},
@@ -65,6 +74,11 @@ _ON_REPLAY: dict[str, dict[str, Any]] = {
     "--pipeline": {"help": "what the engine runs, as mlir-opt flags (default: the finding's)"},
     "--out": {"help": "save the findings that still fail here (default: nowhere)"},
 }
+
+_ON_CHECK = {
+    "--engine": {"action": "append", "help": f"{OPTIONS['--engine']['help']}; may be repeated"}
+}
+_VARIANTS: dict[str, dict[str, dict[str, Any]]] = {"replay": _ON_REPLAY, "check": _ON_CHECK}
 
 _ENGINE = "--engine --pipeline --folds-only"
 _MEANINGS = "--dialect --lowering --index-width"
@@ -120,7 +134,7 @@ COMMANDS = {
     "faults": Command("list the embedded engine's planted faults", "--json"),
 }
 
-_EPILOG = "exit status: 0 no finding, 1 findings, 2 bad usage or input, 3 nothing checked"
+_EPILOG = "exit status: 0 no finding, 1 findings, 2 bad usage or input, 3 work not done"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -174,11 +188,26 @@ def _flags_joined(words: Sequence[str]) -> list[str]:
     return joined
 
 
+class _Once(argparse.Action):
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        value: object,
+        flag: str | None = None,
+    ) -> None:
+        if getattr(namespace, self.dest, value) != value:
+            parser.error(f"this command takes one {flag}, and was given several; run it for each")
+        if value == "" and flag not in ("--pipeline", "--lowering"):
+            parser.error(f"{flag} is empty")
+        setattr(namespace, self.dest, value)
+
+
 class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
         from importlib.metadata import version
 
-        print(f"foldcheck {version('foldcheck')}")
+        write(sys.stdout, f"foldcheck {version('foldcheck')}\n")
         parser.exit()
 
 
@@ -206,7 +235,9 @@ def _command_parser(name: str) -> _Parser:
     for metavar, count, help in command.operands:
         parser.add_argument(metavar, nargs=count, help=help)
     for flag in command.options.split():
-        details = OPTIONS[flag] | (_ON_REPLAY.get(flag, {}) if name == "replay" else {})
+        details = OPTIONS[flag] | _VARIANTS.get(name, {}).get(flag, {})
+        if "action" not in details and flag not in _OVERRIDABLE:
+            details["action"] = _Once
         parser.add_argument(flag, default=argparse.SUPPRESS, **details)
     for flag in command.idle.split():
         parser.add_argument(flag, type=OPTIONS[flag]["type"], help=argparse.SUPPRESS)

@@ -1,17 +1,18 @@
 """Runs a parsed command, and prints what comes of it."""
 
 import json
-import os
 import shutil
 import sys
 from contextlib import redirect_stdout
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from foldcheck.campaign.results import Interrupted, Report
+from foldcheck.cli.engines import on_each
 from foldcheck.cli.progress import progress_bar
-from foldcheck.errors import FoldcheckError
+from foldcheck.cli.streams import complain, write
 from foldcheck.report import terminal, wording
 from foldcheck.report.document import FORMAT, json_text
 
@@ -22,18 +23,19 @@ def execute(options: dict[str, Any]) -> int:
     name, operands = options.pop("command"), options.pop("operands")
     as_json, verbose, html = (options.pop(key, None) for key in ("json", "verbose", "html"))
     if name in ("ops", "faults"):
-        _print(_listing(name, operands, options, as_json))
-        return 0
+        return 0 if _printed(_listing(name, operands, options, as_json)) else 2
     twin = getattr(import_module(f"foldcheck.api.{name}"), name)
+    twin = partial(on_each, twin) if name == "check" else twin
     # A user's dialect may print, and standard output is the report's.
     with progress_bar() as progress, redirect_stdout(sys.stderr):
         try:
             report: Report = twin(*operands, progress=progress, **options)
         except Interrupted as stop:
             report = stop.report
-    _print(json_text(report) if as_json else _report_text(name, report, verbose))
     if html:
         _write_page(Path(html), report)
+    if not _printed(json_text(report) if as_json else _report_text(name, report, verbose)):
+        report.is_unwritten = True
     return report.exit_status
 
 
@@ -45,9 +47,10 @@ def _width() -> int:
 def _report_text(name: str, report: Report, verbose: bool) -> str:
     width = _width()
     parts = [terminal.finding_text(finding, width) for finding in report.findings]
-    if any(row.engine for row in report.results):
-        parts.append(terminal.replays_text(report.results))
-    elif report.results and (verbose or name == "replay"):
+    lists_rows = report.results and (verbose or name == "replay")
+    if lists_rows and any(row.engine for row in report.results):
+        parts.append(terminal.engines_text(report.results, are_findings=name == "replay"))
+    elif lists_rows:
         parts.append(terminal.results_text(report.results, width))
     elif verbose:
         rows = [[row.op, *(f"{n:,}" for n in row[1:])] for row in wording.op_rows(report)]
@@ -82,17 +85,11 @@ def _write_page(path: Path, report: Report) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(html_text(report), encoding="utf-8")
     except OSError as error:
-        raise FoldcheckError(
-            f"cannot write {path}: {error.strerror}; give --html another path"
-        ) from None
+        complain(f"cannot write {path}: {error.strerror}; give --html another path")
+        report.is_unwritten = True
 
 
-def _print(text: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    try:
-        print(text.encode(encoding, "backslashreplace").decode(encoding), end="", flush=True)
-    except OSError as error:
-        # Python flushes once more at exit, and would print that failure.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
-            raise FoldcheckError(f"cannot print the report: {error.strerror}") from None
+def _printed(text: str) -> bool:
+    if error := write(sys.stdout, text):
+        complain(f"cannot print the report: {error.strerror}")
+    return not error

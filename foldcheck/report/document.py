@@ -16,15 +16,25 @@ def json_text(report: Report) -> str:
         "engine": {"name": report.engine, "version": report.version},
         "seed": report.seed,
         "counts": report.counts,
+        "always_undefined": report.always_undefined,
+        "contested": report.contested,
         "results": [
             {key: item for key, item in row._asdict().items() if item or key not in _OPTIONAL}
             for row in report.results
         ],
         "findings": [_finding(finding) for finding in report.findings],
         "known": [_finding(finding) for finding in report.known],
+        "lost": {
+            "functions": report.lost,
+            "files": report.tally.lost_files.total(),
+            "reasons": dict((report.tally.lost + report.tally.lost_files).most_common()),
+        },
+        "internal_errors": dict(report.tally.internal_errors.most_common()),
         "blockers": dict(report.tally.blockers.most_common()),
         "ops": [row._asdict() for row in wording.op_rows(report)],
         "notes": report.notes,
+        "unreadable": report.unreadable,
+        "shortfall": wording.shortfall(report),
         "interrupted": report.interrupted,
         "seconds": round(report.seconds, 3),
         "exit_status": report.exit_status,

@@ -1,8 +1,9 @@
 """Keeps a run's report true at every moment, and saves each finding as soon as it is met."""
 
 import gc
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from os import PathLike
@@ -18,6 +19,7 @@ from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.signals import stops_deferred, stops_raised
 from foldcheck.campaign.tasks import Harvest
 from foldcheck.campaign.triage import Memory
+from foldcheck.campaign.turns import own_turn
 from foldcheck.campaign.workers import Plan, Workers, run
 from foldcheck.limits import GC_THRESHOLDS
 from foldcheck.report import saved
@@ -37,13 +39,20 @@ class Ledger:
         self,
         report: Report,
         out: Folder | None = None,
-        known: Folder | None = None,
+        known: Folder | Sequence[Folder] | None = None,
         setup: Setup | None = None,
     ) -> None:
         self.report = report
         self._out = None if out is None else Path(out)
         self._setup = setup or Setup()
-        triaged = [saved.load(Path(path)) for path in files_in([known] if known else [])]
+        folders = [known] if isinstance(known, str | PathLike) else known or []
+        # Git keeps no empty folder, so a project has none until its first finding is triaged.
+        absent = [folder for folder in folders if not os.path.lexists(folder)]
+        report.notes += [
+            f"there is no folder {name}, so it has no known finding" for name in absent
+        ]
+        present = [folder for folder in folders if folder not in absent]
+        triaged = [saved.load(Path(path)) for path in files_in(present)]
         self._known = {finding.cause: finding for finding in triaged}
         self._met: dict[Cause, Finding] = {}
         self._placed: set[tuple[Cause, Place]] = set()
@@ -51,6 +60,7 @@ class Ledger:
         self._start = time.monotonic()
 
     def __enter__(self) -> Self:
+        self._exits.enter_context(own_turn())
         self._exits.enter_context(stops_raised())
         self._exits.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(*GC_THRESHOLDS)
@@ -77,6 +87,9 @@ class Ledger:
         run(plan, workers, self._keep, tick)
 
     def _keep(self, harvest: Harvest) -> None:
+        # An error before any verdict is one of usage. A later one must not hide what was found.
+        if harvest.error and not self.report.judged:
+            raise harvest.error
         self.report.tally.add(harvest.tally)
         self.report.notes += harvest.notes
         for cause, place, _, finding in harvest.sightings:

@@ -44,12 +44,18 @@ def html_text(report: Report) -> str:
         parts += ["<h2>What was tried</h2>", _table(wording.OpRow._fields, cells, "numbers")]
     if open_ones := [r for r in report.results if r.verdict not in ("proved", "unchanged")]:
         cells = (
-            [f"{row.file}:{row.line or 1}", row.name, row.verdict, row.reason or ""]
+            [
+                f"{row.file}:{row.line or 1}",
+                row.name,
+                " ".join(filter(None, (row.engine, row.pipeline))),
+                wording.outcome(row),
+                row.reason or "",
+            ]
             for row in open_ones[:_MAX_RESULTS]
         )
         shown = f" (the first {_MAX_RESULTS})" if len(open_ones) > _MAX_RESULTS else ""
         parts.append(f"<h2>Functions that changed and were not proved{shown}</h2>")
-        parts.append(_table(("place", "function", "verdict", "reason"), cells))
+        parts.append(_table(("place", "function", "pipeline", "verdict", "reason"), cells))
     return "\n".join([*parts, "</html>\n"])
 
 

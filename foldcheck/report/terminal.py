@@ -4,7 +4,7 @@ import textwrap
 from collections import Counter
 from itertools import zip_longest
 
-from foldcheck.campaign.results import Finding, Report, Result
+from foldcheck.campaign.results import Finding, Place, Report, Result
 from foldcheck.protocol.verdicts import Verdict
 from foldcheck.report import wording
 from foldcheck.report.text import counted, lines_of, printable, wrapped
@@ -71,16 +71,24 @@ def _shortened(text: str) -> list[str]:
 def summary_text(report: Report, width: int = WIDTH) -> str:
     engine = f"{report.engine} {report.version}".strip()
     seed = "" if report.seed is None else f", seed {report.seed}"
-    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in report.counts.items())
     lines = [f"{engine}{seed}: {counted(report.total, 'function')} in {report.seconds:.1f} s"]
-    lines += [f"  {counts}"] if counts else []
     tally = report.tally
+    lines += [f"  {_counts(tally.counts)}"] if report.total else []
+    lines += [
+        f"  on {name}: {_counts(own)}" for name, own in report.counts_by_engine.items() if name
+    ]
+    if report.always_undefined:
+        lines.append(f"  {report.always_undefined:,} proved only as the input is always undefined")
+    if report.contested:
+        lines.append(f"  {report.contested:,} tested with a difference only in a contested case")
     changed = report.judged + tally.counts[Verdict.UNSUPPORTED]
     if report.judged < changed:
         share = 100 * report.judged // changed
         lines.append(f"  judged {share}% of the {changed:,} that changed")
     lines += _ranked("kept from a verdict by", tally.blockers, _MAX_RANKED)
     lines += _ranked("rejected by the engine", tally.rejections, _MAX_REASONS)
+    lost = tally.lost + tally.lost_files
+    lines += _ranked(f"lost {wording.losses(report)}", lost, _MAX_REASONS)
     lines += _ranked("please report these as bugs", tally.internal_errors, _MAX_REASONS)
     if idle := wording.never_rewritten(report):
         more = f" and {len(idle) - _MAX_NAMES} more" if len(idle) > _MAX_NAMES else ""
@@ -89,6 +97,10 @@ def summary_text(report: Report, width: int = WIDTH) -> str:
         lines.append(f"known, seen {counted(finding.count, 'time')}: {finding.file}")
     lines += [*report.notes, *report.unreadable, wording.conclusion(report)]
     return "\n".join([row for line in lines for row in wrapped(printable(line), width)] + [""])
+
+
+def _counts(counts: Counter[Verdict]) -> str:
+    return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if counts[verdict])
 
 
 def _ranked(heading: str, counter: Counter[str], most: int) -> list[str]:
@@ -103,21 +115,21 @@ def results_text(results: list[Result], width: int = WIDTH) -> str:
     lines = []
     for row in results:
         line = f":{row.line}" if row.line else ""
-        lines.append(printable(f"{row.verdict:<12}{row.file}{line}: @{row.name}"))
+        lines.append(printable(f"{wording.outcome(row):<12}{row.file}{line}: @{row.name}"))
         lines += wrapped(f"pipeline: {row.pipeline}", width, " " * 12) if row.pipeline else []
         lines += wrapped(row.reason, width, " " * 12) if row.reason else []
     return "\n".join([*lines, ""])
 
 
-def replays_text(results: list[Result]) -> str:
-    """A table of saved findings against engines."""
-    engines = list(dict.fromkeys(row.engine or "" for row in results))
-    verdicts = {(row.file, row.engine or ""): row.verdict for row in results}
-    table = [[*engines, "finding"]] + [
-        [*(verdicts.get((file, engine), "") for engine in engines), file]
-        for file in dict.fromkeys(row.file for row in results)
-    ]
-    return table_text(table)
+def engines_text(results: list[Result], are_findings: bool) -> str:
+    """A table of saved findings, or of functions, against engines."""
+    engines = list(dict.fromkeys(row.engine for row in results if row.engine))
+    table: dict[str, dict[str | None, str]] = {}
+    for row in results:
+        subject = row.file if are_findings else str(Place(row.name, row.file, row.line))
+        table.setdefault(subject, {})[row.engine] = wording.outcome(row)
+    rows = [[*(cells.get(name, "") for name in engines), key] for key, cells in table.items()]
+    return table_text([[*engines, "finding" if are_findings else "function"], *rows])
 
 
 def table_text(table: list[list[str]], width: int | None = None) -> str:

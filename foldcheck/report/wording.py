@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from foldcheck.campaign.results import Finding, Report
+from foldcheck.campaign.results import Finding, Report, Result, Shortfall, shortfall_of
 from foldcheck.errors import ReadError
 from foldcheck.ir import read_program
 from foldcheck.protocol.verdicts import Verdict
@@ -12,6 +12,11 @@ from foldcheck.report.compact import compact
 from foldcheck.report.text import counted
 
 _MAX_PLACES = 3
+_NO_VERDICTS = {
+    Shortfall.NO_FUNCTION: "there was nothing to judge",
+    Shortfall.ALL_REJECTED: "every function was rejected",
+    Shortfall.NONE_JUDGED: "functions changed, and none of them could be judged",
+}
 
 
 def title(finding: Finding) -> str:
@@ -64,6 +69,10 @@ def origins(finding: Finding) -> list[str]:
     return [*lines, f"and in {counted(more, 'more function')}"] if more > 0 else lines
 
 
+def outcome(row: Result) -> str:
+    return "lost" if row.lost else row.verdict
+
+
 class OpRow(NamedTuple):
     """What was tried with one op. `findings` counts causes, and the rest count programs."""
 
@@ -90,18 +99,39 @@ def never_rewritten(report: Report) -> list[str]:
     return [op for op in report.target_ops if not report.tally.rewritten[op]]
 
 
+def losses(report: Report) -> str:
+    """How much work was lost, such as `3 functions and 1 whole file`."""
+    amounts = {"function": report.lost, "whole file": report.tally.lost_files.total()}
+    return " and ".join(counted(count, noun) for noun, count in amounts.items() if count)
+
+
+def shortfall(report: Report) -> str | None:
+    """Why the run did not do what was asked."""
+    match kind := report.shortfall:
+        case None:
+            return None
+        case Shortfall.LOST:
+            return f"work was lost: {losses(report)} got no verdict"
+        case Shortfall.NOT_RUN:
+            return report.not_run
+        case Shortfall.NOTHING_CHECKED:
+            return f"nothing was checked: {report.nothing_checked}"
+    engines = [name for name, own in report.counts_by_engine.items() if shortfall_of(own) is kind]
+    where = f" on {', '.join(filter(None, engines))}" if any(engines) else ""
+    return f"nothing was checked{where}: {_NO_VERDICTS[kind]}"
+
+
 def conclusion(report: Report) -> str:
     known = f"; {len(report.known)} known" if report.known else ""
     stopped = "interrupted; " if report.interrupted else ""
     status = report.exit_status
     if report.findings:
-        return f"{stopped}{counted(len(report.findings), 'finding')}{known}"
-    if status == 2:
-        return f"{counted(len(report.unreadable), 'file')} could not be read{known}"
+        lost = f"; {shortfall(report)}" if report.shortfall is Shortfall.LOST else ""
+        return f"{stopped}{counted(len(report.findings), 'finding')}{known}{lost}"
+    if status == 2 and report.unreadable:
+        return f"{counted(len(report.unreadable), 'input')} could not be used{known}"
     if status == 3:
-        why = "every function was unsupported or rejected"
-        why = why if report.total else "there was nothing to judge"
-        return f"nothing was checked: {report.nothing_checked or why}"
+        return f"{shortfall(report)}{known}"
     if status == 1:
         return f"failed by --strict: {counted(report.unchecked, 'function')} got no verdict{known}"
     return f"{stopped}no {'new ' if report.known else ''}finding{known}"

@@ -1,4 +1,3 @@
-import multiprocessing
 import os
 import resource
 import signal
@@ -8,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import pytest
 from campaign.samples import chain, chain_text
 
@@ -82,8 +82,8 @@ class Fatal(Task):
         return Harvest(notes=[why])
 
 
-@pytest.mark.parametrize(("deaths", "note"), [(1, "done"), (2, "its worker died twice")])
-def test_a_task_outlives_its_worker_once(tmp_path, deaths, note):
+@pytest.mark.parametrize(("deaths", "note"), [(2, "done"), (3, "its worker died 3 times")])
+def test_a_task_outlives_its_worker_twice(tmp_path, deaths, note):
     for n in range(deaths):
         (tmp_path / str(n)).touch()
     pool, done = ProcessWorkers(2), []
@@ -101,12 +101,12 @@ class Stuck(Fatal):
 
 def test_a_stuck_task_does_not_hold_a_run_past_its_budget(monkeypatch):
     monkeypatch.setattr("foldcheck.campaign.pool._SECONDS_OF_GRACE", 0.2)
-    pool, done, others = ProcessWorkers(1), [], set(multiprocessing.active_children())
+    pool, done, others = ProcessWorkers(1), [], set(psutil.Process().children())
     pool.submit(Stuck(0, Setup(), Memory(), deadline=time.time()))
     while pool.is_busy():
         done += pool.collect(0.1)
     assert [harvest.notes for _, harvest in done] == [["it was stuck long past the budget"]]
-    assert not set(multiprocessing.active_children()) - others
+    assert not set(psutil.Process().children()) - others
 
 
 def test_workers_that_retire_change_nothing(monkeypatch):
@@ -161,7 +161,7 @@ def test_a_meaning_that_eats_memory_costs_one_verdict(monkeypatch):
     limits = resource.getrlimit(resource.RLIMIT_AS)
     bench = bench_for(make_engine("embedded"), quick=True)
     (trial,) = bench.run([chain("i8", ("addi", 0))])
-    assert trial.verdict == "unsupported" and "MemoryError" in trial.reason
+    assert trial.verdict == "unsupported" and "1 GiB of memory" in trial.reason
     assert resource.getrlimit(resource.RLIMIT_AS) == limits
 
 

@@ -13,20 +13,11 @@ import pytest
 from campaign.samples import ADD_ZERO, AND_ONE, chain_text
 
 import foldcheck
-from foldcheck.cli import main
 from foldcheck.cli.arguments import COMMANDS, OPTIONS
 from foldcheck.report import saved
 
 FAULTY = "--engine=embedded:and-one"
 NO_MEANING = ADD_ZERO.replace("(%x, %c0)", "(%x, %c0) {odd}").replace("same", "odd")
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("FOLDCHECK_ENGINE", raising=False)
-    Path("case.mlir").write_text(ADD_ZERO + AND_ONE)
-    return lambda *words: (main(words), *capsys.readouterr())
 
 
 def test_a_finding_is_shown_side_by_side_with_a_command_that_replays_it(run):

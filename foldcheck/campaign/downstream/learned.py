@@ -1,5 +1,9 @@
 """Ops that foldcheck has no generator for, learned from examples or from xDSL's classes."""
 
+import math
+import pickle
+import time
+import zlib
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -24,17 +28,23 @@ _MAX_SEEDS_PER_OP = 40
 
 
 class Learning(NamedTuple):
-    """With no `targets`, every op in the examples is learned."""
+    """With no `targets`, every op in the examples is learned.
+
+    The examples are studied once, and what they taught goes to the workers in `packed`. `notes`
+    say what there was no time for.
+    """
 
     targets: tuple[str, ...]
     examples: tuple[str, ...]
+    packed: bytes
+    notes: tuple[str, ...]
 
     def ops(self, engine: Engine) -> list[type[Op]]:
         return _ops(self, engine)
 
 
 def plan_learning(
-    targets: Sequence[str], examples: Sequence[str], engine: Engine
+    targets: Sequence[str], examples: Sequence[str], engine: Engine, deadline: float = math.inf
 ) -> tuple[Learning | None, list[str]]:
     """What there is to learn, and the targets that foldcheck's own declarations serve."""
     if not targets and not examples:
@@ -45,7 +55,7 @@ def plan_learning(
     if not isinstance(engine, TextEngine):
         raise FoldcheckError(f"{engine.name} reads no other dialects; name your own with --engine")
     wanted = targets if examples else [target for target in targets if target not in declared]
-    learning = Learning(tuple(wanted), tuple(files_in(examples)))
+    learning = _study(wanted, files_in(examples), engine, deadline)
     names = [op.name for op in learning.ops(engine)]
     for target in wanted:
         if target not in declared and not is_python(target) and not _matching(names, [target]):
@@ -84,7 +94,7 @@ def _unknown(target: str, learning: Learning, engine: Engine) -> FoldcheckError:
         advice = "; give --examples that use it, if it has its own types"
         hint = suggestion(target, [*registry.dialect_names(), *known]) or advice
         return FoldcheckError(f"foldcheck cannot generate {target} for {engine.name}{hint}")
-    seen = {op.name for op in _example_ops(learning.examples, engine)}
+    seen = {op.name for file in learning.examples for op in _example_ops(file, engine)}
     hint = suggestion(target, seen | {name.partition(".")[0] for name in seen})
     return FoldcheckError(
         f"no function in the examples that {engine.name} reads uses {target}"
@@ -96,16 +106,31 @@ def _matching(names: Sequence[str], targets: Sequence[str]) -> list[str]:
     return [name for name in names if name in targets or name.partition(".")[0] in targets]
 
 
+def _study(
+    targets: Sequence[str], files: Sequence[str], engine: TextEngine, deadline: float
+) -> Learning:
+    """Reading gets half of the time, and more only while a target has no example."""
+    names = _from_xdsl(targets)[0] if engine.name == "xdsl" else targets
+    sought = [name for name in targets if not is_python(name) and not _is_declared(name)]
+    halfway, notes = (time.time() + deadline) / 2, []
+    seeds: dict[str, dict[str, Program]] = {}
+    for done, file in enumerate(files):
+        if time.time() > halfway and seeds and all(_matching([*seeds], [t]) for t in sought):
+            notes.append(f"there was time to learn from only {done} of {len(files)} example files")
+            break
+        _add_seeds(seeds, _example_ops(file, engine, is_alone=len(files) == 1), names)
+    instances = {name: list(singles.values()) for name, singles in sorted(seeds.items())}
+    instances, is_whole = varied(instances, engine, deadline) if instances else ({}, True)
+    if not is_whole:
+        notes.append("there was no time to vary the examples fully; try a larger --budget")
+    packed = zlib.compress(pickle.dumps(instances), 1)
+    return Learning(tuple(targets), tuple(files), packed, tuple(notes))
+
+
 @lru_cache(maxsize=4)
 def _ops(learning: Learning, engine: Engine) -> list[type[Op]]:
-    assert isinstance(engine, TextEngine)
-    targets = list(learning.targets)
-    instances: Instances = {}
-    if engine.name == "xdsl":
-        targets, instances = _from_xdsl(targets)
-    if seeds := _seeds(learning.examples, targets, engine):
-        instances |= varied(seeds, engine)
-    return op_classes(instances)
+    instances = _from_xdsl(learning.targets)[1] if engine.name == "xdsl" else {}
+    return op_classes(instances | pickle.loads(zlib.decompress(learning.packed)))
 
 
 def _has_generator(name: str) -> bool:
@@ -131,23 +156,24 @@ def _from_xdsl(targets: Sequence[str]) -> tuple[list[str], Instances]:
     return [*targets, *instances], instances
 
 
-def _example_ops(files: Sequence[str], engine: Engine) -> Iterator[Operation]:
-    """Every op but terminators. One file that cannot be read costs only its own examples."""
-    for file in files:
-        try:
-            functions = read_file(file, engine)
-        except FoldcheckError:
-            if len(files) == 1:
-                raise
-            continue
-        for *_, program in functions:
-            for block in program.function.blocks() if isinstance(program, Program) else ():
-                yield from block.operations[:-1]
+def _example_ops(file: str, engine: Engine, is_alone: bool = False) -> Iterator[Operation]:
+    """Every op but terminators. A file of many that cannot be read costs only its own examples."""
+    try:
+        functions = read_file(file, engine)
+    except FoldcheckError:
+        if is_alone:
+            raise
+        return
+    for function in functions:
+        program = function.program
+        for block in program.function.blocks() if isinstance(program, Program) else ():
+            yield from block.operations[:-1]
 
 
-def _seeds(files: Sequence[str], targets: Sequence[str], engine: TextEngine) -> Instances:
-    seeds: dict[str, dict[str, Program]] = {}
-    for op in _example_ops(files, engine):
+def _add_seeds(
+    seeds: dict[str, dict[str, Program]], ops: Iterator[Operation], targets: Sequence[str]
+) -> None:
+    for op in ops:
         is_wanted = _matching([op.name], targets) if targets else op.dialect not in _SCAFFOLDING
         is_served = op.dialect in registry.dialect_names() and _has_generator(op.name)
         is_closed = len(inputs_of(op)) == len(op.operands) and not any(
@@ -157,4 +183,3 @@ def _seeds(files: Sequence[str], targets: Sequence[str], engine: TextEngine) -> 
             single = alone(op, literal_places(op))
             if len(seeds.setdefault(op.name, {})) < _MAX_SEEDS_PER_OP:
                 seeds[op.name][str(single)] = single
-    return {name: list(singles.values()) for name, singles in sorted(seeds.items())}

@@ -1,5 +1,6 @@
 """From the instances of an op in examples to many more, which the engine's verifier then sifts."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -41,14 +42,34 @@ _LEAST_TRIED_PER_OP = 40
 _MOST_TRIED_PER_OP = 200
 
 
-def varied(seeds: Instances, engine: TextEngine) -> Instances:
-    """Small shapes replace an example's own where they can, since they chain and prove faster."""
-    small = _valid_variants(seeds, _other_shapes, engine)
-    found = {name: small[name] or seeds[name] for name in seeds}
-    for vary in (_other_elements, _other_settings):
-        more = _valid_variants(found, vary, engine)
-        found = {name: _distinct([*found[name], *more[name]]) for name in found}
-    return _with_few_trivial(_without_picky(found, engine), engine)
+def varied(seeds: Instances, engine: TextEngine, deadline: float) -> tuple[Instances, bool]:
+    """The instances, and whether there was time for every round before `deadline`.
+
+    Small shapes replace an example's own where they can, since they chain and prove faster.
+    """
+    rounds: list[Callable[[Instances, TextEngine], Instances]] = [
+        _with_small_shapes,
+        partial(_with_more, _other_elements),
+        partial(_with_more, _other_settings),
+        _without_picky,
+        _with_few_trivial,
+    ]
+    found = seeds
+    for improve in rounds:
+        if time.time() > deadline:
+            return found, False
+        found = improve(found, engine)
+    return found, True
+
+
+def _with_small_shapes(found: Instances, engine: TextEngine) -> Instances:
+    small = _valid_variants(found, _other_shapes, engine)
+    return {name: small[name] or found[name] for name in found}
+
+
+def _with_more(vary: _Vary, found: Instances, engine: TextEngine) -> Instances:
+    more = _valid_variants(found, vary, engine)
+    return {name: _distinct([*found[name], *more[name]]) for name in found}
 
 
 def _with_few_trivial(found: Instances, engine: TextEngine) -> Instances:
