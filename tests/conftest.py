@@ -1,5 +1,6 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -47,6 +48,12 @@ def compared_files(opt22, tmp_path):
 
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("FOLDCHECK_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+    if reporter is None or hasattr(session.config, "workerinput"):
+        return
+    skipped = reporter.stats.get("skipped", [])
+    if listing := os.environ.get("FOLDCHECK_SKIPPED_FILES"):
+        files = sorted({report.nodeid.partition("::")[0] for report in skipped})
+        Path(listing).write_text("".join(f"{file}\n" for file in files))
+    if os.environ.get("FOLDCHECK_NO_SKIPS") and skipped:
         reporter.write_line("\nFOLDCHECK_NO_SKIPS is set, and tests were skipped")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

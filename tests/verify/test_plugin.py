@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import foldcheck
+from foldcheck import pytest_plugin as plugin
 
 AND = "import foldcheck\ndef test_and(): print('seed', foldcheck.verify('arith.andi').seed)\n"
 
@@ -59,3 +60,16 @@ def test_a_saved_finding_knows_the_xdsl_dialect_of_a_test_module():
     Path("test_pixel.py").write_text(example.read_text())
     foldcheck.fuzz("test_pixel.py", engine="xdsl", programs=100, seed=0, jobs=1, out="saved")
     assert "wrong: pixel.average" in run_pytest("-k", "replay")
+
+
+def test_the_plugin_loads_under_pluggy_1_0():
+    """Its `hookimpl` has no `wrapper`. `.ci/run` also tries the real one."""
+    hooks = [hook.pytest_impl for hook in vars(plugin).values() if hasattr(hook, "pytest_impl")]
+    assert hooks and not any(options["wrapper"] for options in hooks)
+
+
+def test_only_the_public_interface_of_hypothesis_is_used():
+    package = Path(foldcheck.__file__).parent
+    files = [*package.glob("*.py"), *(f for part in package.iterdir() for f in part.rglob("*.py"))]
+    private = re.compile(r"_hypothesis_|hypothesis\.(core|internal)")
+    assert [file.name for file in files if private.search(file.read_text())] == []
