@@ -6,7 +6,7 @@ from typing import Any
 
 from foldcheck.dialects import BoolLike, Context, Op, operand, operands, result
 from foldcheck.errors import FoldcheckError, suggestion
-from foldcheck.ir import I1, FloatType, IntegerType, Operation, Program, Type, Value, make_function
+from foldcheck.ir import I1, FloatType, IntegerType, Program, Type, Value, make_function
 from foldcheck.strategies.rule_expressions import Expr, Scope
 from foldcheck.terms import Int, Lane, any_of
 
@@ -35,8 +35,7 @@ class _Assume(Op):
         return condition
 
 
-def rule_meanings(op: Operation) -> type[Op] | None:
-    return {_Splat.name: _Splat, _Assume.name: _Assume}.get(op.name)
+RULE_MEANINGS = {op.name: op for op in (_Splat, _Assume)}
 
 
 class Rule:

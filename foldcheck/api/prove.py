@@ -4,13 +4,13 @@ import time
 from collections.abc import Iterable, Sequence
 
 from foldcheck.campaign.results import Finding, Report, Result
-from foldcheck.campaign.trials import Trial
+from foldcheck.campaign.trials import Judge, Trial, bench_for
+from foldcheck.engines.embedded import EmbeddedEngine
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import FLOAT_FORMATS, Program, Type, integer_type, parse_type
-from foldcheck.oracles.refinement import Options, judge
 from foldcheck.protocol.verdicts import Judgement, Verdict
 from foldcheck.report.terminal import finding_text
-from foldcheck.strategies.rewrite_rules import Rule, Side, rule_meanings
+from foldcheck.strategies.rewrite_rules import RULE_MEANINGS, Rule, Side
 from foldcheck.strategies.rule_expressions import DoesNotFit
 from foldcheck.strategies.vacuity import poisoned
 
@@ -20,7 +20,6 @@ _FAMILIES: dict[str, Sequence[TypeName]] = {
     "integers": [*range(1, 65), "index", "vector<4xi8>"],
     "floats": sorted(FLOAT_FORMATS, key=lambda name: FLOAT_FORMATS[name].width),
 }
-_OPTIONS = Options(meanings=rule_meanings)
 _VACUOUS = "`where` is never true, or `before` is always undefined or poison"
 
 
@@ -65,6 +64,7 @@ def prove(
     names = constants.replace(",", " ").split() if isinstance(constants, str) else list(constants)
     rule = Rule(before, after, where, names)
     report = RuleReport("prove")
+    judge = bench_for(EmbeddedEngine(), meanings=RULE_MEANINGS).judge
     for type in _expanded(types):
         try:
             if (pair := rule.programs(type)) is None:
@@ -74,9 +74,10 @@ def prove(
         except FoldcheckError as error:
             raise FoldcheckError(f"at {type}: {error}") from None
         else:
-            judgement = judge(*pair, _OPTIONS)
+            judgement = judge(*pair)
             if judgement.verdict is not Verdict.WRONG:
-                judgement = _unless_vacuous(judgement, rule.programs(type, plain=True) or pair)
+                plain, _ = rule.programs(type, plain=True) or pair
+                judgement = _unless_vacuous(judgement, plain, judge)
             elif not report.findings:
                 report.findings.append(Finding(Trial(*pair, judgement), report.engine))
         report.tally.count_judgement(judgement)
@@ -86,10 +87,9 @@ def prove(
     return report
 
 
-def _unless_vacuous(judgement: Judgement, pair: tuple[Program, Program]) -> Judgement:
+def _unless_vacuous(judgement: Judgement, before: Program, judge: Judge) -> Judgement:
     """A proof counts only with a witness: arguments that meet `where`, and give a value."""
-    before = pair[0]
-    probe = judge(before, poisoned(before, range(len(before.type.results))), _OPTIONS).verdict
+    probe = judge(before, poisoned(before, range(len(before.type.results)))).verdict
     if probe is Verdict.PROVED:
         return Judgement(Verdict.REJECTED, _VACUOUS)
     if probe is not Verdict.WRONG and judgement.verdict is Verdict.PROVED:
