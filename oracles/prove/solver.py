@@ -1,9 +1,17 @@
-"""Asks Z3 about a query. Its limit is a count of work, so no answer depends on the clock."""
+"""Asks Z3 about a query. Its limit is a count of work, so no answer depends on the clock.
+
+The caller may use Z3 too. So this keeps a context of its own and gives each limit to one solver:
+`set-option` in SMT-LIB would set it for the whole process. It uses the C interface, since Z3's
+Python objects have finalizers and a callback, either of which would lose Ctrl-C.
+"""
 
 import re
 import threading
+from collections.abc import Sequence
+from contextlib import ExitStack
 from enum import Enum
-from functools import lru_cache
+from functools import lru_cache, reduce
+from typing import Any
 
 from foldcheck.oracles.prove.smtlib import Query
 
@@ -14,81 +22,116 @@ class NoModel(Enum):
     SPURIOUS = "a library function was sampled"
 
 
-_VALUE = re.compile(r"\(v\d+\s+(?:#x([0-9a-f]+)|#b([01]+)|(true|false))\)")
-_PREPARE = "simplify propagate-values solve-eqs"
-_BITS = f"(then {_PREPARE} max-bv-sharing bit-blast aig sat)"
-_FUNCTIONS = f"(then {_PREPARE} smt)"
-_FLOATS = "qffpbv"
+_PREPARE = ("simplify", "propagate-values", "solve-eqs")
+_BITS = (*_PREPARE, "max-bv-sharing", "bit-blast", "aig", "sat")
+_FUNCTIONS = (*_PREPARE, "smt")
+_FLOATS = ("qffpbv",)
+_NO_TIMEOUT = 2**32 - 1
 _MEGABYTES = range(120, 251)
 """Past its share of these a tactic gives up. If an allocation failed, Z3 would end the process."""
 _EFFORT_PER_MEGABYTE = 1000
-_thread = threading.local()
 
 
-def _run(commands: str) -> str:
-    import z3
-
-    if getattr(_thread, "context", None) is None:
-        # `z3.Context` has a finalizer and a callback in Python, either of which would lose Ctrl-C.
-        z3.set_param("ctrl_c", False)
-        config = z3.Z3_mk_config()
-        context = z3.Z3_mk_context_rc(config)
-        z3.Z3_del_config(config)
-        z3.Z3_set_error_handler(context, 0)
-        _thread.context = context
-    try:
-        return str(z3.Z3_eval_smtlib2_string(_thread.context, commands))
-    except z3.Z3Exception as error:
-        _drop_context()
-        if not re.search(r"resource|canceled|memory", str(error)):
-            raise
-        return "unknown"
-    except KeyboardInterrupt:
-        _drop_context()
-        raise
+class _Thread(threading.local):
+    context: Any = None
+    held = 0
+    """The bytes that this context holds. Z3 counts only those of the whole process."""
 
 
-def _drop_context() -> None:
-    import z3
-
-    context, _thread.context = _thread.context, None
-    if context is not None:
-        z3.Z3_del_context(context)
-
-
-def _is_bloated() -> bool:
-    """A context keeps the memory of its largest query, which would leave none for the next."""
-    import z3
-
-    return bool(z3.Z3_get_estimated_alloc_size() >> 20 > _MEGABYTES[0] // 2)
+_thread = _Thread()
 
 
 def solve(query: Query, effort: int) -> tuple[int, ...] | NoModel:
     """A value for each of the query's unknowns."""
-    tactic = _FLOATS if "fp" in query.script else _FUNCTIONS if query.has_functions else _BITS
+    tactics = _FLOATS if "fp" in query.script else _FUNCTIONS if query.has_functions else _BITS
     ask = _ask if len(query.script) > 2000 else _ask_once
-    return ask(query.script, len(query.unknowns), tactic, effort)
+    return ask(query.script, len(query.unknowns), tactics, effort)
 
 
-def _ask(script: str, unknowns: int, tactic: str, effort: int) -> tuple[int, ...] | NoModel:
-    megabytes = min(max(_MEGABYTES[0], effort // _EFFORT_PER_MEGABYTE), _MEGABYTES[-1])
-    check = f"(check-sat-using {tactic} :max_memory {megabytes})"
-    limit = f"(set-option :rlimit {effort}){check}(set-option :rlimit 0)"
-    answer = _run(f"(push){script}{limit}").strip()
-    result: tuple[int, ...] | NoModel = NoModel.UNDECIDED
-    if answer == "unsat":
-        result = NoModel.IMPOSSIBLE
-    elif answer == "sat":
-        names = " ".join([f"v{n}" for n in range(unknowns)])
-        result = tuple(
-            int(digits, 16) if digits else int(bits, 2) if bits else int(truth == "true")
-            for digits, bits, truth in _VALUE.findall(_run(f"(get-value ({names}))"))
+def _ask(
+    script: str, unknowns: int, tactics: Sequence[str], effort: int
+) -> tuple[int, ...] | NoModel:
+    import z3
+
+    start = z3.Z3_get_estimated_alloc_size()
+    share = min(max(_MEGABYTES[0], effort // _EFFORT_PER_MEGABYTE), _MEGABYTES[-1])
+    megabytes = share + (max(start - _thread.held, 0) >> 20)
+    limits = {"rlimit": effort, "max_memory": megabytes, "timeout": _NO_TIMEOUT}
+    is_reusable = False
+    try:
+        _thread.context = _thread.context or _new_context()
+        answer = _check(_thread.context, script, unknowns, tactics, limits)
+        _thread.held += z3.Z3_get_estimated_alloc_size() - start
+        # A context keeps the memory of its largest query, which would leave none for the next.
+        is_reusable = _thread.held >> 20 <= _MEGABYTES[0] // 2
+        return answer
+    except z3.Z3Exception as error:
+        if not re.search(r"resource|canceled|memory", str(error)):
+            raise
+        return NoModel.UNDECIDED
+    finally:
+        if _thread.context and not is_reusable:
+            context, _thread.context, _thread.held = _thread.context, None, 0
+            z3.Z3_del_context(context)
+
+
+def _new_context() -> Any:
+    import z3
+
+    config = z3.Z3_mk_config()
+    for name, value in {"model": "true", "proof": "false", "unsat_core": "false"}.items():
+        z3.Z3_set_param_value(config, name, value)
+    context = z3.Z3_mk_context_rc(config)
+    z3.Z3_del_config(config)
+    z3.Z3_set_error_handler(context, 0)
+    return context
+
+
+def _check(
+    context: Any, script: str, unknowns: int, tactics: Sequence[str], limits: dict[str, int]
+) -> tuple[int, ...] | NoModel:
+    import z3
+
+    with ExitStack() as references:
+
+        def kept(kind: str, handle: Any) -> Any:
+            getattr(z3, f"Z3_{kind}_inc_ref")(context, handle)
+            references.callback(getattr(z3, f"Z3_{kind}_dec_ref"), context, handle)
+            return handle
+
+        tactic = reduce(
+            lambda first, then: kept("tactic", z3.Z3_tactic_and_then(context, first, then)),
+            [kept("tactic", z3.Z3_mk_tactic(context, name)) for name in tactics],
         )
-    if _is_bloated():
-        _drop_context()
-    if _thread.context is not None:
-        _run("(pop)")
-    return result
+        params = kept("params", z3.Z3_mk_params(context))
+        for name, flag in {"ctrl_c": False, "model": True}.items():
+            z3.Z3_params_set_bool(context, params, z3.Z3_mk_string_symbol(context, name), flag)
+        for name, limit in limits.items():
+            z3.Z3_params_set_uint(context, params, z3.Z3_mk_string_symbol(context, name), limit)
+        solver = kept("solver", z3.Z3_mk_solver_from_tactic(context, tactic))
+        z3.Z3_solver_set_params(context, solver, params)
+        z3.Z3_solver_from_string(context, solver, script)
+        answer = z3.Z3_solver_check(context, solver)
+        if answer != z3.Z3_L_TRUE:
+            return NoModel.IMPOSSIBLE if answer == z3.Z3_L_FALSE else NoModel.UNDECIDED
+        values = _values(context, kept("model", z3.Z3_solver_get_model(context, solver)))
+        return tuple([values.get(f"v{n}", 0) for n in range(unknowns)])
+
+
+def _values(context: Any, model: Any) -> dict[str, int]:
+    """By name. A model leaves out the unknowns that may have any value."""
+    import z3
+
+    values = {}
+    for number in range(z3.Z3_model_get_num_consts(context, model)):
+        unknown = z3.Z3_model_get_const_decl(context, model, number)
+        name = z3.Z3_get_symbol_string(context, z3.Z3_get_decl_name(context, unknown))
+        value = z3.Z3_model_get_const_interp(context, model, unknown)
+        if truth := z3.Z3_get_bool_value(context, value):
+            values[name] = int(truth == z3.Z3_L_TRUE)
+        elif name.startswith("v"):
+            values[name] = int(z3.Z3_get_numeral_binary_string(context, value), 2)
+    return values
 
 
 _ask_once = lru_cache(maxsize=8192)(_ask)

@@ -23,9 +23,10 @@ def in_time(method: Callable[..., _T], *arguments: object) -> _T:
 
     previous = signal.signal(signal.SIGVTALRM, interrupt)
     seconds = _LATER_HANG_SECONDS if method in _hung else _FIRST_HANG_SECONDS
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    callers_timer = signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
     try:
         return method(*arguments)
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, previous)
+        signal.setitimer(signal.ITIMER_VIRTUAL, *callers_timer)
