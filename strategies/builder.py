@@ -22,6 +22,8 @@ from foldcheck.ir import (
     symbol_name,
 )
 from foldcheck.strategies.constant_values import draw_constant, has_constants, splat
+from foldcheck.strategies.generator import generator_of
+from foldcheck.strategies.type_sets import draw_type
 
 if TYPE_CHECKING:
     from foldcheck.strategies.grammar import Grammar
@@ -64,6 +66,9 @@ class FunctionBuilder(Builder):
     def extent(self) -> int:
         self.extents.append(self.draw.pick((1, 2, 2, 2, 1, 3, 4, *self.extents[-2:])))
         return self.extents[-1]
+
+    def type_in(self, wanted: Constraint) -> Type:
+        return draw_type(wanted, self)
 
     def value(self, wanted: Constraint | Type) -> Value:
         draw = self.draw
@@ -131,6 +136,19 @@ class FunctionBuilder(Builder):
         self.visible += op.results
         self.unused = [value for value in self.unused if value not in operands] + op.results
         return op
+
+    def instance(
+        self,
+        op: type[Op],
+        operands: Sequence[Value | Sequence[Value] | None],
+        result_types: Sequence[Type],
+        attributes: Mapping[str, Attribute] | None,
+        regions: Sequence[Region],
+    ) -> Operation:
+        return generator_of(op).emit(self, operands, result_types, attributes, regions)
+
+    def generate(self, op: type[Op]) -> Operation:
+        return generator_of(op).generate(self)
 
     def grow(self, count: int, among: Sequence[type[Op]] | None = None) -> None:
         for _ in range(count):

@@ -9,6 +9,7 @@ from foldcheck.protocol.engine import Engine
 from foldcheck.semantics import registry
 from foldcheck.strategies.builder import FunctionBuilder
 from foldcheck.strategies.element_types import ElementTypes
+from foldcheck.strategies.generator import can_generate, generator_of
 
 _GO_ON = (0.85, 0.5, 0.35, 0.3, 0.3)
 """The chance of one more op, after each so far."""
@@ -97,9 +98,9 @@ class Grammar:
 
 def _weighted(ops: Sequence[type[Op]]) -> list[type[Op]]:
     """Those that can be generated, each as often as it should be drawn."""
-    drawn = [op for op in ops if op.can_generate]
-    unit = math.gcd(*[op.weight for op in drawn])
-    return [op for op in drawn for _ in range(op.weight // unit)]
+    drawn = [op for op in ops if can_generate(op)]
+    unit = math.gcd(*[generator_of(op).weight for op in drawn])
+    return [op for op in drawn for _ in range(generator_of(op).weight // unit)]
 
 
 def _can_take(op: type[Op], type: Type) -> bool:

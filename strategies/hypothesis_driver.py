@@ -15,6 +15,7 @@ from foldcheck.protocol.engine import Engine
 from foldcheck.semantics import registry
 from foldcheck.strategies.builder import FunctionBuilder
 from foldcheck.strategies.constant_values import draw_constant, has_constants
+from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.grammar import Grammar
 
 _T = TypeVar("_T")
@@ -103,7 +104,7 @@ def _grammar(targets: Sequence[Target], engine: Engine | None) -> Grammar:
     if engine is not None:
         known = engine.known_ops([cls.name for cls in classes])
         classes = [cls for cls in classes if cls.name in known]
-    if not any(cls.can_generate for cls in classes):
+    if not any(can_generate(cls) for cls in classes):
         raise InvalidArgument(f"targets={targets} has no op that can be generated")
     return Grammar(classes) if engine is None else Grammar.for_engine(classes, engine)
 

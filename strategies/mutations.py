@@ -40,6 +40,7 @@ from foldcheck.ir import (
 )
 from foldcheck.semantics import registry
 from foldcheck.strategies.constant_values import draw_constant, has_constants, splat
+from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.grammar import Grammar
 
 _T = TypeVar("_T")
@@ -113,7 +114,7 @@ def _other_op(program: Program, ops: list[Operation], draw: Draw, grammar: Gramm
     op = draw.pick([op for op in ops if op.operands and op.results and not op.regions])
     fitting = []
     for cls in registry.all_ops(op.dialect):
-        if cls.name != op.name and cls.can_generate and grammar.knows(cls.name):
+        if cls.name != op.name and can_generate(cls) and grammar.knows(cls.name):
             try:
                 cls(op).check()
             except Unsupported:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from foldcheck.api.options import Path, listed
 from foldcheck.campaign.targets import load_dialect, ops_named
 from foldcheck.semantics import registry
+from foldcheck.strategies.generator import can_generate
 
 
 class OpSupport(NamedTuple):
@@ -19,4 +20,4 @@ def ops(dialect: Path | None = None, *, dialects: Path | Sequence[Path] = ()) ->
     for extra in listed(dialects):
         load_dialect(extra)
     classes = ops_named(listed(dialect)[0]) if dialect else registry.all_ops()
-    return sorted(OpSupport(op.name, op.can_generate, op.can_prove) for op in classes)
+    return sorted(OpSupport(op.name, can_generate(op), op.can_prove) for op in classes)

@@ -33,6 +33,7 @@ from foldcheck.report.ledger import DEFAULT_OUT, Ledger
 from foldcheck.report.printed import PrintedReport
 from foldcheck.report.terminal import finding_text
 from foldcheck.report.text import counted
+from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.mentions import mentioned_numbers
 
 _SHRINKING_SECONDS = 20
@@ -169,7 +170,7 @@ def _why_not(search: OpSearch, known: Sequence[type[Op]]) -> str | None:
         return f"{search.bench.engine.name} does not know it"
     if not search.fired:
         return "nothing to check, since it has no fold and no pattern"
-    if not search.op_class.can_generate:
+    if not can_generate(search.op_class):
         return "cannot be generated; give each attribute its options, or the op a `generate` method"
     return None
 

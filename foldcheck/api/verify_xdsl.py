@@ -23,6 +23,7 @@ from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program, Type, parse_type
 from foldcheck.protocol.verdicts import Judgement
 from foldcheck.semantics import registry
+from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.instances import op_classes
 
 _NO_INSTANCE = "none of the usual types and attributes fits it; pass the dialect's own as `types`"
@@ -96,7 +97,7 @@ def _generators(
 ) -> dict[str, type[Op]]:
     """foldcheck's own for the ops that it knows, and else one made from the class's signature."""
     declared = {cls.name: registry.lookup(cls.name) for cls in classes}
-    own = {name: op for name, op in declared.items() if op and op.can_generate}
+    own = {name: op for name, op in declared.items() if op and can_generate(op)}
     learned = op_classes({c.name: instances_of(c, pool) for c in classes if c.name not in own})
     by_name = {cls.name: cls for cls in classes}
     for op in learned:

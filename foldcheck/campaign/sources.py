@@ -20,6 +20,7 @@ from foldcheck.protocol.engine import Engine
 from foldcheck.semantics import registry
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.enumeration import Sweep
+from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.mutations import near_misses
 from foldcheck.strategies.recipes import Recipe, RecipeDraw, chain, follow, single_op, varied
@@ -119,7 +120,7 @@ def _grammars(source: Generated, engine: Engine) -> tuple[Grammar, dict[str, Gra
     for op in ops:
         by_dialect.setdefault(op.name.partition(".")[0], []).append(op)
     others = [op for name in by_dialect for op in registry.all_ops(name) if op not in ops]
-    known = engine.known_ops([op.name for op in others if op.can_generate])
+    known = engine.known_ops([op.name for op in others if can_generate(op)])
     producers = [op for op in others if op.name in known]
     parts = {name: Grammar.for_engine(own, engine, producers) for name, own in by_dialect.items()}
     return Grammar.for_engine(ops, engine, producers), parts

@@ -9,6 +9,7 @@ from foldcheck.engines.user_modules import load_module, split_member
 from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.protocol.engine import Engine
 from foldcheck.semantics import registry
+from foldcheck.strategies.generator import can_generate
 
 if TYPE_CHECKING:
     from foldcheck.semantics.op import Op
@@ -67,9 +68,9 @@ def _every_op(dialects: Sequence[str]) -> "list[type[Op]]":
 def ops_to_generate(targets: Sequence[str], dialects: Sequence[str], engine: Engine) -> list[str]:
     """With no targets, every op that both foldcheck and the engine know."""
     groups = {target: ops_named(target) for target in targets} or {"MLIR": _every_op(dialects)}
-    known = engine.known_ops([op.name for ops in groups.values() for op in ops if op.can_generate])
+    known = engine.known_ops([op.name for ops in groups.values() for op in ops if can_generate(op)])
     for target, ops in groups.items():
-        if not any(op.can_generate for op in ops):
+        if not any(can_generate(op) for op in ops):
             raise FoldcheckError(
                 f"foldcheck cannot generate {target}; `foldcheck ops` shows what it can, "
                 "and `foldcheck check` judges your own functions"

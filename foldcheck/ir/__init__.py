@@ -28,7 +28,15 @@ from foldcheck.ir.attributes import (
     signed,
 )
 from foldcheck.ir.float_formats import FLOAT_FORMATS, FloatFormat
-from foldcheck.ir.operations import NO_ATTRIBUTES, Block, Operation, Region, Value, same_structure
+from foldcheck.ir.operations import (
+    NO_ATTRIBUTES,
+    Block,
+    Operation,
+    Region,
+    Value,
+    same_structure,
+    types_of,
+)
 from foldcheck.ir.printer import print_operation
 from foldcheck.ir.program import (
     Program,
@@ -133,5 +141,6 @@ __all__ = [
     "signed",
     "symbol_name",
     "tensor_type",
+    "types_of",
     "vector_type",
 ]

@@ -168,3 +168,7 @@ def _outline(op: Operation) -> list[tuple[int, int, int]]:
         for block in region:
             sizes.append((0, len(block.arguments), len(block.operations)))
     return sizes
+
+
+def types_of(values: Sequence[Value]) -> list[Type]:
+    return [value.type for value in values]

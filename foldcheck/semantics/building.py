@@ -67,6 +67,10 @@ class Builder(ABC):
         """A small positive extent, often 1 or one that the program has already."""
 
     @abstractmethod
+    def type_in(self, wanted: "Constraint") -> Type:
+        """Does the work of `Constraint.draw`, for the sets that describe their types."""
+
+    @abstractmethod
     def value(self, wanted: "Constraint | Type") -> Value:
         """An operand: a result not yet used if one fits, else any value, old or new."""
 
@@ -93,6 +97,21 @@ class Builder(ABC):
         successors: Sequence[Block] = (),
     ) -> Operation:
         """Adds an op. Results in the function's own region that stay unused are returned."""
+
+    @abstractmethod
+    def instance(
+        self,
+        op: "type[Op]",
+        operands: Sequence[Value | Sequence[Value] | None],
+        result_types: Sequence[Type],
+        attributes: Mapping[str, Attribute] | None,
+        regions: Sequence[Region],
+    ) -> Operation:
+        """Does the work of `Op.emit`."""
+
+    @abstractmethod
+    def generate(self, op: "type[Op]") -> Operation:
+        """Does the work of `Op.generate`, where `op` does not override it."""
 
     @abstractmethod
     def grow(self, count: int, among: "Sequence[type[Op]] | None" = None) -> None:

@@ -13,11 +13,8 @@ from foldcheck.ir import (
     IntegerType,
     ShapedType,
     Type,
-    memref_type,
-    tensor_type,
-    vector_type,
 )
-from foldcheck.semantics.building import Builder, Discard
+from foldcheck.semantics.building import Builder
 
 LANEWISE = ("scalar", "vector", "tensor")
 _CONTAINERS = (*LANEWISE, "memref")
@@ -31,8 +28,8 @@ class Constraint(ABC):
     def accepts(self, type: Type) -> bool:
         """Whether `type` is in the set, whatever the op's other types are."""
 
-    @abstractmethod
-    def draw(self, builder: Builder) -> Type: ...
+    def draw(self, builder: Builder) -> Type:
+        return builder.type_in(self)
 
     def given(self, bindings: Bindings) -> "Constraint":
         """What is left of the set once the op's earlier types are known."""
@@ -84,26 +81,6 @@ class Types(Constraint):
             and (type.is_static or not self.static)
             and self.element(type.element)
         )
-
-    def draw(self, builder: Builder) -> Type:
-        draw, element = builder.draw, builder.element(self.element)
-        shaped = [container for container in self.containers if container != "scalar"]
-        if "scalar" in self.containers and not (shaped and draw.chance(0.12)):
-            return element
-        container = draw.pick(shaped)
-        if container == "vector" and isinstance(element, ComplexType):
-            raise Discard
-        most = 3 if self.max_rank is None else self.max_rank
-        # Lanewise ops take no vector of rank 0 before MLIR 19.
-        least = max(self.min_rank, container == "vector" and "scalar" in self.containers)
-        ranks = [rank for rank in (1, 1, 1, 2, 2, 2, 2, 3, 3, 0) if least <= rank <= most]
-        shape = [builder.extent() for _ in range(draw.pick(ranks or [self.min_rank]))]
-        if container == "vector":
-            scales = bool(shape) and not self.static and draw.chance(0.1)
-            return vector_type(shape, element, [*[False] * (len(shape) - scales), *[True] * scales])
-        dynamic = not self.static and draw.chance(0.3)
-        extents = [None if dynamic and draw.chance(0.6) else extent for extent in shape]
-        return (tensor_type if container == "tensor" else memref_type)(extents, element)
 
 
 class SameType(Constraint):

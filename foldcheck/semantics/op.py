@@ -1,26 +1,27 @@
-"""An op's one declaration: its signature, its meaning, and how to generate it."""
+"""An op's one declaration: its signature and its meaning."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from foldcheck.errors import UnknownAttribute, Unsupported
-from foldcheck.ir import I32, Attribute, IntArrayAttr, Operation, Region, Type, Value
-from foldcheck.semantics import registry
+from foldcheck.ir import Attribute, Operation, Region, Type, Value
 from foldcheck.semantics.attribute_kinds import Integers, Kind
-from foldcheck.semantics.building import Builder, Discard
+from foldcheck.semantics.building import Builder
 from foldcheck.semantics.constraints import Bindings, Derived
 from foldcheck.semantics.fields import (
-    REQUIRED,
     SEGMENTS,
     AttributeField,
     Field,
     RegionField,
     ValueField,
-    as_groups,
     grouped,
     segment_sizes,
     unknown_value,
 )
+
+built_in: dict[str, "type[Op]"] = {}
+declared_by_users: dict[str, "type[Op]"] = {}
+"""The declarations loaded so far, by name. `registry` finds the others."""
 
 
 class Op:
@@ -36,12 +37,8 @@ class Op:
     lanewise: ClassVar[bool] = True
     terminator: ClassVar[bool] = False
     """A terminator with no meaning hands its operands to the op around it."""
-    generated: ClassVar[bool] = True
-    """False for an op that only other ops' generators, or none, can place."""
     body_is_implied: ClassVar[bool] = False
     """Whether its name fixes its region, so that nothing may change the region alone."""
-    weight: ClassVar[int] = 4
-    """How often it is drawn, beside other ops. Lower it where many ops share one folder."""
     can_prove: ClassVar[bool] = True
     """False where the best verdict is `tested`, unless both sides compute the same."""
     meaning: ClassVar[Callable[..., Any] | None] = None
@@ -50,7 +47,6 @@ class Op:
     result_fields: ClassVar[list[ValueField[Any]]] = []
     attribute_fields: ClassVar[list[AttributeField[Any]]] = []
     region_fields: ClassVar[list[RegionField]] = []
-    can_generate: ClassVar[bool] = False
     has_only_single_operands: ClassVar[bool] = True
     has_only_single_results: ClassVar[bool] = True
     _attribute_kinds: ClassVar[dict[str, Kind[Any]]] = {}
@@ -68,13 +64,9 @@ class Op:
         cls.has_only_single_results = all(field.count == "one" for field in cls.result_fields)
         cls._attribute_kinds = {SEGMENTS: Integers} | {f.name: f.kind for f in cls.attribute_fields}
         cls._well_typed = set()
-        drawable = all(f.kind.options or f.default is not REQUIRED for f in cls.attribute_fields)
-        has_generator = members["generate"] is not vars(Op)["generate"]
-        by_signature = drawable and not cls.region_fields and not cls.terminator
-        cls.can_generate = cls.generated and (has_generator or by_signature)
         if name:
             cls.name = name
-            registry.register(cls)
+            register(cls)
 
     def __init__(self, operation: Operation) -> None:
         self.operation = operation
@@ -135,23 +127,7 @@ class Op:
     @classmethod
     def generate(cls, builder: Builder) -> Operation:
         """Adds one drawn instance. Override it where the signature does not say what is valid."""
-        draw, fields = builder.draw, cls.operand_fields
-        order = sorted(fields, key=lambda field: isinstance(field.constraint, Derived))
-        # The operand drawn first continues the chain of ops, so at times let that be another.
-        if len(order) > 1 and order[0].constraint is order[1].constraint and draw.chance(0.3):
-            order[:2] = order[1], order[0]
-        bindings: Bindings = {}
-        values: dict[ValueField[Any], list[Value]] = {field: [] for field in fields}
-        for field in order:
-            for _ in range(_draw_count(builder, field)):
-                values[field].append(builder.value(field.constraint.given(bindings)))
-                bindings[field.constraint] = values[field][-1].type
-        types = []
-        for field in cls.result_fields:
-            for _ in range(_draw_count(builder, field)):
-                types.append(field.constraint.given(bindings).draw(builder))
-                bindings[field.constraint] = types[-1]
-        return cls.emit(builder, list(values.values()), types)
+        return builder.generate(cls)
 
     @classmethod
     def emit(
@@ -163,27 +139,12 @@ class Op:
         regions: Sequence[Region] = (),
     ) -> Operation:
         """Adds an instance, given an entry for each operand field. Other attributes are drawn."""
-        if not builder.knows(cls.name):
-            raise Discard
-        groups = as_groups(operands)
-        chosen = dict(attributes or {})
-        for field in cls.attribute_fields:
-            if field.name in chosen or not field.kind.options:
-                continue
-            if field.default is REQUIRED or (
-                builder.accepts(cls.name, field.name) and builder.draw.chance(0.4)
-            ):
-                chosen[field.name] = builder.draw.pick(field.kind.options)
-        if (
-            not cls.has_only_single_operands
-            and sum(f.count != "one" for f in cls.operand_fields) > 1
-        ):
-            chosen[SEGMENTS] = IntArrayAttr(tuple(map(len, groups)), I32)
-        flat = [value for group in groups for value in group]
-        return builder.emit(cls.name, flat, result_types, chosen, regions)
+        return builder.instance(cls, operands, result_types, attributes, regions)
 
 
-def _draw_count(builder: Builder, field: ValueField[Any]) -> int:
-    if field.count == "one":
-        return 1
-    return builder.draw.pick((0, 1) if field.count == "optional" else (1, 2, 2, 3, 3, 4, 5))
+def is_built_in(op: type[Op]) -> bool:
+    return op.__module__.startswith("foldcheck.dialects.")
+
+
+def register(op: type[Op]) -> None:
+    (built_in if is_built_in(op) else declared_by_users)[op.name] = op

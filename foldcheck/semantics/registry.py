@@ -3,25 +3,14 @@
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from foldcheck.ir import Operation
-
-if TYPE_CHECKING:
-    from foldcheck.semantics.op import Op
+from foldcheck.semantics.op import Op, built_in, declared_by_users
+from foldcheck.semantics.op import is_built_in as is_built_in
+from foldcheck.semantics.op import register as register
 
 _FOLDER = Path(__file__).parents[1] / "dialects"
 _NOT_DIALECTS = ("runtime", "__pycache__")
-_built_in: dict[str, "type[Op]"] = {}
-_declared_by_users: dict[str, "type[Op]"] = {}
-
-
-def is_built_in(op: "type[Op]") -> bool:
-    return op.__module__.startswith("foldcheck.dialects.")
-
-
-def register(op: "type[Op]") -> None:
-    (_built_in if is_built_in(op) else _declared_by_users)[op.name] = op
 
 
 @cache
@@ -36,18 +25,18 @@ def _load(dialect: str) -> None:
     if dialect in dialect_names():
         for path in sorted((_FOLDER / dialect).glob("[!_]*.py")):
             import_module(f"foldcheck.dialects.{dialect}.{path.stem}")
-    elif not any(name.startswith(f"{dialect}.") for name in _declared_by_users):
+    elif not any(name.startswith(f"{dialect}.") for name in declared_by_users):
         from foldcheck.semantics.plugins import load_offered
 
         load_offered(dialect)
 
 
-def lookup(name: str) -> "type[Op] | None":
+def lookup(name: str) -> type[Op] | None:
     """The built-in declaration, else the latest of a user's."""
-    if found := _built_in.get(name):
+    if found := built_in.get(name):
         return found
     _load(name.partition(".")[0])
-    return _built_in.get(name) or _declared_by_users.get(name)
+    return built_in.get(name) or declared_by_users.get(name)
 
 
 def has_implied_body(op: Operation) -> bool:
@@ -55,9 +44,9 @@ def has_implied_body(op: Operation) -> bool:
     return bool(op.regions and (found := lookup(op.name)) and found.body_is_implied)
 
 
-def all_ops(dialect: str | None = None) -> "list[type[Op]]":
+def all_ops(dialect: str | None = None) -> list[type[Op]]:
     """Every declared op, or those of one dialect, by name."""
     for name in dialect_names() if dialect is None else (dialect,):
         _load(name)
-    ops = _declared_by_users | _built_in
+    ops = declared_by_users | built_in
     return [ops[name] for name in sorted(ops) if dialect in (None, name.partition(".")[0])]

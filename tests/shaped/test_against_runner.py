@@ -9,8 +9,6 @@ from runner import LOWERING, disagreements
 
 from foldcheck.dialects import Discard
 from foldcheck.dialects.memref.views import ReinterpretCast
-from foldcheck.dialects.tensor.drawing import Drawing, view_type
-from foldcheck.dialects.tensor.slicing import Cut
 from foldcheck.ir import (
     I8,
     INDEX,
@@ -26,6 +24,8 @@ from foldcheck.ir import (
 )
 from foldcheck.semantics import registry
 from foldcheck.strategies.builder import FunctionBuilder
+from foldcheck.strategies.dialects.tensor.drawing import Drawing, view_type
+from foldcheck.strategies.dialects.tensor.slicing import Cut
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
 

@@ -10,6 +10,7 @@ from foldcheck.oracles.refinement import QUICK, Options, judge
 from foldcheck.protocol.engine import Failure
 from foldcheck.semantics import registry
 from foldcheck.strategies.draws import SeededDraw
+from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.grammar import Grammar
 
 
@@ -36,7 +37,7 @@ def test_each_release_accepts_generated_programs(dialect, any_opt):
 
 @pytest.mark.parametrize("dialect", ["tensor", "memref", "linalg"])
 def test_every_generated_op_fits_its_own_declaration(dialect):
-    ops = [op for op in registry.all_ops(dialect) if op.can_generate]
+    ops = [op for op in registry.all_ops(dialect) if can_generate(op)]
     grammar, seen = Grammar(ops), set()
     for seed in range(500):
         with contextlib.suppress(Discard):

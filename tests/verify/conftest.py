@@ -1,10 +1,13 @@
+from unittest.mock import patch
+
 import pytest
 
-from foldcheck.semantics import registry
+from foldcheck.semantics.op import declared_by_users
 
 
 @pytest.fixture(autouse=True)
 def own_folder_and_ops(tmp_path, monkeypatch):
     """Findings go to a temporary folder, and the ops that a test declares end with it."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(registry, "_declared_by_users", {})
+    with patch.dict(declared_by_users, clear=True):
+        yield

@@ -21,6 +21,7 @@ from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.ir import Operation, Program, SymbolAttr
 from foldcheck.protocol.engine import Engine
 from foldcheck.semantics import registry
+from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.instances import op_classes
 
 _SCAFFOLDING = ("builtin", "func", "test")
@@ -70,7 +71,7 @@ def _rewritten_by_xdsl(passes: Sequence[str]) -> list[str]:
     """xDSL is slow, and says which ops two of its passes rewrite. Others still make operands."""
     from foldcheck.engines.xdsl.dialects import has_rewrites, op_named
 
-    names = [op.name for op in registry.all_ops() if op.can_generate]
+    names = [op.name for op in registry.all_ops() if can_generate(op)]
     if "constant-fold-interp" in passes:
         from foldcheck.engines.xdsl.interpreting import can_interpret
 
@@ -83,9 +84,9 @@ def _rewritten_by_xdsl(passes: Sequence[str]) -> list[str]:
 
 def _is_declared(target: str) -> bool:
     if is_python(target):
-        return any(op.can_generate for op in load_dialect(target))
+        return any(can_generate(op) for op in load_dialect(target))
     op = registry.lookup(target)
-    return any(op.can_generate for op in ([op] if op else registry.all_ops(target)))
+    return any(can_generate(op) for op in ([op] if op else registry.all_ops(target)))
 
 
 def _unknown(target: str, learning: Learning, engine: Engine) -> FoldcheckError:
@@ -135,7 +136,7 @@ def _ops(learning: Learning, engine: Engine) -> list[type[Op]]:
 
 def _has_generator(name: str) -> bool:
     declared = registry.lookup(name)
-    return declared is not None and declared.can_generate
+    return declared is not None and can_generate(declared)
 
 
 def _from_xdsl(targets: Sequence[str]) -> tuple[list[str], Instances]:

@@ -1,14 +1,11 @@
 """Loads and stores at the results of a map."""
 
-from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
 from foldcheck.dialects import (
     AnyAttribute,
-    AnyInteger,
     AnyMemRef,
     AnyVector,
-    Builder,
     Context,
     Op,
     Types,
@@ -18,25 +15,9 @@ from foldcheck.dialects import (
     operands,
     result,
 )
-from foldcheck.dialects.affine.drawing import Expressions
 from foldcheck.dialects.affine.expressions import evaluate
 from foldcheck.errors import Unsupported
-from foldcheck.ir import (
-    I1,
-    I32,
-    INDEX,
-    AffineBinary,
-    AffineMap,
-    Attribute,
-    MemRefType,
-    Operation,
-    Type,
-    Value,
-    VectorType,
-    integer_attr,
-    memref_type,
-    vector_type,
-)
+from foldcheck.ir import INDEX, AffineMap, Type, VectorType
 from foldcheck.semantics.memory.state import MemRef
 from foldcheck.terms import Int, Shaped, all_of
 from foldcheck.terms.shaped import position
@@ -46,7 +27,6 @@ MemRefs = Types(lambda element: True, "memref")
 
 class Access(Op):
     lanewise = False
-    of_vectors: ClassVar[bool] = False
     map = attribute(instance_of(AffineMap))
 
     def indices(self, ctx: Context, memref: MemRef, values: list[Int]) -> list[Int]:
@@ -69,45 +49,13 @@ class Access(Op):
         ctx.assume(fits, "a vector reaches past the end of its row (C16)")
         return memref.window(at, sizes).axes(range(outer, len(sizes)))
 
-    @classmethod
-    def draw_place(cls, builder: Builder) -> tuple[Value, list[Value], dict[str, Attribute], Type]:
-        """A memref, the operands and the map that index it, and the type that is moved."""
-        draw = builder.draw
-        memref = builder.existing(_is_plain_memref) if draw.chance(0.8) else None
-        if memref is None:
-            shape = [draw.pick((64, 64, 16, None)) for _ in range(draw.integer(1, 2))]
-            memref = builder.argument(memref_type(shape, AnyInteger.draw(builder)))
-        assert isinstance(memref.type, MemRefType)
-        drawn, type = Expressions(builder, semi_affine=0.1), memref.type.element
-        moved = vector_type([2], type) if cls.of_vectors else type
-        map = drawn.map(memref.type.rank)
-        if any(value.owner for value in drawn.operands) or draw.chance(0.3):
-            # Operands that the function computes would often be out of bounds on every input.
-            map = replace(map, results=tuple(AffineBinary("mod", e, 15) for e in map.results))
-        return memref, drawn.operands, {"map": map}, moved
-
-
-def _is_plain_memref(value: Value) -> bool:
-    type = value.type
-    return (
-        AnyMemRef.accepts(type)
-        and AnyInteger.accepts(type.element)
-        and getattr(type, "rank", 0) > 0
-    )
-
 
 class Loading(Access):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        memref, values, attributes, type = cls.draw_place(builder)
-        return cls.emit(builder, [memref, values], [type], attributes)
+    """Of a scalar or a vector."""
 
 
 class Storing(Access):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        memref, values, attributes, type = cls.draw_place(builder)
-        return cls.emit(builder, [builder.value(type), memref, values], (), attributes)
+    """Of a scalar or a vector."""
 
 
 class Load(Loading, name="affine.load"):
@@ -126,7 +74,6 @@ class Store(Storing, name="affine.store"):
 
 
 class VectorLoad(Loading, name="affine.vector_load"):
-    of_vectors = True
     memref, values = operand(AnyMemRef), operands(INDEX)
     out = result(AnyVector)
 
@@ -136,7 +83,6 @@ class VectorLoad(Loading, name="affine.vector_load"):
 
 
 class VectorStore(Storing, name="affine.vector_store"):
-    of_vectors = True
     value, memref, values = operand(AnyVector), operand(AnyMemRef), operands(INDEX)
 
     def meaning(self, ctx: Context, value: Shaped, memref: MemRef, values: list[Int]) -> None:
@@ -153,10 +99,3 @@ class Prefetch(Access, name="affine.prefetch"):
 
     def meaning(self, ctx: Context, memref: MemRef, values: list[Int]) -> None:
         self.indices(ctx, memref, values)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        memref, values, attributes, _ = cls.draw_place(builder)
-        attributes |= dict.fromkeys(("isWrite", "isDataCache"), integer_attr(1, I1))
-        attributes["localityHint"] = integer_attr(builder.draw.below(4), I32)
-        return cls.emit(builder, [memref, values], (), attributes)

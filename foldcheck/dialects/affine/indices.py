@@ -5,7 +5,6 @@ from functools import reduce
 from typing import ClassVar
 
 from foldcheck.dialects import (
-    Builder,
     Context,
     Integers,
     Kind,
@@ -17,11 +16,10 @@ from foldcheck.dialects import (
     result,
     results,
 )
-from foldcheck.dialects.affine import drawing
 from foldcheck.dialects.affine.expressions import Arithmetic, evaluate, extreme
-from foldcheck.dialects.scf.parallel import mixed, split
+from foldcheck.dialects.scf.parallel import mixed
 from foldcheck.errors import Unsupported
-from foldcheck.ir import I1, INDEX, UNIT, AffineMap, Operation, Value, integer_attr
+from foldcheck.ir import I1, INDEX, UNIT, AffineMap, integer_attr
 from foldcheck.terms import Int, Term, all_of, any_of
 
 _SPLITS, _JOINS = "affine splits", "affine joins"
@@ -36,19 +34,10 @@ class Mapping(Op):
 
 
 class Apply(Mapping, name="affine.apply"):
-    weight = 20
-
     def meaning(self, ctx: Context, values: list[Int]) -> Int:
         if len(self.map.results) != 1:
             raise Unsupported("the map of affine.apply does not have one result")
         return evaluate(ctx, self.map, values)[0]
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawn = drawing.Expressions(builder)
-        expression = drawn.expression(builder.draw.pick((1, 2, 2, 2, 2, 3, 0)))
-        map = AffineMap(drawn.dimensions, drawn.symbols, (expression,))
-        return cls.emit(builder, [drawn.operands], [INDEX], {"map": map})
 
 
 class Extreme(Mapping):
@@ -56,14 +45,6 @@ class Extreme(Mapping):
 
     def meaning(self, ctx: Context, values: list[Int]) -> Int:
         return extreme(ctx, self.map, values, least=self.least)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawn = drawing.Expressions(builder)
-        map = drawn.map(builder.draw.integer(1, 3))
-        if builder.draw.chance(0.5):
-            map = AffineMap(map.dimensions, map.symbols, (*map.results, drawing.number(builder)))
-        return cls.emit(builder, [drawn.operands], [INDEX], {"map": map})
 
 
 class Min(Extreme, name="affine.min"):
@@ -130,15 +111,6 @@ class Delinearize(Op, name="affine.delinearize_index"):
             ctx.require(~_breaks_bound(linear, basis[0]))
         return [linear, *reversed(indices)]
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        draw, linear = builder.draw, builder.value(INDEX)
-        rank = draw.pick((2, 2, 3, 3, 1, 4))
-        is_recent = builder.accepts(cls.name, "static_basis")
-        basis = drawing.basis(builder, rank - (is_recent and rank > 1 and draw.chance(0.4)))
-        static, dynamic = split(builder, basis, is_recent)
-        return cls.emit(builder, [linear, dynamic], [INDEX] * rank, {"static_basis": static})
-
 
 _Flag = Kind({UNIT: True, integer_attr(1, I1): True, integer_attr(0, I1): False}.get, [UNIT])
 
@@ -176,19 +148,3 @@ class Linearize(Op, name="affine.linearize_index"):
         if self.disjoint and not ctx.lenient:
             ctx.record.notes.setdefault(_JOINS, {})[total, *(n.bits for _, n in inner)] = indices
         return total
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        draw = builder.draw
-        indices: list[Value] = []
-        part = builder.existing(lambda v: v.owner is not None and v.owner.name == Delinearize.name)
-        if part and part.owner and draw.chance(0.8):
-            indices += part.owner.results[draw.pick((0, 0, 1)) :][: draw.pick((4, 4, 2))]
-        for _ in range(draw.below(2) if indices else draw.integer(1, 3)):
-            index = builder.constant(INDEX, 0) if draw.chance(0.15) else builder.value(INDEX)
-            indices.insert(draw.pick((0, len(indices))), index)
-        static, dynamic = split(builder, drawing.basis(builder, len(indices) - draw.chance(0.4)))
-        op = cls.emit(builder, [indices, dynamic], [INDEX], {"static_basis": static})
-        # MLIR reads this flag only among the properties.
-        op.properties = tuple(op.attributes)
-        return op

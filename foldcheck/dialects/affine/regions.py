@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from foldcheck.dialects import (
-    Builder,
     Context,
     Integers,
     Op,
@@ -16,28 +15,20 @@ from foldcheck.dialects import (
     region,
     results,
 )
-from foldcheck.dialects.affine.drawing import Expressions, counting
 from foldcheck.dialects.affine.expressions import contains, extreme
-from foldcheck.dialects.scf import drawing
 from foldcheck.dialects.scf.loops import run_counted
 from foldcheck.dialects.scf.parallel import parallel_ranges
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
-    I32,
     INDEX,
-    AffineBinary,
     AffineMap,
     AffineSet,
-    Attribute,
     FloatType,
     IntegerType,
     Operation,
     Type,
     Value,
-    dense_attr,
-    index_attr,
-    integer_list,
-    tensor_type,
+    types_of,
 )
 from foldcheck.semantics import execution, registry
 from foldcheck.semantics.control.parallel import in_any_order, repeat_in_parallel
@@ -67,7 +58,6 @@ _REDUCTIONS: list[tuple[str, Any]] = [
     ("xori", 0),
 ]
 """By the number of its kind, the op of `arith` that combines, and its identity."""
-_ADDI = 1
 
 
 class Yield(Op, name="affine.yield"):
@@ -86,38 +76,6 @@ class If(Op, name="affine.if"):
         holds = contains(ctx, self.condition, values)
         cases = [(holds.bits, self.then), (~holds.bits, self.otherwise)]
         return run_one_of(ctx, cases, holds.poison, self.outs)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        draw, drawn = builder.draw, Expressions(builder, semi_affine=0.1)
-        rows = tuple((e, draw.chance(0.25)) for e in drawn.map(draw.integer(1, 3)).results)
-        outer = drawing.carried(builder)
-        then = drawing.yielding(builder, Yield.name, outer)
-        has_else = bool(outer) or draw.chance(0.4)
-        otherwise = drawing.yielding(builder, Yield.name, outer) if has_else else []
-        attributes = {"condition": AffineSet(drawn.dimensions, drawn.symbols, rows)}
-        types = drawing.types_of(outer)
-        return cls.emit(builder, [drawn.operands], types, attributes, [then, otherwise])
-
-
-def _draw_range(builder: Builder) -> tuple[AffineMap, list[Value], AffineMap, list[Value], int]:
-    """The map and the operands of each bound, and a step."""
-    drawing.require_room(builder)
-    draw = builder.draw
-    low, high, step = drawing.constant_range(builder, INDEX.width)
-    # The least integer cannot be written in a map.
-    low, high = (max(bound, 1 - (1 << 63)) for bound in (low, high))
-    lower, upper = AffineMap(0, 0, (low,)), AffineMap(0, 0, (high,))
-    kind = draw.below(4)
-    if kind < 2:
-        return lower, [], upper, [], step
-    drawn = Expressions(builder, semi_affine=0.1)
-    free = drawn.map(draw.integer(1, 2))
-    if kind == 2:
-        limited = replace(free, results=(*free.results, high)) if draw.chance(0.5) else free
-        return lower, [], limited, drawn.operands, step
-    beyond = AffineBinary("+", free.results[0], draw.pick((1, 2, 0, 3, -1)))
-    return free, drawn.operands, replace(free, results=(beyond,)), drawn.operands, step
 
 
 class For(Op, name="affine.for"):
@@ -143,21 +101,6 @@ class For(Op, name="affine.for"):
         branch_on_poison(ctx, poison, since)
         return outs
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        lower_map, lower, upper_map, upper, step = _draw_range(builder)
-        initial = drawing.carried(builder)
-        block = drawing.block_of([INDEX, *drawing.types_of(initial)])
-        with counting(builder, block.arguments[:1]):
-            body = drawing.loop_body(builder, Yield.name, block, initial)
-        attributes = {
-            "lowerBoundMap": lower_map,
-            "upperBoundMap": upper_map,
-            "step": index_attr(step),
-        }
-        types = drawing.types_of(initial)
-        return cls.emit(builder, [lower, upper, initial], types, attributes, [body])
-
 
 class Parallel(Op, name="affine.parallel"):
     lanewise = False
@@ -177,7 +120,7 @@ class Parallel(Op, name="affine.parallel"):
         steps = [Int.of(step, bound.width) for step, bound in zip(self.steps, lower, strict=False)]
         if len(self.reductions) != len(self.outs):
             raise Unsupported("affine.parallel does not have a reduction for each result")
-        types = drawing.types_of(self.outs)
+        types = types_of(self.outs)
         kinds = [_reduction(ctx, *row) for row in zip(self.reductions, types, strict=True)]
 
         def trip(ctx: Context, counters: list[Int], state: list[Any]) -> list[Any]:
@@ -188,25 +131,6 @@ class Parallel(Op, name="affine.parallel"):
         with parallel_ranges(ctx, lower, upper, steps) as ranges:
             outs = repeat_in_parallel(ctx, self.operation, ranges, types, trip, initial)
         return [out if isinstance(out, Int) else in_any_order(ctx, out, ranges) for out in outs]
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        lower_map, lower, upper_map, upper, step = _draw_range(builder)
-        block = drawing.block_of([INDEX])
-        with counting(builder, block.arguments), builder.inside(block) as body:
-            drawing.fill(builder)
-            summed = [builder.value(drawing.FixedInteger) for _ in range(builder.draw.below(2))]
-            if not summed:
-                drawing.effect(builder)
-            builder.emit(Yield.name, summed)
-        attributes: dict[str, Attribute] = {
-            "steps": integer_list([step]),
-            "reductions": integer_list([_ADDI] * len(summed)),
-        }
-        for side, map in (("lower", lower_map), ("upper", upper_map)):
-            sizes = dense_attr([len(map.results)], tensor_type([1], I32))
-            attributes |= {f"{side}BoundsMap": map, f"{side}BoundsGroups": sizes}
-        return cls.emit(builder, [lower + upper], drawing.types_of(summed), attributes, [body])
 
 
 def _grouped(

@@ -3,7 +3,6 @@
 from foldcheck.dialects import (
     AnyType,
     BoolLike,
-    Builder,
     Context,
     IntLike,
     Op,
@@ -14,7 +13,7 @@ from foldcheck.dialects import (
     same_shape,
     same_type,
 )
-from foldcheck.ir import I1, Operation, TensorType, VectorType
+from foldcheck.ir import I1
 from foldcheck.terms import Datum, Int, Shaped
 from foldcheck.terms.shaped import same
 
@@ -49,16 +48,3 @@ class Select(Op, name="arith.select"):
             raise TypeError("arith.select has a shaped condition and scalar operands")
         ctx.require(same(condition.shape, chosen.shape) & same(condition.shape, other.shape))
         return Shaped(chosen.shape, lambda at: condition.at(at).select(chosen.at(at), other.at(at)))
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        draw = builder.draw
-        condition = builder.existing(lambda value: value.type is I1) if draw.chance(0.7) else None
-        compared = condition.owner.operands if condition and condition.owner else []
-        first = draw.pick(compared) if compared and draw.chance(0.6) else builder.value(AnyType)
-        second = builder.value(first.type)
-        if condition is None:
-            by_lane = isinstance(first.type, VectorType | TensorType) and draw.chance(0.6)
-            condition = builder.value(first.type.with_element(I1) if by_lane else I1)
-        arms = [second, first] if draw.chance(0.5) else [first, second]
-        return cls.emit(builder, [condition, *arms], [first.type])

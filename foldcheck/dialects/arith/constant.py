@@ -1,10 +1,8 @@
 """Constants."""
 
-from foldcheck.dialects import AnyAttribute, Builder, Context, IntLike, Op, attribute, result
+from foldcheck.dialects import AnyAttribute, Context, Op, attribute, result
 from foldcheck.dialects.runtime.values import constant_value
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Operation
-from foldcheck.semantics.building import Discard
 from foldcheck.terms import Datum
 
 
@@ -18,10 +16,3 @@ class Constant(Op, name="arith.constant"):
         if getattr(value, "type", self.out.type) is not self.out.type:
             raise Unsupported("arith.constant has a value of another type than its result")
         return constant_value(ctx, value)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        op = builder.constant(IntLike.draw(builder)).owner
-        if op is None:
-            raise Discard
-        return op

@@ -1,7 +1,7 @@
 """Integer quotients and remainders."""
 
 from foldcheck.dialects import Context
-from foldcheck.dialects.arith.integers import Binary, Divides, MayBeExact
+from foldcheck.dialects.arith.integers import Binary, MayBeExact
 from foldcheck.terms import FALSE, Int, Term
 
 SPECULATED, EVERY_DIVISION = "C1", "C1-every-division"
@@ -59,36 +59,36 @@ def signed_remainder(ctx: Context, a: Int, b: Int, reading: str = EVERY_DIVISION
     return a.srem(b)
 
 
-class DivUI(MayBeExact, Divides, name="arith.divui"):
+class DivUI(MayBeExact, name="arith.divui"):
     def meaning(self, ctx: Context, a: Int, b: Int) -> Int:
         return unsigned_quotient(ctx, a, b).poison_if(a.urem(b).ne(0) if self.exact else FALSE)
 
 
-class DivSI(MayBeExact, Divides, name="arith.divsi"):
+class DivSI(MayBeExact, name="arith.divsi"):
     def meaning(self, ctx: Context, a: Int, b: Int) -> Int:
         return signed_quotient(ctx, a, b).poison_if(a.srem(b).ne(0) if self.exact else FALSE)
 
 
-class CeilDivUI(Binary, Divides, name="arith.ceildivui"):
+class CeilDivUI(Binary, name="arith.ceildivui"):
     def meaning(self, ctx: Context, a: Int, b: Int) -> Int:
         return unsigned_ceiling(ctx, a, b)
 
 
-class CeilDivSI(Binary, Divides, name="arith.ceildivsi"):
+class CeilDivSI(Binary, name="arith.ceildivsi"):
     def meaning(self, ctx: Context, a: Int, b: Int) -> Int:
         return signed_ceiling(ctx, a, b)
 
 
-class FloorDivSI(Binary, Divides, name="arith.floordivsi"):
+class FloorDivSI(Binary, name="arith.floordivsi"):
     def meaning(self, ctx: Context, a: Int, b: Int) -> Int:
         return signed_floor(ctx, a, b, SPECULATED)
 
 
-class RemUI(Binary, Divides, name="arith.remui"):
+class RemUI(Binary, name="arith.remui"):
     def meaning(self, ctx: Context, a: Int, b: Int) -> Int:
         return unsigned_remainder(ctx, a, b, SPECULATED)
 
 
-class RemSI(Binary, Divides, name="arith.remsi"):
+class RemSI(Binary, name="arith.remsi"):
     def meaning(self, ctx: Context, a: Int, b: Int) -> Int:
         return signed_remainder(ctx, a, b, SPECULATED)

@@ -1,12 +1,9 @@
 """Casts to and from floats, and `bitcast`."""
 
-from fractions import Fraction
 from typing import Any
 
 from foldcheck.dialects import (
-    Builder,
     Context,
-    Draw,
     FixedIntLike,
     FloatLike,
     Op,
@@ -21,8 +18,7 @@ from foldcheck.dialects import (
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.arith.float_freedom import NO_FLAGS
 from foldcheck.dialects.arith.float_op import FloatOp
-from foldcheck.ir import FLOAT_FORMATS, I32, Operation, Type, integer_type, parse_type
-from foldcheck.ir.float_formats import FloatFormat
+from foldcheck.ir import FLOAT_FORMATS, I32, Type, parse_type
 from foldcheck.semantics.constraints import LANEWISE, is_fixed_integer, is_float, width_of
 from foldcheck.terms import FALSE, Int, Lane, Term, float_terms
 from foldcheck.terms.data import lane_class
@@ -37,7 +33,7 @@ def _is_wider(old: Type, new: Type) -> bool:
     return is_float(new) and width_of(new) > width_of(old)
 
 
-def _is_narrower(old: Type, new: Type) -> bool:
+def is_narrower(old: Type, new: Type) -> bool:
     return is_float(new) and width_of(new) < width_of(old)
 
 
@@ -66,38 +62,16 @@ class ExtF(Resize, name="arith.extf"):
     def meaning(self, ctx: Context, a: Float) -> Float:
         return floats.convert(ctx, a, self.target, self.flags)
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        return _perhaps_back(builder, super().generate(builder), TruncF)
-
 
 class TruncF(Resize, name="arith.truncf"):
-    out = result(same_shape(Resize.T, _is_narrower))
+    out = result(same_shape(Resize.T, is_narrower))
     mode = attribute(RoundingMode, name="roundingmode", default="even")
 
     def meaning(self, ctx: Context, a: Float) -> Float:
         return floats.convert(ctx, a, self.target, self.flags, self.mode)
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        if not builder.accepts(cls.name, "roundingmode") or not builder.draw.chance(0.2):
-            return _perhaps_back(builder, super().generate(builder), ExtF)
-        # A mode matters only where there is something to round.
-        source: Any = builder.element(is_float)
-        target = builder.element(lambda new: _is_narrower(source, new))
-        third = source.format.encode(Fraction(builder.draw.pick((1, -1, 10**6, -(10**6))), 3))
-        mode = {"roundingmode": builder.draw.pick(RoundingMode.options)}
-        return cls.emit(builder, [builder.constant(source, third)], [target], mode)
-
-
-def _perhaps_back(builder: Builder, cast: Operation, inverse: type[Op]) -> Operation:
-    if not builder.draw.chance(0.25):
-        return cast
-    return inverse.emit(builder, cast.results, [cast.operands[0].type])
-
 
 class Scaling(Resize):
-    weight = 1
     scale = operand(same_shape(Resize.T, lambda old, new: is_float(new)))
 
     def or_rounded_once(
@@ -124,7 +98,7 @@ class ScalingExtF(Scaling, name="arith.scaling_extf"):
 
 
 class ScalingTruncF(Scaling, name="arith.scaling_truncf"):
-    out = result(same_shape(Resize.T, _is_narrower))
+    out = result(same_shape(Resize.T, is_narrower))
     mode = attribute(RoundingMode, name="roundingmode", default="even")
 
     def meaning(self, ctx: Context, a: Float, scale: Float) -> Float:
@@ -135,28 +109,10 @@ class ScalingTruncF(Scaling, name="arith.scaling_truncf"):
         return self.or_rounded_once(ctx, narrow, "div", a, power, self.mode)
 
 
-def _hard_to_round(draw: Draw, format: FloatFormat, width: int) -> int:
-    """An integer just past the significand: a tie between two floats, or one off it."""
-    precision = format.fraction_bits + 1
-    dropped = draw.integer(1, max(1, width - 1 - precision))
-    kept = (1 << (precision - 1)) + draw.below(3)
-    value = (2 * kept + 1 << (dropped - 1)) + draw.pick((0, 1, -1))
-    return (-value if draw.chance(0.3) else value) % (1 << width)
-
-
 class FromInteger(Cast):
     T = same_type(FixedIntLike)
     source = operand(T)
     out = result(same_shape(T, lambda old, new: is_float(new)))
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        if not builder.draw.chance(0.2):
-            return super().generate(builder)
-        target: Any = builder.element(is_float)
-        width = builder.draw.pick([n for n in (16, 32, 64, 128) if n >= target.width])
-        bits = _hard_to_round(builder.draw, target.format, width)
-        return cls.emit(builder, [builder.constant(integer_type(width), bits)], [target])
 
 
 class SIToFP(FromInteger, name="arith.sitofp"):

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from foldcheck.dialects import (
-    Builder,
     Context,
     IntLike,
     Op,
@@ -15,8 +14,7 @@ from foldcheck.dialects import (
     same_shape,
     same_type,
 )
-from foldcheck.ir import I1, IntegerAttr, Operation
-from foldcheck.semantics.constraints import width_of
+from foldcheck.ir import I1
 from foldcheck.terms import FALSE, Int, Term
 
 OverflowFlags = flags("arith.overflow", "nsw", "nuw")
@@ -26,33 +24,6 @@ class Binary(Op):
     T = same_type(IntLike)
     lhs, rhs = operand(T), operand(T)
     out = result(T)
-
-
-def steered(builder: Builder, op: Operation, *, is_shift: bool) -> Operation:
-    """Mostly replaces a constant amount or divisor that would leave nothing defined to judge."""
-    rhs = op.operands[1]
-    value = rhs.owner.attributes.get("value") if rhs.owner else None
-    lanes = [value.bits] if isinstance(value, IntegerAttr) else getattr(value, "elements", ())
-    width = width_of(rhs.type.element)
-    spoils = any(lane >= width if is_shift else lane == 0 for lane in lanes)
-    if spoils and not builder.draw.chance(0.1):
-        others = (1, width - 1, width // 2, width - 8, 2, 3) if is_shift else (1, -1, 2, 3)
-        op.operands[1] = builder.constant(
-            rhs.type, builder.draw.pick(others) % (width if is_shift else 2**width)
-        )
-    return op
-
-
-class Shifts(Op):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        return steered(builder, super().generate(builder), is_shift=True)
-
-
-class Divides(Op):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        return steered(builder, super().generate(builder), is_shift=False)
 
 
 class MayOverflow(Binary):
@@ -135,7 +106,7 @@ def shifted(ctx: Context, value: Int, amount: Int) -> Int:
     return value.poison_if(oversized)
 
 
-class ShLI(MayOverflow, Shifts, name="arith.shli"):
+class ShLI(MayOverflow, name="arith.shli"):
     def meaning(self, ctx: Context, a: Int, b: Int) -> Int:
         value = a << b
         return self.checked(
@@ -145,7 +116,7 @@ class ShLI(MayOverflow, Shifts, name="arith.shli"):
         )
 
 
-class RightShift(MayBeExact, Shifts):
+class RightShift(MayBeExact):
     def checked(self, ctx: Context, value: Int, a: Int, b: Int) -> Int:
         return shifted(ctx, value, b).poison_if((value << b).ne(a) if self.exact else FALSE)
 

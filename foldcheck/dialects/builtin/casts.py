@@ -1,8 +1,7 @@
 """Casts that stand for a conversion still to be made."""
 
-from foldcheck.dialects import AnyType, Builder, Context, Op, operands, results
-from foldcheck.dialects.scf.drawing import types_of
-from foldcheck.ir import Operation
+from foldcheck.dialects import Context, Op, operands, results
+from foldcheck.ir import types_of
 from foldcheck.semantics.uninterpreted import as_function
 from foldcheck.terms import Datum
 
@@ -24,10 +23,3 @@ class UnrealizedConversionCast(Op, name="builtin.unrealized_conversion_cast"):
         outs = as_function(ctx, self.operation, inputs, may_be_undefined=False)
         origins[(tuple(map(id, outs)), *given)] = (inputs, outs)
         return outs
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        inputs = [builder.value(AnyType) for _ in range(builder.draw.integer(1, 2))]
-        between = [AnyType.draw(builder) for _ in range(builder.draw.integer(1, 2))]
-        there = cls.emit(builder, [inputs], between)
-        return cls.emit(builder, [there.results], types_of(inputs))

@@ -6,7 +6,6 @@ from typing import Any
 from foldcheck.dialects import (
     AnyAttribute,
     AnyInteger,
-    Builder,
     Context,
     Integers,
     Op,
@@ -15,10 +14,8 @@ from foldcheck.dialects import (
     operand,
     operands,
 )
-from foldcheck.dialects.cf.drawing import add_branches
-from foldcheck.dialects.scf import drawing
 from foldcheck.errors import Unsupported
-from foldcheck.ir import I1, DenseAttr, Operation, StringAttr
+from foldcheck.ir import I1, DenseAttr
 from foldcheck.semantics.control.graphs import Edge
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Term
 
@@ -33,10 +30,6 @@ class Jump(Op):
             raise Unsupported(f"{self.name} does not have the successors it declares", self.name)
         rows = zip(ways, targets, strict=True)
         return [Edge(condition, target, given, poison) for (condition, given), target in rows]
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        return add_branches(builder, cls.name)
 
 
 class Branch(Jump, name="cf.br"):
@@ -87,7 +80,3 @@ class Assert(Op, name="cf.assert"):
         with ctx.branch(~condition.bits):
             ctx.events.emit(ctx, f"the failed assertion {self.msg}")
             ctx.stop_if(TRUE)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        return cls.emit(builder, [drawing.promise(builder)], (), {"msg": StringAttr("check")})

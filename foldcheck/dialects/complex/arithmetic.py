@@ -75,7 +75,6 @@ class NotEqual(Comparison, name="complex.neq"):
 
 
 class Function(FloatOp):
-    weight = 2
     can_prove = False
     T = same_type(ComplexFloat)
     source = operand(T)

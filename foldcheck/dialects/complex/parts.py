@@ -3,11 +3,9 @@
 from typing import Any
 
 from foldcheck.dialects import (
-    Builder,
     Constraint,
     Context,
     Derived,
-    Discard,
     Op,
     Types,
     attribute,
@@ -21,7 +19,7 @@ from foldcheck.dialects.arith.float_casts import reinterpreted
 from foldcheck.dialects.arith.float_op import FloatOp
 from foldcheck.dialects.runtime.values import constant_value
 from foldcheck.errors import Unsupported
-from foldcheck.ir import INDEX, ArrayAttr, ComplexType, Operation, Type, parse_type
+from foldcheck.ir import INDEX, ArrayAttr, ComplexType, Type, parse_type
 from foldcheck.semantics.constraints import is_float, is_scalar, width_of
 from foldcheck.terms import Lane
 from foldcheck.terms.complexes import Complex
@@ -43,13 +41,6 @@ class Constant(Op, name="complex.constant"):
         if [getattr(part, "type", None) for part in self.value.items] != [type.part] * 2:
             raise Unsupported(f"complex.constant has a value that is no {type}")
         return Complex(*[constant_value(ctx, part) for part in self.value.items])
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        op = builder.constant(ComplexFloat.draw(builder)).owner
-        if op is None:
-            raise Discard
-        return op
 
 
 class Create(Op, name="complex.create"):

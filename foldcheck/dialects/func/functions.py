@@ -5,10 +5,7 @@ from typing import Any
 
 from foldcheck.dialects import (
     AnyAttribute,
-    AnyInteger,
-    Builder,
     Context,
-    Discard,
     Op,
     Unit,
     attribute,
@@ -18,8 +15,7 @@ from foldcheck.dialects import (
     result,
     results,
 )
-from foldcheck.dialects.scf import drawing
-from foldcheck.ir import Operation, SymbolAttr, Value, function_type, make_function
+from foldcheck.ir import SymbolAttr, types_of
 from foldcheck.semantics.control.unrolling import merged, or_poison
 from foldcheck.terms import FALSE, TRUE, Datum, Term
 from foldcheck.terms.comparisons import SELECT
@@ -63,10 +59,8 @@ class Calling(Op):
         return or_poison(ctx, given, self.outs)
 
     def as_event(self, ctx: Context, name: str, given: Sequence[Datum]) -> list[Any]:
-        types = drawing.types_of(self.operation.operands)[
-            len(self.operation.operands) - len(given) :
-        ]
-        outputs = drawing.types_of(self.outs)
+        types = types_of(self.operation.operands)[len(self.operation.operands) - len(given) :]
+        outputs = types_of(self.outs)
         return ctx.events.emit(ctx, name, given, types, outputs, touches_memory=True)
 
 
@@ -78,14 +72,8 @@ class Call(Calling, name="func.call"):
     def meaning(self, ctx: Context, arguments: list[Datum]) -> list[Datum]:
         return self.call(ctx, self.callee.name, arguments)
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        callee, arguments, value = _declare_callee(builder)
-        return builder.emit(cls.name, arguments, [value.type], {"callee": callee})
-
 
 class Constant(Op, name="func.constant"):
-    lanewise = generated = False
     out = result()
     value = attribute(instance_of(SymbolAttr))
 
@@ -113,24 +101,3 @@ class CallIndirect(Calling, name="func.call_indirect"):
         with ctx.branch(~condition):
             second = self._call_token(ctx, other, arguments)
         return merged(condition, first, second)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        if not builder.knows(Constant.name):
-            raise Discard
-        callee, arguments, value = _declare_callee(builder)
-        type = function_type(tuple(drawing.types_of(arguments)), (value.type,))
-        token = builder.emit(Constant.name, (), [type], {"value": callee}).result
-        return builder.emit(cls.name, [token, *arguments], [value.type])
-
-
-def _declare_callee(builder: Builder) -> tuple[SymbolAttr, list[Value], Value]:
-    """A function of one op: its name, arguments for it, and the value that it returns."""
-    first = builder.value(AnyInteger)
-    name = builder.draw.pick(("addi", "subi", "muli", "xori"))
-    block = drawing.block_of([first.type] * 2)
-    op = Operation(f"arith.{name}", block.arguments, [first.type])
-    block.operations = [op, Operation(Return.name, op.results)]
-    symbol = SymbolAttr(f"{name}_{first.type}")
-    builder.declare(make_function(symbol.name, [block], op.results))
-    return symbol, [first, builder.value(first.type)], op.result

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from foldcheck.dialects import (
-    Builder,
     Context,
     Derived,
     OneOf,
@@ -19,10 +18,9 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.arith import divisions
 from foldcheck.dialects.arith.comparisons import PREDICATES, compare
-from foldcheck.dialects.arith.integers import Divides, Shifts, shifted
-from foldcheck.ir import I1, INDEX, IntegerAttr, IntegerType, Operation, index_attr, integer_attr
+from foldcheck.dialects.arith.integers import shifted
+from foldcheck.ir import I1, INDEX, IntegerAttr, IntegerType, integer_attr
 from foldcheck.terms import Int
-from foldcheck.terms.integers import edge_integers
 
 Index = OneOf(INDEX)
 
@@ -57,8 +55,7 @@ _BINARY: dict[str, Callable[[Context, Int, Int], Int]] = {
 
 for _name, _meaning in _BINARY.items():
     _members = {"__module__": __name__, "meaning": staticmethod(_meaning)}
-    _habit = Shifts if "sh" in _name else Divides if "div" in _name or "rem" in _name else Op
-    type(_name.title(), (Binary, _habit), _members, name=f"index.{_name}")
+    type(_name.title(), (Binary,), _members, name=f"index.{_name}")
 
 
 class Cmp(Op, name="index.cmp"):
@@ -95,11 +92,6 @@ class Constant(Op, name="index.constant"):
 
     def meaning(self, ctx: Context) -> Int:
         return Int.of(self.value.bits, ctx.width(self.out))
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        value = index_attr(builder.draw.pick(edge_integers(INDEX.width)))
-        return cls.emit(builder, [], [INDEX], {"value": value})
 
 
 class BoolConstant(Op, name="index.bool.constant"):

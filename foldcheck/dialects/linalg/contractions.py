@@ -1,35 +1,28 @@
 """The named ops that reduce products or windows: matrix products, convolutions and pooling."""
 
-from foldcheck.dialects import AnyAttribute, Builder, attribute
+from foldcheck.dialects import AnyAttribute, attribute
 from foldcheck.dialects.affine.expressions import coordinates
-from foldcheck.dialects.linalg.drawing import (
-    Axes,
-    Loops,
-    anchor,
-    converted,
-    emit,
-    followed,
-    is_number,
-)
-from foldcheck.dialects.linalg.generics import drawn_axes, maps_attribute
 from foldcheck.dialects.linalg.loops import plain_axes
-from foldcheck.dialects.linalg.moves import Cast, drawn_cast
-from foldcheck.dialects.linalg.structured import IndexingMaps, Maps, Structured, declare, projection
-from foldcheck.dialects.tensor.drawing import Drawing
+from foldcheck.dialects.linalg.moves import Cast
+from foldcheck.dialects.linalg.structured import (
+    Axes,
+    IndexingMaps,
+    Maps,
+    Structured,
+    declare,
+    projection,
+)
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Operation, Value, integers_of
-from foldcheck.semantics.constraints import is_float
+from foldcheck.ir import integers_of
 from foldcheck.terms.shaped import position
 
 # The loops in order, then those of each operand.
-_GENERATED = {
+_PRODUCTS = {
     "matmul": "mnk mk kn mn",
     "batch_matmul": "bmnk bmk bkn bmn",
     "matvec": "mk mk k m",
     "vecmat": "nk k kn n",
     "dot": "k k k -",
-}
-_ONLY_READ = {
     "batch_reduce_matmul": "bmnk bmk bkn mn",
     "batch_matvec": "bmk bmk bk bm",
     "batch_vecmat": "bnk bk bkn bn",
@@ -55,13 +48,12 @@ _WINDOWED = {
 }
 
 
-def _loops_of(name: str) -> tuple[int, list[Axes]]:
-    loops, *rows = (_GENERATED | _ONLY_READ)[name.removeprefix("linalg.")].split()
+def loops_of(name: str) -> tuple[int, list[Axes]]:
+    loops, *rows = _PRODUCTS[name.removeprefix("linalg.")].split()
     return len(loops), [[loops.index(letter) for letter in row.strip("-")] for row in rows]
 
 
 class Product(Structured):
-    weight = 1
     indexing_maps = attribute(IndexingMaps, default=None)
     cast = attribute(Cast, default=None)
 
@@ -73,40 +65,14 @@ class Product(Structured):
     def maps(self) -> Maps:
         if self.indexing_maps:
             return self.indexing_maps
-        count, rows = _loops_of(self.name)
+        count, rows = loops_of(self.name)
         return [projection(count, axes) for axes in rows]
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing, draw = Drawing(builder), builder.draw
-        count, maps = _loops_of(cls.name)
-        attributes, unsigned = drawn_cast(drawing) if cls.name == "linalg.matmul" else ({}, False)
-        if cls.name.endswith("matmul") and builder.accepts(cls.name, "indexing_maps"):
-            maps[:2] = [[*axes[:-2], *drawn_axes(drawing, axes[-2:])] for axes in maps[:2]]
-            attributes |= maps_attribute(count, maps)
-        place = draw.below(3)
-        rank = len(maps[place])
-        value = anchor(drawing, "linalg.transpose", ranks=(rank, rank), element=is_number)
-        elements = [value.type.element] * 3
-        if draw.chance(0.25):
-            elements[(place + draw.integer(1, 2)) % 3] = builder.element(is_number)
-        *inputs, output = Loops(drawing, count, value, maps[place]).operands(maps, elements, place)
 
-        def body(lanes: list[Value]) -> list[Value]:
-            type, suffix = elements[2], "f" if is_float(elements[2]) else "i"
-            factors = [converted(drawing, lane, type, unsigned=unsigned) for lane in lanes[:2]]
-            product = drawing.emit(f"arith.mul{suffix}", factors, type).result
-            return drawing.emit(f"arith.add{suffix}", [lanes[2], product], type).results
-
-        return followed(drawing, emit(drawing, cls.name, inputs, [output], body, attributes))
-
-
-declare(Product, _GENERATED)
-declare(Product, _ONLY_READ, generated=False)
+declare(Product, _PRODUCTS)
 
 
 class Contract(Structured, name="linalg.contract"):
-    generated = False
     indexing_maps = attribute(IndexingMaps)
     cast = attribute(Cast, default=None)
 
@@ -117,7 +83,6 @@ class Contract(Structured, name="linalg.contract"):
 class Windowed(Structured):
     """MLIR works out its maps from the strides and dilations, and from then on uses those."""
 
-    generated = False
     strides = attribute(AnyAttribute, default=None)
     dilations = attribute(AnyAttribute, default=None)
 

@@ -37,6 +37,8 @@ from foldcheck.semantics.constraints import is_scalar
 from foldcheck.semantics.fields import SEGMENTS
 from foldcheck.terms import Int, Shaped
 
+Axes = Sequence[int]
+"""The loop of each dimension of an operand."""
 Maps = Sequence[AffineMap]
 _Types = tuple[Type, ...]
 
@@ -135,10 +137,10 @@ def _maps_fit(maps: Maps, operands: _Types) -> bool:
     return agree and {(map.dimensions, map.symbols) for map in maps} == {(len(extents), 0)}
 
 
-def declare(base: type[Structured], names: Iterable[str], **members: Any) -> None:
+def declare(base: type[Structured], names: Iterable[str]) -> None:
     """Declares named ops that differ only in their names and bodies."""
     for name in names:
-        namespace = {"__module__": base.__module__, **members}
+        namespace = {"__module__": base.__module__}
         type(name.title().replace("_", ""), (base,), namespace, name=f"linalg.{name}")
 
 
@@ -148,7 +150,6 @@ class Yield(Op, name="linalg.yield"):
 
 
 class Index(Op, name="linalg.index"):
-    generated = False
     out = result(INDEX)
     dim = attribute(integer())
 

@@ -26,8 +26,6 @@ class CopySign(FloatBinary, name="math.copysign"):
 
 
 class RoundedOnce(FloatUnary):
-    weight = 2
-
     def meaning(self, ctx: Context, a: Float) -> Float:
         return floats.operate(ctx, self.name.removeprefix("math."), (a,), self.flags)
 
@@ -58,7 +56,6 @@ class Fma(FloatBinary, name="math.fma"):
 
 
 class Classification(FloatOp):
-    weight = 2
     T = same_type(FloatLike)
     source = operand(T)
     out = result(same_shape(T, I1))

@@ -9,7 +9,6 @@ from foldcheck.terms.floats import Float
 
 
 class Function(FloatUnary):
-    weight = 1
     can_prove = False
 
     def meaning(self, ctx: Context, a: Float) -> Float:

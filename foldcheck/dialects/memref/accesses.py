@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 from foldcheck.dialects import (
-    Builder,
     Context,
     Op,
     attribute,
@@ -20,10 +19,9 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.dialects.arith import float_lanes as floats
-from foldcheck.dialects.tensor.drawing import Drawing, Operands
 from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import Containers, MaybeUnrankedMemRefs, MemRefs, type_of
-from foldcheck.ir import I1, I32, INDEX, Operation, Value, integer_attr
+from foldcheck.ir import I1, I32, INDEX, Type, Value, integer_attr
 from foldcheck.semantics.constraints import is_fixed_integer, is_float
 from foldcheck.semantics.memory.overlaps import overlap, overlaps_itself
 from foldcheck.semantics.memory.state import MemRef
@@ -32,7 +30,6 @@ from foldcheck.terms.shaped import same
 
 Boolean = enum({integer_attr(flag, I1): flag for flag in (True, False)})
 Alignment = integer(1, 4, 16)
-VIEWS = tuple(f"memref.{name}" for name in ("cast", "subview", "reinterpret_cast", "transpose"))
 
 _ALLOCATING = ("memref.alloc", "memref.alloca")
 _BLIND = (("memref.store", 1), ("memref.dealloc", 0))
@@ -42,21 +39,11 @@ _BLIND = (("memref.store", 1), ("memref.dealloc", 0))
 class Access(OfContainer):
     """An op on the element of `memref` at `indices`."""
 
-    producers = VIEWS
     memref: Any
     indices: Any
 
     def fits(self) -> bool:
         return len(self.indices) == type_of(self.memref).rank
-
-    @classmethod
-    def drawn_place(cls, drawing: Drawing, memref: Value) -> list[Value]:
-        """A position, often one that the program has used on a memref of this shape."""
-        shape = drawing.shape(memref)
-        known = drawing.plan.places.get(shape)
-        if not known or not drawing.draw.chance(0.5) or not all(map(drawing.is_visible, known)):
-            known = drawing.plan.places[shape] = drawing.coordinates(memref)
-        return known
 
 
 class AlignedAccess(Access):
@@ -70,19 +57,12 @@ class AlignedAccess(Access):
 
 
 class Load(AlignedAccess, name="memref.load"):
-    weight = 6
     T = same_type(MemRefs)
     memref, indices = operand(T), operands(INDEX)
     out = result(element_of(T))
 
     def meaning(self, ctx: Context, memref: MemRef, indices: list[Int]) -> Any:
         return ctx.memory.read(ctx, memref, self.place(ctx, memref, indices, writing=False))
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        memref = cls.drawn_source(drawing)
-        return cls.emit(builder, [memref, cls.drawn_place(drawing, memref)], [memref.type.element])
 
 
 def _never_read(ctx: Context) -> set[Value]:
@@ -98,7 +78,6 @@ def _never_read(ctx: Context) -> set[Value]:
 
 
 class Store(AlignedAccess, name="memref.store"):
-    weight = 6
     T = same_type(MemRefs)
     value, memref, indices = operand(element_of(T)), operand(T), operands(INDEX)
 
@@ -107,15 +86,6 @@ class Store(AlignedAccess, name="memref.store"):
         # A loop of such stores has no effect, so dropping it can be proved at any length.
         if self.memref not in _never_read(ctx):
             ctx.memory.write(ctx, memref, at, value)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        memref = drawing.writable(cls.drawn_source(drawing))
-        value = builder.value(memref.type.element)
-        op = cls.emit(builder, [value, memref, cls.drawn_place(drawing, memref)], [])
-        drawing.read_back(memref)
-        return op
 
 
 _ON_INTEGERS: dict[str, Callable[[Int, Int], Int]] = {
@@ -137,8 +107,11 @@ _ON_FLOATS = {
     "minnumf": floats.minnum,
     "mulf": floats.mul,
 }
-_KINDS = sorted([*_ON_INTEGERS, *_ON_FLOATS, "assign"])
-_IN_EVERY_RELEASE = ("assign", "addi", "andi", "maxs", "minu", "muli", "ori", "addf", "mulf")
+KINDS = sorted([*_ON_INTEGERS, *_ON_FLOATS, "assign"])
+
+
+def suits(kind: str, element: Type) -> bool:
+    return kind not in (_ON_INTEGERS if is_float(element) else _ON_FLOATS)
 
 
 def _is_number(type: Any) -> bool:
@@ -151,15 +124,13 @@ def _load_to_update(ctx: Context, memref: MemRef, indices: list[Int]) -> Any:
 
 
 class AtomicRMW(Access, name="memref.atomic_rmw"):
-    weight = 1
     T = same_type(Containers("memref", element=_is_number))
     value, memref, indices = operand(element_of(T)), operand(T), operands(INDEX)
     out = result(element_of(T))
-    kind = attribute(numbered(*_KINDS))
+    kind = attribute(numbered(*KINDS))
 
     def fits(self) -> bool:
-        unfit = _ON_INTEGERS if is_float(self.value.type) else _ON_FLOATS
-        return super().fits() and self.kind not in unfit
+        return super().fits() and suits(self.kind, self.value.type)
 
     def meaning(self, ctx: Context, value: Any, memref: MemRef, indices: list[Int]) -> Any:
         old = _load_to_update(ctx, memref, indices)
@@ -170,19 +141,8 @@ class AtomicRMW(Access, name="memref.atomic_rmw"):
         ctx.memory.store(ctx, memref, indices, value)
         return old
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        memref = drawing.writable(drawing.source(cls.T, *VIEWS))
-        element = memref.type.element
-        unfit = _ON_INTEGERS if is_float(element) else _ON_FLOATS
-        kind = builder.draw.pick([kind for kind in _IN_EVERY_RELEASE if kind not in unfit])
-        given: Operands = [builder.value(element), memref, cls.drawn_place(drawing, memref)]
-        return cls.emit(builder, given, [element], {"kind": integer_attr(_KINDS.index(kind))})
-
 
 class GenericAtomicRMW(Access, name="memref.generic_atomic_rmw"):
-    generated = False
     T = same_type(MemRefs)
     memref, indices = operand(T), operands(INDEX)
     out = result(element_of(T))
@@ -200,7 +160,6 @@ class AtomicYield(Op, name="memref.atomic_yield"):
 
 
 class Prefetch(Access, name="memref.prefetch"):
-    weight = 1
     memref, indices = operand(MemRefs), operands(INDEX)
     is_write = attribute(Boolean, name="isWrite")
     is_data = attribute(Boolean, name="isDataCache")
@@ -209,16 +168,8 @@ class Prefetch(Access, name="memref.prefetch"):
     def meaning(self, ctx: Context, memref: MemRef, indices: list[Int]) -> None:
         """A hint, with no effect."""
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        memref = cls.drawn_source(drawing)
-        return cls.emit(builder, [memref, drawing.coordinates(memref)], [])
-
 
 class Copy(OfContainer, name="memref.copy"):
-    weight = 6
-    producers = VIEWS
     source, target = operand(MaybeUnrankedMemRefs), operand(MaybeUnrankedMemRefs)
 
     def fits(self) -> bool:
@@ -237,21 +188,10 @@ class Copy(OfContainer, name="memref.copy"):
                 ctx.undefined_if(overlap(ctx, source, target) | overlaps_itself(ctx, target))
                 ctx.memory.fill(ctx, target, ctx.memory.contents(ctx, source))
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        first = cls.drawn_source(drawing)
-        pair = [first, drawing.like(first, drawing.shape(first))]
-        source, target = reversed(pair) if builder.draw.chance(0.5) else pair
-        op = cls.emit(builder, [source, drawing.writable(target)], [])
-        drawing.read_back(target)
-        return op
-
 
 class Transfer(OfContainer):
     """A step of a transfer that runs beside the program: an event that may touch all it reaches."""
 
-    generated = False
     values = operands()
 
     def meaning(self, ctx: Context, values: list[Any]) -> None:

@@ -1,14 +1,11 @@
 """Ops that make and free buffers, and that name globals."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
 from foldcheck.dialects import (
-    Builder,
     Context,
-    Discard,
     Op,
     attribute,
     instance_of,
@@ -22,7 +19,6 @@ from foldcheck.dialects import (
 from foldcheck.dialects.affine.expressions import coordinates
 from foldcheck.dialects.memref.accesses import Alignment
 from foldcheck.dialects.runtime import values
-from foldcheck.dialects.tensor.drawing import CONSTANT_PREFIX, Drawing
 from foldcheck.dialects.tensor.extents import extents, mixed, numbers
 from foldcheck.dialects.tensor.signatures import (
     Containers,
@@ -30,22 +26,14 @@ from foldcheck.dialects.tensor.signatures import (
     MemRefs,
     ShapedOp,
     type_of,
-    with_drawn_layout,
 )
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
     INDEX,
     UNIT,
     AffineMap,
-    Attribute,
-    Block,
-    DenseAttr,
     MemRefType,
-    Operation,
-    StringAttr,
     SymbolAttr,
-    TypeAttr,
-    memref_type,
     parse_attribute,
     tensor_type,
 )
@@ -105,44 +93,23 @@ class Allocation(ShapedOp):
             self.type.element, offset, shape, tuple(strides), self.alignment, on_stack=self.on_stack
         )
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        plain, shape = drawing.new_type("memref")
-        assert isinstance(plain, MemRefType)
-        type = with_drawn_layout(builder, plain) if builder.draw.chance(0.3) else plain
-        stated, actual = layout_of(type), drawing.layout_for(type, shape)
-        symbols = [] if stated.plain else drawing.sizes_of(stated.numbers, actual.numbers)
-        op = cls.emit(builder, [drawing.sizes_of(type.shape, shape), symbols], [type])
-        return drawing.planned(op, shape)
-
 
 class Alloc(Allocation, name="memref.alloc"):
     on_stack = False
 
 
 class Alloca(Allocation, name="memref.alloca"):
-    weight = 2
     on_stack = True
 
 
 class Dealloc(ShapedOp, name="memref.dealloc"):
-    weight = 1
     memref = operand(MaybeUnrankedMemRefs)
 
     def meaning(self, ctx: Context, memref: MemRef) -> None:
         ctx.memory.release(ctx, memref)
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        buffer = drawing.blank(*drawing.new_type("memref"))
-        builder.grow(builder.draw.below(3))
-        return cls.emit(builder, [drawing.cast(buffer) if builder.draw.chance(0.3) else buffer], [])
-
 
 class Realloc(ShapedOp, name="memref.realloc"):
-    weight = 1
     Rows = Containers("memref", min_rank=1, max_rank=1, element=lambda type: True)
     source, size = operand(Rows), optional_operand(INDEX)
     out = result(Rows)
@@ -164,20 +131,8 @@ class Realloc(ShapedOp, name="memref.realloc"):
             ctx.memory.release(ctx, source)
         return made if stays is FALSE else replace(source, shape=shape).merge(stays, made)
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        element = drawing.new_type("memref")[0].element
-        old, new = (builder.extent(),), (builder.extent(),)
-        source = drawing.blank(memref_type(drawing.blurred(old), element), old)
-        drawing.emit("memref.store", [builder.value(element), source, *drawing.coordinates(source)])
-        type = memref_type(drawing.blurred(new), element)
-        op = cls.emit(builder, [source, drawing.sizes_of(type.shape, new)], [type])
-        return drawing.planned(op, new)
-
 
 class AllocaScope(ShapedOp, name="memref.alloca_scope"):
-    weight = 2
     outs = results()
     body = region()
 
@@ -187,18 +142,6 @@ class AllocaScope(ShapedOp, name="memref.alloca_scope"):
         ctx.memory.leave_scope(first)
         return given
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        if builder.depth > 1:
-            raise Discard
-        with builder.inside(block := Block()) as body:
-            builder.grow(builder.draw.below(2), [Alloca])
-            builder.grow(builder.draw.integer(1, 3))
-            made = [value for op in block.operations for value in op.results]
-            given = [value for value in made if not MaybeUnrankedMemRefs.accepts(value.type)][-1:]
-            builder.emit("memref.alloca_scope.return", given)
-        return cls.emit(builder, [], [value.type for value in given], regions=[body])
-
 
 class AllocaScopeReturn(Op, name="memref.alloca_scope.return"):
     terminator = True
@@ -206,7 +149,6 @@ class AllocaScopeReturn(Op, name="memref.alloca_scope.return"):
 
 
 class GetGlobal(ShapedOp, name="memref.get_global"):
-    weight = 2
     out = result(MemRefs)
     symbol = attribute(instance_of(SymbolAttr), name="name")
 
@@ -232,19 +174,3 @@ class GetGlobal(ShapedOp, name="memref.get_global"):
         assert fixed is None or isinstance(fixed, Shaped)
         alignment = Alignment.read(declared.attributes.get("alignment", UNIT)) or 1
         return ctx.memory.global_buffer(ctx, type.element, name, shape, alignment, fixed)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawn, shape = Drawing(builder).new_type("memref")
-        type = memref_type(shape, drawn.element)
-        made = builder.constant(tensor_type(shape, drawn.element)).owner
-        value = made and made.attributes["value"]
-        if not isinstance(value, DenseAttr):
-            raise Discard
-        is_constant = builder.draw.chance(0.6)
-        # Programs are judged in batches, where one name must mean one global.
-        name = f"{CONSTANT_PREFIX if is_constant else 'global_'}{zlib.crc32(str(value).encode()):x}"
-        attributes: dict[str, Attribute] = {"constant": UNIT} if is_constant else {}
-        attributes |= {"initial_value": value, "sym_name": StringAttr(name), "type": TypeAttr(type)}
-        builder.declare(Operation("memref.global", attributes=attributes))
-        return cls.emit(builder, [], [type], {"name": SymbolAttr(name)})

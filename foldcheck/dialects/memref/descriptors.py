@@ -5,7 +5,6 @@ from itertools import combinations
 from typing import Any
 
 from foldcheck.dialects import (
-    Builder,
     Context,
     attribute,
     integer,
@@ -15,24 +14,19 @@ from foldcheck.dialects import (
     results,
     same_type,
 )
-from foldcheck.dialects.memref.accesses import VIEWS
-from foldcheck.dialects.tensor.drawing import Drawing, view_type
 from foldcheck.dialects.tensor.extents import as_index
 from foldcheck.dialects.tensor.forms import CastOp, DimOp, OfContainer, RankOp
 from foldcheck.dialects.tensor.signatures import MaybeUnrankedMemRefs, MemRefs, type_of
-from foldcheck.ir import I32, INDEX, MemRefType, Operation, Value, memref_type
-from foldcheck.semantics.memory.layouts import Layout, layout_of, layout_text
+from foldcheck.ir import I32, INDEX, MemRefType
+from foldcheck.semantics.memory.layouts import layout_of
 from foldcheck.semantics.memory.overlaps import overlap
 from foldcheck.semantics.memory.state import MemRef
 from foldcheck.semantics.memory.views import OUTSIDE, byte_size
 from foldcheck.terms import FALSE, Int, Symbol, any_of, unknown
 from foldcheck.terms.shaped import index
 
-_RESHAPES = ("memref.expand_shape", "memref.collapse_shape", "memref.reshape")
-
 
 class Dim(DimOp, name="memref.dim"):
-    producers = (*VIEWS, *_RESHAPES, "memref.alloc", "memref.view")
     source, axis = operand(MaybeUnrankedMemRefs), operand(INDEX)
     out = result(INDEX)
 
@@ -43,33 +37,18 @@ class Rank(RankOp, name="memref.rank"):
 
 
 class Cast(CastOp, name="memref.cast"):
-    producers = VIEWS
     source = operand(MaybeUnrankedMemRefs)
     out = result(MaybeUnrankedMemRefs)
 
 
 class MemorySpaceCast(CastOp, name="memref.memory_space_cast"):
-    weight = 1
-    producers = ("memref.memory_space_cast",)
     source = operand(MaybeUnrankedMemRefs)
     out = result(MaybeUnrankedMemRefs)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = cls.drawn_source(drawing)
-        old = source.type
-        assert isinstance(old, MemRefType)
-        extras = filter(None, [layout_text(old), builder.draw.pick(("1", "", "2"))])
-        op = cls.emit(builder, [source], [memref_type(old.shape, old.element, *extras)])
-        return drawing.planned(op, drawing.shape(source), drawing.layout(source))
 
 
 class AssumeAlignment(OfContainer, name="memref.assume_alignment"):
     """Before MLIR 21 it has no result, and a false promise is undefined."""
 
-    weight = 1
-    producers = ("memref.assume_alignment",)
     T = same_type(MemRefs)
     source = operand(T)
     outs = results(T)
@@ -90,16 +69,8 @@ class AssumeAlignment(OfContainer, name="memref.assume_alignment"):
             ctx.undefined_if(is_false)
         return [source.poison_if(is_false) for _ in self.outs]
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = cls.drawn_source(drawing)
-        op = cls.emit(builder, [source], [source.type])
-        return drawing.planned(op, drawing.shape(source), drawing.layout(source))
-
 
 class DistinctObjects(OfContainer, name="memref.distinct_objects"):
-    generated = False
     sources = operands(MemRefs)
     outs = results(MemRefs)
 
@@ -112,7 +83,6 @@ class DistinctObjects(OfContainer, name="memref.distinct_objects"):
 
 
 class ExtractStridedMetadata(OfContainer, name="memref.extract_strided_metadata"):
-    producers = (*VIEWS, *_RESHAPES)
     source = operand(MemRefs)
     base, numbers = result(MemRefs), results(INDEX)
 
@@ -133,24 +103,10 @@ class ExtractStridedMetadata(OfContainer, name="memref.extract_strided_metadata"
         ]
         return [replace(source.start, roams=True), *numbers]
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        return cls.of(drawing := Drawing(builder), cls.drawn_source(drawing))
-
-    @classmethod
-    def of(cls, drawing: Drawing, source: Value) -> Operation:
-        shape, layout = drawing.shape(source), drawing.layout(source)
-        planned = (layout.offset, *shape, *layout.strides)
-        types = [view_type(source.type, (), Layout((), 0, plain=True)), *[INDEX] * len(planned)]
-        op = cls.emit(drawing.builder, [source], types)
-        drawing.plan.numbers.update(zip(op.results[1:], [n or 0 for n in planned], strict=True))
-        return op
-
 
 class ExtractAlignedPointer(OfContainer, name="memref.extract_aligned_pointer_as_index"):
     """The place of each allocation is the run's choice."""
 
-    generated = False
     source = operand(MaybeUnrankedMemRefs)
     out = result(INDEX)
 

@@ -6,9 +6,7 @@ from typing import Any
 
 from foldcheck.dialects import (
     AnyAttribute,
-    AnyInteger,
     AnyTensor,
-    Builder,
     Context,
     Integers,
     Op,
@@ -18,27 +16,23 @@ from foldcheck.dialects import (
     region,
     results,
 )
-from foldcheck.dialects.scf import drawing
 from foldcheck.dialects.scf.loops import advances
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
     DYNAMIC,
     I1,
-    I32,
     INDEX,
     Block,
-    IntArrayAttr,
     Operation,
     Region,
     Value,
-    tensor_type,
+    types_of,
 )
 from foldcheck.semantics import execution, registry
 from foldcheck.semantics.control.parallel import in_any_order, repeat_in_parallel
 from foldcheck.semantics.control.ranges import Range
 from foldcheck.semantics.control.unrolling import branch_on_poison
 from foldcheck.semantics.events import effects
-from foldcheck.semantics.fields import SEGMENTS
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term, all_of, any_of
 
 _ORDER_FREE = ("addi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui")
@@ -54,19 +48,6 @@ def mixed(ctx: Context, static: Sequence[int], dynamic: Sequence[Int]) -> list[I
     return [next(given) if entry == DYNAMIC else Int.of(entry, width) for entry in static]
 
 
-def split(
-    builder: Builder, values: Sequence[Value], may_be_static: bool = True
-) -> tuple[IntArrayAttr, list[Value]]:
-    """Values as static entries and operands. Some constants stay operands, for folds to find."""
-    entries = []
-    for value in values:
-        known = getattr(value.owner and value.owner.attributes.get("value"), "value", None)
-        is_static = may_be_static and builder.draw.chance(0.6)
-        entries.append(known if is_static and isinstance(known, int) else DYNAMIC)
-    dynamic = [value for value, entry in zip(values, entries, strict=True) if entry == DYNAMIC]
-    return IntArrayAttr(tuple(entries)), dynamic
-
-
 @contextmanager
 def parallel_ranges(ctx: Context, *bounds: Sequence[Int]) -> Iterator[list[Range]]:
     """From lower bounds, upper bounds and steps. What is inside runs where they are defined."""
@@ -79,11 +60,6 @@ def parallel_ranges(ctx: Context, *bounds: Sequence[Int]) -> Iterator[list[Range
     with ctx.branch(~poison & all_of([advances(ctx, step) for step in bounds[2]])):
         yield ranges
     branch_on_poison(ctx, poison, since)
-
-
-def _draw_bounds(builder: Builder) -> list[tuple[Value, ...]]:
-    rows = [drawing.bounds(builder) for _ in range(builder.draw.pick((1, 1, 1, 2, 2, 1, 2, 3)))]
-    return list(zip(*rows, strict=True))
 
 
 class Reduce(Op, name="scf.reduce"):
@@ -113,36 +89,13 @@ class Parallel(Op, name="scf.parallel"):
             rows = zip(combiners, state, ctx.run(self.body, counters), strict=True)
             return [ctx.run(combiner, [so_far, new])[0] for combiner, so_far, new in rows]
 
-        types = drawing.types_of(self.outs)
+        types = types_of(self.outs)
         with parallel_ranges(ctx, lower, upper, step) as ranges:
             outs = repeat_in_parallel(ctx, self.operation, ranges, types, trip, initial)
         return [
             out if _is_order_free(combiner) else in_any_order(ctx, out, ranges)
             for out, combiner in zip(outs, combiners, strict=True)
         ]
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        bounds = _draw_bounds(builder)
-        initial = [builder.value(AnyInteger) for _ in range(builder.draw.pick((1, 0, 0, 1, 2)))]
-        with builder.inside(drawing.block_of([INDEX] * len(bounds[0]))) as body:
-            if not initial and builder.depth < 2 and builder.draw.chance(0.25):
-                cls.generate(builder)
-            else:
-                drawing.fill(builder)
-                if not initial:
-                    drawing.effect(builder)
-            values = [builder.value(value.type) for value in initial]
-            builder.emit(Reduce.name, values, regions=[_combiner(builder, v) for v in values])
-        return cls.emit(builder, [*bounds, initial], drawing.types_of(initial), regions=[body])
-
-
-def _combiner(builder: Builder, value: Value) -> Region:
-    block = drawing.block_of([value.type] * 2)
-    name = builder.draw.pick(("addi", "addi", *_ORDER_FREE))
-    with builder.inside(block) as combiner:
-        builder.emit(ReduceReturn.name, [drawing.binary(builder, name, *block.arguments)])
-    return combiner
 
 
 def _is_order_free(combiner: Region) -> bool:
@@ -195,7 +148,7 @@ class Forall(Op, name="scf.forall"):
                 state[place::count] = _insert(ctx, insert, *state[place::count])
             return state
 
-        types = drawing.types_of(self.outs)
+        types = types_of(self.outs)
         types += [type.with_element(I1) for type in types]
         unwritten = [_filled(tensor, Int(FALSE)) for tensor in shared]
         static = (self.static_lower, self.static_upper, self.static_step)
@@ -203,29 +156,6 @@ class Forall(Op, name="scf.forall"):
         with parallel_ranges(ctx, *bounds) as ranges:
             state = repeat_in_parallel(ctx, self.operation, ranges, types, trip, shared + unwritten)
         return state[:count]
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        draw, bounds = builder.draw, _draw_bounds(builder)
-        extent = draw.pick((4, 8))
-        type = tensor_type([extent], AnyInteger.draw(builder))
-        count = draw.below(3) if builder.knows(_INSERT) and registry.lookup(_INSERT) else 0
-        shared = [builder.value(type) for _ in range(count)]
-        block = drawing.block_of([INDEX] * len(bounds[0]) + [type] * count)
-        with builder.inside(block) as body:
-            drawing.fill(builder)
-            if not shared:
-                drawing.effect(builder)
-            offset = draw.pick(block.arguments[: len(bounds[0])])
-            if shared and not draw.chance(0.15):
-                offset = drawing.binary(builder, "remui", offset, builder.constant(INDEX, extent))
-            written = [v for v in block.arguments[len(bounds[0]) :] if not draw.chance(0.25)]
-            inserts = [_draw_insert(builder, offset, tensor) for tensor in written]
-            builder.emit(InParallel.name, regions=[[Block((), inserts)]])
-        static, dynamic = zip(*[split(builder, row) for row in bounds], strict=True)
-        names = ("staticLowerBound", "staticUpperBound", "staticStep")
-        attributes = dict(zip(names, static, strict=True))
-        return cls.emit(builder, [*dynamic, shared], [type] * count, attributes, [body])
 
 
 def _inserts(terminator: Operation) -> list[Operation]:
@@ -289,14 +219,3 @@ def _insert(ctx: Context, op: Operation, tensor: Shaped, written: Shaped) -> lis
         ),
         Shaped(tensor.shape, lambda at: Int(hit.at(at).bits | was_written(at))),
     ]
-
-
-def _draw_insert(builder: Builder, offset: Value, tensor: Value) -> Operation:
-    attributes = {
-        SEGMENTS: IntArrayAttr((1, 1, 1, 0, 0), I32),
-        "static_offsets": IntArrayAttr((DYNAMIC,)),
-        "static_sizes": IntArrayAttr((1,)),
-        "static_strides": IntArrayAttr((1,)),
-    }
-    source = builder.value(tensor_type([1], tensor.type.element))
-    return Operation(_INSERT, [source, tensor, offset], (), attributes)

@@ -1,25 +1,16 @@
 """The type of a tensor: reading it, and changing it."""
 
-from foldcheck.dialects import Builder, Context, operand, result
-from foldcheck.dialects.tensor.drawing import Drawing
+from foldcheck.dialects import Context, operand, result
 from foldcheck.dialects.tensor.extents import as_tensor
 from foldcheck.dialects.tensor.forms import CastOp, DimOp, RankOp
-from foldcheck.dialects.tensor.signatures import (
-    MaybeUnrankedTensors,
-    ShapedOp,
-    Tensors,
-    may_be_cast,
-)
-from foldcheck.ir import INDEX, Operation, ShapedType, Type
+from foldcheck.dialects.tensor.signatures import MaybeUnrankedTensors, ShapedOp, may_be_cast
+from foldcheck.ir import INDEX, ShapedType, Type
 from foldcheck.semantics.constraints import width_of
 from foldcheck.terms import FALSE, Lane, Position, Shaped
 from foldcheck.terms.data import lane_class
 
-_RESIZING = ("extract_slice", "expand_shape", "collapse_shape", "reshape", "pad", "generate")
-
 
 class Dim(DimOp, name="tensor.dim"):
-    producers = tuple(f"tensor.{name}" for name in (*_RESIZING, "concat", "empty"))
     source, axis = operand(MaybeUnrankedTensors), operand(INDEX)
     out = result(INDEX)
 
@@ -30,23 +21,21 @@ class Rank(RankOp, name="tensor.rank"):
 
 
 class Cast(CastOp, name="tensor.cast"):
-    producers = ("tensor.cast", "tensor.extract_slice", "tensor.pad", "tensor.empty")
     source = operand(MaybeUnrankedTensors)
     out = result(MaybeUnrankedTensors)
 
 
-def _bits(type: Type) -> int:
+def bit_width(type: Type) -> int:
     return 0 if type is INDEX else width_of(type)
 
 
 class Bitcast(ShapedOp, name="tensor.bitcast"):
-    weight = 1
     source = operand(MaybeUnrankedTensors)
     out = result(MaybeUnrankedTensors)
 
     def fits(self) -> bool:
         old, new = self.source.type, self.out.type
-        return may_be_cast(old, new) and _bits(old.element) == _bits(new.element) > 0
+        return may_be_cast(old, new) and bit_width(old.element) == bit_width(new.element) > 0
 
     def meaning(self, ctx: Context, source: Shaped) -> Shaped:
         type = self.out.type
@@ -59,11 +48,3 @@ class Bitcast(ShapedOp, name="tensor.bitcast"):
             return lane_class(type.element).build(type.element, lambda *_: source.at(at).parts()[0])
 
         return as_tensor(ctx, Shaped(source.shape, lane), type)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = drawing.source(Tensors, cls.name)
-        element = builder.element(lambda new: _bits(new) == _bits(source.type.element) > 0)
-        op = cls.emit(builder, [source], [source.type.with_element(element)])
-        return drawing.planned(op, drawing.shape(source))

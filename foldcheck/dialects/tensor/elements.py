@@ -3,9 +3,7 @@
 from collections.abc import Callable
 
 from foldcheck.dialects import (
-    Builder,
     Context,
-    Discard,
     Op,
     element_of,
     operand,
@@ -15,8 +13,6 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.dialects.runtime.lanes import tabulate
-from foldcheck.dialects.tensor.bodies import drawn_lane
-from foldcheck.dialects.tensor.drawing import Drawing, Extents, Operands, made_by
 from foldcheck.dialects.tensor.extents import (
     as_index,
     coordinates_in,
@@ -25,14 +21,12 @@ from foldcheck.dialects.tensor.extents import (
     has_effects,
 )
 from foldcheck.dialects.tensor.signatures import ShapedOp, Tensors, type_of
-from foldcheck.ir import INDEX, Block, Operation, Region, Type, Value, lane_count
+from foldcheck.ir import INDEX, Region, Type, lane_count
 from foldcheck.semantics.control.free_orders import FreeOrder
 from foldcheck.semantics.memory.state import unwritten_lane
 from foldcheck.terms import Int, Lane, Position, Shaped
 from foldcheck.terms.data import poison_lane
 from foldcheck.terms.shaped import same
-
-_MAX_LISTED_LANES = 12
 
 
 class Yield(Op, name="tensor.yield"):
@@ -51,14 +45,6 @@ def yields_lane(body: Region, rank: int, element: Type) -> bool:
 def lane_of(ctx: Context, body: Region, at: Position) -> Lane:
     lane: Lane = ctx.run(body, [as_index(ctx, i) for i in at])[0]
     return lane
-
-
-def drawn_body(drawing: Drawing, element: Type, shape: Extents) -> Region:
-    block = Block([Value(INDEX) for _ in shape])
-    with drawing.builder.inside(block) as body:
-        lane = drawn_lane(drawing, element, (), block.arguments.__getitem__, shape)
-        drawing.builder.emit("tensor.yield", [lane])
-    return body
 
 
 def generated(
@@ -85,7 +71,6 @@ class Sized(ShapedOp):
 
 
 class Empty(Sized, name="tensor.empty"):
-    weight = 2
     sizes = operands(INDEX)
     out = result(Tensors)
 
@@ -95,16 +80,8 @@ class Empty(Sized, name="tensor.empty"):
         shape = extents(ctx, type.shape, sizes)
         return Shaped(shape, lambda at: unwritten_lane(ctx, type, key, at))
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        made = drawing.blank(*drawing.new_type("tensor")).owner
-        assert made
-        return made
-
 
 class Splat(Sized, name="tensor.splat"):
-    weight = 2
     T = same_type(Tensors)
     value, sizes = operand(element_of(T)), operands(INDEX)
     out = result(T)
@@ -112,20 +89,8 @@ class Splat(Sized, name="tensor.splat"):
     def meaning(self, ctx: Context, value: Lane, sizes: list[Int]) -> Shaped:
         return Shaped.of(extents(ctx, type_of(self.out).shape, sizes), [value])
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        type, shape = drawing.new_type("tensor")
-        if not builder.accepts(cls.name, "dynamicSizes"):
-            type = type.with_shape(shape)
-        if not hasattr(type.element, "width"):
-            raise Discard
-        given: Operands = [builder.value(type.element), drawing.sizes_of(type.shape, shape)]
-        return drawing.planned(cls.emit(builder, given, [type]), shape)
-
 
 class FromElements(ShapedOp, name="tensor.from_elements"):
-    weight = 2
     T = same_type(Tensors)
     elements = operands(element_of(T))
     out = result(T)
@@ -138,15 +103,6 @@ class FromElements(ShapedOp, name="tensor.from_elements"):
         type = type_of(self.out)
         lanes = elements or [poison_lane(ctx.scalar_type(type))]
         return Shaped.of(extents(ctx, type.shape, ()), lanes)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        type, shape = Drawing(builder).new_type("tensor")
-        type = type.with_shape(shape)
-        if lane_count(type) > _MAX_LISTED_LANES:
-            raise Discard
-        make = builder.constant if builder.draw.chance(0.3) else builder.value
-        return cls.emit(builder, [[make(type.element) for _ in range(lane_count(type))]], [type])
 
 
 class Generate(Sized, name="tensor.generate"):
@@ -162,25 +118,8 @@ class Generate(Sized, name="tensor.generate"):
         shape = extents(ctx, type_of(self.out).shape, sizes)
         return generated(ctx, shape, self.body, lambda ctx, at: lane_of(ctx, self.body, at))
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        type, shape = drawing.new_type("tensor")
-        sizes = drawing.sizes_of(type.shape, shape)
-        body = drawn_body(drawing, type.element, shape)
-        return drawing.planned(cls.emit(builder, [sizes], [type], regions=[body]), shape)
-
-
-def _position_in(drawing: Drawing, tensor: Value) -> list[Value]:
-    """Often the position that the tensor was just written at."""
-    insert = made_by(tensor, "tensor.insert")
-    return (
-        insert.operands[2:] if insert and drawing.draw.chance(0.5) else drawing.coordinates(tensor)
-    )
-
 
 class Extract(ShapedOp, name="tensor.extract"):
-    weight = 6
     T = same_type(Tensors)
     source, indices = operand(T), operands(INDEX)
     out = result(element_of(T))
@@ -191,12 +130,6 @@ class Extract(ShapedOp, name="tensor.extract"):
     def meaning(self, ctx: Context, source: Shaped, indices: list[Int]) -> Lane:
         lane: Lane = source.at(coordinates_in(ctx, indices, source.shape))
         return lane
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = drawing.source(Tensors, Insert.name, Generate.name, FromElements.name, Splat.name)
-        return cls.emit(builder, [source, _position_in(drawing, source)], [source.type.element])
 
 
 class Insert(ShapedOp, name="tensor.insert"):
@@ -210,10 +143,3 @@ class Insert(ShapedOp, name="tensor.insert"):
     def meaning(self, ctx: Context, value: Lane, dest: Shaped, indices: list[Int]) -> Shaped:
         where = coordinates_in(ctx, indices, dest.shape)
         return Shaped(dest.shape, lambda at: value.merge(same(at, where), dest.at(at)))
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        dest = drawing.source(Tensors, cls.name)
-        given: Operands = [builder.value(dest.type.element), dest, _position_in(drawing, dest)]
-        return drawing.planned(cls.emit(builder, given, [dest.type]), drawing.shape(dest))

@@ -1,14 +1,12 @@
 """The ops that tensors and memrefs both have for reading and changing a type: dim, rank, cast."""
 
-from typing import Any, ClassVar
+from typing import Any
 
-from foldcheck.dialects import Builder, Context
+from foldcheck.dialects import Context
 from foldcheck.dialects.runtime.lanes import POISON_EXTENTS
-from foldcheck.dialects.tensor.drawing import Drawing
 from foldcheck.dialects.tensor.extents import as_index, as_tensor, as_view
-from foldcheck.dialects.tensor.signatures import Containers, ShapedOp, may_be_cast
-from foldcheck.ir import INDEX, MemRefType, Operation, ShapedType, Value, parse_type
-from foldcheck.semantics.memory.layouts import memory_space
+from foldcheck.dialects.tensor.signatures import ShapedOp, may_be_cast
+from foldcheck.ir import ShapedType
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, Int, Shaped
 from foldcheck.terms.shaped import index, pick
@@ -16,17 +14,6 @@ from foldcheck.terms.shaped import index, pick
 
 class OfContainer(ShapedOp):
     """`producers` are the ops that its folds look through."""
-
-    producers: ClassVar[tuple[str, ...]] = ()
-
-    @classmethod
-    def keyword(cls) -> str:
-        return cls.name.partition(".")[0]
-
-    @classmethod
-    def drawn_source(cls, drawing: Drawing, min_rank: int = 0, *, unranked: bool = False) -> Value:
-        wanted = Containers(cls.keyword(), min_rank=min_rank, unranked=unranked)
-        return drawing.source(wanted, *cls.producers)
 
 
 class DimOp(OfContainer):
@@ -44,29 +31,12 @@ class DimOp(OfContainer):
         assert isinstance(found, Int)
         return found
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = cls.drawn_source(drawing, 1, unranked=True)
-        shape = drawing.shape(source)
-        axis = builder.draw.integer(0, len(shape) - 1)
-        number = drawing.index(axis, constant=0.75)
-        op = cls.emit(builder, [source, number], [INDEX])
-        drawing.plan.numbers[op.result] = shape[axis]
-        return op
-
 
 class RankOp(OfContainer):
-    weight = 1
-
     def meaning(self, ctx: Context, source: Shaped | MemRef) -> Int:
         poison = source.poison if isinstance(source, MemRef) else source.shape_poison
         is_ranked = isinstance(self.operation.operands[0].type, ShapedType)
         return as_index(ctx, index(len(source.shape)), FALSE if is_ranked else poison)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        return cls.emit(builder, [cls.drawn_source(Drawing(builder), unranked=True)], [INDEX])
 
 
 class CastOp(OfContainer):
@@ -86,17 +56,3 @@ class CastOp(OfContainer):
             poison = source.shape_poison & ~ctx.unsettled(POISON_EXTENTS)
             source = Shaped(source.shape, source.at, poison)
         return as_tensor(ctx, source, type)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = cls.drawn_source(drawing, unranked=True)
-        if isinstance(source.type, ShapedType) and builder.draw.chance(0.12):
-            space = memory_space(source.type) if isinstance(source.type, MemRefType) else ()
-            body = ", ".join([source.type.element.text, *space])
-            op = cls.emit(builder, [source], [parse_type(f"{cls.keyword()}<*x{body}>")])
-            layout = drawing.layout(source) if isinstance(source.type, MemRefType) else None
-            return drawing.planned(op, drawing.shape(source), layout)
-        made = drawing.cast(source).owner
-        assert made
-        return made

@@ -2,18 +2,11 @@
 
 from collections.abc import Sequence
 
-from foldcheck.dialects import Builder, Context, Integers, Unit, attribute, operand, result
+from foldcheck.dialects import Context, Integers, Unit, attribute, operand, result
 from foldcheck.dialects.runtime.lanes import for_each
-from foldcheck.dialects.tensor.drawing import Drawing
 from foldcheck.dialects.tensor.extents import as_tensor, counted
-from foldcheck.dialects.tensor.signatures import (
-    Containers,
-    ShapedOp,
-    Tensors,
-    are_axes,
-    type_of,
-)
-from foldcheck.ir import I32, INDEX, IntArrayAttr, Operation, Value, dense_attr, tensor_type
+from foldcheck.dialects.tensor.signatures import ShapedOp, Tensors, are_axes, type_of
+from foldcheck.ir import Value
 from foldcheck.semantics.constraints import is_integer
 from foldcheck.terms import Lane, Position, Shaped, any_of
 from foldcheck.terms.shaped import index, inside, positions, same, static
@@ -22,7 +15,6 @@ from foldcheck.terms.shaped import index, inside, positions, same, static
 class Listed(ShapedOp):
     """`axes` are the dimensions of the whole tensor that each row of `indices` has a number for."""
 
-    weight = 1
     unique = attribute(Unit, default=False)
 
     def lists(self, whole: Value, indices: Value, part: Value, axes: Sequence[int]) -> bool:
@@ -80,37 +72,10 @@ class Gather(Listed, name="tensor.gather"):
         shape = indices.shape[:-1] + _in_slice(source.shape, axes, 1 if keeps_rank else None)
         return as_tensor(ctx, Shaped(shape, lane), self.out.type)
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        drawing, draw = Drawing(builder), builder.draw
-        source = drawing.source(Containers("tensor", min_rank=1))
-        old = drawing.shape(source)
-        axes = sorted({draw.below(len(old)) for _ in range(2)})
-        rows = draw.integer(1, 2)
-        type = tensor_type([rows, len(axes)], draw.pick((INDEX, I32)))
-        numbers = [draw.integer(0, old[axis] - 1) for _ in range(rows) for axis in axes]
-        repeats = numbers[: len(axes)] == numbers[len(axes) :]
-        is_listed = draw.chance(0.5) and not repeats
-        indices = (
-            builder.constant(type, dense_attr(numbers, type))
-            if is_listed
-            else builder.argument(type)
-        )
-        kept = (
-            [n for n in range(len(old)) if n not in axes] if draw.chance(0.5) else range(len(old))
-        )
-        stated = [rows, *(1 if n in axes else type_of(source).shape[n] for n in kept)]
-        attributes = {"gather_dims": IntArrayAttr(tuple(axes))}
-        op = cls.emit(
-            builder, [source, indices], [tensor_type(stated, source.type.element)], attributes
-        )
-        return drawing.planned(op, [rows, *(1 if n in axes else old[n] for n in kept)])
-
 
 class Scatter(Listed, name="tensor.scatter"):
     """No release folds it."""
 
-    generated = False
     source, dest, indices = operand(Tensors), operand(Tensors), operand(Tensors)
     out = result(Tensors)
     axes = attribute(Integers, name="scatter_dims")

@@ -2,22 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
-from foldcheck.dialects import Builder, Constraint, Kind, Op, Types
+from foldcheck.dialects import Constraint, Kind, Op, Types
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
     DYNAMIC,
     ArrayAttr,
     Attribute,
-    MemRefType,
     ShapedType,
     Type,
     UnrankedType,
     Value,
     integers_of,
-    memref_type,
 )
 from foldcheck.semantics.constraints import is_scalar
-from foldcheck.semantics.memory.layouts import Layout, plain_layout
 
 Groups = tuple[tuple[int, ...], ...]
 
@@ -39,7 +36,7 @@ class ShapedOp(Op):
 
 
 class Containers(Constraint):
-    """Tensors or memrefs, by their keywords. Memrefs are drawn with and without a layout."""
+    """Tensors or memrefs, by their keywords."""
 
     def __init__(
         self,
@@ -56,26 +53,6 @@ class Containers(Constraint):
         if isinstance(type, UnrankedType):
             return type.keyword in self.unranked
         return any(kind.accepts(type) for kind in self.ranked)
-
-    def draw(self, builder: Builder) -> Type:
-        type = self.ranked[-1 if builder.draw.chance(0.25) else 0].draw(builder)
-        assert isinstance(type, ShapedType)
-        if type.rank == 2 and builder.draw.chance(0.25):
-            # Only where extents are equal does a mix-up of dimensions pass the verifier.
-            type = type.with_shape([builder.draw.integer(2, 3)] * 2)
-        return with_drawn_layout(builder, type) if isinstance(type, MemRefType) else type
-
-
-def with_drawn_layout(builder: Builder, type: MemRefType) -> MemRefType:
-    draw = builder.draw
-    if not draw.chance(0.35):
-        return type
-    order = draw.permutation(type.rank) if draw.chance(0.25) else list(range(type.rank))
-    gaps = [n and n + draw.pick((0, 0, 0, 1)) for n in type.shape]
-    nested = plain_layout([gaps[axis] for axis in order]).strides
-    strides = [None if draw.chance(0.4) else nested[order.index(n)] for n in range(type.rank)]
-    layout = Layout(tuple(strides), draw.pick((0, None, 0, None, 1, 3)))
-    return memref_type(type.shape, type.element, *layout.written)
 
 
 Tensors = Containers("tensor")

@@ -5,7 +5,6 @@ from math import prod
 from typing import ClassVar
 
 from foldcheck.dialects import (
-    Builder,
     Context,
     attribute,
     enum,
@@ -18,10 +17,9 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.runtime.lanes import for_each
 from foldcheck.dialects.vector.base import RankedVector, Vector, VectorOp
-from foldcheck.dialects.vector.drawing import Vectors, mask_of, since
 from foldcheck.dialects.vector.masking import is_on
 from foldcheck.dialects.vector.shapes import (
-    Dim,
+    Vectors,
     dims_of,
     extents_of,
     is_scalable,
@@ -29,26 +27,14 @@ from foldcheck.dialects.vector.shapes import (
 )
 from foldcheck.dialects.vector.storage import (
     Base,
-    Bases,
     MemRefs,
-    draw_base,
-    draw_start,
     faults,
     has_unit_stride,
     lanes_of,
-    old_base,
     scalars_from,
     type_of,
 )
-from foldcheck.ir import (
-    I1,
-    INDEX,
-    Operation,
-    ShapedType,
-    Type,
-    Value,
-    integer_attr,
-)
+from foldcheck.ir import I1, INDEX, Value, integer_attr
 from foldcheck.semantics.memory.state import MemRef
 from foldcheck.terms import FALSE, Int, Lane, Position, Shaped, Term
 from foldcheck.terms.shaped import index, inside, pick, position, positions
@@ -109,38 +95,6 @@ class Access(VectorOp):
             with ctx.branch(mask.at(at).bits):
                 ctx.memory.write(ctx, base, place(at)[0], vector.at(at))
 
-    @classmethod
-    def draw_site(
-        cls, builder: Builder, type: Type, sizes: Sequence[Dim], tensors: float = 0.0
-    ) -> list[Value | Sequence[Value]]:
-        """A base with room for `sizes`, and indices into it."""
-        draw, any_stride = builder.draw, not issubclass(cls, Plain)
-        base = old_base(builder, Bases if tensors else MemRefs, type.element, len(sizes))
-        if base is None or draw.chance(0.2) or not _has_room(type_of(base), sizes, any_stride):
-            outer = [Dim(builder.extent()) for _ in range(draw.pick((0, 0, 1)))]
-            base = draw_base(builder, [*outer, *sizes], type.element, tensors, any_stride)
-        shape = type_of(base).shape
-        extents = [1] * (len(shape) - len(sizes)) + [size.extent for size in sizes]
-        return [
-            base,
-            [draw_start(builder, *pair, odd=0.01) for pair in zip(shape, extents, strict=True)],
-        ]
-
-    @classmethod
-    def draw_vector(cls, builder: Builder, wanted: Vectors) -> Value:
-        """Only the newest release takes any rank on all of these ops."""
-        is_row = not since(builder, 22) or not builder.draw.chance(0.3)
-        return cls.draw_source(
-            builder, Vectors(min_rank=1, max_rank=1, static=wanted.static) if is_row else wanted
-        )
-
-
-def _has_room(type: ShapedType, sizes: Sequence[Dim], any_stride: bool) -> bool:
-    pairs = zip(reversed(type.shape), reversed(sizes), strict=False)
-    return all(n is None or n >= size.extent for n, size in pairs) and (
-        any_stride or has_unit_stride(type)
-    )
-
 
 def every_position(ctx: Context, vector: Shaped) -> list[Position]:
     extents = [ctx.concrete(extent) for extent in vector.shape]
@@ -191,7 +145,6 @@ class Plain(Contiguous):
 
 
 class Load(Plain, name="vector.load"):
-    weight = 2
     base, indices = operand(MemRefs), operands(INDEX)
     out = result(Vector)
 
@@ -201,15 +154,8 @@ class Load(Plain, name="vector.load"):
     def meaning(self, ctx: Context, base: MemRef, indices: list[Int]) -> Shaped:
         return self.read(ctx, *self.located(ctx, base, indices), None, None)
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        type = (Vector if since(builder, 19) else RankedVector).draw(builder)
-        return cls.emit(builder, cls.draw_site(builder, type, dims_of(type)), [type])
-
 
 class Store(Plain, name="vector.store"):
-    weight = 2
-    rank_zero_since = 19
     vector, base, indices = operand(Vector), operand(MemRefs), operands(INDEX)
 
     def is_valid(self) -> bool:
@@ -217,13 +163,6 @@ class Store(Plain, name="vector.store"):
 
     def meaning(self, ctx: Context, vector: Shaped, base: MemRef, indices: list[Int]) -> None:
         self.store(ctx, base, indices, None, vector)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        vector = cls.draw_source(builder)
-        return cls.emit(
-            builder, [vector, *cls.draw_site(builder, vector.type, dims_of(vector))], []
-        )
 
 
 class Masked(Contiguous):
@@ -239,16 +178,8 @@ class Masked(Contiguous):
             self.vector.type
         )
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        vector = cls.draw_vector(builder, cls.vectors)
-        site = cls.draw_site(builder, vector.type, dims_of(vector))
-        types = [vector.type] * len(cls.result_fields)
-        return cls.emit(builder, [*site, mask_of(builder, dims_of(vector)), vector], types)
-
 
 class MaskedLoad(Masked, name="vector.maskedload"):
-    weight = 2
     out = result(Masked.T)
 
     def meaning(
@@ -258,8 +189,6 @@ class MaskedLoad(Masked, name="vector.maskedload"):
 
 
 class MaskedStore(Masked, name="vector.maskedstore"):
-    weight = 2
-
     def meaning(
         self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped, vector: Shaped
     ) -> None:
@@ -282,7 +211,6 @@ class Packed(Masked):
 
 
 class ExpandLoad(Packed, name="vector.expandload"):
-    weight = 2
     out = result(Masked.T)
 
     def meaning(
@@ -292,8 +220,6 @@ class ExpandLoad(Packed, name="vector.expandload"):
 
 
 class CompressStore(Packed, name="vector.compressstore"):
-    weight = 2
-
     def meaning(
         self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped, vector: Shaped
     ) -> None:

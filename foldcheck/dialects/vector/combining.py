@@ -5,11 +5,10 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from foldcheck.dialects import Builder, Context, spelled
+from foldcheck.dialects import Context, spelled
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.arith.float_freedom import ANY_ORDER, NO_FLAGS, Flags, forbidden
-from foldcheck.dialects.vector.drawing import since
-from foldcheck.ir import Attribute, FloatType, OpaqueAttr, Type
+from foldcheck.ir import FloatType, Type
 from foldcheck.terms import FALSE, TRUE, Int, Lane
 from foldcheck.terms.floats import Float
 
@@ -35,18 +34,12 @@ _ON_FLOATS: dict[str, tuple[Callable[..., Float], float]] = {
 }
 _NUMBER_WINS = {"minimumf": floats.minnum, "maximumf": floats.maxnum}
 
-Kinds = spelled("#vector.kind<{}>", *(_ON_INTEGERS | _ON_FLOATS))
+KINDS = tuple(_ON_INTEGERS | _ON_FLOATS)
+Kinds = spelled("#vector.kind<{}>", *KINDS)
 
 
 def suits(kind: str, element: Type) -> bool:
     return kind in (_ON_FLOATS if isinstance(element, FloatType) else _ON_INTEGERS)
-
-
-def draw_kind(builder: Builder, element: Type) -> dict[str, Attribute]:
-    kinds = list(_ON_FLOATS if isinstance(element, FloatType) else _ON_INTEGERS)
-    kinds = [kind for kind in kinds if "numf" not in kind or since(builder, 19)]
-    kind = builder.draw.pick(kinds) if builder.draw.chance(0.65) else "add"
-    return {"kind": OpaqueAttr(f"#vector.kind<{kind}>")}
 
 
 def combined(ctx: Context, kind: str, a: Any, b: Any, flags: Flags = NO_FLAGS) -> Any:

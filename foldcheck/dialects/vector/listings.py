@@ -1,40 +1,14 @@
 """Ops between a vector and the list of its lanes."""
 
 from collections.abc import Sequence
-from itertools import product
 from math import prod
 
-from foldcheck.dialects import (
-    Builder,
-    Context,
-    Discard,
-    operand,
-    operands,
-    result,
-    results,
-)
-from foldcheck.dialects.vector.base import FixedVector, Scalar, Vector, VectorOp
-from foldcheck.dialects.vector.drawing import (
-    draw_factors,
-    leaf,
-)
-from foldcheck.dialects.vector.elements import Extract
-from foldcheck.dialects.vector.shapes import (
-    dims_of,
-    extents_of,
-    is_scalable,
-    run_shape,
-    vector_of,
-)
-from foldcheck.ir import (
-    Operation,
-    Type,
-    Value,
-)
+from foldcheck.dialects import Context, operand, operands, result, results
+from foldcheck.dialects.vector.base import FixedVector, Scalar, VectorOp
+from foldcheck.dialects.vector.shapes import extents_of, run_shape
+from foldcheck.ir import Value
 from foldcheck.terms import Lane, Shaped
 from foldcheck.terms.shaped import positions
-
-_MAX_LISTED_LANES = 12
 
 
 class Listing(VectorOp):
@@ -43,8 +17,6 @@ class Listing(VectorOp):
 
 
 class ToElements(Listing, name="vector.to_elements"):
-    weight = 3
-    fed_by = "from_elements broadcast broadcast"
     source = operand(FixedVector)
     lanes = results(Scalar)
 
@@ -54,20 +26,8 @@ class ToElements(Listing, name="vector.to_elements"):
     def meaning(self, ctx: Context, source: Shaped) -> list[Lane]:
         return [source.at(at) for at in positions(extents_of(self.source))]
 
-    @classmethod
-    def add(cls, builder: Builder, source: Value) -> Operation:
-        count = prod(extents_of(source))
-        if count > _MAX_LISTED_LANES:
-            raise Discard
-        return cls.emit(builder, [source], [source.type.element] * count)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        return cls.add(builder, cls.draw_source(builder, FixedVector))
-
 
 class FromElements(Listing, name="vector.from_elements"):
-    weight = 6
     lanes = operands(Scalar)
     out = result(FixedVector)
 
@@ -76,49 +36,3 @@ class FromElements(Listing, name="vector.from_elements"):
 
     def meaning(self, ctx: Context, lanes: list[Lane]) -> Shaped:
         return Shaped.of(run_shape(ctx, self.out), lanes)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        draw = builder.draw
-        if not draw.chance(0.45):
-            return cls._of_scalars(builder, FixedVector.draw(builder))
-        source = cls.draw_source(builder, Vector)
-        lanes = cls._run_of_lanes(builder, source)
-        if draw.chance(0.2):
-            lanes = [lanes[n] for n in draw.permutation(len(lanes))]
-        if draw.chance(0.1):
-            lanes[draw.below(len(lanes))] = leaf(builder, source.type.element)
-        type = vector_of(draw_factors(builder, len(lanes)), source.type.element)
-        return cls.emit(builder, [lanes], [type])
-
-    @classmethod
-    def _run_of_lanes(cls, builder: Builder, source: Value) -> list[Value]:
-        """Lanes of `source` that follow each other: all, a row's worth, or some."""
-        draw, extents = builder.draw, extents_of(source)
-        every = list(product(*map(range, extents)))
-        count = draw.pick([len(every), *extents[-1:] * 2, draw.integer(1, len(every))])
-        if count > _MAX_LISTED_LANES // 2:
-            raise Discard
-        start = draw.below(len(every) // count) * count
-        if draw.chance(0.25):
-            start = draw.integer(0, len(every) - count)
-        if not is_scalable(dims_of(source)) and builder.knows(ToElements.name) and draw.chance(0.3):
-            return ToElements.add(builder, source).results[start : start + count]
-        run = every[start : start + count]
-        return [Extract.add(builder, source, len(extents), at).result for at in run]
-
-    @classmethod
-    def _of_scalars(cls, builder: Builder, type: Type) -> Operation:
-        count = prod(extents_of(type))
-        if count > _MAX_LISTED_LANES or is_scalable(dims_of(type)):
-            raise Discard
-        lanes = [leaf(builder, type.element)]
-        repeats = builder.draw.pick((0.1, 0.1, 0.9))
-        for _ in range(count - 1):
-            is_old = builder.draw.chance(repeats)
-            lanes.append(lanes[-1] if is_old else leaf(builder, type.element, lanes[0]))
-        return cls.emit(builder, [lanes], [type])
-
-    @classmethod
-    def make(cls, builder: Builder, type: Type) -> Value:
-        return cls._of_scalars(builder, type).result

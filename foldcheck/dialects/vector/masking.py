@@ -1,10 +1,9 @@
 """`vector.mask`, and the ops that can stand in it."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 from foldcheck.dialects import (
-    Builder,
     Context,
     Op,
     operand,
@@ -13,12 +12,10 @@ from foldcheck.dialects import (
     region,
     results,
 )
-from foldcheck.dialects.vector.base import RankedVector, VectorOp
+from foldcheck.dialects.vector.base import VectorOp
 from foldcheck.dialects.vector.counting import Masks
-from foldcheck.dialects.vector.drawing import mask_of, produced, since
-from foldcheck.dialects.vector.shapes import Dims, dims_of, is_scalable
+from foldcheck.dialects.vector.shapes import dims_of
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Attribute, Block, Operation, Type, Value
 from foldcheck.semantics import registry
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Position, Shaped
 from foldcheck.terms.shaped import index
@@ -26,15 +23,6 @@ from foldcheck.terms.shaped import index
 ON = Int(TRUE)
 _MASKS = "vector.mask"
 """The key of the record's note that holds the mask around each op, until the op reads it."""
-
-
-class Draft(NamedTuple):
-    """An op whose operands have been made. `mask_dims` are empty if it cannot be masked."""
-
-    operands: Sequence[Value | Sequence[Value] | None]
-    types: Sequence[Type]
-    attributes: Mapping[str, Attribute]
-    mask_dims: Dims
 
 
 def is_on(mask: Shaped | None, at: Position) -> Int:
@@ -54,24 +42,6 @@ class Maskable(VectorOp):
         if mask is not None and [extent.known for extent in mask.shape] != list(shape):
             raise Unsupported(f"the mask around {self.name} does not have its shape")
         return mask
-
-    @classmethod
-    def draft(cls, builder: Builder, masked: bool) -> Draft:
-        raise NotImplementedError
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        return cls.add(builder, builder.knows(Mask.name) and builder.draw.chance(0.2))
-
-    @classmethod
-    def add(cls, builder: Builder, masked: bool) -> Operation:
-        given, types, attributes, mask_dims = cls.draft(builder, masked)
-        if not masked or not mask_dims or (is_scalable(mask_dims) and not since(builder, 19)):
-            return cls.emit(builder, given, types, attributes)
-        mask = mask_of(builder, mask_dims)
-        with builder.inside(Block()) as body:
-            builder.emit(Yield.name, cls.emit(builder, given, types, attributes).results)
-        return Mask.emit(builder, [mask, None], types, regions=[body])
 
 
 class Yield(Op, name="vector.yield"):
@@ -122,18 +92,6 @@ class Mask(VectorOp, name="vector.mask"):
             raise Unsupported("a passthru that does not have the shape of its mask has no meaning")
         picked: Datum = mask.at((index(0),) * len(mask.shape)).select(value, passthru)
         return picked
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        if not since(builder, 19) or not builder.draw.chance(0.5):
-            ops = [op for op in registry.all_ops("vector") if issubclass(op, Maskable)]
-            return builder.draw.pick(ops).add(builder, masked=True)
-        value = cls.draw_source(builder, RankedVector)
-        mask = mask_of(builder, dims_of(value))
-        passthru = produced(builder, value.type) if builder.draw.chance(0.6) else None
-        with builder.inside(Block()) as body:
-            builder.emit(Yield.name, [value])
-        return cls.emit(builder, [mask, passthru], [value.type], regions=[body])
 
 
 def unspecified_where_off(ctx: Context, mask: Shaped, value: Shaped) -> Shaped:

@@ -3,9 +3,7 @@
 from math import gcd, prod
 
 from foldcheck.dialects import (
-    Builder,
     Context,
-    Discard,
     Integers,
     attribute,
     element_of,
@@ -15,37 +13,18 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.runtime.lanes import reshaped
 from foldcheck.dialects.vector.base import ScalarOrVector, Vector, VectorOp
-from foldcheck.dialects.vector.drawing import (
-    Vectors,
-    draw_dims,
-    draw_factors,
-    leaf,
-    produced,
-    since,
-)
 from foldcheck.dialects.vector.shapes import (
     UNIT,
-    Dim,
     Dims,
     dims_of,
-    extents_of,
-    is_element,
     is_scalable,
     lane_at,
     run_shape,
-    vector_of,
-    vector_or_scalar,
 )
-from foldcheck.ir import IntArrayAttr, Operation, Type, Value, VectorType
 from foldcheck.semantics.constraints import width_of
 from foldcheck.terms import Datum, Int, Lane, Position, Shaped, any_of
 from foldcheck.terms.data import lane_class
 from foldcheck.terms.shaped import index, pick, position
-
-_MAX_RANK = 4
-_MAX_PIECES = 16
-_Matrix = Vectors(min_rank=2)
-_RESHAPES = "broadcast broadcast transpose shape_cast create_mask constant_mask from_elements"
 
 
 class Move(VectorOp):
@@ -58,7 +37,6 @@ def broadcasts_to(source: Dims, target: Dims) -> bool:
 
 
 class Broadcast(Move, name="vector.broadcast"):
-    fed_by = "broadcast shape_cast shape_cast transpose extract"
     source, out = operand(ScalarOrVector), result(Vector)
 
     def is_valid(self) -> bool:
@@ -75,60 +53,16 @@ class Broadcast(Move, name="vector.broadcast"):
 
         return Shaped(run_shape(ctx, self.out), lane)
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        draw = builder.draw
-        cls.feed(builder)
-        source = builder.existing(lambda value: bool(value.owner) and cls._takes(value.type))
-        if source is None or draw.chance(0.1):
-            return cls._add(builder, Vector.draw(builder), is_fresh=True)
-        dims = dims_of(source)
-        added = min(draw.pick((1, 1, 1, 0, 0, 2)), _MAX_RANK - len(dims))
-        drawn = draw_dims(builder, added + len(dims), scalable=since(builder, 19) or not dims)
-        kept = [
-            new if old == UNIT and draw.chance(0.6) else old
-            for old, new in zip(dims, drawn[added:], strict=True)
-        ]
-        return cls.emit(
-            builder, [source], [vector_of([*drawn[:added], *kept], source.type.element)]
-        )
-
-    @classmethod
-    def _takes(cls, type: Type) -> bool:
-        return ScalarOrVector.accepts(type) and len(dims_of(type)) <= _MAX_RANK
-
-    @classmethod
-    def _add(cls, builder: Builder, type: Type, is_fresh: bool) -> Operation:
-        draw, dims = builder.draw, dims_of(type)
-        kept = dims[len(dims) - draw.pick([*range(len(dims) + 1), len(dims)]) :]
-        kept = tuple(UNIT if draw.chance(0.4) and not dim.scalable else dim for dim in kept)
-        source = (vector_of if draw.chance(0.2) else vector_or_scalar)(kept, type.element)
-        return cls.emit(builder, [(leaf if is_fresh else produced)(builder, source)], [type])
-
-    @classmethod
-    def make(cls, builder: Builder, type: Type) -> Value:
-        return cls._add(builder, type, is_fresh=False).result
-
 
 class Splat(Move, name="vector.splat"):
-    weight = 2
     T = same_type(Vector)
     source, out = operand(element_of(T)), result(T)
 
     def meaning(self, ctx: Context, source: Lane) -> Shaped:
         return Shaped.of(run_shape(ctx, self.out), [source])
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        type = Vector.draw(builder)
-        return cls.emit(builder, [produced(builder, type.element)], [type])
-
 
 class Transpose(Move, name="vector.transpose"):
-    weight = 5
-    fed_by = f"transpose insert insert {_RESHAPES}"
-    rank_zero_since = 16
-    scalable_since = 19
     source, out = operand(Vector), result(Vector)
     permutation = attribute(Integers)
 
@@ -146,101 +80,25 @@ class Transpose(Move, name="vector.transpose"):
         shape = [source.shape[axis] for axis in order]
         return Shaped(shape, lambda at: source.at(tuple([at[axis] for axis in back])))
 
-    @classmethod
-    def add(cls, builder: Builder, source: Value, order: list[int]) -> Operation:
-        type = vector_of([dims_of(source)[axis] for axis in order], source.type.element)
-        return cls.emit(builder, [source], [type], {"permutation": IntArrayAttr(tuple(order))})
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        source = cls.draw_source(builder, Vector if builder.draw.chance(0.1) else _Matrix)
-        order = builder.draw.permutation(len(dims_of(source)))
-        is_kept = order != sorted(order) or not builder.draw.chance(0.8)
-        return cls.add(builder, source, order if is_kept else order[::-1])
-
-    @classmethod
-    def make(cls, builder: Builder, type: Type) -> Value:
-        dims = dims_of(type)
-        if not cls.can_write(builder, dims):
-            raise Discard
-        order = builder.draw.permutation(len(dims))
-        source = vector_of([dims[order.index(axis)] for axis in range(len(dims))], type.element)
-        return cls.add(builder, produced(builder, source), order).result
-
-
-def _lane_count(dims: Dims) -> tuple[int, int]:
+def lane_count(dims: Dims) -> tuple[int, int]:
     """A factor, and the power of `vscale` that it multiplies."""
     return prod(dim.extent for dim in dims), sum(dim.scalable for dim in dims)
 
 
 class ShapeCast(Move, name="vector.shape_cast"):
-    weight = 7
-    fed_by = _RESHAPES
-    rank_zero_since = scalable_since = 19
     source, out = operand(Vector), result(Vector)
 
     def is_valid(self) -> bool:
-        counts = [_lane_count(dims_of(value)) for value in (self.source, self.out)]
+        counts = [lane_count(dims_of(value)) for value in (self.source, self.out)]
         return counts[0] == counts[1] and self.has_one_element_type()
 
     def meaning(self, ctx: Context, source: Shaped) -> Shaped:
         shape = position(run_shape(ctx, self.out))
         return reshaped(source, shape)
 
-    @classmethod
-    def _reshaped(cls, builder: Builder, type: Type) -> VectorType:
-        draw, dims = builder.draw, dims_of(type)
-        kind = draw.below(8)
-        if kind >= 6 and since(builder, 22) and not is_scalable(dims):
-            new = list(draw_factors(builder, _lane_count(dims)[0]))
-        elif kind >= 6 and since(builder, 22):
-            new = [dims[axis] for axis in draw.permutation(len(dims))]
-        elif kind >= 3 and len(dims) < _MAX_RANK:
-            new = _split(builder, dims)
-        elif kind == 2:
-            new = [dim for dim in dims if dim != UNIT or draw.chance(0.2)]
-        else:
-            new = _merged(builder, dims)
-        if kind >= 2 and since(builder, 22) and len(new) < _MAX_RANK and draw.chance(0.25):
-            new.insert(draw.integer(0, len(new)), UNIT)
-        if not cls.can_write(builder, tuple(new)):
-            raise Discard
-        return vector_of(new, type.element)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        source = cls.draw_source(builder)
-        return cls.emit(builder, [source], [cls._reshaped(builder, source.type)])
-
-    @classmethod
-    def make(cls, builder: Builder, type: Type) -> Value:
-        if not cls.can_write(builder, dims_of(type)):
-            raise Discard
-        return cls.emit(builder, [produced(builder, cls._reshaped(builder, type))], [type]).result
-
-
-def _split(builder: Builder, dims: Dims) -> list[Dim]:
-    if not dims:
-        return [UNIT] * builder.draw.integer(1, 2)
-    axis = builder.draw.below(len(dims))
-    extent, scalable = dims[axis]
-    outer = builder.draw.divisor(extent)
-    return [*dims[:axis], Dim(outer), Dim(extent // outer, scalable), *dims[axis + 1 :]]
-
-
-def _merged(builder: Builder, dims: Dims) -> list[Dim]:
-    merged = list(dims[:1])
-    for dim in dims[1:]:
-        if (dim.scalable and merged[-1].scalable) or builder.draw.chance(0.3):
-            merged.append(dim)
-        else:
-            merged[-1] = Dim(merged[-1].extent * dim.extent, merged[-1].scalable or dim.scalable)
-    return merged
-
 
 class BitCast(VectorOp, name="vector.bitcast"):
-    on_constants = 0.35
-    fed_by = "bitcast bitcast bitcast broadcast"
     source, out = operand(Vector), result(Vector)
 
     def is_valid(self) -> bool:
@@ -273,19 +131,3 @@ class BitCast(VectorOp, name="vector.bitcast"):
             return lane_class(element).build(element, lambda _, part: (bits, poison))
 
         return Shaped(run_shape(ctx, self.out), lane)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        source = cls.draw_source(builder)
-        dims, old = dims_of(source), width_of(source.type.element)
-        bits = old * (extents_of(source)[-1] if dims else 1)
-
-        def fits(type: Type) -> bool:
-            new = width_of(type)
-            is_near = new > 0 and max(old, new) // gcd(old, new) <= _MAX_PIECES
-            return is_element(type) and is_near and (bits % new == 0 if dims else bits == new)
-
-        shunned = None if builder.draw.chance(0.1) else source.type.element
-        element = builder.element(lambda type: fits(type) and type is not shunned)
-        last = [dim._replace(extent=bits // width_of(element)) for dim in dims[-1:]]
-        return cls.emit(builder, [source], [vector_of([*dims[:-1], *last], element)])

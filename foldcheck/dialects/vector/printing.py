@@ -9,7 +9,6 @@ _NEWLINE = OpaqueAttr("#vector.punctuation<newline>")
 
 
 class Print(VectorOp, name="vector.print"):
-    generated = False
     source = optional_operand(ScalarOrVector)
     punctuation = attribute(AnyAttribute, default=_NEWLINE)
     text = attribute(AnyAttribute, name="stringLiteral", default=None)

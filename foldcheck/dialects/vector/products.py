@@ -1,13 +1,10 @@
 """Ops that multiply the lanes of two vectors, and combine the products with a third."""
 
-from collections.abc import Sequence
 from math import prod
 from typing import Any
 
 from foldcheck.dialects import (
-    Builder,
     Context,
-    Discard,
     Kind,
     attribute,
     operand,
@@ -22,21 +19,12 @@ from foldcheck.dialects.vector.base import RankedVector, Row, ScalarOrVector, Ve
 from foldcheck.dialects.vector.combining import (
     Kinds,
     combined,
-    draw_kind,
     in_any_order,
     multiplied_into,
     suits,
 )
-from foldcheck.dialects.vector.drawing import Vectors, produced, since
-from foldcheck.dialects.vector.masking import Draft, Maskable, is_on, unspecified_where_off
-from foldcheck.dialects.vector.shapes import (
-    Dim,
-    dims_of,
-    lane_at,
-    run_shape,
-    vector_of,
-    vector_or_scalar,
-)
+from foldcheck.dialects.vector.masking import Maskable, is_on, unspecified_where_off
+from foldcheck.dialects.vector.shapes import Dim, Vectors, dims_of, lane_at, run_shape
 from foldcheck.ir import (
     INDEX,
     AffineMap,
@@ -44,38 +32,26 @@ from foldcheck.ir import (
     ArrayAttr,
     Attribute,
     FloatType,
-    OpaqueAttr,
-    Operation,
     Type,
 )
-from foldcheck.semantics.constraints import is_float, is_integer, width_of
+from foldcheck.semantics.constraints import is_float, width_of
 from foldcheck.terms import Datum, Lane, Position, Shaped
 from foldcheck.terms.floats import Float
 from foldcheck.terms.shaped import position, positions
 
-_Factor = Vectors(lambda type: is_integer(type) or is_float(type), min_rank=1, max_rank=3)
-_Floats = Vectors(is_float)
-_MAX_PRODUCTS = 48
+Floats = Vectors(is_float)
 Loops = tuple[int, ...]
 """The loop that each dimension of an operand runs along."""
 
 
 class FMA(VectorOp, name="vector.fma"):
-    weight = 1
     lanewise = True
-    rank_zero_since = 16
-    T = same_type(_Floats)
+    T = same_type(Floats)
     lhs, rhs, acc = operand(T), operand(T), operand(T)
     out = result(T)
 
     def meaning(self, ctx: Context, a: Float, b: Float, c: Float) -> Float:
         return floats.multiply_add(ctx, a, b, c, fused=True)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        lhs = cls.draw_source(builder, _Floats)
-        others = [produced(builder, lhs.type, lhs) for _ in range(2)]
-        return cls.emit(builder, [lhs, *others], [lhs.type])
 
 
 class Product(Maskable):
@@ -83,8 +59,6 @@ class Product(Maskable):
 
 
 class OuterProduct(Product, name="vector.outerproduct"):
-    weight = 1
-    scalable_since = 19
     T = same_type(RankedVector)
     lhs, rhs, acc = operand(Row), operand(ScalarOrVector), optional_operand(T)
     out = result(T)
@@ -107,17 +81,6 @@ class OuterProduct(Product, name="vector.outerproduct"):
         value = tabulate(ctx, position(shape), lane)
         return value if mask is None else unspecified_where_off(ctx, mask, value)
 
-    @classmethod
-    def draft(cls, builder: Builder, masked: bool) -> Draft:
-        lhs = cls.draw_source(builder, Row)
-        (dim,), element = dims_of(lhs), lhs.type.element
-        other = [Dim(builder.extent(), dim.scalable)] if builder.draw.chance(0.7) else []
-        rhs = produced(builder, vector_or_scalar(other, element), lhs)
-        type = vector_of([dim, *other], element)
-        acc = produced(builder, type) if builder.draw.chance(0.6) else None
-        mask_dims = dims_of(type) if since(builder, 19) else ()
-        return Draft([lhs, rhs, acc], [type], draw_kind(builder, element), mask_dims)
-
 
 def _read_maps(given: Attribute) -> tuple[Loops, ...] | None:
     maps = given.items if isinstance(given, ArrayAttr) else ()
@@ -138,8 +101,6 @@ def _read_iterators(given: Attribute) -> tuple[bool, ...] | None:
 
 
 class Contract(Product, name="vector.contract"):
-    weight = 3
-    scalable_since = 19
     T = same_type(ScalarOrVector)
     lhs, rhs, acc = operand(RankedVector), operand(RankedVector), operand(T)
     out = result(T)
@@ -161,7 +122,7 @@ class Contract(Product, name="vector.contract"):
                 for value, map in zip(values, self.maps, strict=True)
             )
             and self.rhs.type.element is narrow
-            and (narrow is wide or _extends(narrow, wide))
+            and (narrow is wide or extends(narrow, wide))
             and suits(self.kind, wide)
         )
 
@@ -194,57 +155,7 @@ class Contract(Product, name="vector.contract"):
             return floats.convert(ctx, lane, wide)
         return lane.sext(ctx.width(self.out))
 
-    @classmethod
-    def draft(cls, builder: Builder, masked: bool) -> Draft:
-        draw, lhs = builder.draw, cls.draw_source(builder, _Factor)
-        loops, element = list(dims_of(lhs)), lhs.type.element
-        # Each dimension of `lhs` is summed over, a batch, or its own. The first kind must be there.
-        roles = [draw.pick("sob") for _ in loops]
-        roles[draw.below(len(loops))] = "s"
-        if draw.chance(0.5):
-            loops.append(Dim(builder.extent()))
-            roles.append("r")
-        if prod(dim.extent for dim in loops) > _MAX_PRODUCTS:
-            raise Discard
-        right, kept = (
-            _shuffled(builder, [n for n, role in enumerate(roles) if role not in absent])
-            for absent in ("o", "s")
-        )
-        rhs = produced(builder, vector_of([loops[n] for n in right], element), lhs)
-        if draw.chance(0.15):
-            element = builder.element(lambda type: _extends(lhs.type.element, type))
-        type = vector_or_scalar([loops[n] for n in kept], element)
-        acc = builder.constant(type, 0) if draw.chance(0.5) else produced(builder, type)
-        maps = [
-            AffineMap(len(loops), 0, tuple(AffineVariable("d", n) for n in map))
-            for map in (range(len(dims_of(lhs))), right, kept)
-        ]
-        names = ["reduction" if role == "s" else "parallel" for role in roles]
-        attributes = draw_kind(builder, element) | {
-            "indexing_maps": ArrayAttr(tuple(maps)),
-            "iterator_types": ArrayAttr(
-                tuple(OpaqueAttr(f"#vector.iterator_type<{name}>") for name in names)
-            ),
-        }
-        return Draft(
-            [lhs, rhs, acc], [type], attributes, tuple(loops) if since(builder, 19) else ()
-        )
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        """At times something is added to the result, as one would to an accumulator."""
-        op = super().generate(builder)
-        name = "arith.addf" if is_float(op.result.type.element) else "arith.addi"
-        if builder.knows(name) and builder.draw.chance(0.5):
-            pair = [op.result, builder.argument(op.result.type)]
-            builder.emit(name, pair[::-1] if builder.draw.chance(0.5) else pair, [op.result.type])
-        return op
-
-
-def _extends(narrow: Type, wide: Type) -> bool:
+def extends(narrow: Type, wide: Type) -> bool:
     is_alike = type(narrow) is type(wide) and INDEX not in (narrow, wide)
     return is_alike and width_of(narrow) < width_of(wide)
-
-
-def _shuffled(builder: Builder, items: Sequence[int]) -> list[int]:
-    return [items[n] for n in builder.draw.permutation(len(items))]

@@ -1,7 +1,6 @@
 """Ops that combine the lanes of one vector."""
 
 from foldcheck.dialects import (
-    Builder,
     Context,
     Integers,
     attribute,
@@ -22,37 +21,19 @@ from foldcheck.dialects.vector.base import (
     Vector,
     VectorOp,
 )
-from foldcheck.dialects.vector.combining import (
-    Kinds,
-    combined,
-    draw_kind,
-    in_any_order,
-    reduced,
-    suits,
-)
-from foldcheck.dialects.vector.drawing import produced
-from foldcheck.dialects.vector.masking import Draft, Maskable, is_on
-from foldcheck.dialects.vector.shapes import (
-    UNIT,
-    dims_of,
-    lane_at,
-    run_shape,
-    vector_of,
-    vector_or_scalar,
-)
-from foldcheck.ir import I1, IntArrayAttr, Operation, integer_attr
+from foldcheck.dialects.vector.combining import Kinds, combined, in_any_order, reduced, suits
+from foldcheck.dialects.vector.masking import Maskable, is_on
+from foldcheck.dialects.vector.shapes import dims_of, lane_at, run_shape
+from foldcheck.ir import I1, integer_attr
 from foldcheck.terms import Datum, Lane, Position, Shaped
 from foldcheck.terms.shaped import index, pick, positions
 
 
 class Reducing(Maskable):
-    fed_by = "broadcast transpose"
     kind = attribute(Kinds)
 
 
 class Reduction(Reducing, name="vector.reduction"):
-    weight = 3
-    rank_zero_since = 16
     T = same_type(FlatVector)
     source, acc = operand(T), optional_operand(element_of(T))
     out = result(element_of(T))
@@ -68,17 +49,8 @@ class Reduction(Reducing, name="vector.reduction"):
         lanes = [(is_on(mask, at), source.at(at)) for at in positions(shape)]
         return reduced(ctx, self.kind, acc, lanes, self.flags)
 
-    @classmethod
-    def draft(cls, builder: Builder, masked: bool) -> Draft:
-        source = cls.draw_source(builder, FlatVector)
-        element = source.type.element
-        acc = produced(builder, element) if builder.draw.chance(0.5) else None
-        return Draft([source, acc], [element], draw_kind(builder, element), dims_of(source))
-
 
 class MultiReduction(Reducing, name="vector.multi_reduction"):
-    weight = 6
-    scalable_since = 19
     T = same_type(ScalarOrVector)
     source, acc = operand(RankedVector), operand(T)
     out = result(T)
@@ -109,21 +81,8 @@ class MultiReduction(Reducing, name="vector.multi_reduction"):
 
         return tabulate(ctx, acc.shape, lane) if isinstance(acc, Shaped) else lane(ctx, ())
 
-    @classmethod
-    def draft(cls, builder: Builder, masked: bool) -> Draft:
-        source = cls.draw_source(builder, RankedVector)
-        dims, element = dims_of(source), source.type.element
-        unit, other = builder.draw.pick(((0.7, 0.7), (0.7, 0.7), (0.9, 0.1)))
-        axes = [n for n, d in enumerate(dims) if builder.draw.chance(unit if d == UNIT else other)]
-        type = vector_or_scalar([dim for n, dim in enumerate(dims) if n not in axes], element)
-        order = axes[::-1] if builder.draw.chance(0.1) else axes
-        attributes = draw_kind(builder, element) | {"reduction_dims": IntArrayAttr(tuple(order))}
-        return Draft([source, produced(builder, type)], [type], attributes, dims)
-
 
 class Scan(VectorOp, name="vector.scan"):
-    weight = 1
-    scalable_since = 22
     T, U = same_type(RankedVector), same_type(Vector)
     source, initial = operand(T), operand(U)
     out, last = result(T), result(U)
@@ -162,12 +121,3 @@ class Scan(VectorOp, name="vector.scan"):
             return pick(at[axis], [part.at(at[:axis] + at[axis + 1 :]) for part in slices])
 
         return Shaped(source.shape, lane), slices[-1]
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        source = cls.draw_source(builder, RankedVector)
-        dims, element = dims_of(source), source.type.element
-        axis = builder.draw.below(len(dims))
-        type = vector_of(dims[:axis] + dims[axis + 1 :], element)
-        attributes = draw_kind(builder, element) | {"reduction_dim": integer_attr(axis)}
-        return cls.emit(builder, [source, produced(builder, type)], [source.type, type], attributes)

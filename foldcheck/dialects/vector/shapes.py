@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from foldcheck.dialects import Context
+from foldcheck.dialects import Context, Types
 from foldcheck.ir import FloatType, IntegerType, Type, Value, VectorType, vector_type
 from foldcheck.terms import FALSE, TRUE, Datum, Lane, Position, Shaped, Term
 
@@ -50,10 +50,6 @@ def vector_of(dims: Sequence[Dim], element: Type) -> VectorType:
     return vector_type([dim.extent for dim in dims], element, [dim.scalable for dim in dims])
 
 
-def vector_or_scalar(dims: Sequence[Dim], element: Type) -> Type:
-    return vector_of(dims, element) if dims else element
-
-
 def run_shape(ctx: Context, of: Value) -> list[int]:
     return [dim.at_run_time(ctx) for dim in dims_of(of)]
 
@@ -73,3 +69,14 @@ def either(condition: Term, chosen: Callable[[], Lane], other: Callable[[], Lane
     if condition is TRUE:
         return chosen()
     return other() if condition is FALSE else chosen().merge(condition, other())
+
+
+class Vectors(Types):
+    def __init__(
+        self,
+        element: Callable[[Type], bool] = is_element,
+        min_rank: int = 0,
+        max_rank: int | None = None,
+        static: bool = False,
+    ) -> None:
+        super().__init__(element, "vector", min_rank=min_rank, max_rank=max_rank, static=static)

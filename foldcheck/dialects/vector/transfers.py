@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from foldcheck.dialects import (
-    Builder,
     Context,
     Integers,
     Kind,
@@ -18,20 +17,16 @@ from foldcheck.dialects import (
     results,
 )
 from foldcheck.dialects.runtime.lanes import for_each
-from foldcheck.dialects.vector import transfer_plans
 from foldcheck.dialects.vector.base import ScalarOrVector, Vector
 from foldcheck.dialects.vector.counting import Masks
-from foldcheck.dialects.vector.masking import ON, Draft, Maskable, both_on
+from foldcheck.dialects.vector.masking import ON, Maskable, both_on
 from foldcheck.dialects.vector.shapes import UNIT, dims_of, either, lane_at, run_shape
 from foldcheck.dialects.vector.storage import Base, Bases, faults, lanes_of, scalars_from, type_of
-from foldcheck.dialects.vector.transfer_plans import Axes, axes_of, mask_order
-from foldcheck.ir import INDEX, AffineMap, Operation, TensorType, Value
-from foldcheck.semantics import registry
+from foldcheck.dialects.vector.transfer_parts import Axes, axes_of, mask_order
+from foldcheck.ir import INDEX, AffineMap, TensorType, Value
 from foldcheck.semantics.memory.state import MemRef
 from foldcheck.terms import FALSE, Datum, Int, Lane, Position, Shaped, Term, all_of, any_of
 from foldcheck.terms.shaped import index, inside, position
-
-_MASK_CHANCE = 0.3
 
 
 class Window(NamedTuple):
@@ -133,8 +128,6 @@ class Transfer(Maskable):
 
 
 class TransferRead(Transfer, name="vector.transfer_read"):
-    weight = 9
-    fed_by = "transfer_write"
     base, indices = operand(Bases), operands(INDEX)
     padding, mask = operand(ScalarOrVector), optional_operand(Masks)
     out = result(Vector)
@@ -161,18 +154,8 @@ class TransferRead(Transfer, name="vector.transfer_read"):
 
         return Shaped(window.shape, lane)
 
-    @classmethod
-    def draft(cls, builder: Builder, masked: bool) -> Draft:
-        if builder.draw.chance(0.25):
-            transfer_plans.add_writes(builder, TransferWrite)
-        else:
-            cls.feed(builder)
-        return transfer_plans.draft_read(builder, 0.0 if masked else _MASK_CHANCE)
-
 
 class TransferWrite(Transfer, name="vector.transfer_write"):
-    weight = 9
-    fed_by = "transfer_read transfer_write transfer_write"
     vector, base, indices = operand(Vector), operand(Bases), operands(INDEX)
     mask = optional_operand(Masks)
     outs = results(Bases)
@@ -207,20 +190,3 @@ class TransferWrite(Transfer, name="vector.transfer_write"):
             return either(hit, lambda: vector.at(at), lambda: dest.at(place))
 
         return Shaped(dest.shape, lane, dest.shape_poison)
-
-    @classmethod
-    def draft(cls, builder: Builder, masked: bool) -> Draft:
-        if builder.draw.chance(0.3):
-            read = transfer_plans.draft_read(builder, _MASK_CHANCE)
-            TransferRead.emit(builder, read.operands, read.types, read.attributes)
-        else:
-            cls.feed(builder)
-        return transfer_plans.draft_write(builder, 0.0 if masked else _MASK_CHANCE)
-
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        op = super().generate(builder)
-        user = registry.lookup("tensor.insert_slice")
-        if op.results and user and builder.knows(user.name) and builder.draw.chance(0.06):
-            builder.grow(1, [user])
-        return op

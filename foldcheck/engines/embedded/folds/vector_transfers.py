@@ -2,7 +2,7 @@
 
 from foldcheck.dialects.vector.shapes import is_scalable
 from foldcheck.dialects.vector.storage import has_unit_stride, type_of
-from foldcheck.dialects.vector.transfer_plans import READ, WRITE, Plan, known_index, plan_of
+from foldcheck.dialects.vector.transfer_parts import READ, WRITE, Plan, known_index, plan_of
 from foldcheck.engines.embedded.folds.integer_identities import producer
 from foldcheck.engines.embedded.folds.vector_moves import numbers
 from foldcheck.engines.embedded.rules import Answer, fold, planted, removable

@@ -5,59 +5,12 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from foldcheck.dialects import Builder, Discard, Types
-from foldcheck.dialects.vector.shapes import Dim, Dims, is_element, vector_of
-from foldcheck.ir import (
-    I1,
-    INDEX,
-    POISON,
-    Operation,
-    SparseAttr,
-    Type,
-    Value,
-    VectorType,
-)
-from foldcheck.semantics import registry
+from foldcheck.dialects import Builder, Discard
+from foldcheck.dialects.vector.shapes import Dim, Dims, vector_of
+from foldcheck.ir import I1, INDEX, POISON, Operation, SparseAttr, Type, Value, VectorType
+from foldcheck.strategies.generator import declaration, generator_of
 
-_FIRST_HAS = {16: "vector.mask", 19: "vector.from_elements", 22: "vector.to_elements"}
-"""Engines say which ops they have, and not which release they are."""
-_RANKS = (1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 0, 0)
 _LARGEST = 2**63 - 1
-
-
-def since(builder: Builder, release: int) -> bool:
-    """Whether the engine reads what this release of MLIR does."""
-    return release not in _FIRST_HAS or builder.knows(_FIRST_HAS[release])
-
-
-def draw_dims(builder: Builder, rank: int, scalable: bool = False) -> Dims:
-    draw = builder.draw
-    dims = [Dim(builder.extent()) for _ in range(rank)]
-    if rank > 1 and draw.chance(0.2):
-        dims = [Dim(draw.pick((2, 2, 3)))] * rank
-    if scalable and rank and draw.chance(0.12):
-        # Before 19, only the last dimensions could be scalable.
-        for axis in (-1, draw.below(rank)) if since(builder, 19) else (-1,):
-            if draw.chance(0.8):
-                dims[axis] = dims[axis]._replace(scalable=True)
-    return tuple(dims)
-
-
-class Vectors(Types):
-    def __init__(
-        self,
-        element: Callable[[Type], bool] = is_element,
-        min_rank: int = 0,
-        max_rank: int | None = None,
-        static: bool = False,
-    ) -> None:
-        super().__init__(element, "vector", min_rank=min_rank, max_rank=max_rank, static=static)
-
-    def draw(self, builder: Builder) -> VectorType:
-        most = 4 if self.max_rank is None else self.max_rank
-        ranks = [n for n in _RANKS if self.min_rank <= n <= most]
-        dims = draw_dims(builder, builder.draw.pick(ranks), not self.static)
-        return vector_of(dims, builder.element(self.element))
 
 
 def earlier(builder: Builder, *names: str) -> list[Operation]:
@@ -102,7 +55,7 @@ def _makers(is_vector: bool, is_mask: bool) -> list[Callable[[Builder, Type], Va
     """The `make` of each op that has one: it adds an instance with a given result type."""
     names = ["broadcast", "shape_cast", "transpose", "from_elements"] if is_vector else []
     names += ["extract", *["create_mask", "constant_mask"] * 4 * is_mask]
-    ops: list[Any] = [registry.lookup(f"vector.{name}") for name in names]
+    ops: list[Any] = [generator_of(declaration(f"vector.{name}")) for name in names]
     return [op.make for op in ops]
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from foldcheck.dialects import Builder, Constraint, Discard
-from foldcheck.dialects.tensor.signatures import Containers, type_of, with_drawn_layout
+from foldcheck.dialects.tensor.signatures import Containers, type_of
 from foldcheck.ir import (
     DYNAMIC,
     INDEX,
@@ -28,6 +28,7 @@ from foldcheck.ir import (
 from foldcheck.semantics import registry
 from foldcheck.semantics.constraints import is_scalar
 from foldcheck.semantics.memory.layouts import Layout, layout_of, memory_space, plain_layout
+from foldcheck.strategies.type_sets import with_drawn_layout
 
 Entry = int | Value
 """An offset, size or stride: static, or an operand."""

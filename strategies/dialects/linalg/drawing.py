@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from foldcheck.dialects import Builder, Discard
-from foldcheck.dialects.tensor.drawing import Drawing, Extents, root
+from foldcheck.dialects.linalg.structured import Axes
 from foldcheck.dialects.tensor.signatures import Containers, type_of
 from foldcheck.ir import (
     I32,
@@ -21,9 +21,8 @@ from foldcheck.ir import (
 from foldcheck.semantics import registry
 from foldcheck.semantics.constraints import is_fixed_integer, is_float, is_scalar, width_of
 from foldcheck.semantics.fields import SEGMENTS
+from foldcheck.strategies.dialects.tensor.drawing import Drawing, Extents, root
 
-Axes = Sequence[int]
-"""The loop of each dimension of an operand."""
 Body = Callable[[list[Value]], Sequence[Value]]
 
 _CONSUMERS = "extract dim cast extract_slice insert_slice pad collapse_shape expand_shape concat"

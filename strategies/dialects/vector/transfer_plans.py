@@ -1,20 +1,19 @@
 """Draws transfers, most often much like one that the program has already."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from foldcheck.dialects import Builder, Op
 from foldcheck.dialects.vector.base import Vector
-from foldcheck.dialects.vector.drawing import earlier, leaf, mask_of, produced, since
-from foldcheck.dialects.vector.masking import Draft
 from foldcheck.dialects.vector.shapes import Dim, Dims, dims_of, is_scalable, vector_of
-from foldcheck.dialects.vector.storage import (
-    Bases,
-    draw_base,
-    draw_start,
-    old_base,
-    room_in,
-    type_of,
+from foldcheck.dialects.vector.storage import Bases, type_of
+from foldcheck.dialects.vector.transfer_parts import (
+    READ,
+    WRITE,
+    Axes,
+    Plan,
+    known_index,
+    mask_order,
+    plan_of,
 )
 from foldcheck.ir import (
     I1,
@@ -22,8 +21,6 @@ from foldcheck.ir import (
     AffineMap,
     AffineVariable,
     ArrayAttr,
-    Attribute,
-    IntegerAttr,
     Operation,
     TensorType,
     Type,
@@ -31,45 +28,10 @@ from foldcheck.ir import (
     integer_attr,
     tensor_type,
 )
-
-READ, WRITE = "vector.transfer_read", "vector.transfer_write"
-Axes = tuple[int | None, ...]
-"""For each dimension of the vector, the base's that it runs along; `None` if it is broadcast."""
-
-
-def axes_of(map: Attribute) -> Axes | None:
-    """`None` for a map that no transfer can have."""
-    if not isinstance(map, AffineMap) or map.symbols:
-        return None
-    named = [entry.position for entry in map.results if isinstance(entry, AffineVariable)]
-    if len(set(named)) + map.results.count(0) != len(map.results):
-        return None
-    return tuple(e.position if isinstance(e, AffineVariable) else None for e in map.results)
-
-
-def mask_order(axes: Axes) -> list[int]:
-    """The dimensions of the vector that its mask has."""
-    return [n for _, n in sorted((axis, n) for n, axis in enumerate(axes) if axis is not None)]
-
-
-class Plan(NamedTuple):
-    base: Value
-    indices: list[Value]
-    axes: Axes
-    dims: Dims
-
-    @property
-    def vector_type(self) -> Type:
-        return vector_of(self.dims, self.base.type.element)
-
-    def size_along(self, axis: int) -> int:
-        return self.dims[self.axes.index(axis)].extent if axis in self.axes else 1
-
-
-def plan_of(op: Operation) -> Plan:
-    vector, base = op.operands[:2] if op.name == WRITE else (op.result, op.operands[0])
-    indices = op.operands[1 + (op.name == WRITE) :][: type_of(base).rank]
-    return Plan(base, indices, axes_of(op.attributes["permutation_map"]) or (), dims_of(vector))
+from foldcheck.strategies.dialects.vector.drawing import earlier, leaf, mask_of, produced
+from foldcheck.strategies.dialects.vector.masking import Draft
+from foldcheck.strategies.dialects.vector.storage import draw_base, draw_start, old_base, room_in
+from foldcheck.strategies.type_sets import since
 
 
 def add_writes(builder: Builder, write: type[Op]) -> None:
@@ -218,11 +180,6 @@ def _draw_index(builder: Builder, plan: Plan, axis: int) -> Value:
     # A negative start leaves nothing defined.
     is_negative = (known_index(start) or 0) < 0
     return builder.constant(INDEX, 2**63 - 1) if is_negative and builder.draw.chance(0.7) else start
-
-
-def known_index(value: Value) -> int | None:
-    attribute = value.owner.attributes.get("value") if value.owner else None
-    return attribute.value if isinstance(attribute, IntegerAttr) else None
 
 
 def _may_be_inside(plan: Plan, axis: int) -> bool:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 from foldcheck.dialects import Builder, Discard
-from foldcheck.dialects.builtin.modules import add_graph_region, tie_knot
-from foldcheck.dialects.scf import drawing
 from foldcheck.ir import (
     I1,
     I32,
@@ -14,10 +12,13 @@ from foldcheck.ir import (
     Operation,
     Value,
     dense_attr,
+    types_of,
     vector_type,
 )
 from foldcheck.semantics.constraints import is_integer
 from foldcheck.semantics.fields import SEGMENTS
+from foldcheck.strategies.dialects.builtin import add_graph_region, tie_knot
+from foldcheck.strategies.dialects.scf import drawing
 
 _SUCCESSORS = {"cf.br": (1,), "cf.cond_br": (2,), "cf.switch": (3, 2, 1, 4)}
 _USUAL = ("cf.br", "cf.br", "cf.br", "cf.cond_br", "cf.cond_br", "cf.cond_br", "cf.switch")
@@ -37,7 +38,7 @@ def add_branches(builder: Builder, first: str) -> Operation:
         add_graph(builder, first)
         values = drawing.carried(builder)
         builder.emit("scf.yield", values)
-    return builder.emit("scf.execute_region", (), drawing.types_of(values), regions=[body])
+    return builder.emit("scf.execute_region", (), types_of(values), regions=[body])
 
 
 def add_graph(builder: Builder, first: str | None = None) -> Operation:
@@ -56,7 +57,7 @@ class _Graph:
         self.has_cycles = draw.chance(0.4)
         self.targets = [self._draw_targets(number) for number in range(self.last)]
         self.values = drawing.carried(builder)
-        types = drawing.types_of(self.values)
+        types = types_of(self.values)
         self.blocks = [
             drawing.block_of(types[: draw.pick((3, 3, 1, 0))]) for _ in range(self.last + 1)
         ]

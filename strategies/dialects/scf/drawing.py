@@ -50,10 +50,6 @@ def block_of(types: Sequence[Type]) -> Block:
     return Block([Value(type) for type in types])
 
 
-def types_of(values: Sequence[Value]) -> list[Type]:
-    return [value.type for value in values]
-
-
 def binary(builder: Builder, name: str, a: Value, b: Value) -> Value:
     return builder.emit(f"arith.{name}", [a, b], [a.type]).result
 

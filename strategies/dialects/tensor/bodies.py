@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from foldcheck.dialects.tensor.drawing import Drawing, Extents, container
 from foldcheck.ir import INDEX, FloatType, Type, Value
 from foldcheck.semantics.constraints import is_integer
+from foldcheck.strategies.dialects.tensor.drawing import Drawing, Extents, container
 
 _INTEGER_OPS = ("addi", "subi", "muli", "xori", "maxsi")
 _FLOAT_OPS = ("addf", "subf", "mulf")

@@ -1,0 +1,1 @@
+"""A module or package for each built-in dialect, with the generators of its ops."""

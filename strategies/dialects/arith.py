@@ -1,0 +1,177 @@
+"""Generators for the `arith` dialect."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from foldcheck.dialects import AnyType, Builder, Draw, IntLike
+from foldcheck.dialects.arith import float_casts, float_op
+from foldcheck.dialects.arith.float_casts import RoundingMode, is_narrower
+from foldcheck.ir import (
+    I1,
+    Attribute,
+    IntegerAttr,
+    Operation,
+    Region,
+    TensorType,
+    Type,
+    Value,
+    VectorType,
+    integer_type,
+)
+from foldcheck.ir.float_formats import FloatFormat
+from foldcheck.semantics.building import Discard
+from foldcheck.semantics.constraints import Bindings, is_float, width_of
+from foldcheck.strategies.generator import Generator
+
+
+class Select(Generator, of="arith.select"):
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        draw = builder.draw
+        condition = builder.existing(lambda value: value.type is I1) if draw.chance(0.7) else None
+        compared = condition.owner.operands if condition and condition.owner else []
+        first = draw.pick(compared) if compared and draw.chance(0.6) else builder.value(AnyType)
+        second = builder.value(first.type)
+        if condition is None:
+            by_lane = isinstance(first.type, VectorType | TensorType) and draw.chance(0.6)
+            condition = builder.value(first.type.with_element(I1) if by_lane else I1)
+        arms = [second, first] if draw.chance(0.5) else [first, second]
+        return cls.emit(builder, [condition, *arms], [first.type])
+
+
+class Constant(Generator, of="arith.constant"):
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        op = builder.constant(IntLike.draw(builder)).owner
+        if op is None:
+            raise Discard
+        return op
+
+
+_AIMS = ("any",) * 5 + ("constant", "constants", "constants", "repeated", "same")
+
+
+class FloatOp(Generator, of=float_op.FloatOp):
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        """At times: constants on the right, once or twice in a row; only constants; one value."""
+        aim = builder.draw.pick(_AIMS)
+        first, *others = [field.constraint for field in cls.op.operand_fields]
+        if aim == "any":
+            return super().generate(builder)
+        value = (
+            builder.constant(first.draw(builder)) if aim == "constants" else builder.value(first)
+        )
+        bindings: Bindings = {first: value.type}
+        types = [constraint.given(bindings).draw(builder) for constraint in others]
+        results = [field.constraint.given(bindings).draw(builder) for field in cls.op.result_fields]
+
+        def applied(value: Value) -> Operation:
+            rest = [
+                value if aim == "same" and type is value.type else builder.constant(type)
+                for type in types
+            ]
+            return cls.emit(builder, [value, *rest], results)
+
+        op = applied(value)
+        return applied(op.results[0]) if aim == "repeated" and results[0] is value.type else op
+
+    @classmethod
+    def emit(
+        cls,
+        builder: Builder,
+        operands: Sequence[Value | Sequence[Value] | None],
+        result_types: Sequence[Type],
+        attributes: Mapping[str, Attribute] | None = None,
+        regions: Sequence[Region] = (),
+    ) -> Operation:
+        """Often with the flags of the op before: a rewrite of two ops asks them of both."""
+        producer = operands[0].owner if isinstance(operands[0], Value) else None
+        flags = producer and producer.attributes.get("fastmath")
+        if flags and builder.accepts(cls.name, "fastmath") and builder.draw.chance(0.5):
+            attributes = {"fastmath": flags, **(attributes or {})}
+        return super().emit(builder, operands, result_types, attributes, regions)
+
+
+class ExtF(FloatOp, of="arith.extf"):
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        return _perhaps_back(builder, super().generate(builder), TruncF)
+
+
+class TruncF(FloatOp, of="arith.truncf"):
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        if not builder.accepts(cls.name, "roundingmode") or not builder.draw.chance(0.2):
+            return _perhaps_back(builder, super().generate(builder), ExtF)
+        # A mode matters only where there is something to round.
+        source: Any = builder.element(is_float)
+        target = builder.element(lambda new: is_narrower(source, new))
+        third = source.format.encode(Fraction(builder.draw.pick((1, -1, 10**6, -(10**6))), 3))
+        mode = {"roundingmode": builder.draw.pick(RoundingMode.options)}
+        return cls.emit(builder, [builder.constant(source, third)], [target], mode)
+
+
+def _perhaps_back(builder: Builder, cast: Operation, inverse: type[Generator]) -> Operation:
+    if not builder.draw.chance(0.25):
+        return cast
+    return inverse.emit(builder, cast.results, [cast.operands[0].type])
+
+
+class Scaling(FloatOp, of=float_casts.Scaling):
+    weight = 1
+
+
+def _hard_to_round(draw: Draw, format: FloatFormat, width: int) -> int:
+    """An integer just past the significand: a tie between two floats, or one off it."""
+    precision = format.fraction_bits + 1
+    dropped = draw.integer(1, max(1, width - 1 - precision))
+    kept = (1 << (precision - 1)) + draw.below(3)
+    value = (2 * kept + 1 << (dropped - 1)) + draw.pick((0, 1, -1))
+    return (-value if draw.chance(0.3) else value) % (1 << width)
+
+
+class FromInteger(Generator, of=float_casts.FromInteger):
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        if not builder.draw.chance(0.2):
+            return super().generate(builder)
+        target: Any = builder.element(is_float)
+        width = builder.draw.pick([n for n in (16, 32, 64, 128) if n >= target.width])
+        bits = _hard_to_round(builder.draw, target.format, width)
+        return cls.emit(builder, [builder.constant(integer_type(width), bits)], [target])
+
+
+_SHIFTS = ["arith.shli", "arith.shrsi", "arith.shrui"]
+_DIVISIONS = [
+    f"arith.{name}"
+    for name in ("divsi", "divui", "ceildivsi", "ceildivui", "floordivsi", "remsi", "remui")
+]
+
+
+def _steered(builder: Builder, op: Operation, *, is_shift: bool) -> Operation:
+    """Mostly replaces a constant amount or divisor that would leave nothing defined to judge."""
+    rhs = op.operands[1]
+    value = rhs.owner.attributes.get("value") if rhs.owner else None
+    lanes = [value.bits] if isinstance(value, IntegerAttr) else getattr(value, "elements", ())
+    width = width_of(rhs.type.element)
+    spoils = any(lane >= width if is_shift else lane == 0 for lane in lanes)
+    if spoils and not builder.draw.chance(0.1):
+        others = (1, width - 1, width // 2, width - 8, 2, 3) if is_shift else (1, -1, 2, 3)
+        op.operands[1] = builder.constant(
+            rhs.type, builder.draw.pick(others) % (width if is_shift else 2**width)
+        )
+    return op
+
+
+class Shift(Generator, of=_SHIFTS):
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        return _steered(builder, super().generate(builder), is_shift=True)
+
+
+class Division(Generator, of=_DIVISIONS):
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        return _steered(builder, super().generate(builder), is_shift=False)

@@ -1,0 +1,40 @@
+"""Generators for the `builtin` dialect."""
+
+from foldcheck.dialects import AnyInteger, AnyType, Builder, Discard
+from foldcheck.dialects.builtin.modules import Module
+from foldcheck.ir import Block, Operation, Value, types_of
+from foldcheck.strategies.dialects.scf import drawing
+from foldcheck.strategies.generator import Generator
+
+
+class UnrealizedConversionCast(Generator, of="builtin.unrealized_conversion_cast"):
+    @classmethod
+    def generate(cls, builder: Builder) -> Operation:
+        inputs = [builder.value(AnyType) for _ in range(builder.draw.integer(1, 2))]
+        between = [AnyType.draw(builder) for _ in range(builder.draw.integer(1, 2))]
+        there = cls.emit(builder, [inputs], between)
+        return cls.emit(builder, [there.results], types_of(inputs))
+
+
+_BINARY = ("addi", "andi", "ori", "xori", "muli", "subi", "maxsi", "minui")
+
+
+def tie_knot(builder: Builder, block: Block) -> None:
+    """Adds ops that depend on their own results, as they may where no dominance is checked."""
+    draw, type = builder.draw, AnyInteger.draw(builder)
+    drawn = builder.constant(type).owner
+    if drawn is None:
+        raise Discard
+    constant = builder.emit(drawn.name, (), [type], drawn.attributes).result
+    knot: list[Value] = []
+    for _ in range(draw.integer(1, 2)):
+        knot.append(drawing.binary(builder, draw.pick(_BINARY), constant, constant))
+    for place, op in enumerate(block.operations[-len(knot) :]):
+        op.operands = [knot[place - 1], draw.pick([constant, *knot])]
+
+
+def add_graph_region(builder: Builder) -> Operation:
+    block = Block()
+    with builder.inside(block) as body:
+        tie_knot(builder, block)
+    return Module.emit(builder, [], (), regions=[body])

@@ -1,0 +1,1 @@
+"""The ops of the `ub` dialect need no generators."""

@@ -1,0 +1,97 @@
+"""Draws a type from a set that a signature describes."""
+
+from foldcheck.dialects import Builder, Constraint, Discard, Types
+from foldcheck.dialects.tensor.signatures import Containers
+from foldcheck.dialects.vector.shapes import Dim, Dims, Vectors, vector_of
+from foldcheck.ir import (
+    ComplexType,
+    MemRefType,
+    ShapedType,
+    Type,
+    VectorType,
+    memref_type,
+    tensor_type,
+    vector_type,
+)
+from foldcheck.semantics.memory.layouts import Layout, plain_layout
+
+_FIRST_HAS = {16: "vector.mask", 19: "vector.from_elements", 22: "vector.to_elements"}
+"""Engines say which ops they have, and not which release they are."""
+_RANKS = (1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 0, 0)
+
+
+def draw_type(wanted: Constraint, builder: Builder) -> Type:
+    if isinstance(wanted, Vectors):
+        return _vector(wanted, builder)
+    if isinstance(wanted, Containers):
+        return _container(wanted, builder)
+    if isinstance(wanted, Types):
+        return _any(wanted, builder)
+    raise NotImplementedError(f"{type(wanted).__name__} has no method draw(builder)")
+
+
+def _any(wanted: Types, builder: Builder) -> Type:
+    draw, element = builder.draw, builder.element(wanted.element)
+    shaped = [container for container in wanted.containers if container != "scalar"]
+    if "scalar" in wanted.containers and not (shaped and draw.chance(0.12)):
+        return element
+    container = draw.pick(shaped)
+    if container == "vector" and isinstance(element, ComplexType):
+        raise Discard
+    most = 3 if wanted.max_rank is None else wanted.max_rank
+    # Lanewise ops take no vector of rank 0 before MLIR 19.
+    least = max(wanted.min_rank, container == "vector" and "scalar" in wanted.containers)
+    ranks = [rank for rank in (1, 1, 1, 2, 2, 2, 2, 3, 3, 0) if least <= rank <= most]
+    shape = [builder.extent() for _ in range(draw.pick(ranks or [wanted.min_rank]))]
+    if container == "vector":
+        scales = bool(shape) and not wanted.static and draw.chance(0.1)
+        return vector_type(shape, element, [*[False] * (len(shape) - scales), *[True] * scales])
+    dynamic = not wanted.static and draw.chance(0.3)
+    extents = [None if dynamic and draw.chance(0.6) else extent for extent in shape]
+    return (tensor_type if container == "tensor" else memref_type)(extents, element)
+
+
+def _container(wanted: Containers, builder: Builder) -> Type:
+    type = wanted.ranked[-1 if builder.draw.chance(0.25) else 0].draw(builder)
+    assert isinstance(type, ShapedType)
+    if type.rank == 2 and builder.draw.chance(0.25):
+        # Only where extents are equal does a mix-up of dimensions pass the verifier.
+        type = type.with_shape([builder.draw.integer(2, 3)] * 2)
+    return with_drawn_layout(builder, type) if isinstance(type, MemRefType) else type
+
+
+def with_drawn_layout(builder: Builder, type: MemRefType) -> MemRefType:
+    draw = builder.draw
+    if not draw.chance(0.35):
+        return type
+    order = draw.permutation(type.rank) if draw.chance(0.25) else list(range(type.rank))
+    gaps = [n and n + draw.pick((0, 0, 0, 1)) for n in type.shape]
+    nested = plain_layout([gaps[axis] for axis in order]).strides
+    strides = [None if draw.chance(0.4) else nested[order.index(n)] for n in range(type.rank)]
+    layout = Layout(tuple(strides), draw.pick((0, None, 0, None, 1, 3)))
+    return memref_type(type.shape, type.element, *layout.written)
+
+
+def _vector(wanted: Vectors, builder: Builder) -> VectorType:
+    most = 4 if wanted.max_rank is None else wanted.max_rank
+    ranks = [n for n in _RANKS if wanted.min_rank <= n <= most]
+    dims = draw_dims(builder, builder.draw.pick(ranks), not wanted.static)
+    return vector_of(dims, builder.element(wanted.element))
+
+
+def draw_dims(builder: Builder, rank: int, scalable: bool = False) -> Dims:
+    draw = builder.draw
+    dims = [Dim(builder.extent()) for _ in range(rank)]
+    if rank > 1 and draw.chance(0.2):
+        dims = [Dim(draw.pick((2, 2, 3)))] * rank
+    if scalable and rank and draw.chance(0.12):
+        # Before 19, only the last dimensions could be scalable.
+        for axis in (-1, draw.below(rank)) if since(builder, 19) else (-1,):
+            if draw.chance(0.8):
+                dims[axis] = dims[axis]._replace(scalable=True)
+    return tuple(dims)
+
+
+def since(builder: Builder, release: int) -> bool:
+    """Whether the engine reads what this release of MLIR does."""
+    return release not in _FIRST_HAS or builder.knows(_FIRST_HAS[release])
