@@ -88,12 +88,15 @@ class Op:
                 raise unknown_value(op.name, key, given)
             if key == SEGMENTS:
                 signature.append(given)
-        if tuple(signature) not in self._well_typed:
-            if not self._types_fit():
-                types = [value.type for value in op.operands + op.results]
-                reason = f"{op.name} has no meaning on {', '.join(dict.fromkeys(map(str, types)))}"
-                raise Unsupported(reason, op.name)
+        if tuple(signature) not in self._well_typed and self._types_fit():
             self._well_typed.add(tuple(signature))
+        if tuple(signature) not in self._well_typed or not self.is_valid():
+            types = ", ".join(dict.fromkeys(str(value.type) for value in op.operands + op.results))
+            raise Unsupported(f"{op.name} has no meaning on {types}", op.name)
+
+    def is_valid(self) -> bool:
+        """The op's verifier: override it for what the fields cannot say. They hold already."""
+        return True
 
     def _types_fit(self) -> bool:
         op = self.operation

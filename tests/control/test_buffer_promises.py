@@ -144,7 +144,7 @@ def test_a_convolution_needs_the_maps_of_its_strides(opt22, strides, dilations):
         (f"strides = dense<{strides}>", "strides = dense<1>", "unsupported"),
     ]:
         assert judge(before, read_program(str(before).replace(old, new))).verdict == verdict
-    assert registry.lookup("linalg.conv_2d_nhwc_hwcf")(before.entry.operations[1]).fits()
+    assert registry.lookup("linalg.conv_2d_nhwc_hwcf")(before.entry.operations[1]).is_valid()
 
 
 @pytest.mark.parametrize(("stride", "verdict"), [("%n", "tested"), ("%c0", "wrong")])

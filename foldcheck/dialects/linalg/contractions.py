@@ -91,9 +91,9 @@ class Windowed(Structured):
             raise Unsupported(f"{self.name} does not show its indexing maps", self.name)
         return self.cached_maps
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         """MLIR works the maps out anew when it reads the op again, so they must not be stale."""
-        if not super().fits():
+        if not super().is_valid():
             return False
         image, *_, output = self.maps()
         kept, loops = plain_axes(output), range(image.dimensions)

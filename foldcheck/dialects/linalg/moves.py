@@ -24,9 +24,9 @@ class Copy(Move, name="linalg.copy"):
 class Transpose(Move, name="linalg.transpose"):
     permutation = attribute(Integers)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         is_valid = len(self.values) == 2 and is_permutation(self.permutation, len(self.shapes[0]))
-        return is_valid and super().fits()
+        return is_valid and super().is_valid()
 
     def maps(self) -> Maps:
         rank = len(self.permutation)

@@ -65,7 +65,7 @@ class Pack(Relayout, name="linalg.pack"):
     padding, tiles = optional_operand(element_of(T)), operands(INDEX)
     out = result(T)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         return self.relates(self.source, self.dest)
 
     def meaning(
@@ -88,7 +88,7 @@ class UnPack(Relayout, name="linalg.unpack"):
     source, dest, tiles = operand(Tensors), operand(T), operands(INDEX)
     out = result(T)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         return self.relates(self.dest, self.source)
 
     def meaning(self, ctx: Context, source: Shaped, dest: Shaped, sizes: list[Int]) -> Shaped:

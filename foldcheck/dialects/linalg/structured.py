@@ -88,7 +88,7 @@ class Structured(ShapedOp):
         """A pattern for the `formula` of the body, if the op's name implies one."""
         return rf"\w+\([^{FOREIGN}]*"
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         op = self.operation
         if not op.operands or len(op.regions) != 1 or len(op.regions[0]) != 1:
             return False

@@ -42,7 +42,7 @@ class Access(OfContainer):
     memref: Any
     indices: Any
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         return len(self.indices) == type_of(self.memref).rank
 
 
@@ -129,8 +129,8 @@ class AtomicRMW(Access, name="memref.atomic_rmw"):
     out = result(element_of(T))
     kind = attribute(numbered(*KINDS))
 
-    def fits(self) -> bool:
-        return super().fits() and suits(self.kind, self.value.type)
+    def is_valid(self) -> bool:
+        return super().is_valid() and suits(self.kind, self.value.type)
 
     def meaning(self, ctx: Context, value: Any, memref: MemRef, indices: list[Int]) -> Any:
         old = _load_to_update(ctx, memref, indices)
@@ -172,7 +172,7 @@ class Prefetch(Access, name="memref.prefetch"):
 class Copy(OfContainer, name="memref.copy"):
     source, target = operand(MaybeUnrankedMemRefs), operand(MaybeUnrankedMemRefs)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         return self.source.type.element is self.target.type.element
 
     def meaning(self, ctx: Context, source: MemRef, target: MemRef) -> None:

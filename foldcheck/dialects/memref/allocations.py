@@ -82,7 +82,7 @@ class Allocation(ShapedOp):
         assert isinstance(self.out.type, MemRefType)
         return self.out.type
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         counts = (self.type.shape.count(None), _symbol_count(self.type))
         return counts == (len(self.sizes), len(self.symbols))
 
@@ -115,7 +115,7 @@ class Realloc(ShapedOp, name="memref.realloc"):
     out = result(Rows)
     alignment = attribute(Alignment, default=1)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         is_dynamic = type_of(self.out).shape == (None,)
         return self.source.type.element is self.out.type.element and is_dynamic == bool(self.size)
 
@@ -152,7 +152,7 @@ class GetGlobal(ShapedOp, name="memref.get_global"):
     out = result(MemRefs)
     symbol = attribute(instance_of(SymbolAttr), name="name")
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         type = self.out.type
         return isinstance(type, MemRefType) and type.is_static and layout_of(type).plain
 

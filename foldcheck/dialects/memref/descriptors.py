@@ -54,7 +54,7 @@ class AssumeAlignment(OfContainer, name="memref.assume_alignment"):
     outs = results(T)
     alignment = attribute(integer(4, 16, 1, type=I32))
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         return len(self.outs) <= 1
 
     def meaning(self, ctx: Context, source: MemRef) -> list[MemRef]:
@@ -74,7 +74,7 @@ class DistinctObjects(OfContainer, name="memref.distinct_objects"):
     sources = operands(MemRefs)
     outs = results(MemRefs)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         return [value.type for value in self.sources] == [value.type for value in self.outs]
 
     def meaning(self, ctx: Context, sources: list[MemRef]) -> list[MemRef]:
@@ -86,7 +86,7 @@ class ExtractStridedMetadata(OfContainer, name="memref.extract_strided_metadata"
     source = operand(MemRefs)
     base, numbers = result(MemRefs), results(INDEX)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         return (
             len(self.numbers) == 1 + 2 * type_of(self.source).rank and not type_of(self.base).rank
         )

@@ -41,7 +41,7 @@ class SubView(SliceOp, name="memref.subview"):
     offsets, sizes, strides = operands(INDEX), operands(INDEX), operands(INDEX)
     out = result(MemRefs)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         old, new = type_of(self.source), type_of(self.out)
         return old.element is new.element and self.cuts(old.rank, new.shape)
 
@@ -69,7 +69,7 @@ class ReinterpretCast(SliceOp, name="memref.reinterpret_cast"):
     offsets, sizes, strides = operands(INDEX), operands(INDEX), operands(INDEX)
     out = result(MemRefs)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         rank = type_of(self.out).rank
         rows = zip(self.lists(), (1, rank, rank), strict=True)
         alike = self.source.type.element is self.out.type.element
@@ -92,7 +92,7 @@ class Transpose(OfContainer, name="memref.transpose"):
             e.position if isinstance(e, AffineVariable) else -1 for e in self.permutation.results
         ]
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         old, new = type_of(self.source), type_of(self.out)
         return (old.rank, old.element) == (new.rank, new.element) and is_permutation(
             self.order, old.rank
@@ -106,7 +106,7 @@ class View(OfContainer, name="memref.view"):
     source, shift, sizes = operand(MemRefs), operand(INDEX), operands(INDEX)
     out = result(MemRefs)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         old, new = type_of(self.source), type_of(self.out)
         return (old.rank, old.element) == (1, I8) and new.shape.count(None) == len(self.sizes)
 

@@ -33,7 +33,7 @@ class Bitcast(ShapedOp, name="tensor.bitcast"):
     source = operand(MaybeUnrankedTensors)
     out = result(MaybeUnrankedTensors)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         old, new = self.source.type, self.out.type
         return may_be_cast(old, new) and bit_width(old.element) == bit_width(new.element) > 0
 

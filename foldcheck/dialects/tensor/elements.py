@@ -65,7 +65,7 @@ def generated(
 class Sized(ShapedOp):
     """An op with one operand for each dynamic extent of its result."""
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         sizes = self.by_field(self.operation.operands)[-1]
         return type_of(self.operation.result).shape.count(None) == len(sizes)
 
@@ -95,7 +95,7 @@ class FromElements(ShapedOp, name="tensor.from_elements"):
     elements = operands(element_of(T))
     out = result(T)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         type = type_of(self.out)
         return type.is_static and lane_count(type) == len(self.elements)
 
@@ -110,9 +110,9 @@ class Generate(Sized, name="tensor.generate"):
     out = result(Tensors)
     body = region()
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         type = type_of(self.out)
-        return super().fits() and yields_lane(self.body, type.rank, type.element)
+        return super().is_valid() and yields_lane(self.body, type.rank, type.element)
 
     def meaning(self, ctx: Context, sizes: list[Int]) -> Shaped:
         shape = extents(ctx, type_of(self.out).shape, sizes)
@@ -124,7 +124,7 @@ class Extract(ShapedOp, name="tensor.extract"):
     source, indices = operand(T), operands(INDEX)
     out = result(element_of(T))
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         return len(self.indices) == type_of(self.source).rank
 
     def meaning(self, ctx: Context, source: Shaped, indices: list[Int]) -> Lane:
@@ -137,7 +137,7 @@ class Insert(ShapedOp, name="tensor.insert"):
     value, dest, indices = operand(element_of(T)), operand(T), operands(INDEX)
     out = result(T)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         return len(self.indices) == type_of(self.dest).rank
 
     def meaning(self, ctx: Context, value: Lane, dest: Shaped, indices: list[Int]) -> Shaped:

@@ -40,7 +40,7 @@ class RankOp(OfContainer):
 
 
 class CastOp(OfContainer):
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         old, new = self.operation.operands[0].type, self.operation.result.type
         return old.element is new.element and may_be_cast(old, new)
 

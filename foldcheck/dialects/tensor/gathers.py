@@ -54,7 +54,7 @@ class Gather(Listed, name="tensor.gather"):
     out = result(Tensors)
     axes = attribute(Integers, name="gather_dims")
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         return self.lists(self.source, self.indices, self.out, self.axes)
 
     def meaning(self, ctx: Context, source: Shaped, indices: Shaped) -> Shaped:
@@ -80,7 +80,7 @@ class Scatter(Listed, name="tensor.scatter"):
     out = result(Tensors)
     axes = attribute(Integers, name="scatter_dims")
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         is_valid = self.unique and self.out.type is self.dest.type
         return is_valid and self.lists(self.dest, self.indices, self.source, self.axes)
 

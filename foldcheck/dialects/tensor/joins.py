@@ -35,7 +35,7 @@ class Pad(ShapedOp, name="tensor.pad"):
     nofold = attribute(Unit, default=False)
     body = region()
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         old, new = type_of(self.source), type_of(self.out)
         lists = fills(self.static_low, self.low, old.rank) and fills(
             self.static_high, self.high, old.rank
@@ -67,7 +67,7 @@ class Concat(ShapedOp, name="tensor.concat"):
     out = result(Tensors)
     dim = attribute(integer())
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         new = type_of(self.out)
         forms = {(type_of(value).rank, value.type.element) for value in self.inputs}
         return forms == {(new.rank, new.element)} and 0 <= self.dim < new.rank

@@ -29,7 +29,7 @@ class RegroupOp(OfContainer):
 
 
 class CollapseOp(RegroupOp):
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         return self.joins(self.operation.operands[0], self.operation.result)
 
 
@@ -38,7 +38,7 @@ class ExpandOp(RegroupOp):
 
     static_output_shape = attribute(Integers, default=None)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         source, *sizes = self.operation.operands
         shape = type_of(self.operation.result).shape
         if not self.joins(self.operation.result, source):
@@ -65,7 +65,7 @@ class ExpandOp(RegroupOp):
 class ReshapeOp(OfContainer):
     """Its second operand lists the new extents."""
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         (source, shape), new = self.operation.operands, self.operation.result.type
         listed = type_of(shape)
         if source.type.element is not new.element or listed.rank != 1:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from foldcheck.dialects import Constraint, Kind, Op, Types
-from foldcheck.errors import Unsupported
 from foldcheck.ir import (
     DYNAMIC,
     ArrayAttr,
@@ -20,19 +19,9 @@ Groups = tuple[tuple[int, ...], ...]
 
 
 class ShapedOp(Op):
-    """An op on whole tensors or memrefs. `fits` checks what its fields cannot say."""
+    """An op on whole tensors or memrefs."""
 
     lanewise = False
-
-    def fits(self) -> bool:
-        return True
-
-    def check(self) -> None:
-        super().check()
-        if not self.fits():
-            op = self.operation
-            types = ", ".join(dict.fromkeys(str(v.type) for v in op.operands + op.results))
-            raise Unsupported(f"{op.name} has no meaning on {types}", op.name)
 
 
 class Containers(Constraint):

@@ -15,7 +15,7 @@ class ExtractSlice(SliceOp, name="tensor.extract_slice"):
     offsets, sizes, strides = operands(INDEX), operands(INDEX), operands(INDEX)
     out = result(Tensors)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         old, new = type_of(self.source), type_of(self.out)
         return old.element is new.element and self.cuts(old.rank, new.shape)
 
@@ -54,7 +54,7 @@ class Insertion(SliceOp):
     source, dest = operand(Tensors), operand(T)
     offsets, sizes, strides = operands(INDEX), operands(INDEX), operands(INDEX)
 
-    def fits(self) -> bool:
+    def is_valid(self) -> bool:
         part, whole = type_of(self.source), type_of(self.dest)
         return part.element is whole.element and self.cuts(whole.rank, part.shape)
 

@@ -1,8 +1,7 @@
-"""What all vector ops share: sets of types, and a check of their shapes."""
+"""What all vector ops share: sets of types, and a check of their elements."""
 
 from foldcheck.dialects import Op, Types
 from foldcheck.dialects.vector.shapes import Vectors, is_element
-from foldcheck.errors import Unsupported
 from foldcheck.ir import Value
 
 Vector = Vectors()
@@ -16,17 +15,6 @@ ScalarOrVector = Types(is_element, "scalar", "vector")
 
 class VectorOp(Op):
     lanewise = False
-
-    def is_valid(self) -> bool:
-        """Whether the shapes, element types and attributes agree with each other."""
-        return True
-
-    def check(self) -> None:
-        super().check()
-        if not self.is_valid():
-            values = self.operation.operands + self.operation.results
-            types = ", ".join(dict.fromkeys(str(value.type) for value in values))
-            raise Unsupported(f"{self.name} has no meaning on {types}", self.name)
 
     def has_one_element_type(self, *values: Value | None) -> bool:
         """Of these values, or of all operands and results."""
