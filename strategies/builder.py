@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from foldcheck.dialects import Builder, Constraint, Discard, Draw, Op
 from foldcheck.ir import (
@@ -24,16 +23,14 @@ from foldcheck.ir import (
 from foldcheck.strategies.constant_values import draw_constant, has_constants, splat
 from foldcheck.strategies.generator import generator_of
 from foldcheck.strategies.type_sets import draw_type
-
-if TYPE_CHECKING:
-    from foldcheck.strategies.grammar import Grammar
+from foldcheck.strategies.vocabulary import Vocabulary
 
 _MAX_OPS = 60
 
 
 class FunctionBuilder(Builder):
-    def __init__(self, grammar: "Grammar", draw: Draw) -> None:
-        self.grammar = grammar
+    def __init__(self, vocabulary: Vocabulary, draw: Draw) -> None:
+        self.vocabulary = vocabulary
         self.draw = draw
         self.entry = self.block = Block()
         self.region = [self.entry]
@@ -54,7 +51,7 @@ class FunctionBuilder(Builder):
         known = [type for type in self.elements if accepts(type)]
         if known and not self.draw.chance(0.3):
             return self.draw.pick(known)
-        types = self.grammar.elements
+        types = self.vocabulary.elements
         related = types.related(self.elements, [value for value, _ in self.constants])
         related = list(filter(accepts, related))
         is_related = related and self.draw.chance(0.4)
@@ -158,7 +155,7 @@ class FunctionBuilder(Builder):
             cls = (
                 self.draw.pick(among)
                 if among
-                else self.grammar.next_op(self.draw, newest, self.last)
+                else self.vocabulary.next_op(self.draw, newest, self.last)
             )
             block, sizes = (
                 self.block,
@@ -198,10 +195,10 @@ class FunctionBuilder(Builder):
         self.symbols[symbol_name(symbol) or ""] = symbol
 
     def knows(self, op: str) -> bool:
-        return self.grammar.knows(op)
+        return self.vocabulary.knows(op)
 
     def accepts(self, op: str, attribute: str) -> bool:
-        return self.grammar.accepts_attribute(op, attribute)
+        return self.vocabulary.accepts_attribute(op, attribute)
 
     def finish(self) -> Program:
         """Returns what is left unused, and drops the arguments and constants that nothing uses."""

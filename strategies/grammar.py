@@ -1,49 +1,19 @@
 """The one grammar of programs: short chains of ops, each mostly fed by the one before."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from foldcheck.dialects import Derived, Discard, Draw, Op
-from foldcheck.ir import Program, Type
+from foldcheck.dialects import Discard, Draw, Op
+from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
-from foldcheck.semantics import registry
 from foldcheck.strategies.builder import FunctionBuilder
-from foldcheck.strategies.element_types import ElementTypes
-from foldcheck.strategies.generator import can_generate, generator_of
+from foldcheck.strategies.vocabulary import Vocabulary
 
 _GO_ON = (0.85, 0.5, 0.35, 0.3, 0.3)
 """The chance of one more op, after each so far."""
-_MAX_KEPT_TYPES = 4096
 
 
-class Grammar:
-    """Programs of `ops`. Where `producers` are given, they may make the operands.
-
-    The other arguments are the engine's methods of the same names.
-    """
-
-    def __init__(
-        self,
-        ops: Sequence[type[Op]],
-        *,
-        producers: Sequence[type[Op]] = (),
-        known_ops: Callable[[Sequence[str]], set[str]] = set,
-        accepts_attribute: Callable[[str, str], bool] = lambda op, attribute: True,
-        accepts_type: Callable[[Type], bool] = lambda type: True,
-    ) -> None:
-        self.ops = _weighted(ops)
-        self.producers = _weighted(producers)
-        self.known_ops = known_ops
-        self.accepts_attribute = accepts_attribute
-        self.elements = ElementTypes(accepts_type)
-        self._known = dict.fromkeys([op.name for op in (*ops, *producers)], True)
-        self._consumers: dict[Type, list[type[Op]]] = {}
-        families: dict[type | None, list[type[Op]]] = {}
-        self._relatives: dict[type[Op], list[type[Op]]] = {}
-        for op in self.ops:
-            family = families.setdefault(op if op.__base__ is Op else op.__base__, [])
-            family.append(op)
-            self._relatives[op] = family
+class Grammar(Vocabulary):
+    """The programs of a vocabulary."""
 
     @classmethod
     def for_engine(
@@ -71,39 +41,3 @@ class Grammar:
                 break
             builder.grow(1)
         return builder.finish()
-
-    def next_op(self, draw: Draw, newest: Type | None, last: type[Op] | None) -> type[Op]:
-        """Most often an op that can take the newest result. Rewrites favour ops of one family."""
-        kind = draw.below(12)
-        if kind >= 10 and last in self._relatives:
-            return last
-        if kind >= 7 and last in self._relatives:
-            return draw.pick(self._relatives[last])
-        if kind == 0 or newest is None:
-            return draw.pick(self.ops)
-        if newest not in self._consumers:
-            if len(self._consumers) > _MAX_KEPT_TYPES:
-                self._consumers.clear()
-            self._consumers[newest] = [op for op in self.ops if _can_take(op, newest)]
-        return draw.pick(self._consumers[newest] or self.ops)
-
-    def knows(self, op: str) -> bool:
-        if op not in self._known:
-            # One question for a whole dialect: asking an opt binary starts a process.
-            names = [op, *(other.name for other in registry.all_ops(op.partition(".")[0]))]
-            known = self.known_ops(names)
-            self._known = {name: name in known for name in names} | self._known
-        return self._known[op]
-
-
-def _weighted(ops: Sequence[type[Op]]) -> list[type[Op]]:
-    """Those that can be generated, each as often as it should be drawn."""
-    drawn = [op for op in ops if can_generate(op)]
-    unit = math.gcd(*[generator_of(op).weight for op in drawn])
-    return [op for op in drawn for _ in range(generator_of(op).weight // unit)]
-
-
-def _can_take(op: type[Op], type: Type) -> bool:
-    constraints = [field.constraint for field in op.operand_fields]
-    takes = any(c.accepts(type) for c in constraints if not isinstance(c, Derived))
-    return takes or bool(op.region_fields)

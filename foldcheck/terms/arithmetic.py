@@ -9,7 +9,7 @@ from functools import reduce
 from typing import Any
 
 from foldcheck.terms import logic
-from foldcheck.terms.term import CONSTANT, Primitive, Term, constant, literal, node
+from foldcheck.terms.term import CONSTANT, Primitive, Term, constant, literal, node, rules
 
 
 def _sum_value(term: Term, *args: Any) -> Any:
@@ -201,3 +201,6 @@ UDIV.rebuild = lambda old, a, b: udiv(a, b)
 UREM.rebuild = lambda old, a, b: urem(a, b)
 SDIV.rebuild = lambda old, a, b: sdiv(a, b)
 SREM.rebuild = lambda old, a, b: srem(a, b)
+
+rules.combine, rules.multiply = combine, multiply
+rules.udiv, rules.urem, rules.sdiv, rules.srem = udiv, urem, sdiv, srem

@@ -1,8 +1,9 @@
 """Shifts, slices and extensions."""
 
+from functools import partial
 from typing import Any
 
-from foldcheck.terms.term import CONSTANT, Primitive, Term, constant, node
+from foldcheck.terms.term import CONSTANT, Primitive, Term, constant, node, rules
 
 
 def _shift_value(term: Term, a: Any, amount: Any) -> Any:
@@ -101,3 +102,7 @@ SHL.rebuild = LSHR.rebuild = ASHR.rebuild = lambda old, a, amount: shift(old.op,
 ZEXT.rebuild = SEXT.rebuild = lambda old, a: resize(old.op, a, old.width)
 EXTRACT.rebuild = lambda old, a: extract(a, old.value, old.width)
 CONCAT.rebuild = lambda old, high, low: concat(high, low)
+
+rules.shl, rules.lshr, rules.ashr = partial(shift, SHL), partial(shift, LSHR), partial(shift, ASHR)
+rules.zext, rules.sext = partial(resize, ZEXT), partial(resize, SEXT)
+rules.extract, rules.concat = extract, concat

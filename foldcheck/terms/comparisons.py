@@ -3,7 +3,7 @@
 from typing import Any
 
 from foldcheck.terms import arithmetic, bits, logic
-from foldcheck.terms.term import CONSTANT, FALSE, TRUE, Primitive, Term, constant, node
+from foldcheck.terms.term import CONSTANT, FALSE, TRUE, Primitive, Term, constant, node, rules
 
 
 def _less_value(term: Term, a: Any, b: Any) -> Any:
@@ -107,3 +107,5 @@ EQUAL.rebuild = lambda old, a, b: equal(a, b)
 BELOW.rebuild = lambda old, a, b: below(a, b)
 LESS.rebuild = lambda old, a, b: less(a, b)
 SELECT.rebuild = lambda old, condition, a, b: select(condition, a, b)
+
+rules.equal, rules.below, rules.less, rules.select = equal, below, less, select

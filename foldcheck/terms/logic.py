@@ -2,10 +2,10 @@
 
 import operator
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
-from foldcheck.terms.term import CONSTANT, FALSE, TRUE, Primitive, Term, constant, node
+from foldcheck.terms.term import CONSTANT, FALSE, TRUE, Primitive, Term, constant, node, rules
 
 MAX_FLAT = 12
 """A node with more operands is not merged into its user: long chains would take quadratic time."""
@@ -138,3 +138,6 @@ def _alternatives(condition: Term) -> dict[Term, None]:
 AND.rebuild = OR.rebuild = lambda old, *args: join(old.op, args)
 XOR.rebuild = lambda old, *args: xor(*args)
 NOT.rebuild = lambda old, a: invert(a)
+
+rules.bitwise_and, rules.bitwise_or = partial(join, AND), partial(join, OR)
+rules.xor, rules.invert = xor, invert

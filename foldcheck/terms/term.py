@@ -96,10 +96,10 @@ class Term:
         return other
 
     def __add__(self, other: "Term | int") -> "Term":
-        return arithmetic.combine(self, self.lift(other), 1)
+        return rules.combine(self, self.lift(other), 1)
 
     def __sub__(self, other: "Term | int") -> "Term":
-        return arithmetic.combine(self, self.lift(other), -1)
+        return rules.combine(self, self.lift(other), -1)
 
     def __rsub__(self, other: int) -> "Term":
         return self.lift(other) - self
@@ -108,66 +108,66 @@ class Term:
         return self * -1
 
     def __mul__(self, other: "Term | int") -> "Term":
-        return arithmetic.multiply(self, self.lift(other))
+        return rules.multiply(self, self.lift(other))
 
     def __floordiv__(self, other: "Term | int") -> "Term":
-        return arithmetic.udiv(self, self.lift(other))
+        return rules.udiv(self, self.lift(other))
 
     def __mod__(self, other: "Term | int") -> "Term":
-        return arithmetic.urem(self, self.lift(other))
+        return rules.urem(self, self.lift(other))
 
     def sdiv(self, other: "Term | int") -> "Term":
         """The signed quotient, toward zero."""
-        return arithmetic.sdiv(self, self.lift(other))
+        return rules.sdiv(self, self.lift(other))
 
     def srem(self, other: "Term | int") -> "Term":
         """The signed remainder, with the sign of the dividend."""
-        return arithmetic.srem(self, self.lift(other))
+        return rules.srem(self, self.lift(other))
 
     def __and__(self, other: "Term | int") -> "Term":
         if other is self or (other is TRUE and self.width == 1):
             return self
         other = self.lift(other)
-        return other if self is TRUE else logic.join(logic.AND, (self, other))
+        return other if self is TRUE else rules.bitwise_and((self, other))
 
     def __or__(self, other: "Term | int") -> "Term":
         if other is self or (other is FALSE and self.width == 1):
             return self
         other = self.lift(other)
-        return other if self is FALSE else logic.join(logic.OR, (self, other))
+        return other if self is FALSE else rules.bitwise_or((self, other))
 
     def __xor__(self, other: "Term | int") -> "Term":
-        return logic.xor(self, self.lift(other))
+        return rules.xor(self, self.lift(other))
 
     def __invert__(self) -> "Term":
-        return TRUE if self is FALSE else FALSE if self is TRUE else logic.invert(self)
+        return TRUE if self is FALSE else FALSE if self is TRUE else rules.invert(self)
 
     __radd__, __rmul__, __rand__, __ror__, __rxor__ = __add__, __mul__, __and__, __or__, __xor__
 
     def __lshift__(self, amount: "Term | int") -> "Term":
         """Like the other shifts, by the width or more it shifts every bit out."""
-        return bits.shift(bits.SHL, self, self.lift(amount))
+        return rules.shl(self, self.lift(amount))
 
     def __rshift__(self, amount: "Term | int") -> "Term":
-        return bits.shift(bits.LSHR, self, self.lift(amount))
+        return rules.lshr(self, self.lift(amount))
 
     def ashr(self, amount: "Term | int") -> "Term":
-        return bits.shift(bits.ASHR, self, self.lift(amount))
+        return rules.ashr(self, self.lift(amount))
 
     def eq(self, other: "Term | int") -> "Term":
-        return TRUE if other is self else comparisons.equal(self, self.lift(other))
+        return TRUE if other is self else rules.equal(self, self.lift(other))
 
     def ne(self, other: "Term | int") -> "Term":
         return ~self.eq(other)
 
     def ult(self, other: "Term | int") -> "Term":
-        return comparisons.below(self, self.lift(other))
+        return rules.below(self, self.lift(other))
 
     def ule(self, other: "Term | int") -> "Term":
         return ~self.lift(other).ult(self)
 
     def slt(self, other: "Term | int") -> "Term":
-        return comparisons.less(self, self.lift(other))
+        return rules.less(self, self.lift(other))
 
     def sle(self, other: "Term | int") -> "Term":
         return ~self.lift(other).slt(self)
@@ -178,22 +178,22 @@ class Term:
 
     def select(self, chosen: "Term", other: "Term") -> "Term":
         """`chosen` where this condition holds, else `other`."""
-        return comparisons.select(self, chosen, chosen.lift(other))
+        return rules.select(self, chosen, chosen.lift(other))
 
     def extract(self, low: int, width: int) -> "Term":
-        return bits.extract(self, low, width)
+        return rules.extract(self, low, width)
 
     def above(self, low: "Term") -> "Term":
         """These bits, with those of `low` below them."""
-        return bits.concat(self, low)
+        return rules.concat(self, low)
 
     def zext(self, width: int) -> "Term":
         """Zero extension, or the low bits if `width` is narrower."""
-        return bits.resize(bits.ZEXT, self, width)
+        return rules.zext(self, width)
 
     def sext(self, width: int) -> "Term":
         """Sign extension, or the low bits if `width` is narrower."""
-        return bits.resize(bits.SEXT, self, width)
+        return rules.sext(self, width)
 
     def __bool__(self) -> bool:
         raise TypeError("a term has no truth value yet: use select(), or compare with `is TRUE`")
@@ -204,6 +204,40 @@ class Term:
         return f"<{self.value.name if self.op is UNKNOWN else self.op.name}:{self.width}>"
 
 
+_Binary = Callable[[Term, Term], Term]
+
+
+class Rules:
+    """The simplifying constructors that `Term`'s operators call.
+
+    They are written with those operators, so they cannot be imported here. `arithmetic`, `bits`,
+    `comparisons` and `logic` each set their own, and the package loads all four.
+    """
+
+    combine: Callable[[Term, Term, int], Term]
+    multiply: _Binary
+    udiv: _Binary
+    urem: _Binary
+    sdiv: _Binary
+    srem: _Binary
+    xor: _Binary
+    shl: _Binary
+    lshr: _Binary
+    ashr: _Binary
+    concat: _Binary
+    equal: _Binary
+    below: _Binary
+    less: _Binary
+    bitwise_and: Callable[[Sequence[Term]], Term]
+    bitwise_or: Callable[[Sequence[Term]], Term]
+    invert: Callable[[Term], Term]
+    select: Callable[[Term, Term, Term], Term]
+    extract: Callable[[Term, int, int], Term]
+    zext: Callable[[Term, int], Term]
+    sext: Callable[[Term, int], Term]
+
+
+rules = Rules()
 _serials = count()
 _table: dict[tuple[Any, ...], Term] = {}
 _constants: dict[tuple[int, int], Term] = {}
@@ -299,7 +333,3 @@ def rewrite(root: Term, replace: Callable[[Term], Term]) -> Term:
 def literal(value: int, width: int) -> str:
     """A bit-vector constant in SMT-LIB."""
     return f"(_ bv{value} {width})"
-
-
-# These modules build terms and Term's operators call them, so they load once Term exists.
-from foldcheck.terms import arithmetic, bits, comparisons, logic  # noqa: E402
