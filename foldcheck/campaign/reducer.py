@@ -148,8 +148,14 @@ class Reduction:
         self._boldness = max(2, _ALTERNATIVES_PER_ROUND // folded.askers)
         return folded.answers
 
+    def _end_if_late(self) -> Shrinking[None]:
+        """Past the deadline no question is answered, so one that is asked ends the work."""
+        if time.time() >= self._deadline:
+            yield Folds((), self.best.verdict)
+
     def _sweep(self, passes: Sequence[Pass]) -> Shrinking[bool]:
         """Whether it got further."""
+        yield from self._end_if_late()
         first, base = self.best, self.best.before
         edits = (edit for each in passes for edit in each(base))
         is_deadly = first.verdict in _MAX_DEATHS_IN_CUTS
@@ -162,6 +168,7 @@ class Reduction:
             in_time = takewhile(lambda _: time.time() < self._deadline, singles)
             count = width if self._allowance > 0 else 0
             batch = unions + within_headroom(partial(list, islice(in_time, count)))
+            yield from self._end_if_late()
             if not batch:
                 break
             answers = yield from self._fold([each.program for each in batch], first.verdict)
@@ -232,6 +239,8 @@ class Reduction:
         if fault.kind not in (*_BAD_OUTPUT, Verdict.CRASH) or _has_regions(base):
             return False
         for edit in islice(pieces(base), _WIDTH):
+            if time.time() >= self._deadline:
+                break
             piece = edited(base, [edit])
             answer = self._answers_to_cuts.pop(str(piece), None)
             if answer and len(_names(piece)) < len(_names(base)):
@@ -243,6 +252,7 @@ class Reduction:
 
     def _splice(self) -> Shrinking[bool]:
         """Does the engine's right steps for it, so that the first wrong one is left."""
+        yield from self._end_if_late()
         base = self.best.before
         found = [*islice(parts(base), _WIDTH)]
         answers = (yield from self._fold([part.program for part in found])) if found else ()

@@ -1,4 +1,6 @@
+import cProfile
 import math
+import pstats
 import time
 from types import SimpleNamespace
 
@@ -8,6 +10,7 @@ from campaign.samples import chain, chain_text
 import foldcheck
 from foldcheck.campaign import rounds
 from foldcheck.campaign.causes import cause_of
+from foldcheck.campaign.edits.draft import WHOLE, Edit, edited
 from foldcheck.campaign.edits.numbers import simpler_elements, simpler_integers
 from foldcheck.campaign.reducer import shrink
 from foldcheck.campaign.traits import computing_ops
@@ -295,3 +298,18 @@ def test_a_user_of_the_wrong_value_falls_away_beside_an_effect(opt22, tmp_path):
     }""")
     (finding,) = foldcheck.check(tmp_path / "case.mlir", engine=opt22, out=None).findings
     assert "tensor.extract" in finding.ops and "vector.broadcast" not in finding.ops
+
+
+def test_dropping_a_dead_chain_takes_work_in_step_with_its_length():
+    def calls_to_drop(length):
+        program = chain("i8", *[("addi", 1)] * length)
+
+        def return_the_argument(draft):
+            draft.entry.operations[-1].operands = list(draft.entry.arguments)
+
+        profile = cProfile.Profile()
+        left = profile.runcall(edited, program, [Edit(return_the_argument, WHOLE)])
+        assert len(left.entry.operations) == 1
+        return pstats.Stats(profile).total_calls
+
+    assert calls_to_drop(400) < 5 * calls_to_drop(100)

@@ -1,5 +1,6 @@
 """A copy of a program to edit, which mends what an edit leaves behind."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, KeysView, Sequence
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -95,20 +96,28 @@ class Draft:
         return next(programs_in([function, *self._program.symbols.values()]))
 
     def _sweep(self) -> KeysView[Value]:
-        # An op that never had a use may be there for its effect, so only `deletions` drops it.
-        while True:
-            used, swept = used_values(self.function), False
-            for block in list(self.function.blocks()):
-                kept = [
-                    op
-                    for op in block.operations
-                    if not used.isdisjoint(op.results)
-                    or (self._used_at_first.isdisjoint(op.results) and not is_constant(op))
-                ]
-                swept |= len(kept) < len(block.operations)
-                block.operations = kept
-            if not swept:
-                return used
+        """Drops the ops that the edit left unused: users first, so a chain takes one pass."""
+        uses = Counter(value for op in self.function.walk() for value in op.operands)
+        while self._sweep_within(self.function, uses):
+            pass
+        return used_values(self.function)
+
+    def _sweep_within(self, parent: Operation, uses: Counter[Value]) -> bool:
+        swept = False
+        for block in reversed([block for region in parent.regions for block in region]):
+            kept = []
+            for op in reversed(block.operations):
+                # An op that never had a use may be there for its effect, so it stays.
+                if any(uses[value] for value in op.results) or (
+                    self._used_at_first.isdisjoint(op.results) and not is_constant(op)
+                ):
+                    kept.append(op)
+                    swept |= bool(op.regions) and self._sweep_within(op, uses)
+                else:
+                    uses.subtract(value for user in (op, *op.walk()) for value in user.operands)
+                    swept = True
+            block.operations = kept[::-1]
+        return swept
 
 
 def used_values(function: Operation) -> KeysView[Value]:
