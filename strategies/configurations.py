@@ -111,8 +111,8 @@ class _Grammar:
         if self.errs and self.one_in(2 if one_result else 6):
             return [form for form in Form if self.below(2)]
         usual = [Form.SINGLE if one_result else Form.RESULTS]
-        both = [[Form.SINGLE, Form.VECTOR]] * one_result
-        return self.pick([usual, usual, usual, usual, [Form.VECTOR], [], *both])
+        both = [Form.SINGLE, Form.VECTOR] if one_result else [Form.RESULTS, Form.SINGLE]
+        return self.pick([usual, usual, usual, usual, [Form.VECTOR], [], both])
 
     def operand(self) -> str:
         kinds = ["arg", "const:0", "const:3", "const:7", *["arg:f32"] * self.errs]

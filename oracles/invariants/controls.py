@@ -14,7 +14,10 @@ from foldcheck.protocol.fold_engine import Form
 
 def controls(required: Requirements) -> Iterator[FoldConfiguration]:
     configuration = required.configuration
-    if configuration.entry is Entry.FOLD:
+    if required.scripts != configuration.scripts:
+        yield _with(configuration, required.scripts)
+        yield replace(configuration, entry=Entry.FOLD, prefilled=False)
+    elif configuration.entry is Entry.FOLD:
         if required.dispatches:
             yield from _for_dispatch(configuration, required.dispatches[0])
     elif configuration.entry is Entry.LEGACY_FOLD:
@@ -58,7 +61,7 @@ def _with(configuration: FoldConfiguration, scripts: dict[str, Script]) -> FoldC
     folds = tuple(script for name, script in scripts.items() if name.startswith("fold"))
     return replace(
         configuration,
-        one_result=any(script.form is Form.SINGLE for script in folds),
+        one_result=configuration.results == 1 and any(s.form is Form.SINGLE for s in folds),
         folds=folds,
         traits=tuple(script for name, script in scripts.items() if name.startswith("trait")),
         fallback=scripts.get("fallback"),

@@ -40,7 +40,10 @@ def chained(slots: tuple[str, ...]) -> list[int]:
 
 
 class Requirements:
-    """`observation` is what an engine must show. The rest tells how that comes about."""
+    """`observation` is what an engine must show. The rest tells how that comes about.
+
+    `scripts` are the hooks that can run: of the op's folds, only the one that is selected.
+    """
 
     def __init__(self, configuration: FoldConfiguration) -> None:
         self.configuration = configuration
@@ -48,7 +51,7 @@ class Requirements:
         self.errors: tuple[str, ...] = ()
         self.folded = Outcome()
         self.hits_bound = False
-        self._scripts = configuration.scripts
+        self.scripts = configuration.scripts
         self._order = list(range(len(configuration.operands)))
         self._counts: Counter[str] = Counter()
         self._constants: list[tuple[str | None, ...]] = []
@@ -75,11 +78,13 @@ class Requirements:
             {
                 "form-results-excludes-vector": forms >= {Form.RESULTS, Form.VECTOR},
                 "form-results-excludes-one-result": Form.RESULTS in forms and one_result,
-                "form-single-needs-one-result": Form.SINGLE in forms and not one_result,
+                "form-single-needs-one-result": (
+                    Form.SINGLE in forms and Form.RESULTS not in forms and not one_result
+                ),
             }
         )
-        if len(forms) > 1:
-            del self._scripts["fold:vector"]
+        for form in [form for form in Form if form in forms][1:]:
+            del self.scripts[f"fold:{form}"]
 
     def _answer(self) -> Observation:
         entry = self.configuration.entry
@@ -111,13 +116,13 @@ class Requirements:
         return Outcome() if self.hits_bound else Outcome(last.slots, last.in_place or steps > 0)
 
     def _dispatch(self) -> Outcome:
-        steps = {name: script.step(self._counts[name]) for name, script in self._scripts.items()}
+        steps = {name: script.step(self._counts[name]) for name, script in self.scripts.items()}
         operands = tuple([self.configuration.operands[n] for n in self._order])
         constants = tuple([text[6:] if text.startswith("const:") else None for text in operands])
         replies: list[Reply] = []
         self.dispatches.append(Dispatch(steps, operands, replies))
         in_place = False
-        for name, script in self._scripts.items():
+        for name, script in self.scripts.items():
             if name == "fallback" and in_place:
                 break
             self._counts[name] += 1

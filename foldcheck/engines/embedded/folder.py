@@ -19,7 +19,7 @@ class Folder(FoldEngine):
             raise ProtocolError("form-results-excludes-vector", "the op defines both forms")
         if Form.RESULTS in by_form and one_result:
             raise ProtocolError("form-results-excludes-one-result", "the op has one result")
-        if Form.SINGLE in by_form and not one_result:
+        if Form.SINGLE in by_form and Form.RESULTS not in by_form and not one_result:
             raise ProtocolError("form-single-needs-one-result", "the op lacks the OneResult trait")
         return next((by_form[form] for form in Form if form in by_form), None)
 

@@ -155,5 +155,12 @@ def test_programmer_errors(run, configuration, rule):
     assert run(configuration).error == rule
 
 
+@pytest.mark.parametrize("results", [0, 1, 2])
+def test_the_results_form_is_used_beside_the_single_form(run, results):
+    folds = (script("7", Form.SINGLE), script("!", Form.RESULTS))
+    seen = run(FoldConfiguration(results, folds=folds))
+    assert (seen.error, seen.calls, str(seen.outcome)) == (None, ("fold:results",), "in place")
+
+
 def test_the_bound_undoes_nothing(run):
     assert run(op("! x100", **TRY)).changes == 64
