@@ -13,6 +13,7 @@ from foldcheck.protocol.configurations import (
     Step,
 )
 from foldcheck.protocol.fold_engine import Form
+from foldcheck.strategies.configurations_simpler import with_only_results
 from foldcheck.strategies.draws import SeededDraw
 
 if TYPE_CHECKING:
@@ -22,12 +23,15 @@ _T = TypeVar("_T")
 
 _CHOICES = 160
 _RESULT_COUNTS = (0, 1, 1, 2, 2, 2, 2, 3, 3, 4)
+# One more than fits a mask of 8, 32 and 64 bits.
+_LARGE_COUNTS = (9, 33, 65, 65)
+_MOST_VARIED = 8
 _CHAINS = (1, 1, 1, 2, 3, 61, 62, 63, 63, 64, 65, 100)
 _ATTRIBUTES = ("1", "1", "2", "3", "4", "text")
 
 
 def fold_configurations(
-    *, max_results: int = 8, entries: Sequence[Entry | str] = tuple(Entry), errors: bool = True
+    *, max_results: int = 65, entries: Sequence[Entry | str] = tuple(Entry), errors: bool = True
 ) -> "SearchStrategy[FoldConfiguration]":
     """Ops with up to `max_results` results, to be folded through one of `entries`.
 
@@ -42,16 +46,21 @@ def fold_configurations(
         raise InvalidArgument(f"entries={entries!r} must be some of {', '.join(Entry)}")
 
     def configuration(choices: bytes) -> FoldConfiguration:
-        below = SeededDraw(None, choices).below
-        return draw_configuration(below, max_results, list(map(Entry, entries)), errors)
+        below = SeededDraw(None, choices[max_results:]).below
+        drawn = draw_configuration(below, max_results, list(map(Entry, entries)), errors)
+        # A zero among the first bytes takes out a result, and leaves the other choices as they
+        # are. That lets Hypothesis shrink the count of results.
+        kept = [n for n in range(drawn.results) if choices[n]]
+        return drawn if len(kept) == drawn.results else with_only_results(drawn, kept)
 
     # One draw for all choices: drawn one by one, they repeat so much that rare rules go unmet.
-    return strategies.binary(min_size=_CHOICES, max_size=_CHOICES).map(configuration)
+    size = max_results + _CHOICES
+    return strategies.binary(min_size=size, max_size=size).map(configuration)
 
 
 def draw_configuration(
     below: Callable[[int], int],
-    max_results: int = 8,
+    max_results: int = 65,
     entries: Sequence[Entry] = tuple(Entry),
     errors: bool = True,
 ) -> FoldConfiguration:
@@ -63,8 +72,15 @@ class _Grammar:
     def __init__(self, below: Callable[[int], int], max_results: int, errors: bool) -> None:
         self.below = below
         self.errs = errors and self.one_in(6)
-        wanted = below(max_results + 1) if self.one_in(4) else self.pick(_RESULT_COUNTS)
+        wanted = below(_MOST_VARIED + 1) if self.one_in(5) else self.pick(_RESULT_COUNTS)
+        if self.one_in(8):
+            wanted = self.pick((*_LARGE_COUNTS, max_results))
         self.results = range(min(wanted, max_results))
+        # Of many results, only a few are drawn one by one, and the rest are all alike. Otherwise
+        # the last one would never be the only one that is kept, replaced or used.
+        self.varied: Sequence[int] = self.results
+        if len(self.results) > _MOST_VARIED:
+            self.varied = sorted({self.pick(self.results), self.results[-1]})
         self.wide = self.subset() if self.one_in(8) else ()
         self.region = self.pick(("ssa", *REGIONS))
         self.operands = tuple([self.operand() for _ in range(below(4))])
@@ -77,7 +93,8 @@ class _Grammar:
         return self.below(count) == count - 1
 
     def subset(self) -> tuple[int, ...]:
-        return tuple([n for n in self.results if self.below(2)])
+        rest = self.varied != self.results and self.below(2)
+        return tuple([n for n in self.results if (self.below(2) if n in self.varied else rest)])
 
     def configuration(self, entries: Sequence[Entry]) -> FoldConfiguration:
         entry, single = self.pick(entries), len(self.results) == 1
@@ -117,7 +134,7 @@ class _Grammar:
     def operand(self) -> str:
         kinds = ["arg", "const:0", "const:3", "const:7", *["arg:f32"] * self.errs]
         if self.region != "ssa" and self.results and self.one_in(2):
-            return f"result:{self.pick(self.results)}"
+            return f"result:{self.pick(self.varied)}"
         return self.pick(kinds)
 
     def script(self, form: Form) -> Script:
@@ -146,7 +163,13 @@ class _Grammar:
                 ["operand", "result"],
             ]
         )
-        slots = tuple([self.slot(form, n, self.pick(kinds)) for n in range(count)])
+        alike = set(self.results).difference(self.varied) if form is not Form.SINGLE else ()
+        null = "result:{}" if form is Form.VECTOR else "keep"
+        filler = self.pick(("attr:1", null)) if alike else ""
+        slots = tuple(
+            filler.format(n) if n in alike else self.slot(form, n, self.pick(kinds))
+            for n in range(count)
+        )
         in_place = form is Form.RESULTS and self.one_in(3)
         return Step(slots, in_place, times, fails=form is Form.VECTOR and self.one_in(10))
 
@@ -159,7 +182,7 @@ class _Grammar:
         elif kind in ("keep", "own") and position in self.results:
             options = [f"result:{position}"]
         elif kind == "result":
-            options = [f"result:{n}" for n in self.results if self.fits(f"result:{n}", position)]
+            options = [f"result:{n}" for n in self.varied if self.fits(f"result:{n}", position)]
         elif kind == "operand":
             places = [n for n, text in enumerate(self.operands) if self.fits(text, position)]
             options = [f"operand:{n}" for n in places]

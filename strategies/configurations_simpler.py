@@ -11,13 +11,39 @@ from foldcheck.protocol.fold_engine import Form
 
 _T = TypeVar("_T")
 
+_FEW_RESULTS = 8
+
 
 def simpler_configurations(configuration: FoldConfiguration) -> Iterator[FoldConfiguration]:
     """Valid configurations that are one edit simpler, the boldest edits first."""
-    for changes in _edits(configuration):
+    return _valid(configuration, _edits(configuration))
+
+
+def sibling_configurations(configuration: FoldConfiguration) -> Iterator[FoldConfiguration]:
+    """No simpler, and no larger: those that keep a result which this one replaces."""
+
+    def keeping(position: int, null: str) -> dict[str, Any]:
+        def edited(slots: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(null if n == position else slot for n, slot in enumerate(slots))
+
+        return _with_steps(configuration, edited)
+
+    results = range(configuration.results)
+    edits = (keeping(n, null) for n in results for null in ("keep", f"result:{n}"))
+    return _valid(configuration, edits)
+
+
+def with_only_results(configuration: FoldConfiguration, kept: list[int]) -> FoldConfiguration:
+    """Unchanged where the op cannot do without the others."""
+    edit = _with_results(configuration, kept, "attr:1")
+    return next(_valid(configuration, iter([edit])), configuration)
+
+
+def _valid(c: FoldConfiguration, edits: Iterator[dict[str, Any]]) -> Iterator[FoldConfiguration]:
+    for changes in edits:
         with suppress(FoldcheckError):
-            if (simpler := replace(configuration, **changes)) != configuration:
-                yield simpler
+            if (edited := replace(c, **changes)) != c:
+                yield edited
 
 
 def _edits(c: FoldConfiguration) -> Iterator[dict[str, Any]]:
@@ -27,6 +53,10 @@ def _edits(c: FoldConfiguration) -> Iterator[dict[str, Any]]:
     for name in ("traits", "fallback", "folds", "materializer", "used", "wide", "region"):
         yield {name: getattr(plain, name)}
     yield from ({name: False} for name in ("constant", "one_result", "no_dialect", "prefilled"))
+    for size in (32, 16, 8, 4, 2):
+        for start in range(0, c.results - size, size) if c.results > _FEW_RESULTS else ():
+            kept = [n for n in range(c.results) if not start <= n < start + size]
+            yield _with_results(c, kept, "attr:1")
     for name in ("folds", "traits", "materializer", "used", "wide"):
         yield from ({name: rest} for rest in _without_one(getattr(c, name)))
     for n, trait in enumerate(c.traits):
@@ -86,13 +116,19 @@ def _renumbering(kind: str, kept: list[int], stand_in: str) -> Callable[[str], s
 def _with_slots(
     c: FoldConfiguration, rename: Callable[[str], str], kept: list[int] | None = None
 ) -> dict[str, Any]:
-    def edited(step: Step) -> Step:
-        count = len(step.slots)
+    def edited(slots: tuple[str, ...]) -> tuple[str, ...]:
+        count = len(slots)
         order = range(count) if kept is None else [*kept, *range(c.results, count)]
-        return replace(step, slots=tuple(rename(step.slots[n]) for n in order if n < count))
+        return tuple(rename(slots[n]) for n in order if n < count)
 
+    return _with_steps(c, edited)
+
+
+def _with_steps(
+    c: FoldConfiguration, edit: Callable[[tuple[str, ...]], tuple[str, ...]]
+) -> dict[str, Any]:
     def script(old: Script) -> Script:
-        return Script(old.form, tuple(map(edited, old.steps)))
+        return Script(old.form, tuple(replace(step, slots=edit(step.slots)) for step in old.steps))
 
     return {
         "folds": tuple(map(script, c.folds)),
@@ -129,7 +165,10 @@ def _simpler_steps(step: Step, c: FoldConfiguration) -> Iterator[Step]:
     yield replace(step, in_place=False, rotates=False)
     yield replace(step, rotates=False, fails=False)
     constants = [f"attr:{text[6:]}" for text in c.operands if text.startswith("const")]
-    ranked = ["attr:1", "keep", *[f"result:{n}" for n in range(c.results)]]
+    ranked = ["attr:1", "keep", *[f"result:{n}" for n in range(min(c.results, _FEW_RESULTS))]]
+    if len(step.slots) > _FEW_RESULTS:
+        for plain in ranked[: 2 if set(step.slots[:-1]) - set(ranked[:2]) else 1]:
+            yield replace(step, slots=(*[plain] * len(step.slots[1:]), step.slots[-1]))
     for n, slot in enumerate(step.slots):
         options = ranked[: ranked.index(slot)] if slot in ranked else ranked
         for simpler in options + constants * slot.startswith("operand_attr"):

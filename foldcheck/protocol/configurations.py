@@ -10,7 +10,7 @@ from foldcheck.errors import FoldcheckError
 from foldcheck.protocol.fold_engine import Form
 from foldcheck.protocol.observations import Outcome
 
-MAX_RESULTS = 64
+MAX_RESULTS = 100
 REGIONS = ("ssa", "graph", "unreachable")
 MISHAPS = ("refuse", "wrong_type", "not_constant")
 
