@@ -49,10 +49,9 @@ def protocol(
     else:
         tested = make_engine(engine, pipeline, folds_only=True)
     report = PrintedReport(tested.name, tested.version, seed, strict)
-    with Ledger(report, out, known) as ledger:
+    with Ledger(report, out, known) as ledger, subject_for(tested) as subject:
         if emit_lit is not None and programs:
             report.notes.append(export_lit(pathlib.Path(emit_lit), seed, programs))
-        subject = subject_for(tested)
         checked = subject.visible_rules() if subject else set()
         checked |= _run_probes(tested, ledger, checked)
         if subject:

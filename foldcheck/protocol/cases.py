@@ -1,6 +1,6 @@
 """A fold configuration as IR, which is how a protocol finding is saved."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from foldcheck.ir import (
@@ -25,6 +25,7 @@ from foldcheck.protocol.configurations import FoldConfiguration
 
 SCRIPTED_OP = "test.fold_dispatch"
 _KEY = "foldcheck.configuration"
+_EARLIER = "foldcheck.earlier"
 
 
 class Case(NamedTuple):
@@ -71,10 +72,16 @@ def build_case(configuration: FoldConfiguration) -> Case:
     return Case(Program(make_function("f", body, [])), block, op)
 
 
-def case_program(configuration: FoldConfiguration) -> Program:
-    """The configuration's IR, with the whole of the configuration in an attribute of the op."""
+def case_program(
+    configuration: FoldConfiguration, earlier: Sequence[FoldConfiguration] = ()
+) -> Program:
+    """The configuration's IR, with the whole of the configuration in an attribute of the op.
+
+    A second attribute holds the `earlier` configurations, which the engine must run first.
+    """
     case = build_case(configuration)
-    case.op.attributes = {_KEY: _attribute(configuration.as_dict())}
+    first = {_EARLIER: _attribute([each.as_dict() for each in earlier])} if earlier else {}
+    case.op.attributes = {_KEY: _attribute(configuration.as_dict()), **first}
     return case.program
 
 
@@ -84,6 +91,14 @@ def configuration_in(program: Program) -> FoldConfiguration | None:
         if _KEY in op.attributes:
             return FoldConfiguration.from_dict(_data(op.attributes[_KEY]))
     return None
+
+
+def earlier_in(program: Program) -> tuple[FoldConfiguration, ...]:
+    for op in program.function.walk():
+        if _EARLIER in op.attributes:
+            data = _data(op.attributes[_EARLIER])
+            return tuple(map(FoldConfiguration.from_dict, data if type(data) is list else [data]))
+    return ()
 
 
 def _attribute(data: Any) -> Attribute:

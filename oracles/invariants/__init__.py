@@ -63,7 +63,8 @@ def diagnose(
     rule = next(
         invariant.rule
         for invariant in INVARIANTS.values()
-        if configuration.entry in invariant.entries and invariant.is_broken(evidence)
+        if configuration.entry in invariant.entries + invariant.also
+        and invariant.is_broken(evidence)
     )
     return Violation(rule, configuration, required.observation, seen)
 

@@ -6,8 +6,9 @@ engine has passed the controls, which need every rule beneath it and not the rul
 
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import eq
 
-from foldcheck.oracles.invariants.requirements import BOUND, Dispatch, Reply, Requirements
+from foldcheck.oracles.invariants.requirements import BOUND, Dispatch, Reply, Requirements, chained
 from foldcheck.protocol.configurations import Entry, FoldConfiguration, Script, Step
 from foldcheck.protocol.fold_engine import Form
 
@@ -32,6 +33,12 @@ def controls(required: Requirements) -> Iterator[FoldConfiguration]:
             slots = enumerate(required.folded.slots)
             live = Step(tuple(slot if required.is_wanted(n) else "keep" for n, slot in slots))
             yield _with(every_result, {"fold": Script(steps=(live,))})
+        elif required.replaces_dead_result:
+            yield replace(configuration, used=tuple(range(configuration.results)))
+        elif configuration.no_dialect:
+            texts = {slot[5:] for slot in required.folded.slots if slot.startswith("attr:")}
+            refusals = tuple((text, "refuse") for text in sorted(texts))
+            yield replace(configuration, no_dialect=False, materializer=refusals)
 
 
 def _for_try_fold(required: Requirements) -> Iterator[FoldConfiguration]:
@@ -72,6 +79,7 @@ def _for_dispatch(
     configuration: FoldConfiguration, dispatch: Dispatch
 ) -> Iterator[FoldConfiguration]:
     scripts = configuration.scripts
+    yield replace(configuration, constant=False)
     if len(scripts) == 1:
         for reply in dispatch.replies:
             yield from _for_hook(configuration, reply)
@@ -92,12 +100,16 @@ def _for_hook(configuration: FoldConfiguration, reply: Reply) -> Iterator[FoldCo
     own = [f"result:{n}" for n in range(len(raw))]
     if not reply.hook.startswith("fold"):
         yield as_op_fold(reply.form, step)
-    if raw and reply.form is Form.RESULTS:
+    if not configuration.results and not step.slots:
+        yield replace(configuration, results=1)
+    if reply.form is not Form.RESULTS and not chained(reply.normalized.slots):
+        yield as_op_fold(Form.RESULTS, Step(*reply.normalized))
+    if reply.form is Form.RESULTS and any(map(eq, raw, own)):
         filled = [own[n] if slot == "keep" else slot for n, slot in enumerate(raw)]
         yield as_op_fold(Form.VECTOR, Step(tuple(filled)))
     if any(operand.startswith("result") for operand in configuration.operands):
         operands = tuple("arg" if o.startswith("result") else o for o in configuration.operands)
-        direct = Script(reply.form, (replace(step, slots=raw, rotates=False),))
+        direct = Script(reply.form, (replace(step, slots=raw or step.slots, rotates=False),))
         yield replace(_with(configuration, {reply.hook: direct}), operands=operands)
     if raw and reply.hook == "fold:results":
         kept = tuple("keep" if slot == own[n] else slot for n, slot in enumerate(raw))

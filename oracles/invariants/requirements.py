@@ -181,9 +181,15 @@ class Requirements:
 
     def is_wanted(self, result: int) -> bool:
         """False for a dead result under `live_only`."""
+        return self._is_live(result) or self.configuration.entry is not Entry.MATERIALIZE_LIVE_ONLY
+
+    def _is_live(self, result: int) -> bool:
         configuration = self.configuration
-        live = result in configuration.used or f"result:{result}" in configuration.operands
-        return live or configuration.entry is not Entry.MATERIALIZE_LIVE_ONLY
+        return result in configuration.used or f"result:{result}" in configuration.operands
+
+    @property
+    def replaces_dead_result(self) -> bool:
+        return any(s != "keep" and not self._is_live(n) for n, s in enumerate(self.folded.slots))
 
     def _materialize(self) -> Observation:
         configuration = self.configuration

@@ -5,6 +5,7 @@ entry point are asked in order, so that a narrow rule speaks before a wide one.
 """
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from foldcheck.oracles.invariants.requirements import Reply, Requirements, chained
@@ -34,9 +35,14 @@ class Evidence:
         want, seen = ([c for c in o.calls if c.startswith(prefix)] for o in (self.want, self.seen))
         return want != seen
 
+    def called_before(self, prefix: str, others: tuple[str, ...]) -> bool:
+        calls = self.seen.calls
+        return any(a.startswith(prefix) and b.startswith(others) for a, b in pairwise(calls))
+
     def values_differ(self, prefix: str) -> bool:
         """At a result whose slot starts like this."""
-        entries = zip(self.required.folded.slots, self.want.values, self.seen.values, strict=False)
+        slots = self.required.folded.slots or ("keep",) * self.configuration.results
+        entries = zip(slots, self.want.values, self.seen.values, strict=False)
         return any(slot.startswith(prefix) and want != seen for slot, want, seen in entries)
 
     @property
@@ -82,11 +88,12 @@ class Evidence:
 
 
 class Invariant(NamedTuple):
-    """`entries` are the calls that can show a breach of the rule."""
+    """`entries` are the calls that check the rule. Those in `also` can break a part of it."""
 
     rule: str
     entries: tuple[Entry, ...]
     is_broken: Callable[[Evidence], object]
+    also: tuple[Entry, ...] = ()
 
 
 def _group(*entries: Entry, rules: dict[str, Callable[[Evidence], object]]) -> list[Invariant]:
@@ -111,7 +118,12 @@ _ERRORS = [
     Invariant(
         "normalize-attribute-unchecked",
         (Entry.FOLD,),
-        lambda e: e.disputed_error and not e.want.error and _has_foreign_attribute(e),
+        lambda e: (
+            e.disputed_error
+            in ("error-value-type", "error-constant-type", "normalize-attribute-unchecked")
+            and not e.want.error
+            and _has_foreign_attribute(e)
+        ),
     ),
     _error("form-results-excludes-vector"),
     _error("form-results-excludes-one-result"),
@@ -123,6 +135,10 @@ _ERRORS = [
     _error("error-constant-type", *_MATERIALIZE, Entry.LEGACY_TRY_FOLD),
     _error("error-results-not-empty", Entry.LEGACY_TRY_FOLD),
 ]
+
+_CONSTANT = Invariant(
+    "tryfold-skips-constant", (Entry.TRY_FOLD,), lambda e: e.configuration.constant, (Entry.FOLD,)
+)
 
 _ORDER = _group(
     Entry.FOLD,
@@ -140,13 +156,16 @@ _ORDER = _group(
             e.calls_differ("trait") and "trait:0" not in e.want.calls
         ),
         "order-traits-after-no-replacement": lambda e: (
-            e.calls_differ("trait") and not any(c.startswith("trait") for c in e.seen.calls)
+            (e.calls_differ("trait") and not any(c.startswith("trait") for c in e.seen.calls))
+            or e.called_before("trait", ("fold",))
         ),
         "order-first-trait-wins": lambda e: (
             e.calls_differ("trait")
             or (not e.lone_hook and e.slots_differ and not e.differs("calls"))
         ),
-        "order-fallback-only-on-failure": lambda e: e.calls_differ("fallback"),
+        "order-fallback-only-on-failure": lambda e: (
+            e.calls_differ("fallback") or e.called_before("fallback", ("fold", "trait"))
+        ),
         "order-merge-in-place": lambda e: not e.lone_hook and e.bit_differs,
     },
 )
@@ -187,7 +206,6 @@ _TRY_FOLD = _group(
     Entry.TRY_FOLD,
     rules={
         "tryfold-creates-nothing": lambda e: e.differs("requests", "inserted", "intact"),
-        "tryfold-skips-constant": lambda e: e.configuration.constant,
         "region-self-fold-terminates": lambda e: (
             e.uses_itself and e.required.hits_bound and e.extra_dispatches > 0
         ),
@@ -208,7 +226,7 @@ _TRY_FOLD = _group(
             e.outcome.slots and e.bit_differs and not e.slots_differ
         ),
         "tryfold-late-failure-is-in-place": lambda e: (
-            e.required.folded == Outcome(in_place=True) and e.bit_differs and not e.differs("calls")
+            not e.required.folded.slots and e.bit_differs and not e.differs("calls")
         ),
         "tryfold-repeats-in-place": lambda e: True,
     },
@@ -217,7 +235,9 @@ _TRY_FOLD = _group(
 _MATERIALIZATION = _group(
     *_MATERIALIZE,
     rules={
-        "materialize-live-only": lambda e: e.configuration.entry is Entry.MATERIALIZE_LIVE_ONLY,
+        "materialize-live-only": lambda e: (
+            e.configuration.entry is Entry.MATERIALIZE_LIVE_ONLY or e.required.replaces_dead_result
+        ),
         "materialize-leaves-op": lambda e: e.differs("intact"),
         "materialize-needs-dialect": lambda e: e.configuration.no_dialect and e.differs("ok"),
         "materialize-atomic": lambda e: (
@@ -249,5 +269,13 @@ _LEGACY = _group(Entry.LEGACY_FOLD, rules={"legacy-fold-view": lambda e: True}) 
 
 INVARIANTS = {
     invariant.rule: invariant
-    for invariant in (*_ERRORS, *_ORDER, *_ONE_HOOK, *_TRY_FOLD, *_MATERIALIZATION, *_LEGACY)
+    for invariant in (
+        *_ERRORS,
+        _CONSTANT,
+        *_ORDER,
+        *_ONE_HOOK,
+        *_TRY_FOLD,
+        *_MATERIALIZATION,
+        *_LEGACY,
+    )
 }

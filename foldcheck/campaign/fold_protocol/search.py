@@ -1,66 +1,92 @@
-"""The search of `foldcheck protocol`: workers run batches, and this process shrinks what fails."""
+"""The search of `foldcheck protocol`: workers run batches, and this process triages what fails."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from foldcheck.campaign.fold_protocol.breaches import (
     HOLDS,
     Breach,
-    breach_on,
+    breach_in,
     finding_of,
     seeded_configurations,
-    shrunk,
 )
-from foldcheck.campaign.fold_protocol.subjects import Subject
+from foldcheck.campaign.fold_protocol.history import History
+from foldcheck.campaign.fold_protocol.subjects import FIRST_CASES, Subject
+from foldcheck.campaign.fold_protocol.triage import Triage
 from foldcheck.campaign.results import Finding
 from foldcheck.campaign.search import Limits
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Harvest, Task
 from foldcheck.campaign.triage import Memory
-from foldcheck.campaign.trials import Fault
 from foldcheck.campaign.workers import Plan
+from foldcheck.protocol.configurations import FoldConfiguration
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.verdicts import Judgement
 
 _BATCH = 500
-_LEAST_SHRINKING_SECONDS = 0.5
+_LEAST_TRIAGE_SECONDS = 3.0
+_BATCHES_REMEMBERED = 40
 
 # A user's engine may not survive pickling. Workers are forks, so they find it here.
-_subjects: WeakValueDictionary[int, Subject] = WeakValueDictionary()
+_searches: "WeakValueDictionary[int, ProtocolSearch]" = WeakValueDictionary()
+
+
+class _Batch(NamedTuple):
+    seed: str
+    size: int
+
+    def cases(self) -> History:
+        return tuple(islice(seeded_configurations(self.seed), self.size))
 
 
 @dataclass
 class _Breaches(Harvest):
-    by_fault: dict[Fault, list[Breach]] = field(default_factory=dict)
+    """`batches` are the last that the worker's engine has run, up to and with this one."""
+
+    failed: list[Breach] = field(default_factory=list)
+    batches: list[_Batch] = field(default_factory=list)
+
+    def histories(self, case: FoldConfiguration) -> Iterator[History]:
+        own = self.batches[-1].cases()
+        recent = own[: len(own) - 1 - own[::-1].index(case)]
+        yield recent
+        before = [each for batch in self.batches[:-1] for each in batch.cases()]
+        yield (*FIRST_CASES, *before, *recent)
 
 
 @dataclass(kw_only=True)
 class _Configurations(Task):
-    subject_id: int
-    seed: str
-    size: int
+    search_id: int
+    batch: _Batch
 
     def run(self) -> Harvest:
-        subject, harvest = _subjects[self.subject_id], _Breaches()
-        batch = list(islice(seeded_configurations(self.seed), self.size))
-        for configuration in subject.prepare(batch):
-            breach = breach_on(subject, configuration)
+        search = _searches[self.search_id]
+        search.batches_run.append(self.batch)
+        harvest = _Breaches(batches=search.batches_run[-_BATCHES_REMEMBERED:])
+        for configuration in search.subject.prepare(self.batch.cases()):
+            breach = breach_in(configuration, search.subject.observe(configuration))
             harvest.tally.count_judgement(Judgement(*breach.failure[:2]) if breach else HOLDS)
             if breach and breach.failure.verdict.is_finding:
-                harvest.by_fault.setdefault(breach.fault, []).append(breach)
+                harvest.failed.append(breach)
             if time.time() > self.deadline:
                 break
         return harvest
 
     def abandoned(self, why: str) -> Harvest:
-        return _Breaches(notes=[f"a batch of {self.size} was dropped: {why}"])
+        harvest = _Breaches()
+        harvest.tally.lost[why] = self.batch.size
+        return harvest
 
 
 class ProtocolSearch(Plan):
-    """Batches are taken in the order of their numbers, so the count of workers changes nothing."""
+    """Batches are taken in the order of their numbers, so the count of workers changes nothing.
+
+    Each process has its own `subject`, and `batches_run` says what that one has been through.
+    """
 
     def __init__(
         self,
@@ -70,14 +96,18 @@ class ProtocolSearch(Plan):
         limits: Limits,
         record: Callable[[Finding], None],
     ) -> None:
-        self._engine, self._subject, self._seed = engine, subject, seed
+        self.subject = subject
+        self.batches_run: list[_Batch] = []
+        self._engine, self._seed = engine, seed
         self._limits, self._record = limits, record
         self._start = time.time()
         self._total = limits.programs or 2**62
         self._issued = self._taken = 0
         self._waiting: dict[int, _Breaches] = {}
-        self._findings: dict[Fault, Finding] = {}
-        _subjects[id(subject)] = subject
+        self._triage = Triage(subject)
+        self._triage_deadline: float | None = None
+        self._findings: dict[Breach, Finding] = {}
+        _searches[id(self)] = self
 
     def next_task(self) -> Task | None:
         number, deadline = self._issued, self._limits.deadline
@@ -85,35 +115,32 @@ class ProtocolSearch(Plan):
         if size <= 0 or (number and time.time() > deadline):
             return None
         self._issued += 1
-        return _Configurations(
-            number,
-            Setup(),
-            Memory(),
-            deadline,
-            subject_id=id(self._subject),
-            seed=f"{self._seed}/{number}",
-            size=size,
-        )
+        batch = _Batch(f"{self._seed}/{number}", size)
+        return _Configurations(number, Setup(), Memory(), deadline, search_id=id(self), batch=batch)
 
     def absorb(self, task: Task, harvest: Harvest) -> None:
         assert isinstance(harvest, _Breaches)
         self._waiting[task.number] = harvest
-        until = max(self._limits.deadline, self._start + _LEAST_SHRINKING_SECONDS)
+        if harvest.failed and self._triage_deadline is None:
+            self._triage_deadline = max(self._limits.deadline, time.time() + _LEAST_TRIAGE_SECONDS)
         while self._taken in self._waiting:
-            self._take(self._waiting.pop(self._taken), until)
+            self._take(self._waiting.pop(self._taken), self._triage_deadline or 0)
             self._taken += 1
 
     def leftovers(self) -> list[Harvest]:
         for harvest in self._waiting.values():
-            self._take(harvest, until=0)
+            self._take(harvest, deadline=0)
         return []
 
-    def _take(self, harvest: _Breaches, until: float) -> None:
-        for fault, breaches in harvest.by_fault.items():
-            if fault not in self._findings:
-                smallest = shrunk(self._subject, breaches[0], until)
-                self._findings[fault] = finding_of(self._engine, smallest)
-            self._record(replace(self._findings[fault], count=len(breaches), places=[]))
+    def _take(self, harvest: _Breaches, deadline: float) -> None:
+        # With no time left to follow it, a case would pass for a new slip.
+        if not harvest.failed or (self._findings and time.time() > deadline):
+            return
+        slips = self._triage.slips(harvest.failed, harvest.histories, deadline)
+        for slip, count in slips.items():
+            if slip not in self._findings:
+                self._findings[slip] = finding_of(self._engine, slip)
+            self._record(replace(self._findings[slip], count=count, places=[]))
 
     def share_done(self) -> float:
         by_time = self._limits.share_of_time(self._start)

@@ -1,13 +1,18 @@
 """The ways to run a fold configuration on an engine: in this process, or as a lit test."""
 
 import re
+import signal
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
+from itertools import compress
+from typing import Any, TypeVar
 
+from foldcheck.campaign.fold_protocol.fork_server import fork_server
 from foldcheck.engines import processes
 from foldcheck.engines.embedded.rules import NeverSettles
-from foldcheck.engines.embedded.timing import in_time
+from foldcheck.engines.embedded.timing import expect_hang, in_time
 from foldcheck.engines.opt.engine import OptEngine
 from foldcheck.oracles.invariants import INVARIANTS, lit, observe
 from foldcheck.protocol.configurations import Entry, FoldConfiguration, Script
@@ -16,66 +21,95 @@ from foldcheck.protocol.fold_engine import FoldEngine, Form
 from foldcheck.protocol.observations import Observation
 from foldcheck.protocol.verdicts import Verdict
 
+_T = TypeVar("_T")
+
 _LIT_SECONDS = 20.0
+_BLOCKED_SECONDS = 30
+
+FIRST_CASES = (
+    *[FoldConfiguration(entry=entry) for entry in Entry],
+    FoldConfiguration(folds=(Script(), Script(Form.VECTOR))),
+)
+"""What `visible_rules` runs, to learn which methods an engine has."""
+
+Answer = Observation | Failure | None
+"""`None` where the engine cannot run the configuration."""
 
 
-class EngineFailed(Exception):
-    def __init__(self, failure: Failure) -> None:
-        self.failure = failure
-
-
-class Subject(ABC):
-    """An engine whose hooks can be scripted."""
+class Runner(ABC):
+    """Runs fold configurations on an engine, in a state that each subclass defines."""
 
     @abstractmethod
-    def observe(self, configuration: FoldConfiguration) -> Observation | None:
-        """`None` where the engine cannot run it. Raises `EngineFailed`."""
+    def observe(self, configuration: FoldConfiguration) -> Answer: ...
 
     def prepare(self, configurations: Sequence[FoldConfiguration]) -> Sequence[FoldConfiguration]:
         """Those of a batch that are worth observing."""
         return configurations
 
+
+class Subject(Runner):
+    """An engine whose hooks can be scripted. It may remember what it has observed."""
+
+    has_hung = False
+
+    @abstractmethod
+    def afresh(self, job: Callable[[Runner], _T]) -> _T:
+        """Does `job` with a copy of the engine that has run nothing. Raises `CopyDied`."""
+
     @abstractmethod
     def visible_rules(self) -> set[str]: ...
 
 
-def subject_for(engine: Engine) -> Subject | None:
+@contextmanager
+def subject_for(engine: Engine) -> Iterator[Subject | None]:
     if isinstance(folder := getattr(engine, "folder", None), FoldEngine):
-        return _InProcess(folder)
-    if isinstance(engine, OptEngine) and engine.known_ops(["transform.test_fold"]):
-        return _Lit(engine)
-    return None
+        subject = _InProcess(folder)
+        with fork_server(subject.serve) as subject.ask_copy:
+            yield subject
+    elif isinstance(engine, OptEngine) and engine.known_ops(["transform.test_fold"]):
+        yield _Lit(engine)
+    else:
+        yield None
 
 
 class _InProcess(Subject):
+    ask_copy: Callable[..., Any]
+    _is_copy = False
+
     def __init__(self, folder: FoldEngine) -> None:
         self.folder = folder
         self._observe = partial(observe, folder)
 
-    def observe(self, configuration: FoldConfiguration) -> Observation | None:
+    def observe(self, configuration: FoldConfiguration) -> Answer:
+        if self._is_copy:
+            # A fork has none of the engine's threads, and may wait for one for ever.
+            signal.alarm(_BLOCKED_SECONDS)
         try:
             return in_time(self._observe, configuration)
         except NeverSettles:
-            reason = f"{configuration.entry} did not return"
-            raise EngineFailed(Failure(Verdict.HANG, reason)) from None
+            return Failure(Verdict.HANG, f"{configuration.entry} did not return")
         except (Exception, SystemExit) as error:
             reason = f"{configuration.entry} raised {type(error).__name__}: {error}"
-            raise EngineFailed(Failure(Verdict.CRASH, reason, type(error).__name__)) from None
+            return Failure(Verdict.CRASH, reason, type(error).__name__)
+
+    def afresh(self, job: Callable[[Runner], _T]) -> _T:
+        answer: _T = self.ask_copy(job, self.has_hung)
+        return answer
+
+    def serve(self, job: Callable[[Runner], _T], has_hung: bool) -> _T:
+        self._is_copy = True
+        if has_hung:
+            expect_hang(self._observe)
+        return job(self)
 
     def visible_rules(self) -> set[str]:
-        entries = {entry for entry in Entry if self._runs(FoldConfiguration(entry=entry))}
-        selects = self._runs(FoldConfiguration(folds=(Script(), Script(Form.VECTOR))))
+        *runs, selects = [self.observe(case) is not None for case in FIRST_CASES]
+        entries = set(compress(Entry, runs))
         return {
             rule
             for rule, invariant in INVARIANTS.items()
             if entries.intersection(invariant.entries) and (selects or not rule.startswith("form-"))
         }
-
-    def _runs(self, configuration: FoldConfiguration) -> bool:
-        try:
-            return self.observe(configuration) is not None
-        except EngineFailed:
-            return True
 
 
 class _Lit(Subject):
@@ -91,20 +125,23 @@ class _Lit(Subject):
         self.prepared = dict(zip(batch, map(lit.observation_from, batch, diagnostics), strict=True))
         return batch
 
-    def observe(self, configuration: FoldConfiguration) -> Observation | None:
+    def afresh(self, job: Callable[[Runner], _T]) -> _T:
+        return job(_Lit(self.engine))
+
+    def observe(self, configuration: FoldConfiguration) -> Answer:
         if seen := self.prepared.get(configuration):
             return seen
         if not lit.is_expressible(configuration):
             return None
         exit = self._run([configuration])
         if exit.stop:
-            raise EngineFailed(Failure(Verdict.HANG, f"the engine {exit.stop.value}"))
+            return Failure(Verdict.HANG, f"the engine {exit.stop.value}")
         if exit.status not in (0, 1):
-            raise EngineFailed(Failure(Verdict.CRASH, f"the engine died with status {exit.status}"))
+            return Failure(Verdict.CRASH, f"the engine died with status {exit.status}")
         if seen := lit.observation_from(configuration, exit.stderr):
             return seen
         reason = exit.stderr.partition("error: ")[2].partition("\n")[0] or "it gave no remark"
-        raise EngineFailed(Failure(Verdict.REJECTED, reason))
+        return Failure(Verdict.REJECTED, reason)
 
     def _run(self, batch: Sequence[FoldConfiguration]) -> processes.Exit:
         text = lit.SEPARATOR.join([lit.lit_chunk(c, f"case{n}") for n, c in enumerate(batch)])

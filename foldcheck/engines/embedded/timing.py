@@ -12,6 +12,11 @@ _FIRST_HANG_SECONDS, _LATER_HANG_SECONDS = 5.0, 0.05
 _hung: set[object] = set()
 
 
+def expect_hang(method: object) -> None:
+    """For a method that has looped in another process."""
+    _hung.add(method)
+
+
 def in_time(method: Callable[..., _T], *arguments: object) -> _T:
     """Ends a call that loops. Later calls of that method get less time, so that shrinking ends."""
     if threading.current_thread() is not threading.main_thread():
