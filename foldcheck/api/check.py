@@ -14,18 +14,21 @@ from foldcheck.api.options import (
 )
 from foldcheck.campaign.given import WHOLE_FILE, Given, Pair, in_chunks, pairs_in
 from foldcheck.campaign.paths import STANDARD_INPUT, files_in
-from foldcheck.campaign.results import Report, Result, Tally
+from foldcheck.campaign.results import Report, Result
 from foldcheck.campaign.search import Limits, Search
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.workers import LocalWorkers
+from foldcheck.engines.opt.strays import watching
 from foldcheck.errors import FoldcheckError
+from foldcheck.protocol.verdicts import Verdict
 from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.report.printed import PrintedReport
 from foldcheck.report.text import counted
 
-_BADNESS = {"rejected": 0, "unchanged": 1, "proved": 2, "tested": 3, "unsupported": 4}
+_BEST_FIRST = ["unchanged", "proved", "tested", "unsupported", "rejected"]
 
 
+@watching()
 def check(
     *paths: Path,
     engine: Path | None = None,
@@ -65,7 +68,7 @@ def check(
         try:
             ledger.run(given, LocalWorkers(jobs), progress)
         finally:
-            report.results = _one_row_each(given.results(), report.tally)
+            report.results = _one_row_each(given.results(), report)
             _note_unread(report, listed(paths))
         if seed is not None:
             limits = limits if budget else search_limits(None, programs)
@@ -76,16 +79,30 @@ def check(
     return report
 
 
-def _one_row_each(rows: list[Result], tally: Tally) -> list[Result]:
-    """A function that ran under several `RUN` lines keeps its worst verdict."""
+def _one_row_each(rows: list[Result], report: Report) -> list[Result]:
+    """A function that ran under several `RUN` lines keeps its worst verdict.
+
+    A line that was not run is worse than any that passed. Behind a finding, it gets a note.
+    """
     kept: dict[object, Result] = {}
     for number, row in enumerate(rows):
         key = row[:3] if row.line else number
         if other := kept.get(key):
-            better, row = sorted((other, row), key=lambda r: _BADNESS.get(r.verdict, len(_BADNESS)))
-            tally.counts[better.verdict] -= 1
+            row, better = sorted((other, row), key=_badness, reverse=True)
+            if better.lost:
+                report.tally.lost[better.reason or ""] -= 1
+            else:
+                report.tally.counts[better.verdict] -= 1
+            note = f"{better.file}: {better.reason}"
+            is_hidden = better.verdict is Verdict.REJECTED and better.reason != row.reason
+            if is_hidden and note not in report.notes:
+                report.notes.append(note)
         kept[key] = row
     return list(kept.values())
+
+
+def _badness(row: Result) -> tuple[bool, int]:
+    return row.lost, len(_BEST_FIRST) if row.verdict.is_finding else _BEST_FIRST.index(row.verdict)
 
 
 def _note_unread(report: Report, named: Sequence[str]) -> None:

@@ -11,6 +11,7 @@ from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.workers import LocalWorkers
 from foldcheck.engines.files import Function, read_file
 from foldcheck.engines.files.functions import fitted_to_callers
+from foldcheck.engines.opt.strays import watching
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
@@ -18,6 +19,7 @@ from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.report.printed import PrintedReport
 
 
+@watching()
 def compare(
     before: Path,
     after: Path,

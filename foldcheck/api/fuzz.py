@@ -18,6 +18,8 @@ from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.sources import Enumerated, generated, sweep_of
 from foldcheck.campaign.targets import is_python
 from foldcheck.campaign.turns import own_turn
+from foldcheck.engines.opt.strays import watching
+from foldcheck.engines.processes import until
 from foldcheck.errors import FoldcheckError
 from foldcheck.protocol.verdicts import Verdict
 from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
@@ -28,6 +30,7 @@ _SWEEP_WIDTH = 4
 
 
 @own_turn()
+@watching()
 def fuzz(
     *targets: Path,
     engine: Path | None = None,
@@ -63,12 +66,13 @@ def fuzz(
     setup = Setup(
         engine_spec(engine), pipeline, folds_only, declared, lowering, index_width, quick=True
     )
-    folder = setup.bench().engine
-    drawn = generated(names, listed(examples), setup, deadline=time.time() + half)
     seed = seed_or_new(seed)
-    report = PrintedReport(
-        folder.name, folder.version, seed, strict, target_ops=drawn.op_names(folder)
-    )
+    with until(limits.deadline):
+        folder = setup.bench().engine
+        drawn = generated(names, listed(examples), setup, deadline=time.time() + half)
+        report = PrintedReport(
+            folder.name, folder.version, seed, strict, target_ops=drawn.op_names(folder)
+        )
     report.notes += drawn.learning.notes if drawn.learning else ()
     if jobs and scheduler:
         report.notes.append("--jobs had no effect: the cluster has its own workers")

@@ -18,7 +18,7 @@ from foldcheck.engines import make_engine
 from foldcheck.engines.pipelines import (
     PLAIN_PASSES,
     PipelineError,
-    is_safe,
+    objection_to,
     passes_in,
     safe_pipeline,
     split_flags,
@@ -147,6 +147,7 @@ def _setup(finding: Finding, spec: str, setup: Setup) -> Setup:
     make_engine(spec)  # A missing engine is no fault of this file.
     setup = setup._replace(engine=spec, index_width=setup.index_width or finding.index_width)
     try:
+        setup = setup._replace(script=saved.script_of(finding))
         if finding.pipeline and not setup.pipeline:
             setup = setup._replace(pipeline=_own_pipeline(finding, spec))
         if finding.lowering and not setup.lowering:
@@ -164,7 +165,7 @@ def _own_pipeline(finding: Finding, spec: str) -> str:
     """Raises `PipelineError` where all that is wrong is a pass that the engine lacks."""
     flags = split_flags(finding.pipeline)
     is_pass = getattr(make_engine(spec), "is_pass", PLAIN_PASSES.__contains__)
-    if all(is_safe(flag, lambda name: True) for flag in flags):
+    if not any(objection_to(flag, lambda name: True) for flag in flags):
         for name in filterfalse(is_pass, passes_in(flags)):
             raise PipelineError(f"{spec} has no pass {name}")
     return safe_pipeline(finding.pipeline, spec)

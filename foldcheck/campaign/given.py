@@ -9,13 +9,13 @@ from typing import NamedTuple
 from foldcheck.campaign.results import Finding, Place, Result, finding_on
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Harvest, Task, describe
+from foldcheck.campaign.text_findings import as_text, stand_in
 from foldcheck.campaign.triage import Hit, Memory, Sighting
-from foldcheck.campaign.trials import INTERNAL_ERROR
 from foldcheck.campaign.workers import Plan
 from foldcheck.engines.files import fold_file
 from foldcheck.engines.pipelines import PipelineError
 from foldcheck.errors import FoldcheckError
-from foldcheck.ir import Block, Operation, Program, make_function
+from foldcheck.ir import Program
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
@@ -35,7 +35,7 @@ class Pair(NamedTuple):
     """A function and what `pipeline` made of it; with none, the user did, and it cannot shrink.
 
     `before` is `None` where it could not be read. One that `is_fitted` need be right only for the
-    calls that it gets.
+    calls that it gets. `script` is the transform script that `pipeline` interprets.
     """
 
     place: Place
@@ -43,12 +43,13 @@ class Pair(NamedTuple):
     after: Program | Failure
     pipeline: str | None = None
     is_fitted: bool = False
+    script: str = ""
 
 
 def pairs_in(path: str, setup: Setup) -> list[Pair]:
     setup.load_dialects()
     return [
-        Pair(Place(f.name, path, f.line or None), f.before, f.after, f.engine.pipeline)
+        Pair(Place(f.name, path, f.line or None), f.before, f.after, f.pipeline, script=f.script)
         for f in fold_file(path, setup.engine, setup.pipeline, setup.folds_only)
     ]
 
@@ -61,18 +62,23 @@ class _Judging(Task):
 
     def judge(self, pairs: Sequence[Pair], are_separate: bool) -> Harvest:
         harvest = Harvest()
-        for pipeline, group in groupby(pairs, key=lambda pair: pair.pipeline):
-            setup = self.setup._replace(pipeline=pipeline)
+        for (pipeline, script, is_refused), group in groupby(pairs, key=_handling):
+            if is_refused:
+                for pair in group:
+                    assert isinstance(pair.after, Failure)
+                    harvest.give_up(pair.place, Verdict.REJECTED, pair.after.reason, pipeline)
+                continue
+            setup = self.setup._replace(pipeline=pipeline, script=script)
             bench, batch, unshrinkable = setup.bench(), list(group), []
             if bench.prepare:
                 bench.prepare([(pair.before, pair.after) for pair in batch])
-            for place, before, after, _, is_fitted in batch:
+            for place, before, after, _, is_fitted, _ in batch:
                 trial = bench.trial(before or stand_in(place.name), after)
                 if is_fitted and trial.verdict is Verdict.WRONG:
                     trial = bench.trial(trial.before, Failure(Verdict.UNSUPPORTED, _FITTED))
-                harvest.count(trial, place)
+                harvest.count(trial, place, pipeline)
                 if trial.verdict.is_finding and not before:
-                    harvest.sightings.append(_unread(finding_on(bench.engine, trial), place))
+                    harvest.sightings.append(as_text(finding_on(bench.engine, trial), place))
                 elif trial.verdict.is_finding and pipeline is None:
                     unshrinkable.append(finding := Finding(trial, COMPARED))
                     harvest.sightings.append(Sighting(finding.cause, place, finding=finding))
@@ -87,22 +93,16 @@ class _Judging(Task):
         return harvest
 
 
+def _handling(pair: Pair) -> tuple[str | None, str, bool]:
+    """A pair that was refused needs no bench, and its pipeline may be one that gives none."""
+    is_refused = isinstance(pair.after, Failure) and pair.after.verdict is Verdict.REJECTED
+    return pair.pipeline, pair.script, is_refused
+
+
 def _are_separate(pairs: Iterable[Pair]) -> bool:
     """Whether no function is part of another's program, so that each can be freed once judged."""
     sides = (side for pair in pairs for side in (pair.before, pair.after))
     return not any(isinstance(side, Program) and side.symbols for side in sides)
-
-
-def stand_in(name: str) -> Program:
-    return Program(make_function(name, [Block((), [Operation("func.return")])], ()))
-
-
-def _unread(finding: Finding, place: Place) -> Sighting:
-    """The engine failed before foldcheck had a program, so the input's text is the whole case."""
-    finding.source = finding.short_before = finding.trial.output
-    finding.is_text_only = True
-    finding.trial = finding.trial._replace(output=None)
-    return Sighting(finding.cause, place, finding=finding)
 
 
 @dataclass(kw_only=True)
@@ -116,7 +116,7 @@ class PairsTask(_Judging):
     def abandoned(self, why: str) -> Harvest:
         harvest = Harvest()
         for pair in self.pairs:
-            harvest.give_up(pair.place, Verdict.UNSUPPORTED, f"{INTERNAL_ERROR}: {why}")
+            harvest.lose(pair.place, why, pair.pipeline)
         return harvest
 
     def is_worth_sending(self, seconds_each: float) -> bool:
@@ -135,15 +135,14 @@ class FileTask(_Judging):
         except FoldcheckError as error:
             if isinstance(error, PipelineError) and self.setup.pipeline:
                 raise
-            return self._unjudged(Verdict.REJECTED, str(error))
+            harvest = Harvest()
+            harvest.give_up(Place(WHOLE_FILE, self.path, None), Verdict.REJECTED, str(error))
+            return harvest
         return self.judge(pairs, _are_separate(pairs))
 
     def abandoned(self, why: str) -> Harvest:
-        return self._unjudged(Verdict.UNSUPPORTED, f"{INTERNAL_ERROR}: {why}")
-
-    def _unjudged(self, verdict: Verdict, reason: str) -> Harvest:
         harvest = Harvest()
-        harvest.give_up(Place(WHOLE_FILE, self.path, None), verdict, reason)
+        harvest.lose_file(Place(WHOLE_FILE, self.path, None), why)
         return harvest
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from foldcheck.campaign.targets import load_dialect
 from foldcheck.campaign.trials import Bench, bench_for
 from foldcheck.engines import make_engine
+from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import INDEX
 
@@ -15,6 +16,7 @@ class Setup(NamedTuple):
     """`dialects` are the Python files and modules that declare the user's ops.
 
     A `quick` bench gives the solver little time, as suits programs that are cheap to replace.
+    `script` is the transform script that `pipeline` interprets.
     """
 
     engine: str | None = None
@@ -24,6 +26,7 @@ class Setup(NamedTuple):
     lowering: str | None = None
     index_width: int | None = None
     quick: bool = False
+    script: str = ""
 
     @property
     def options(self) -> list[str]:
@@ -46,9 +49,10 @@ def _bench(setup: Setup, process: int) -> Bench:
     if setup.index_width is not None and not 2 <= setup.index_width <= INDEX.width:
         raise FoldcheckError(f"--index-width must be from 2 to 64, not {setup.index_width}")
     setup.load_dialects()
-    bench = bench_for(
-        make_engine(setup.engine, setup.pipeline, setup.folds_only), setup.quick, setup.index_width
-    )
+    engine = make_engine(setup.engine, setup.pipeline, setup.folds_only)
+    if isinstance(engine, TextEngine):
+        engine = engine.with_script(setup.script)
+    bench = bench_for(engine, setup.quick, setup.index_width)
     if setup.lowering or bench.engine.name == "xdsl":
         from foldcheck.campaign.downstream.benches import with_borrowed_meanings
 

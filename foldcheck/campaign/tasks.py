@@ -8,8 +8,11 @@ from dataclasses import dataclass, field
 from foldcheck.campaign.guide import Lessons
 from foldcheck.campaign.results import Finding, Place, Result, Tally, is_lost
 from foldcheck.campaign.setup import Setup
+from foldcheck.campaign.text_findings import stray_sightings
 from foldcheck.campaign.triage import Hit, Memory, Sighting, triage
 from foldcheck.campaign.trials import Bench, Trial, internal_error
+from foldcheck.engines.opt.strays import watching
+from foldcheck.engines.processes import until
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program
@@ -76,7 +79,10 @@ class Task(ABC):
     def attempt(self) -> Harvest:
         """As `run`, but an exception costs only this task."""
         try:
-            return self.run()
+            with watching(), until(self.deadline):
+                harvest = self.run()
+                harvest.sightings += stray_sightings()
+            return harvest
         except FoldcheckError as error:
             return self.stopped_by(error)
         except Exception as error:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from foldcheck.campaign.ceiling import within_headroom
 from foldcheck.errors import FoldcheckError, place_of
 from foldcheck.ir import Program
-from foldcheck.protocol.engine import Engine, Failure
+from foldcheck.protocol.engine import AsRead, Engine, Failure
 from foldcheck.protocol.verdicts import Judgement, Verdict
 
 if TYPE_CHECKING:
@@ -97,7 +97,11 @@ class Bench(NamedTuple):
         if refusal := _other_function_op(before, answer):
             return Trial(before, answer, refusal)
         try:
-            return Trial(before, answer, self.judge(before, answer))
+            judgement = self.judge(before, answer)
+            if isinstance(answer, AsRead) and not judgement.verdict.is_finding:
+                # The parser was not shown to be wrong, and the pipeline rewrote nothing.
+                judgement = self.judge(answer, answer)
+            return Trial(before, answer, judgement)
         except FoldcheckError as error:
             return Trial(before, answer, Judgement(Verdict.UNSUPPORTED, str(error)))
         except Exception as error:

@@ -7,6 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 from foldcheck.errors import FoldcheckError
 
 DEFAULT = ("--canonicalize",)
+PIPE = "|"
+"""Between flags, it starts the engine anew on its own output."""
+INTERPRETER = re.compile(r"transform(?:-dialect)?-interpreter")
+"""The passes that run a transform script."""
 
 LOCAL_PASSES = frozenset({"canonicalize", "cse", "arith-expand"})
 """Passes that look at one function at a time."""
@@ -27,13 +31,15 @@ PLAIN_PASSES = {
 _DRIVER_FLAG = re.compile(
     r"--(?:mlir-(?:print|elide|pretty|use-nameloc|timing|pass-statistics|disable-threading)"
     r"|split-input-file|output-split-marker|verify-(?:diagnostics|each|roundtrip)|emit-bytecode"
-    r"|allow-unregistered-dialect|no-implicit-module|print-op-generic|o$|o=)"
+    r"|allow-unregistered-dialect|no-implicit-module|print-op-generic|parsing-diagnostics"
+    r"|mlir-(?:diagnostic-verbosity|disable-diagnostic|output-format)|dump-pass-pipeline"
+    r"|(?:o|debug|debug-only|stats|color)(?:=|$))"
 )
 _TAKES_VALUE = ("--o", "--p", "--pass-pipeline")
 _REACHES_OUT = re.compile(
     r"(?:^|-)(?:files?|filename|paths?|dirs?|directory|librar\w+|libs?|plugins?|toolkit|tools?"
     r"|dump|print|view|snapshot|export|import|preload|interpreter|reproducer|serialize|binary"
-    r"|cubin|hsaco|output|log|strip|elide|cmd|command|exec|executables?|mlir-opt)(?:-|$)"
+    r"|cubin|hsaco|output|log(?=-)|cmd|command|exec|executables?|mlir-opt)(?:-|$)"
 )
 _PATH = re.compile(r"[/\\@$%~`]|\w\.(?:mlir|so|dylib|py|json|txt|bc|ll)\b")
 NO_PATTERNS = "enable-patterns=NONE"
@@ -54,7 +60,7 @@ def split_flags(pipeline: str | None) -> tuple[str, ...]:
         raise FoldcheckError(f"cannot read the pipeline {pipeline!r}: {error}") from None
     flags: list[str] = []
     for word in join_values(words):
-        if word.startswith("-"):
+        if word.startswith("-") or word == PIPE:
             flags.append(word)
         elif flags and "=" in flags[-1]:
             flags[-1] += f" {word}"
@@ -62,12 +68,32 @@ def split_flags(pipeline: str | None) -> tuple[str, ...]:
             raise FoldcheckError(
                 f"the pipeline holds {word!r}, which is no flag; write it as --pipeline=--{word}"
             )
-    flags = [flag for flag in flags if not _DRIVER_FLAG.match(flag)]
-    if not flags:
+    flags = [flag for flag in flags if not is_driver_flag(flag)]
+    if not all(stages_of(flags)):
         raise FoldcheckError(
             f"the pipeline {pipeline!r} has no pass; try --pipeline=--canonicalize"
         )
     return tuple(flags)
+
+
+def join_flags(flags: Iterable[str]) -> str:
+    """The text that `split_flags` reads."""
+    return f" {PIPE} ".join(map(shlex.join, stages_of(flags)))
+
+
+def stages_of(flags: Iterable[str]) -> list[list[str]]:
+    """The flags for each start of the engine."""
+    stages: list[list[str]] = [[]]
+    for flag in flags:
+        if flag == PIPE:
+            stages.append([])
+        else:
+            stages[-1].append(flag)
+    return stages
+
+
+def is_driver_flag(flag: str) -> bool:
+    return bool(_DRIVER_FLAG.match(flag))
 
 
 def join_values(words: Iterable[str]) -> list[str]:
@@ -88,7 +114,7 @@ def flag_name(flag: str) -> str:
 def pass_specs(flags: Iterable[str]) -> list[str]:
     """Each pass as `name` or `name{options}`, without the ops that it is anchored on."""
     specs = []
-    for flag in flags:
+    for flag in filter(PIPE.__ne__, flags):
         name, _, value = flag.removeprefix("--").partition("=")
         if name != "pass-pipeline":
             specs.append(f"{name}{{{value}}}" if value else name)
@@ -140,14 +166,15 @@ def without_patterns(flags: Sequence[str]) -> tuple[str, ...]:
     return with_canonicalize_options(flags, NO_PATTERNS)
 
 
-def is_safe(flag: str, is_pass: Callable[[str], bool]) -> bool:
-    """Whether `flag` only runs passes of the engine, none of which touches a file."""
-    value = flag.partition("=")[2]
-    words = [flag_name(flag), *re.findall(r"[\w-]+", value.replace("_", "-"))]
-    if _PATH.search(value) or any(_REACHES_OUT.search(word) for word in words):
-        return False
-    passes = [] if _DRIVER_FLAG.match(flag) else passes_in([flag])
-    return bool(passes) and all(map(is_pass, passes))
+def objection_to(flag: str, is_pass: Callable[[str], bool]) -> str | None:
+    """Why a file may not name `flag`: it may run only passes of the engine that touch no file."""
+    if flag == PIPE:
+        return None
+    words = re.findall(r"[\w-]+", INTERPRETER.sub("", flag.replace("_", "-")))
+    if _PATH.search(flag) or any(map(_REACHES_OUT.search, words)):
+        return f"{flag} may touch files"
+    missing = [name for name in passes_in([flag]) if not is_pass(name)]
+    return f"the engine has no pass {', '.join(missing)}" if missing else None
 
 
 def safe_pipeline(pipeline: str, spec: str | None) -> str:
@@ -157,9 +184,8 @@ def safe_pipeline(pipeline: str, spec: str | None) -> str:
     is_pass = getattr(make_engine(spec), "is_pass", PLAIN_PASSES.__contains__)
     flags = split_flags(pipeline)
     for flag in flags:
-        if not is_safe(flag, is_pass):
+        if objection := objection_to(flag, is_pass):
             raise FoldcheckError(
-                f"the file names {flag!r}, which is no pass of the engine or may touch files; "
-                "if you trust it, give it with --pipeline"
+                f"in the file's pipeline, {objection}; if you trust it, give it with --pipeline"
             )
-    return shlex.join(flags)
+    return join_flags(flags)

@@ -1,5 +1,6 @@
 """Child processes that are held to limits, and that end when foldcheck does, however it ends."""
 
+import math
 import os
 import selectors
 import signal
@@ -7,6 +8,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from enum import Enum
 from typing import IO, NamedTuple, cast
 
@@ -22,6 +24,9 @@ _WALL_PER_CPU = 600
 _READ_BYTES = 2**16
 _TRICKLE_BYTES = 2**10
 _TRICKLE_SECONDS = 0.001
+_SLEEP_PAST_DEADLINE = 0.4
+
+_deadline = ContextVar("deadline", default=math.inf)
 
 
 class Stop(Enum):
@@ -30,6 +35,7 @@ class Stop(Enum):
     TIME = "did not finish"
     MEMORY = f"used more than {MAX_MEMORY_BYTES >> 30} GiB of memory"
     FLOOD = "printed without end"
+    LATE = "was asleep when the budget ran out"
 
 
 class Exit(NamedTuple):
@@ -42,11 +48,26 @@ class Exit(NamedTuple):
 
 
 @contextmanager
-def guarded(command: Sequence[str]) -> Iterator["Child"]:
+def until(deadline: float) -> Iterator[None]:
+    """Past this `time.time()`, a process may still work, and is no longer waited for asleep."""
+    token = _deadline.set(deadline)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def is_late() -> bool:
+    return time.time() > _deadline.get()
+
+
+@contextmanager
+def guarded(command: Sequence[str], symbolizes: bool = False) -> Iterator["Child"]:
     """Runs `command`, with no core dumps, in a process group that does not outlive the block.
 
     The group's leader waits for a pipe to close, which happens even if this process is killed.
     """
+    quick = {} if symbolizes else {"LLVM_DISABLE_SYMBOLIZATION": "1"}
     guard = subprocess.Popen(
         ["/bin/sh", "-c", "read _; kill -s KILL 0"],
         stdin=subprocess.PIPE,
@@ -62,7 +83,7 @@ def guarded(command: Sequence[str]) -> Iterator["Child"]:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1", "LC_ALL": "C.UTF-8"},
+            env=os.environ | quick | {"LC_ALL": "C.UTF-8"},
             process_group=guard.pid,
         ) as process,
     ):
@@ -80,12 +101,14 @@ def run(
     allowance: "Allowance",
     patient: bool = True,
     hasty: bool = False,
+    symbolizes: bool = False,
 ) -> Exit:
     """If `patient`, a process that sleeps gets several times as long as one that computes.
 
-    If `hasty`, it is looked at often, since it is expected to overrun a short allowance.
+    If `hasty`, it is looked at often, since it is expected to overrun a short allowance. If it
+    `symbolizes`, it names the frames of a crash, which can take seconds.
     """
-    with guarded(command) as child:
+    with guarded(command, symbolizes) as child:
         poll = _HASTY_POLL_SECONDS if hasty else _POLL_SECONDS
         return child.exchange(input, allowance, _IDLE_PER_CPU if patient else 1, poll)
 
@@ -184,7 +207,9 @@ class _Watch:
         spent = max(
             cpu - self.cpu_at_step, self.slept / self.idle_per_cpu, self.waited / _WALL_PER_CPU
         )
-        return Stop.TIME if spent > seconds else None
+        if spent > seconds:
+            return Stop.TIME
+        return Stop.LATE if self.slept > _SLEEP_PAST_DEADLINE and is_late() else None
 
 
 def _usage(pid: int) -> tuple[float, int, bool]:

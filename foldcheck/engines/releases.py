@@ -42,6 +42,8 @@ ALIGNED_RESULT = 21
 MAP_TAKES_OUTPUT = 22
 """The body of `linalg.map` has an argument for the output."""
 SORTED_RMW_KINDS = 22
+NO_ELEMENT_OPS = 22
+"""`vector.splat`, `vector.extractelement` and `vector.insertelement` are gone."""
 
 READINGS = {"C1-every-division": 16, "C5": 17, "C12": 18}
 """Readings of contested cases, each granted to the releases before the one given."""

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from foldcheck.engines.opt.batches import QUIET_FLAGS, SEPARATOR
+from foldcheck.engines.opt.batches import QUIET_FLAGS, SEPARATOR, unsplittable
 from foldcheck.engines.opt.engine import OptEngine
 from foldcheck.engines.pipelines import FOLDS_ONLY, pass_specs
 from foldcheck.engines.releases import COUNTED_REWRITES, PATTERN_ACTIONS
@@ -62,10 +62,11 @@ def _runs(engine: OptEngine, programs: Sequence[Program]) -> Iterator[list[_Turn
     count = _MAX_PATTERNS if engine.release.major >= COUNTED_REWRITES else 0
     passes = [*FOLDS_ONLY, *(_ONE_PATTERN, *FOLDS_ONLY) * count]
     logging = ["--log-actions-to=-"] * (engine.release.major >= PATTERN_ACTIONS)
-    text = SEPARATOR.join(engine.source(p).replace("// --", "\\2F/ --") for p in programs)
+    text = SEPARATOR.join(unsplittable(engine.source(p)) for p in programs)
     exit = engine.binary.ask(
         *(*passes, *QUIET_FLAGS, *_PRINTING, *logging, "--split-input-file"),
         input=text.encode(errors="surrogateescape"),
+        tries=1,
     )
     dumps = _DUMP.findall(exit.stderr)
     logs = [*_PASS_BEGINS.split(exit.stdout)[1:], *[""] * len(dumps)]

@@ -2,12 +2,12 @@
 
 import math
 import re
-import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from copy import copy
 from typing import Generic, Self, TypeVar
 
-from foldcheck.engines.pipelines import PLAIN_PASSES, passes_in
+from foldcheck.engines.pipelines import PLAIN_PASSES, join_flags, passes_in
 from foldcheck.engines.releases import Release
 from foldcheck.engines.respelling import downgrade, read_respelt
 from foldcheck.errors import LimitError, ReadError
@@ -18,7 +18,7 @@ from foldcheck.ir import (
     print_operation,
     programs_in,
 )
-from foldcheck.protocol.engine import Engine, Failure
+from foldcheck.protocol.engine import AsRead, Engine, Failure
 from foldcheck.protocol.verdicts import Verdict
 
 T = TypeVar("T")
@@ -94,13 +94,16 @@ class TextEngine(Engine):
     largest_group = 256
     """How many programs may share a module."""
 
+    script = ""
+    """The transform script that goes with each program."""
+
     flags: tuple[str, ...]
     release: Release
 
     def __init__(self, name: str, flags: tuple[str, ...]) -> None:
         self.name = name
         self.flags = flags
-        self.pipeline = shlex.join(flags)
+        self.pipeline = join_flags(flags)
         self.is_plain = PLAIN_PASSES.issuperset(passes_in(flags))
         self._programs_per_failure = _FIRST_PROGRAMS_PER_FAILURE
 
@@ -110,6 +113,13 @@ class TextEngine(Engine):
 
     @abstractmethod
     def is_pass(self, name: str) -> bool: ...
+
+    def with_script(self, script: str) -> Self:
+        if not script:
+            return self
+        engine = copy(self)
+        engine.script, engine.largest_group = script, 1
+        return engine
 
     def both_sides(self, text: str) -> tuple[str, str] | None:
         """What the engine prints for `text` before and after its pipeline, if that is cheap."""
@@ -140,8 +150,23 @@ class TextEngine(Engine):
             if isinstance(plain, Failure) and plain.key in _UNREADABLE_FORMS:
                 reason = plain.reason.replace("the output", "the input", 1)
                 answers[n] = Failure(Verdict.UNSUPPORTED, reason)
+        self._mark_those_only_read(programs, answers)
         self.note_pairs(list(zip(programs, answers, strict=True)))
         return answers
+
+    def _mark_those_only_read(
+        self, programs: Sequence[Program], answers: list[Program | Failure]
+    ) -> None:
+        """A parser simplifies attributes and types, such as affine maps, and moves no op."""
+        alike = {
+            n: after
+            for n, after in enumerate(answers)
+            if isinstance(after, Program) and _differs_in_attributes(programs[n], after)
+        }
+        as_read = self.fold_with([programs[n] for n in alike], ()) if alike else []
+        for (n, after), read in zip(alike.items(), as_read, strict=True):
+            if isinstance(read, Program) and read.same_as(after):
+                answers[n] = AsRead(after.function, after.symbols)
 
     def fold_with(
         self, programs: Sequence[Program], flags: Sequence[str], likely: Sequence[Verdict] = ()
@@ -172,7 +197,7 @@ class TextEngine(Engine):
     def source(self, program: Program) -> str:
         """`program` as this engine's release spells it."""
         ops = (program.function, *program.symbols.values())
-        return "".join([print_operation(downgrade(op, self.release)) for op in ops])
+        return "".join([print_operation(downgrade(op, self.release)) for op in ops]) + self.script
 
     def read(self, output: str) -> list[Operation] | Failure:
         """The ops that the engine printed, in the spelling of MLIR 22."""
@@ -210,6 +235,21 @@ class TextEngine(Engine):
             return Failure(Verdict.INVALID, _BAD_RETURN, _BAD_RETURN, output=str(after))
         verdict = Verdict.INVALID if self.is_plain else Verdict.UNSUPPORTED
         return Failure(verdict, reason, key, output=str(after) if after else None)
+
+
+def _differs_in_attributes(before: Program, after: Program) -> bool:
+    """Whether the two have the same ops on the same values, and yet are not the same."""
+    if len(before.entry.operations) != len(after.entry.operations):
+        return False
+    return not before.same_as(after) and _wiring(before) == _wiring(after)
+
+
+def _wiring(program: Program) -> list[tuple[str, list[int]]]:
+    values = [value for block in program.function.blocks() for value in block.arguments]
+    ops = list(program.function.walk())
+    values += [value for op in ops for value in op.results]
+    numbers = {value: number for number, value in enumerate(values)}
+    return [(op.name, [numbers.get(value, -1) for value in op.operands]) for op in ops]
 
 
 def _returns_as_declared(program: Program) -> bool:

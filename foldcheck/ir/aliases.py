@@ -3,42 +3,87 @@
 import re
 
 from foldcheck.errors import LimitError
-from foldcheck.ir.syntax import STRING
+from foldcheck.ir.syntax import STRING, group_end, without_comments
 from foldcheck.limits import MAX_FILE_BYTES
 
-_COMMENT = re.compile(rf"({STRING})|//[^\n]*")
 _NAME = r"[#!][A-Za-z_][\w$]*+"
-_DEFINITION = re.compile(rf"^[ \t]*({_NAME})[ \t]*=[ \t]*(.*)", re.MULTILINE)
+_DEFINITION = re.compile(rf"^[ \t]*({_NAME})[ \t]*=\s*", re.MULTILINE)
+_UP_TO_BRACKET = re.compile(rf'(?:[^-\n"(\[{{<]++|->?|{STRING})*+')
 # A search for one plain character is many times as fast as one for either of two.
 _MAY_DEFINE = [re.compile(rf"{sigil}[\w$]++[ \t]*=") for sigil in "#!"]
-_USE = re.compile(rf"{STRING}|({_NAME})(?![.<])")
+# The location of an op or an argument is never read, so it is not worth expanding.
+_USE = re.compile(rf"{STRING}|(?<=[\w>)] )loc\({_NAME}\)|(?P<name>{_NAME})(?![.<])")
 _RESOURCE = re.compile(rf'([\w$.]++|{STRING})\s*:\s*"0x[0-9A-Fa-f]{{8}}([0-9A-Fa-f]*)"')
-_RESOURCE_USE = re.compile(rf"dense_resource<([\w$.]+|{STRING})>")
+_RESOURCE_USE = re.compile(
+    rf"{STRING}|(?:dense_resource|(?P<dialect>#[\w$.]++))<(?P<name>[\w$.]+|{STRING})>"
+)
 
 
 def expand(text: str) -> str:
-    if "//" in text:
-        text = _COMMENT.sub(lambda match: match[1] or "", text)
+    text = without_comments(text)
     if text.rstrip().endswith("#-}"):
         text, _, resources = text.rpartition("{-#")
-        # A blob starts with four bytes of alignment; the rest is laid out as a hex `dense`.
-        blobs = {name: f'dense<"0x{data}">' for name, data in _RESOURCE.findall(resources)}
-        text = _substitute(_RESOURCE_USE, blobs, text)
+        text = _with_resources(text, dict(_RESOURCE.findall(resources)))
     if not any(pattern.search(text) for pattern in _MAY_DEFINE):
         return text
-    aliases: dict[str, str] = {}
-    size = 0
-    for name, value in _DEFINITION.findall(text):
-        if not value.startswith("loc("):
-            aliases[name] = _substitute(_USE, aliases, value.strip())
-            size = _checked(size + len(aliases[name]))
-    text, count = _DEFINITION.subn("", text)
-    return _substitute(_USE, aliases, text) if count and aliases else text
+    definitions: dict[str, str] = {}
+    pieces, position = [], 0
+    while match := _DEFINITION.search(text, position):
+        end = _value_end(text, match.end())
+        definitions[match[1]] = text[match.end() : end].strip().replace("\n", " ")
+        pieces += [text[position : match.start()], "\n" * text.count("\n", match.start(), end)]
+        position = end
+    return _Aliases(definitions).expanded("".join([*pieces, text[position:]]))
 
 
-def _substitute(pattern: re.Pattern[str], values: dict[str, str], text: str) -> str:
-    _checked(sum(len(values.get(name, "")) for name in pattern.findall(text)))
-    return pattern.sub(lambda match: values.get(match[1], match[0]), text)
+def _value_end(text: str, position: int) -> int:
+    """The end of the first line on which no bracket is open."""
+    while match := _UP_TO_BRACKET.match(text, position):
+        if not text.startswith(("(", "[", "{", "<"), match.end()):
+            return match.end()
+        position = group_end(text, match.end())
+    return position
+
+
+def _with_resources(text: str, blobs: dict[str, str]) -> str:
+    """A blob starts with four bytes of alignment; the rest is laid out as a hex `dense`."""
+
+    def filled(use: re.Match[str]) -> str:
+        if use["name"] not in blobs:
+            return use[0]
+        return f'{use["dialect"] or "dense"}<"0x{blobs[use["name"]]}">'
+
+    _checked(sum(len(blobs.get(use["name"], "")) for use in _RESOURCE_USE.finditer(text)))
+    return _RESOURCE_USE.sub(filled, text)
+
+
+class _Aliases:
+    """A location may be used before it is defined, and is expanded only once it is used."""
+
+    def __init__(self, definitions: dict[str, str]) -> None:
+        self.locations = {k: v for k, v in definitions.items() if v.startswith("loc(")}
+        self.values: dict[str, str] = {}
+        self.size = 0
+        for name, value in definitions.items():
+            if name not in self.locations:
+                self.values[name] = self.expanded(value)
+
+    def expanded(self, text: str, is_location: bool = False) -> str:
+        def value(use: re.Match[str]) -> str:
+            name = use["name"]
+            if name in self.locations:
+                self.values[name] = self.expanded(self.locations.pop(name), is_location=True)
+            found = self.values.get(name, use[0])
+            if name in self.values:
+                self.size = _checked(self.size + len(found))
+            # Inside a location, another one goes without its keyword.
+            is_inner = is_location or text.endswith("loc(", 0, use.start())
+            return found[4:-1] if name and is_inner and found.startswith("loc(") else found
+
+        try:
+            return _USE.sub(value, text)
+        except RecursionError:
+            raise LimitError("locations nest too deeply") from None
 
 
 def _checked(size: int) -> int:

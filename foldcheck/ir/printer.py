@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from foldcheck.ir.attributes import dictionary_text
+from foldcheck.ir.attributes import DictAttr, dictionary_text
 from foldcheck.ir.operations import Block, Operation, Region, Value, type_of
-from foldcheck.ir.syntax import quote
+from foldcheck.ir.syntax import SHADOWED, WHOLE_PROPERTIES, quote
 from foldcheck.ir.types import function_type
 
 
@@ -58,7 +58,17 @@ class _Printer:
             text = f"{indent}{results}{_QUOTED[op.name]}({', '.join(map(name_of, op.operands))})"
             if op.successors:
                 text += f"[{', '.join(map(name_of, op.successors))}]"
-            if op.properties:
+            if WHOLE_PROPERTIES in attributes:
+                attributes = dict(attributes)
+                text += f" <{attributes.pop(WHOLE_PROPERTIES)}>"
+            elif isinstance(shadowed := attributes.get(SHADOWED), DictAttr):
+                names = {*op.properties, *dict(shadowed.entries)}
+                own = {key: value for key, value in attributes.items() if key in names}
+                text += f" <{dictionary_text(own)}>"
+                attributes = {**attributes, **dict(shadowed.entries)}
+                for key in {SHADOWED, *own} - dict(shadowed.entries).keys():
+                    del attributes[key]
+            elif op.properties:
                 own = {key: value for key, value in attributes.items() if key in op.properties}
                 attributes = {key: value for key, value in attributes.items() if key not in own}
                 text += f" <{dictionary_text(own)}>" if own else ""

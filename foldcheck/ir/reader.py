@@ -10,10 +10,18 @@ from functools import lru_cache
 
 from foldcheck.errors import LimitError, ReadError
 from foldcheck.ir.aliases import expand
-from foldcheck.ir.attribute_reader import parse_dictionary
-from foldcheck.ir.attributes import Attribute
+from foldcheck.ir.attribute_reader import parse_attribute, parse_dictionary
+from foldcheck.ir.attributes import Attribute, DictAttr
 from foldcheck.ir.operations import NO_ATTRIBUTES, Block, Operation, Region, Value, type_of
-from foldcheck.ir.syntax import STRING, excerpt, group_end, split_list, unquote
+from foldcheck.ir.syntax import (
+    SHADOWED,
+    STRING,
+    WHOLE_PROPERTIES,
+    excerpt,
+    group_end,
+    split_list,
+    unquote,
+)
 from foldcheck.ir.types import FunctionType, Type, function_type, parse_type
 from foldcheck.limits import MAX_NESTING
 
@@ -189,10 +197,8 @@ class _Reader:
         elif self.peek() == "[":
             successors += [self.blocks.setdefault(n, Block()) for n in split_list(self.group())]
         if not opening and self.peek() == "<":
-            body = self.group().strip()
-            if not (body.startswith("{") and body.endswith("}")):
-                raise ReadError(f"expected a dictionary of properties, found {excerpt(body)}")
-            attributes = parse_dictionary(body[1:-1])
+            own = parse_attribute(self.group().strip())
+            attributes = dict(own.entries) if isinstance(own, DictAttr) else {WHOLE_PROPERTIES: own}
         properties = tuple(attributes)
         if self.peek() == "(":
             while not regions or self.peek() == ",":
@@ -203,7 +209,12 @@ class _Reader:
                 return attributes or NO_ATTRIBUTES, properties, _NOTHING_TO_NOTHING
             self.expect(")")
         if self.peek() == "{":
-            attributes = parse_dictionary(self.group()) | attributes
+            others = parse_dictionary(self.group())
+            if not others.keys().isdisjoint(attributes):
+                # One name has two values here, and neither may be lost.
+                shadowed = {key: value for key, value in others.items() if key in attributes}
+                others[SHADOWED] = DictAttr(tuple(shadowed.items()))
+            attributes = others | attributes
         return attributes or NO_ATTRIBUTES, properties, self.signature()
 
     def signature(self) -> FunctionType:

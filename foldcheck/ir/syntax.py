@@ -1,6 +1,7 @@
 """Bracket-aware scanning of MLIR text, shared by the readers of types, attributes and ops."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 
 from foldcheck.errors import LimitError, ReadError
@@ -8,12 +9,20 @@ from foldcheck.limits import MAX_NESTING
 
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 IDENTIFIER = r"[A-Za-z_][\w$.]*"
+WHOLE_PROPERTIES = "<properties>"
+"""Among an op's attributes, the key of properties that are no dictionary."""
+SHADOWED = "<shadowed>"
+"""Among an op's attributes, the key of a dictionary of those that share a name with a property."""
 
 # `->`, `>=` and `<=` hold bracket characters that open and close nothing.
 _INNER = rf'(?:[^-"()\[\]{{}}<>]++|->?|[<>]=|{STRING})*+'
 _SKIP_NESTED = re.compile(_INNER)
 _SKIP_TOP = re.compile(
     rf'(?:[^-,"()\[\]{{}}<>]++|->?|[<>]=|{STRING}|\({_INNER}\)|<{_INNER}>|\[{_INNER}\])*+'
+)
+# Only a dialect's own text that holds a slash, or may, needs a closer look.
+_COMMENT = re.compile(
+    r'(?P<comment>//[^\n]*)|"(?:[^"\\\n]++|\\.)*+"?+|[#!][\w$.-]++<(?!(?:->|[^<>/"])*+>)'
 )
 _MAY_NEST = re.compile(r'["()\[\]{}<>]')
 _CLOSER = {"(": ")", "[": "]", "{": "}", "<": ">"}
@@ -45,6 +54,22 @@ def group_end(text: str, start: int) -> int:
             raise ReadError(f"expected '{closer}'")
         position += 1
     return position
+
+
+def without_comments(text: str) -> str:
+    """`text` with spaces for its comments. None starts in a string, or in a dialect's `<...>`."""
+    if "//" not in text:
+        return text
+    pieces, kept, position = [], 0, 0
+    while match := _COMMENT.search(text, position):
+        position = match.end()
+        if match["comment"]:
+            pieces += [text[kept : match.start()], " " * len(match[0])]
+            kept = position
+        elif match[0][0] != '"':
+            with suppress(ReadError):
+                position = group_end(text, position - 1)
+    return "".join([*pieces, text[kept:]])
 
 
 def split_list(text: str) -> list[str]:

@@ -22,6 +22,12 @@ class Failure(NamedTuple):
     output: str | None = None
 
 
+class AsRead(Program):
+    """An answer that differs from the input only by what the engine's parser made of it."""
+
+    __slots__ = ()
+
+
 class Engine(ABC):
     """An engine with its pipeline. Programs go in and come out in the spelling of MLIR 22."""
 

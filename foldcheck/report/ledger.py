@@ -18,6 +18,7 @@ from foldcheck.campaign.results import Finding, Interrupted, Place, Report
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.signals import stops_deferred, stops_raised
 from foldcheck.campaign.tasks import Harvest
+from foldcheck.campaign.text_findings import stray_sightings
 from foldcheck.campaign.triage import Memory
 from foldcheck.campaign.turns import own_turn
 from foldcheck.campaign.workers import Plan, Workers, run
@@ -70,6 +71,7 @@ class Ledger:
         self, kind: object, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
         self._exits.close()
+        self._keep(Harvest(sightings=stray_sightings()))
         self.report.seconds = time.monotonic() - self._start
         if isinstance(error, KeyboardInterrupt):
             self.report.interrupted = True

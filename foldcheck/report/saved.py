@@ -8,13 +8,15 @@ import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
-from foldcheck.campaign.given import stand_in
 from foldcheck.campaign.results import Finding
+from foldcheck.campaign.text_findings import stand_in
 from foldcheck.campaign.trials import Trial
+from foldcheck.engines.pipelines import PIPE, stages_of
 from foldcheck.engines.releases import NEWEST, Release
 from foldcheck.engines.respelling import read_respelt
+from foldcheck.engines.scripts import runs_script, script_in
 from foldcheck.errors import FoldcheckError, ReadError
-from foldcheck.ir import Program, programs_in
+from foldcheck.ir import Program, programs_in, read_operations
 from foldcheck.limits import MAX_FILE_BYTES
 from foldcheck.protocol.verdicts import Counterexample, Judgement, Verdict
 from foldcheck.report import wording
@@ -93,10 +95,10 @@ def _run_line(finding: Finding) -> str:
     tool = "xdsl-opt" if name == "xdsl" else name if "opt" in name.split("-") else "mlir-opt"
     flags = shlex.split(finding.pipeline)
     if name == "xdsl":
-        flags = ["-p", ",".join(flag.removeprefix("--") for flag in flags)]
-    return _escaped(
-        f"{shlex.quote(tool)} %s --allow-unregistered-dialect {shlex.join(flags)}".strip()
-    )
+        flags = ["-p", ",".join(flag.removeprefix("--") for flag in flags if flag != PIPE)]
+    calls = [[tool, "--allow-unregistered-dialect", *stage] for stage in stages_of(flags)]
+    calls[0].insert(1, "%s")
+    return _escaped(f" {PIPE} ".join(map(shlex.join, calls)))
 
 
 def _escaped(text: str) -> str:
@@ -162,12 +164,21 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
         lowering=one("lowering") or None,
         index_width=number("index-width"),
         notes=fields.get("note", []),
-        source=text.partition("\n\n")[2] if "syntax" in fields else None,
+        source=text.partition("\n\n")[2]
+        if "syntax" in fields or runs_script([one("pipeline")])
+        else None,
         short_before=one("before") or None,
         short_after=one("after") if after else None,
         file=path,
         is_text_only="syntax" in fields,
     )
+
+
+def script_of(finding: Finding) -> str:
+    """The transform script that was saved beside its program, if its pipeline runs one."""
+    if finding.is_text_only or not finding.source or not runs_script([finding.pipeline]):
+        return ""
+    return script_in(read_operations(finding.source))
 
 
 def _program(text: str, release: int) -> Program:

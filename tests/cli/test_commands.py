@@ -37,6 +37,7 @@ def test_json_is_one_document(run):
     document = json.loads(out)
     assert (status, document["format"], document["counts"]) == (1, 1, {"proved": 1, "wrong": 1})
     assert document["results"][0] == {
+        "pipeline": "--canonicalize",
         "name": "same",
         "file": "case.mlir",
         "line": 1,

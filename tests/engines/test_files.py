@@ -7,7 +7,6 @@ from engine_samples import binary, op_names, outcome
 
 from foldcheck.engines import make_engine
 from foldcheck.engines.files import fold_file, read_file
-from foldcheck.engines.files.run_lines import run_pipelines
 from foldcheck.engines.pipelines import safe_pipeline
 from foldcheck.errors import FoldcheckError
 from foldcheck.limits import MAX_FILE_BYTES
@@ -71,7 +70,7 @@ def save(tmp_path):
 
 
 def table(rows):
-    return [(row.name, row.line, outcome(row[-1])) for row in rows]
+    return [(row.name, row.line, outcome(getattr(row, "after", row[-1]))) for row in rows]
 
 
 def test_a_failing_chunk_is_tried_function_by_function(opt22, save):
@@ -171,16 +170,18 @@ def test_run_lines_give_the_pipelines(any_opt, save):
         "'--pass-pipeline=builtin.module(snapshot-op-locations{filename=out})'",
         "'--inline=default-pipeline=snapshot-op-locations{filename=out}'",
         "--transform-preload-library=transform-library-paths=in",
-        "--transform-interpreter",
         "--mlir-elide-elementsattrs-if-larger=1",
         "--mlir-print-local-scope",
         "@flags",
         "$(touch out) `touch out`; touch out",
     ],
 )
-def test_a_file_cannot_reach_out_through_its_flags(opt22, flags):
-    text = f"// RUN: mlir-opt %s --cse {flags}\n"
-    assert run_pipelines(text, make_engine(opt22).is_pass) == [("--cse",)]
+def test_a_file_cannot_reach_out_through_its_flags(opt22, save, tmp_path, monkeypatch, flags):
+    monkeypatch.chdir(tmp_path)
+    (row,) = fold_file(save(f"// RUN: mlir-opt %s --cse {flags}\n" + ADD), opt22)
+    assert row.pipeline == "--cse" or row.after.verdict == "rejected"
+    assert row.engine.pipeline in ("--cse", "--canonicalize")
+    assert [path.name for path in tmp_path.iterdir()] == ["a.mlir"]
 
 
 def test_a_saved_pipeline_is_held_to_the_same(opt22):
@@ -303,3 +304,23 @@ def test_output_that_verifies_and_does_not_parse_is_invalid(
     text = f"func.func @f(%x: {type}) -> {type} {{ %r = arith.{op} %x, %x : {type} return %r : {type} }}"  # noqa: E501
     (row,) = fold_file(save(text), tool(f"mlir-opt-{release}"), pipeline)
     assert (row.after.verdict, row.after.reason[-16:]) == ("invalid", "cannot read back")
+
+
+@pytest.mark.parametrize(
+    "ops",
+    [
+        """%v = vector.splat %x : vector<4xi8>
+        %w = vector.insertelement %x, %v[%i : i32] : vector<4xi8>
+        %r = vector.extractelement %w[%i : i32] : vector<4xi8>""",
+        """%v = "vector.splat"(%x) : (i8) -> vector<4xi8>
+        %w = "vector.insertelement"(%x, %v, %i) : (i8, vector<4xi8>, i32) -> vector<4xi8>
+        %r = "vector.extractelement"(%w, %i) : (vector<4xi8>, i32) -> i8""",
+    ],
+    ids=["custom", "generic"],
+)
+def test_the_embedded_engine_takes_ops_that_its_reader_has_dropped(opt22, save, ops):
+    path = save(f"func.func @f(%x: i8, %i: i32) -> i8 {{\n{ops}\nreturn %r : i8\n}}")
+    (row,) = fold_file(path, "embedded")
+    names = ["vector.splat", "vector.insertelement", "vector.extractelement", "func.return"]
+    assert (op_names(row.before), outcome(row.after)) == (names, "folded")
+    assert outcome(fold_file(path, opt22)[0].after) == "rejected"

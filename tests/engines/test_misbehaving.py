@@ -10,9 +10,11 @@ import psutil
 import pytest
 from engine_samples import binary, hanging, outcome
 
+import foldcheck
 from foldcheck.engines import make_engine, processes
 from foldcheck.errors import FoldcheckError
 
+MANY = "".join(str(binary("addi", 0)).replace('"f"', f'"f{n}"') for n in range(40))
 BATCH = [binary("addi", 0), binary("addi", 1), binary("xori", 5), binary("muli", 1)]
 ON_XOR = r"""real | $python -c '
 import re, sys
@@ -124,3 +126,75 @@ def test_a_crash_that_does_not_repeat_is_held_against_no_function(wrapped, tmp_p
     once = tmp_path / "once"
     engine = make_engine(wrapped(f"[ -e {once} ] || {{ touch {once}; kill -SEGV $$; }}; real"))
     assert list(map(outcome, engine.fold(BATCH))) == ["folded"] * 4
+
+
+@pytest.fixture
+def checked(tmp_path):
+    def run(engine, text=MANY):
+        (tmp_path / "a.mlir").write_text(text)
+        return foldcheck.check(tmp_path / "a.mlir", engine=engine, out=tmp_path / "out", jobs=1)
+
+    return run
+
+
+def dying_once(tmp_path, signal_name, condition):
+    once = tmp_path / "once"
+    return f"{condition} && ! [ -e {once} ] && touch {once} && kill -{signal_name} $$; real"
+
+
+@pytest.mark.parametrize("step", ["[[ $1 == --canonicalize ]]", "[[ $1 != --canonicalize ]]"])
+def test_one_death_costs_no_function_and_is_reported(wrapped, checked, tmp_path, step):
+    report = checked(wrapped(dying_once(tmp_path, "SEGV", f"has addi && {step}")))
+    assert report.counts == {"proved": 40}
+    (finding,) = report.findings
+    assert (finding.kind, report.exit_status) == ("crash", 1)
+    assert "SIGSEGV (not repeated" in finding.reason
+    assert finding.reason in finding.file.read_text()
+
+
+def test_an_engine_that_is_killed_once_has_not_crashed(wrapped, checked, tmp_path):
+    report = checked(wrapped(dying_once(tmp_path, "KILL", "[[ $1 != --canonicalize ]]")))
+    assert (report.counts, report.exit_status) == ({"proved": 40}, 0)
+
+
+def test_a_search_reports_a_crash_that_does_not_repeat(wrapped, tmp_path):
+    engine = wrapped(dying_once(tmp_path, "SEGV", "has fc1"))
+    report = foldcheck.fuzz("arith.andi", engine=engine, programs=20, seed=1, jobs=1, out=None)
+    assert ["not repeated" in finding.reason for finding in report.findings] == [True]
+    assert report.total == 20
+
+
+def test_an_engine_that_stalls_in_printing_its_stack_has_crashed(wrapped, monkeypatch):
+    monkeypatch.setattr("foldcheck.engines.opt.batches._SECONDS_TO_DIE", 0.05)
+    engine = make_engine(wrapped("has xori && echo 'Stack dump:' >&2 && sleep 999; real"))
+    assert list(map(outcome, engine.fold(BATCH[2:3]))) == ["crash"]
+
+
+def test_a_crash_of_a_binary_with_hidden_symbols_names_its_folder(tool, checked):
+    tool("llvm-symbolizer")
+    text = """func.func @f(%a: vector<i32>) -> i32 {
+      %s = vector.shuffle %a, %a [1, 0] : vector<i32>, vector<i32>
+      %r = vector.extract %s[0] : i32 from vector<2xi32>
+      return %r : i32
+    }"""
+    (row,) = checked(tool("iree-opt"), text).results
+    assert row.verdict != "hang"
+    assert row.verdict != "crash" or "ExtractOp::fold" in row.reason
+
+
+@pytest.mark.parametrize("text", [str(BATCH[0]), MANY], ids=["short", "long"])
+def test_a_banner_is_no_output(wrapped, checked, text):
+    banner = (
+        "echo '## my-opt {v2}'; echo 'module path: x'; echo hi >&2; real; s=$?; echo done; exit $s"
+    )
+    broken = "// -----\nfunc.func @broken() { return %x : i8 }\n" * (text == MANY)
+    report = checked(wrapped(banner), text + broken)
+    assert {row.verdict for row in report.results if row.name != "broken"} == {"proved"}
+
+
+def test_a_sleeping_engine_is_not_waited_for_past_the_budget(wrapped):
+    """Its hang would be believed after some seconds, which the budget does not have."""
+    engine = wrapped("has func.func && sleep 999; real")
+    report = foldcheck.fuzz("arith.andi", engine=engine, budget=0.01, jobs=1, out=None)
+    assert (report.judged, report.exit_status) == (0, 3)
+    assert "the engine was stuck when the budget ran out" in report.tally.blockers

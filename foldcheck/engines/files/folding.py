@@ -1,22 +1,33 @@
 """Reads and folds a file, so that one function's failure costs no other its verdict."""
 
 import re
-import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from foldcheck.engines import make_engine
 from foldcheck.engines.files.functions import by_address, is_public, targets, wrapped
+from foldcheck.engines.files.outline import Span
 from foldcheck.engines.files.pieces import Piece, Section
 from foldcheck.engines.files.readers import bytecode_as_text, reader_for
-from foldcheck.engines.files.run_lines import run_pipelines, splits_input
+from foldcheck.engines.files.removed_ops import disguised, revealed
+from foldcheck.engines.files.run_lines import Run, marker_of, runs_in
 from foldcheck.engines.files.source import Source
 from foldcheck.engines.files.trials import Answers, excess_in, try_pieces
-from foldcheck.engines.opt.failures import RECURSION
-from foldcheck.engines.pipelines import LOCAL_PASSES, PipelineError, passes_in
+from foldcheck.engines.opt.failures import RECURSION, is_declined
+from foldcheck.engines.pipelines import (
+    LOCAL_PASSES,
+    PipelineError,
+    join_flags,
+    objection_to,
+    passes_in,
+    split_flags,
+)
 from foldcheck.engines.processes import Stop
+from foldcheck.engines.releases import NO_ELEMENT_OPS
+from foldcheck.engines.scripts import runs_script, script_in
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program
@@ -40,18 +51,31 @@ class Function(NamedTuple):
 
 
 class Folded(NamedTuple):
-    """`before` is `None` only if `after` is a failure. A finding then has the text as `output`."""
+    """`before` is `None` only if `after` is a failure. A finding then has the text as `output`.
+
+    `not_run` is the pipeline of a `RUN` line that could not be followed.
+    """
 
     name: str
     line: int
     engine: Engine
     before: Program | None
     after: Program | Failure
+    not_run: str | None = None
+
+    @property
+    def pipeline(self) -> str:
+        return self.engine.pipeline if self.not_run is None else self.not_run
+
+    @property
+    def script(self) -> str:
+        return self.engine.script if isinstance(self.engine, TextEngine) else ""
 
 
 def read_file(path: str | Path, engine: Engine) -> list[Function]:
     """Each function with a body, in the order of the file. The path `-` is standard input."""
-    return _read(_sections(path, engine), engine)
+    source = _source(path, engine)
+    return _read(source, source.sections(marker_of(runs_in(source.text))), engine)
 
 
 def fold_file(
@@ -59,37 +83,71 @@ def fold_file(
 ) -> list[Folded]:
     """Each function, before and after `pipeline`, or else after each of its `RUN` pipelines."""
     engine = make_engine(spec, pipeline, folds_only)
-    sections = _sections(path, engine)
-    if not sections:
-        return []
-    if not isinstance(engine, TextEngine):
-        return _fold_programs(_read(sections, engine), engine)
-    pieces = [Piece(section, engine.read) for section in sections]
-    named = run_pipelines(sections[0].source.text, engine.is_pass) if pipeline is None else []
-    named = [flags for flags in named if not folds_only or "canonicalize" in passes_in(flags)]
-    rows = [] if named else _fold(pieces, engine)
-    for flags in dict.fromkeys(map(engine.adapted, named)):
-        runner = make_engine(spec, shlex.join(flags), folds_only)
-        assert isinstance(runner, TextEngine)
+    source = _source(path, engine)
+    runs = runs_in(source.text)
+    own = [run for run in runs if run.flags or run.obstacle] if pipeline is None else []
+    if not own:
+        return _fold_sections(source, source.sections(marker_of(runs)), engine)
+    rows = []
+    for run in dict.fromkeys(_adapted(run, engine) for run in own):
+        spans = source.sections(run.marker, run.part)
         try:
-            rows += _fold(pieces, runner)
+            rows += _fold_sections(source, spans, _engine_for(run, spec, folds_only))
         except PipelineError as error:
-            refusal = Failure(Verdict.REJECTED, f"its RUN line does not work: {error}")
-            rows += [Folded(*row[:2], runner, None, refusal) for row in _read(sections, engine)]
+            refusal = Failure(Verdict.REJECTED, f"its RUN line was not run: {error}")
+            flags = join_flags(run.flags)
+            rows += [
+                Folded(*f[:2], engine, None, refusal, flags) for f in _read(source, spans, engine)
+            ]
     return rows
 
 
-def _sections(path: str | Path, engine: Engine) -> list[Section]:
-    source = Source(path, partial(bytecode_as_text, engine, str(path)))
-    return [Section(source, span) for span in source.sections(splits_input(source.text))]
+def _source(path: str | Path, engine: Engine) -> Source:
+    return Source(path, partial(bytecode_as_text, engine, str(path)))
 
 
-def _read(sections: Sequence[Section], engine: Engine) -> list[Function]:
-    if not sections:
+def _adapted(run: Run, engine: Engine) -> Run:
+    return run._replace(flags=engine.adapted(run.flags)) if isinstance(engine, TextEngine) else run
+
+
+def _engine_for(run: Run, spec: str | None, folds_only: bool) -> Engine:
+    """Raises `PipelineError` unless the engine can do all that `run` does, and may."""
+    engine = make_engine(spec)
+    is_pass: Callable[[str], bool]
+    if isinstance(engine, TextEngine):
+        is_pass = engine.is_pass
+    else:
+        is_pass = passes_in(split_flags(engine.pipeline or None)).__contains__
+    objections = [run.obstacle, *[objection_to(flag, is_pass) for flag in run.flags]]
+    if objection := next(filter(None, objections), None):
+        raise PipelineError(f"{objection}; name another --engine or --pipeline")
+    try:
+        return make_engine(spec, join_flags(run.flags), folds_only)
+    except FoldcheckError as error:
+        raise PipelineError(str(error)) from None
+
+
+def _fold_sections(source: Source, spans: Sequence[Span], engine: Engine) -> list[Folded]:
+    if not isinstance(engine, TextEngine):
+        return _fold_programs(_read(source, spans, engine), engine)
+    sections = [Section(source, span, runs_script(engine.flags)) for span in spans]
+    return _fold([Piece(section, engine.read) for section in sections], engine) if spans else []
+
+
+def _read(source: Source, spans: Sequence[Span], engine: Engine) -> list[Function]:
+    if not spans:
         return []
+    sections = [Section(source, span) for span in spans]
     reader = reader_for(engine, sections)
     rows: list[Function] = []
-    pieces = [Piece(section, reader.read) for section in sections]
+    if (
+        reader is not engine
+        and isinstance(reader, TextEngine)
+        and reader.release.major >= NO_ELEMENT_OPS
+    ):
+        for section in sections:
+            section.respelt = disguised
+    pieces = [Piece(section, lambda text: reader.read(revealed(text))) for section in sections]
     for piece, answer in try_pieces(reader, pieces, ()).items():
         if isinstance(answer, Failure):
             rows += _failed(piece, _unreadable(piece, answer))
@@ -117,9 +175,11 @@ def _fold(pieces: Sequence[Piece], engine: TextEngine) -> list[Folded]:
     rows.sort(key=lambda row: row.line)
     _require_readable([Function(row.name, row.line, row.before or row.after) for row in rows])
     hidden = [n for n, row in enumerate(rows) if _depends_on_callers(row, engine)]
-    again = engine.fold([before for n in hidden if (before := rows[n].before)])
-    for n, after in zip(hidden, again, strict=True):
-        rows[n] = rows[n]._replace(after=after)
+    for runner, group in groupby(hidden, key=lambda n: rows[n].engine):
+        numbers = list(group)
+        again = runner.fold([before for n in numbers if (before := rows[n].before)])
+        for n, after in zip(numbers, again, strict=True):
+            rows[n] = rows[n]._replace(after=after)
     engine.note_pairs([(row.before, row.after) for row in rows if row.before])
     return rows
 
@@ -140,7 +200,7 @@ def _in_two_rounds(pieces: Sequence[Piece], engine: TextEngine) -> tuple[Answers
     copies = {
         piece.whole(): piece
         for piece, after in afters.items()
-        if not isinstance(after, Failure) or after.verdict.is_finding
+        if not isinstance(after, Failure) or after.verdict.is_finding or is_declined(after)
     }
     read = dict(engine.run([*copies], ()))
     return {piece: read[copy] for copy, piece in copies.items()}, afters
@@ -158,8 +218,10 @@ def _paired(
     results = {} if isinstance(after, Failure) else by_address(after)
     found = list(targets(piece, before))
     if isinstance(after, Failure) and (not found or piece.parts() or len(found) > 1):
-        yield Folded(OUTSIDE, piece.line, engine, wrapped(before), _excused(piece, after))
+        if not (is_declined(after) and piece.section.expects_error):
+            yield Folded(OUTSIDE, piece.line, engine, wrapped(before), _excused(piece, after))
         return
+    scripted = engine.with_script(script_in(before) if piece.section.runs_script else "")
     for head, address, program in found:
         if isinstance(after, Failure):
             result: Program | Failure = _excused(piece, after)
@@ -168,8 +230,9 @@ def _paired(
         name, line = program.name, piece.section.source.line(head.offset)
         if program.function.name != "func.func" and _is_finding(result):
             # Such a function may be valid only inside its module, as a `gpu.func` is.
-            program = wrapped(before)
-        yield Folded(name, line, engine, program, result)
+            yield Folded(name, line, engine, wrapped(before), result)
+        else:
+            yield Folded(name, line, scripted, program, result)
 
 
 def _is_finding(answer: Program | Failure) -> bool:

@@ -15,13 +15,25 @@ Reading = Callable[[str], list[Operation] | Failure]
 
 _MAX_PARTS = 300
 _PLACE = re.compile(r"(\d+):(\d+): ")
+_SCRIPT = re.compile(r"\btransform\.\w")
 _EXPECTS_ERROR = re.compile(r"//.*\bexpected-error")
 
 
 class Section:
-    """What stands between two `// -----` lines."""
+    """What stands between two `// -----` lines.
 
-    def __init__(self, source: Source, span: Span) -> None:
+    If it `runs_script`, each piece of it has its transform script. `respelt` is what the reader
+    is given for a piece's text.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        span: Span,
+        runs_script: bool = False,
+    ) -> None:
+        self.runs_script = runs_script
+        self.respelt: Callable[[str], str] = str
         self.source = source
         self.span = span
         self.heads = find_heads(source.code, span)
@@ -33,6 +45,15 @@ class Section:
     @cached_property
     def functions(self) -> dict[Head, Item]:
         return {item.head: item for item in self.outline.items if item.head}
+
+    @cached_property
+    def script(self) -> list[Item]:
+        items = self.outline.items if self.runs_script else []
+        return [
+            i
+            for i in items
+            if not (i.head or i.children) and _SCRIPT.search(self.source.code, *i.span)
+        ]
 
     @cached_property
     def expects_error(self) -> bool:
@@ -65,7 +86,7 @@ class Piece(Chunk[list[Operation]]):
             self.heads = self.targets = section.heads
         else:
             outline = section.outline
-            self.items = outline.needed_by(roots, declared)
+            self.items = outline.needed_by([*roots, *section.script], declared)
             self.segments = sorted(
                 (start, outline.declaration(item) if item in declared else code[start:end])
                 for item in self.items
@@ -75,7 +96,7 @@ class Piece(Chunk[list[Operation]]):
                 head for item in self.items for head in outline.heads_of(item, item in declared)
             )
             self.targets = [head for item in roots for head in outline.heads_of(item)]
-        self.text = "\n".join([text for _, text in self.segments])
+        self.text = section.respelt("\n".join([text for _, text in self.segments]))
         self.functions = len(self.targets)
 
     def read(self, output: str) -> list[Operation] | Failure:
@@ -97,6 +118,7 @@ class Piece(Chunk[list[Operation]]):
         step = 1 if len(functions) <= _MAX_PARTS else round(len(functions) ** 0.5)
         groups = [functions[n : n + step] for n in range(0, len(functions), step)]
         others = [item for item in items if item.is_op and not item.head]
+        others = [item for item in others if item not in self.section.script]
         if self.roots is None and any(not item.children for item in others):
             groups.append(others)
         if len(groups) < 2 and self.roots is not None:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from foldcheck.errors import FoldcheckError, ReadError
 from foldcheck.ir.aliases import expand
+from foldcheck.ir.syntax import without_comments
 from foldcheck.limits import MAX_FILE_BYTES, MAX_NESTING
 
 STRING = r'"(?:[^"\\\n]++|\\.)*+"?+'
@@ -17,8 +18,8 @@ STRING = r'"(?:[^"\\\n]++|\\.)*+"?+'
 
 _BYTECODE = b"ML\xefR"
 _REPRODUCER = "mlir_reproducer"
-_SPLIT = re.compile(r"^[ \t]*// -----(?!-)", re.MULTILINE)
-_COMMENT = re.compile(rf"({STRING})|//[^\n]*")
+_REPRODUCER_KEY = re.compile(rf"{STRING}|(?<![\w$.])({_REPRODUCER})(?=\s*:\s*\{{)")
+_PART = re.compile(r"^//--- *(.*?) *$", re.MULTILINE)
 _NO_BRACKETS = re.compile(rf"{STRING}|->|[<>]=")
 _ALIAS_OF_ALIASES = re.compile(r"\n[ \t]*+[#!][\w$]++[ \t]*+=.*[#!][\w$]++(?![.<])")
 _BRACKETS = (b"()", b"[]", b"{}", b"<>")
@@ -37,9 +38,12 @@ class Source:
         else:
             text = from_bytecode(data)
         self.text = text.replace("\r\n", "\n").replace("\r", "\n")
-        code = _COMMENT.sub(_blank_comment, self.text) if "//" in self.text else self.text
+        self.code = without_comments(self.text)
         # MLIR 16 runs the pipeline that a reproducer's resource names, without being asked to.
-        self.code = re.sub(rf"{_REPRODUCER}(?<!\w{_REPRODUCER})\b", "ignored_options", code)
+        if _REPRODUCER in self.code:
+            self.code = _REPRODUCER_KEY.sub(
+                lambda m: "ignored_options" if m[1] else m[0], self.code
+            )
 
     def _bytes(self, path: str | Path) -> bytes:
         try:
@@ -62,10 +66,24 @@ class Source:
     def line(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
 
-    def sections(self, split: bool) -> list[tuple[int, int]]:
-        """The spans between `// -----` lines that hold any code."""
-        cuts = [match.start() for match in _SPLIT.finditer(self.text)] if split else []
-        spans = zip([0, *cuts], [*cuts, len(self.text)], strict=True)
+    def _part(self, name: str | None) -> tuple[int, int]:
+        """What `split-file` writes to the file of this name."""
+        if name is None:
+            return 0, len(self.text)
+        headers = list(_PART.finditer(self.text))
+        ends = [*[header.start() for header in headers[1:]], len(self.text)]
+        spans = {header[1]: (header.end(), end) for header, end in zip(headers, ends, strict=False)}
+        if name not in spans:
+            raise FoldcheckError(f"{self.name} has no part {name}; correct its RUN line")
+        return spans[name]
+
+    def sections(self, marker: str | None, part: str | None = None) -> list[tuple[int, int]]:
+        """The spans between lines that start with `marker`, if they hold any code."""
+        first, last = self._part(part)
+        split = re.compile(rf"^[ \t]*{re.escape(marker or '')}(?!-)", re.MULTILINE)
+        cuts = list(split.finditer(self.text, first, last)) if marker else []
+        starts, ends = [cut.end() for cut in cuts], [cut.start() for cut in cuts]
+        spans = zip([first, *starts], [*ends, last], strict=True)
         sections = [(start, end) for start, end in spans if self.code[start:end].strip()]
         for start, end in sections:
             if _nests_too_deeply(self.code[start:end]):
@@ -79,10 +97,6 @@ class Source:
                 except ReadError as error:
                     raise FoldcheckError(f"{self.name}:{self.line(start)}: {error}") from None
         return sections
-
-
-def _blank_comment(match: re.Match[str]) -> str:
-    return match[1] or " " * len(match[0])
 
 
 def _nests_too_deeply(code: str) -> bool:

@@ -78,8 +78,14 @@ def _fair(piece: Piece, answer: list[Operation] | Failure) -> list[Operation] | 
 
 
 def _is_unexplained(piece: Piece, answers: Answers) -> bool:
-    """Whether the engine failed on the whole of `piece`, and on none of its parts."""
-    return not any(isinstance(answers.get(part), Failure) for part in piece.parts())
+    """Whether the engine failed on the whole of `piece`, and no part shows as much.
+
+    A transform script may refuse each part for what the part lacks.
+    """
+    failures = [x for x in map(answers.get, [piece, *piece.parts()]) if isinstance(x, Failure)]
+    if piece.section.runs_script and failures[0].verdict.is_finding:
+        return not any(failure.verdict.is_finding for failure in failures[1:])
+    return len(failures) == 1
 
 
 def _without_failing_callees(answers: Answers) -> dict[Piece, Piece]:

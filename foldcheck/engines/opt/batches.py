@@ -8,21 +8,26 @@ binary that gives no such sign, such as one behind a script, has its batch halve
 
 import re
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Sequence
 from typing import Generic
 
 from foldcheck.engines import processes
-from foldcheck.engines.opt.binary import Binary
+from foldcheck.engines.opt import strays
+from foldcheck.engines.opt.binary import TRIES, Binary, pipeline_in, without_banner
 from foldcheck.engines.opt.failures import (
     CORRUPT_HEAP,
+    DYING,
     death,
+    has_declined,
     has_died,
     is_about_input,
+    is_dying,
     refusal,
 )
 from foldcheck.engines.pipelines import PipelineError
 from foldcheck.engines.text_engine import CUT_SHORT, Answered, Chunk, T
+from foldcheck.ir.syntax import STRING
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 
@@ -37,8 +42,10 @@ SEPARATOR = "// -----\n"
 _MARK = "foldcheck_mark\n"
 _MARK_SEEN = b"custom op 'foldcheck_mark'"
 _MARK_REPORT = re.compile(r"^.*custom op 'foldcheck_mark'.*\n?", re.MULTILINE)
-_DYING = b"Stack dump"
+_SECONDS_TO_DIE = 2.0
+_SECONDS_TO_SYMBOLIZE = 10.0
 _EMPTY_MODULE = re.compile(r"module.*\}(?:\) : \(\) -> \(\))?\s*$", re.DOTALL)
+_OUT_OF_TIME = Failure(Verdict.UNSUPPORTED, "the engine was stuck when the budget ran out")
 _HANG = (Verdict.HANG, "")
 _SUSPICION_SECONDS = 0.1
 _SUSPICION_PER_BYTE = 2e-6
@@ -47,6 +54,13 @@ _MAX_DUMP_BYTES = 2**19
 _MAX_CHUNKS_TIMES_BYTES = 6 * 10**8
 # A process start costs as much as giving this many functions a chunk each.
 _FUNCTIONS_PER_START = 150
+
+
+def unsplittable(text: str) -> str:
+    """Comments are gone by now, but a string may hold what the binary takes for a separator."""
+    if "// --" not in text:
+        return text
+    return re.sub(STRING, lambda string: string[0].replace("// --", "\\2F/ --"), text)
 
 
 class Runner:
@@ -61,6 +75,8 @@ class Runner:
         self.has_worked = self.has_hung = False
         self.confirmed: set[tuple[Verdict, str]] = set()
         """Faults that were blamed on a chunk by the marks, and that this chunk showed alone too."""
+        self.stacks: dict[str, str] = {}
+        """By the key of a crash, its stack with the names of the frames."""
         self.deaths = self.failures = self.functions = 0.0
 
     def run(self, chunks: Sequence[Chunk[T]]) -> Answered[T]:
@@ -77,10 +93,13 @@ class Runner:
         """Raises `PipelineError` if the binary fails on empty input; else learns how it starts."""
         began = time.monotonic()
         exit = self.binary.ask(*self.flags, input=b"\n")
-        if has_died(exit) or exit.status or not _EMPTY_MODULE.search(exit.stdout):
+        if exit.stop is processes.Stop.LATE:
+            return
+        is_module = not exit.status and _EMPTY_MODULE.search(without_banner(exit.stdout))
+        if has_died(exit) or not (is_module or has_declined(exit)):
             lines = [line.strip() for line in exit.stderr[:2000].splitlines() if line.strip()]
             said = " ".join(lines[:2])[:300] or "it prints no whole module"
-            if exit.stop or (has_died(exit) and (not lines or "Stack dump" in exit.stderr)):
+            if exit.stop or (has_died(exit) and (not lines or DYING in exit.stderr)):
                 said = death(exit, exit.stderr).reason
             raise PipelineError(
                 f"{self.name} fails even on empty input: {said}; check --engine and --pipeline"
@@ -96,27 +115,46 @@ class _Attempt(Generic[T]):
         self.runner = runner
         self.chunks = chunks
         self.marked = marked
-        # Comments are gone by now, so these can only stand in a string.
-        texts = [chunk.text.replace("// --", "\\2F/ --") + "\n" for chunk in chunks]
+        texts = [unsplittable(chunk.text) + "\n" for chunk in chunks]
         if marked:
             texts = [_MARK, *[piece for text in texts for piece in (text, _MARK)]]
         self.texts = texts
         runner.starts += 1
         # To ask whether a piece of a file divides would cost its outline.
         is_group = len(chunks) > 1 or (chunks[0].is_divisible_at_will and chunks[0].is_divisible)
-        self.exit = processes.run(
-            [runner.binary.path, *runner.flags],
+        self.command = [runner.binary.path, *runner.flags]
+        exit = processes.run(
+            self.command,
             SEPARATOR.join(texts).encode(errors="surrogateescape"),
             self._allowance,
             patient=not is_group and not runner.has_hung,
             hasty=any(chunk.likely is Verdict.HANG for chunk in chunks),
         )
+        self.exit = exit._replace(stdout=without_banner(exit.stdout))
         self.died = has_died(self.exit)
         pieces = f"\n{self.exit.stdout}".split("\n// -----")
         self.is_whole = not self.died and len(pieces) == len(texts)
         pieces = pieces[:-1] if self.died else pieces
         self.outputs = pieces[1::2] if marked else pieces
         self.messages = _MARK_REPORT.split(self.exit.stderr)[1:] if marked else []
+
+    @property
+    def suspect(self) -> int:
+        """The chunk that the binary had reached, as far as that shows."""
+        reached = len(self.messages) - 1 if self.messages else len(self.outputs)
+        return min(reached, len(self.chunks) - 1)
+
+    def death(self) -> Failure:
+        stderr = self.messages[-1] if self.messages else self.exit.stderr
+        return death(self.exit, stderr, self._symbolized)
+
+    def _symbolized(self, key: str) -> str:
+        if key not in self.runner.stacks:
+            data = SEPARATOR.join(self.texts).encode(errors="surrogateescape")
+            self.runner.stacks[key] = processes.run(
+                self.command, data, lambda *_: (0, _SECONDS_TO_SYMBOLIZE), symbolizes=True
+            ).stderr
+        return self.runner.stacks[key]
 
     def is_final_for(self, chunk: Chunk[T]) -> bool:
         """Whether a stall in `chunk` would be a hang, or only a reason to look closer."""
@@ -133,10 +171,10 @@ class _Attempt(Generic[T]):
         dump = stderr.rfind(b"// IR Dump After", max(stderr.rfind(_MARK_SEEN), 0))
         if dump >= 0 and len(stderr) - dump > _MAX_DUMP_BYTES + 20 * size:
             return marks, 0.0
+        if is_dying(stderr[stderr.rfind(_MARK_SEEN) + 1 :][-_MAX_DUMP_BYTES:].decode("latin-1")):
+            return -1, _SECONDS_TO_DIE
         if len(chunks) == 1 and self.is_final_for(chunks[0]):
-            # Printing a stack takes longer than a chunk that is likely to hang is given.
-            is_dying = stderr.rfind(_DYING) > stderr.rfind(_MARK_SEEN)
-            return marks, 4 * start + max(chunks[0].allowance(), is_dying * chunks[0].seconds)
+            return marks, 4 * start + chunks[0].allowance()
         step = marks or stdout.count(b"// -----")
         return step, start + _SUSPICION_SECONDS + _SUSPICION_PER_BYTE * size
 
@@ -161,6 +199,10 @@ class _Batch(Generic[T]):
         self.runner = runner
         self.pending = deque(chunks)
         self.has_hung = False
+        self.deaths: Counter[Chunk[T]] = Counter()
+        self.crashes: dict[str, _Attempt[T]] = {}
+        self.blamed: set[str] = set()
+        """The keys of the `crashes` that some chunk is answered with."""
         is_small = sum(chunk.functions for chunk in chunks) < _FUNCTIONS_PER_START
         self.expects_failure = is_small and runner.failures > 0
         has_suspects = any(chunk.likely for chunk in chunks)
@@ -169,6 +211,18 @@ class _Batch(Generic[T]):
     def answers(self) -> Answered[T]:
         while self.pending:
             yield from self.attempt(self.take())
+        for key, attempt in self.crashes.items():
+            if key not in self.blamed and (Verdict.CRASH, key) not in self.runner.confirmed:
+                self.report_stray(attempt)
+
+    def report_stray(self, attempt: _Attempt[T]) -> None:
+        """Every chunk has been answered, and none with the crash that ended `attempt`."""
+        runner, text = self.runner, attempt.chunks[attempt.suspect].text
+        stray = runner.name, pipeline_in(runner.flags), attempt.exit, attempt.death(), text
+        if not _Attempt(runner, attempt.chunks, attempt.marked).died:
+            strays.record(*stray)
+        elif not self.blamed and all(chunk.is_divisible_at_will for chunk in attempt.chunks):
+            strays.record(*stray, "on any one function alone")
 
     def take(self) -> list[Chunk[T]]:
         chunks: list[Chunk[T]] = []
@@ -186,12 +240,18 @@ class _Batch(Generic[T]):
     def attempt(self, chunks: list[Chunk[T]]) -> Answered[T]:
         attempt = _Attempt(self.runner, chunks, self.marked)
         reached = len(attempt.messages) - 1
+        if attempt.died and (failure := attempt.death()).verdict is Verdict.CRASH:
+            self.crashes.setdefault(failure.key, attempt)
+        stop = attempt.exit.stop
         if attempt.is_whole:
             yield from self.collect(attempt, len(chunks))
+        elif stop is processes.Stop.LATE or (stop and self.has_hung and processes.is_late()):
+            left, self.pending = [*chunks, *self.pending], deque()
+            yield from ((part, _OUT_OF_TIME) for c in left for part in c.parts() or [c])
         elif attempt.died and 0 <= reached < len(chunks):
             self.runner.deaths += 1
             self.pending.extendleft(reversed(chunks[reached + 1 :]))
-            yield from self.blame(attempt, reached)
+            yield from self.blame(attempt, chunks[reached])
             yield from self.collect(attempt, reached)
         elif attempt.died and not self.marked and (len(chunks) > 1 or attempt.exit.stop):
             self.marked = True
@@ -232,25 +292,27 @@ class _Batch(Generic[T]):
                 self.marked = True
                 self.pending.append(chunk)
 
-    def blame(self, attempt: _Attempt[T], index: int) -> Answered[T]:
-        chunk, failure = attempt.chunks[index], death(attempt.exit, attempt.messages[index])
+    def blame(self, attempt: _Attempt[T], chunk: Chunk[T]) -> Answered[T]:
+        """An earlier chunk may have done the damage, or chance: a new fault has to come again."""
+        failure, confirmed = attempt.death(), self.runner.confirmed
         fault = (failure.verdict, failure.key)
-        is_credible = fault in self.runner.confirmed or (fault == _HANG and chunk.likely in fault)
-        if chunk.is_divisible or len(attempt.chunks) == 1 or is_credible:
-            yield from self.answer(chunk, failure)
-            return
-        # An earlier chunk may have done the damage, or the signal may have come from outside.
-        for answered, answer in self.attempt([chunk]):
-            is_repeated = isinstance(answer, Failure) and (answer.verdict, answer.key) == fault
-            if is_repeated and failure.key != CORRUPT_HEAP and "SIGKILL" not in failure.reason:
-                self.runner.confirmed.add(fault)
-            yield answered, answer
+        self.deaths[chunk] += 1
+        is_credible = fault in confirmed or (fault == _HANG and chunk.likely in fault)
+        if not (chunk.is_divisible or is_credible):
+            is_crash = failure.verdict is Verdict.CRASH
+            if len(attempt.chunks) > 1 or (is_crash and self.deaths[chunk] < TRIES):
+                yield from self.attempt([chunk])
+                return
+            is_telling = failure.key != CORRUPT_HEAP and "SIGKILL" not in failure.reason
+            if is_telling and self.deaths[chunk] > 1:
+                confirmed.add(fault)
+        yield from self.answer(chunk, failure)
 
     def alone(self, attempt: _Attempt[T]) -> Answered[T]:
         """Answers a chunk that had a process to itself, from whatever that process left."""
         (chunk,), exit = attempt.chunks, attempt.exit
         if attempt.died:
-            yield from self.answer(chunk, death(exit, exit.stderr))
+            yield from self.blame(attempt, chunk)
         elif attempt.marked:
             yield from self.alone(_Attempt(self.runner, [chunk], marked=False))
         elif _is_blank(exit.stdout):
@@ -269,6 +331,8 @@ class _Batch(Generic[T]):
             self.pending.extendleft(reversed(chunk.parts()))
         else:
             self.runner.functions += chunk.functions
+            if isinstance(answer, Failure) and answer.verdict is Verdict.CRASH:
+                self.blamed.add(answer.key)
             if isinstance(answer, Failure) and answer.verdict is Verdict.HANG:
                 self.has_hung = self.runner.has_hung = True
         yield chunk, answer

@@ -3,17 +3,29 @@
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from zlib import crc32
 
 from foldcheck.engines import processes
+from foldcheck.engines.opt import strays
+from foldcheck.engines.opt.failures import death, has_died
+from foldcheck.engines.pipelines import is_driver_flag, join_flags
 from foldcheck.errors import FoldcheckError, suggestion
+from foldcheck.protocol.verdicts import Verdict
 
 _START_SECONDS = 4.0
 """CPU time for a binary to start. An optimized `mlir-opt` takes 0.06."""
 
+TRIES = 3
+"""How often in a row a binary has to die on an input before that input is blamed."""
+
+_IR_START = re.compile(
+    r'^(?:"builtin\.module"|(?:builtin\.)?module .*\{$|[#!][\w$.]+ = |// -----$|\{-#)', re.MULTILINE
+)
+_IR_ENDS = ("\n}", "\n#-}", "\n// -----")
 _MLIR_OPT = re.compile(r"mlir-opt(?:-([0-9]+))?")
 _VERSION = re.compile(r"LLVM version ([0-9]\S*)")
 _PASS = re.compile(r"^ {6}--([\w-]+)", re.MULTILINE)
@@ -24,10 +36,22 @@ class Binary:
         self.path = path
         self._identity = identity
 
-    def ask(self, *flags: str, input: bytes = b"") -> processes.Exit:
+    def ask(
+        self, *flags: str, input: bytes = b"", seconds: float = _START_SECONDS, tries: int = TRIES
+    ) -> processes.Exit:
         """Runs the binary on a question that no sound engine takes long over."""
-        seconds = _START_SECONDS + 1e-5 * len(input)
-        return processes.run([self.path, *flags], input, lambda *_: (0, seconds))
+        seconds += 1e-5 * len(input)
+        deaths = []
+        for _ in range(tries):
+            exit = processes.run([self.path, *flags], input, lambda *_: (0, seconds))
+            if exit.stop or not has_died(exit):
+                break
+            deaths.append(exit)
+        if deaths and not has_died(exit):
+            crash, text = death(deaths[0], deaths[0].stderr), input.decode(errors="replace")
+            if crash.verdict is Verdict.CRASH:
+                strays.record(self.path, pipeline_in(flags), deaths[0], crash, text)
+        return exit
 
     @cached_property
     def version(self) -> str:
@@ -63,6 +87,22 @@ class Binary:
     @cached_property
     def passes(self) -> frozenset[str]:
         return frozenset(_PASS.findall(self.ask("--help").stdout.partition("Passes:")[2]))
+
+
+def pipeline_in(flags: Sequence[str]) -> str:
+    """The flags that name passes, of all those that foldcheck gives to a binary."""
+    questions = ("--help", "--version")
+    return join_flags(f for f in flags if not is_driver_flag(f) and f not in questions)
+
+
+def without_banner(stdout: str) -> str:
+    """What the binary printed, without what a script around it says before and after."""
+    start = _IR_START.search(stdout)
+    text = stdout[start.start() :] if start else ""
+    last = max(map(text.rfind, _IR_ENDS))
+    end = text.find("\n", last + 1) + 1
+    is_whole = (last >= 0 or text.startswith("// -----")) and not _IR_START.search(text, end)
+    return text[:end] if end and is_whole else text
 
 
 def find_binary(spec: str) -> Binary:

@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 
-from foldcheck.engines import processes
 from foldcheck.engines.opt.batches import BATCH_FLAGS, QUIET_FLAGS, SEPARATOR, Runner
-from foldcheck.engines.opt.binary import Binary, find_binary
-from foldcheck.engines.opt.failures import death, has_died, refusal
-from foldcheck.engines.pipelines import PipelineError, split_flags, without_patterns
+from foldcheck.engines.opt.binary import Binary, find_binary, without_banner
+from foldcheck.engines.opt.failures import death, has_died, is_declined, refusal
+from foldcheck.engines.pipelines import PipelineError, split_flags, stages_of, without_patterns
 from foldcheck.engines.releases import NEWEST, Release
+from foldcheck.engines.scripts import runs_script, vetted
 from foldcheck.engines.text_engine import FAILS_VERIFIER, Answered, Chunk, T, TextEngine, unwrapped
 from foldcheck.ir import FLOAT_FORMATS, Program, Type, float_type
-from foldcheck.protocol.engine import Failure
+from foldcheck.protocol.engine import AsRead, Failure
 from foldcheck.protocol.verdicts import Verdict
 
 _GENERIC = "--mlir-print-op-generic"
@@ -72,12 +72,45 @@ class OptEngine(TextEngine):
         return self._runners[flags]
 
     def run(self, chunks: Sequence[Chunk[T]], flags: Sequence[str]) -> Answered[T]:
+        stages = stages_of(flags)
+        if len(stages) == 1 and not runs_script(flags):
+            yield from self._run_stage(chunks, flags)
+            return
+        # A script is vetted as the engine prints it, so the engine first only reads it.
+        stages = [[], *stages] if runs_script(stages[0]) else stages
+        while chunks:
+            parts: list[Chunk[T]] = []
+            for chunk, output in zip(chunks, self._piped(chunks, stages), strict=True):
+                answer = output if isinstance(output, Failure) else chunk.read(output)
+                parts += chunk.parts() if isinstance(answer, Failure) else ()
+                yield chunk, answer
+            chunks = parts
+
+    def _piped(self, chunks: Sequence[Chunk[T]], stages: list[list[str]]) -> list[str | Failure]:
+        texts: list[str | Failure] = [chunk.text for chunk in chunks]
+        for number, stage in enumerate(stages):
+            if runs_script(stage):
+                texts = [vetted(t, self.is_pass) if isinstance(t, str) else t for t in texts]
+            sent = {
+                n: _Text(t, chunks[n].seconds) for n, t in enumerate(texts) if isinstance(t, str)
+            }
+            outputs = dict(self._run_stage([*sent.values()], stage))
+            for n, text in sent.items():
+                output = texts[n] = outputs[text]
+                if not isinstance(output, Failure) or output.verdict is not Verdict.REJECTED:
+                    continue
+                if number and stages[number - 1] and not is_declined(output):
+                    reason = f"the output cannot be read back: {output.reason}"
+                    texts[n] = Failure(Verdict.INVALID, reason, self.UNREADABLE[0], None, text.text)
+        return texts
+
+    def _run_stage(self, chunks: Sequence[Chunk[T]], flags: Sequence[str]) -> Answered[T]:
         doubtful: dict[Chunk[str], tuple[Chunk[T], Failure]] = {}
         for chunk, answer in self._runner(*flags, _GENERIC).run(chunks):
             if self.is_plain or not isinstance(answer, Failure) or chunk.is_divisible:
                 yield chunk, answer
             elif answer.reason.startswith(FAILS_VERIFIER):
-                doubtful[_Text(chunk.text)] = chunk, answer
+                doubtful[_Text(chunk.text, chunk.seconds)] = chunk, answer
             else:
                 yield chunk, answer
         # A pass that declines its input looks the same as one whose output fails the verifier.
@@ -106,35 +139,39 @@ class OptEngine(TextEngine):
         """A dump before the first pass saves a start, but is written a word at a time."""
         if len(text) > _MAX_DUMPED_BYTES or self.flags[0].partition("=")[0] not in _ON_MODULES:
             return None
-        command = [self.binary.path, *self.flags, *QUIET_FLAGS, _GENERIC, _DUMP_BEFORE]
+        if len(stages_of(self.flags)) > 1 or runs_script(self.flags):
+            return None
+        flags = (*self.flags, *QUIET_FLAGS, _GENERIC, _DUMP_BEFORE)
         data = text.encode(errors="surrogateescape")
-        exit = processes.run(command, data, lambda *_: (0, _HASTY_SECONDS))
+        exit = self.binary.ask(*flags, input=data, seconds=_HASTY_SECONDS, tries=2)
         dumps = _DUMP_HEADER.split(exit.stderr)
         if exit.status != 0 or len(dumps) < 2 or not _WHOLE_DUMP.search(dumps[1]):
             return None
         self._runs_passes = True
-        return dumps[1], exit.stdout
+        return dumps[1], without_banner(exit.stdout)
 
     def from_bytecode(self, data: bytes) -> str | Failure:
         exit = self.binary.ask(*QUIET_FLAGS, _GENERIC, input=data)
         if has_died(exit):
             return death(exit, exit.stderr)
-        return refusal(exit.stderr, 1) if exit.status else exit.stdout
+        return refusal(exit.stderr, 1) if exit.status else without_banner(exit.stdout)
 
     def note_pairs(self, pairs: Sequence[tuple[Program, Program | Failure]]) -> None:
         folded = [(before, after) for before, after in pairs if isinstance(after, Program)]
         if self._runs_passes or not folded:
             return
-        if all(before.same_as(after) for before, after in folded):
-            self._require_passes(folded[0][0])
+        if all(isinstance(after, AsRead) or before.same_as(after) for before, after in folded):
+            for stage in stages_of(self.flags):
+                if not runs_script(stage):
+                    self._require_passes(stage, folded[0][0])
         self._runs_passes = True
 
-    def _require_passes(self, sample: Program) -> None:
+    def _require_passes(self, stage: Sequence[str], sample: Program) -> None:
         text = SEPARATOR.join([_MUST_FOLD, self.source(sample)])
-        flags = (*self.flags, *BATCH_FLAGS, _GENERIC, _DUMP_BEFORE)
-        exit = self.binary.ask(*flags, input=text.encode())
+        flags = (*stage, *BATCH_FLAGS, _GENERIC, _DUMP_BEFORE)
+        exit = self.binary.ask(*flags, input=text.encode(errors="surrogateescape"))
         first = exit.stdout.partition(SEPARATOR)[0]
-        must_fold = "--canonicalize" in self.flags
+        must_fold = "--canonicalize" in stage
         if "arith.addi" not in first or ("IR Dump" in exit.stderr and not must_fold):
             return
         advice = "check that it is anchored on func.func or on the whole module"
@@ -172,7 +209,7 @@ class OptEngine(TextEngine):
         return self._known_types[type]
 
     def show(self, programs: Sequence[Program]) -> list[str | None]:
-        texts = [_Text(self.source(program)) for program in programs]
+        texts = [_Text(self.source(program).removesuffix(self.script)) for program in programs]
         shown = dict(self._runner().run(texts))
         return [unwrapped(text) if isinstance(text := shown[t], str) else None for t in texts]
 
@@ -181,8 +218,9 @@ _shared = cache(OptEngine)
 
 
 class _Text(Chunk[str]):
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, seconds: float = Chunk.seconds) -> None:
         self.text = text
+        self.seconds = seconds
 
     def read(self, output: str) -> str:
         return output

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from foldcheck.engines.processes import Exit, Stop, ending
 from foldcheck.engines.text_engine import FAILS_VERIFIER, generalized
@@ -10,6 +11,7 @@ from foldcheck.protocol.verdicts import Verdict
 
 RECURSION = "recursion "
 CORRUPT_HEAP = "corrupt heap"
+DYING = "Stack dump"
 _NO_OUTPUT = "no output"
 
 _ERROR = re.compile(
@@ -29,6 +31,7 @@ _FRAME = re.compile(
     r"|(?P<path>\S+)\((?P<mangled>\w*)\+0x[0-9a-f]+\)\[0x(?P<absolute>[0-9a-f]+)\])$",
     re.MULTILINE,
 )
+_SYMBOLIZED = re.compile(r"^ *#\d+ 0x[0-9a-f]*([0-9a-f]{3}) ([^(\n].*|\(anon.*)", re.MULTILINE)
 _SYSTEM = re.compile(r"(?:^|/)(?:libc[.-]|libstdc|libgcc|libpthread|libsystem|linux-vdso)")
 _REWRITER = re.compile(r"::fold$|matchAndRewrite|::canonicalize$|Op4foldE")
 _DRIVER = re.compile(r"mlir::Operation::fold|PatternApplicator|9Operation4foldE")
@@ -45,28 +48,50 @@ def has_died(exit: Exit) -> bool:
     return exit.stop is not None or exit.status not in (0, 1)
 
 
-def death(exit: Exit, stderr: str) -> Failure:
+def has_declined(exit: Exit) -> bool:
+    """Whether a pass ran, and failed."""
+    return not has_died(exit) and bool(_FAILED_PASS.search(exit.stderr))
+
+
+def is_dying(stderr: str) -> bool:
+    """Whether it has begun to print its stack, and can be expected to finish."""
+    return DYING in stderr and not _HEAP.search(stderr)
+
+
+def death(exit: Exit, stderr: str, symbolized: Callable[[str], str] | None = None) -> Failure:
+    """`symbolized` gives, for the key of a crash, its stack with the names of the frames."""
     if _FAILED_PASS.search(stderr):
         # The pass was over, and the engine was showing what it had made.
         return refusal(stderr, 1)._replace(output=None)
     if _HEAP.search(stderr):
         # The damage is noticed far from its cause, and can make the crash handler stall.
         return Failure(Verdict.CRASH, "the engine corrupted its heap", CORRUPT_HEAP)
-    if exit.stop:
-        return Failure(Verdict.HANG, f"the engine {exit.stop.value}")
+    if exit.stop and DYING not in stderr:
+        verdict = Verdict.UNSUPPORTED if exit.stop is Stop.LATE else Verdict.HANG
+        return Failure(verdict, f"the engine {exit.stop.value}")
     if _OUT_OF_MEMORY.search(stderr):
         return Failure(Verdict.HANG, f"the engine {Stop.MEMORY.value}")
-    how = ending(exit.status or 0)
+    how = "crashed" if exit.stop else ending(exit.status or 0)
     frames = _frames(stderr)
     if len(frames) > _OVERFLOW_FRAMES:
         repeated = min((frame for frame, count in Counter(frames).items() if count > 2), default="")
         return Failure(Verdict.CRASH, "the engine overflowed its stack", RECURSION + repeated)
     culprits = _culprits(frames)
-    named = [frame for frame in culprits if "::" in frame]
     words = _LAST_WORDS.search(stderr)
-    reason = f"the engine {how}{f' in {named[-1]}' if named else ''}"
     key = " < ".join(culprits) or (generalized(words[0]) if words else how)
+    # The key stays as it is, so that it does not depend on whether a symbolizer is installed.
+    if symbolized and culprits and not _named(culprits):
+        names = {f"+{at}": name for at, name in _SYMBOLIZED.findall(symbolized(key))}
+        culprits = _culprits([_without_arguments(names.get(f, f)) for f in culprits])
+    frame = _named(culprits) or next((f"the frame at {frame}" for frame in culprits), None)
+    reason = f"the engine {how}{f' in {frame}' if frame else ''}"
     return Failure(Verdict.CRASH, f"{reason}: {words[0][:300]}" if words else reason, key)
+
+
+def _named(culprits: list[str]) -> str | None:
+    """The outermost method, which is the folder or pattern; or else the innermost function."""
+    names = [frame for frame in culprits if not frame.startswith("+")]
+    return next(iter([name for name in reversed(names) if "::" in name] or names), None)
 
 
 def _frames(stderr: str) -> list[str]:
@@ -123,8 +148,11 @@ def refusal(stderr: str, first_line: int) -> Failure:
     return Failure(Verdict.REJECTED, f"{max(within, 1)}:{column}: {message}")
 
 
+def is_declined(failure: Failure) -> bool:
+    """Whether it is a pass that refused the input, and not the parser, which names a place."""
+    return failure.verdict == Verdict.REJECTED and not _PLACE.match(failure.reason)
+
+
 def is_about_input(failure: Failure) -> bool:
     """False for a failure that a wrong flag or pipeline could also explain."""
-    if failure.verdict == Verdict.REJECTED:
-        return bool(_PLACE.match(failure.reason))
-    return failure.key != _NO_OUTPUT
+    return not is_declined(failure) and failure.key != _NO_OUTPUT
