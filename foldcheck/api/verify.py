@@ -20,7 +20,7 @@ from foldcheck.api.verify_subjects import (
     op_classes,
 )
 from foldcheck.campaign.reducer import shrink
-from foldcheck.campaign.results import Report, finding_on
+from foldcheck.campaign.results import Report, Shortfall, finding_on
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import describe
 from foldcheck.campaign.trials import Bench, bench_for
@@ -41,6 +41,14 @@ _IDLE = "nothing to check, since no rewrite ever fired"
 
 totals: Counter[str] = Counter()
 """What all calls have done, for the summary of the pytest plugin."""
+
+
+class VerifyReport(PrintedReport):
+    @property
+    def shortfall(self) -> Shortfall | None:
+        """`gaps` decides for each op whether it had to be judged: `meaning = None` waives that."""
+        shortfall = super().shortfall
+        return None if shortfall is Shortfall.NONE_JUDGED else shortfall
 
 
 class VerificationError(AssertionError):
@@ -126,7 +134,7 @@ def verify_ops(
     require_positive(budget=budget)
     budget = budget or (examples is None and default_budget()) or 0.0
     engine, seed = bench.engine, _seed(seed)
-    report = PrintedReport(engine.name, engine.version, seed)
+    report = VerifyReport(engine.name, engine.version, seed)
     family = family_of(ops, producers, engine)
     files = files_of([*ops, *producers]) if files is None else files
     setup = Setup(dialects=tuple(sorted(set(map(os.path.relpath, files)))))

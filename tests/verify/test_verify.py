@@ -8,6 +8,7 @@ import pytest
 
 import foldcheck
 from foldcheck import IN_PLACE, KEEP, FoldResults, IntLike, operand, operands, result, same_type
+from foldcheck.dialects import AnyAttribute, attribute
 from foldcheck.engines.embedded import timing
 from foldcheck.ir import I8, I32, Operation, integer_attr
 
@@ -272,7 +273,8 @@ def test_the_proofs_of_other_folds_do_not_stand_for_one_that_was_never_judged():
 
 
 def test_a_fold_of_an_op_that_cannot_be_generated_fails_its_dialect():
-    hidden = add_op("demo.hidden", fold=wrong_fold, generated=False)
+    no_options = attribute(AnyAttribute)
+    hidden = add_op("demo.hidden", fold=wrong_fold, note=no_options)
     error = failure([add_op(fold=plus_zero), hidden], examples=5)
     assert "demo.hidden: fold never ran" in str(error)
 
