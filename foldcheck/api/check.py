@@ -71,10 +71,13 @@ def check(
             report.results = _one_row_each(given.results(), report)
             _note_unread(report, listed(paths))
         if seed is not None:
-            limits = limits if budget else search_limits(None, programs)
+            # Mutants get at least half of the budget, however long the functions themselves took.
+            least = search_limits(budget and budget / 2, programs)
+            limits = limits if budget and limits.deadline > least.deadline else least
+            functions = report.total
             for search in _mutations(given, seed, limits, ledger):
                 ledger.run(search, LocalWorkers(jobs), progress)
-            mutants = counted(report.total - len(report.results), "mutant")
+            mutants = counted(report.total - functions, "mutant")
             report.notes.append(f"these counts include {mutants}")
     return report
 
@@ -89,10 +92,7 @@ def _one_row_each(rows: list[Result], report: Report) -> list[Result]:
         key = row[:3] if row.line else number
         if other := kept.get(key):
             row, better = sorted((other, row), key=_badness, reverse=True)
-            if better.lost:
-                report.tally.lost[better.reason or ""] -= 1
-            else:
-                report.tally.counts[better.verdict] -= 1
+            report.tally.retract(better)
             note = f"{better.file}: {better.reason}"
             is_hidden = better.verdict is Verdict.REJECTED and better.reason != row.reason
             if is_hidden and note not in report.notes:
@@ -107,7 +107,7 @@ def _badness(row: Result) -> tuple[bool, int]:
 
 def _note_unread(report: Report, named: Sequence[str]) -> None:
     """A folder may hold files for other engines, but a file given by name must be readable."""
-    unread = [row for row in report.results if row.name == WHOLE_FILE]
+    unread = [row for row in report.results if row.name == WHOLE_FILE and not row.lost]
     report.unreadable = [row.reason or "" for row in unread if row.file in named]
     if skipped := [row.file for row in unread if row.file not in named]:
         report.notes.append(f"could not read {counted(len(skipped), 'file')}, such as {skipped[0]}")

@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from foldcheck.campaign.causes import Cause, cause_of
 from foldcheck.campaign.traits import computing_ops
-from foldcheck.campaign.trials import INTERNAL_ERROR, Trial
+from foldcheck.campaign.trials import Trial
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.verdicts import Counterexample, Judgement, Verdict
 from foldcheck.reasons import Ground
 
+_Key = TypeVar("_Key")
 _PLACE = re.compile(r"^(?:.*?:)?\d+:\d+: ")
 
 
@@ -45,6 +46,8 @@ class Result(NamedTuple):
     engine: str | None = None
     pipeline: str | None = None
     lost: bool = False
+    ground: Ground | None = None
+    blocker: str | None = None
 
 
 @dataclass
@@ -113,10 +116,10 @@ def finding_on(engine: Engine, trial: Trial) -> Finding:
     return Finding(trial, engine.name, engine.version, engine.pipeline)
 
 
-def is_lost(judgement: Judgement) -> bool:
-    """Whether the judge failed, which says nothing of the function."""
-    reason = judgement.reason or ""
-    return judgement.verdict is Verdict.UNSUPPORTED and reason.startswith(INTERNAL_ERROR)
+def _add(counter: Counter[_Key], key: _Key, times: int) -> None:
+    counter[key] += times
+    if counter[key] <= 0:
+        del counter[key]
 
 
 @dataclass
@@ -140,19 +143,27 @@ class Tally:
     def count(self, trial: Trial) -> None:
         self.count_judgement(trial.judgement)
 
-    def count_judgement(self, judgement: Judgement) -> None:
+    def count_judgement(self, judgement: Judgement, times: int = 1) -> None:
         verdict, reason = judgement.verdict, judgement.reason or ""
-        if is_lost(judgement):
-            self.lost["an internal error of the judge"] += 1
-            self.internal_errors[reason] += 1
+        if judgement.ground is Ground.INTERNAL_ERROR:
+            _add(self.lost, reason, times)
+            _add(self.internal_errors, reason, times)
             return
-        self.counts[verdict] += 1
+        _add(self.counts, verdict, times)
         if judgement.ground:
-            self.grounds[verdict, judgement.ground] += 1
+            _add(self.grounds, (verdict, judgement.ground), times)
         if verdict is Verdict.REJECTED:
-            self.rejections[_PLACE.sub("", reason)] += 1
+            _add(self.rejections, _PLACE.sub("", reason), times)
         elif verdict is Verdict.UNSUPPORTED:
-            self.blockers[judgement.blocker or reason] += 1
+            _add(self.blockers, judgement.blocker or reason, times)
+
+    def retract(self, row: Result) -> None:
+        """For a function that was counted once more, under another pipeline."""
+        if row.lost:
+            _add(self.lost, row.reason or "", -1)
+        else:
+            judgement = Judgement(row.verdict, row.reason, blocker=row.blocker, ground=row.ground)
+            self.count_judgement(judgement, -1)
 
     def add(self, other: "Tally") -> None:
         for name, counter in vars(other).items():

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from foldcheck.campaign.guide import Lessons
-from foldcheck.campaign.results import Finding, Place, Result, Tally, is_lost
+from foldcheck.campaign.results import Finding, Place, Result, Tally
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.text_findings import stray_sightings
 from foldcheck.campaign.triage import Hit, Memory, Sighting, triage
@@ -18,6 +18,7 @@ from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.verdicts import Judgement, Verdict
+from foldcheck.reasons import Ground
 
 
 @dataclass
@@ -38,8 +39,11 @@ class Harvest:
 
     def count(self, trial: Trial, place: Place, pipeline: str | None = None) -> None:
         self.tally.count(trial)
-        row = Result(*place, trial.verdict, trial.reason, pipeline=pipeline)
-        self.results.append(row._replace(lost=True) if is_lost(trial.judgement) else row)
+        ground, blocker = trial.judgement.ground, trial.judgement.blocker
+        lost = ground is Ground.INTERNAL_ERROR
+        self.results.append(
+            Result(*place, trial.verdict, trial.reason, None, pipeline, lost, ground, blocker)
+        )
 
     def give_up(
         self, place: Place, verdict: Verdict, reason: str, pipeline: str | None = None

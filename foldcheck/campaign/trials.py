@@ -9,6 +9,7 @@ from foldcheck.errors import FoldcheckError, place_of
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import AsRead, Engine, Failure
 from foldcheck.protocol.verdicts import Judgement, Verdict
+from foldcheck.reasons import Ground
 
 if TYPE_CHECKING:
     from foldcheck.dialects import Op
@@ -106,7 +107,10 @@ class Bench(NamedTuple):
             return Trial(before, answer, Judgement(Verdict.UNSUPPORTED, str(error)))
         except Exception as error:
             # A bug in one meaning costs this verdict, and not the run. The summary shows it.
-            return Trial(before, answer, Judgement(Verdict.UNSUPPORTED, internal_error(error)))
+            failed = Judgement(
+                Verdict.UNSUPPORTED, internal_error(error), ground=Ground.INTERNAL_ERROR
+            )
+            return Trial(before, answer, failed)
 
 
 def _other_function_op(before: Program, after: Program) -> Judgement | None:

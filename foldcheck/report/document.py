@@ -2,12 +2,10 @@
 
 import json
 
-from foldcheck.campaign.results import Finding, Report
+from foldcheck.campaign.results import Finding, Report, Result
 from foldcheck.report import wording
 
 FORMAT = 1
-
-_OPTIONAL = ("engine", "lost")
 
 
 def json_text(report: Report) -> str:
@@ -18,10 +16,7 @@ def json_text(report: Report) -> str:
         "counts": report.counts,
         "always_undefined": report.always_undefined,
         "contested": report.contested,
-        "results": [
-            {key: item for key, item in row._asdict().items() if item or key not in _OPTIONAL}
-            for row in report.results
-        ],
+        "results": [_row(row) for row in report.results],
         "findings": [_finding(finding) for finding in report.findings],
         "known": [_finding(finding) for finding in report.known],
         "lost": {
@@ -40,6 +35,12 @@ def json_text(report: Report) -> str:
         "exit_status": report.exit_status,
     }
     return json.dumps(document) + "\n"
+
+
+def _row(row: Result) -> dict[str, object]:
+    always = ("name", "file", "line", "pipeline", "verdict", "reason")
+    keys = [*always, *(key for key in ("engine", "lost") if getattr(row, key))]
+    return {key: getattr(row, key) for key in keys}
 
 
 def _finding(finding: Finding) -> dict[str, object]:

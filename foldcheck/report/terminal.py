@@ -87,7 +87,11 @@ def summary_text(report: Report, width: int = WIDTH) -> str:
         lines.append(f"  judged {share}% of the {changed:,} that changed")
     lines += _ranked("kept from a verdict by", tally.blockers, _MAX_RANKED)
     lines += _ranked("rejected by the engine", tally.rejections, _MAX_REASONS)
-    lost = tally.lost + tally.lost_files
+    lost: Counter[str] = Counter()
+    for reason, count in (tally.lost + tally.lost_files).items():
+        lost["an internal error of the judge" if reason in tally.internal_errors else reason] += (
+            count
+        )
     lines += _ranked(f"lost {wording.losses(report)}", lost, _MAX_REASONS)
     lines += _ranked("please report these as bugs", tally.internal_errors, _MAX_REASONS)
     if idle := wording.never_rewritten(report):

@@ -3,6 +3,8 @@
 import time
 from pathlib import Path
 
+from campaign.samples import chain_text
+
 import foldcheck
 from foldcheck.campaign.downstream import learned
 
@@ -23,3 +25,18 @@ def test_learning_leaves_time_to_search(opt22, tmp_path, monkeypatch):
     )
     assert (len(files_read), report.total) == (1, 40)
     assert "only 1 of 8 example files" in report.notes[0]
+
+
+def test_mutants_are_tried_when_the_functions_themselves_used_the_budget(tmp_path, monkeypatch):
+    clock, ticks = time.time, []
+    monkeypatch.setattr(time, "time", lambda: clock() + 3600 * bool(ticks))
+    (tmp_path / "a.mlir").write_text(chain_text("i8", ("andi", -1)))
+    options = {"budget": 1800, "programs": 300, "seed": 1, "jobs": 1, "out": None}
+    report = foldcheck.check(
+        tmp_path,
+        engine="embedded:and-one",
+        mutate=True,
+        progress=lambda *_: ticks.append(1),
+        **options,
+    )
+    assert report.findings[0].places[0].name == "f, mutated"

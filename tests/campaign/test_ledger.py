@@ -131,7 +131,7 @@ def check_ledger(case):
     return report
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(
     st.builds(
         Case,

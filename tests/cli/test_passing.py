@@ -146,3 +146,10 @@ def test_a_missing_engine_does_not_stop_the_others_of_a_replay(run, found):
     status, out, _ = run("replay", "found", "--engine=./no-opt", FAULTY)
     assert status == 1 and ["lost", "wrong"] in [line.split()[:2] for line in out.splitlines()]
     assert run("replay", "found", "--engine=./no-opt", "--engine=embedded")[0] == 2
+
+
+def test_a_function_under_two_run_lines_is_counted_once_in_every_total(run, opt22):
+    lines = "// RUN: mlir-opt %s --canonicalize\n// RUN: mlir-opt %s --cse --canonicalize\n"
+    Path("other.mlir").write_text(lines + chain_text("i8", ("addi", 0), ("divui", 0)))
+    document = as_json(run, "check", "other.mlir", "--engine", opt22)
+    assert (document["counts"], document["always_undefined"]) == ({"proved": 1}, 1)
