@@ -142,7 +142,7 @@ class FunctionBuilder(Builder):
         attributes: Mapping[str, Attribute] | None,
         regions: Sequence[Region],
     ) -> Operation:
-        return generator_of(op).emit(self, operands, result_types, attributes, regions)
+        return generator_of(op).instance(self, operands, result_types, attributes, regions)
 
     def generate(self, op: type[Op]) -> Operation:
         return generator_of(op).generate(self)

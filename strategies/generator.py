@@ -13,7 +13,7 @@ from foldcheck.semantics.constraints import Bindings
 from foldcheck.semantics.fields import REQUIRED, SEGMENTS, ValueField, as_groups
 
 _generators: dict[type, "type[Generator]"] = {}
-_bound: dict[type[Op], "type[Generator]"] = {}
+_bound: dict[type[Op], "Generator"] = {}
 
 
 class Generator:
@@ -22,8 +22,8 @@ class Generator:
     A subclass with no `of` shares code among generators.
     """
 
-    op: ClassVar[type[Op]]
-    name: ClassVar[str]
+    op: type[Op]
+    name: str
     weight: ClassVar[int] = 4
     """How often the op is drawn, beside others. Lower it where many ops share one folder."""
     generated: ClassVar[bool] = True
@@ -35,10 +35,15 @@ class Generator:
             cls.name = cls.op.name
             _generators[cls.op] = cls
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
+    def __init__(self, op: type[Op] | None = None) -> None:
+        """`op` says which to draw, where the class serves several."""
+        if op:
+            self.op, self.name = op, op.name
+        self.emit = self.op.emit
+
+    def generate(self, builder: Builder) -> Operation:
         """Adds one drawn instance, by default of any types that the signature allows."""
-        draw, fields = builder.draw, cls.op.operand_fields
+        draw, fields = builder.draw, self.op.operand_fields
         order = sorted(fields, key=lambda field: isinstance(field.constraint, Derived))
         # The operand drawn first continues the chain of ops, so at times let that be another.
         if len(order) > 1 and order[0].constraint is order[1].constraint and draw.chance(0.3):
@@ -50,40 +55,39 @@ class Generator:
                 values[field].append(builder.value(field.constraint.given(bindings)))
                 bindings[field.constraint] = values[field][-1].type
         types = []
-        for field in cls.op.result_fields:
+        for field in self.op.result_fields:
             for _ in range(_draw_count(builder, field)):
                 types.append(field.constraint.given(bindings).draw(builder))
                 bindings[field.constraint] = types[-1]
-        return cls.emit(builder, list(values.values()), types)
+        return self.emit(builder, list(values.values()), types)
 
-    @classmethod
-    def emit(
-        cls,
+    def instance(
+        self,
         builder: Builder,
         operands: Sequence[Value | Sequence[Value] | None],
         result_types: Sequence[Type],
         attributes: Mapping[str, Attribute] | None = None,
         regions: Sequence[Region] = (),
     ) -> Operation:
-        """Adds an instance, given an entry for each operand field. Other attributes are drawn."""
-        if not builder.knows(cls.name):
+        """Does the work of `emit`, which goes through the op since a user may override it."""
+        if not builder.knows(self.name):
             raise Discard
         groups = as_groups(operands)
         chosen = dict(attributes or {})
-        for field in cls.op.attribute_fields:
+        for field in self.op.attribute_fields:
             if field.name in chosen or not field.kind.options:
                 continue
             if field.default is REQUIRED or (
-                builder.accepts(cls.name, field.name) and builder.draw.chance(0.4)
+                builder.accepts(self.name, field.name) and builder.draw.chance(0.4)
             ):
                 chosen[field.name] = builder.draw.pick(field.kind.options)
         if (
-            not cls.op.has_only_single_operands
-            and sum(f.count != "one" for f in cls.op.operand_fields) > 1
+            not self.op.has_only_single_operands
+            and sum(f.count != "one" for f in self.op.operand_fields) > 1
         ):
             chosen[SEGMENTS] = IntArrayAttr(tuple(map(len, groups)), I32)
         flat = [value for group in groups for value in group]
-        return builder.emit(cls.name, flat, result_types, chosen, regions)
+        return builder.emit(self.name, flat, result_types, chosen, regions)
 
 
 def _draw_count(builder: Builder, field: ValueField[Any]) -> int:
@@ -106,13 +110,13 @@ def _load(dialect: str) -> None:
         import_module(f"{package.__name__}.{module.name}")
 
 
-def generator_of(op: type[Op]) -> type[Generator]:
+def generator_of(op: type[Op]) -> Generator:
     """That of the nearest class of `op` that has one. A dialect's generators load on first use."""
     if op not in _bound:
         for base in filter(registry.is_built_in, op.__mro__):
             _load(base.__module__.split(".")[2])
         nearest = next(filter(None, map(_generators.get, op.__mro__)), Generator)
-        _bound[op] = type(op.__name__, (nearest,), {"op": op, "name": op.name})
+        _bound[op] = nearest(op)
     return _bound[op]
 
 
@@ -122,7 +126,7 @@ def can_generate(op: type[Op]) -> bool:
     generator = generator_of(op)
     drawable = all(f.kind.options or f.default is not REQUIRED for f in op.attribute_fields)
     by_signature = drawable and not op.region_fields and not op.terminator
-    return generator.generated and (by_signature or _overrides_generate(generator))
+    return generator.generated and (by_signature or _overrides_generate(type(generator)))
 
 
 def _overrides_generate(cls: type) -> bool:

@@ -20,14 +20,13 @@ from foldcheck.ir import (
     integer_type,
 )
 from foldcheck.ir.float_formats import FloatFormat
-from foldcheck.semantics.building import Discard
 from foldcheck.semantics.constraints import Bindings, is_float, width_of
 from foldcheck.strategies.generator import Generator
+from foldcheck.strategies.operands.parts import definition, literal
 
 
 class Select(Generator, of="arith.select"):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
+    def generate(self, builder: Builder) -> Operation:
         draw = builder.draw
         condition = builder.existing(lambda value: value.type is I1) if draw.chance(0.7) else None
         compared = condition.owner.operands if condition and condition.owner else []
@@ -37,27 +36,22 @@ class Select(Generator, of="arith.select"):
             by_lane = isinstance(first.type, VectorType | TensorType) and draw.chance(0.6)
             condition = builder.value(first.type.with_element(I1) if by_lane else I1)
         arms = [second, first] if draw.chance(0.5) else [first, second]
-        return cls.emit(builder, [condition, *arms], [first.type])
+        return self.emit(builder, [condition, *arms], [first.type])
 
 
 class Constant(Generator, of="arith.constant"):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        op = builder.constant(IntLike.draw(builder)).owner
-        if op is None:
-            raise Discard
-        return op
+    def generate(self, builder: Builder) -> Operation:
+        return definition(builder.constant(IntLike.draw(builder)))
 
 
 _AIMS = ("any",) * 5 + ("constant", "constants", "constants", "repeated", "same")
 
 
 class FloatOp(Generator, of=float_op.FloatOp):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
+    def generate(self, builder: Builder) -> Operation:
         """At times: constants on the right, once or twice in a row; only constants; one value."""
         aim = builder.draw.pick(_AIMS)
-        first, *others = [field.constraint for field in cls.op.operand_fields]
+        first, *others = [field.constraint for field in self.op.operand_fields]
         if aim == "any":
             return super().generate(builder)
         value = (
@@ -65,21 +59,22 @@ class FloatOp(Generator, of=float_op.FloatOp):
         )
         bindings: Bindings = {first: value.type}
         types = [constraint.given(bindings).draw(builder) for constraint in others]
-        results = [field.constraint.given(bindings).draw(builder) for field in cls.op.result_fields]
+        results = [
+            field.constraint.given(bindings).draw(builder) for field in self.op.result_fields
+        ]
 
         def applied(value: Value) -> Operation:
             rest = [
                 value if aim == "same" and type is value.type else builder.constant(type)
                 for type in types
             ]
-            return cls.emit(builder, [value, *rest], results)
+            return self.emit(builder, [value, *rest], results)
 
         op = applied(value)
         return applied(op.results[0]) if aim == "repeated" and results[0] is value.type else op
 
-    @classmethod
-    def emit(
-        cls,
+    def instance(
+        self,
         builder: Builder,
         operands: Sequence[Value | Sequence[Value] | None],
         result_types: Sequence[Type],
@@ -89,34 +84,32 @@ class FloatOp(Generator, of=float_op.FloatOp):
         """Often with the flags of the op before: a rewrite of two ops asks them of both."""
         producer = operands[0].owner if isinstance(operands[0], Value) else None
         flags = producer and producer.attributes.get("fastmath")
-        if flags and builder.accepts(cls.name, "fastmath") and builder.draw.chance(0.5):
+        if flags and builder.accepts(self.name, "fastmath") and builder.draw.chance(0.5):
             attributes = {"fastmath": flags, **(attributes or {})}
-        return super().emit(builder, operands, result_types, attributes, regions)
+        return super().instance(builder, operands, result_types, attributes, regions)
 
 
 class ExtF(FloatOp, of="arith.extf"):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
+    def generate(self, builder: Builder) -> Operation:
         return _perhaps_back(builder, super().generate(builder), TruncF)
 
 
 class TruncF(FloatOp, of="arith.truncf"):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        if not builder.accepts(cls.name, "roundingmode") or not builder.draw.chance(0.2):
+    def generate(self, builder: Builder) -> Operation:
+        if not builder.accepts(self.name, "roundingmode") or not builder.draw.chance(0.2):
             return _perhaps_back(builder, super().generate(builder), ExtF)
         # A mode matters only where there is something to round.
         source: Any = builder.element(is_float)
         target = builder.element(lambda new: is_narrower(source, new))
         third = source.format.encode(Fraction(builder.draw.pick((1, -1, 10**6, -(10**6))), 3))
         mode = {"roundingmode": builder.draw.pick(RoundingMode.options)}
-        return cls.emit(builder, [builder.constant(source, third)], [target], mode)
+        return self.emit(builder, [builder.constant(source, third)], [target], mode)
 
 
 def _perhaps_back(builder: Builder, cast: Operation, inverse: type[Generator]) -> Operation:
     if not builder.draw.chance(0.25):
         return cast
-    return inverse.emit(builder, cast.results, [cast.operands[0].type])
+    return inverse().emit(builder, cast.results, [cast.operands[0].type])
 
 
 class Scaling(FloatOp, of=float_casts.Scaling):
@@ -133,14 +126,13 @@ def _hard_to_round(draw: Draw, format: FloatFormat, width: int) -> int:
 
 
 class FromInteger(Generator, of=float_casts.FromInteger):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
+    def generate(self, builder: Builder) -> Operation:
         if not builder.draw.chance(0.2):
             return super().generate(builder)
         target: Any = builder.element(is_float)
         width = builder.draw.pick([n for n in (16, 32, 64, 128) if n >= target.width])
         bits = _hard_to_round(builder.draw, target.format, width)
-        return cls.emit(builder, [builder.constant(integer_type(width), bits)], [target])
+        return self.emit(builder, [builder.constant(integer_type(width), bits)], [target])
 
 
 _SHIFTS = ["arith.shli", "arith.shrsi", "arith.shrui"]
@@ -153,7 +145,7 @@ _DIVISIONS = [
 def _steered(builder: Builder, op: Operation, *, is_shift: bool) -> Operation:
     """Mostly replaces a constant amount or divisor that would leave nothing defined to judge."""
     rhs = op.operands[1]
-    value = rhs.owner.attributes.get("value") if rhs.owner else None
+    value = literal(rhs)
     lanes = [value.bits] if isinstance(value, IntegerAttr) else getattr(value, "elements", ())
     width = width_of(rhs.type.element)
     spoils = any(lane >= width if is_shift else lane == 0 for lane in lanes)
@@ -166,12 +158,10 @@ def _steered(builder: Builder, op: Operation, *, is_shift: bool) -> Operation:
 
 
 class Shift(Generator, of=_SHIFTS):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
+    def generate(self, builder: Builder) -> Operation:
         return _steered(builder, super().generate(builder), is_shift=True)
 
 
 class Division(Generator, of=_DIVISIONS):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
+    def generate(self, builder: Builder) -> Operation:
         return _steered(builder, super().generate(builder), is_shift=False)

@@ -1,19 +1,18 @@
 """Generators for the `builtin` dialect."""
 
-from foldcheck.dialects import AnyInteger, AnyType, Builder, Discard
+from foldcheck.dialects import AnyInteger, AnyType, Builder
 from foldcheck.dialects.builtin.modules import Module
 from foldcheck.ir import Block, Operation, Value, types_of
-from foldcheck.strategies.dialects.scf import drawing
 from foldcheck.strategies.generator import Generator
+from foldcheck.strategies.operands.parts import binary, definition
 
 
 class UnrealizedConversionCast(Generator, of="builtin.unrealized_conversion_cast"):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
+    def generate(self, builder: Builder) -> Operation:
         inputs = [builder.value(AnyType) for _ in range(builder.draw.integer(1, 2))]
         between = [AnyType.draw(builder) for _ in range(builder.draw.integer(1, 2))]
-        there = cls.emit(builder, [inputs], between)
-        return cls.emit(builder, [there.results], types_of(inputs))
+        there = self.emit(builder, [inputs], between)
+        return self.emit(builder, [there.results], types_of(inputs))
 
 
 _BINARY = ("addi", "andi", "ori", "xori", "muli", "subi", "maxsi", "minui")
@@ -22,13 +21,11 @@ _BINARY = ("addi", "andi", "ori", "xori", "muli", "subi", "maxsi", "minui")
 def tie_knot(builder: Builder, block: Block) -> None:
     """Adds ops that depend on their own results, as they may where no dominance is checked."""
     draw, type = builder.draw, AnyInteger.draw(builder)
-    drawn = builder.constant(type).owner
-    if drawn is None:
-        raise Discard
+    drawn = definition(builder.constant(type))
     constant = builder.emit(drawn.name, (), [type], drawn.attributes).result
     knot: list[Value] = []
     for _ in range(draw.integer(1, 2)):
-        knot.append(drawing.binary(builder, draw.pick(_BINARY), constant, constant))
+        knot.append(binary(builder, draw.pick(_BINARY), constant, constant))
     for place, op in enumerate(block.operations[-len(knot) :]):
         op.operands = [knot[place - 1], draw.pick([constant, *knot])]
 

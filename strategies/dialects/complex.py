@@ -1,11 +1,12 @@
 """Generators for the `complex` dialect."""
 
-from foldcheck.dialects import Builder, Discard
+from foldcheck.dialects import Builder
 from foldcheck.dialects.complex import arithmetic
 from foldcheck.dialects.complex.parts import ComplexFloat
 from foldcheck.ir import Operation
 from foldcheck.strategies.dialects.arith import FloatOp
 from foldcheck.strategies.generator import Generator
+from foldcheck.strategies.operands.parts import definition
 
 
 class Function(FloatOp, of=arithmetic.Function):
@@ -13,9 +14,5 @@ class Function(FloatOp, of=arithmetic.Function):
 
 
 class Constant(Generator, of="complex.constant"):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
-        op = builder.constant(ComplexFloat.draw(builder)).owner
-        if op is None:
-            raise Discard
-        return op
+    def generate(self, builder: Builder) -> Operation:
+        return definition(builder.constant(ComplexFloat.draw(builder)))

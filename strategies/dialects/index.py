@@ -8,10 +8,9 @@ from foldcheck.terms.integers import edge_integers
 
 
 class Constant(Generator, of="index.constant"):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
+    def generate(self, builder: Builder) -> Operation:
         value = index_attr(builder.draw.pick(edge_integers(INDEX.width)))
-        return cls.emit(builder, [], [INDEX], {"value": value})
+        return self.emit(builder, [], [INDEX], {"value": value})
 
 
 class Shift(arith.Shift, of=["index.shl", "index.shrs", "index.shru"]): ...

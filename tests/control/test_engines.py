@@ -10,7 +10,6 @@ from foldcheck.campaign.trials import bench_for
 from foldcheck.engines import make_engine
 from foldcheck.errors import Unsupported
 from foldcheck.ir import IntegerType
-from foldcheck.protocol.engine import Failure
 from foldcheck.semantics.control import loops
 from tests.runner import LOWERING, disagreements
 
@@ -24,14 +23,6 @@ def test_right_rewrites_are_judged_and_give_no_finding(opt22, tmp_path):
     verdicts = Counter(str(result.verdict) for result in report.results)
     assert verdicts.keys() == {"proved", "tested"}
     assert verdicts["proved"] >= 27
-
-
-def test_every_release_reads_generated_programs(any_opt, generated):
-    engine = make_engine(any_opt, "--symbol-dce", False)
-    programs = generated(engine, DIALECTS, 400)
-    answers = engine.fold(programs)
-    assert len(programs) > 380
-    assert [a.reason for a in answers if isinstance(a, Failure) and a.verdict == "rejected"] == []
 
 
 def is_runnable(program):

@@ -24,10 +24,10 @@ from foldcheck.ir import (
 )
 from foldcheck.semantics import registry
 from foldcheck.strategies.builder import FunctionBuilder
-from foldcheck.strategies.dialects.tensor.drawing import Drawing, view_type
-from foldcheck.strategies.dialects.tensor.slicing import Cut
+from foldcheck.strategies.dialects.tensor.shared import Cut
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
+from foldcheck.strategies.operands.shaped import Drawing, view_type
 
 PROGRAMS = 80
 ELEMENTS = ("i8", "i16", "i32", "i64", "index", "f32", "f64")

@@ -6,17 +6,11 @@ from typing import NamedTuple
 from foldcheck.dialects import Builder, Discard
 from foldcheck.dialects.linalg import packing
 from foldcheck.dialects.tensor.signatures import Containers, type_of
-from foldcheck.ir import DYNAMIC, Attribute, IntArrayAttr, Operation, Shape
-from foldcheck.strategies.dialects.linalg.drawing import followed
-from foldcheck.strategies.dialects.tensor.drawing import (
-    Drawing,
-    Entry,
-    Extents,
-    made_by,
-    split,
-    static_part,
-)
+from foldcheck.ir import Attribute, IntArrayAttr, Operation, Shape
+from foldcheck.strategies.dialects.linalg.nests import followed
 from foldcheck.strategies.generator import Generator
+from foldcheck.strategies.operands.parts import Entry, joined, made_by, split, static_part
+from foldcheck.strategies.operands.shaped import Drawing, Extents
 
 
 class Tiling(NamedTuple):
@@ -41,8 +35,7 @@ class Relayout(Generator):
 
 
 class Pack(Relayout, of="linalg.pack"):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
+    def generate(self, builder: Builder) -> Operation:
         drawing, draw = Drawing(builder), builder.draw
         wanted = Containers("tensor", min_rank=1, max_rank=3)
         source = drawing.source(
@@ -63,7 +56,7 @@ class Pack(Relayout, of="linalg.pack"):
         pads = any(shape[axis] % size for axis, size in sizes.items()) or draw.chance(0.3)
         padding = builder.value(source.type.element) if pads else None
         given = [source, dest, padding, split(tiling.tiles)[1]]
-        op = cls.emit(builder, given, [dest.type], tiling.attributes)
+        op = self.emit(builder, given, [dest.type], tiling.attributes)
         return followed(drawing, drawing.planned(op, planned))
 
 
@@ -84,8 +77,7 @@ def _varied(drawing: Drawing, new: Tiling, rank: int, earlier: packing.Relayout 
 
 
 class UnPack(Relayout, of="linalg.unpack"):
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
+    def generate(self, builder: Builder) -> Operation:
         drawing, draw = Drawing(builder), builder.draw
         source = drawing.source(
             Containers("tensor", min_rank=2), Pack.name, Pack.name, "linalg.fill"
@@ -113,13 +105,12 @@ class UnPack(Relayout, of="linalg.unpack"):
         dest = drawing.shaped(
             "tensor", _stated(drawing, planned, is_static), planned, source.type.element
         )
-        op = cls.emit(
+        op = self.emit(
             builder, [source, dest, split(tiling.tiles)[1]], [dest.type], tiling.attributes
         )
         return followed(drawing, drawing.planned(op, planned), 0.3)
 
 
 def _tiling_of(op: packing.Relayout) -> Tiling:
-    given = iter(op.by_field(op.operation.operands)[-1])
-    tiles = [next(given) if n == DYNAMIC else n for n in op.static_tiles]
+    tiles = joined(op.static_tiles, op.by_field(op.operation.operands)[-1])
     return Tiling(op.axes, tiles, op.order)

@@ -1,37 +1,185 @@
-"""Ops that give another view of the same buffer."""
+"""Ops that give another view of a buffer, or read its descriptor."""
 
 import math
+from collections.abc import Sequence
 
-from foldcheck.dialects import Builder
+from foldcheck.dialects import Builder, Discard
+from foldcheck.dialects.linalg.structured import projection
 from foldcheck.dialects.memref import views
 from foldcheck.dialects.memref.views import sliced, stated_layout
-from foldcheck.dialects.tensor.signatures import type_of
-from foldcheck.ir import I8, AffineMap, AffineVariable, Operation, memref_type
-from foldcheck.semantics.memory.layouts import Layout, plain_layout
-from foldcheck.semantics.memory.views import byte_size
-from foldcheck.strategies.dialects.memref.accesses import VIEWS
-from foldcheck.strategies.dialects.memref.descriptors import ExtractStridedMetadata
-from foldcheck.strategies.dialects.tensor.drawing import (
-    Drawing,
-    Entry,
-    Operands,
-    made_by,
-    static_part,
-    view_type,
+from foldcheck.dialects.tensor.signatures import Groups, type_of
+from foldcheck.ir import (
+    I8,
+    I32,
+    INDEX,
+    MemRefType,
+    Operation,
+    Shape,
+    Value,
+    memref_type,
 )
-from foldcheck.strategies.dialects.tensor.forms import OfContainer
-from foldcheck.strategies.dialects.tensor.slicing import Cut, drawn_cut
+from foldcheck.semantics.memory.layouts import Layout, layout_text, plain_layout, times
+from foldcheck.semantics.memory.views import byte_size
+from foldcheck.strategies.dialects.memref.buffers import VIEWS
+from foldcheck.strategies.dialects.tensor.shared import (
+    CastOp,
+    Cut,
+    DimOp,
+    OfContainer,
+    RegroupOp,
+    drawn_collapse,
+    drawn_cut,
+    drawn_expansion,
+    drawn_factors,
+)
+from foldcheck.strategies.generator import Generator
+from foldcheck.strategies.operands.parts import Entry, add, made_by, static_part
+from foldcheck.strategies.operands.shaped import Drawing, Operands, view_type
+
+_RESHAPES = ("memref.expand_shape", "memref.collapse_shape", "memref.reshape")
+_PRODUCERS = ("memref.expand_shape", "memref.collapse_shape", "memref.cast")
+
+
+class Dim(DimOp, of="memref.dim"):
+    producers = (*VIEWS, *_RESHAPES, "memref.alloc", "memref.view")
+
+
+class Cast(CastOp, of="memref.cast"):
+    producers = VIEWS
+
+
+class MemorySpaceCast(CastOp, of="memref.memory_space_cast"):
+    weight = 1
+    producers = ("memref.memory_space_cast",)
+
+    def generate(self, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        source = self.drawn_source(drawing)
+        old = source.type
+        assert isinstance(old, MemRefType)
+        extras = filter(None, [layout_text(old), builder.draw.pick(("1", "", "2"))])
+        op = self.emit(builder, [source], [memref_type(old.shape, old.element, *extras)])
+        return drawing.planned(op, drawing.shape(source), drawing.layout(source))
+
+
+class AssumeAlignment(OfContainer, of="memref.assume_alignment"):
+    weight = 1
+    producers = ("memref.assume_alignment",)
+
+    def generate(self, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        source = self.drawn_source(drawing)
+        op = self.emit(builder, [source], [source.type])
+        return drawing.planned(op, drawing.shape(source), drawing.layout(source))
+
+
+class ExtractStridedMetadata(OfContainer, of="memref.extract_strided_metadata"):
+    producers = (*VIEWS, *_RESHAPES)
+
+    def generate(self, builder: Builder) -> Operation:
+        return self.of(drawing := Drawing(builder), self.drawn_source(drawing))
+
+    def of(self, drawing: Drawing, source: Value) -> Operation:
+        shape, layout = drawing.shape(source), drawing.layout(source)
+        planned = (layout.offset, *shape, *layout.strides)
+        types = [view_type(source.type, (), Layout((), 0, plain=True)), *[INDEX] * len(planned)]
+        op = self.emit(drawing.builder, [source], types)
+        drawing.plan.numbers.update(zip(op.results[1:], [n or 0 for n in planned], strict=True))
+        return op
+
+
+class Addresses(
+    Generator, of=["memref.distinct_objects", "memref.extract_aligned_pointer_as_index"]
+):
+    generated = False
+
+
+class CollapseShape(RegroupOp, of="memref.collapse_shape"):
+    producers = _PRODUCERS
+
+    def generate(self, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        source = self.drawn_source(drawing, 1)
+        drawn = drawn_collapse(drawing, source)
+        old, layout = drawing.shape(source), drawing.layout(source)
+        if not all(_is_contiguous(old, layout.strides, group) for group in drawn.groups):
+            raise Discard
+        stated = _collapsed(_inferred_from(source), type_of(source).shape, drawn.groups)
+        op = self.emit(
+            builder, [source], [_exact_type(source, drawn.shape, stated)], drawn.attributes
+        )
+        return drawing.planned(op, drawn.extents, _collapsed(layout, old, drawn.groups))
+
+
+def _inferred_from(source: Value) -> Layout:
+    layout = stated_layout(source)
+    return layout._replace(plain=True) if layout.strides and not layout.written else layout
+
+
+def _exact_type(source: Value, shape: Shape, layout: Layout) -> MemRefType:
+    """The verifier of a reshape wants even the plainest strides spelt out."""
+    plain = view_type(source.type, shape, plain_layout(shape))
+    return plain if layout.plain else memref_type(shape, plain.element, str(layout), *plain.extras)
+
+
+def _is_contiguous(shape: Shape, strides: Shape, group: Sequence[int]) -> bool:
+    return all(strides[n] == times(strides[n + 1], shape[n + 1]) for n in group[:-1])
+
+
+def _collapsed(layout: Layout, shape: Shape, groups: Groups) -> Layout:
+    """The layout that MLIR infers: a group has the stride of its last extent that is not 1."""
+    strides = []
+    for group in groups:
+        last = max([axis for axis in group if shape[axis] != 1], default=group[0])
+        strides.append(
+            layout.strides[last] if shape[last] is not None or last == group[0] else None
+        )
+    return layout._replace(strides=tuple(strides))
+
+
+def _expanded(layout: Layout, shape: Shape, groups: Groups) -> Layout:
+    strides: list[int | None] = []
+    for stride, group in zip(layout.strides, groups, strict=True):
+        strides += [times(stride, n) for n in plain_layout([shape[n] for n in group]).strides]
+    return layout._replace(strides=tuple(strides) or (1,) * len(shape))
+
+
+class ExpandShape(RegroupOp, of="memref.expand_shape"):
+    producers = _PRODUCERS
+
+    def generate(self, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        source = self.drawn_source(drawing)
+        drawn = drawn_expansion(drawing, source, self.name)
+        stated = _expanded(_inferred_from(source), drawn.shape, drawn.groups)
+        type = _exact_type(source, drawn.shape, stated)
+        op = self.emit(builder, [source, drawn.sizes], [type], drawn.attributes)
+        actual = _expanded(drawing.layout(source), drawn.extents, drawn.groups)
+        return drawing.planned(op, drawn.extents, actual)
+
+
+class Reshape(OfContainer, of="memref.reshape"):
+    weight = 2
+
+    def generate(self, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        source = self.drawn_source(drawing)
+        if not stated_layout(source).plain:
+            raise Discard
+        shape = drawn_factors(drawing, drawing.shape(source))
+        listed = builder.argument(memref_type([len(shape)], builder.draw.pick((INDEX, INDEX, I32))))
+        type = view_type(source.type, drawing.blurred(shape), plain_layout(shape))
+        return drawing.planned(self.emit(builder, [source, listed], [type]), shape)
 
 
 class SubView(OfContainer, of="memref.subview"):
     weight = 8
     producers = ("memref.subview", "memref.cast")
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
+    def generate(self, builder: Builder) -> Operation:
         drawing = Drawing(builder)
-        source = cls.drawn_source(drawing)
-        earlier = made_by(source, cls.name)
+        source = self.drawn_source(drawing)
+        earlier = made_by(source, self.name)
         cut = drawn_cut(drawing, drawing.shape(source), views.SubView(earlier) if earlier else None)
         stated = sliced(
             stated_layout(source), static_part(cut.offsets), static_part(cut.strides), cut.kept
@@ -43,11 +191,11 @@ class SubView(OfContainer, of="memref.subview"):
             cut.kept,
         )
         if None in stated_layout(source).strides and not builder.accepts(
-            cls.name, "static_zero_offset"
+            self.name, "static_zero_offset"
         ):
             stated = stated._replace(offset=None)
         type = view_type(source.type, cut.shape, stated)
-        op = cls.emit(builder, [source, *cut.operands], [type], cut.attributes)
+        op = self.emit(builder, [source, *cut.operands], [type], cut.attributes)
         return drawing.planned(op, cut.extents(drawing), actual)
 
 
@@ -55,16 +203,15 @@ class ReinterpretCast(OfContainer, of="memref.reinterpret_cast"):
     weight = 6
     producers = VIEWS
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
+    def generate(self, builder: Builder) -> Operation:
         drawing, draw = Drawing(builder), builder.draw
-        source = cls.drawn_source(drawing)
+        source = self.drawn_source(drawing)
         shape, layout, rank = drawing.shape(source), drawing.layout(source), type_of(source).rank
         old = [layout.offset or 0, *shape, *(n or 0 for n in layout.strides)]
         kind = draw.below(4)
         if kind == 0:
             # The descriptor is taken apart and put together again, perhaps with one change.
-            metadata = ExtractStridedMetadata.of(drawing, source).results
+            metadata = ExtractStridedMetadata().of(drawing, source).results
             source = draw.pick((metadata[0], source))
             entries: list[Entry] = [
                 n if draw.chance(0.4) else value for value, n in zip(metadata[1:], old, strict=True)
@@ -86,7 +233,7 @@ class ReinterpretCast(OfContainer, of="memref.reinterpret_cast"):
         stated = Layout(static_part(cut.strides), static_part(cut.offsets)[0])
         if stated[:2] == plain_layout(cut.shape)[:2] and None not in stated.strides:
             stated = plain_layout(cut.shape)
-        op = cls.emit(
+        op = self.emit(
             builder,
             [source, *cut.operands],
             [view_type(source.type, cut.shape, stated)],
@@ -99,10 +246,9 @@ class ReinterpretCast(OfContainer, of="memref.reinterpret_cast"):
 class Transpose(OfContainer, of="memref.transpose"):
     producers = ("memref.transpose", "memref.cast")
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
+    def generate(self, builder: Builder) -> Operation:
         drawing = Drawing(builder)
-        source = cls.drawn_source(drawing, 2)
+        source = self.drawn_source(drawing, 2)
         old = type_of(source)
         order = builder.draw.permutation(old.rank)
         stated, actual = (
@@ -110,16 +256,15 @@ class Transpose(OfContainer, of="memref.transpose"):
             for layout in (stated_layout(source), drawing.layout(source))
         )
         type = view_type(old, [old.shape[axis] for axis in order], stated)
-        map = AffineMap(old.rank, 0, tuple([AffineVariable("d", axis) for axis in order]))
-        op = cls.emit(builder, [source], [type], {"permutation": map})
+        map = projection(old.rank, order)
+        op = self.emit(builder, [source], [type], {"permutation": map})
         return drawing.planned(op, [drawing.shape(source)[axis] for axis in order], actual)
 
 
 class View(OfContainer, of="memref.view"):
     weight = 2
 
-    @classmethod
-    def generate(cls, builder: Builder) -> Operation:
+    def generate(self, builder: Builder) -> Operation:
         drawing, draw = Drawing(builder), builder.draw
         type, shape = drawing.new_type("memref")
         if draw.chance(0.5):
@@ -130,6 +275,6 @@ class View(OfContainer, of="memref.view"):
         source = builder.argument(memref_type(drawing.blurred(count), I8))
         drawing.plan.shapes[source] = count
         if draw.chance(0.3):
-            source = drawing.emit("memref.cast", [source], memref_type([None], I8)).result
+            source = add(drawing.builder, "memref.cast", [source], memref_type([None], I8)).result
         given: Operands = [source, drawing.index(shift), drawing.sizes_of(type.shape, shape)]
-        return drawing.planned(cls.emit(builder, given, [type]), shape)
+        return drawing.planned(self.emit(builder, given, [type]), shape)

@@ -1,8 +1,9 @@
-"""Draws graphs of blocks: forks, joins, cycles, and blocks that nothing reaches."""
+"""Generators for `cf`: graphs of blocks with forks, joins, cycles and dead blocks."""
 
 from collections.abc import Sequence
 
 from foldcheck.dialects import Builder, Discard
+from foldcheck.dialects.cf import branches
 from foldcheck.ir import (
     I1,
     I32,
@@ -18,7 +19,10 @@ from foldcheck.ir import (
 from foldcheck.semantics.constraints import is_integer
 from foldcheck.semantics.fields import SEGMENTS
 from foldcheck.strategies.dialects.builtin import add_graph_region, tie_knot
-from foldcheck.strategies.dialects.scf import drawing
+from foldcheck.strategies.generator import Generator
+from foldcheck.strategies.operands import control
+from foldcheck.strategies.operands.parts import block_of, comparison
+from foldcheck.strategies.operands.values import defined
 
 _SUCCESSORS = {"cf.br": (1,), "cf.cond_br": (2,), "cf.switch": (3, 2, 1, 4)}
 _USUAL = ("cf.br", "cf.br", "cf.br", "cf.cond_br", "cf.cond_br", "cf.cond_br", "cf.switch")
@@ -29,14 +33,14 @@ def add_branches(builder: Builder, first: str) -> Operation:
     # An op that is its own operand may cost an engine seconds, so it is rare.
     if builder.draw.below(400) == 399 and builder.knows("builtin.module"):
         return add_graph_region(builder)
-    drawing.require_room(builder)
+    control.require_room(builder)
     if builder.depth == 0:
         return add_graph(builder, first)
     if not builder.knows("scf.execute_region"):
         raise Discard
     with builder.inside(Block()) as body:
         add_graph(builder, first)
-        values = drawing.carried(builder)
+        values = control.carried(builder)
         builder.emit("scf.yield", values)
     return builder.emit("scf.execute_region", (), types_of(values), regions=[body])
 
@@ -56,11 +60,9 @@ class _Graph:
         self.names = [first or draw.pick(_USUAL), *(draw.pick(_USUAL) for _ in range(1, self.last))]
         self.has_cycles = draw.chance(0.4)
         self.targets = [self._draw_targets(number) for number in range(self.last)]
-        self.values = drawing.carried(builder)
+        self.values = control.carried(builder)
         types = types_of(self.values)
-        self.blocks = [
-            drawing.block_of(types[: draw.pick((3, 3, 1, 0))]) for _ in range(self.last + 1)
-        ]
+        self.blocks = [block_of(types[: draw.pick((3, 3, 1, 0))]) for _ in range(self.last + 1)]
         self.parents = self._dominators()
 
     def _draw_targets(self, number: int) -> list[int]:
@@ -107,7 +109,7 @@ class _Graph:
         if number and not builder.draw.chance(0.3):
             # A graph drawn here goes into a region of its own, which keeps these blocks whole.
             builder.depth += 1
-            drawing.fill(builder, own)
+            control.fill(builder, own)
             builder.depth -= 1
         if number not in self._reached(-1) and builder.draw.chance(0.03):
             tie_knot(builder, self.blocks[number])
@@ -139,7 +141,7 @@ class _Graph:
         if name == "cf.cond_br":
             flag = self._condition(own)
         else:
-            flag = drawing.defined(builder, drawing.FixedInteger)
+            flag = defined(builder, control.FixedInteger)
             if self.has_cycles and number:
                 flag = builder.argument(flag.type)
             cases = draw.permutation(4)[: len(targets) - 1]
@@ -152,17 +154,27 @@ class _Graph:
         builder = self.builder
         counters = [v for v in own if is_integer(v.type)]
         if not self.has_cycles or own is self.values or builder.draw.chance(0.1):
-            return drawing.condition(builder)
+            return control.condition(builder)
         if not counters or builder.draw.chance(0.25):
             return builder.argument(I1)
         limit = builder.argument(counters[0].type)
-        predicate = builder.draw.pick(drawing.STILL_BELOW)
-        return drawing.comparison(builder, counters[0], limit, predicate)
+        predicate = builder.draw.pick(control.STILL_BELOW)
+        return comparison(builder, counters[0], limit, predicate)
 
     def _arguments(self, number: int, target: int, own: Sequence[Value]) -> list[Value]:
         builder, count = self.builder, len(self.blocks[target].arguments)
         head = self.blocks[target].arguments if self._dominates(target, number) else ()
         values = [*head, *[*own, *self.values[len(own) :]][len(head) :]][:count]
         if head and is_integer(head[0].type) and builder.draw.chance(0.7):
-            return [drawing.stepped(builder, head[0]), *drawing.passed_on(builder, values[1:])]
-        return drawing.passed_on(builder, values) if builder.draw.chance(0.4) else values
+            return [control.stepped(builder, head[0]), *control.passed_on(builder, values[1:])]
+        return control.passed_on(builder, values) if builder.draw.chance(0.4) else values
+
+
+class Jump(Generator, of=branches.Jump):
+    def generate(self, builder: Builder) -> Operation:
+        return add_branches(builder, self.name)
+
+
+class Assert(Generator, of="cf.assert"):
+    def generate(self, builder: Builder) -> Operation:
+        return control.assertion(builder)

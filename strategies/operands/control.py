@@ -1,9 +1,8 @@
-"""What the generators of regions, branches and loops share."""
+"""Draws what regions, branches and loops have: conditions, bounds, bodies, carried values."""
 
 from collections.abc import Sequence
-from functools import cache
 
-from foldcheck.dialects import AnyInteger, AnyType, Builder, Constraint, Discard, Op, Types
+from foldcheck.dialects import AnyInteger, AnyType, Builder, Discard, Types
 from foldcheck.ir import (
     I1,
     INDEX,
@@ -18,10 +17,10 @@ from foldcheck.ir import (
     TypeAttr,
     Value,
     function_type,
-    integer_attr,
 )
-from foldcheck.semantics import registry
 from foldcheck.semantics.constraints import is_fixed_integer, is_integer, width_of
+from foldcheck.strategies.operands.parts import binary, comparison, grow_one_of
+from foldcheck.strategies.operands.values import defined, near
 
 _MAX_DEPTH = 3
 _ROOM = 7
@@ -35,35 +34,10 @@ _FLAGS = {False: "#arith.overflow<nsw>", True: "#arith.overflow<nuw>"}
 _INVERSES = (("addi", "subi"), ("subi", "addi"), ("xori", "xori"))
 
 
-@cache
-def _arithmetic() -> list[type[Op]]:
-    return [op for name in _PLAIN.split() if (op := registry.lookup(f"arith.{name}"))]
-
-
 def require_room(builder: Builder) -> None:
     """Keeps loops out of a region that is large already: small programs find as much, sooner."""
     if sum(1 for _ in Operation("", regions=[builder.region]).walk()) > _ROOM:
         raise Discard
-
-
-def block_of(types: Sequence[Type]) -> Block:
-    return Block([Value(type) for type in types])
-
-
-def binary(builder: Builder, name: str, a: Value, b: Value) -> Value:
-    return builder.emit(f"arith.{name}", [a, b], [a.type]).result
-
-
-def defined(builder: Builder, wanted: Constraint | Type) -> Value:
-    """An operand on which poison would be undefined, so that it is seldom plain poison."""
-    value = builder.value(wanted)
-    is_poison = value.owner is not None and value.owner.name == "ub.poison"
-    return builder.argument(value.type) if is_poison and not builder.draw.chance(0.1) else value
-
-
-def near(builder: Builder, type: Type) -> Value:
-    """A value that is there already, if one has this type."""
-    return builder.existing(lambda value: value.type is type) or defined(builder, type)
 
 
 def carried(builder: Builder, least: int = 0) -> list[Value]:
@@ -86,7 +60,7 @@ def fill(builder: Builder, arguments: Sequence[Value] = ()) -> None:
     for _ in range(draw.pick((0, 1, 1, 1, 2, 2))):
         kind = draw.below(20)
         if kind < 8:
-            builder.grow(1, _arithmetic())
+            grow_one_of(builder, [f"arith.{name}" for name in _PLAIN.split()])
         elif kind < 10:
             _there_and_back(builder, arguments)
         elif kind < 14:
@@ -107,7 +81,7 @@ def _there_and_back(builder: Builder, arguments: Sequence[Value]) -> None:
 def effect(builder: Builder) -> None:
     """An assertion, or a call of a function that has no body."""
     if builder.draw.chance(0.3) and builder.knows("cf.assert"):
-        builder.emit("cf.assert", [promise(builder)], (), {"msg": StringAttr("check")})
+        assertion(builder)
     elif builder.knows("func.call"):
         given = builder.value(AnyInteger)
         outputs = (given.type,) if builder.draw.chance(0.3) else ()
@@ -119,11 +93,6 @@ def effect(builder: Builder) -> None:
         }
         builder.declare(Operation("func.func", attributes=attributes, regions=[[]]))
         builder.emit("func.call", [given], outputs, {"callee": SymbolAttr(name)})
-
-
-def comparison(builder: Builder, a: Value, b: Value, predicate: int | None = None) -> Value:
-    number = builder.draw.below(10) if predicate is None else predicate
-    return builder.emit("arith.cmpi", [a, b], [I1], {"predicate": integer_attr(number)}).result
 
 
 def condition(builder: Builder) -> Value:
@@ -141,7 +110,11 @@ def condition(builder: Builder) -> Value:
     return binary(builder, "xori", old, builder.constant(I1, 1)) if kind == 10 else old
 
 
-def promise(builder: Builder) -> Value:
+def assertion(builder: Builder) -> Operation:
+    return builder.emit("cf.assert", [_likely(builder)], (), {"msg": StringAttr("check")})
+
+
+def _likely(builder: Builder) -> Value:
     """A condition that is seldom false on every input."""
     draw = builder.draw
     if draw.chance(0.2):

@@ -8,7 +8,6 @@ from foldcheck.dialects.tensor.signatures import Containers, type_of
 from foldcheck.ir import (
     I32,
     Attribute,
-    Block,
     FloatType,
     IntArrayAttr,
     Operation,
@@ -18,10 +17,10 @@ from foldcheck.ir import (
     Value,
     tensor_type,
 )
-from foldcheck.semantics import registry
 from foldcheck.semantics.constraints import is_fixed_integer, is_float, is_scalar, width_of
 from foldcheck.semantics.fields import SEGMENTS
-from foldcheck.strategies.dialects.tensor.drawing import Drawing, Extents, root
+from foldcheck.strategies.operands.parts import add, block_of, grow_one_of, literal
+from foldcheck.strategies.operands.shaped import Drawing, Extents, root
 
 Body = Callable[[list[Value]], Sequence[Value]]
 
@@ -82,7 +81,7 @@ class Loops:
         keyword, (shape, extents) = type_of(self.value).keyword, self.form(axes)
         if keyword == "tensor" and drawing.draw.chance(0.6):
             scalar = builder.constant(element, _drawn_factor(drawing, element))
-            bits = getattr(scalar.owner.attributes["value"], "bits", None) if scalar.owner else None
+            bits = getattr(literal(scalar), "bits", None)
             if bits is not None and None not in shape and not drawing.draw.chance(0.3):
                 return builder.constant(tensor_type(shape, element), bits)
             return filled(drawing, scalar, drawing.shaped(keyword, shape, extents, element)).result
@@ -128,7 +127,7 @@ def emit(
     on_tensors = isinstance(outputs[0].type, TensorType)
     for output in () if on_tensors else outputs:
         drawing.writable(output)
-    block = Block([Value(value.type.element) for value in (*inputs, *outputs)])
+    block = block_of(value.type.element for value in (*inputs, *outputs))
     with builder.inside(block) as region:
         builder.emit("linalg.yield", body(block.arguments))
     chosen = dict(attributes or {})
@@ -145,9 +144,7 @@ def emit(
 def followed(drawing: Drawing, op: Operation, chance: float = 0.15) -> Operation:
     """At times adds a tensor op after `op`: many of linalg's rewrites start at one."""
     if op.results and drawing.draw.chance(chance):
-        name = f"tensor.{drawing.draw.pick(_CONSUMERS.split())}"
-        if drawing.builder.knows(name) and (consumer := registry.lookup(name)):
-            drawing.builder.grow(1, [consumer])
+        grow_one_of(drawing.builder, [f"tensor.{drawing.draw.pick(_CONSUMERS.split())}"])
     return op
 
 
@@ -168,4 +165,4 @@ def converted(drawing: Drawing, lane: Value, type: Type, *, unsigned: bool) -> V
         name = "truncf" if is_float(old) else "trunci"
     else:
         name = "extf" if is_float(old) else f"ext{sign}"
-    return drawing.emit(f"arith.{name}", [lane], type).result
+    return add(drawing.builder, f"arith.{name}", [lane], type).result

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 from foldcheck.dialects import Builder
 from foldcheck.ir import INDEX, AffineBinary, AffineExpr, AffineMap, AffineVariable, Value
+from foldcheck.strategies.operands.parts import made_by
 
 _CONSTANTS = (1, 2, 3, 4, -1, 0, 5, 6, 7, 8, -2, -3, 16)
 _DIVISORS = (2, 4, 3, 2, 3, 4, 6, 8, 1, 5)
@@ -31,12 +32,12 @@ def counting(builder: Builder, counters: Sequence[Value]) -> Iterator[None]:
 def _is_symbol(builder: Builder, value: Value) -> bool:
     if value.type is not INDEX:
         return False
-    is_constant = value.owner is not None and value.owner.name == "arith.constant"
+    is_constant = made_by(value, "arith.constant") is not None
     return builder.depth == 0 or is_constant or value in _symbols.get(builder, ())
 
 
 def _is_dimension(builder: Builder, value: Value) -> bool:
-    if value.owner and value.owner.name == "affine.apply":
+    if made_by(value, "affine.apply"):
         return True
     return _is_symbol(builder, value) or value in _counters.get(builder, ())
 
@@ -62,7 +63,7 @@ def number(builder: Builder) -> int:
     return draw.pick(_RARE if draw.chance(0.03) else _CONSTANTS)
 
 
-def basis(builder: Builder, size: int) -> list[Value]:
+def draw_basis(builder: Builder, size: int) -> list[Value]:
     """Sizes that often end as those drawn last did, so that two ops may cancel."""
     draw = builder.draw
     sizes = [

@@ -12,9 +12,7 @@ from weakref import WeakKeyDictionary
 from foldcheck.dialects import Builder, Constraint, Discard
 from foldcheck.dialects.tensor.signatures import Containers, type_of
 from foldcheck.ir import (
-    DYNAMIC,
     INDEX,
-    IntArrayAttr,
     MemRefType,
     Operation,
     Shape,
@@ -25,13 +23,12 @@ from foldcheck.ir import (
     memref_type,
     tensor_type,
 )
-from foldcheck.semantics import registry
 from foldcheck.semantics.constraints import is_scalar
 from foldcheck.semantics.memory.layouts import Layout, layout_of, memory_space, plain_layout
+from foldcheck.strategies.generator import declaration
+from foldcheck.strategies.operands.parts import Entry, add, grow_one_of, made_by
 from foldcheck.strategies.type_sets import with_drawn_layout
 
-Entry = int | Value
-"""An offset, size or stride: static, or an operand."""
 Extents = tuple[int, ...]
 Operands = list[Value | Sequence[Value] | None]
 """An entry for each operand field of an op."""
@@ -53,16 +50,6 @@ class _Plan(NamedTuple):
 _plans: WeakKeyDictionary[Builder, _Plan] = WeakKeyDictionary()
 
 
-def static_part(entries: Sequence[Entry]) -> Shape:
-    return tuple([None if isinstance(entry, Value) else entry for entry in entries])
-
-
-def split(entries: Sequence[Entry]) -> tuple[IntArrayAttr, list[Value]]:
-    """The attribute and the operands that state a list."""
-    static = tuple([DYNAMIC if isinstance(entry, Value) else entry for entry in entries])
-    return IntArrayAttr(static), [entry for entry in entries if isinstance(entry, Value)]
-
-
 def container(keyword: str, shape: Sequence[int | None], element: Type) -> ShapedType:
     return (tensor_type if keyword == "tensor" else memref_type)(shape, element)
 
@@ -71,10 +58,6 @@ def view_type(source: Type, shape: Sequence[int | None], layout: Layout) -> MemR
     """A memref type with the element and the memory space of `source`."""
     assert isinstance(source, MemRefType | UnrankedType)
     return memref_type(shape, source.element, *layout.written, *memory_space(source))
-
-
-def made_by(value: Value, *names: str) -> Operation | None:
-    return value.owner if value.owner and value.owner.name in names else None
 
 
 class Drawing:
@@ -131,12 +114,6 @@ class Drawing:
             self.plan.layouts[op.results[0]] = layout
         return op
 
-    def emit(self, name: str, operands: Sequence[Value], *types: Type) -> Operation:
-        """Adds an op that has no attributes."""
-        if not self.builder.knows(name):
-            raise Discard
-        return self.builder.emit(name, operands, types)
-
     def index(self, number: int, *, constant: float = 0.6) -> Value:
         """An index that is planned to be `number`: a constant, an extent, or an argument."""
         builder, numbers = self.builder, self.plan.numbers
@@ -163,7 +140,7 @@ class Drawing:
 
     def dim(self, source: Value, axis: int) -> Value:
         name = f"{getattr(source.type, 'keyword', '')}.dim"
-        value = self.emit(name, [source, self.builder.constant(INDEX, axis)], INDEX).result
+        value = add(self.builder, name, [source, self.builder.constant(INDEX, axis)], INDEX).result
         self.plan.numbers[value] = self.shape(source)[axis]
         return value
 
@@ -190,8 +167,8 @@ class Drawing:
     def source(self, wanted: Constraint, *producers: str) -> Value:
         """The operand that carries the chain of ops on. `producers` are worth putting before it."""
         builder, draw = self.builder, self.draw
-        if producers and draw.chance(0.35) and builder.knows(name := draw.pick(producers)):
-            builder.grow(1, [op] if (op := registry.lookup(name)) else None)
+        if producers and draw.chance(0.35):
+            grow_one_of(builder, [draw.pick(producers)])
         value = builder.value(wanted)
         if not is_scalar(value.type.element):
             raise Discard
@@ -205,7 +182,7 @@ class Drawing:
         target = self.draw.chance(0.25) and self.builder.existing(_is_writable)
         if target and 0 not in self.shape(target):
             scalar = self.builder.value(target.type.element)
-            self.emit("memref.store", [scalar, target, *self.coordinates(target)])
+            add(self.builder, "memref.store", [scalar, target, *self.coordinates(target)])
 
     def writable(self, memref: Value) -> Value:
         if not _is_writable(memref):
@@ -216,7 +193,12 @@ class Drawing:
         """At times loads from a memref that was just written: always, if nobody else could."""
         is_local = made_by(root(memref), "memref.alloc", "memref.alloca")
         if self.draw.chance(0.8 if is_local else 0.15) and 0 not in self.shape(memref):
-            self.emit("memref.load", [memref, *self.coordinates(memref)], memref.type.element)
+            add(
+                self.builder,
+                "memref.load",
+                [memref, *self.coordinates(memref)],
+                memref.type.element,
+            )
 
     def cast(self, value: Value, shape: Shape | None = None) -> Value:
         """The same value under a type that says more, or less."""
@@ -227,9 +209,11 @@ class Drawing:
             actual = self.layout(value)
             stated = layout_of(type) if isinstance(type, MemRefType) else actual
             new: Type = view_type(type, shape, self._layout_for_cast(stated, actual))
-            return self.planned(self.emit("memref.cast", [value], new), extents, actual).result
+            return self.planned(
+                add(self.builder, "memref.cast", [value], new), extents, actual
+            ).result
         new = tensor_type(shape, type.element)
-        return self.planned(self.emit("tensor.cast", [value], new), extents).result
+        return self.planned(add(self.builder, "tensor.cast", [value], new), extents).result
 
     def _layout_for_cast(self, stated: Layout, actual: Layout) -> Layout:
         if stated.plain and not self.draw.chance(0.4):
@@ -275,9 +259,8 @@ class Drawing:
         """A tensor or a buffer that holds nothing yet."""
         sizes = self.sizes_of(type.shape, extents)
         if not isinstance(type, MemRefType):
-            return self.planned(self.emit("tensor.empty", sizes, type), extents).result
-        alloc = registry.lookup("memref.alloc")
-        assert alloc
+            return self.planned(add(self.builder, "tensor.empty", sizes, type), extents).result
+        alloc = declaration("memref.alloc")
         return self.planned(alloc.emit(self.builder, [sizes, ()], [type]), extents).result
 
     def new_type(self, keyword: str) -> tuple[ShapedType, Extents]:

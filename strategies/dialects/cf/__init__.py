@@ -1,1 +1,0 @@
-"""Generators for the `cf` dialect."""

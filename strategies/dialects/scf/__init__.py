@@ -1,1 +1,0 @@
-"""Generators for the `scf` dialect."""

@@ -1,0 +1,1 @@
+"""The toolkit that generators get their operands from."""
