@@ -71,6 +71,11 @@ def test_each_function_has_a_row_beside_one_that_is_refused(checked):
     assert [row.name for row in rows if row.verdict == "rejected"] == ["broken"]
 
 
+def test_a_pipeline_may_be_anchored_on_their_module(checked):
+    line = "// RUN: mlir-opt %s --pass-pipeline='builtin.module(gpu.module(cse))'\n"
+    assert checked(line + KINDS).counts == {"unchanged": len(PLACES)}
+
+
 def test_a_changed_function_does_not_pass_a_comparison(compared_files):
     rows = compared_files(KINDS, KINDS.replace("constant 0", "constant 1", 1))
     assert [(row.name, row.line) for row in rows] == PLACES

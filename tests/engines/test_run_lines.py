@@ -104,6 +104,8 @@ def test_commands_are_followed(lines, pipelines):
         ("sed s/a/b/ %s | mlir-opt --cse", "sed"),
         ("my-compiler %s --fold", "my-compiler"),
         ("mlir-opt %S/other.mlir --cse", "other.mlir"),
+        ("diff <(mlir-opt %s --cse) %s", "mlir-opt"),
+        ("%{compile} | FileCheck %s", "%{compile}"),
         ("not mlir-opt %s --cse", "to fail"),
         ("mlir-opt %s --cse='", "quotation"),
     ],

@@ -15,6 +15,8 @@ _BRANCHES = re.compile(
     r"%if\s[^%]*%\{((?:(?!%if\s).)*?)%\}(?:\s*%else\s*%\{((?:(?!%if\s).)*?)%\})?"
 )
 _OPT = re.compile(r"[-_%{]opt(?:-[0-9]+)?(?:\.exe)?\}?$")
+_HIDES_OPT = re.compile(r"(?!-|%t).*\w-opt(?:-[0-9]+)?(?:\s|$)")
+"""An opt call inside another command."""
 _PREFIX = re.compile(r"env|not|--crash|\w+=.*")
 _ONLY_LOOKS = re.compile(
     r"(?i:.*filecheck.*)|diff|cmp|grep|count|wc|head|tail|test|echo|ls|rm|mkdir|cd"
@@ -125,6 +127,7 @@ class _Shell:
 
     def call(self, words: list[str], piped: Run | None) -> Run | None:
         """What one command writes to its standard output, if that comes from the test."""
+        hidden = next(filter(_HIDES_OPT.match, words), None)
         redirected = {}
         for sign in ("<", ">", ">>", "&>"):
             while sign in words[:-1]:
@@ -144,6 +147,9 @@ class _Shell:
         output: Run | None
         if _OPT.search(tool):
             output = self.opt(arguments, given, is_negated="not" in words[:start])
+        elif hidden or (_SUBSTITUTION.match(tool) and not given):
+            output = Run(obstacle=f"foldcheck cannot follow {hidden or tool}")
+            self.made.append(output)
         elif tool in ("cat", "cp", "tee"):
             output = given
             if given and tool != "cat" and names:

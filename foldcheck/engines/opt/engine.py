@@ -158,7 +158,9 @@ class OptEngine(TextEngine):
 
     def note_pairs(self, pairs: Sequence[tuple[Program, Program | Failure]]) -> None:
         folded = [(before, after) for before, after in pairs if isinstance(after, Program)]
-        if self._runs_passes or not folded:
+        # Other functions cannot be sent without the module that the pipeline may be anchored on.
+        is_sendable = all(before.function.name == "func.func" for before, _ in folded)
+        if self._runs_passes or not folded or not is_sendable:
             return
         if all(isinstance(after, AsRead) or before.same_as(after) for before, after in folded):
             for stage in stages_of(self.flags):
