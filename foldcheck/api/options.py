@@ -8,9 +8,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 
+from foldcheck.campaign.loop import Workers
 from foldcheck.campaign.search import Limits
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.workers import LocalWorkers, Workers
+from foldcheck.campaign.workers import LocalWorkers
 from foldcheck.errors import FoldcheckError
 
 DEFAULT_BUDGET = 10.0

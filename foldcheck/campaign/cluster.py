@@ -14,9 +14,9 @@ from typing import Any
 import distributed
 
 import foldcheck
+from foldcheck.campaign.loop import Done, Workers
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Harvest, Task
-from foldcheck.campaign.workers import Done, Workers
 from foldcheck.errors import FoldcheckError
 
 _SECONDS_TO_CONNECT = 10

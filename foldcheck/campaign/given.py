@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
+from foldcheck.campaign.loop import Plan
 from foldcheck.campaign.results import Finding, Place, Result, finding_on
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Harvest, Task, describe
 from foldcheck.campaign.text_findings import as_text, stand_in
 from foldcheck.campaign.triage import Hit, Memory, Sighting
-from foldcheck.campaign.workers import Plan
 from foldcheck.engines.files import fold_file
 from foldcheck.engines.pipelines import PipelineError
 from foldcheck.errors import FoldcheckError

@@ -15,9 +15,9 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import NoReturn
 
+from foldcheck.campaign.loop import Done, Workers
 from foldcheck.campaign.signals import stops_deferred
 from foldcheck.campaign.tasks import Task
-from foldcheck.campaign.workers import Done, Workers
 
 _SECONDS_OF_GRACE = 60
 _MAX_DEATHS = 3

@@ -15,13 +15,13 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from foldcheck.campaign.causes import Cause, causes_within
 from foldcheck.campaign.guide import Advice, Guide, effort_of
 from foldcheck.campaign.learning import Rewrite, changes
+from foldcheck.campaign.loop import Plan
 from foldcheck.campaign.results import Place, Sample, Tally
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Harvest, Task
 from foldcheck.campaign.traits import computing_ops
 from foldcheck.campaign.triage import Hit, Memory
 from foldcheck.campaign.trials import Trial, internal_error
-from foldcheck.campaign.workers import Plan
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.verdicts import Verdict

@@ -13,6 +13,7 @@ from typing import Self
 
 from foldcheck.campaign.causes import Cause
 from foldcheck.campaign.given import COMPARED
+from foldcheck.campaign.loop import Plan, Workers, run
 from foldcheck.campaign.paths import files_in
 from foldcheck.campaign.results import Finding, Interrupted, Place, Report
 from foldcheck.campaign.setup import Setup
@@ -21,7 +22,6 @@ from foldcheck.campaign.tasks import Harvest
 from foldcheck.campaign.text_findings import stray_sightings
 from foldcheck.campaign.triage import Memory
 from foldcheck.campaign.turns import own_turn
-from foldcheck.campaign.workers import Plan, Workers, run
 from foldcheck.limits import GC_THRESHOLDS
 from foldcheck.report import saved
 from foldcheck.report.text import as_argument, command

@@ -17,12 +17,12 @@ from foldcheck.campaign.fold_protocol.breaches import (
 from foldcheck.campaign.fold_protocol.history import History
 from foldcheck.campaign.fold_protocol.subjects import FIRST_CASES, Subject
 from foldcheck.campaign.fold_protocol.triage import Triage
+from foldcheck.campaign.loop import Plan
 from foldcheck.campaign.results import Finding
 from foldcheck.campaign.search import Limits
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Harvest, Task
 from foldcheck.campaign.triage import Memory
-from foldcheck.campaign.workers import Plan
 from foldcheck.protocol.configurations import FoldConfiguration
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.verdicts import Judgement

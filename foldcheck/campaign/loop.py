@@ -1,0 +1,69 @@
+"""The loop: a plan gives out tasks, and workers run them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from foldcheck.campaign.signals import stops_deferred
+from foldcheck.campaign.tasks import Harvest, Task
+
+_TICK = 0.2
+
+Done = tuple[Task, Harvest]
+
+
+class Plan(ABC):
+    """A source of tasks, which may learn from those that are done."""
+
+    @abstractmethod
+    def next_task(self) -> Task | None:
+        """`None` at the end, and also while the next task must wait for a running one."""
+
+    @abstractmethod
+    def absorb(self, task: Task, harvest: Harvest) -> None: ...
+
+    @abstractmethod
+    def share_done(self) -> float: ...
+
+    def leftovers(self) -> list[Harvest]:
+        """For a run that ends early: findings not yet handed over, and work that is lost."""
+        return []
+
+
+class Workers(ABC):
+    @abstractmethod
+    def has_room(self) -> bool: ...
+
+    @abstractmethod
+    def is_busy(self) -> bool: ...
+
+    @abstractmethod
+    def submit(self, task: Task) -> None: ...
+
+    @abstractmethod
+    def collect(self, timeout: float) -> list[Done]:
+        """The tasks that have ended, each exactly once."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Ends whatever still runs."""
+
+
+def run(
+    plan: Plan, workers: Workers, keep: Callable[[Harvest], None], tick: Callable[[], None]
+) -> None:
+    try:
+        while True:
+            while workers.has_room() and (task := plan.next_task()):
+                workers.submit(task)
+            if not workers.is_busy():
+                return
+            for task, harvest in workers.collect(_TICK):
+                with stops_deferred():
+                    keep(harvest)
+                    plan.absorb(task, harvest)
+            tick()
+    finally:
+        with stops_deferred():
+            workers.close()
+            for harvest in plan.leftovers():
+                keep(harvest)
