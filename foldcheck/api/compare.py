@@ -71,11 +71,12 @@ def _paired(
         twin = by_name[name].pop() if by_name.get(name) else missing
         if name in unclear:
             reason = f"the two files have different numbers of functions named @{name}"
-            twin = Failure(Verdict.UNSUPPORTED, reason)
+            twin = Failure(Verdict.UNSUPPORTED, reason, blocker="a name that repeats")
         if isinstance(program, Failure):
             yield Pair(place, None, program)
         elif isinstance(twin, Program) and twin.type is not program.type:
             reason = f"the signature changed from {program.type} to {twin.type}"
-            yield Pair(place, program, Failure(Verdict.UNSUPPORTED, reason))
+            changed = Failure(Verdict.UNSUPPORTED, reason, blocker="the signature changed")
+            yield Pair(place, program, changed)
         else:
             yield Pair(place, program, twin, is_fitted=program in fitted)

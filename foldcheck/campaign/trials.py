@@ -93,7 +93,9 @@ class Bench(NamedTuple):
 
     def trial(self, before: Program, answer: Program | Failure) -> Trial:
         if isinstance(answer, Failure):
-            judgement = Judgement(answer.verdict, answer.reason, rule=answer.rule)
+            judgement = Judgement(
+                answer.verdict, answer.reason, rule=answer.rule, blocker=answer.blocker
+            )
             return Trial(before, None, judgement, answer.key, answer.output)
         if refusal := _other_function_op(before, answer):
             return Trial(before, answer, refusal)

@@ -228,13 +228,14 @@ class TextEngine(Engine):
             reason = f"{key} from {old} to {new}"
             # The parser simplifies a layout, and drops one that says nothing.
             if _LAYOUT.sub("", str(old)) == _LAYOUT.sub("", str(new)):
-                return Failure(Verdict.UNSUPPORTED, f"the engine spells a layout otherwise: {new}")
+                cause = "the engine spells a layout otherwise"
+                return Failure(Verdict.UNSUPPORTED, f"{cause}: {new}", blocker=cause)
         elif _returns_as_declared(after) or not _returns_as_declared(before):
             return after
         else:
             return Failure(Verdict.INVALID, _BAD_RETURN, _BAD_RETURN, output=str(after))
         verdict = Verdict.INVALID if self.is_plain else Verdict.UNSUPPORTED
-        return Failure(verdict, reason, key, output=str(after) if after else None)
+        return Failure(verdict, reason, key, output=str(after) if after else None, blocker=key)
 
 
 def _differs_in_attributes(before: Program, after: Program) -> bool:

@@ -20,6 +20,8 @@ class Failure(NamedTuple):
     key: str = ""
     rule: str | None = None
     output: str | None = None
+    blocker: str | None = None
+    """For `unsupported`, the cause without the types and names that `reason` has."""
 
 
 class AsRead(Program):

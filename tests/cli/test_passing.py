@@ -153,3 +153,10 @@ def test_a_function_under_two_run_lines_is_counted_once_in_every_total(run, opt2
     Path("other.mlir").write_text(lines + chain_text("i8", ("addi", 0), ("divui", 0)))
     document = as_json(run, "check", "other.mlir", "--engine", opt22)
     assert (document["counts"], document["always_undefined"]) == ({"proved": 1}, 1)
+
+
+def test_one_blocker_is_not_split_by_its_types(run):
+    Path("before.mlir").write_text(chain_text("i8", name="f") + chain_text("i16", name="g"))
+    Path("after.mlir").write_text(chain_text("i32", name="f") + chain_text("i64", name="g"))
+    document = as_json(run, "compare", "before.mlir", "after.mlir")
+    assert document["blockers"] == {"the signature changed": 2}

@@ -96,7 +96,8 @@ class XdslEngine(TextEngine):
         if after and after.type is not before.type:
             with suppress(ParseError):
                 if parse_value(after.type.text) == parse_value(before.type.text):
-                    return Failure(Verdict.UNSUPPORTED, f"xDSL spells {before.type} otherwise")
+                    reason = f"xDSL spells {before.type} otherwise"
+                    return Failure(Verdict.UNSUPPORTED, reason, blocker="xDSL's spelling of a type")
         return super().matched(before, after)
 
     def is_pass(self, name: str) -> bool:
