@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from pkgutil import iter_modules
 from typing import Any, ClassVar
 
@@ -105,9 +106,11 @@ def declaration(name: str) -> type[Op]:
 
 @cache
 def _load(dialect: str) -> None:
-    package = import_module(f"foldcheck.strategies.dialects.{dialect}")
-    for module in iter_modules(getattr(package, "__path__", ())):
-        import_module(f"{package.__name__}.{module.name}")
+    """A dialect whose signatures say all has no generators."""
+    if spec := find_spec(f"foldcheck.strategies.dialects.{dialect}"):
+        import_module(spec.name)
+        for module in iter_modules(spec.submodule_search_locations or ()):
+            import_module(f"{spec.name}.{module.name}")
 
 
 def generator_of(op: type[Op]) -> Generator:

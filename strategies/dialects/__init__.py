@@ -1,1 +1,1 @@
-"""A module or package for each built-in dialect, with the generators of its ops."""
+"""The generators of built-in ops: a module or package for each dialect that needs any."""

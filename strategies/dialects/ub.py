@@ -1,1 +1,0 @@
-"""The ops of the `ub` dialect need no generators."""
