@@ -207,9 +207,10 @@ class _Watch:
         spent = max(
             cpu - self.cpu_at_step, self.slept / self.idle_per_cpu, self.waited / _WALL_PER_CPU
         )
-        if spent > seconds:
-            return Stop.TIME
-        return Stop.LATE if self.slept > _SLEEP_PAST_DEADLINE and is_late() else None
+        # Taken for a stall, a sleep past the deadline would have its batch halved again and again.
+        if is_late() and self.slept > min(_SLEEP_PAST_DEADLINE, seconds * self.idle_per_cpu):
+            return Stop.LATE
+        return Stop.TIME if spent > seconds else None
 
 
 def _usage(pid: int) -> tuple[float, int, bool]:

@@ -198,3 +198,10 @@ def test_a_sleeping_engine_is_not_waited_for_past_the_budget(wrapped):
     report = foldcheck.fuzz("arith.andi", engine=engine, budget=0.01, jobs=1, out=None)
     assert (report.judged, report.exit_status) == (0, 3)
     assert "the engine was stuck when the budget ran out" in report.tally.blockers
+
+
+def test_a_batch_that_sleeps_is_not_halved_past_the_budget(wrapped, tmp_path):
+    starts = tmp_path / "starts"
+    engine = wrapped(f"has func.func && echo >> {starts} && sleep 999; real")
+    report = foldcheck.fuzz("arith.andi", engine=engine, budget=2, seed=1, jobs=1, out=None)
+    assert not report.passed and len(starts.read_text()) < 15
