@@ -9,5 +9,7 @@ MAX_CONSTANT_LANES = 2**20
 MAX_TERMS = 200_000
 MAX_STEPS = 100_000
 DYNAMIC_EXTENT_BITS = 12
+MAX_LANE_BITS = 48
+"""The count of lanes in a dynamic shape stays below this many bits, so that no address wraps."""
 GC_THRESHOLDS = (1_500_000, 2, 10)
 """Batches keep many small objects alive, and scanning them often would double a run's cost."""

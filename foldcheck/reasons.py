@@ -1,6 +1,7 @@
 """Why a verdict is what it is. Code reads these values; the sentences are only for people."""
 
 from enum import Enum, auto
+from typing import NamedTuple
 
 
 class Ground(Enum):
@@ -26,3 +27,70 @@ class Ground(Enum):
     """No arguments were found on which the input is defined."""
     SIGNATURE = auto()
     INTERNAL_ERROR = auto()
+
+
+class Reason(NamedTuple):
+    """`op` is the op with no meaning, if there is one to blame."""
+
+    ground: Ground
+    text: str
+    op: str | None = None
+
+
+class Reading(Enum):
+    """A case that MLIR's documentation leaves open. docs/trust.md has the accepted answers."""
+
+    ZERO_POWER = "C1", "a negative power of zero"
+    REMAINDER_OVERFLOW = "C2", "the remainder of the least value by -1"
+    POISON_DIVISOR = "C3", "poison in a division"
+    OUT_OF_RANGE = "C4", "a conversion or position out of range"
+    NO_POISON = "C5", "poison in MLIR 15 and 16"
+    NAN_BITS = "C7", "the bits of a NaN"
+    SIGNALLING_NAN = "C8", "a signalling NaN"
+    MISSING_VALUE = "C10", "a value that a float format lacks"
+    SCALING = "C11", "the rounding of a scaled conversion"
+    NUMBER_WINS = "C12", "NaN in a vector minimum or maximum"
+    BRANCH_ON_POISON = "C13", "a branch on poison"
+    UNWRITTEN = "C14", "contents that were never written"
+    PRECONDITION = "C15", "a broken precondition"
+    MASKED_PRECONDITION = "C15", "a broken precondition in a masked lane"
+    OUTER_BOUND = "C15", "a false outer bound"
+    WHOLE_TILE = "C15", "a whole tile of padding"
+    UNUSED_STRIDE = "C15", "a false stride that leads to no element"
+    PAST_THE_ROW = "C16", "a lane past the end of its row"
+    NEGATIVE_TRANSFER = "C17", "a transfer at a negative index"
+    MASKED_LANES = "C18", "masked lanes with no passthru"
+    ORDER = "C19", "the order of a reduction"
+    LAST_INCREMENT = "C21", "an overflow in a loop's last increment"
+    AFFINE_DIVISOR = "C22", "an affine divisor of 0 or less"
+    AFFINE_QUOTIENT = "C22", "an affine quotient by a negative number"
+    AFFINE_OVERFLOW = "C23", "an overflow in an affine expression"
+    CALL_RETURNS = "C26", "whether a call or print returns"
+    LIVE_MEMORY = "C27", "whether memory that only the output accesses is live and writable"
+    PAST_THE_ARGUMENT = "C27", "whether there is memory past the end of an argument"
+    POISON_EXTENTS = "", "the extents of a poison tensor"
+    LOOP_STACK = "", "whether an alloca outlives its iteration"
+    UNSIGNED_STEP = "", "the sign of an unsigned loop's step"
+    SHARED_TENSOR = "", "a read of what another iteration inserts"
+    COMPLEX_PARTS = "", "the order of a complex number's parts"
+    ALIGNED_ADDRESS = "", "which address an alignment is for"
+    REALLOC_IN_PLACE = "", "whether a realloc stays in place"
+    KEPT_UNIT_DIMENSION = "", "which unit dimension a subview keeps"
+    FREE_THROUGH_VIEW = "", "a dealloc through a view"
+    KEPT_BUFFER = "", "whether a callee keeps a buffer"
+
+    def __init__(self, row: str, case: str) -> None:
+        self.row = row
+        self.case = case
+
+    def __str__(self) -> str:
+        return f"{self.case} ({self.row})" if self.row else self.case
+
+
+RELEASE_READINGS = frozenset([Reading.NO_POISON, Reading.NUMBER_WINS])
+"""Cases that are open only on the releases that an engine names."""
+
+
+def contested(*readings: Reading) -> Reason:
+    cases = "; ".join(sorted(map(str, readings)))
+    return Reason(Ground.CONTESTED, f"it is right only under another accepted reading of {cases}")

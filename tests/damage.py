@@ -176,7 +176,10 @@ def argument(type, random, small):
 
 def interpret(program, arguments):
     """The outcome, if the run is defined and short: a leap may pass over billions of trips."""
-    with suppress(Unsupported), patch("foldcheck.semantics.control.loops.leap", lambda *_: None):
+    with (
+        suppress(Unsupported),
+        patch("foldcheck.semantics.control.loops.accelerated", lambda *_: None),
+    ):
         outcome = oracles.run(program, *arguments)
         return outcome if outcome.results else None
 

@@ -97,8 +97,6 @@ class Bench(NamedTuple):
                 answer.verdict, answer.reason, rule=answer.rule, blocker=answer.blocker
             )
             return Trial(before, None, judgement, answer.key, answer.output)
-        if refusal := _other_function_op(before, answer):
-            return Trial(before, answer, refusal)
         try:
             judgement = self.judge(before, answer)
             if isinstance(answer, AsRead) and not judgement.verdict.is_finding:
@@ -113,14 +111,6 @@ class Bench(NamedTuple):
                 Verdict.UNSUPPORTED, internal_error(error), ground=Ground.INTERNAL_ERROR
             )
             return Trial(before, answer, failed)
-
-
-def _other_function_op(before: Program, after: Program) -> Judgement | None:
-    """The judge knows only what a `func.func` means."""
-    for op in (before.function.name, after.function.name):
-        if op != "func.func" and not before.same_as(after):
-            return Judgement(Verdict.UNSUPPORTED, f"{op} has no meaning here", blocker=op)
-    return None
 
 
 def internal_error(error: Exception) -> str:
@@ -138,17 +128,23 @@ def bench_for(
 
     `meanings` outrank the ops of the same names that users have declared.
     """
+    from foldcheck.campaign.purity import Purity
     from foldcheck.oracles.refinement import QUICK, THOROUGH, Options, judge
 
+    purity = Purity(engine)
     options = Options(
         engine.readings,
         index_width,
         meanings=(lambda op: meanings.get(op.name)) if meanings else None,
         effort=QUICK if quick else THOROUGH,
         is_registered=lambda name: bool(engine.known_ops([name])),
+        is_pure=purity.is_pure,
+        has_properties=engine.has_properties,
     )
 
     def judge_within_headroom(before: Program, after: Program) -> Judgement:
         return within_headroom(lambda: judge(before, after, options))
 
-    return Bench(engine, judge_within_headroom if quick else partial(judge, options=options))
+    return Bench(
+        engine, judge_within_headroom if quick else partial(judge, options=options), purity.expect
+    )

@@ -8,6 +8,7 @@ import re
 from typing import NamedTuple
 
 from foldcheck.ir import ComplexType, FloatType, IntegerType, Type
+from foldcheck.reasons import Reading
 
 NEWEST = 22
 
@@ -45,7 +46,7 @@ SORTED_RMW_KINDS = 22
 NO_ELEMENT_OPS = 22
 """`vector.splat`, `vector.extractelement` and `vector.insertelement` are gone."""
 
-READINGS = {"C1-every-division": 16, "C5": 17, "C12": 18}
+READINGS = {Reading.NO_POISON: 17, Reading.NUMBER_WINS: 18}
 """Readings of contested cases, each granted to the releases before the one given."""
 
 RENAMED_OPS = {
@@ -166,7 +167,7 @@ class Release(NamedTuple):
     """Whether a text's spelling is all that tells it, so that each attribute there is meant."""
 
     @property
-    def readings(self) -> frozenset[str]:
+    def readings(self) -> frozenset[Reading]:
         return frozenset(name for name, until in READINGS.items() if self.major < until)
 
     @property

@@ -8,6 +8,7 @@ from copy import copy
 from typing import Generic, Self, TypeVar
 
 from foldcheck.engines.pipelines import PLAIN_PASSES, join_flags, passes_in
+from foldcheck.engines.purity import CSE, twice_across_a_call, was_merged
 from foldcheck.engines.releases import Release
 from foldcheck.engines.respelling import downgrade, read_respelt
 from foldcheck.errors import LimitError, ReadError
@@ -134,6 +135,10 @@ class TextEngine(Engine):
 
     def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
         return self.fold_suspects(programs, ())
+
+    def are_pure(self, ops: Sequence[Operation]) -> list[bool]:
+        answers = self.fold_with([*map(twice_across_a_call, ops)], CSE)
+        return [*map(was_merged, ops, answers)]
 
     def fold_suspects(
         self, programs: Sequence[Program], likely: Sequence[Verdict]

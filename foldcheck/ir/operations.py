@@ -128,6 +128,30 @@ class Operation:
         return f"<{self.name}>"
 
 
+def captured_by(op: Operation) -> list[Value]:
+    """The values from outside an op that its regions use."""
+    inner = {value for block in op.blocks() for value in block.arguments}
+    inner.update(value for each in (op, *op.walk()) for value in each.results)
+    return list(dict.fromkeys(v for each in op.walk() for v in each.operands if v not in inner))
+
+
+def in_dominance_order(ops: Sequence[Operation]) -> list[Operation]:
+    """The ops of a graph region, each after those that it uses unless they form a cycle."""
+    left, order = set(ops), []
+    for root in ops:
+        stack = [(root, False)]
+        while stack:
+            op, is_ready = stack.pop()
+            if is_ready:
+                order.append(op)
+            elif op in left:
+                left.remove(op)
+                stack.append((op, True))
+                used = reversed([*op.operands, *(captured_by(op) if op.regions else ())])
+                stack += [(value.owner, False) for value in used if value.owner]
+    return order
+
+
 def same_structure(first: Operation, second: Operation) -> bool:
     """Whether the two are the same but for the names of their values and blocks."""
     firsts, seconds = [first], [second]

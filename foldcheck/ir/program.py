@@ -1,13 +1,16 @@
 """A program: the one function that is judged, and the symbols that it can reach."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 
 from foldcheck.errors import ReadError
-from foldcheck.ir.attributes import StringAttr, SymbolAttr, TypeAttr
+from foldcheck.ir.attributes import StringAttr, TypeAttr
+from foldcheck.ir.modules import note_modules
 from foldcheck.ir.operations import Block, Operation, Value, same_structure, type_of
 from foldcheck.ir.printer import print_operation
 from foldcheck.ir.reader import read_operations
+from foldcheck.ir.symbols import reached
 from foldcheck.ir.types import FunctionType, function_type
 
 NO_SYMBOLS: Mapping[str, Operation] = MappingProxyType({})
@@ -101,30 +104,26 @@ def is_function(op: Operation) -> bool:
     return takes_arguments or any(name in op.attributes for name in SIGNATURE_NAMES)
 
 
-def programs_in(operations: Sequence[Operation]) -> Iterator[Program]:
-    """A program for each function with a body, in text order, through nested modules."""
-    table = {name: op for op in operations if (name := symbol_name(op)) is not None}
+def programs_in(
+    operations: Sequence[Operation],
+    modules: Sequence[Operation] = (),
+    outer: Mapping[str, Operation] = NO_SYMBOLS,
+) -> Iterator[Program]:
+    """A program for each function with a body, in text order, through nested modules.
+
+    `modules` are the ops around these, and `outer` has the symbols beside those.
+    """
+    own = {name: op for op in operations if (name := symbol_name(op)) is not None}
+    table = ChainMap(own, outer) if outer else own  # type: ignore[arg-type]
+    for function in filter(is_function, operations) if modules else ():
+        note_modules(function, modules)
     for op in operations:
         if not is_function(op):
-            for region in op.regions:
-                for block in region:
-                    yield from programs_in(block.operations)
+            for block in (block for region in op.regions for block in region):
+                yield from programs_in(block.operations, (*modules, op), table)
         elif op.regions and op.regions[0]:
-            yield Program(op, _reached(op, table))
-
-
-def _reached(function: Operation, table: Mapping[str, Operation]) -> Mapping[str, Operation]:
-    reached: dict[str, Operation] = {}
-    pending = [function]
-    for user in pending:
-        for op in user.walk():
-            for attribute in op.attributes.values():
-                if type(attribute) is SymbolAttr and attribute.name not in reached:
-                    target = table.get(attribute.name)
-                    if target is not None and target is not function:
-                        reached[attribute.name] = target
-                        pending.append(target)
-    return reached or NO_SYMBOLS
+            symbols = reached([op], table, modules)
+            yield Program(op, {n: x for n, x in symbols.items() if x is not op} or NO_SYMBOLS)
 
 
 def read_program(text: str) -> Program:

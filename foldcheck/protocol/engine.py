@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from foldcheck.ir import Program, Type
+from foldcheck.ir import Operation, Program, Type
 from foldcheck.protocol.verdicts import Verdict
+from foldcheck.reasons import Reading
 
 
 class Failure(NamedTuple):
@@ -37,8 +38,10 @@ class Engine(ABC):
     version: str
     pipeline: str
 
-    readings: frozenset[str] = frozenset()
+    readings: frozenset[Reading] = frozenset()
     """Readings of contested cases that only this engine's release is granted."""
+    has_properties = True
+    """Whether it prints an op's own attributes apart from the discardable ones."""
 
     @abstractmethod
     def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
@@ -53,6 +56,10 @@ class Engine(ABC):
     @abstractmethod
     def known_ops(self, names: Sequence[str]) -> set[str]:
         """Those of `names` that the engine has registered."""
+
+    def are_pure(self, ops: Sequence[Operation]) -> list[bool]:
+        """Whether the engine takes each op to have no effect on memory or on anything else."""
+        return [False] * len(ops)
 
     def accepts_attribute(self, op: str, attribute: str) -> bool:
         """Whether a generated `op` may carry this optional attribute."""

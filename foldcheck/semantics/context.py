@@ -1,245 +1,243 @@
-"""The state of one run of one function: where it is, and all that it has done."""
+"""What a meaning is given: the run so far, with its memory and its trace."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from copy import copy
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
-from foldcheck.dialects.runtime import values
-from foldcheck.errors import TooLarge, Unsupported
-from foldcheck.ir import INDEX, Block, Operation, Program, Region, Type, Value, integer_type, signed
-from foldcheck.limits import DYNAMIC_EXTENT_BITS
-from foldcheck.semantics import execution
-from foldcheck.semantics.choices import ONCE, Origins
-from foldcheck.semantics.events import Events
-from foldcheck.semantics.memory.state import Memory
+from foldcheck.errors import Unsupported
+from foldcheck.ir import (
+    Block,
+    MemRefType,
+    Operation,
+    Program,
+    Region,
+    ShapedType,
+    Type,
+    UnrankedType,
+    Value,
+    parse_type,
+)
+from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_LANE_BITS
+from foldcheck.reasons import Ground, Reason
+from foldcheck.semantics.lanes import static_shape, tabulate_many
+from foldcheck.semantics.memory.blocks import NAMES_PER_EVENT
+from foldcheck.semantics.memory.state import EVENT_BITS, Memory, poison_view
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.op import Op
+from foldcheck.semantics.run import Run, Stance
 from foldcheck.semantics.scenario import Scenario
-from foldcheck.terms import FALSE, TRUE, Datum, Int, Symbol, Term, any_of, unknown
-from foldcheck.terms.integers import holds
+from foldcheck.semantics.trace import Event, Label, Trace
+from foldcheck.semantics.unknowns import input_lane, input_shape, lane_terms, unwritten_lane
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Position, Shaped, Term
+from foldcheck.terms.data import lane_class, poison_lane, unknown_type
+from foldcheck.terms.shaped import position
 
-RELEASE_READINGS = frozenset(["C1-every-division", "C5", "C12"])
-"""Readings that hold only for an engine that is granted them."""
-
-
-class Record:
-    """What a run has noted. Lanes built late add to the same record."""
-
-    def __init__(self) -> None:
-        self.cuts: list[tuple[Term, str]] = []
-        """When, and why, the run went where its terms no longer describe it."""
-        self.rows: set[str] = set()
-        self.occurrences: dict[Hashable, int] = {}
-        self.choices = 0
-        self.origins = Origins()
-        self.has_late_choices = False
-        self.steps = 0
-        self.notes: dict[str, Any] = {}
-        """What a family of meanings keeps about this run, under a key of its own."""
+LARGE_EXTENT = Reason(Ground.SAMPLED, "large dynamic extents were not tried")
+_USUAL_RANKS = (1, 2, 0)
 
 
-class Context:
-    """`side` tells one side's choices from the other's; with no side, equal choices are shared.
-
-    A `lenient` run may follow any accepted reading, and any other follows the reference one.
-    """
-
-    def __init__(
-        self, program: Program, scenario: Scenario, side: str = "", lenient: bool = False
-    ) -> None:
+class Context(Run, ABC):
+    def __init__(self, program: Program, scenario: Scenario, stance: Stance) -> None:
+        super().__init__(scenario, stance)
         self.program = program
-        self.scenario = scenario
-        self.side = side
-        self.lenient = lenient
-        self.record = Record()
-        self.data: dict[Value, Any] = {}
-        self.path = TRUE
-        self.alive = TRUE
-        self.undefined: list[Term] = []
-        self.result_poison = FALSE
-        self.premise = TRUE
-        """What the other side has shown of the inputs that matter."""
-        self.lane_depth = 0
-        self.late_lane: tuple[Term, ...] = ()
-        """The position of the lane being built, which stands for many if it is unknown."""
-        self.origin = ONCE
+        self.calls: tuple[tuple[str, Term], ...] = ()
+        """The functions that are running, each with the path to its call."""
+        self.is_foreign = False
+        """Whether an op with no meaning decides when, and on how many threads, this code runs."""
+
+    @abstractmethod
+    def run(self, region: Region, arguments: Sequence[Datum] = ()) -> list[Any]:
+        """Runs a region, and gives what it yields."""
+
+    @abstractmethod
+    def run_block(self, block: Block, arguments: Sequence[Datum] = ()) -> Operation:
+        """Runs all but the last op of a block, and gives that one."""
+
+    @abstractmethod
+    def run_foreign(self, region: Region, arguments: Sequence[Datum]) -> None:
+        """Runs a region of an op that has no meaning. Leaving it is an event."""
+
+    @abstractmethod
+    def apply(self, instance: Op, operands: Sequence[Any]) -> Sequence[Any]:
+        """The results of an op's meaning on these operands, as they are: no lanes are taken."""
+
+    @abstractmethod
+    def has_meaning(self, op: Operation) -> bool: ...
 
     @cached_property
     def memory(self) -> Memory:
         return Memory()
 
     @cached_property
-    def events(self) -> Events:
-        return Events()
+    def trace(self) -> Trace:
+        return Trace()
 
     @property
     def is_pure(self) -> bool:
         """Whether the run has had no need of memory or events."""
-        return "memory" not in self.__dict__ and "events" not in self.__dict__
+        return "memory" not in self.__dict__ and "trace" not in self.__dict__
 
     @property
-    def running(self) -> Term:
-        """When control gets here."""
-        return self.path & self.alive
+    def effects(self) -> Hashable:
+        if self.is_pure:
+            return 0, 0
+        return len(self.memory.writes) + len(self.memory.releases), len(self.trace.events)
 
-    @contextmanager
-    def branch(self, condition: Term) -> Iterator[None]:
-        """What is done inside counts only where `condition` holds."""
-        outer = self.path
-        self.path = outer & condition
-        try:
-            yield
-        finally:
-            self.path = outer
-
-    @contextmanager
-    def standing_for_many(self, name: Hashable) -> Iterator[None]:
-        """What is run inside stands for any number of runs, each with choices of its own."""
-        outer = self.origin
-        self.record.origins.repeating.add(outer.rounds)
-        self.origin = outer._replace(rounds=(*outer.rounds, name))
-        try:
-            yield
-        finally:
-            self.origin = outer
-
-    def stop_if(self, condition: Term) -> None:
-        """Nothing that the run does from here on counts, where `condition` holds."""
-        self.alive &= ~(self.path & condition)
-
-    def undefined_if(self, condition: Term | Int, *, or_poison: str | None = None) -> None:
-        """Undefined behaviour; under the reading `or_poison`, poison in the op's results."""
-        condition = holds(condition)
-        if condition is FALSE:
-            return
-        if or_poison:
-            milder = self.contested(or_poison)
-            if milder is not FALSE:
-                self.result_poison |= condition & milder
-                condition &= ~milder
-        self.undefined.append(condition & self.running)
-
-    def require(self, condition: Term) -> None:
-        """A precondition of a shape, view or index op that writes no memory."""
-        self.undefined_if(~condition, or_poison="C15")
-
-    def contested(self, row: str) -> Term:
-        """Whether the other reading of a contested case holds. Never, in a reference run."""
-        if row in RELEASE_READINGS and row not in self.scenario.readings:
-            return FALSE
-        self.record.rows.add(row)
-        return unknown(Symbol((self.side, row), 1, "reading")) if self.lenient else FALSE
-
-    def unsettled(self, row: str) -> Term:
-        """As `contested`, but a proof must hold under both readings."""
-        other = self.contested(row)
-        return other if self.lenient else unknown(Symbol(row, 1, "choice"))
-
-    def doubted(self, row: str, at: Sequence[Term] = ()) -> Term:
-        """A stricter reading, at each place `at`. A proof must hold under it, a finding not."""
-        self.record.rows.add(row)
-        # Where no proof can come, it would only hide differences.
-        if self.lenient or self.scenario.sampled:
-            return FALSE
-        return unknown(Symbol((row, len(at)), 1, "choice"), at)
-
-    def choice(self, width: int, *key: Hashable) -> Term:
-        """Bits that the op may pick freely, anew on each call.
-
-        `key` holds what the choice is about, such as a label and the operands' terms. A proof
-        first tries making the same choice on both sides where the keys are equal.
-        """
-        # A choice for each lane must never be shared with one that serves all lanes.
-        record, key = self.record, (*key, *self.late_lane)
-        record.choices += 1
-        record.has_late_choices |= bool(self.late_lane)
-        number = record.occurrences[key] = record.occurrences.get(key, 0) + 1
-        name: tuple[Hashable, ...] = (self.side, key, number)
-        if self.origin != ONCE:
-            name = record.origins.name(name, self.origin)
-        return unknown(Symbol(name, width, "choice"))
-
-    def assume(self, condition: Term, reason: str) -> None:
-        """Follows the run only where `condition` holds. A proof needs it to hold always."""
-        leaves = self.running & ~condition
-        if leaves is not FALSE:
-            self.record.cuts.append((leaves, reason))
-            self.alive &= ~leaves
-
-    def sampled(self, reason: str) -> None:
-        """Rules out a proof: the terms cover only some of the inputs."""
-        self.scenario.sampled[reason] = None
-
-    def concrete(self, term: Term, reason: str = "a dynamic extent was sampled") -> int:
-        """A signed value for `term`, for a meaning that must count to it.
-
-        If the term is no constant, this attempt covers only the inputs that give it that value.
-        """
-        if term.known is None:
-            pins = self.scenario.pins
-            if term not in pins:
-                possible = self.premise & self.running & ~any_of(self.undefined)
-                pins[term] = self.scenario.pick(term, possible, self.scenario.vary() + len(pins))
-            self.assume(term.eq(pins[term]), reason)
-            return signed(pins[term], term.width)
-        return signed(term.known, term.width)
-
-    def extent(self, size: Int) -> Term:
-        """An operand as the extent of a new tensor or view."""
-        extent = size.bits.sext(64)
-        self.require(~(size.poison | extent.negative))
-        small = extent.negative | extent.ult(1 << DYNAMIC_EXTENT_BITS)
-        self.assume(small if extent.known is None else TRUE, values.EXTENTS_SAMPLED)
-        return extent
-
-    @property
-    def vscale(self) -> int:
-        self.sampled("vscale was sampled")
-        scale = self.scenario.shared["vscale"] = (1, 2, 4)[self.scenario.vary() % 3]
-        return scale
-
-    def scalar_type(self, type: Type) -> Type:
-        """The element type, with `index` at the width that this run gives it."""
-        if type.element is INDEX and self.scenario.index_width != INDEX.width:
-            return integer_type(self.scenario.index_width)
-        return type.element
-
-    def width(self, of: Value) -> int:
-        """The width of an integer or float value, or of its lanes."""
-        width: int = self.scalar_type(of.type).width  # type: ignore[attr-defined]
-        return width
-
-    def poison(self, type: Type) -> Any:
-        return values.poison(self, type)
-
-    def any_value(self, type: Type) -> Any:
-        """A value that the op may pick freely, and that is not poison."""
-        return values.any_value(self, type)
-
-    def spend(self, steps: int = 1) -> None:
-        self.record.steps += steps
-        if self.record.steps > self.scenario.max_steps:
-            raise TooLarge(self.scenario.max_steps, "steps")
-
-    def run(self, region: Region, arguments: Sequence[Datum] = ()) -> list[Any]:
-        """Runs a region, and gives what it yields."""
-        return execution.run_region(self, region, arguments)
-
-    def run_block(self, block: Block, arguments: Sequence[Datum] = ()) -> Operation:
-        """Runs all but the last op of a block, and gives that one."""
-        return execution.run_block(self, block, arguments)
+    def later(self) -> Self:
+        frozen = super().later()
+        if not self.is_pure:
+            frozen.memory, frozen.trace = self.memory.copy(), self.trace.copy()
+        return frozen
 
     def get(self, values: Sequence[Value]) -> list[Any]:
         try:
             return [*map(self.data.__getitem__, values)]
         except KeyError:
-            raise Unsupported("a value is used before it is defined") from None
+            raise Unsupported(
+                "a value is used before it is defined", cause="a use-def cycle"
+            ) from None
 
-    def later(self) -> "Context":
-        """This moment, kept for lanes that are built late. What they do there has no effect."""
-        frozen = copy(self)
-        frozen.data = dict(self.data)
-        frozen.undefined = list(self.undefined)
-        frozen.memory = self.memory.copy()
-        frozen.events = self.events.copy()
-        return frozen
+    def symbol(self, name: str) -> Operation | None:
+        program = self.program
+        return program.function if name == program.name else program.symbols.get(name)
+
+    def relies_on(self, name: str) -> None:
+        """Says that no meaning reads all of a symbol. It must then be the same on both sides."""
+        self.record.unread_symbols.add(name)
+
+    def leaves_unread(self, instance: Op, key: str) -> None:
+        """Says that a meaning does not know what an attribute does. It must then not change."""
+        self.record.unread_attributes.add(
+            (instance.name, key, instance.operation.attributes.get(key))
+        )
+
+    def emit(
+        self, label: Label, operands: Sequence[Datum] = (), blocks: Sequence[Term] = ()
+    ) -> list[Any]:
+        """Notes an event, and gives its results: the same unknown ones on both sides.
+
+        An event that touches memory is handed the blocks of its operands, and these `blocks` too.
+        """
+        trace, memory, guard = self.trace, self.memory, self.running & ~self.trace.skipped
+        at: Sequence[Term] = [trace.count]
+        seen, is_real = None, not label.is_checkpoint
+        if self.stance.has_stateless_callees and is_real:
+            at = [term for x in operands if isinstance(x, Lane) for term in lane_terms(x)]
+        if guard is not FALSE and label.touches_memory:
+            # Public names count events, so a witness can give none where the order is free.
+            if not (self.threads and self.stance.has_stateless_callees):
+                given = [(n, x.block) for n, x in enumerate(operands) if isinstance(x, MemRef)]
+                memory.export(self, given, trace.count, escapes=is_real)
+                others = enumerate(blocks, NAMES_PER_EVENT // 2)
+                memory.export(self, others, trace.count, escapes=False)
+            seen = memory.copy()
+            if not (self.stance.has_stateless_callees and is_real):
+                memory.overwrite_public(self, trace.count)
+        if label.touches_memory:
+            memory.poison(self, trace.skipped)
+        widths = tuple([term.width for term in at])
+        results = [
+            self.unknown(type, (label.name, type, place, widths), at).poison_if(trace.skipped)
+            for place, type in enumerate(label.result_types)
+        ]
+        if guard is not FALSE:
+            order = (trace.count, trace.least, trace.so_far(self.undefined))
+            trace.events.append(Event(label, guard, *order, operands, results, seen, self.threads))
+            self.record.has_parallel_effects |= is_real and self.is_in_parallel_loop
+            trace.count += guard.zext(EVENT_BITS)
+            trace.least += guard is TRUE
+            if is_real:
+                self.end_epoch(guard)
+        return results
+
+    def end_epoch(self, when: Term = TRUE) -> None:
+        """From here on, other code may have freed what it can reach."""
+        self.memory.epoch = when.select(self.trace.count, self.memory.epoch)
+
+    def unknown(self, type: Type, name: Hashable, at: Sequence[Term] = ()) -> Datum:
+        """An unknown value, such as an argument. Both sides get the same for one name and `at`."""
+        if isinstance(type, UnrankedType):
+            type = self._ranked(type, name)
+        if not isinstance(type, ShapedType):
+            return input_lane(self, _plain(type), name, at)
+        shape = input_shape(self, type, name, at)
+        if isinstance(type, MemRefType):
+            return self.memory.unknown_view(self, type, name, shape, at)
+        lane_class(_plain(type).element)
+        return Shaped(shape, lambda where: input_lane(self, type, name, (*at, *where)))
+
+    def unwritten(self, type: ShapedType, shape: Position) -> Shaped:
+        """A tensor that nothing has been written to."""
+        name = self.scenario.fresh_name()
+        return Shaped(shape, lambda at: unwritten_lane(self, type, name, at))
+
+    def poison(self, type: Type) -> Any:
+        if isinstance(type, UnrankedType):
+            type = self._ranked(type, None)
+        if not isinstance(type, ShapedType):
+            return poison_lane(self.scalar_type(_plain(type)))
+        if None in type.shape:
+            free = [self.choice(DYNAMIC_EXTENT_BITS, "extent").zext(64) for _ in type.shape]
+            shape = position([x if n is None else n for n, x in zip(type.shape, free, strict=True)])
+        else:
+            shape = position(static_shape(self, type))
+        if isinstance(type, MemRefType):
+            return poison_view(type, shape)
+        lane = poison_lane(self.scalar_type(type))
+        return Shaped(shape, lambda at: lane, TRUE)
+
+    def any_value(self, type: Type, *key: Hashable) -> Any:
+        """A value that the op may pick freely, and that is not poison. `key` is as for `choice`."""
+        if isinstance(type, ShapedType):
+            shape, element = position(static_shape(self, type)), type.element
+            return tabulate_many(self, shape, lambda ctx, at: [ctx.any_value(element, at)], 1)[0]
+        scalar = self.scalar_type(_plain(type))
+        return lane_class(scalar).build(
+            scalar, lambda _, part: (self.choice(part.width, type, *key), FALSE)
+        )
+
+    def extent(self, size: Int, rank: int = 4) -> Term:
+        """An operand as one of `rank` dynamic extents of a new tensor or view."""
+        extent = size.bits.sext(64)
+        self.require(~(size.poison | extent.negative))
+        if extent.known is not None:
+            return extent
+        bits = max(DYNAMIC_EXTENT_BITS, min(self.scenario.extent_bits, MAX_LANE_BITS // rank))
+        self.assume(extent.negative | extent.ult(1 << bits), LARGE_EXTENT)
+        # Products of the high bits, which are now ruled out, would stall a solver.
+        return extent if extent.maximum < 1 << 32 else extent.extract(0, bits).zext(64)
+
+    def _ranked(self, type: UnrankedType, name: Hashable) -> ShapedType:
+        """A type of dynamic extents, of one rank for both sides. Each attempt tries another."""
+        self.sampled("the rank of an unranked value was sampled")
+        chosen = self.scenario.ranks
+        if name not in chosen:
+            ranks = list(dict.fromkeys([*_expected_ranks(self.program, name), *_USUAL_RANKS]))
+            chosen[name] = ranks[self.scenario.vary() % len(ranks)]
+        found = parse_type(type.text.replace("*x", "?x" * chosen[name], 1))
+        assert isinstance(found, ShapedType)
+        return found
+
+
+def _expected_ranks(program: Program, name: Hashable) -> list[int]:
+    """The ranks of what the function makes of unranked values, those of argument `name` first."""
+    arguments = program.entry.arguments
+    own = arguments[name] if isinstance(name, int) and name < len(arguments) else None
+    found = [
+        (op.operands[0] is not own, type.rank)
+        for op in program.function.walk()
+        if len(op.operands) == len(op.results) == 1
+        and isinstance(op.operands[0].type, UnrankedType)
+        and isinstance(type := op.results[0].type, ShapedType)
+    ]
+    return [rank for _, rank in sorted(found)]
+
+
+def _plain(type: Type) -> Type:
+    """Refuses unranked types, and tensors whose encoding may mean something."""
+    if isinstance(type, ShapedType) and type.extras:
+        raise Unsupported(f"the type {type} has no meaning", cause="a tensor with an encoding")
+    if not isinstance(type, ShapedType) and type.element is not type:
+        raise unknown_type(type)
+    return type

@@ -1,124 +1,190 @@
-"""Runs ops, blocks and regions."""
+"""Runs ops, blocks and regions. Each op is read by its meaning, or else is left uninterpreted."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
-from foldcheck.dialects.runtime import lanes
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Block, Operation, Region, ShapedType, Type
-from foldcheck.semantics import registry
-from foldcheck.semantics.control.graphs import run_graph
+from foldcheck.ir.operations import in_dominance_order, type_of
+from foldcheck.reasons import Reading
+from foldcheck.semantics import lanes, uninterpreted
+from foldcheck.semantics.context import Context
+from foldcheck.semantics.control.graphs import Edge, run_graph
 from foldcheck.semantics.op import Op
-from foldcheck.semantics.uninterpreted import stand_in
-from foldcheck.terms import FALSE, Datum, Int, Shaped, any_of
-
-if TYPE_CHECKING:
-    from foldcheck.semantics.context import Context
-
+from foldcheck.semantics.trace import Label
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, any_of
 
 _SEQUENCES = (tuple, list)
 
 
-def declaration(ctx: "Context", op: Operation) -> type[Op] | None:
-    meanings = ctx.scenario.meanings
-    return (meanings and meanings(op)) or registry.lookup(op.name)
+class Execution(Context):
+    def run(self, region: Region, arguments: Sequence[Datum] = ()) -> list[Any]:
+        if not region:
+            return []
+        last = region[0].operations[-1] if region[0].operations else None
+        cls = None if last is None else self.scenario.options.declaration(last)
+        if last is None or cls is None or not cls.terminator or cls.meaning or last.successors:
+            return run_graph(self, region, arguments, self._edges)
+        self._checked(cls, last)
+        return self.get(self.run_block(region[0], arguments).operands)
 
+    def run_block(self, block: Block, arguments: Sequence[Datum] = ()) -> Operation:
+        if len(arguments) != len(block.arguments) or not block.operations:
+            raise Unsupported("a block does not have the form that its op declares")
+        self.data.update(zip(block.arguments, arguments, strict=True))
+        self.spend(len(block.operations))
+        ops = block.operations[:-1]
+        for op in in_dominance_order(ops) if self.is_foreign else ops:
+            self._run_operation(op)
+        return block.operations[-1]
 
-def run_region(ctx: "Context", region: Region, arguments: Sequence[Datum]) -> list[Any]:
-    if not region:
-        return []
-    last = region[0].operations[-1] if region[0].operations else None
-    cls = None if last is None else declaration(ctx, last)
-    if last is None or cls is None or not cls.terminator or cls.meaning or last.successors:
-        return run_graph(ctx, region, arguments)
-    cls(last).check()
-    return ctx.get(run_block(ctx, region[0], arguments).operands)
+    def run_foreign(self, region: Region, arguments: Sequence[Datum]) -> None:
+        outer, self.is_foreign = self.is_foreign, True
+        run_graph(self, region, arguments, self._foreign_edges)
+        self.is_foreign = outer
 
+    def run_foreign_function(self, arguments: Sequence[Datum]) -> list[Any]:
+        """Runs a function of a dialect that has no declaration, such as `llvm.func`."""
+        self.is_foreign = True
+        edges = partial(self._edges, returning=self.program.type.results)
+        return run_graph(self, self.program.function.regions[0], arguments, edges)
 
-def run_block(ctx: "Context", block: Block, arguments: Sequence[Datum]) -> Operation:
-    if len(arguments) != len(block.arguments) or not block.operations:
-        raise Unsupported("a block does not have the form that its op declares")
-    ctx.data.update(zip(block.arguments, arguments, strict=True))
-    ctx.spend(len(block.operations))
-    for op in block.operations[:-1]:
-        run_operation(ctx, op)
-    return block.operations[-1]
+    def has_meaning(self, op: Operation) -> bool:
+        try:
+            self._instance(op)
+        except Unsupported:
+            return False
+        return True
 
-
-def run_operation(ctx: "Context", op: Operation) -> None:
-    operands = ctx.get(op.operands)
-    cls = declaration(ctx, op)
-    try:
+    def _instance(self, op: Operation) -> Op:
+        cls = self.scenario.options.declaration(op)
         if cls is None or cls.meaning is None:
             raise Unsupported(f"{op.name} has no meaning", op.name)
+        return self._checked(cls, op)
+
+    def _checked(self, cls: type[Op], op: Operation) -> Op:
         instance = cls(op)
-        instance.check()
-    except Unsupported as missing:
-        results = stand_in(ctx, op, operands, missing)
-    else:
+        instance.check(has_properties=self.scenario.options.has_properties)
+        return instance
+
+    def _edges(
+        self, block: Block, arguments: Sequence[Datum], returning: Sequence[Type] | None = None
+    ) -> Sequence[Edge]:
+        last = self.run_block(block, arguments)
+        cls, operands = self.scenario.options.declaration(last), self.get(last.operands)
+        if cls is not None:
+            return self._declared_edges(cls, last, operands)
+        if returning is not None and self._returns(last, returning):
+            # Whatever else it may do, it must do on both sides.
+            if not self.stance.is_lenient:
+                details = uninterpreted.signature(last)
+                self.emit(Label(last.name, details=details, is_checkpoint=True))
+            return [Edge(TRUE, None, operands)]
+        edges = uninterpreted.leave(self, last, operands)
+        if not edges:
+            self.stop_if(TRUE)
+        return edges
+
+    def _returns(self, op: Operation, results: Sequence[Type]) -> bool:
+        """Whether a terminator hands back the results. With none, another might be the return."""
+        function = self.program.function
+        is_plain = not op.successors and not op.regions and op.dialect == function.dialect
+        is_clear = bool(results) or len(function.regions[0]) == 1
+        return is_plain and is_clear and [*map(type_of, op.operands)] == [*results]
+
+    def _declared_edges(self, cls: type[Op], op: Operation, operands: list[Any]) -> Sequence[Edge]:
+        if not cls.terminator:
+            raise Unsupported(f"a block ends in {op.name}, which is no terminator")
+        instance: Any = self._checked(cls, op)
+        if cls.meaning is None:
+            return [Edge(TRUE, None, operands)]
+        edges: Sequence[Edge] = instance.meaning(self, *instance.by_field(operands))
+        return edges
+
+    def _foreign_edges(self, block: Block, arguments: Sequence[Datum]) -> Sequence[Edge]:
+        out = [Edge(TRUE, None, ())]
+        if not block.operations:
+            return out
+        last = self.run_block(block, arguments)
+        cls = self.scenario.options.declaration(last)
+        if cls is None or (cls.terminator and not cls.meaning):
+            if last.results or last.regions:
+                self._run_operation(last)
+                return out
+            return uninterpreted.leave(self, last, self.get(last.operands)) or out
+        if cls.terminator:
+            return self._declared_edges(cls, last, self.get(last.operands))
+        self._run_operation(last)
+        return out
+
+    def _run_operation(self, op: Operation) -> None:
+        operands = self.get(op.operands)
         try:
-            if op.results and isinstance(type := op.results[0].type, ShapedType):
-                results = _apply_shaped(ctx, instance, operands, type)
-            else:
-                results = call(ctx, instance, operands)
+            instance = self._instance(op)
         except Unsupported as missing:
-            missing.op = missing.op or op.name
-            raise
-    if len(results) != len(op.results):
-        raise TypeError(
-            f"the meaning of {op.name} gives {len(results)} of {len(op.results)} results"
-        )
-    for number, value in enumerate(op.results):
-        ctx.data[value] = results[number]
+            results = uninterpreted.run_uninterpreted(self, op, operands, missing)
+        else:
+            try:
+                if op.results and isinstance(type := op.results[0].type, ShapedType):
+                    results = self._apply_shaped(instance, operands, type)
+                else:
+                    results = self.apply(instance, operands)
+            except Unsupported as missing:
+                missing.op = missing.op or op.name
+                raise
+        if len(results) != len(op.results):
+            raise TypeError(
+                f"the meaning of {op.name} gives {len(results)} of {len(op.results)} results"
+            )
+        for number, value in enumerate(op.results):
+            self.data[value] = results[number]
 
+    def _apply_shaped(self, instance: Op, operands: list[Any], type: ShapedType) -> Sequence[Datum]:
+        outputs = instance.operation.results
+        if not instance.lanewise:
+            results = self.apply(instance, operands)
+        else:
+            shaped = [operand for operand in operands if isinstance(operand, Shaped)]
 
-def _apply_shaped(
-    ctx: "Context", instance: Op, operands: list[Any], type: ShapedType
-) -> Sequence[Datum]:
-    outputs = instance.operation.results
-    if not instance.lanewise:
-        results = call(ctx, instance, operands)
-    else:
-        shaped = [operand for operand in operands if isinstance(operand, Shaped)]
+            def lane(ctx: Context, at: Position) -> Sequence[Any]:
+                scalars = [x.at(at) if isinstance(x, Shaped) else x for x in operands]
+                return ctx.apply(instance, scalars)
 
-        def lane(ctx: "Context", at: lanes.Position) -> Sequence[Any]:
-            scalars = [x.at(at) if isinstance(x, Shaped) else x for x in operands]
-            return call(ctx, instance, scalars)
-
-        shape, mismatch = lanes.common_shape(ctx, type, shaped)
-        results = [
-            x.poison_if(mismatch) for x in lanes.tabulate_many(ctx, shape, lane, len(outputs))
+            shape, mismatch = lanes.common_shape(self, type, shaped)
+            results = [
+                x.poison_if(mismatch) for x in lanes.tabulate_many(self, shape, lane, len(outputs))
+            ]
+        pairs = zip(operands, instance.operation.operands, strict=True)
+        sources = [
+            x.shape_poison for x, v in pairs if isinstance(x, Shaped) and _is_dynamic(v.type)
         ]
-    pairs = zip(operands, instance.operation.operands, strict=True)
-    sources = [x.shape_poison for x, v in pairs if isinstance(x, Shaped) and _is_dynamic(v.type)]
-    if (inherited := any_of(sources)) is FALSE:
-        return results
-    # Dynamic extents that come from poison ones are poison. Only a lanewise op surely has those.
-    if not instance.lanewise:
-        inherited &= ~ctx.unsettled(lanes.POISON_EXTENTS)
-    return [
-        Shaped(x.shape, x.at, x.shape_poison | inherited)
-        if isinstance(x, Shaped) and _is_dynamic(value.type)
-        else x
-        for x, value in zip(results, outputs, strict=False)
-    ]
+        if (inherited := any_of(sources)) is FALSE:
+            return results
+        # Extents that come from poison ones are poison. Only a lanewise op surely has those.
+        if not instance.lanewise:
+            inherited &= ~self.unsettled(Reading.POISON_EXTENTS)
+        return [
+            Shaped(x.shape, x.at, x.shape_poison | inherited)
+            if isinstance(x, Shaped) and _is_dynamic(value.type)
+            else x
+            for x, value in zip(results, outputs, strict=False)
+        ]
+
+    def apply(self, instance: Op, operands: Sequence[Any]) -> Sequence[Any]:
+        outer, self.result_poison = self.result_poison, FALSE
+        meaning: Any = instance.meaning
+        given = meaning(self, *instance.by_field(operands))
+        poison, self.result_poison = self.result_poison, outer
+        if poison is FALSE and type(given) is Int:
+            return (given,)
+        results = given if isinstance(given, _SEQUENCES) else () if given is None else (given,)
+        if results and isinstance(results[-1], (int, float)):
+            raise TypeError(
+                f"the meaning of {instance.name} gives a plain number; use Int.of(n, width)"
+            )
+        return results if poison is FALSE else [result.poison_if(poison) for result in results]
 
 
 def _is_dynamic(type: Type) -> bool:
     return not isinstance(type, ShapedType) or None in type.shape
-
-
-def call(ctx: "Context", instance: Op, operands: Sequence[Any]) -> Sequence[Any]:
-    """The results of an op's meaning on these operands, as they are: no lanes are taken."""
-    outer, ctx.result_poison = ctx.result_poison, FALSE
-    meaning: Any = instance.meaning
-    given = meaning(ctx, *instance.by_field(operands))
-    poison, ctx.result_poison = ctx.result_poison, outer
-    if poison is FALSE and type(given) is Int:
-        return (given,)
-    results = given if isinstance(given, _SEQUENCES) else () if given is None else (given,)
-    if results and isinstance(results[-1], (int, float)):
-        raise TypeError(
-            f"the meaning of {instance.name} gives a plain number; use Int.of(n, width)"
-        )
-    return results if poison is FALSE else [result.poison_if(poison) for result in results]

@@ -5,6 +5,8 @@ from typing import Any, ClassVar
 
 from foldcheck.errors import UnknownAttribute, Unsupported
 from foldcheck.ir import Attribute, Operation, Region, Type, Value
+from foldcheck.ir.dialect_names import MLIR_DIALECTS
+from foldcheck.ir.syntax import SHADOWED, WHOLE_PROPERTIES
 from foldcheck.semantics.attribute_kinds import Integers, Kind
 from foldcheck.semantics.building import Builder
 from foldcheck.semantics.constraints import Bindings, Derived
@@ -37,6 +39,8 @@ class Op:
     lanewise: ClassVar[bool] = True
     terminator: ClassVar[bool] = False
     """A terminator with no meaning hands its operands to the op around it."""
+    pure: ClassVar[bool] = False
+    """Says of an op with no meaning that it returns, and does nothing but give its results."""
     body_is_implied: ClassVar[bool] = False
     """Whether its name fixes its region, so that nothing may change the region alone."""
     can_prove: ClassVar[bool] = True
@@ -71,7 +75,7 @@ class Op:
     def __init__(self, operation: Operation) -> None:
         self.operation = operation
 
-    def check(self) -> None:
+    def check(self, *, has_properties: bool = True) -> None:
         """Raises `Unsupported` unless the operation fits the signature."""
         op = self.operation
         if len(op.regions) < len(self.region_fields):
@@ -81,6 +85,8 @@ class Op:
             signature.append(value.type)
         for key, given in op.attributes.items():
             kind = self._attribute_kinds.get(key)
+            if kind is None and self._is_discardable(key, has_properties):
+                continue
             if kind is None:
                 reason = f"the attribute {key} of {op.name} has no meaning"
                 raise UnknownAttribute(reason, op.name, f"the attribute {key}")
@@ -93,6 +99,15 @@ class Op:
         if tuple(signature) not in self._well_typed or not self.is_valid():
             types = ", ".join(dict.fromkeys(str(value.type) for value in op.operands + op.results))
             raise Unsupported(f"{op.name} has no meaning on {types}", op.name)
+
+    def _is_discardable(self, key: str, has_properties: bool) -> bool:
+        """Whether an attribute is plainly none of the op's own, nor of a dialect that MLIR has."""
+        dialect, dot, _ = key.partition(".")
+        if key in self.operation.properties or key.startswith((WHOLE_PROPERTIES, SHADOWED)):
+            return False
+        if dot:
+            return dialect not in MLIR_DIALECTS and dialect != self.operation.dialect
+        return has_properties and is_built_in(type(self))
 
     def is_valid(self) -> bool:
         """The op's verifier: override it for what the fields cannot say. They hold already."""

@@ -1,57 +1,108 @@
 """What the runs of both sides have in common."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
 
-from foldcheck.ir import Operation
-from foldcheck.limits import MAX_STEPS
+from foldcheck.ir import INDEX, Operation, Type
+from foldcheck.ir.dialect_names import MLIR_DIALECTS
+from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_STEPS
+from foldcheck.reasons import Reading
+from foldcheck.semantics import registry
 from foldcheck.semantics.loop_plans import LoopPlan
+from foldcheck.semantics.op import Op
 from foldcheck.terms import Term
 
-if TYPE_CHECKING:
-    from foldcheck.semantics.op import Op
+THOROUGH = 3_000_000
+QUICK = 20_000
+"""Efforts for a user's own functions and for generated ones: about a second, and 10 ms."""
 
-Meanings = Callable[[Operation], "type[Op] | None"]
+Meanings = Callable[[Operation], type[Op] | None]
 """A source of declarations, asked before the registry. `None` leaves the op to the registry."""
 
 
-class Scenario:
-    """One attempt at a pair of functions.
+class Options(NamedTuple):
+    """What the judge is told. `effort` limits each query, in Z3's `rlimit`.
 
-    `pick(term, condition)` gives a small value that `term` can take while `condition` holds. A
-    meaning that calls `vary` asks for further attempts, each with other samples.
+    `index_width` is judged besides the module's own. With none, 32 is, for functions of `index` ops
+    alone. The rest is the engine's word: the `readings` that its release is granted, which ops it
+    has registered, which of those have no effects, and whether it prints an op's own attributes
+    apart from the discardable ones.
+    """
+
+    readings: frozenset[Reading] = frozenset()
+    index_width: int | None = None
+    meanings: Meanings | None = None
+    effort: int = THOROUGH
+    is_registered: Callable[[str], bool] | None = None
+    is_pure: Callable[[Operation], bool] | None = None
+    has_properties: bool = True
+
+    def declaration(self, op: Operation) -> type[Op] | None:
+        return (self.meanings and self.meanings(op)) or registry.lookup(op.name)
+
+    def is_plainly_registered(self, op: Operation) -> bool:
+        """Whether some compiler surely knows what the op does, without asking the engine."""
+        has_own_attributes = bool(op.properties) and self.is_registered is None
+        return op.dialect in MLIR_DIALECTS or has_own_attributes or bool(self.declaration(op))
+
+
+@dataclass(frozen=True)
+class _Fresh:
+    number: int
+
+
+class Scenario:
+    """One attempt at a pair of functions: the samples, names and limits that both sides share.
+
+    `pick(term, condition, turn)` gives a small value that `term` can take while `condition` holds.
+    With `by_bytes`, unknown memory is drawn byte by byte, so that all types see the same contents.
     """
 
     def __init__(
         self,
+        options: Options,
         pick: Callable[[Term, Term, int], int],
         *,
         attempt: int = 0,
-        index_width: int = 64,
-        readings: frozenset[str] = frozenset(),
-        meanings: Meanings | None = None,
-        is_registered: Callable[[str], bool] | None = None,
+        index_width: int = INDEX.width,
         loops: LoopPlan | None = None,
         max_steps: int = MAX_STEPS,
+        by_bytes: bool = False,
+        extent_bits: int = DYNAMIC_EXTENT_BITS,
     ) -> None:
+        self.options = options
         self.pick = pick
         self.attempt = attempt
         self.index_width = index_width
-        self.readings = readings
-        self.meanings = meanings
-        self.is_registered = is_registered
         self.loops = loops or LoopPlan()
         self.max_steps = max_steps
-        self.pins: dict[Term, int] = {}
+        self.by_bytes = by_bytes
+        self.extent_bits = extent_bits
         self.varies = False
-        self.sampled: dict[str, None] = {}
-        """Why no proof is possible, whatever the solver says."""
-        self.unknown_ops: dict[str, str] = {}
-        """Ops with no meaning that something stands in for, and why each has none."""
-        self.shared: dict[str, Any] = {}
-        """What a family of meanings keeps across both sides, under a key of its own."""
+        self.pins: dict[Term, int] = {}
+        self.ranks: dict[Hashable, int] = {}
+        self.vscale: int | None = None
+        self.cells: dict[tuple[Term, Type, Term], None] = {}
+        """The block, element type and base of each view that either side has accessed."""
+        self.symbols: dict[str, int] = {}
+        self._names = count()
 
     def vary(self) -> int:
-        """The number of this attempt, from 0."""
+        """The number of this attempt, from 0. Asking for it brings on further attempts."""
         self.varies = True
         return self.attempt
+
+    def number_of(self, symbol: str) -> int:
+        return self.symbols.setdefault(symbol, len(self.symbols))
+
+    def fresh_name(self) -> Hashable:
+        """A name for an unknown that no other part of either side has."""
+        return _Fresh(next(self._names))
+
+    def is_fresh(self, name: Hashable) -> bool:
+        """Whether an unknown's name is made from one of those."""
+        return isinstance(name, _Fresh) or (
+            isinstance(name, tuple) and any(map(self.is_fresh, name))
+        )

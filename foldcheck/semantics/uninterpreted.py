@@ -1,176 +1,205 @@
-"""What stands in for an op that has no meaning.
+"""Ops that have no meaning. Such an op may do anything: stop, choose, and touch or free memory.
 
-An op that the engine has not registered is an event, since the engine can know nothing about it.
-One that it has registered may be pure, or have a folder. Its stand-in allows all that the op could
-be, so it serves a proof; it is listed in `unknown_ops`, so that it never serves a finding.
+For a proof it is an event, which the other side must have too. Only if a declaration or the engine
+says that it is pure may it be moved, merged or dropped.
+
+For a witness, an op that the engine has not registered is still an event, since the engine can know
+nothing of it. The engine may know more about one that it has registered. That one is taken to
+return, and the witness must hold whatever it gives and writes.
 """
 
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from foldcheck.dialects.runtime import values
 from foldcheck.errors import Unsupported
-from foldcheck.ir import (
-    I1,
-    I32,
-    Block,
-    MemRefType,
-    Operation,
-    Program,
-    SymbolAttr,
-    Type,
-    UnrankedType,
-)
-from foldcheck.semantics import execution
-from foldcheck.semantics.control import graphs
-from foldcheck.semantics.memory.state import MemRef, is_allocated
-from foldcheck.semantics.scenario import Scenario
-from foldcheck.terms import FALSE, TRUE, Datum, Lane, Symbol, Term, unknown
-
-if TYPE_CHECKING:
-    from foldcheck.semantics.context import Context
-
-_PURE_ON_VALUES = frozenset(
-    ["arith", "complex", "index", "linalg", "math", "shape", "tensor", "vector"]
-)
-"""Dialects whose ops, if they give results and see no memref, do nothing else."""
-_WITH_EFFECTS = ("shape.cstr_", "shape.debug_print")
-_STOPPING = ("abort", "assert", "call", "trap", "while")
-"""The endings of the names of ops that may not return, and so guard what follows them."""
-_OTHERS = """acc affine amdgpu amx arm_neon arm_sme arm_sve async bufferization builtin cf emitc
-func gpu llvm memref mesh ml_program mpi nvgpu nvvm omp ptr quant rocdl scf shard smt
-sparse_tensor spirv tosa transform ub x86vector xegpu"""
-_UPSTREAM = _PURE_ON_VALUES.union(_OTHERS.split())
-"""Dialects that are registered wherever they can be read."""
+from foldcheck.ir import I1, I32, Operation, Type
+from foldcheck.ir.operations import captured_by, type_of
+from foldcheck.ir.symbols import references
+from foldcheck.reasons import Ground, Reason
+from foldcheck.semantics.context import Context
+from foldcheck.semantics.control.forks import concurrently
+from foldcheck.semantics.control.graphs import Edge
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.trace import Label
+from foldcheck.semantics.unknowns import Excuse, fingerprint, lane_terms
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Symbol, Term, any_of, unknown
 
 
-def stand_in(
-    ctx: "Context", op: Operation, operands: Sequence[Datum], missing: Unsupported
+def signature(op: Operation) -> Hashable:
+    """All that an op is, apart from its operands and what its regions hold."""
+    attributes = tuple(sorted((key, str(value)) for key, value in op.attributes.items()))
+    types = tuple(map(type_of, (*op.operands, *op.results)))
+    return op.name, attributes, types, len(op.operands), len(op.regions), len(op.successors)
+
+
+def run_uninterpreted(
+    ctx: Context, op: Operation, operands: Sequence[Datum], missing: Unsupported
 ) -> Sequence[Datum]:
-    if op.name == "linalg.index":
-        # Its result depends on the loops around it, which no stand-in sees.
-        raise missing
-    _note(ctx, op, missing.reason)
-    _watch_symbols(ctx, op)
+    _note(ctx, op, missing)
     try:
-        if _is_pure(op):
-            return as_function(ctx, op, operands)
+        if _is_beyond_witness(ctx, op):
+            return _anything(ctx, op, operands, [*map(type_of, op.results)])
+        if is_pure(ctx, op):
+            return _pure(ctx, op, operands)
         if op.regions:
-            results = _with_regions(ctx, op, operands)
-        else:
-            results = _event(ctx, op, operands, [value.type for value in op.results])
-        if op.name in ctx.scenario.unknown_ops and op.name.endswith(_STOPPING):
-            ctx.stop_if(unknown(Symbol("stops", 1), [ctx.events.count]))
-        return results
+            return _with_regions(ctx, op, operands)
+        return _event(ctx, op, operands, [*map(type_of, op.results)])
     except Unsupported as inner:
         raise (inner if inner.op else missing) from None
 
 
-def leave(
-    ctx: "Context", op: Operation, operands: Sequence[Datum]
-) -> list[tuple[Term, Block, Sequence[Any]]]:
-    """The event of an unknown terminator. Gives when it takes each successor, and with what."""
+def converted(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Datum]:
+    """The results of an op of which it is known only that it is a total function."""
+    ctx.record.uninterpreted[op] = Unsupported(f"{op.name} may give any value", op.name)
+    name, at = as_function(ctx, signature(op), operands)
+    name = Excuse([ctx.scenario.fresh_name()]) if ctx.stance.is_lenient else name
+    return [ctx.unknown(v.type, _part(name, n), at) for n, v in enumerate(op.results)]
+
+
+def _part(name: Hashable, number: int) -> Hashable:
+    return Excuse([*name, number]) if isinstance(name, Excuse) else (name, number)
+
+
+def leave(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Edge]:
+    """An unknown terminator may take any of its successors, with any arguments."""
+    missing = Unsupported(f"{op.name} has no meaning", op.name)
     if op.regions:
-        raise Unsupported(f"{op.name} has no meaning", op.name)
-    if execution.declaration(ctx, op) is None:
-        _note(ctx, op, f"{op.name} has no meaning")
-    types = [value.type for block in op.successors for value in block.arguments]
-    picked, *data = _event(ctx, op, operands, [I32, *types])
-    ways: list[tuple[Term, Block, Sequence[Any]]] = []
-    left = TRUE
+        raise missing
+    if ctx.scenario.options.declaration(op) is None:
+        _note(ctx, op, missing)
+    types = [I32, *(value.type for block in op.successors for value in block.arguments)]
+    if not _is_beyond_witness(ctx, op):
+        picked, *data = _event(ctx, op, operands, types)
+    elif op.successors:
+        picked, *data = _anything(ctx, op, operands, types)
+    else:
+        ctx.assume(FALSE, Reason(Ground.NO_MEANING, missing.reason, op.name))
+        return []
+    edges, left = [], TRUE
     for number, block in enumerate(op.successors, 1):
         taken = left if number == len(op.successors) else picked.bits.eq(number)
-        ways.append((taken, block, data[: len(block.arguments)]))
+        edges.append(Edge(taken, block, data[: len(block.arguments)]))
         left, data = left & ~taken, data[len(block.arguments) :]
-    return ways
+    return edges
 
 
-def list_registered(scenario: Scenario) -> None:
-    """Asks the engine about the ops that were taken for events. That is slow, so it comes last."""
-    for name in scenario.shared.get("events", ()):
-        if scenario.is_registered and not scenario.unknown_ops and scenario.is_registered(name):
-            scenario.unknown_ops[name] = f"{name} has no meaning"
+def is_registered(ctx: Context, op: Operation) -> bool:
+    """Whether the engine may know what the op does. Asking is slow, so only a witness does."""
+    options = ctx.scenario.options
+    ask = options.is_registered
+    return options.is_plainly_registered(op) or bool(ask and ask(op.name))
 
 
-def _note(ctx: "Context", op: Operation, reason: str) -> None:
-    scenario = ctx.scenario
-    has_own_attributes = op.properties and scenario.is_registered is None
-    if op.dialect in _UPSTREAM or has_own_attributes or execution.declaration(ctx, op):
-        scenario.unknown_ops.setdefault(op.name, reason)
-    else:
-        scenario.shared.setdefault("events", {})[op.name] = None
+def may_be_pure(op: Operation) -> bool:
+    """An op on a memref may have no effect, and still give a view of it, or its address."""
+    types = map(type_of, op.operands + op.results)
+    return bool(op.results) and not op.regions and not any(map(_is_memref, types))
 
 
-def _watch_symbols(ctx: "Context", op: Operation) -> None:
-    """A stand-in knows a callee or a global by its name alone."""
-    names = [x.name for x in op.attributes.values() if isinstance(x, SymbolAttr)]
-    if not (symbols := ctx.program.symbols).keys().isdisjoint(names):
-        first = ctx.scenario.shared.setdefault("first to name a symbol", ctx.program)
-        if first is not ctx.program and not first.same_as(Program(first.function, symbols)):
-            ctx.sampled(f"what {op.name} refers to may have changed, which was not judged")
+def is_pure(ctx: Context, op: Operation) -> bool:
+    options = ctx.scenario.options
+    declared, ask = options.declaration(op), options.is_pure
+    return may_be_pure(op) and bool((declared and declared.pure) or (ask and ask(op)))
 
 
-def _is_pure(op: Operation) -> bool:
-    if op.dialect not in _PURE_ON_VALUES or op.regions or not op.results:
-        return False
-    if op.name.startswith(_WITH_EFFECTS):
-        return False
-    types = [value.type for value in op.operands + op.results]
-    shaped = [type for type in types if isinstance(type, MemRefType | UnrankedType)]
-    return all(type.keyword != "memref" for type in shaped)
+def _is_memref(type: Type) -> bool:
+    return getattr(type, "keyword", "") == "memref"
 
 
-def _details(op: Operation) -> Hashable:
-    return tuple(sorted((key, str(value)) for key, value in op.attributes.items()))
+def _is_beyond_witness(ctx: Context, op: Operation) -> bool:
+    return ctx.stance.is_lenient and is_registered(ctx, op)
+
+
+def _note(ctx: Context, op: Operation, missing: Unsupported) -> None:
+    ctx.record.uninterpreted[op] = missing
+    ctx.record.unread_symbols.update(references(op))
 
 
 def _event(
-    ctx: "Context", op: Operation, operands: Sequence[Datum], result_types: Sequence[Type]
+    ctx: Context, op: Operation, operands: Sequence[Datum], result_types: Sequence[Type]
 ) -> list[Any]:
-    types = [value.type for value in op.operands]
-    details = (_details(op), len(op.regions), len(op.successors))
-    return ctx.events.emit(
-        ctx, op.name, operands, types, result_types, details=details, touches_memory=True
-    )
+    details = signature(op)
+    if ctx.scenario.options.is_plainly_registered(op) and not ctx.stance.is_lenient:
+        details = convergent(ctx, details)
+    types = tuple(map(type_of, op.operands))
+    label = Label(op.name, types, tuple(result_types), details, touches_memory=True)
+    return emit_unknown(ctx, label, operands)
+
+
+def emit_unknown(ctx: Context, label: Label, operands: Sequence[Datum]) -> list[Any]:
+    """An event of code that cannot be seen. Among many threads, it may hold a barrier."""
+    if ctx.is_foreign and not ctx.stance.is_lenient:
+        label = label._replace(details=convergent(ctx, label.details))
+    return ctx.emit(label, operands)
+
+
+def convergent(ctx: Context, details: Hashable) -> Hashable:
+    """All threads must meet at one barrier, so it may not be copied into two branches, or merged.
+
+    Numbering such ops in the order of the text matches each with just one of the other side.
+    """
+    ctx.trace.convergent += 1
+    return details, ctx.trace.convergent
 
 
 def as_function(
-    ctx: "Context", op: Operation, operands: Sequence[Datum], *, may_be_undefined: bool = True
-) -> list[Datum]:
-    """Results, and undefined behaviour, that are unknown functions of the operands."""
-    at = [term for x in operands if isinstance(x, Lane) for term in values.lane_terms(x)]
-    whole = [values.fingerprint(x) for x in operands if not isinstance(x, Lane)]
-    types = tuple([value.type for value in op.operands + op.results])
-    name = (op.name, _details(op), types, *whole)
-    if may_be_undefined:
+    ctx: Context, key: Hashable, operands: Sequence[Datum]
+) -> tuple[Hashable, list[Term]]:
+    """A name and operands for unknowns that depend on nothing but `key` and these data."""
+    for memref in (x for x in operands if isinstance(x, MemRef)):
+        ctx.memory.expose(ctx, memref)
+    at = [term for x in operands if isinstance(x, Lane) for term in lane_terms(x)]
+    return (key, *(fingerprint(ctx, x) for x in operands if not isinstance(x, Lane))), at
+
+
+def may_be_undefined(ctx: Context, name: Hashable, at: Sequence[Term]) -> None:
+    if not ctx.stance.is_lenient:
         ctx.undefined_if(unknown(Symbol((name, "undefined"), 1, "poison"), at))
-    return [values.input_value(ctx, v.type, (name, n), at) for n, v in enumerate(op.results)]
 
 
-def _with_regions(ctx: "Context", op: Operation, operands: Sequence[Datum]) -> list[Any]:
-    """The op may run each region at any time. One run, from any state, stands for them all."""
+def _pure(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Datum]:
+    """Each run may choose another result. The source copies the target's where it can."""
+    key = signature(op)
+    name, at = as_function(ctx, key, operands)
+    may_be_undefined(ctx, name, at)
+    chosen = ctx.deviation(key, hint=(name, *at)) or ctx.scenario.fresh_name()
+    return [ctx.unknown(v.type, (chosen, name, n), at) for n, v in enumerate(op.results)]
+
+
+def _anything(
+    ctx: Context, op: Operation, operands: Sequence[Datum], result_types: Sequence[Type]
+) -> list[Any]:
+    if not is_pure(ctx, op):
+        given = [*operands, *ctx.get(captured_by(op))]
+        ctx.memory.exposed += tuple([x.block for x in given if isinstance(x, MemRef)])
+        blocks, exports = ctx.memory.exposed, ctx.memory.exports
+
+        def reaches(block: Term) -> Term:
+            return any_of([exports.is_public(block), *map(block.eq, blocks)])
+
+        ctx.memory.scramble(ctx, reaches, excuse=True)
+    if ctx.stance.is_source and not op.results and not op.successors:
+        # An op that only takes a condition may well tell the compiler that it holds.
+        conditions = [x for x in operands if isinstance(x, Int) and x.width == I1.width]
+        ctx.undefined_if(any_of([~x.bits | x.poison for x in conditions]))
+    return [ctx.unknown(type, Excuse([ctx.scenario.fresh_name()])) for type in result_types]
+
+
+def _with_regions(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Any]:
+    """The op may run each region at any time, on any number of threads.
+
+    For a proof, one run from any state stands for them all, so all that the regions can reach is
+    made public. A witness runs each region at most once.
+    """
     _event(ctx, op, operands, ())
-    if own_memrefs(ctx, op):
-        ctx.sampled(f"the regions of {op.name} were run at most once")
+    captured = [x.block for x in ctx.get(captured_by(op)) if isinstance(x, MemRef)]
+    blocks = [] if ctx.stance.is_lenient else captured
     for number, region in enumerate(op.regions):
         if region:
-            types = [I1, *(value.type for value in region[0].arguments)]
-            name = f"region {number} of {op.name}"
-            runs, *arguments = ctx.events.emit(ctx, name, result_types=types, touches_memory=True)
-            with ctx.branch(runs.bits), ctx.standing_for_many((name, ctx.events.count)):
-                graphs.run_graph(ctx, region, arguments, is_foreign=True)
-    types = [value.type for value in op.results]
-    return ctx.events.emit(ctx, f"the end of {op.name}", result_types=types, touches_memory=True)
-
-
-def own_memrefs(ctx: "Context", op: Operation) -> dict[MemRef, Type]:
-    """The memrefs from outside that the op's regions use, and that the function may have made."""
-    inside = {v for block in op.blocks() for v in block.arguments}
-    inside.update(v for inner in op.walk() for v in inner.results)
-    used = [v for inner in op.walk() for v in inner.operands if v not in inside]
-    return {
-        datum: value.type
-        for value in used
-        if isinstance(datum := ctx.data.get(value), MemRef)
-        and is_allocated(datum.buffer) is not FALSE
-    }
+            types = (I1, *map(type_of, region[0].arguments))
+            label = Label(f"region {number} of {op.name}", (), types, touches_memory=True)
+            runs, *arguments = ctx.emit(label, (), blocks)
+            with ctx.branch(runs.bits), concurrently(ctx, (label.name, ctx.trace.count)):
+                ctx.run_foreign(region, arguments)
+    types = tuple(map(type_of, op.results))
+    return ctx.emit(Label(f"the end of {op.name}", (), types, touches_memory=True))

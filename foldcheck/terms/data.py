@@ -9,14 +9,15 @@ from typing import Any, Self
 from foldcheck.errors import Unsupported
 from foldcheck.ir import ComplexType, Element, FloatType, FunctionType, IntegerType, Type
 from foldcheck.limits import MAX_BIT_WIDTH
+from foldcheck.reasons import Reading
 from foldcheck.terms.term import FALSE, TRUE, Term, constant
 
 Scalar = IntegerType | FloatType
 Source = Callable[[int, Scalar], tuple[Term, Term]]
 """Gives the bits and the poison of one part of a lane. Only a complex number has a part 1."""
 
-Contested = Callable[[str], Term]
-"""Says whether the other reading of a contested case, such as `C7`, is in force."""
+Contested = Callable[[Reading], Term]
+"""Says whether the other reading of a contested case is in force."""
 
 ValueOf = Callable[[Term], int]
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn, Self
 
 from foldcheck.ir import FloatType
+from foldcheck.reasons import Reading
 from foldcheck.terms import float_terms
 from foldcheck.terms.comparisons import SELECT
 from foldcheck.terms.data import Contested, Lane, Source, ValueOf
@@ -152,7 +153,7 @@ class Float(Lane):
             return unless(after.poison, self.poison)
         any_nan = self.free
         if self.layout.has_many_nans and self.is_nan not in (self.free, FALSE):
-            any_nan |= contested("C7") & self.is_nan
+            any_nan |= contested(Reading.NAN_BITS) & self.is_nan
         lost = any_nan & ~after.free & ~after.is_nan
         changed = ~any_nan & (after.free | self.value.ne(after.value))
         return unless(after.poison | lost | changed, self.poison)

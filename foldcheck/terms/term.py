@@ -3,7 +3,7 @@
 Equal terms are one object, so `is` proves equality. It never proves a difference.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
@@ -52,9 +52,9 @@ class Primitive:
 class Symbol(NamedTuple):
     """An unknown: a variable, or an uninterpreted function where it is applied to operands.
 
-    Roles: `data` and `poison` are an input's bits and poison; `extent`, `address` and `lane` are
-    a dynamic extent, a buffer's place and a position; a `choice` is made by the program, and a
-    `reading` picks among the accepted readings of a contested case. `type` guides sampling.
+    Roles: `data` and `poison` are an input's bits and poison; `extent`, `block`, `address` and
+    `lane` are a dynamic extent, the two parts of a pointer, and a position; a `choice` is made by
+    the program, and an `excuse` is any that works for the rewrite. `type` guides sampling.
     """
 
     name: Hashable
@@ -326,6 +326,16 @@ def rewrite(root: Term, replace: Callable[[Term], Term]) -> Term:
         args = tuple([new[arg] for arg in term.args])
         built = term if args == term.args else term.op.rebuild(term, *args)
         new[term] = replace(built) if term.op is UNKNOWN else built
+    return new[root]
+
+
+def substitute(root: Term, replacements: Mapping[Term, Term]) -> Term:
+    """`root` built again, with these terms replaced."""
+    new = dict(replacements)
+    for term in ordered([root]):
+        if term not in new:
+            args = tuple([new[arg] for arg in term.args])
+            new[term] = term if args == term.args else term.op.rebuild(term, *args)
     return new[root]
 
 

@@ -50,7 +50,7 @@ _CONSEQUENCES = {
 
 def symptoms_of(e: Evidence) -> Symptoms:
     """Only those of the first stage that goes wrong, since later stages work on its mistake."""
-    stages = [
+    stages: list[dict[Symptoms, object]] = [
         {
             _S.MISSED_ERROR: e.disputed_error and e.want.error,
             _S.FALSE_ERROR: e.disputed_error and e.seen.error,

@@ -1,47 +1,68 @@
 """The queries that a formula is put to a solver as, from the cheapest to the exact one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
+from foldcheck.oracles.prove.evaluation import Column, column, first_true
 from foldcheck.oracles.prove.float_solver import decide
 from foldcheck.oracles.prove.lemmas import lemmas
 from foldcheck.oracles.prove.solver import NoModel
 from foldcheck.oracles.prove.sweeping import swept
-from foldcheck.oracles.refute.interpreter import column
-from foldcheck.oracles.refute.samples import edge_mixes, first_true
-from foldcheck.oracles.refute.sizes import is_size
-from foldcheck.oracles.refute.witness import Witness
+from foldcheck.oracles.prove.witness import Witness
 from foldcheck.terms import FALSE, Term, all_of
 from foldcheck.terms.arithmetic import SDIV, SREM, UDIV, UREM
-from foldcheck.terms.term import ordered, rewrite
+from foldcheck.terms.float_terms import FloatPrimitive
+from foldcheck.terms.term import ordered
 
 _GLANCES = 16
 _LEAST_GLANCE = 100_000
 
 
-def by_solver(order: Sequence[Term], effort: int, hunts: bool = False) -> Witness | NoModel:
+class Guesser(Protocol):
+    """Tries likely values on the last term of `order`, at rising cost."""
+
+    def first_guess(self, order: Sequence[Term]) -> Witness | None: ...
+
+    def second_guess(self, order: Sequence[Term]) -> Witness | None: ...
+
+    def last_guess(
+        self, order: Sequence[Term], solve: Callable[[Term], Witness | NoModel]
+    ) -> Witness | None: ...
+
+    def samples(self, order: Sequence[Term]) -> Callable[[Term], Column]: ...
+
+
+def has_floats(order: Sequence[Term]) -> bool:
+    return any(isinstance(term.op, FloatPrimitive) for term in order)
+
+
+def by_solver(
+    order: Sequence[Term], effort: int, guesser: Guesser, hunts: bool = False
+) -> Witness | NoModel:
     """About the last term of `order`. One who `hunts` has little use for a proof."""
     glance = max(effort // _GLANCES, min(effort, _LEAST_GLANCE))
     if _is_impossible_abstractly(order, glance):
         return NoModel.IMPOSSIBLE
     is_hopeless = effort < _LEAST_GLANCE and any(_is_wide_division(term) for term in order)
     answer = NoModel.UNDECIDED if is_hopeless else _exactly(order, glance)
-    if answer is NoModel.UNDECIDED:
-        if witness := first_true(order, edge_mixes(order)):
-            return witness
-        small = _with_small_sizes(order[-1])
-        is_new = small is not order[-1] and small.known is None
-        if is_new and isinstance(found := _exactly(ordered([small]), glance), Witness):
-            return found
+    if answer is NoModel.UNDECIDED and (
+        witness := guesser.last_guess(order, lambda term: _exactly(ordered([term]), glance))
+    ):
+        return witness
     if answer is not NoModel.UNDECIDED or glance == effort:
         return answer
-    if not hunts and _is_impossible_once_merged(order, glance, effort // 2):
+    if not hunts and _is_impossible_once_merged(order, guesser, glance, effort // 2):
         return NoModel.IMPOSSIBLE
     return _exactly(order, effort)
 
 
-def _is_impossible_once_merged(order: Sequence[Term], glance: int, effort: int) -> bool:
+def _is_impossible_once_merged(
+    order: Sequence[Term], guesser: Guesser, glance: int, effort: int
+) -> bool:
     """The merged formula may have lost unknowns, so it only proves."""
-    merged = swept(order, lambda term: _is_impossible(ordered([term]), glance))
+    merged = swept(
+        order, guesser.samples(order), lambda term: _is_impossible(ordered([term]), glance)
+    )
     if merged is order[-1]:
         return _is_impossible_abstractly(order, effort)
     return _is_impossible(ordered([merged]), effort)
@@ -50,19 +71,6 @@ def _is_impossible_once_merged(order: Sequence[Term], glance: int, effort: int) 
 def _is_wide_division(term: Term) -> bool:
     """Its circuit alone takes longer to build than a quick query may."""
     return term.op in (UDIV, UREM, SDIV, SREM) and term.args[0].maximum >> 48 > 0
-
-
-def _with_small_sizes(formula: Term) -> Term:
-    """`formula`, for indices and extents below 8 alone: their products are then small circuits."""
-    bounds = []
-
-    def narrow(term: Term) -> Term:
-        if term.width <= 3 or not is_size(term):
-            return term
-        bounds.append(term.ult(8))
-        return term.extract(0, 3).zext(term.width)
-
-    return all_of([rewrite(formula, narrow), *bounds])
 
 
 def _exactly(order: Sequence[Term], effort: int) -> Witness | NoModel:

@@ -6,17 +6,18 @@ merge, the products above it are one term. Samples say which terms are worth ask
 
 from collections.abc import Callable, Sequence
 
-from foldcheck.oracles.refute.interpreter import evaluate
-from foldcheck.oracles.refute.samples import sampled
+from foldcheck.oracles.prove.evaluation import Column, evaluate
 from foldcheck.terms.term import CONSTANT, UNKNOWN, Term, constant
 
 _MAX_FAILURES = 8
 _MAX_QUESTIONS = 200
 
 
-def swept(order: Sequence[Term], is_impossible: Callable[[Term], bool]) -> Term:
+def swept(
+    order: Sequence[Term], samples: Callable[[Term], Column], is_impossible: Callable[[Term], bool]
+) -> Term:
     """A term that equals the last of `order` for all values."""
-    columns = evaluate(order, sampled(order))
+    columns = evaluate(order, samples)
     first_with: dict[tuple[int, ...], Term] = {}
     new: dict[Term, Term] = {}
     failures = questions = 0

@@ -1,70 +1,110 @@
 """A witness, as the arguments and results that a person reads."""
 
 import math
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import Any
 
-from foldcheck.ir import INDEX, Type
-from foldcheck.oracles.memory_differences import contents, remarks
-from foldcheck.oracles.outcomes import Comparison, Run
-from foldcheck.oracles.refute.witness import Witness
+from foldcheck.ir import INDEX, Type, signed
+from foldcheck.oracles.kernel.refines import Refinement
+from foldcheck.oracles.prove.decider import is_excuse
+from foldcheck.oracles.prove.witness import Witness
 from foldcheck.protocol.verdicts import Counterexample
-from foldcheck.semantics.memory.state import MemRef
-from foldcheck.terms import Lane, Shaped, Term
-from foldcheck.terms.shaped import positions
+from foldcheck.semantics.behaviour import Behaviour
+from foldcheck.semantics.memory.state import Memory
+from foldcheck.semantics.memory.views import MemRef, byte_size, row_major
+from foldcheck.semantics.unknowns import Excuse
+from foldcheck.terms import Datum, Lane, Shaped
+from foldcheck.terms.data import ValueOf
+from foldcheck.terms.shaped import positions, static
+from foldcheck.terms.term import UNKNOWN, ordered
 
 _MAX_SHOWN_LANES = 64
+_MAX_SHOWN_CALLS = 4
 
 
-def counterexample(comparison: Comparison, witness: Witness) -> Counterexample:
-    before, after = comparison.before, comparison.after
-    type, scenario = before.ctx.program.type, before.ctx.scenario
-    inputs = tuple(
-        _show(before, datum, input_type, witness, at_entry=True)
-        for datum, input_type in zip(before.arguments, type.inputs, strict=True)
-    )
+def counterexample(refinement: Refinement, witness: Witness) -> Counterexample:
+    source, target = refinement.source, refinement.target
+    type, scenario = source.run.program.type, source.run.scenario
+    rows = zip(source.arguments, type.inputs, strict=True)
+    inputs = tuple(_show(source, Memory(), *row, witness) for row in rows)
     notes = []
-    if not witness.value(comparison.undefined_after):
-        first = next(d for d in comparison.differences if witness.value(d.condition))
-        is_whole_result = first.lanes and any(first.lanes[0] is x for x in before.results)
-        if not (
-            is_whole_result and len(before.results) == 1 and first is comparison.differences[0]
-        ):
-            notes.append(first.describe(witness.value))
-    notes += remarks(before.arguments, witness.value)
+    if not witness.value(target.undefined):
+        first = next(d for d in refinement.differences if witness.value(d.condition))
+        is_only_result = first.lanes and [*map(id, source.results)] == [id(first.lanes[0])]
+        notes += [] if is_only_result else [first.describe(witness.value)]
+    notes += _remarks(source.arguments, witness.value)
+    notes += list(_answers(source, witness))[:_MAX_SHOWN_CALLS]
     if witness.uses("poison"):
         notes.append("this needs poison in an input")
-    if "vscale" in scenario.shared:
-        notes.append(f"vscale is {scenario.shared['vscale']}")
+    if scenario.vscale:
+        notes.append(f"vscale is {scenario.vscale}")
     if scenario.index_width != INDEX.width:
         notes.append(f"index is {scenario.index_width} bits wide")
-    return Counterexample(
-        inputs,
-        _outcome(before, comparison.undefined_before, witness),
-        _outcome(after, comparison.undefined_after, witness),
-        tuple(note for note in notes if note),
-    )
+    outcomes = _outcome(source, witness), _outcome(target, witness)
+    return Counterexample(inputs, *outcomes, tuple(notes))
 
 
-def _outcome(run: Run, undefined: Term, witness: Witness) -> tuple[str, ...]:
-    if witness.value(undefined):
+def _remarks(arguments: Sequence[Datum], value_of: ValueOf) -> Iterator[str]:
+    """What the contents of the memref arguments do not show: odd strides, and overlaps."""
+    views = [(n, x.scalars()) for n, x in enumerate(arguments) if isinstance(x, MemRef)]
+    for number, view in views:
+        strides = [signed(value_of(stride), 64) for stride in view.strides]
+        is_usual = strides == [value_of(stride) for stride in row_major(view.shape)]
+        if not is_usual and static(view.strides) is None:
+            yield f"argument {number} has the strides {strides}"
+    for (first, a), (second, b) in combinations(views, 2):
+        gap = signed(value_of(b.origin - a.origin), 64)
+        if value_of(a.block.eq(b.block)) and -value_of(b.span) < gap < value_of(a.span):
+            size = (
+                f"{abs(gap) // byte_size(a.scalar)}"
+                if a.scalar is b.scalar
+                else f"{abs(gap)} bytes"
+            )
+            place = f"{size} {'after' if gap > 0 else 'before'}" if gap else "at"
+            yield f"argument {second} starts {place} the first element of argument {first}"
+
+
+def _answers(side: Behaviour, witness: Witness) -> Iterator[str]:
+    """What the calls must return."""
+    for event in side.events:
+        if event.results and witness.value(event.guard):
+            rows = zip(event.results, event.label.result_types, strict=True)
+            shown = [_show(side, None, *row, witness) for row in rows]
+            yield f"{event.label.name} gives {', '.join(shown)}"
+
+
+def _outcome(side: Behaviour, witness: Witness) -> tuple[str, ...]:
+    if witness.value(side.undefined):
         return ("undefined behaviour",)
-    if not witness.value(run.ctx.alive):
+    if not witness.value(side.returns):
         return ("no return",)
-    pairs = zip(run.results, run.ctx.program.type.results, strict=True)
-    return tuple(_show(run, datum, type, witness, at_entry=False) for datum, type in pairs)
+    pairs = zip(side.results, side.run.program.type.results, strict=True)
+    return tuple(_show(side, side.memory, datum, type, witness) for datum, type in pairs)
 
 
-def _show(run: Run, datum: Any, type: Type, witness: Witness, *, at_entry: bool) -> str:
-    if isinstance(datum, MemRef):
-        datum = contents(run.ctx, datum, at_entry=at_entry)
+def _show(side: Behaviour, memory: Memory | None, datum: Any, type: Type, witness: Witness) -> str:
+    if isinstance(datum, MemRef) and memory:
+        datum = memory.contents(side.run, datum)
     if isinstance(datum, Lane):
-        return f"{datum.show(type, witness.value)} : {type}"
+        return f"{_lane(side, datum, type, witness)} : {type}"
     if not isinstance(datum, Shaped):
         return f"some value : {type}"
     extents = [witness.value(extent) for extent in datum.shape]
     if not 0 < math.prod(extents) <= _MAX_SHOWN_LANES:
         return f"[{'x'.join(map(str, extents))} lanes] : {type}"
-    rows = [datum.at(at).show(type.element.element, witness.value) for at in positions(extents)]
+    rows = [_lane(side, datum.at(at), type.element.element, witness) for at in positions(extents)]
     for extent in reversed(extents):
         rows = [f"[{', '.join(rows[n : n + extent])}]" for n in range(0, len(rows), extent)]
     return f"{rows[0]} : {type}"
+
+
+def _lane(side: Behaviour, lane: Lane, type: Type, witness: Witness) -> str:
+    """What comes of an op with no meaning has no value to show."""
+    terms = ordered([bits for bits, _ in lane.parts()]) if side.run.record.uninterpreted else ()
+    symbols = [term.value for term in terms if term.op is UNKNOWN and is_excuse(term.value)]
+    if any(
+        isinstance(symbol.name, tuple) and isinstance(symbol.name[0], Excuse) for symbol in symbols
+    ):
+        return "some value"
+    return lane.show(type, witness.value)

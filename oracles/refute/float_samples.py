@@ -7,12 +7,11 @@ from random import Random
 import numpy as np
 
 from foldcheck.ir import FloatType, Type
+from foldcheck.oracles.prove.evaluation import Column, cells_per_row, column
 from foldcheck.oracles.refute import samples
-from foldcheck.oracles.refute.interpreter import Column, cells_per_row, column
 from foldcheck.terms import Term
 from foldcheck.terms.float_edges import edge_floats
 from foldcheck.terms.float_layout import Layout, layout_of
-from foldcheck.terms.float_terms import FloatPrimitive
 from foldcheck.terms.term import UNKNOWN
 
 _ROWS = 1024
@@ -20,10 +19,6 @@ _FEWEST_ROWS = 64
 _CELLS = 1 << 19
 _STREAMS = 7
 _PRECISIONS = (2, 3, 7, 10, 23, 52)
-
-
-def has_floats(order: Sequence[Term]) -> bool:
-    return any(isinstance(term.op, FloatPrimitive) for term in order)
 
 
 def _near_tie(random: Random, places: int) -> int:

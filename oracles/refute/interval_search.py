@@ -7,9 +7,10 @@ from random import Random
 import numpy as np
 
 from foldcheck.ir import FloatType
-from foldcheck.oracles.refute import interpreter, intervals, samples
-from foldcheck.oracles.refute.interpreter import Column, column, entry
-from foldcheck.oracles.refute.witness import Witness
+from foldcheck.oracles.prove.evaluation import Column, column, entry, evaluate
+from foldcheck.oracles.prove.witness import Witness
+from foldcheck.oracles.refute import intervals, samples
+from foldcheck.semantics.run import EXCUSE
 from foldcheck.terms import Term
 from foldcheck.terms.term import UNKNOWN, ordered
 
@@ -34,7 +35,7 @@ def disjoint(formula: Term, first: Witness, *, finite: bool) -> Witness | None:
 def _witness(order: Sequence[Term], given: Callable[[Term], int]) -> Witness:
     witness = Witness()
     for term in order:
-        if term.op is UNKNOWN and term.value.role not in ("choice", "reading"):
+        if term.op is UNKNOWN and term.value.role not in ("choice", EXCUSE):
             key = tuple([given(arg) for arg in term.args])
             witness.tables.setdefault(term.value, {})[key] = given(term)
     return witness
@@ -45,8 +46,8 @@ def _candidates(
 ) -> Iterator[Callable[[Term], int]]:
     if not finite:
         yield first.value
-    values = interpreter.evaluate(order, _moderate(order) if finite else samples.sampled(order))
-    inputs = [t for t in order if t.op is UNKNOWN and t.value.role not in ("choice", "reading")]
+    values = evaluate(order, _moderate(order) if finite else samples.sampled(order))
+    inputs = [t for t in order if t.op is UNKNOWN and t.value.role not in ("choice", EXCUSE)]
     # Intervals hold the exact values, so they can be disjoint only where those differ.
     distinct: dict[tuple[int, ...], int] = {}
     for row in np.flatnonzero(values[order[-1]]).tolist():

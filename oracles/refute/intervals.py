@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import gmpy2
 
+from foldcheck.semantics.run import EXCUSE
 from foldcheck.terms import Term
 from foldcheck.terms import float_exact as exact
 from foldcheck.terms.comparisons import EQUAL, LESS, SELECT
@@ -42,7 +43,7 @@ class Formula:
         self.loose: set[Term] = set()
         """The terms that rest on a choice or an approximation."""
         for term in order:
-            is_choice = term.op is UNKNOWN and term.value.role in ("choice", "reading")
+            is_choice = term.op is UNKNOWN and term.value.role in ("choice", EXCUSE)
             if is_choice or _is_near(term) or not self.loose.isdisjoint(term.args):
                 self.loose.add(term)
 
@@ -63,7 +64,7 @@ class Formula:
     def _of(self, term: Term, args: list[Known], given: Callable[[Term], int]) -> Known:
         op, is_exact = term.op, {int}.issuperset(map(type, args))
         if op is UNKNOWN:
-            is_input = is_exact and term.value.role not in ("choice", "reading")
+            is_input = is_exact and term.value.role not in ("choice", EXCUSE)
             return given(term) if is_input else None
         if isinstance(op, FloatPrimitive) and op.target and _is_near(term):
             return _widened(op.target, args[0], term.value, args[2:], self.finite)

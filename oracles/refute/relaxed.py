@@ -4,72 +4,68 @@ None of these has one right answer, so a difference between exact results proves
 stands only where no approximation reaches it, or where the two sides' intervals are disjoint.
 """
 
-from copy import copy
+from collections.abc import Callable
 
-from foldcheck.dialects.arith import float_freedom as freedom
-from foldcheck.oracles.outcomes import Comparison, Run
-from foldcheck.oracles.refute.witness import Witness
-from foldcheck.oracles.search import satisfy_for_all
+from foldcheck.oracles.kernel.differences import Difference
+from foldcheck.oracles.kernel.refines import Refinement
+from foldcheck.oracles.prove.decider import Decider
+from foldcheck.oracles.prove.witness import Witness
+from foldcheck.oracles.refute.witnesses import mixed_types
+from foldcheck.reasons import Ground, Reason
+from foldcheck.semantics import rounding
+from foldcheck.semantics.run import Rounding, Stance
 from foldcheck.terms import Term
 from foldcheck.terms.term import UNKNOWN, ordered
 
 
-def _permits(run: Run) -> set[str]:
-    found: set[str] = run.ctx.record.notes.get(freedom.PERMITS, set())
-    return found
-
-
-def excuse(comparison: Comparison) -> str | None:
+def excuse(refinement: Refinement) -> Reason | None:
     """Why the floats of a pair have no one right value, if that is so."""
-    if rewriting := sorted(_permits(comparison.before) & freedom.REWRITING):
-        return (
+    old, new = refinement.source.run.record.licences, refinement.target.run.record.licences
+    if gained := sorted((new - old) & rounding.FASTMATH_REWRITES):
+        text = f"only the output has the fastmath flag {gained[0]}, which may change its values"
+    elif rewriting := sorted(old & rounding.REWRITING):
+        text = (
             f"floats may be rounded otherwise ({', '.join(rewriting)}); sampled intervals overlap"
         )
-    if freedom.LIBRARY in _permits(comparison.before) | _permits(comparison.after):
-        return "a library function was sampled, within its tolerance"
-    return None
+    elif rounding.LIBRARY in old | new:
+        text = "a library function was sampled, within its tolerance"
+    else:
+        return None
+    return Reason(Ground.ROUNDING, text)
 
 
-def review(comparison: Comparison, witness: Witness, effort: int) -> Witness | str:
-    """A counterexample that stands, or the reason why the pair is only `tested`."""
-    permits = _permits(comparison.before)
-    if not permits:
+def confirmed(
+    lenient: Refinement, witness: Witness, compare: Callable[[Stance], Refinement], decider: Decider
+) -> Witness | None:
+    """A counterexample that stands however the source's floats are rounded."""
+    licences, stance = lenient.source.run.record.licences, lenient.target.run.stance
+    if not licences:
         return witness
     from foldcheck.oracles.refute.interval_search import disjoint
 
-    strict = _again(comparison, "strict")
-    found = _beyond_approximation(strict, effort) or disjoint(strict.fails, witness, finite=False)
-    if found is None and permits & freedom.REWRITING:
-        found = disjoint(_again(comparison, "wide").fails, witness, finite=True)
-    if found is not None and found.value(comparison.fails):
-        return found
-    return excuse(comparison) or ""
-
-
-def _again(comparison: Comparison, mode: freedom.Mode) -> Comparison:
-    before, after = comparison.before.ctx, comparison.after.ctx
-    before.scenario.shared[freedom.MODE] = mode
-    try:
-        return Comparison(
-            before.program, after.program, before.scenario, separate=True, lenient=True
-        )
-    finally:
-        del before.scenario.shared[freedom.MODE]
+    stance = stance._replace(is_source=True)
+    tolerant = compare(stance._replace(rounding=Rounding.TOLERANT))
+    found = _beyond_approximation(tolerant, decider) or disjoint(
+        tolerant.fails, witness, finite=False
+    )
+    if found is None and licences & rounding.REWRITING:
+        real = compare(stance._replace(rounding=Rounding.REAL))
+        found = disjoint(real.fails, witness, finite=True)
+    return found if found and found.value(lenient.fails & ~mixed_types(lenient)) else None
 
 
 def _is_exact(condition: Term) -> bool:
     return not any(
-        term.op is UNKNOWN and freedom.is_inexact(term.value) for term in ordered([condition])
+        term.op is UNKNOWN and rounding.is_inexact(term.value) for term in ordered([condition])
     )
 
 
-def _beyond_approximation(strict: Comparison, effort: int) -> Witness | None:
+def _beyond_approximation(tolerant: Refinement, decider: Decider) -> Witness | None:
     """A counterexample in a lane that depends on nothing approximate."""
-    from foldcheck.oracles.outcomes import is_excusing
 
-    exact = copy(strict)
-    exact.differences = [d for d in strict.differences if _is_exact(d.condition)]
-    if not _is_exact(exact.fails):
-        return None
-    found = satisfy_for_all(exact.fails, is_excusing, effort)
+    def exact(differences: list[Difference]) -> list[Difference]:
+        return [difference for difference in differences if _is_exact(difference.condition)]
+
+    fails = tolerant.failing(exact(tolerant.at_events), exact(tolerant.at_end))
+    found = decider.satisfy_for_all(fails & ~mixed_types(tolerant)) if _is_exact(fails) else None
     return found if isinstance(found, Witness) else None

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 from foldcheck.errors import FoldcheckError, Unsupported
 from foldcheck.ir import FloatType, MemRefType, Program, ShapedType, Type
-from foldcheck.oracles.memory_differences import SHARED_BYTES, contents, shares_bytes
-from foldcheck.oracles.outcomes import execute
-from foldcheck.oracles.refinement import THOROUGH
-from foldcheck.oracles.refute.witness import Witness
-from foldcheck.oracles.search import small_value
-from foldcheck.semantics.context import Context
-from foldcheck.semantics.loop_plans import LoopPlan
-from foldcheck.semantics.memory.state import MemRef
-from foldcheck.semantics.scenario import Meanings, Scenario
-from foldcheck.terms import Datum, Lane, Shaped, any_of, forget
+from foldcheck.ir.modules import index_width
+from foldcheck.oracles.prove.witness import Witness
+from foldcheck.oracles.refinement import decider_for, small_value
+from foldcheck.semantics.behaviour import Behaviour, behaviour_of
+from foldcheck.semantics.execution import Execution
+from foldcheck.semantics.loop_plans import LoopPlan, Method
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.run import Stance
+from foldcheck.semantics.scenario import THOROUGH, Meanings, Options, Scenario
+from foldcheck.terms import Datum, Lane, Shaped, forget
 from foldcheck.terms.data import constant_lane, poison_lane
 from foldcheck.terms.shaped import position
 
@@ -42,20 +42,23 @@ def run(program: Program, *arguments: Any, meanings: Meanings | None = None) -> 
         raise FoldcheckError(f"@{program.name} takes {len(types)} arguments, not {len(arguments)}")
     forget()
     scenario = Scenario(
-        partial(small_value, effort=THOROUGH), meanings=meanings, loops=LoopPlan("run")
+        Options(meanings=meanings),
+        partial(small_value, decider=decider_for(THOROUGH)),
+        index_width=index_width(program.function),
+        loops=LoopPlan(Method.CONCRETE),
     )
-    ctx = Context(program, scenario)
-    ran = execute(ctx, [_datum(value, type) for value, type in zip(arguments, types, strict=True)])
-    if not ctx.is_pure and shares_bytes(ctx.memory):
-        raise Unsupported(SHARED_BYTES)
-    witness = Witness()
-    if witness.value(any_of(ctx.undefined)):
+    given = [_datum(value, type) for value, type in zip(arguments, types, strict=True)]
+    ran, witness = (
+        behaviour_of(Execution(program, scenario, Stance(is_concrete=True)), given),
+        Witness(),
+    )
+    if witness.value(ran.undefined):
         return Outcome(True, ())
-    results = tuple(_plain(ctx, datum, witness) for datum in ran.results)
-    for condition, reason in ctx.record.cuts:
+    results = tuple(_plain(ran, datum, witness) for datum in ran.results)
+    for condition, reason in ran.run.record.cuts:
         if witness.value(condition):
-            raise Unsupported(reason)
-    return Outcome(False, results if witness.value(ctx.alive) else (), witness.has_met("choice"))
+            raise Unsupported(reason.text)
+    return Outcome(False, results if witness.value(ran.returns) else (), witness.has_met("choice"))
 
 
 def _datum(value: Any, type: Type) -> Datum:
@@ -89,13 +92,13 @@ def _lane(value: Any, type: Type) -> Lane:
     return constant_lane(type, value)
 
 
-def _plain(ctx: Context, datum: Any, witness: Witness, at: tuple[int, ...] = ()) -> Any:
+def _plain(ran: Behaviour, datum: Any, witness: Witness, at: tuple[int, ...] = ()) -> Any:
     if isinstance(datum, MemRef):
-        datum = contents(ctx, datum, at_entry=False)
+        datum = ran.run.memory.contents(ran.run, datum)
     if isinstance(datum, Shaped):
         if len(at) < len(datum.shape):
             extent = witness.value(datum.shape[len(at)])
-            return [_plain(ctx, datum, witness, (*at, n)) for n in range(extent)]
+            return [_plain(ran, datum, witness, (*at, n)) for n in range(extent)]
         datum = datum.at(position(at))
     parts = [None if witness.value(bad) else witness.value(bits) for bits, bad in datum.parts()]
     return parts[0] if len(parts) == 1 else tuple(parts)

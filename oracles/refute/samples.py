@@ -1,14 +1,20 @@
 """Concrete arguments for the interpreter: edge values, or every value. The same on every run."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from random import Random
 
 import numpy as np
 
 from foldcheck.ir import INDEX, FloatType, Type
-from foldcheck.oracles.refute.interpreter import Column, cells_per_row, column, entry, evaluate
-from foldcheck.oracles.refute.witness import Witness
+from foldcheck.oracles.prove.evaluation import (
+    CELLS_PER_BATCH,
+    Column,
+    cells_per_row,
+    column,
+    first_true,
+)
+from foldcheck.oracles.prove.witness import Witness
 from foldcheck.terms.data import lane_class
 from foldcheck.terms.integers import edge_integers
 from foldcheck.terms.term import CONSTANT, UNKNOWN, Term
@@ -19,7 +25,6 @@ _BORROWED = slice(3 * _BAND, 4 * _BAND)
 _SCOUTS = slice(0, 5 * _BAND, _BAND // 4)
 _MIXED_ROWS = 4096
 _STREAMS = 61
-_CELLS_PER_BATCH = 1 << 23
 
 
 @lru_cache(maxsize=2048)
@@ -33,9 +38,11 @@ def _base_column(role: str, width: int, type: Type | None, stream: int) -> Colum
     tiny, small = (edges[:3], edges[:12]) if isinstance(type, FloatType) else ((0, 1, 2), range(10))
     if role == "extent":
         tiny, small, edges, anything = (2,), (1, 2, 3), range(6), [1, 2, 3, 4, 8]
+    elif role == "block":
+        own, common = mask - stream, mask >> 1
+        tiny, small, edges, anything = (own,), (own, common), (common,), [own, 0, 0, 1]
     elif role == "address":
-        far = (stream + 1) << 32
-        tiny, small, edges, anything = (far,), (far, 0), range(-3, 4), [far, 0, 1, -1]
+        tiny, small, edges, anything = (0,), (0,), range(7), [0, 0, 1, 2]
     elif type is INDEX:
         tiny, small = (0, 0, 1), range(4)
     mixed = [*tiny, *small, *edges[:8]]
@@ -86,7 +93,7 @@ def first_sampled(order: Sequence[Term]) -> Witness | None:
 def edge_mixes(order: Sequence[Term]) -> Callable[[Term], Column]:
     """Many more rows, each unknown's drawn apart from the values that `sampled` gives it."""
     propose, random = sampled(order), np.random.default_rng(0)
-    rows = min(_MIXED_ROWS, _CELLS_PER_BATCH // 8 // cells_per_row(order) + 1)
+    rows = min(_MIXED_ROWS, CELLS_PER_BATCH // 8 // cells_per_row(order) + 1)
 
     def mix(term: Term) -> Column:
         values = propose(term)
@@ -94,30 +101,3 @@ def edge_mixes(order: Sequence[Term]) -> Callable[[Term], Column]:
         return random.choice(kept, rows)
 
     return mix
-
-
-def every_value(order: Sequence[Term]) -> Iterator[Callable[[Term], Column]]:
-    """Batches that together hold every assignment, those without poison first."""
-    unknowns = sorted((t for t in order if t.op is UNKNOWN), key=lambda t: t.value.role == "poison")
-    places, total = {}, 0
-    for term in unknowns:
-        places[term] = total
-        total += term.width
-    step = min(1 << total, 1 << 14, max(1, _CELLS_PER_BATCH // len(order)))
-    for start in range(0, 1 << total, step):
-        rows = np.arange(start, min(start + step, 1 << total), dtype=np.uint64)
-        yield lambda term, rows=rows: rows >> places[term] & term.mask  # type: ignore[misc]
-
-
-def first_true(order: Sequence[Term], propose: Callable[[Term], Column]) -> Witness | None:
-    """The first row in which the last term of `order` holds."""
-    values = evaluate(order, propose)
-    row = int(values[order[-1]].argmax())
-    if not values[order[-1]][row]:
-        return None
-    witness = Witness()
-    for term in order:
-        if term.op is UNKNOWN:
-            key = tuple([entry(values[arg], row) for arg in term.args])
-            witness.tables.setdefault(term.value, {})[key] = entry(values[term], row)
-    return witness

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from foldcheck.ir import INDEX
-from foldcheck.oracles.refute.witness import Witness
+from foldcheck.oracles.prove.witness import Witness
 from foldcheck.terms import FALSE, TRUE, Term
 from foldcheck.terms.bits import EXTRACT, ZEXT
 from foldcheck.terms.comparisons import EQUAL

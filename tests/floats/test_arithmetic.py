@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 from foldcheck.ir import FLOAT_FORMATS, parse_type
+from foldcheck.oracles.prove.evaluation import column, evaluate
 from foldcheck.oracles.prove.smtlib import encode
 from foldcheck.oracles.prove.solver import NoModel, solve
-from foldcheck.oracles.refute.interpreter import column, evaluate
 from foldcheck.terms import Symbol, all_of, any_of, constant, float_terms, forget, unknown
 from foldcheck.terms.float_edges import edge_floats
 from foldcheck.terms.float_layout import layout_of

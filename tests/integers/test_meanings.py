@@ -10,14 +10,15 @@ from runner import disagreements
 from support import one_op
 
 from foldcheck import oracles
-from foldcheck.dialects import Context
 from foldcheck.ir import INDEX, UNIT, OpaqueAttr, integer_type
-from foldcheck.oracles.outcomes import execute
+from foldcheck.oracles.prove.evaluation import column, evaluate
 from foldcheck.oracles.prove.smtlib import encode
 from foldcheck.oracles.prove.solver import NoModel, solve
-from foldcheck.oracles.refute.interpreter import column, evaluate
 from foldcheck.semantics import registry
-from foldcheck.semantics.scenario import Scenario
+from foldcheck.semantics.behaviour import behaviour_of
+from foldcheck.semantics.execution import Execution
+from foldcheck.semantics.run import Stance
+from foldcheck.semantics.scenario import Options, Scenario
 from foldcheck.strategies.enumeration import instances
 from foldcheck.terms import all_of, any_of, forget
 from foldcheck.terms.integers import edge_integers
@@ -150,8 +151,8 @@ def test_interpreter_and_solver_agree_on_every_op():
     random, names = Random(0), set()
     for program in programs_at(1, 2, 128):
         forget()
-        ran = execute(Context(program, Scenario(None)))
-        outputs = [any_of(ran.ctx.undefined), *(t for x in ran.results for t in x.parts()[0])]
+        ran = behaviour_of(Execution(program, Scenario(Options(), None), Stance()))
+        outputs = [ran.undefined, *(t for x in ran.results for t in x.parts()[0])]
         order = ordered(outputs)
         unknowns = [term for term in order if term.op is UNKNOWN]
         rows = rows_for(unknowns, random)

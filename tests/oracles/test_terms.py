@@ -8,10 +8,10 @@ import pytest
 import z3
 
 from foldcheck.errors import Unsupported
+from foldcheck.oracles.prove.evaluation import column, evaluate
 from foldcheck.oracles.prove.lemmas import lemmas
 from foldcheck.oracles.prove.smtlib import encode
 from foldcheck.oracles.prove.solver import NoModel, solve
-from foldcheck.oracles.refute.interpreter import column, evaluate
 from foldcheck.terms import Symbol, all_of, constant, forget, unknown
 from foldcheck.terms.integers import edge_integers
 from foldcheck.terms.logic import unless

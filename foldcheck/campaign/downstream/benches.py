@@ -13,6 +13,7 @@ from foldcheck.engines.respelling import change_types
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Block, Operation, Program, Type, make_function
+from foldcheck.oracles.kernel.verdict import proved_if_unchanged, unchanged
 from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.verdicts import Judgement, Verdict
 
@@ -71,15 +72,14 @@ def _prepare(lowering: Lowering, pairs: Sequence[tuple[Program | None, Program |
 
 
 def _judge_lowered(judge: Judge, lowering: Lowering, before: Program, after: Program) -> Judgement:
-    if before.same_as(after):
-        return Judgement(Verdict.UNCHANGED)
+    if same := unchanged(before, after):
+        return same
     lowering.prepare([before, after])
     first, second = lowering.composed(before), lowering.composed(after)
     carriers = first.carriers | second.carriers
     judgement = judge(*(with_carriers(side.program, carriers) for side in (first, second)))
     left, lowered = first.left | second.left, first.lowered | second.lowered
-    if judgement.verdict is Verdict.UNCHANGED:
-        return Judgement(Verdict.PROVED)
+    judgement = proved_if_unchanged(judgement)
     if judgement.verdict is Verdict.UNSUPPORTED and left and judgement.op in (None, *left):
         # A constant such as a shape stays only because the op that uses it does.
         blocker = min(left, key=lambda name: ("const" in name, name != judgement.op, name))

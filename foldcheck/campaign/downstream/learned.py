@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from foldcheck.campaign.downstream.single_ops import alone, inputs_of, literal_places
 from foldcheck.campaign.downstream.variants import Instances, varied
 from foldcheck.campaign.paths import files_in
 from foldcheck.campaign.targets import is_python, load_dialect
@@ -19,6 +18,7 @@ from foldcheck.engines.text_engine import TextEngine
 from foldcheck.engines.user_modules import load_module, split_member
 from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.ir import Operation, Program, SymbolAttr
+from foldcheck.ir.single_ops import alone, inputs_of, literal_places
 from foldcheck.protocol.engine import Engine
 from foldcheck.semantics import registry
 from foldcheck.strategies.generator import can_generate

@@ -8,7 +8,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from foldcheck.campaign.downstream.single_ops import (
+from foldcheck.engines.pipelines import FOLDS_ONLY
+from foldcheck.engines.text_engine import TextEngine
+from foldcheck.errors import Unsupported
+from foldcheck.ir import Block, Operation, Program, Type, Value, programs_in, read_operations
+from foldcheck.ir.single_ops import (
     alone,
     inputs_of,
     is_folded_away,
@@ -16,10 +20,6 @@ from foldcheck.campaign.downstream.single_ops import (
     literal_places,
     the_op,
 )
-from foldcheck.engines.pipelines import FOLDS_ONLY
-from foldcheck.engines.text_engine import TextEngine
-from foldcheck.errors import Unsupported
-from foldcheck.ir import Block, Operation, Program, Type, Value, programs_in, read_operations
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.verdicts import Verdict
 from foldcheck.semantics import registry

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from foldcheck.campaign.downstream.single_ops import alone, is_folded_away, literal_places, the_op
 from foldcheck.campaign.edits.types import retyped
 from foldcheck.engines.pipelines import FOLDS_ONLY
 from foldcheck.engines.text_engine import TextEngine
@@ -23,6 +22,7 @@ from foldcheck.ir import (
     integer_attr,
     parse_type,
 )
+from foldcheck.ir.single_ops import alone, is_folded_away, literal_places, the_op
 from foldcheck.protocol.engine import Failure
 from foldcheck.strategies.constant_values import draw_constant, has_constants, splat
 from foldcheck.strategies.draws import SeededDraw

@@ -18,7 +18,9 @@ from foldcheck.dialects import (
 from foldcheck.dialects.affine.expressions import evaluate
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, AffineMap, Type, VectorType
-from foldcheck.semantics.memory.state import MemRef
+from foldcheck.reasons import Reading, contested
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.threads import Use
 from foldcheck.terms import Int, Shaped, all_of
 from foldcheck.terms.shaped import position
 
@@ -35,19 +37,29 @@ class Access(Op):
         return evaluate(ctx, self.map, values)
 
     def block(
-        self, ctx: Context, memref: MemRef, values: list[Int], type: Type, *, writing: bool
+        self, ctx: Context, memref: MemRef, values: list[Int], type: Type, use: Use
     ) -> MemRef:
         """The view that a vector of this type covers, along the last dimensions."""
         assert isinstance(type, VectorType)
         outer = len(memref.shape) - type.rank
-        if outer < 0 or not type.is_static or memref.element is not type.element:
+        is_contiguous = memref.strides[-1:] in ((), position([1]))
+        if (
+            outer < 0
+            or not is_contiguous
+            or not type.is_static
+            or memref.element is not ctx.scalar_type(type)
+        ):
             raise Unsupported(f"{self.name} has no meaning on {type}")
-        at = ctx.memory.checked(ctx, memref, self.indices(ctx, memref, values), writing=writing)
+        at = ctx.memory.checked(ctx, memref, self.indices(ctx, memref, values), use)
         sizes = position([1] * outer + [extent or 0 for extent in type.shape])
         fits = all_of([(i + n).ule(end) for i, n, end in zip(at, sizes, memref.shape, strict=True)])
-        ctx.undefined_if(~fits & ~ctx.contested("C16"))
-        ctx.assume(fits, "a vector reaches past the end of its row (C16)")
-        return memref.window(at, sizes).axes(range(outer, len(sizes)))
+        # It lowers to `vector.load`, which may read past the end of a row.
+        if use is Use.WRITE:
+            ctx.undefined_if(~fits & ~ctx.contested(Reading.PAST_THE_ROW))
+        ctx.assume(fits, contested(Reading.PAST_THE_ROW))
+        view = memref.window(at, sizes).axes(range(outer, len(sizes)))
+        ctx.memory.access_all(ctx, view, use)
+        return view
 
 
 class Loading(Access):
@@ -78,7 +90,7 @@ class VectorLoad(Loading, name="affine.vector_load"):
     out = result(AnyVector)
 
     def meaning(self, ctx: Context, memref: MemRef, values: list[Int]) -> Shaped:
-        view = self.block(ctx, memref, values, self.out.type, writing=False)
+        view = self.block(ctx, memref, values, self.out.type, Use.READ)
         return ctx.memory.contents(ctx, view)
 
 
@@ -86,7 +98,7 @@ class VectorStore(Storing, name="affine.vector_store"):
     value, memref, values = operand(AnyVector), operand(AnyMemRef), operands(INDEX)
 
     def meaning(self, ctx: Context, value: Shaped, memref: MemRef, values: list[Int]) -> None:
-        ctx.memory.fill(ctx, self.block(ctx, memref, values, self.value.type, writing=True), value)
+        ctx.memory.fill(ctx, self.block(ctx, memref, values, self.value.type, Use.WRITE), value)
 
 
 class Prefetch(Access, name="affine.prefetch"):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, AffineExpr, AffineMap, AffineSet, AffineVariable, signed
+from foldcheck.reasons import Reading, contested
 from foldcheck.semantics.context import Context
 from foldcheck.terms import FALSE, TRUE, Int, Position, Term, constant
 from foldcheck.terms.arithmetic import neither_negative
@@ -90,8 +91,10 @@ class Arithmetic:
         if bad is FALSE:
             return result
         ctx = self.ctx
-        ctx.undefined_if(bad & ~ctx.contested("C22"))
-        by_mathematics = FALSE if kind == "mod" else b.bits.negative & ctx.contested("C22-quotient")
+        ctx.undefined_if(bad & ~ctx.contested(Reading.AFFINE_DIVISOR))
+        by_mathematics = (
+            FALSE if kind == "mod" else b.bits.negative & ctx.contested(Reading.AFFINE_QUOTIENT)
+        )
         if by_mathematics is not FALSE:
             mirrored = _divided("ceildiv" if kind == "floordiv" else "floordiv", a.bits, -b.bits)
             result = Int(by_mathematics.select(-mirrored, result.bits), result.poison)
@@ -100,13 +103,13 @@ class Arithmetic:
     def need_exact_values(self) -> None:
         """Unbounded integers would differ from wrapped ones here, so neither are followed."""
         if self.wrapped is not FALSE:
-            self.ctx.assume(~self.wrapped, "an affine expression overflows (C23)")
+            self.ctx.assume(~self.wrapped, contested(Reading.AFFINE_OVERFLOW))
             self.wrapped = FALSE
 
     def _checked(self, result: Int, overflows: Term) -> Int:
         overflows &= ~result.poison
         if overflows is not FALSE:
-            tolerated = self.ctx.contested("C23")
+            tolerated = self.ctx.contested(Reading.AFFINE_OVERFLOW)
             self.ctx.undefined_if(overflows & ~tolerated)
             self.wrapped |= overflows & tolerated
         return result

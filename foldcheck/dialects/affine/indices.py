@@ -20,10 +20,8 @@ from foldcheck.dialects.affine.expressions import Arithmetic, evaluate, extreme
 from foldcheck.dialects.scf.parallel import mixed
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, INDEX, UNIT, AffineMap, integer_attr
-from foldcheck.terms import Int, Term, all_of, any_of
-
-_SPLITS, _JOINS = "affine splits", "affine joins"
-"""Notes by which one op undoes the other. With unknown sizes, a solver cannot show that it does."""
+from foldcheck.reasons import Reading
+from foldcheck.terms import FALSE, Int, Term, all_of, any_of
 
 
 class Mapping(Op):
@@ -69,21 +67,6 @@ def _breaks_bound(outermost: Int, bound: Int) -> Term:
     return broken.bits & ~broken.poison
 
 
-def _undone(ctx: Context, linear: Int, sizes: Sequence[Int]) -> list[Int]:
-    """The disjoint indices that were joined into this very value, by these sizes, if any were."""
-    parts = ctx.record.notes.get(_JOINS, {}).get((linear, *(size.bits for size in sizes)), ())
-    return [part.poison_if(linear.poison) for part in parts]
-
-
-def _rejoined(ctx: Context, first: Int, inner: Sequence[tuple[Int, Int]]) -> Term | None:
-    """The value that was split into these indices by these sizes, if there is one."""
-    splits, whole = ctx.record.notes.get(_SPLITS, {}), first
-    for index, size in inner:
-        if (whole := splits.get((whole.bits, index.bits, size.bits))) is None:
-            return None
-    return whole.bits
-
-
 class Delinearize(Op, name="affine.delinearize_index"):
     lanewise = False
     linear, dynamic = operand(INDEX), operands(INDEX)
@@ -93,19 +76,15 @@ class Delinearize(Op, name="affine.delinearize_index"):
     def meaning(self, ctx: Context, linear: Int, dynamic: list[Int]) -> list[Int]:
         rank, steps = len(self.outs), Arithmetic(ctx)
         basis = _basis(ctx, self.static_basis, dynamic, rank)
-        ctx.undefined_if(any_of([b.poison | b.bits.sle(0) for b in basis]), or_poison="C22")
+        ctx.undefined_if(
+            any_of([b.poison | b.bits.sle(0) for b in basis]), or_poison=Reading.AFFINE_DIVISOR
+        )
         inner, total = basis[len(basis) - rank + 1 :], Int.of(1, linear.width)
-        indices, parts = [], _undone(ctx, linear, inner)
-        for place, size in reversed([*enumerate(inner, 1)]):
+        indices = []
+        for size in reversed(inner):
             total = steps.multiply(total, size)
-            if parts:
-                indices.append(parts[place])
-                linear = parts[0]
-            else:
-                whole, low = linear, steps.divide("mod", linear, size)
-                linear = steps.divide("floordiv", whole, size)
-                indices.append(low)
-                ctx.record.notes.setdefault(_SPLITS, {})[linear.bits, low.bits, size.bits] = whole
+            indices.append(steps.divide("mod", linear, size))
+            linear = steps.divide("floordiv", linear, size)
         if len(basis) == rank:
             steps.multiply(total, basis[0])
             ctx.require(~_breaks_bound(linear, basis[0]))
@@ -125,26 +104,25 @@ class Linearize(Op, name="affine.linearize_index"):
     def meaning(self, ctx: Context, indices: list[Int], dynamic: list[Int]) -> Int:
         steps = Arithmetic(ctx)
         basis = _basis(ctx, self.static_basis, dynamic, len(indices))
-        ctx.undefined_if(any_of([b.bits.sle(0) & ~b.poison for b in basis]), or_poison="C22")
+        if self.disjoint:
+            empty = any_of([b.bits.sle(0) & ~b.poison for b in basis])
+            ctx.undefined_if(empty, or_poison=Reading.AFFINE_DIVISOR)
         inner = list(zip(indices[1:], basis[len(basis) - len(indices) + 1 :], strict=True))
         apart = [i.bits.ult(n.bits) | i.poison | n.poison for i, n in inner if self.disjoint]
         ctx.require(all_of(apart))
         if len(basis) == len(indices):
             broken = _breaks_bound(indices[0], basis[0])
             # Without `disjoint` MLIR makes no use of the bound, and adds one that may be false.
-            ctx.require(~broken if self.disjoint else ~broken | ctx.unsettled("C15-bound"))
+            ctx.require(~broken if self.disjoint else ~broken | ctx.unsettled(Reading.OUTER_BOUND))
         parts, stride = [], Int.of(1, indices[0].width)
         for index, size in reversed(inner):
             parts.append(steps.multiply(index, stride))
             stride = steps.multiply(stride, size)
         parts.append(steps.multiply(indices[0], stride))
         total = reduce(steps.add, parts)
-        if ctx.lenient and ctx.side == "before" and len(parts) > 2:
-            # The order of the sum is not stated. The worst takes all of one sign first.
-            for of_one_sign in (Int.smax, Int.smin):
-                reduce(steps.add, [of_one_sign(part, 0) for part in parts])
-        if (whole := _rejoined(ctx, indices[0], inner)) is not None:
-            total = Int(whole, total.poison)
-        if self.disjoint and not ctx.lenient:
-            ctx.record.notes.setdefault(_JOINS, {})[total, *(n.bits for _, n in inner)] = indices
+        # The order of the sum is not stated. The worst takes all of one sign first.
+        if len(parts) > 2 and (any_order := ctx.permitted(Reading.AFFINE_OVERFLOW)) is not FALSE:
+            with ctx.branch(~any_order):
+                for of_one_sign in (Int.smax, Int.smin):
+                    reduce(steps.add, [of_one_sign(part, 0) for part in parts])
         return total

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from foldcheck.dialects import (
@@ -30,11 +31,10 @@ from foldcheck.ir import (
     Value,
     types_of,
 )
-from foldcheck.semantics import execution, registry
-from foldcheck.semantics.control.parallel import in_any_order, repeat_in_parallel
+from foldcheck.semantics import registry
+from foldcheck.semantics.control.parallel import reduce_in_parallel
 from foldcheck.semantics.control.ranges import Range
 from foldcheck.semantics.control.unrolling import branch_on_poison, run_one_of
-from foldcheck.semantics.events import effects
 from foldcheck.terms import Datum, Int
 from foldcheck.terms.data import constant_lane
 
@@ -94,7 +94,7 @@ class For(Op, name="affine.for"):
             raise Unsupported("the step of affine.for is not positive")
         start = extreme(ctx, self.lower_map, lower, least=False)
         stop = extreme(ctx, self.upper_map, upper, least=True)
-        since, poison = effects(ctx), start.poison | stop.poison
+        since, poison = ctx.effects, start.poison | stop.poison
         bounds = Range(start.bits, stop.bits, start.bits.lift(self.step))
         with ctx.branch(~poison):
             outs = run_counted(ctx, self.operation, bounds, initial)
@@ -123,14 +123,14 @@ class Parallel(Op, name="affine.parallel"):
         types = types_of(self.outs)
         kinds = [_reduction(ctx, *row) for row in zip(self.reductions, types, strict=True)]
 
-        def trip(ctx: Context, counters: list[Int], state: list[Any]) -> list[Any]:
-            rows = zip(kinds, state, ctx.run(self.body, counters), strict=True)
-            return [execution.call(ctx, combine, [a, b])[0] for (combine, _), a, b in rows]
-
+        combiners = [partial(_combined, instance) for instance, _ in kinds]
         initial = [identity for _, identity in kinds]
         with parallel_ranges(ctx, lower, upper, steps) as ranges:
-            outs = repeat_in_parallel(ctx, self.operation, ranges, types, trip, initial)
-        return [out if isinstance(out, Int) else in_any_order(ctx, out, ranges) for out in outs]
+            return reduce_in_parallel(ctx, self.operation, ranges, combiners, initial)
+
+
+def _combined(instance: Op, ctx: Context, a: Any, b: Any) -> Any:
+    return ctx.apply(instance, [a, b])[0]
 
 
 def _grouped(

@@ -2,15 +2,13 @@
 
 from foldcheck.dialects import Context
 from foldcheck.dialects.arith.integers import Binary, MayBeExact
+from foldcheck.reasons import Reading
 from foldcheck.terms import FALSE, Int, Term
 
-SPECULATED, EVERY_DIVISION = "C1", "C1-every-division"
-"""The readings under which a bad division is poison: for ops that MLIR hoists, and for the rest."""
 
-
-def divisible(ctx: Context, b: Int, reading: str = EVERY_DIVISION) -> None:
-    ctx.undefined_if(b.poison, or_poison="C3")
-    ctx.undefined_if(~b.poison & b.bits.eq(0), or_poison=reading)
+def divisible(ctx: Context, b: Int) -> None:
+    ctx.undefined_if(b.poison, or_poison=Reading.POISON_DIVISOR)
+    ctx.undefined_if(~b.poison & b.bits.eq(0))
 
 
 def overflows(ctx: Context, a: Int, b: Int) -> Term:
@@ -18,13 +16,13 @@ def overflows(ctx: Context, a: Int, b: Int) -> Term:
     by_minus_one = b.bits.eq(-1)
     if by_minus_one is FALSE:
         return FALSE
-    ctx.undefined_if(a.poison & by_minus_one, or_poison="C3")
+    ctx.undefined_if(a.poison & by_minus_one, or_poison=Reading.POISON_DIVISOR)
     return by_minus_one & a.bits.eq(1 << (a.width - 1)) & ~(a.poison | b.poison)
 
 
-def signed_quotient(ctx: Context, a: Int, b: Int, reading: str = EVERY_DIVISION) -> Int:
-    divisible(ctx, b, reading)
-    ctx.undefined_if(overflows(ctx, a, b), or_poison=reading)
+def signed_quotient(ctx: Context, a: Int, b: Int) -> Int:
+    divisible(ctx, b)
+    ctx.undefined_if(overflows(ctx, a, b))
     return a.sdiv(b)
 
 
@@ -42,20 +40,20 @@ def signed_ceiling(ctx: Context, a: Int, b: Int) -> Int:
     return signed_quotient(ctx, a, b) + rounded_down.zext(a.width)
 
 
-def signed_floor(ctx: Context, a: Int, b: Int, reading: str = EVERY_DIVISION) -> Int:
+def signed_floor(ctx: Context, a: Int, b: Int) -> Int:
     rounded_up = a.srem(b).ne(0) & a.slt(0).ne(b.slt(0))
-    return signed_quotient(ctx, a, b, reading) - rounded_up.zext(a.width)
+    return signed_quotient(ctx, a, b) - rounded_up.zext(a.width)
 
 
-def unsigned_remainder(ctx: Context, a: Int, b: Int, reading: str = EVERY_DIVISION) -> Int:
-    divisible(ctx, b, reading)
+def unsigned_remainder(ctx: Context, a: Int, b: Int) -> Int:
+    divisible(ctx, b)
     return a.urem(b)
 
 
-def signed_remainder(ctx: Context, a: Int, b: Int, reading: str = EVERY_DIVISION) -> Int:
-    divisible(ctx, b, reading)
+def signed_remainder(ctx: Context, a: Int, b: Int) -> Int:
+    divisible(ctx, b)
     if (overflow := overflows(ctx, a, b)) is not FALSE:
-        ctx.undefined_if(overflow & ~ctx.contested("C2"))
+        ctx.undefined_if(overflow & ~ctx.contested(Reading.REMAINDER_OVERFLOW))
     return a.srem(b)
 
 
@@ -81,14 +79,14 @@ class CeilDivSI(Binary, name="arith.ceildivsi"):
 
 class FloorDivSI(Binary, name="arith.floordivsi"):
     def meaning(self, ctx: Context, a: Int, b: Int) -> Int:
-        return signed_floor(ctx, a, b, SPECULATED)
+        return signed_floor(ctx, a, b)
 
 
 class RemUI(Binary, name="arith.remui"):
     def meaning(self, ctx: Context, a: Int, b: Int) -> Int:
-        return unsigned_remainder(ctx, a, b, SPECULATED)
+        return unsigned_remainder(ctx, a, b)
 
 
 class RemSI(Binary, name="arith.remsi"):
     def meaning(self, ctx: Context, a: Int, b: Int) -> Int:
-        return signed_remainder(ctx, a, b, SPECULATED)
+        return signed_remainder(ctx, a, b)

@@ -16,10 +16,11 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.dialects.arith import float_lanes as floats
-from foldcheck.dialects.arith.float_freedom import NO_FLAGS
 from foldcheck.dialects.arith.float_op import FloatOp
 from foldcheck.ir import FLOAT_FORMATS, I32, Type, parse_type
+from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.constraints import LANEWISE, is_fixed_integer, is_float, width_of
+from foldcheck.semantics.rounding import NO_FLAGS
 from foldcheck.terms import FALSE, Int, Lane, Term, float_terms
 from foldcheck.terms.data import lane_class
 from foldcheck.terms.float_layout import layout_of
@@ -78,7 +79,7 @@ class Scaling(Resize):
         self, ctx: Context, steps: Float, name: str, a: Float, scale: Float, mode: str = "even"
     ) -> Float:
         """The documented steps can overflow where the exact result does not (C11)."""
-        once = ctx.contested("C11")
+        once = ctx.contested(Reading.SCALING)
         if once is not FALSE:
             work = layout_of(FLOAT_FORMATS["f128"])
             exact = float_terms.operate(name, work, *[floats.widened(x, work) for x in (a, scale)])
@@ -146,7 +147,10 @@ def reinterpreted(ctx: Context, bits: Term, poison: Term, type: Type) -> Lane:
     lane = lane_class(type).build(type, lambda *_: (bits, poison))
     if isinstance(lane, Float) and lane.layout.format.stores_integer_bit:
         is_number = with_true_integer_bit(lane.layout, lane.value).eq(lane.value)
-        ctx.assume(is_number | poison, f"bits that are no value of {type} were left out")
+        ctx.assume(
+            is_number | poison,
+            Reason(Ground.UNMODELLED, f"bits that are no value of {type} were left out"),
+        )
     return lane
 
 

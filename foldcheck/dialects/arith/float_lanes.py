@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 
 from foldcheck.dialects import Context, Kind, attribute, flags
-from foldcheck.dialects.arith import float_freedom as freedom
-from foldcheck.dialects.arith.float_freedom import ANY_ORDER, FUSED_OR_NOT, NO_FLAGS, Flags
 from foldcheck.ir import FLOAT_FORMATS, Attribute, FloatType, OpaqueAttr
+from foldcheck.reasons import Reading
+from foldcheck.semantics import rounding
 from foldcheck.semantics.fields import AttributeField
+from foldcheck.semantics.rounding import ANY_ORDER, FUSED_OR_NOT, NO_FLAGS, Flags
 from foldcheck.terms import FALSE, Int, Term, any_of, constant, float_terms
 from foldcheck.terms.bits import SEXT
 from foldcheck.terms.float_layout import Layout, layout_of
@@ -64,7 +65,7 @@ def rounded(ctx: Context, x: Float, layout: Layout, mode: str = "even") -> Float
         return Float(layout, value, x.poison)
     work = working_layout(x.layout, roomy=True)
     work = work if work.holds(layout) else working_layout(layout)
-    wide, other_reading = widened(x, work), ctx.contested("C10")
+    wide, other_reading = widened(x, work), ctx.contested(Reading.MISSING_VALUE)
     size = float_terms.absolute(work, wide)
     largest, smallest = (
         float_terms.convert(layout, work, constant(bits, layout.width)) for bits in (layout.top, 0)
@@ -74,9 +75,9 @@ def rounded(ctx: Context, x: Float, layout: Layout, mode: str = "even") -> Float
     if not layout.places and other_reading is not FALSE:
         up, down = (float_terms.convert(work, layout, wide, way) for way in ("up", "down"))
         value = other_reading.select(ctx.choice(1, "neighbour", wide).select(up, down), value)
-    if ctx.side == "after":
-        other_reading = FALSE
-    return Float(layout, value, x.poison | lacking | (beyond & other_reading))
+    return Float(
+        layout, value, x.poison | lacking | (beyond & ctx.permitted(Reading.MISSING_VALUE))
+    )
 
 
 def finished(
@@ -87,22 +88,22 @@ def finished(
     scales: Sequence[Term] = (),
 ) -> Float:
     """The result of an op that computes: poison spreads, a NaN is free, and the flags apply."""
-    value = freedom.loosened(ctx, result.layout, result.value, flags, scales)
+    value = rounding.loosened(ctx, result.layout, result.value, flags, scales)
     poison = any_of([result.poison, *[x.poison for x in operands]])
-    return flagged(ctx, freedom.with_free_nan(ctx, result.layout, value, poison), operands, flags)
+    return flagged(ctx, rounding.with_free_nan(ctx, result.layout, value, poison), operands, flags)
 
 
 def flagged(ctx: Context, result: Float, operands: Sequence[Float], flags: Flags) -> Float:
     """Applies `nnan`, `ninf`, and `nsz` to a zero result."""
     if not flags:
         return result
-    result = result.poison_if(freedom.forbidden(flags, [*operands, result]))
-    return freedom.either_zero(ctx, result) if "nsz" in flags else result
+    result = result.poison_if(rounding.forbidden(flags, [*operands, result]))
+    return rounding.either_zero(ctx, result) if "nsz" in flags else result
 
 
 def resigned(ctx: Context, result: Float, operands: Sequence[Float], flags: Flags) -> Float:
     """The result of an op that changes only the sign, and so leaves a NaN pinned."""
-    return flagged(ctx, freedom.rewritable(ctx, result, flags), operands, flags)
+    return flagged(ctx, rounding.rewritable(ctx, result, flags), operands, flags)
 
 
 def computed(
@@ -111,7 +112,7 @@ def computed(
     """`compute(layout, *values)` in a format that has arithmetic, rounded to that of `operands`."""
     layout = operands[0].layout
     work = working_layout(layout, roomy)
-    values = [widened(freedom.loosened_operand(ctx, x), work) for x in operands]
+    values = [widened(rounding.loosened_operand(ctx, x), work) for x in operands]
     return rounded(ctx, Float(work, compute(work, *values)), layout)
 
 
@@ -123,7 +124,7 @@ def operate(ctx: Context, name: str, operands: Sequence[Float], flags: Flags = N
     # In another order, a sum may lose as much as its largest term's last place.
     scales = [x.value for x in operands] if name == "add" else ()
     if name in ("add", "mul", "fma"):
-        flags |= freedom.order_flags(ctx)
+        flags |= rounding.order_flags(ctx)
     return finished(ctx, result, operands, flags, scales)
 
 
@@ -135,7 +136,7 @@ def sub(ctx: Context, a: Float, b: Float, flags: Flags = NO_FLAGS) -> Float:
     def difference(work: Layout, x: Term, y: Term) -> Term:
         return float_terms.operate("add", work, x, float_terms.negate(work, y))
 
-    flags |= freedom.order_flags(ctx)
+    flags |= rounding.order_flags(ctx)
     return finished(ctx, computed(ctx, difference, (a, b)), (a, b), flags, (a.value, b.value))
 
 
@@ -144,7 +145,7 @@ def mul(ctx: Context, a: Float, b: Float, flags: Flags = NO_FLAGS) -> Float:
 
 
 def div(ctx: Context, a: Float, b: Float, flags: Flags = NO_FLAGS) -> Float:
-    return operate(ctx, "div", (a, freedom.either_zero(ctx, b) if "nsz" in flags else b), flags)
+    return operate(ctx, "div", (a, rounding.either_zero(ctx, b) if "nsz" in flags else b), flags)
 
 
 def fma(ctx: Context, a: Float, b: Float, c: Float, flags: Flags = NO_FLAGS) -> Float:
@@ -183,9 +184,9 @@ def _number_wins(
         value = float_terms.operate(name, work, a.value, b.value)
         if (zeros := a.is_zero & b.is_zero) is not FALSE:
             other = float_terms.operate(opposite, work, a.value, b.value)
-            value = (zeros & freedom.choose(ctx, 1, "zeros", value)).select(other, value)
+            value = (zeros & rounding.choose(ctx, 1, "zeros", value)).select(other, value)
         value = a.is_nan.select(b.value, b.is_nan.select(a.value, value))
-        return freedom.or_signalled(ctx, Float(work, value), operands)
+        return rounding.or_signalled(ctx, Float(work, value), operands)
 
     return finished(ctx, computed(ctx, extremum, operands), operands, flags)
 
@@ -202,8 +203,8 @@ def reduction(
 def compare(ctx: Context, predicate: str, a: Float, b: Float, flags: Flags = NO_FLAGS) -> Int:
     """`predicate` is one of `PREDICATES`."""
     work = working_layout(a.layout)
-    a, b = (freedom.rewritable(ctx, lane, flags) for lane in (a, b))
-    x, y = (widened(freedom.loosened_operand(ctx, lane), work) for lane in (a, b))
+    a, b = (rounding.rewritable(ctx, lane, flags) for lane in (a, b))
+    x, y = (widened(rounding.loosened_operand(ctx, lane), work) for lane in (a, b))
     negated = predicate in _NEGATIONS
     predicate = _NEGATIONS.get(predicate, predicate)
     if predicate in ("ogt", "oge"):
@@ -218,7 +219,7 @@ def compare(ctx: Context, predicate: str, a: Float, b: Float, flags: Flags = NO_
         holds = float_terms.less(work, x, y) | float_terms.less(work, y, x)
     else:
         holds = ~a.is_nan & ~b.is_nan if predicate == "ord" else FALSE
-    poison = a.poison | b.poison | freedom.forbidden(flags, (a, b))
+    poison = a.poison | b.poison | rounding.forbidden(flags, (a, b))
     return Int(~holds if negated else holds, poison)
 
 
@@ -237,7 +238,7 @@ def from_integer(ctx: Context, a: Int, type: FloatType, *, signed: bool) -> Floa
     size = float_terms.from_integer(work, negative.select(-bits, bits))
     value = negative.select(float_terms.negate(work, size), size)
     if layout.is_ieee:
-        return Float(layout, freedom.loosened(ctx, layout, value, NO_FLAGS), a.poison)
+        return Float(layout, rounding.loosened(ctx, layout, value, NO_FLAGS), a.poison)
     return finished(ctx, rounded(ctx, Float(work, value, a.poison), layout), (), NO_FLAGS)
 
 
@@ -255,7 +256,7 @@ def to_integer(ctx: Context, a: Float, width: int, *, signed: bool) -> Int:
         wraps = x.is_negative & size.ne(0)
     result = Int(x.is_negative.select(-size, size) if signed else size, a.poison)
     outside = too_large | wraps
-    if outside is FALSE or (any_value := ctx.contested("C4")) is FALSE:
+    if outside is FALSE or (any_value := ctx.contested(Reading.OUT_OF_RANGE)) is FALSE:
         return result.poison_if(outside)
-    free = Int(ctx.choice(width, "C4", x.value), a.poison)
+    free = Int(ctx.choice(width, "out of range", x.value), a.poison)
     return free.merge(outside & any_value, result.poison_if(outside))

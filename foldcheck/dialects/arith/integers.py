@@ -15,6 +15,7 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.ir import I1
+from foldcheck.reasons import Reading
 from foldcheck.terms import FALSE, Int, Term
 
 OverflowFlags = flags("arith.overflow", "nsw", "nuw")
@@ -100,7 +101,7 @@ class MulUIExtended(Binary, name="arith.mului_extended"):
 def shifted(ctx: Context, value: Int, amount: Int) -> Int:
     """`value`, and poison where `amount` is the width or more."""
     oversized = ~amount.bits.ult(amount.width)
-    if oversized is not FALSE and (any_value := ctx.contested("C5")) is not FALSE:
+    if oversized is not FALSE and (any_value := ctx.contested(Reading.NO_POISON)) is not FALSE:
         free = Int(ctx.choice(value.width, "shift", value.bits), value.poison)
         return free.merge(oversized & any_value, value.poison_if(oversized))
     return value.poison_if(oversized)

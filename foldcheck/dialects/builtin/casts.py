@@ -2,7 +2,7 @@
 
 from foldcheck.dialects import Context, Op, operands, results
 from foldcheck.ir import types_of
-from foldcheck.semantics.uninterpreted import as_function
+from foldcheck.semantics.uninterpreted import converted
 from foldcheck.terms import Datum
 
 
@@ -16,10 +16,8 @@ class UnrealizedConversionCast(Op, name="builtin.unrealized_conversion_cast"):
         given, wanted = types_of(self.inputs), types_of(self.outs)
         if given == wanted:
             return inputs
-        origins = ctx.record.notes.setdefault(self.name, {})
-        if undone := origins.get((tuple(map(id, inputs)), *wanted)):
-            return list(undone[0])
-        ctx.scenario.unknown_ops.setdefault(self.name, f"{self.name} may give any value")
-        outs = as_function(ctx, self.operation, inputs, may_be_undefined=False)
-        origins[(tuple(map(id, outs)), *given)] = (inputs, outs)
-        return outs
+        earlier = self.inputs[0].owner if self.inputs else None
+        is_undone = earlier and earlier.name == self.name and earlier.results == self.inputs
+        if earlier and is_undone and types_of(earlier.operands) == wanted:
+            return ctx.get(earlier.operands)
+        return converted(ctx, self.operation, inputs)

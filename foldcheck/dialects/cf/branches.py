@@ -17,6 +17,7 @@ from foldcheck.dialects import (
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, DenseAttr
 from foldcheck.semantics.control.graphs import Edge
+from foldcheck.semantics.trace import Label
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Term
 
 
@@ -78,5 +79,5 @@ class Assert(Op, name="cf.assert"):
     def meaning(self, ctx: Context, condition: Int) -> None:
         ctx.undefined_if(condition.poison)
         with ctx.branch(~condition.bits):
-            ctx.events.emit(ctx, f"the failed assertion {self.msg}")
+            ctx.emit(Label(f"the failed assertion {self.msg}"))
             ctx.stop_if(TRUE)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from foldcheck.dialects import Context
-from foldcheck.dialects.arith import float_freedom as freedom
 from foldcheck.dialects.arith import float_lanes as floats
-from foldcheck.dialects.arith.float_freedom import NO_FLAGS, Flags
 from foldcheck.ir import signed
+from foldcheck.semantics import rounding
+from foldcheck.semantics.rounding import NO_FLAGS, Flags
 from foldcheck.terms import Int, Term, all_of, any_of, float_terms
 from foldcheck.terms.complexes import Complex
 from foldcheck.terms.floats import Float
@@ -74,14 +74,14 @@ def call(
     parts: list[Float] = [x for z in operands for x in (z.re, z.im)]
     layout = parts[0].layout
     work = floats.working_layout(layout, roomy=True)
-    is_tolerant = freedom.is_tolerant(ctx)
-    given = [freedom.loosened_operand(ctx, x) for x in parts]
+    is_tolerant = rounding.is_tolerant(ctx)
+    given = [rounding.loosened_operand(ctx, x) for x in parts]
     if "nsz" in flags and name != "mul":
         # The sign of a zero picks the side of a branch cut, and the sign of an infinity.
-        given = [freedom.either_zero(ctx, x) for x in given]
+        given = [rounding.either_zero(ctx, x) for x in given]
     if is_tolerant and name not in ("mul", "div"):
         # An interval that holds one zero holds both, and so both sides of a branch cut.
-        given = [Float(layout, freedom.near(layout, x.value, 0)) for x in given]
+        given = [Float(layout, rounding.near(layout, x.value, 0)) for x in given]
     values = [floats.widened(x, work) for x in given]
     re, im, modulus = (
         floats.rounded(ctx, Float(work, value), layout)
@@ -90,15 +90,15 @@ def call(
     results = []
     for number, exact in enumerate((re, im)):
         key = ("complex", name, number, *[n.width for n in integers])
-        value = freedom.approximate(ctx, exact, key, *values, *[n.bits for n in integers])
+        value = rounding.approximate(ctx, exact, key, *values, *[n.bits for n in integers])
         if is_tolerant:
             # The error of a power grows with its exponent, however it is computed.
             growth = max([_exponent_bound(n.bits) for n in integers], default=1)
-            ulps = freedom.tolerance(layout, TOLERANCE * growth, flags)
-            close = freedom.near(layout, value, ulps, [modulus.value])
+            ulps = rounding.tolerance(layout, TOLERANCE * growth, flags)
+            close = rounding.near(layout, value, ulps, [modulus.value])
             judged = all_of([_is_moderate(x) for x in (*parts, modulus)])
             judged &= all_of([_is_bounded(n.bits) for n in integers])
-            value = judged.select(close, freedom.unconstrained(ctx, layout))
+            value = judged.select(close, rounding.unconstrained(ctx, layout))
             value = _spreads_nan(name, parts).select(exact.value, value)
         poison = any_of([exact.poison, *[n.poison for n in integers]])
         results.append(floats.finished(ctx, Float(layout, value, poison), parts, flags))

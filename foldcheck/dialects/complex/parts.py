@@ -20,6 +20,7 @@ from foldcheck.dialects.arith.float_op import FloatOp
 from foldcheck.dialects.runtime.values import constant_value
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, ArrayAttr, ComplexType, Type, parse_type
+from foldcheck.reasons import Reading
 from foldcheck.semantics.constraints import is_float, is_scalar, width_of
 from foldcheck.terms import Lane
 from foldcheck.terms.complexes import Complex
@@ -95,7 +96,7 @@ class Bitcast(Op, name="complex.bitcast"):
         type = self.out.type
         if type is self.source.type:
             return a  # type: ignore[no-any-return]
-        swapped = ctx.unsettled("the order of a complex number's parts")
+        swapped = ctx.unsettled(Reading.COMPLEX_PARTS)
         if not isinstance(type, ComplexType):
             bits = swapped.select(a.re.bits.above(a.im.bits), a.im.bits.above(a.re.bits))
             return reinterpreted(ctx, bits, a.re.poison | a.im.poison, type)

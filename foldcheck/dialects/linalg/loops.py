@@ -1,26 +1,31 @@
 """Runs the nest of loops that a structured op stands for."""
 
 import math
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Hashable, Sequence
 from functools import partial
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 from foldcheck.dialects import Context
 from foldcheck.dialects.affine.expressions import coordinates
-from foldcheck.dialects.arith.float_freedom import any_order
-from foldcheck.dialects.runtime.lanes import for_each, tabulate_many
-from foldcheck.dialects.tensor.extents import counted, has_effects
-from foldcheck.ir import INDEX, AffineMap, AffineVariable, Region, Value
-from foldcheck.semantics.control.free_orders import FreeOrder
-from foldcheck.semantics.memory.overlaps import collide, may_share, overlaps_itself
-from foldcheck.semantics.memory.state import MemRef
+from foldcheck.dialects.tensor.extents import counted
+from foldcheck.ir import AffineMap, AffineVariable, Region
+from foldcheck.reasons import Reading
+from foldcheck.semantics.control.forks import Rehearsed, in_any_order, in_parallel, rehearse
+from foldcheck.semantics.lanes import for_each, tabulate_many
+from foldcheck.semantics.memory.overlaps import Sweep, collide, overlaps_itself
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.rounding import AnyOrder
+from foldcheck.semantics.threads import Use
+from foldcheck.semantics.unknowns import fingerprint
 from foldcheck.terms import FALSE, TRUE, Lane, Position, Shaped, Term, any_of
 from foldcheck.terms.shaped import index, inside, positions, same, static
 
-LOOP_POINT = Value(INDEX)
-"""Under this key, `Context.data` holds the position of the innermost nest."""
+
+class Point(NamedTuple):
+    """What a nest provides to its body: the position of the step."""
+
+    at: Position
 
 
 def plain_axes(map: AffineMap) -> list[int | None]:
@@ -72,31 +77,53 @@ class Nest:
         for datum, map in zip(self.data, self.maps, strict=True):
             if None in plain_axes(map):
                 for_each(ctx, self.shape, partial(self._check_bounds, map, datum.shape))
-        feeds_itself = self._check_memory(ctx)
         written = [plain_axes(self.maps[n]) for n in self.outputs]
         kept = {axis for axis in written[0] if axis is not None} if written else set()
         rest = [axis for axis in range(len(self.shape)) if axis not in kept]
         is_regular = all(len(axes) == len(kept) and set(axes) == kept for axes in written)
-        inner = (op for outer in self.body[0].operations for op in (outer, *outer.walk()))
-        loads = self.writes_memory and any(op.dialect == "memref" for op in inner)
-        if written and is_regular and not (loads or feeds_itself or has_effects(self.body)):
+        feeds_itself = self._check_memory(ctx)
+        body = rehearse(ctx, self.shape, self._step_on_any_lanes)
+        is_entangled = feeds_itself or (self.writes_memory and body.accesses_memory)
+        orders = {n: self._repeats(n) for n in self.outputs}
+        key = self._order_key(ctx, body) if any_of(orders.values()) is not FALSE else ()
+        if written and is_regular and not (is_entangled or body.has_effects):
             tensors = self._by_lanes(ctx, sorted(kept), rest)
         else:
             tensors = self._by_steps(ctx)
-        self._note_shared_lanes(ctx, tensors)
-        return tensors
+        return self._in_any_order(ctx, tensors, orders, key)
 
-    def _note_shared_lanes(self, ctx: Context, tensors: Sequence[Shaped]) -> None:
+    def _step_on_any_lanes(self, ctx: Context, point: Position) -> list[Any]:
+        arguments = enumerate(self.body[0].arguments)
+        lanes = [ctx.unknown(v.type, ("step", len(ctx.surroundings), n)) for n, v in arguments]
+        return self._step(ctx, point, lanes)
+
+    def _repeats(self, output: int) -> Term:
+        """When steps of parallel loops write one element."""
+        own = plain_axes(self.maps[output])
+        return any_of([~self.shape[axis].ule(1) for axis in self.parallel if axis not in own])
+
+    def _order_key(self, ctx: Context, body: Rehearsed) -> tuple[Hashable, ...]:
+        data = [ctx.memory.contents(ctx, x) if isinstance(x, MemRef) else x for x in self.data]
+        return body.results(), tuple(self.maps), *(fingerprint(ctx, x) for x in data)
+
+    def _in_any_order(
+        self,
+        ctx: Context,
+        tensors: list[Shaped],
+        orders: dict[int, Term],
+        key: tuple[Hashable, ...],
+    ) -> list[Shaped]:
         """Nothing is asked where a result depends on the order of parallel loops."""
-        results = iter(tensors)
-        for n in self.outputs:
-            out = self.data[n] if isinstance(self.data[n], MemRef) else next(results)
-            own = plain_axes(self.maps[n])
-            counts = [self.shape[axis] for axis in self.parallel if axis not in own]
-            if (repeats := any_of([~count.ule(1) for count in counts])) is not FALSE:
-                ctx.undefined_if(repeats & ctx.contested("C19"))
-                lanes = ctx.memory.contents(ctx, out) if isinstance(out, MemRef) else out
-                FreeOrder(ctx).decides(lanes, counts)
+        results, given = [], iter(tensors)
+        for n, repeats in orders.items():
+            out, type = self.data[n], self.body[0].arguments[n].type
+            ctx.undefined_for_a_witness_if(repeats, Reading.ORDER)
+            if not isinstance(out, MemRef):
+                results.append(in_any_order(ctx, next(given), type, repeats, n, *key))
+            elif repeats is not FALSE:
+                lanes = in_any_order(ctx, ctx.memory.contents(ctx, out), type, repeats, n, *key)
+                ctx.memory.fill(ctx, out, lanes)
+        return results
 
     def _check_bounds(self, map: AffineMap, shape: Position, ctx: Context, at: Position) -> None:
         ctx.undefined_if(~inside(coordinates(map, at), shape))
@@ -104,23 +131,39 @@ class Nest:
     def _check_memory(self, ctx: Context) -> bool:
         """Buffers must be live, and no step may write what another step uses.
 
-        Steps of one reduction that plainly do so are taken in order. Gives whether there are any.
+        Steps of one reduction that may do so are taken in order. Gives whether there are any.
         """
         feeds_itself = False
         buffers = [n for n, datum in enumerate(self.data) if isinstance(datum, MemRef)]
+        is_serial = all(self.shape[axis].known == 1 for axis in self.parallel)
         with ctx.branch(~any_of([extent.eq(0) for extent in self.shape])):
             for n in buffers:
-                ctx.memory.check_whole(ctx, self.data[n], writing=n in self.outputs)
-                if n in self.outputs:
+                use = Use.WRITE if n in self.outputs else Use.READ
+                if use is Use.WRITE or self._is_read(n):
+                    self._access(ctx, n, use)
+                if use is Use.WRITE:
                     ctx.undefined_if(overlaps_itself(ctx, self.data[n]))
             for a, b in combinations(buffers, 2):
                 if b in self.outputs and (a in self.outputs or self._is_read(a)):
                     race = self._race(ctx, a, b, range(len(self.shape)))
-                    if race is TRUE and self.reductions:
+                    if self.reductions and (race is TRUE or (is_serial and race is not FALSE)):
                         feeds_itself = True
-                        race = self._race(ctx, a, b, self.parallel) | ctx.contested("C19")
+                        ctx.undefined_for_a_witness_if(race, Reading.ORDER)
+                        race = self._race(ctx, a, b, self.parallel)
                     ctx.undefined_if(race)
         return feeds_itself
+
+    def _access(self, ctx: Context, operand: int, use: Use) -> None:
+        view, map = self.data[operand], self.maps[operand]
+        axes = plain_axes(map)
+        if None not in axes and len(set(axes)) == len(axes):
+            ctx.memory.access_all(ctx, view, use)
+        else:
+            for_each(
+                ctx,
+                self.shape,
+                lambda ctx, at: ctx.memory.access(ctx, view, coordinates(map, at), use),
+            )
 
     def _is_read(self, operand: int) -> bool:
         block = self.body[0]
@@ -130,27 +173,18 @@ class Nest:
     def _race(self, ctx: Context, a: int, b: int, loops: Sequence[int]) -> Term:
         """When two steps that differ in one of `loops` meet in the operands `a` and `b`."""
         first, second = self.data[a], self.data[b]
-        shared = may_share(first, second)
         is_one_step_each = len(set(plain_axes(self.maps[b])) - {None}) == len(self.shape)
-        if shared is FALSE or (
-            is_one_step_each and self.maps[a] == self.maps[b] and first.same_places(second) is TRUE
-        ):
+        is_same_view = first.block is second.block and first.same_places(second) is TRUE
+        if is_one_step_each and self.maps[a] == self.maps[b] and is_same_view:
             return FALSE
-        sides = [(self.shape, partial(self._address, n)) for n in (a, b)]
-        return shared & collide(
-            ctx, sides[0], sides[1], lambda i, j: any_of([i[n].ne(j[n]) for n in loops])
-        )
-
-    def _address(self, operand: int, at: Position) -> Term:
-        address: Term = self.data[operand].address(coordinates(self.maps[operand], at))
-        return address
+        sides = [
+            Sweep(self.data[n], self.shape, partial(coordinates, self.maps[n])) for n in (a, b)
+        ]
+        return collide(ctx, sides[0], sides[1], lambda i, j: any_of([i[n].ne(j[n]) for n in loops]))
 
     def _step(self, ctx: Context, point: Position, lanes: Sequence[Any]) -> list[Any]:
-        outer, ctx.data[LOOP_POINT] = ctx.data.get(LOOP_POINT), point
-        with any_order(ctx) if self.reductions else nullcontext():
-            given = ctx.run(self.body, lanes)
-        ctx.data[LOOP_POINT] = outer
-        return given
+        with ctx.providing(Point(point)), ctx.providing(AnyOrder() if self.reductions else None):
+            return ctx.run(self.body, lanes)
 
     def _by_lanes(self, ctx: Context, kept: list[int], rest: list[int]) -> list[Shaped]:
         """Each lane of the outputs on its own, so that a large shape costs no more than a small."""
@@ -185,24 +219,35 @@ class Nest:
 
     def _by_steps(self, ctx: Context) -> list[Shaped]:
         """Every step in turn, for a body with effects or outputs that steps share unevenly."""
-        counts = static(counted(ctx, self.shape)) or ()
-        ctx.spend(math.prod(counts))
+        shape = counted(ctx, self.shape)
+        ctx.spend(math.prod(static(shape) or ()))
         changes: dict[int, dict[Position, Lane]] = {n: {} for n in range(len(self.data))}
-        order = FreeOrder(ctx)
-        for point in positions(counts):
-            with order.trip(ctx, [point[axis] for axis in self.parallel]):
-                places = [coordinates(map, point) for map in self.maps]
-                lanes = [
-                    changes[n][at] if at in changes[n] else _element(ctx, self.data[n], at)
-                    for n, at in enumerate(places)
-                ]
-                for n, lane in zip(self.outputs, self._step(ctx, point, lanes), strict=True):
-                    if isinstance(self.data[n], MemRef):
-                        ctx.memory.write(ctx, self.data[n], places[n], lane)
-                    else:
-                        changes[n][places[n]] = lane
+        serial = sorted(self.reductions)
+
+        def thread(at: Position) -> None:
+            for step in positions(static([shape[axis] for axis in serial]) or ()):
+                self._take_step(
+                    ctx, _placed(len(shape), self.parallel + serial, at + step), changes
+                )
+
+        in_parallel(ctx, tuple([shape[axis] for axis in self.parallel]), thread)
         tensors = [n for n in self.outputs if isinstance(self.data[n], Shaped)]
         return [_changed(self.data[n], changes[n]) for n in tensors]
+
+    def _take_step(
+        self, ctx: Context, point: Position, changes: dict[int, dict[Position, Lane]]
+    ) -> None:
+        places = [coordinates(map, point) for map in self.maps]
+        lanes = []
+        for n, (datum, at) in enumerate(zip(self.data, places, strict=True)):
+            if isinstance(datum, MemRef) and (n in self.outputs or self._is_read(n)):
+                ctx.memory.access(ctx, datum, at, Use.WRITE if n in self.outputs else Use.READ)
+            lanes.append(changes[n][at] if at in changes[n] else _element(ctx, datum, at))
+        for n, lane in zip(self.outputs, self._step(ctx, point, lanes), strict=True):
+            if isinstance(self.data[n], MemRef):
+                ctx.memory.write(ctx, self.data[n], places[n], lane)
+            else:
+                changes[n][places[n]] = lane
 
 
 def _element(ctx: Context, datum: Any, at: Position) -> Any:

@@ -21,6 +21,7 @@ from foldcheck.dialects.tensor.signatures import (
     type_of,
 )
 from foldcheck.ir import INDEX, Value
+from foldcheck.reasons import Reading
 from foldcheck.terms import FALSE, Int, Lane, Position, Shaped, Term, all_of, any_of
 from foldcheck.terms.shaped import index, inside, same
 
@@ -96,7 +97,7 @@ class UnPack(Relayout, name="linalg.unpack"):
         gaps = zip(self.slack(ctx, dest.shape, source.shape, tiles), tiles, strict=True)
         # The documentation lets whole tiles be dropped, and the verifier of MLIR 22 does not.
         if (drops_tile := any_of([tile.ule(gap) for gap, tile in gaps])) is not FALSE:
-            ctx.undefined_if(drops_tile & ctx.contested("C15-whole-tile"))
+            ctx.undefined_if(drops_tile & ctx.contested(Reading.WHOLE_TILE))
         sized = dict(zip(self.axes, tiles, strict=True))
 
         def lane(at: Position) -> Lane:

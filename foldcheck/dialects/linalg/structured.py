@@ -17,7 +17,7 @@ from foldcheck.dialects import (
     results,
 )
 from foldcheck.dialects.linalg.formulas import FOREIGN, formula
-from foldcheck.dialects.linalg.loops import LOOP_POINT, Nest, plain_axes
+from foldcheck.dialects.linalg.loops import Nest, Point, plain_axes
 from foldcheck.dialects.tensor.extents import as_index
 from foldcheck.dialects.tensor.signatures import ShapedOp
 from foldcheck.errors import Unsupported
@@ -104,6 +104,7 @@ class Structured(ShapedOp):
         return _types_fit(self.input_count, *types) and _maps_fit(tuple(self.maps()), types[0])
 
     def meaning(self, ctx: Context, data: list[Any]) -> list[Shaped]:
+        ctx.leaves_unread(self, "library_call")
         maps = self.maps()
         return Nest(ctx, data, maps, self.input_count, self.reductions(maps), self.body).run(ctx)
 
@@ -154,7 +155,7 @@ class Index(Op, name="linalg.index"):
     dim = attribute(integer())
 
     def meaning(self, ctx: Context) -> Int:
-        point = ctx.data.get(LOOP_POINT) or ()
+        (point,) = ctx.provided(Point) or ((),)
         if not 0 <= self.dim < len(point):
             raise Unsupported("linalg.index names no loop around it")
         return as_index(ctx, point[self.dim])

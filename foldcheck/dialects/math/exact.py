@@ -3,11 +3,11 @@
 from typing import ClassVar
 
 from foldcheck.dialects import Context, FloatLike, operand, result, same_shape, same_type
-from foldcheck.dialects.arith import float_freedom as freedom
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.arith.float_op import FloatOp
 from foldcheck.dialects.arith.floats import FloatBinary, FloatUnary
 from foldcheck.ir import I1
+from foldcheck.semantics import rounding
 from foldcheck.terms import Int, float_terms
 from foldcheck.terms.floats import Float
 
@@ -19,7 +19,7 @@ class AbsF(FloatUnary, name="math.absf"):
 
 class CopySign(FloatBinary, name="math.copysign"):
     def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
-        sign = freedom.either_zero(ctx, b) if "nsz" in self.flags else b
+        sign = rounding.either_zero(ctx, b) if "nsz" in self.flags else b
         negative = float_terms.is_negative(b.layout, sign.bits)
         signed = (-abs(a)).merge(negative, abs(a)).poison_if(b.poison)
         return floats.resigned(ctx, signed, (b,), self.flags)
@@ -62,7 +62,7 @@ class Classification(FloatOp):
     test: ClassVar[str]
 
     def meaning(self, ctx: Context, a: Float) -> Int:
-        return Int(getattr(a, self.test), a.poison | freedom.forbidden(self.flags, (a,)))
+        return Int(getattr(a, self.test), a.poison | rounding.forbidden(self.flags, (a,)))
 
 
 class IsNaN(Classification, name="math.isnan"):

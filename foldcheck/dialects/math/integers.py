@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from foldcheck.dialects import Context, IntLike, Op, operand, result, same_type
 from foldcheck.dialects.arith.integers import Binary
+from foldcheck.reasons import Reading
 from foldcheck.terms import Int, Term, constant
 from foldcheck.terms.arithmetic import linear
 
@@ -49,7 +50,7 @@ class CountOnes(IntegerUnary, name="math.ctpop"):
 class IPowI(Binary, name="math.ipowi"):
     def meaning(self, ctx: Context, a: Int, n: Int) -> Int:
         base, poison = a.bits, a.poison | n.poison
-        ctx.undefined_if(base.eq(0) & n.bits.negative & ~poison, or_poison="C1")
+        ctx.undefined_if(base.eq(0) & n.bits.negative & ~poison, or_poison=Reading.ZERO_POWER)
         power = one = base.lift(1)
         for bit in reversed(_bits(n)[:-1]):
             power = power * power * bit.select(base, one)

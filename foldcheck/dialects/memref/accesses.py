@@ -21,19 +21,18 @@ from foldcheck.dialects import (
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import Containers, MaybeUnrankedMemRefs, MemRefs, type_of
-from foldcheck.ir import I1, I32, INDEX, Type, Value, integer_attr
+from foldcheck.ir import I1, I32, INDEX, Type, integer_attr, types_of
 from foldcheck.semantics.constraints import is_fixed_integer, is_float
+from foldcheck.semantics.control.atomics import update_atomically
 from foldcheck.semantics.memory.overlaps import overlap, overlaps_itself
-from foldcheck.semantics.memory.state import MemRef
-from foldcheck.terms import FALSE, TRUE, Int, Lane
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.threads import Use
+from foldcheck.semantics.trace import Label
+from foldcheck.terms import TRUE, Int, Lane
 from foldcheck.terms.shaped import same
 
 Boolean = enum({integer_attr(flag, I1): flag for flag in (True, False)})
 Alignment = integer(1, 4, 16)
-
-_ALLOCATING = ("memref.alloc", "memref.alloca")
-_BLIND = (("memref.store", 1), ("memref.dealloc", 0))
-"""Ops, each with the place of an operand whose contents it neither reads nor passes on."""
 
 
 class Access(OfContainer):
@@ -50,8 +49,8 @@ class AlignedAccess(Access):
     nontemporal = attribute(Boolean, default=False)
     alignment = attribute(Alignment, default=1)
 
-    def place(self, ctx: Context, memref: MemRef, indices: list[Int], *, writing: bool) -> Any:
-        at = ctx.memory.checked(ctx, memref, indices, writing=writing)
+    def place(self, ctx: Context, memref: MemRef, indices: list[Int], use: Use) -> Any:
+        at = ctx.memory.checked(ctx, memref, indices, use)
         ctx.undefined_if(ctx.memory.misaligned(ctx, memref, at, self.alignment))
         return at
 
@@ -62,19 +61,7 @@ class Load(AlignedAccess, name="memref.load"):
     out = result(element_of(T))
 
     def meaning(self, ctx: Context, memref: MemRef, indices: list[Int]) -> Any:
-        return ctx.memory.read(ctx, memref, self.place(ctx, memref, indices, writing=False))
-
-
-def _never_read(ctx: Context) -> set[Value]:
-    """The function's allocations that are only stored to and freed."""
-    notes = ctx.record.notes
-    if "never read" not in notes:
-        ops = list(ctx.program.function.walk())
-        made = {v for op in ops if op.name in _ALLOCATING for v in op.results}
-        used = {v for op in ops for n, v in enumerate(op.operands) if (op.name, n) not in _BLIND}
-        notes["never read"] = made - used
-    found: set[Value] = notes["never read"]
-    return found
+        return ctx.memory.read(ctx, memref, self.place(ctx, memref, indices, Use.READ))
 
 
 class Store(AlignedAccess, name="memref.store"):
@@ -82,10 +69,7 @@ class Store(AlignedAccess, name="memref.store"):
     value, memref, indices = operand(element_of(T)), operand(T), operands(INDEX)
 
     def meaning(self, ctx: Context, value: Lane, memref: MemRef, indices: list[Int]) -> None:
-        at = self.place(ctx, memref, indices, writing=True)
-        # A loop of such stores has no effect, so dropping it can be proved at any length.
-        if self.memref not in _never_read(ctx):
-            ctx.memory.write(ctx, memref, at, value)
+        ctx.memory.write(ctx, memref, self.place(ctx, memref, indices, Use.WRITE), value)
 
 
 _ON_INTEGERS: dict[str, Callable[[Int, Int], Int]] = {
@@ -118,11 +102,6 @@ def _is_number(type: Any) -> bool:
     return is_fixed_integer(type) or is_float(type)
 
 
-def _load_to_update(ctx: Context, memref: MemRef, indices: list[Int]) -> Any:
-    ctx.memory.atomics += ctx.running is not FALSE
-    return ctx.memory.load(ctx, memref, indices)
-
-
 class AtomicRMW(Access, name="memref.atomic_rmw"):
     T = same_type(Containers("memref", element=_is_number))
     value, memref, indices = operand(element_of(T)), operand(T), operands(INDEX)
@@ -133,13 +112,13 @@ class AtomicRMW(Access, name="memref.atomic_rmw"):
         return super().is_valid() and suits(self.kind, self.value.type)
 
     def meaning(self, ctx: Context, value: Any, memref: MemRef, indices: list[Int]) -> Any:
-        old = _load_to_update(ctx, memref, indices)
-        if self.kind in _ON_INTEGERS:
-            value = _ON_INTEGERS[self.kind](old, value)
-        elif self.kind in _ON_FLOATS:
-            value = _ON_FLOATS[self.kind](ctx, old, value)
-        ctx.memory.store(ctx, memref, indices, value)
-        return old
+        def update(old: Any) -> Any:
+            if self.kind in _ON_INTEGERS:
+                return _ON_INTEGERS[self.kind](old, value)
+            return _ON_FLOATS[self.kind](ctx, old, value) if self.kind in _ON_FLOATS else value
+
+        commutes_with = self.kind if self.kind in _ON_INTEGERS else None
+        return update_atomically(ctx, memref, indices, update, commutes_with)
 
 
 class GenericAtomicRMW(Access, name="memref.generic_atomic_rmw"):
@@ -149,9 +128,7 @@ class GenericAtomicRMW(Access, name="memref.generic_atomic_rmw"):
     body = region()
 
     def meaning(self, ctx: Context, memref: MemRef, indices: list[Int]) -> Any:
-        old = _load_to_update(ctx, memref, indices)
-        ctx.memory.store(ctx, memref, indices, ctx.run(self.body, [old])[0])
-        return old
+        return update_atomically(ctx, memref, indices, lambda old: ctx.run(self.body, [old])[0])
 
 
 class AtomicYield(Op, name="memref.atomic_yield"):
@@ -180,11 +157,11 @@ class Copy(OfContainer, name="memref.copy"):
             ctx.undefined_if(TRUE)
             return
         ctx.undefined_if(source.poison | target.poison | ~same(source.shape, target.shape))
-        ctx.memory.check_whole(ctx, source)
-        ctx.memory.check_whole(ctx, target, writing=True)
-        in_place = source.buffer.eq(target.buffer) & source.same_places(target)
+        in_place = source.block.eq(target.block) & source.same_places(target)
         if in_place is not TRUE:
             with ctx.branch(~in_place):
+                ctx.memory.access_all(ctx, source, Use.READ)
+                ctx.memory.access_all(ctx, target, Use.WRITE)
                 ctx.undefined_if(overlap(ctx, source, target) | overlaps_itself(ctx, target))
                 ctx.memory.fill(ctx, target, ctx.memory.contents(ctx, source))
 
@@ -195,8 +172,7 @@ class Transfer(OfContainer):
     values = operands()
 
     def meaning(self, ctx: Context, values: list[Any]) -> None:
-        types = [value.type for value in self.values]
-        ctx.events.emit(ctx, self.name, values, types, touches_memory=True)
+        ctx.emit(Label(self.name, tuple(types_of(self.values)), touches_memory=True), values)
 
 
 class DmaStart(Transfer, name="memref.dma_start"):

@@ -37,11 +37,16 @@ from foldcheck.ir import (
     parse_attribute,
     tensor_type,
 )
+from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.layouts import layout_of, layout_text
-from foldcheck.semantics.memory.state import MemRef
-from foldcheck.semantics.memory.views import row_major
+from foldcheck.semantics.memory.views import MemRef, row_major
+from foldcheck.semantics.threads import Use
 from foldcheck.terms import FALSE, Int, Position, Shaped, Term
 from foldcheck.terms.shaped import index
+
+_READ_OF_A_GLOBAL = frozenset(
+    ["alignment", "constant", "initial_value", "sym_name", "sym_visibility", "type"]
+)
 
 
 def _layout_map(type: MemRefType) -> AffineMap | None:
@@ -90,7 +95,13 @@ class Allocation(ShapedOp):
         shape = extents(ctx, self.type.shape, sizes)
         offset, *strides = _offset_and_strides(ctx, self.type, shape, symbols)
         return ctx.memory.allocate(
-            self.type.element, offset, shape, tuple(strides), self.alignment, on_stack=self.on_stack
+            ctx,
+            self.type.element,
+            offset,
+            shape,
+            tuple(strides),
+            self.alignment,
+            on_stack=self.on_stack,
         )
 
 
@@ -122,11 +133,12 @@ class Realloc(ShapedOp, name="memref.realloc"):
     def meaning(self, ctx: Context, source: MemRef, size: Int | None) -> MemRef:
         shape = extents(ctx, type_of(self.out).shape, [] if size is None else [size])
         made = ctx.memory.allocate(
-            source.element, index(0), shape, (index(1),), self.alignment, on_stack=False
+            ctx, source.element, index(0), shape, (index(1),), self.alignment, on_stack=False
         )
+        ctx.memory.access_all(ctx, source, Use.READ)
         kept = ctx.memory.contents(ctx, source)
         ctx.memory.fill(ctx, made, kept, lambda at: at[0].ult(source.shape[0]))
-        stays = ctx.contested("a realloc in place") & shape[0].ule(source.shape[0])
+        stays = ctx.contested(Reading.REALLOC_IN_PLACE) & shape[0].ule(source.shape[0])
         with ctx.branch(~stays):
             ctx.memory.release(ctx, source)
         return made if stays is FALSE else replace(source, shape=shape).merge(stays, made)
@@ -158,19 +170,20 @@ class GetGlobal(ShapedOp, name="memref.get_global"):
 
     def meaning(self, ctx: Context) -> MemRef:
         name, type = self.symbol.name, type_of(self.out)
-        declared = ctx.program.symbols.get(name)
+        declared = ctx.symbol(name)
         if declared is None or declared.name != "memref.global":
             raise Unsupported(f"the global @{name} is not declared beside the function")
         shape, fixed = extents(ctx, type.shape, ()), None
         given = declared.attributes.get("initial_value", UNIT)
+        if not _READ_OF_A_GLOBAL.issuperset(declared.attributes):
+            ctx.relies_on(name)
         if "constant" not in declared.attributes:
             # Both sides start from the same unknown contents, which a first call would not.
-            if ctx.scenario.shared.setdefault(self.name, {}).setdefault(name, given) != given:
-                ctx.sampled(f"the initial value of @{name} changed, which was not judged")
+            ctx.relies_on(name)
         elif given == UNIT:
-            fixed = values.input_value(ctx, tensor_type(type.shape, type.element), ("global", name))
+            fixed = ctx.unknown(tensor_type(type.shape, type.element), ("global", name))
         else:
             fixed = values.constant_value(ctx, given)
         assert fixed is None or isinstance(fixed, Shaped)
         alignment = Alignment.read(declared.attributes.get("alignment", UNIT)) or 1
-        return ctx.memory.global_buffer(ctx, type.element, name, shape, alignment, fixed)
+        return ctx.memory.global_view(ctx, type.element, name, shape, alignment, fixed)

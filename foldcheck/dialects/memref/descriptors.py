@@ -18,11 +18,11 @@ from foldcheck.dialects.tensor.extents import as_index
 from foldcheck.dialects.tensor.forms import CastOp, DimOp, OfContainer, RankOp
 from foldcheck.dialects.tensor.signatures import MaybeUnrankedMemRefs, MemRefs, type_of
 from foldcheck.ir import I32, INDEX, MemRefType
+from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.layouts import layout_of
 from foldcheck.semantics.memory.overlaps import overlap
-from foldcheck.semantics.memory.state import MemRef
-from foldcheck.semantics.memory.views import OUTSIDE, byte_size
-from foldcheck.terms import FALSE, Int, Symbol, any_of, unknown
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.terms import FALSE, Int, any_of
 from foldcheck.terms.shaped import index
 
 
@@ -64,7 +64,7 @@ class AssumeAlignment(OfContainer, name="memref.assume_alignment"):
         )
         if at_offset is not is_false:
             # The documentation speaks of the buffer. MLIR's lowering adds the offset.
-            is_false = ctx.unsettled("which address is aligned").select(at_offset, is_false)
+            is_false = ctx.unsettled(Reading.ALIGNED_ADDRESS).select(at_offset, is_false)
         if not self.outs:
             ctx.undefined_if(is_false)
         return [source.poison_if(is_false) for _ in self.outs]
@@ -105,19 +105,8 @@ class ExtractStridedMetadata(OfContainer, name="memref.extract_strided_metadata"
 
 
 class ExtractAlignedPointer(OfContainer, name="memref.extract_aligned_pointer_as_index"):
-    """The place of each allocation is the run's choice."""
-
     source = operand(MaybeUnrankedMemRefs)
     out = result(INDEX)
 
     def meaning(self, ctx: Context, source: MemRef) -> Int:
-        if source.buffer is not OUTSIDE:
-            ctx.sampled("what is reached through the address of a buffer was not compared")
-        start = unknown(Symbol("buffer", 64, "address"), [source.buffer])
-        chosen = ctx.record.notes.setdefault("pointers", {})
-        for made in ctx.memory.allocations:
-            if (here := source.buffer.eq(made.buffer)) is not FALSE:
-                if made.buffer not in chosen:
-                    chosen[made.buffer] = ctx.choice(64, "pointer")
-                start = here.select(chosen[made.buffer], start)
-        return as_index(ctx, start + source.base * byte_size(source.scalar), source.poison)
+        return as_index(ctx, ctx.memory.address_of(ctx, source), source.poison)

@@ -7,8 +7,8 @@ from foldcheck.dialects.tensor.extents import as_view, stated_shape
 from foldcheck.dialects.tensor.regrouping import CollapseOp, ExpandOp, ReshapeOp
 from foldcheck.dialects.tensor.signatures import MaybeUnrankedMemRefs, MemRefs
 from foldcheck.ir import INDEX, ShapedType
-from foldcheck.semantics.memory.state import MemRef
-from foldcheck.semantics.memory.views import row_major
+from foldcheck.semantics.memory.views import MemRef, row_major
+from foldcheck.semantics.threads import Use
 from foldcheck.terms import Int, all_of
 from foldcheck.terms.shaped import index
 
@@ -59,7 +59,7 @@ class Reshape(ReshapeOp, name="memref.reshape"):
     out = result(MaybeUnrankedMemRefs)
 
     def meaning(self, ctx: Context, source: MemRef, listed: MemRef) -> MemRef:
-        ctx.memory.check_whole(ctx, listed)
+        ctx.memory.access_all(ctx, listed, Use.READ)
         shape = self.listed_shape(ctx, ctx.memory.contents(ctx, listed), source.shape)
         if isinstance(self.out.type, ShapedType):
             shape = stated_shape(ctx, shape, self.out.type)

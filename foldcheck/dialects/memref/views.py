@@ -14,14 +14,13 @@ from foldcheck.dialects.tensor.signatures import (
     type_of,
 )
 from foldcheck.dialects.tensor.slicing import SliceOp
+from foldcheck.errors import Unsupported
 from foldcheck.ir import DYNAMIC, I8, INDEX, AffineMap, AffineVariable, MemRefType, Shape, Value
+from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.layouts import Layout, layout_of, plus, times
-from foldcheck.semantics.memory.state import MemRef
-from foldcheck.semantics.memory.views import byte_size, cell_shape, row_major
-from foldcheck.terms import Int
+from foldcheck.semantics.memory.views import MemRef, byte_size, cell_shape, row_major
+from foldcheck.terms import FALSE, Int
 from foldcheck.terms.shaped import index
-
-_KEPT = "which unit dimension a subview keeps"
 
 
 def stated_layout(value: Value) -> Layout:
@@ -59,8 +58,9 @@ class SubView(SliceOp, name="memref.subview"):
         whole, (first, *others) = source.window(*window), self.kept()
         view = whole.axes(first)
         # These differ only in the strides of unit dimensions, which a query of them can see.
-        for kept in others if ctx.lenient else ():
-            view = whole.axes(kept).merge(ctx.contested(_KEPT) & ctx.choice(1, _KEPT), view)
+        for kept in others:
+            if (is_open := ctx.contested(Reading.KEPT_UNIT_DIMENSION)) is not FALSE:
+                view = whole.axes(kept).merge(is_open & ctx.choice(1, "kept"), view)
         return as_view(ctx, view, self.out.type)
 
 
@@ -112,15 +112,9 @@ class View(OfContainer, name="memref.view"):
 
     def meaning(self, ctx: Context, source: MemRef, shift: Int, sizes: list[Int]) -> MemRef:
         type = type_of(self.out)
-        cell_shape(type.element)
+        element = type.element.with_element(ctx.scalar_type(type.element))
+        if cell_shape(element) and 8 * byte_size(element.element) != ctx.width(Value(element)):
+            raise Unsupported(f"LLVM packs the lanes of {element}, so their bytes have no meaning")
         shape, base = extents(ctx, type.shape, sizes), source.origin + numbers(ctx, [shift])[0]
-        if type.element.element is not I8:
-            ctx.sampled("bytes that are viewed as another type were kept apart from it")
-            ctx.memory.puns |= {I8, type.element.element}
-        if low_bits := byte_size(type.element.element).bit_length() - 1:
-            # A rotation, so that views which are out of step never share an address.
-            base = base >> low_bits | base << (64 - low_bits)
         strides = row_major(shape)
-        return MemRef(
-            type.element, source.buffer, base, index(0), shape, strides, source.poison, True
-        )
+        return MemRef(element, source.block, base, index(0), shape, strides, source.poison, True)

@@ -1,1 +1,1 @@
-"""What meanings run in: the context, memory, events and control flow."""
+"""Helpers that the meanings of any dialect call."""

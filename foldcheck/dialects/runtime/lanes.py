@@ -1,137 +1,21 @@
-"""Builds shaped values whose lanes run meanings, and so may be undefined or make choices."""
+"""Builds shaped values lane by lane."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
 
-from foldcheck.errors import Unsupported
-from foldcheck.ir import ShapedType
-from foldcheck.terms import FALSE, Lane, Shaped, Symbol, Term, unknown
-from foldcheck.terms import Position as Position
-from foldcheck.terms.comparisons import clamped
-from foldcheck.terms.shaped import few_positions, flatten, inside, position, same, unflatten
-
-if TYPE_CHECKING:
-    from foldcheck.semantics.context import Context
-
-POISON_EXTENTS = "the extents of a poison tensor"
-"""The reading under which an extent is not poison merely for coming from a poison tensor."""
+from foldcheck.semantics.context import Context
+from foldcheck.semantics.lanes import tabulate_many
+from foldcheck.terms import Lane, Position, Shaped
+from foldcheck.terms.shaped import flatten, unflatten
 
 
-def static_shape(ctx: "Context", type: ShapedType) -> tuple[int, ...]:
-    """The extents of a type that has no dynamic one, at this run's `vscale`."""
-    extents = [extent for extent in type.shape if extent is not None]
-    if len(extents) != type.rank:
-        raise Unsupported(f"a value of {type} is made with no way to tell its extents")
-    return tuple(
-        n * ctx.vscale if scales else n for n, scales in zip(extents, type.scalable, strict=True)
-    )
+def tabulate(ctx: Context, shape: Position, lane: Callable[[Context, Position], Lane]) -> Shaped:
+    """The value with `lane(ctx, at)` at each position. `lane` must use the `ctx` it is given.
 
-
-def common_shape(
-    ctx: "Context", type: ShapedType, operands: Sequence[Shaped]
-) -> tuple[Position, Term]:
-    """The one shape of a lanewise op's operands, and when their differing poisons its results."""
-    if None not in type.shape or not operands:
-        shape = position(static_shape(ctx, type))
-    else:
-        shape = operands[0].shape
-    outer, ctx.result_poison = ctx.result_poison, FALSE
-    for operand in operands:
-        if len(operand.shape) != len(shape):
-            raise Unsupported("the operands of a lanewise op differ in rank")
-        ctx.require(same(operand.shape, shape))
-    poison, ctx.result_poison = ctx.result_poison, outer
-    return shape, poison
+    Unlike the function of a plain `Shaped`, it may be undefined and make choices.
+    """
+    return tabulate_many(ctx, shape, lambda ctx, at: (lane(ctx, at),), 1)[0]
 
 
 def reshaped(source: Shaped, shape: Position) -> Shaped:
     """The same lanes in the same row-major order."""
     return Shaped(shape, lambda at: source.at(unflatten(flatten(at, shape), source.shape)))
-
-
-def some_position(shape: Position, name: Any, role: str) -> Position:
-    """An unknown position, which lies inside `shape` unless that is empty."""
-    at = []
-    for axis, extent in enumerate(shape):
-        width = max(extent.maximum - 1, 1).bit_length()
-        at.append(clamped(unknown(Symbol((name, axis), width, role)).zext(64), extent))
-    return tuple(at)
-
-
-def for_each(
-    ctx: "Context", shape: Position, visit: Callable[["Context", Position], object]
-) -> None:
-    """Notes the undefined behaviour that `visit` has at any position. It may write nothing.
-
-    A large shape is visited at one position that the run chooses: undefined behaviour in some
-    run counts as much as in all of them.
-    """
-    few = few_positions(shape)
-    for at in few or ():
-        visit(ctx, at)
-    if few is None:
-        at = some_position(shape, (ctx.side, "probe", ctx.lane_depth), "choice")
-        effects = (ctx.memory.version, ctx.events.version)
-        ctx.lane_depth += 1
-        with ctx.branch(inside(at, shape)):
-            visit(ctx, at)
-        ctx.lane_depth -= 1
-        if effects != (ctx.memory.version, ctx.events.version):
-            raise Unsupported("the lanes of a large or dynamic shape have effects")
-
-
-def tabulate(
-    ctx: "Context", shape: Position, lane: Callable[["Context", Position], Lane]
-) -> Shaped:
-    """The value with `lane(ctx, at)` at each position. `lane` must use the `ctx` it is given."""
-    return tabulate_many(ctx, shape, lambda ctx, at: (lane(ctx, at),), 1)[0]
-
-
-def tabulate_many(
-    ctx: "Context",
-    shape: Position,
-    lanes: Callable[["Context", Position], Sequence[Lane]],
-    count: int,
-) -> list[Shaped]:
-    """As `tabulate`, for `count` values at once."""
-    if few := few_positions(shape):
-        rows = [lanes(ctx, at) for at in few]
-        return [Shaped.of(shape, column) for column in zip(*rows, strict=True)]
-    for_each(ctx, shape, lanes)
-    late = _LateLanes(ctx.later(), lanes)
-    return [Shaped(shape, late.column(number)) for number in range(count)]
-
-
-class _LateLanes:
-    def __init__(
-        self, ctx: "Context", lanes: Callable[["Context", Position], Sequence[Lane]]
-    ) -> None:
-        self.ctx = ctx
-        ctx.origin = ctx.origin._replace(lanes=ctx.origin.lanes or object())
-        self.lanes = lanes
-        self.rows: dict[Position, Sequence[Lane]] = {}
-        self.chosen: list[Position] = []
-
-    def column(self, number: int) -> Callable[[Position], Lane]:
-        return lambda at: self.row(at)[number]
-
-    def row(self, at: Position) -> Sequence[Lane]:
-        if at not in self.rows:
-            ctx = self.ctx
-            ctx.spend()
-            choices, alive, undefined = ctx.record.choices, ctx.alive, len(ctx.undefined)
-            outer, ctx.late_lane = ctx.late_lane, (*ctx.late_lane, *at)
-            row = self.lanes(ctx, at)
-            ctx.late_lane = outer
-            ctx.alive = alive
-            del ctx.undefined[undefined:]
-            if ctx.record.choices != choices:
-                # A lane chooses once, however its position is written.
-                for earlier in self.chosen:
-                    if (again := same(at, earlier)) is not FALSE:
-                        row = [
-                            a.merge(again, b) for a, b in zip(self.rows[earlier], row, strict=True)
-                        ]
-                self.chosen.append(at)
-            self.rows[at] = row
-        return self.rows[at]

@@ -1,4 +1,4 @@
-"""Loops whose trips come one after another."""
+"""Loops whose iterations come one after another."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,6 +17,7 @@ from foldcheck.dialects import (
 )
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, Operation, types_of
+from foldcheck.reasons import Reading
 from foldcheck.semantics.control.loops import repeat
 from foldcheck.semantics.control.ranges import Loop, Range
 from foldcheck.semantics.control.unrolling import (
@@ -26,55 +27,34 @@ from foldcheck.semantics.control.unrolling import (
     merged,
     or_poison,
 )
-from foldcheck.semantics.events import effects
-from foldcheck.semantics.memory.state import MemRef
+from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Term
-
-_ONLY_COMPUTE = ("arith", "index", "math", "tensor")
 
 
 def run_counted(ctx: Context, op: Operation, bounds: Range, initial: Sequence[Any]) -> list[Any]:
     """Runs an op whose region takes a counter and the carried values, and yields the next ones."""
 
-    def trip(ctx: Context, counter: Term, state: list[Any]) -> list[Any]:
+    def iteration(ctx: Context, counter: Term, state: list[Any]) -> list[Any]:
         first = len(ctx.memory.allocations)
         return [_outliving(ctx, x, first) for x in ctx.run(op.regions[0], [Int(counter), *state])]
 
-    loop = Loop(op, bounds, types_of(op.results), trip, lambda: _needed_places(ctx, op))
+    loop = Loop(op, bounds, types_of(op.results), iteration, carries_in_region=True)
     return repeat(ctx, loop, initial)
 
 
 def _outliving(ctx: Context, datum: Datum, first: int) -> Datum:
-    """What a trip puts on the stack ends with it, says `alloca`. MLIR's lowering keeps it."""
+    """What an iteration puts on the stack ends with it, says `alloca`. MLIR's lowering keeps it."""
     if not isinstance(datum, MemRef):
         return datum
-    ends = ctx.memory.is_on_stack(datum.buffer, first)
-    return datum if ends is FALSE else datum.poison_if(ends & ~ctx.unsettled("a trip's stack"))
-
-
-def _needed_places(ctx: Context, op: Operation) -> set[int]:
-    """The carried values that a result in use, or an effect, may depend on."""
-    functions = (ctx.program.function, *ctx.program.symbols.values())
-    used = {v for function in functions for inner in function.walk() for v in inner.operands}
-    block = op.regions[0][0]
-    *body, terminator = block.operations
-    places = {place for place, value in enumerate(op.results) if value in used}
-    while True:
-        needed = {terminator.operands[place] for place in places}
-        for inner in reversed(body):
-            if inner.dialect not in _ONLY_COMPUTE or not needed.isdisjoint(inner.results):
-                needed.update(v for user in (inner, *inner.walk()) for v in user.operands)
-        more = {place for place, value in enumerate(block.arguments[1:]) if value in needed}
-        if more <= places:
-            return places
-        places |= more
+    ends = ctx.memory.is_on_stack(datum.block, first)
+    return datum if ends is FALSE else datum.poison_if(ends & ~ctx.unsettled(Reading.LOOP_STACK))
 
 
 def advances(ctx: Context, step: Int, unsigned: bool = False) -> Term:
     """When the step is positive. Any other is undefined."""
     positive = ~step.bits.sle(0)
     if unsigned and step.bits.negative is not FALSE:
-        positive |= step.bits.negative & ctx.unsettled("the sign of an unsigned loop's step")
+        positive |= step.bits.negative & ctx.unsettled(Reading.UNSIGNED_STEP)
     ctx.undefined_if(~positive & ~step.poison)
     return positive
 
@@ -90,7 +70,7 @@ class For(Op, name="scf.for"):
     def meaning(
         self, ctx: Context, lower: Int, upper: Int, step: Int, initial: list[Datum]
     ) -> list[Datum]:
-        since, poison = effects(ctx), lower.poison | upper.poison | step.poison
+        since, poison = ctx.effects, lower.poison | upper.poison | step.poison
         bounds = Range(lower.bits, upper.bits, step.bits, self.unsigned)
         with ctx.branch(~poison & advances(ctx, step, self.unsigned)):
             outs = run_counted(ctx, self.operation, bounds, initial)
@@ -110,7 +90,7 @@ class While(Op, name="scf.while"):
     before, after = region(), region()
 
     def meaning(self, ctx: Context, state: list[Datum]) -> list[Datum]:
-        since, unrolling = effects(ctx), Unrolling(ctx)
+        since, unrolling = ctx.effects, Unrolling(ctx)
         reached, poison = TRUE, FALSE
         ends: list[tuple[Term, list[Datum]]] = []
         while unrolling.goes_on(reached, state):

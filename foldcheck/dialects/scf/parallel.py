@@ -1,7 +1,8 @@
-"""Loops whose trips may come in any order."""
+"""Loops whose iterations may come in any order."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from foldcheck.dialects import (
@@ -28,14 +29,13 @@ from foldcheck.ir import (
     Value,
     types_of,
 )
-from foldcheck.semantics import execution, registry
-from foldcheck.semantics.control.parallel import in_any_order, repeat_in_parallel
+from foldcheck.reasons import Reading
+from foldcheck.semantics import registry
+from foldcheck.semantics.control.parallel import reduce_in_parallel, repeat_in_parallel
 from foldcheck.semantics.control.ranges import Range
 from foldcheck.semantics.control.unrolling import branch_on_poison
-from foldcheck.semantics.events import effects
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term, all_of, any_of
 
-_ORDER_FREE = ("addi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui")
 _INSERT = "tensor.parallel_insert_slice"
 _STATIC_PLACE = ("static_offsets", "static_sizes", "static_strides")
 
@@ -53,7 +53,7 @@ def parallel_ranges(ctx: Context, *bounds: Sequence[Int]) -> Iterator[list[Range
     """From lower bounds, upper bounds and steps. What is inside runs where they are defined."""
     if len({len(row) for row in bounds}) > 1:
         raise Unsupported("a parallel loop does not have as many bounds as steps")
-    since, poison = effects(ctx), any_of([x.poison for row in bounds for x in row])
+    since, poison = ctx.effects, any_of([x.poison for row in bounds for x in row])
     ranges = [
         Range(lower.bits, upper.bits, step.bits) for lower, upper, step in zip(*bounds, strict=True)
     ]
@@ -85,28 +85,13 @@ class Parallel(Op, name="scf.parallel"):
         if len(combiners) != len(initial):
             raise Unsupported("scf.parallel does not have a reduction for each result")
 
-        def trip(ctx: Context, counters: list[Int], state: list[Any]) -> list[Any]:
-            rows = zip(combiners, state, ctx.run(self.body, counters), strict=True)
-            return [ctx.run(combiner, [so_far, new])[0] for combiner, so_far, new in rows]
-
-        types = types_of(self.outs)
+        ways = [partial(_combined, combiner) for combiner in combiners]
         with parallel_ranges(ctx, lower, upper, step) as ranges:
-            outs = repeat_in_parallel(ctx, self.operation, ranges, types, trip, initial)
-        return [
-            out if _is_order_free(combiner) else in_any_order(ctx, out, ranges)
-            for out, combiner in zip(outs, combiners, strict=True)
-        ]
+            return reduce_in_parallel(ctx, self.operation, ranges, ways, initial)
 
 
-def _is_order_free(combiner: Region) -> bool:
-    *ops, end = combiner[0].operations
-    return (
-        len(ops) == 1
-        and ops[0].name.removeprefix("arith.") in _ORDER_FREE
-        and all(str(flags).endswith("<none>") for flags in ops[0].attributes.values())
-        and set(ops[0].operands) == set(combiner[0].arguments)
-        and end.operands == ops[0].results
-    )
+def _combined(combiner: Region, ctx: Context, a: Any, b: Any) -> Any:
+    return ctx.run(combiner, [a, b])[0]
 
 
 class InParallel(Op, name="scf.forall.in_parallel"):
@@ -115,9 +100,9 @@ class InParallel(Op, name="scf.forall.in_parallel"):
 
 
 class Forall(Op, name="scf.forall"):
-    """Each trip reads the tensors as they were given. A lane that two trips write is poison.
+    """Each iteration reads the tensors as they were given. A lane that two write is poison.
 
-    For a proof, so may be any lane of a shared tensor that is read outside the trip's own slice.
+    For a proof, so may be any lane of a shared tensor that an iteration reads outside its slice.
     """
 
     lanewise = False
@@ -133,14 +118,15 @@ class Forall(Op, name="scf.forall"):
     def meaning(
         self, ctx: Context, lower: list[Int], upper: list[Int], step: list[Int], shared: list[Any]
     ) -> list[Datum]:
+        ctx.leaves_unread(self, "mapping")
         block, count = self.body[0], len(shared)
         places = {v: place for place, v in enumerate(block.arguments[len(self.static_step) :])}
         seen = [
-            _raced(ctx, tensor) if _is_read_across_trips(block, value) else tensor
+            _raced(ctx, tensor) if _is_read_across_iterations(block, value) else tensor
             for value, tensor in zip(places, shared, strict=True)
         ]
 
-        def trip(ctx: Context, counters: list[Int], state: list[Any]) -> list[Any]:
+        def iteration(ctx: Context, counters: list[Int], state: list[Any]) -> list[Any]:
             state = list(state)
             for insert in _inserts(ctx.run_block(block, [*counters, *seen])):
                 if (place := places.get(insert.operands[1])) is None:
@@ -154,7 +140,9 @@ class Forall(Op, name="scf.forall"):
         static = (self.static_lower, self.static_upper, self.static_step)
         bounds = [mixed(ctx, *row) for row in zip(static, (lower, upper, step), strict=True)]
         with parallel_ranges(ctx, *bounds) as ranges:
-            state = repeat_in_parallel(ctx, self.operation, ranges, types, trip, shared + unwritten)
+            state = repeat_in_parallel(
+                ctx, self.operation, ranges, types, iteration, shared + unwritten
+            )
         return state[:count]
 
 
@@ -166,8 +154,8 @@ def _inserts(terminator: Operation) -> list[Operation]:
     return ops
 
 
-def _is_read_across_trips(block: Block, shared: Value) -> bool:
-    """Whether the trips write `shared`, and read it elsewhere than in the slices they write."""
+def _is_read_across_iterations(block: Block, shared: Value) -> bool:
+    """Whether iterations write `shared`, and read it elsewhere than in the slices they write."""
 
     def place(op: Operation, first: int) -> list[object]:
         return [*op.operands[first:], *map(op.attributes.get, _STATIC_PLACE)]
@@ -185,7 +173,7 @@ def _is_read_across_trips(block: Block, shared: Value) -> bool:
 
 def _raced(ctx: Context, tensor: Shaped) -> Shaped:
     def lane(at: Position) -> Any:
-        return tensor.at(at).poison_if(ctx.doubted("reading what another trip writes", at))
+        return tensor.at(at).poison_if(ctx.doubted(Reading.SHARED_TENSOR, at))
 
     return Shaped(tensor.shape, lane, tensor.shape_poison)
 
@@ -200,14 +188,14 @@ def _insert(ctx: Context, op: Operation, tensor: Shaped, written: Shaped) -> lis
     if cls is None:
         raise Unsupported(f"{op.name} has no meaning", op.name)
     insert = cls(Operation(cls.name, op.operands, [op.operands[1].type], op.attributes))
-    insert.check()
+    insert.check(has_properties=False)
     source, _, *place = ctx.get(op.operands)
-    (new,) = execution.call(ctx, insert, [source, tensor, *place])
+    (new,) = ctx.apply(insert, [source, tensor, *place])
     marks = [_filled(source, Int(TRUE)), _filled(tensor, Int(FALSE))]
-    (hit,) = execution.call(ctx, insert, [*marks, *place])
+    (hit,) = ctx.apply(insert, [*marks, *place])
 
     def was_written(at: Position) -> Term:
-        # A leap over trips leaves the marks poison: such a lane may have been written.
+        # Skipping iterations leaves the marks poison: such a lane may have been written.
         mark: Int = written.at(at)
         return mark.bits | mark.poison
 

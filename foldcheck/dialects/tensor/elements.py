@@ -18,12 +18,10 @@ from foldcheck.dialects.tensor.extents import (
     coordinates_in,
     counted,
     extents,
-    has_effects,
 )
 from foldcheck.dialects.tensor.signatures import ShapedOp, Tensors, type_of
 from foldcheck.ir import INDEX, Region, Type, lane_count
-from foldcheck.semantics.control.free_orders import FreeOrder
-from foldcheck.semantics.memory.state import unwritten_lane
+from foldcheck.semantics.control.forks import in_parallel, rehearse
 from foldcheck.terms import Int, Lane, Position, Shaped
 from foldcheck.terms.data import poison_lane
 from foldcheck.terms.shaped import same
@@ -47,19 +45,13 @@ def lane_of(ctx: Context, body: Region, at: Position) -> Lane:
     return lane
 
 
-def generated(
-    ctx: Context, shape: Position, body: Region, lane: Callable[[Context, Position], Lane]
-) -> Shaped:
-    """As `tabulate`, for a `lane` that runs `body`, whose effects come in no set order."""
-    if not has_effects(body):
+def generated(ctx: Context, shape: Position, lane: Callable[[Context, Position], Lane]) -> Shaped:
+    """As `tabulate`, for a `lane` that runs a region, whose effects come in no set order."""
+    if not rehearse(ctx, shape, lane).has_effects:
         return tabulate(ctx, shape, lane)
-    order = FreeOrder(ctx)
-
-    def unordered(ctx: Context, at: Position) -> Lane:
-        with order.trip(ctx, at):
-            return lane(ctx, at)
-
-    return tabulate(ctx, counted(ctx, shape), unordered)
+    shape = counted(ctx, shape)
+    lanes = in_parallel(ctx, shape, lambda at: lane(ctx, at))
+    return Shaped.of(shape, lanes) if lanes else tabulate(ctx, shape, lane)
 
 
 class Sized(ShapedOp):
@@ -76,9 +68,7 @@ class Empty(Sized, name="tensor.empty"):
 
     def meaning(self, ctx: Context, sizes: list[Int]) -> Shaped:
         type = type_of(self.out)
-        key = ("empty", ctx.record.steps, self.operation)
-        shape = extents(ctx, type.shape, sizes)
-        return Shaped(shape, lambda at: unwritten_lane(ctx, type, key, at))
+        return ctx.unwritten(type, extents(ctx, type.shape, sizes))
 
 
 class Splat(Sized, name="tensor.splat"):
@@ -116,7 +106,7 @@ class Generate(Sized, name="tensor.generate"):
 
     def meaning(self, ctx: Context, sizes: list[Int]) -> Shaped:
         shape = extents(ctx, type_of(self.out).shape, sizes)
-        return generated(ctx, shape, self.body, lambda ctx, at: lane_of(ctx, self.body, at))
+        return generated(ctx, shape, lambda ctx, at: lane_of(ctx, self.body, at))
 
 
 class Extract(ShapedOp, name="tensor.extract"):

@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldcheck.dialects import Context
-from foldcheck.ir import DYNAMIC, INDEX, MemRefType, Region, ShapedType, Type
-from foldcheck.limits import DYNAMIC_EXTENT_BITS
+from foldcheck.ir import DYNAMIC, INDEX, MemRefType, ShapedType, Type
+from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.layouts import layout_of
 from foldcheck.semantics.memory.views import MemRef, row_major
 from foldcheck.terms import FALSE, TRUE, Int, Position, Shaped, Term, any_of
 from foldcheck.terms.shaped import index, inside, same
-
-_WITHOUT_EFFECTS = ("arith", "math", "complex", "index", "ub", "tensor", "affine.apply")
-_READS_AND_YIELDS = ("memref.load", "memref.dim", "linalg.index", "linalg.yield")
 
 
 def mixed(static: Sequence[int | None], dynamic: Sequence[Int]) -> list[Int]:
@@ -27,16 +24,8 @@ def numbers(ctx: Context, entries: Sequence[Int]) -> Position:
     return tuple([entry.bits.sext(64) for entry in entries])
 
 
-def extent_of(ctx: Context, size: Int) -> Term:
-    """As `ctx.extent`, without the high bits that it rules out: products of them stall a solver."""
-    extent = ctx.extent(size)
-    if extent.known is not None or extent.maximum < 1 << 32:
-        return extent
-    return extent.extract(0, DYNAMIC_EXTENT_BITS).zext(64)
-
-
 def extents(ctx: Context, static: Sequence[int | None], dynamic: Sequence[Int]) -> Position:
-    return tuple([extent_of(ctx, size) for size in mixed(static, dynamic)])
+    return tuple([ctx.extent(size, len(dynamic)) for size in mixed(static, dynamic)])
 
 
 def coordinates_in(ctx: Context, indices: Sequence[Int], shape: Position) -> Position:
@@ -88,18 +77,8 @@ def as_view(ctx: Context, view: MemRef, type: Type) -> MemRef:
     if exact is not TRUE:
         # Releases differ on whether a stride that leads to no element must be true.
         ctx.require(view.poison | stated.same_places(view))
-        ctx.undefined_if(~exact & ctx.contested("C15-unused-stride"))
+        ctx.undefined_if(~exact & ctx.contested(Reading.UNUSED_STRIDE))
     return stated
-
-
-def has_effects(region: Region) -> bool:
-    """False only where the body plainly writes nothing and calls nothing."""
-    ops = [op for block in region for op in block.operations]
-    return any(
-        op.dialect not in _WITHOUT_EFFECTS and op.name not in _WITHOUT_EFFECTS + _READS_AND_YIELDS
-        for outer in ops
-        for op in (outer, *outer.walk())
-    )
 
 
 def counted(ctx: Context, shape: Position) -> Position:

@@ -3,10 +3,10 @@
 from typing import Any
 
 from foldcheck.dialects import Context
-from foldcheck.dialects.runtime.lanes import POISON_EXTENTS
 from foldcheck.dialects.tensor.extents import as_index, as_tensor, as_view
 from foldcheck.dialects.tensor.signatures import ShapedOp, may_be_cast
 from foldcheck.ir import ShapedType
+from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, Int, Shaped
 from foldcheck.terms.shaped import index, pick
@@ -53,6 +53,6 @@ class CastOp(OfContainer):
             return as_view(ctx, source, type)
         stated = getattr(self.operation.operands[0].type, "shape", ())
         if source.shape_poison is not FALSE and any(n is not None for n in stated):
-            poison = source.shape_poison & ~ctx.unsettled(POISON_EXTENTS)
+            poison = source.shape_poison & ~ctx.unsettled(Reading.POISON_EXTENTS)
             source = Shaped(source.shape, source.at, poison)
         return as_tensor(ctx, source, type)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from foldcheck.dialects import Context, Integers, Unit, attribute, operand, result
-from foldcheck.dialects.runtime.lanes import for_each
 from foldcheck.dialects.tensor.extents import as_tensor, counted
 from foldcheck.dialects.tensor.signatures import ShapedOp, Tensors, are_axes, type_of
 from foldcheck.ir import Value
 from foldcheck.semantics.constraints import is_integer
+from foldcheck.semantics.lanes import for_each
 from foldcheck.terms import Lane, Position, Shaped, any_of
 from foldcheck.terms.shaped import index, inside, positions, same, static
 

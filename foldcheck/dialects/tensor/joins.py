@@ -12,10 +12,11 @@ from foldcheck.dialects import (
     result,
 )
 from foldcheck.dialects.tensor.elements import generated, lane_of, yields_lane
-from foldcheck.dialects.tensor.extents import extent_of, mixed, stated_shape
+from foldcheck.dialects.tensor.extents import mixed, stated_shape
 from foldcheck.dialects.tensor.signatures import ShapedOp, Tensors, fills, type_of
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX
+from foldcheck.reasons import Ground, Reason
 from foldcheck.terms import FALSE, TRUE, Int, Lane, Position, Shaped, Term
 from foldcheck.terms.shaped import index, inside, same
 
@@ -24,8 +25,8 @@ def _padding(ctx: Context, amount: Int) -> Term:
     negative = amount.bits.negative & ~amount.poison
     if negative is TRUE:
         raise Unsupported("negative padding has no meaning")
-    ctx.assume(~negative, "negative padding was not tried")
-    return extent_of(ctx, amount)
+    ctx.assume(~negative, Reason(Ground.NO_MEANING, "negative padding was not tried"))
+    return ctx.extent(amount)
 
 
 class Pad(ShapedOp, name="tensor.pad"):
@@ -59,7 +60,7 @@ class Pad(ShapedOp, name="tensor.pad"):
                 padding = lane_of(ctx, self.body, at)
             return padding if is_old is FALSE else padding.merge(~is_old, source.at(where))
 
-        return generated(ctx, shape, self.body, lane)
+        return generated(ctx, shape, lane)
 
 
 class Concat(ShapedOp, name="tensor.concat"):

@@ -1,7 +1,7 @@
 """What the reshapes of tensors and of memrefs share."""
 
 from foldcheck.dialects import Context, Integers, attribute
-from foldcheck.dialects.tensor.extents import extent_of, extents, product
+from foldcheck.dialects.tensor.extents import extents, product
 from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import Reassociation, fills, type_of
 from foldcheck.errors import Unsupported
@@ -78,6 +78,6 @@ class ReshapeOp(OfContainer):
         rank = ctx.concrete(listed.shape[0])
         if rank > _MAX_RANK:
             raise Unsupported(f"a reshape has more than {_MAX_RANK} dimensions")
-        shape = tuple([extent_of(ctx, listed.at((index(axis),))) for axis in range(rank)])
+        shape = tuple([ctx.extent(listed.at((index(axis),)), rank) for axis in range(rank)])
         ctx.require(product(shape).eq(product(old)))
         return shape

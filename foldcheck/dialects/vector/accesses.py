@@ -15,7 +15,7 @@ from foldcheck.dialects import (
     same_shape,
     same_type,
 )
-from foldcheck.dialects.runtime.lanes import for_each
+from foldcheck.dialects.runtime.lanes import tabulate
 from foldcheck.dialects.vector.base import RankedVector, Vector, VectorOp
 from foldcheck.dialects.vector.masking import is_on
 from foldcheck.dialects.vector.shapes import (
@@ -28,15 +28,17 @@ from foldcheck.dialects.vector.shapes import (
 from foldcheck.dialects.vector.storage import (
     Base,
     MemRefs,
-    faults,
+    access,
     has_unit_stride,
     lanes_of,
     scalars_from,
     type_of,
 )
 from foldcheck.ir import I1, INDEX, Value, integer_attr
-from foldcheck.semantics.memory.state import MemRef
-from foldcheck.terms import FALSE, Int, Lane, Position, Shaped, Term
+from foldcheck.reasons import Reading
+from foldcheck.semantics.lanes import for_each
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.terms import FALSE, TRUE, Int, Lane, Position, Shaped, Term
 from foldcheck.terms.shaped import index, inside, pick, position, positions
 
 _FixedRow = Vectors(min_rank=1, max_rank=1, static=True)
@@ -48,33 +50,35 @@ class Access(VectorOp):
     """Each lane that is on goes to or from one place. The kinds differ in which place that is."""
 
     alignment = attribute(integer(4, 1, 16), default=0)
-    may_leave_row: ClassVar[bool] = False
-    """Whether, by another reading, a lane out of bounds is the one at its flat address."""
 
     def fits(self, vector: Value, base: Value, indices: Sequence[Value]) -> bool:
         type = type_of(base)
         return len(indices) == type.rank and vector.type.element is type.element.element
 
-    def start(self, ctx: Context, base: Base, indices: list[Int]) -> tuple[Base, Position, Term]:
-        view, start, poison = scalars_from(base, indices)
-        if self.alignment and isinstance(view, MemRef):
-            ctx.undefined_if(ctx.memory.misaligned(ctx, view, start, self.alignment))
-        return view, start, poison
+    def is_misaligned(self, ctx: Context, base: Base, at: Position) -> Term:
+        if not self.alignment or not isinstance(base, MemRef):
+            return FALSE
+        return ctx.memory.misaligned(ctx, base, at, self.alignment)
 
     def check_lanes(
         self, ctx: Context, base: Base, shape: Position, place: Place, mask: Shaped | None
     ) -> None:
-        writing = not self.operation.results
-
         def visit(ctx: Context, at: Position) -> None:
             on, (where, poison) = is_on(mask, at), place(at)
-            outside = on.bits & ~inside(where, base.shape)
-            if outside is not FALSE and self.may_leave_row and isinstance(base, MemRef):
-                outside &= ~ctx.contested("C16")
-            ctx.undefined_if(on.poison | (on.bits & (poison | faults(ctx, base, where, writing))))
-            ctx.undefined_if(outside, or_poison=None if isinstance(base, MemRef) else "C16")
+            ctx.undefined_if(on.poison | (on.bits & poison))
+            within = inside(where, base.shape)
+            access(ctx, base, where, on.bits & within, writing=not self.operation.results)
+            if (outside := on.bits & ~within) is not FALSE:
+                self.leave_row(ctx, base, outside)
 
         for_each(ctx, shape, visit)
+
+    def leave_row(self, ctx: Context, base: Base, when: Term) -> None:
+        """By another reading, a lane out of bounds is the one at its flat address."""
+        if isinstance(base, MemRef):
+            ctx.undefined_if(when & ~ctx.contested(Reading.PAST_THE_ROW))
+        else:
+            ctx.undefined_if(when, or_poison=Reading.PAST_THE_ROW)
 
     def read(
         self, ctx: Context, base: Base, place: Place, mask: Shaped | None, other: Shaped | None
@@ -110,7 +114,8 @@ class Contiguous(Access):
         return super().fits(vector, base, indices) and len(dims_of(vector)) <= rank
 
     def located(self, ctx: Context, base: MemRef, indices: list[Int]) -> tuple[MemRef, Place]:
-        _, start, poison = self.start(ctx, base, indices)
+        view, start, poison = scalars_from(base, indices)
+        ctx.undefined_if(self.is_misaligned(ctx, view, start))
 
         def place(at: Position) -> tuple[Position, Term]:
             outer = len(start) - len(at)
@@ -134,7 +139,6 @@ class Contiguous(Access):
 
 
 class Plain(Contiguous):
-    may_leave_row = True
     nontemporal = attribute(enum({integer_attr(n, I1): bool(n) for n in (1, 0)}), default=False)
 
     def fits(self, vector: Value, base: Value, indices: Sequence[Value]) -> bool:
@@ -152,7 +156,27 @@ class Load(Plain, name="vector.load"):
         return self.fits(self.out, self.base, self.indices)
 
     def meaning(self, ctx: Context, base: MemRef, indices: list[Int]) -> Shaped:
-        return self.read(ctx, *self.located(ctx, base, indices), None, None)
+        view, place = self.located(ctx, base, indices)
+        loaded = self.read(ctx, view, place, None, None)
+        corners = [(index(0),) * len(loaded.shape), tuple([n - 1 for n in loaded.shape])]
+        if all(inside(place(at)[0], view.shape) is TRUE for at in corners):
+            return loaded
+
+        def lane(ctx: Context, at: Position) -> Lane:
+            where = place(at)[0]
+            is_read = inside(where, view.shape) | ctx.contested(Reading.PAST_THE_ROW)
+            found: Lane = loaded.at(at)
+            if is_read is TRUE:
+                return found
+            return found.merge(is_read, ctx.any_value(self.out.type.element, view.address(where)))
+
+        return tabulate(ctx, loaded.shape, lane)
+
+    def leave_row(self, ctx: Context, base: Base, when: Term) -> None:
+        """The documentation allows it, and does not say what such a lane holds."""
+        assert isinstance(base, MemRef)
+        ctx.undefined_if(when & base.poison)
+        ctx.undefined_for_a_witness_if(when, Reading.PAST_THE_ROW)
 
 
 class Store(Plain, name="vector.store"):

@@ -7,8 +7,9 @@ from typing import Any
 
 from foldcheck.dialects import Context, spelled
 from foldcheck.dialects.arith import float_lanes as floats
-from foldcheck.dialects.arith.float_freedom import ANY_ORDER, NO_FLAGS, Flags, forbidden
 from foldcheck.ir import FloatType, Type
+from foldcheck.reasons import Reading
+from foldcheck.semantics.rounding import ANY_ORDER, NO_FLAGS, Flags, forbidden
 from foldcheck.terms import FALSE, TRUE, Int, Lane
 from foldcheck.terms.floats import Float
 
@@ -46,7 +47,7 @@ def combined(ctx: Context, kind: str, a: Any, b: Any, flags: Flags = NO_FLAGS) -
     if isinstance(a, Int):
         return _ON_INTEGERS[kind][0](a, b)
     lane = _ON_FLOATS[kind][0](ctx, a, b, flags)
-    if kind in _NUMBER_WINS and (other := ctx.contested("C12")) is not FALSE:
+    if kind in _NUMBER_WINS and (other := ctx.contested(Reading.NUMBER_WINS)) is not FALSE:
         return _NUMBER_WINS[kind](ctx, a, b, flags).merge(other, lane)
     return lane
 
@@ -77,10 +78,15 @@ def reduced(
         if begun is not FALSE:
             step = combined(ctx, kind, total, lane, flags).merge(begun, step)
         total, begun = on.select(step, total), begun | on.bits
-    if start is None and kind == "add" and isinstance(total, Float) and ctx.lenient:
+    if (
+        start is None
+        and kind == "add"
+        and isinstance(total, Float)
+        and (is_free := ctx.contested(Reading.ORDER)) is not FALSE
+    ):
         # The sum may start from a zero of either sign.
         other = total.like(0.0).merge(begun, total.like(-0.0)).poison_if(total.poison)
-        total = other.merge(ctx.contested("C19") & total.is_zero, total)
+        total = other.merge(is_free & total.is_zero, total)
     found: Lane = total
     return found
 

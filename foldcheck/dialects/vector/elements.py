@@ -27,6 +27,7 @@ from foldcheck.ir import (
     INDEX,
     Value,
 )
+from foldcheck.reasons import Reading
 from foldcheck.terms import FALSE, Datum, Int, Lane, Position, Shaped, Term, any_of
 from foldcheck.terms.comparisons import clamped
 from foldcheck.terms.shaped import index, inside, same
@@ -51,7 +52,7 @@ class Positioned(VectorOp):
         return self._lost_if(ctx, Shaped(dest.shape, lane), lost)
 
     def _lost_if(self, ctx: Context, value: Datum, lost: Term) -> Datum:
-        if lost is not FALSE and (any_value := ctx.contested("C4")) is not FALSE:
+        if lost is not FALSE and (any_value := ctx.contested(Reading.OUT_OF_RANGE)) is not FALSE:
             free: Datum = ctx.any_value(self.operation.result.type)
             return free.merge(lost & any_value, value.poison_if(lost))
         return value.poison_if(lost)

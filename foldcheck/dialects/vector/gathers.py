@@ -15,10 +15,12 @@ from foldcheck.dialects.vector.accesses import Access, Place, every_position
 from foldcheck.dialects.vector.base import RankedVector
 from foldcheck.dialects.vector.masking import Maskable, both_on, unspecified_where_off
 from foldcheck.dialects.vector.shapes import Vectors, dims_of, run_shape
-from foldcheck.dialects.vector.storage import Base, Bases
+from foldcheck.dialects.vector.storage import Base, Bases, scalars_from
 from foldcheck.ir import I1, INDEX, TensorType
+from foldcheck.reasons import Reading
 from foldcheck.semantics.constraints import is_integer
-from foldcheck.semantics.memory.state import MemRef
+from foldcheck.semantics.lanes import for_each
+from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import Int, Lane, Position, Shaped, Term, any_of
 from foldcheck.terms.shaped import same
 
@@ -28,7 +30,6 @@ _Offsets = Vectors(is_integer, min_rank=1)
 class Indexed(Access):
     """Each lane has an offset of its own, which is added to the last index."""
 
-    may_leave_row = True
     T = same_type(RankedVector)
     base, indices, offsets = operand(Bases), operands(INDEX), operand(_Offsets)
     mask, vector = operand(same_shape(T, I1)), operand(T)
@@ -41,13 +42,23 @@ class Indexed(Access):
             and bool(self.indices)
         )
 
-    def located(self, ctx: Context, base: Base, indices: list[Int], offsets: Shaped) -> Place:
-        _, start, poison = self.start(ctx, base, indices)
+    def located(
+        self, ctx: Context, base: Base, indices: list[Int], offsets: Shaped, mask: Shaped
+    ) -> Place:
+        _, start, poison = scalars_from(base, indices)
 
         def place(at: Position) -> tuple[Position, Term]:
             offset = offsets.at(at)
             return (*start[:-1], start[-1] + offset.bits.sext(64)), poison | offset.poison
 
+        def check_alignment(ctx: Context, at: Position) -> None:
+            # The documentation speaks of one address. The lowering holds each lane to it.
+            each = mask.at(at).bits & self.is_misaligned(ctx, base, place(at)[0])
+            first = self.is_misaligned(ctx, base, start)
+            ctx.undefined_if(ctx.unsettled(Reading.ALIGNED_ADDRESS).select(each, first))
+
+        if self.alignment:
+            for_each(ctx, offsets.shape, check_alignment)
         return place
 
 
@@ -63,7 +74,7 @@ class Gather(Indexed, Maskable, name="vector.gather"):
         mask: Shaped,
         other: Shaped,
     ) -> Shaped:
-        place = self.located(ctx, base, indices, offsets)
+        place = self.located(ctx, base, indices, offsets, mask)
         outer = self.outer_mask(ctx, run_shape(ctx, self.out))
         value = self.read(ctx, base, place, both_on(outer, mask), other)
         return value if outer is None else unspecified_where_off(ctx, outer, value)
@@ -85,7 +96,7 @@ class Scatter(Indexed, name="vector.scatter"):
         mask: Shaped,
         vector: Shaped,
     ) -> Shaped | None:
-        place = self.located(ctx, base, indices, offsets)
+        place = self.located(ctx, base, indices, offsets, mask)
         self.check_lanes(ctx, base, vector.shape, place, mask)
         every = every_position(ctx, vector)
         ctx.spend(len(every) ** 2 // 4)

@@ -1,7 +1,7 @@
 """`vector.mask`, and the ops that can stand in it."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from foldcheck.dialects import (
     Context,
@@ -16,13 +16,20 @@ from foldcheck.dialects.vector.base import VectorOp
 from foldcheck.dialects.vector.counting import Masks
 from foldcheck.dialects.vector.shapes import dims_of
 from foldcheck.errors import Unsupported
+from foldcheck.ir import Operation
+from foldcheck.reasons import Reading
 from foldcheck.semantics import registry
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Position, Shaped
 from foldcheck.terms.shaped import index
 
 ON = Int(TRUE)
-_MASKS = "vector.mask"
-"""The key of the record's note that holds the mask around each op, until the op reads it."""
+
+
+class _Around(NamedTuple):
+    """What `vector.mask` provides to the op in it."""
+
+    op: Operation
+    mask: Shaped
 
 
 def is_on(mask: Shaped | None, at: Position) -> Int:
@@ -38,7 +45,8 @@ def both_on(outer: Shaped | None, own: Shaped | None) -> Shaped | None:
 class Maskable(VectorOp):
     def outer_mask(self, ctx: Context, shape: Sequence[int]) -> Shaped | None:
         """The mask of the `vector.mask` around this op, which must have this shape."""
-        mask: Shaped | None = ctx.record.notes.get(_MASKS, {}).pop(self.operation, None)
+        around = ctx.provided(_Around)
+        mask = around.mask if around and around.op is self.operation else None
         if mask is not None and [extent.known for extent in mask.shape] != list(shape):
             raise Unsupported(f"the mask around {self.name} does not have its shape")
         return mask
@@ -66,15 +74,10 @@ class Mask(VectorOp, name="vector.mask"):
         *ops, last = self.body[0].operations
         inner = registry.lookup(ops[0].name) if ops else None
         is_maskable = inner is not None and issubclass(inner, Maskable)
-        unread = ctx.record.notes.setdefault(_MASKS, {})
-        if is_maskable:
-            unread[ops[0]] = mask
-        effects = (len(ctx.undefined), ctx.memory.version, ctx.events.version)
-        values = ctx.run(self.body)
-        has_effects = effects != (len(ctx.undefined), ctx.memory.version, ctx.events.version)
-        # What stands in for an op with no meaning does not read the mask.
-        if ops[0] in unread if is_maskable else has_effects:
+        if ops and not (ctx.has_meaning(ops[0]) and (is_maskable or self._is_harmless(ctx))):
             raise Unsupported(f"{ops[0].name} has no meaning under a mask", ops[0].name)
+        with ctx.providing(_Around(ops[0], mask) if ops else None):
+            values = ctx.run(self.body)
         if passthru is not None:
             return [self._with_passthru(mask, values[0], passthru)]
         is_plain = not is_maskable or last.operands != ops[0].results
@@ -84,6 +87,12 @@ class Mask(VectorOp, name="vector.mask"):
             else value
             for value, out in zip(values, self.outs, strict=True)
         ]
+
+    def _is_harmless(self, ctx: Context) -> bool:
+        """Whether an op that ignores the mask does nothing in the lanes that are off."""
+        scratch = ctx.rehearsal()
+        scratch.run(self.body)
+        return scratch.effects == ctx.effects and not (scratch.undefined or scratch.hazards)
 
     def _with_passthru(self, mask: Shaped, value: Any, passthru: Any) -> Datum:
         if dims_of(self.outs[0]) == dims_of(self.mask):
@@ -96,7 +105,7 @@ class Mask(VectorOp, name="vector.mask"):
 
 def unspecified_where_off(ctx: Context, mask: Shaped, value: Shaped) -> Shaped:
     """Lanes that are off are poison, or by another reading those of `value`."""
-    is_lost = ~ctx.contested("C18")
+    is_lost = ~ctx.contested(Reading.MASKED_LANES)
 
     def lane(at: Position) -> Lane:
         on = mask.at(at)

@@ -1,19 +1,76 @@
-"""`vector.print`."""
+"""`vector.print`, as the text that it writes: an event for each number and each character."""
 
-from foldcheck.dialects import AnyAttribute, Context, attribute, optional_operand
+from typing import Any
+
+from foldcheck.dialects import Context, attribute, instance_of, optional_operand, spelled
+from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.vector.base import ScalarOrVector, VectorOp
-from foldcheck.ir import OpaqueAttr
-from foldcheck.terms import Datum
+from foldcheck.ir import (
+    I1,
+    INDEX,
+    FloatType,
+    IntegerType,
+    StringAttr,
+    Type,
+    VectorType,
+    float_type,
+    integer_type,
+)
+from foldcheck.ir.attributes import lane_count
+from foldcheck.semantics.trace import Label
+from foldcheck.terms import Int, Position, Shaped
+from foldcheck.terms.floats import Float
+from foldcheck.terms.shaped import index
 
-_NEWLINE = OpaqueAttr("#vector.punctuation<newline>")
+_MARKS = {"no_punctuation": "", "newline": "\n", "comma": ", ", "open": "( ", "close": " )"}
+_MAX_LANES = 1024
+_DOUBLE = float_type("f64")
 
 
 class Print(VectorOp, name="vector.print"):
     source = optional_operand(ScalarOrVector)
-    punctuation = attribute(AnyAttribute, default=_NEWLINE)
-    text = attribute(AnyAttribute, name="stringLiteral", default=None)
+    punctuation = attribute(spelled("#vector.punctuation<{}>", *_MARKS), default="newline")
+    text = attribute(instance_of(StringAttr), name="stringLiteral", default=None)
 
-    def meaning(self, ctx: Context, source: Datum | None) -> None:
-        types = [value.type for value in self.operation.operands]
-        shown = [] if source is None else [source]
-        ctx.events.emit(ctx, self.name, shown, types, details=(self.punctuation, self.text))
+    def is_valid(self) -> bool:
+        type = self.source and self.source.type
+        return not isinstance(type, VectorType) or lane_count(type) <= _MAX_LANES
+
+    def meaning(self, ctx: Context, source: Any) -> None:
+        if self.source:
+            _print_value(ctx, source, self.source.type.element, ())
+        _print_text(ctx, self.text.value if self.text else _MARKS[self.punctuation])
+
+
+def _print_text(ctx: Context, text: str) -> None:
+    ctx.spend(len(text))
+    for character in text:
+        ctx.emit(Label(f"a print of {character!r}"))
+
+
+def _print_value(ctx: Context, value: Any, element: Type, at: Position) -> None:
+    if not isinstance(value, Shaped):
+        type, number = _widened(ctx, value, element)
+        ctx.emit(Label("a print of a number", (type,)), [number])
+        return
+    if value.shape and len(at) == len(value.shape):
+        _print_value(ctx, value.at(at), element, ())
+        return
+    _print_text(ctx, _MARKS["open"])
+    for n in range(ctx.concrete(value.shape[len(at)])) if value.shape else ():
+        _print_text(ctx, _MARKS["comma"] if n else "")
+        _print_value(ctx, value, element, (*at, index(n)))
+    if not value.shape:
+        _print_value(ctx, value.at(()), element, ())
+    _print_text(ctx, _MARKS["close"])
+
+
+def _widened(ctx: Context, lane: Any, type: Type) -> tuple[Type, Any]:
+    """Equal numbers of different types are written alike."""
+    if isinstance(lane, Float) and isinstance(type, FloatType) and type.width <= _DOUBLE.width:
+        return _DOUBLE, floats.convert(ctx, lane, _DOUBLE)
+    if not isinstance(lane, Int) or not isinstance(type, IntegerType):
+        return type, lane
+    width = max(lane.width, INDEX.width) + 1
+    is_unsigned = type.sign == "u" or type in (I1, INDEX)
+    return integer_type(width), lane.zext(width) if is_unsigned else lane.sext(width)

@@ -13,7 +13,6 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.dialects.arith import float_lanes as floats
-from foldcheck.dialects.arith.float_freedom import NO_FLAGS
 from foldcheck.dialects.runtime.lanes import tabulate
 from foldcheck.dialects.vector.base import RankedVector, Row, ScalarOrVector, VectorOp
 from foldcheck.dialects.vector.combining import (
@@ -35,6 +34,7 @@ from foldcheck.ir import (
     Type,
 )
 from foldcheck.semantics.constraints import is_float, width_of
+from foldcheck.semantics.rounding import NO_FLAGS
 from foldcheck.terms import Datum, Lane, Position, Shaped
 from foldcheck.terms.floats import Float
 from foldcheck.terms.shaped import position, positions

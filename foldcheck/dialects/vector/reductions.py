@@ -13,7 +13,7 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.dialects.arith import float_lanes as floats
-from foldcheck.dialects.runtime.lanes import tabulate, tabulate_many
+from foldcheck.dialects.runtime.lanes import tabulate
 from foldcheck.dialects.vector.base import (
     FlatVector,
     RankedVector,
@@ -25,6 +25,7 @@ from foldcheck.dialects.vector.combining import Kinds, combined, in_any_order, r
 from foldcheck.dialects.vector.masking import Maskable, is_on
 from foldcheck.dialects.vector.shapes import dims_of, lane_at, run_shape
 from foldcheck.ir import I1, integer_attr
+from foldcheck.semantics.lanes import tabulate_many
 from foldcheck.terms import Datum, Lane, Position, Shaped
 from foldcheck.terms.shaped import index, pick, positions
 

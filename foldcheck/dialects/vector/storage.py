@@ -6,8 +6,9 @@ from foldcheck.dialects import Context, Types
 from foldcheck.dialects.vector.shapes import is_element
 from foldcheck.ir import MemRefType, ShapedType, Type, Value, VectorType
 from foldcheck.semantics.memory.layouts import layout_of
-from foldcheck.semantics.memory.state import MemRef
-from foldcheck.terms import FALSE, Int, Position, Shaped, Term, any_of
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.threads import Use
+from foldcheck.terms import Int, Position, Shaped, Term, any_of
 from foldcheck.terms.shaped import index
 
 Base = MemRef | Shaped
@@ -37,9 +38,11 @@ def lanes_of(ctx: Context, base: Base) -> Shaped:
     return ctx.memory.contents(ctx, base) if isinstance(base, MemRef) else base
 
 
-def faults(ctx: Context, base: Base, at: Position, writing: bool) -> Term:
-    """When an access inside the bounds is undefined."""
-    return ctx.memory.faults(ctx, base, at, writing=writing) if isinstance(base, MemRef) else FALSE
+def access(ctx: Context, base: Base, at: Position, when: Term, *, writing: bool) -> None:
+    """Notes an access that lies inside the bounds."""
+    if isinstance(base, MemRef):
+        with ctx.branch(when):
+            ctx.memory.access(ctx, base, at, Use.WRITE if writing else Use.READ)
 
 
 def has_unit_stride(type: ShapedType) -> bool:

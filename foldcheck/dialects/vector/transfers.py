@@ -16,15 +16,16 @@ from foldcheck.dialects import (
     result,
     results,
 )
-from foldcheck.dialects.runtime.lanes import for_each
 from foldcheck.dialects.vector.base import ScalarOrVector, Vector
 from foldcheck.dialects.vector.counting import Masks
 from foldcheck.dialects.vector.masking import ON, Maskable, both_on
 from foldcheck.dialects.vector.shapes import UNIT, dims_of, either, lane_at, run_shape
-from foldcheck.dialects.vector.storage import Base, Bases, faults, lanes_of, scalars_from, type_of
+from foldcheck.dialects.vector.storage import Base, Bases, access, lanes_of, scalars_from, type_of
 from foldcheck.dialects.vector.transfer_parts import Axes, axes_of, mask_order
 from foldcheck.ir import INDEX, AffineMap, TensorType, Value
-from foldcheck.semantics.memory.state import MemRef
+from foldcheck.reasons import Reading
+from foldcheck.semantics.lanes import for_each
+from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, Datum, Int, Lane, Position, Shaped, Term, all_of, any_of
 from foldcheck.terms.shaped import index, inside, position
 
@@ -97,14 +98,14 @@ class Transfer(Maskable):
         free = [axis for axis, is_in in zip(axes, self.in_bounds, strict=True) if not is_in]
         negative = any_of([start[axis].negative for axis in free if axis is not None])
         if negative is not FALSE:
-            ctx.undefined_if(negative & ~ctx.contested("C17"))
+            ctx.undefined_if(negative & ~ctx.contested(Reading.NEGATIVE_TRANSFER))
         self._check_promises(ctx, window, [n for n in range(len(start)) if n not in free], poison)
         return window
 
     def _check_promises(self, ctx: Context, window: Window, axes: list[int], poison: Term) -> None:
         base, writing = window.base, isinstance(self, TransferWrite)
         is_memory = isinstance(base, MemRef)
-        reading = None if writing and is_memory else "C15"
+        reading = None if writing and is_memory else Reading.PRECONDITION
 
         def is_broken(at: Position) -> Term:
             place = window.place(at)
@@ -113,15 +114,18 @@ class Transfer(Maskable):
         corners = [tuple(index(0) for _ in window.shape), tuple(n - 1 for n in window.shape)]
         broken = any_of(map(is_broken, corners))
         # MLIR's vectorizer promises bounds that only the mask keeps, so such inputs must count.
-        is_spared = FALSE if window.mask is None or broken is FALSE else ctx.unsettled("C15")
+        is_spared = (
+            FALSE
+            if window.mask is None or broken is FALSE
+            else ctx.unsettled(Reading.MASKED_PRECONDITION)
+        )
         ctx.undefined_if(broken & ~is_spared, or_poison=reading)
 
         def visit(ctx: Context, at: Position) -> None:
             on = window.is_on(at)
             spared = FALSE if is_spared is FALSE else is_spared & on.bits & is_broken(at)
             ctx.undefined_if(on.poison | spared, or_poison=reading)
-            if (fault := faults(ctx, base, window.place(at), writing)) is not FALSE:
-                ctx.undefined_if(fault & on.bits & window.is_inside(at))
+            access(ctx, base, window.place(at), on.bits & window.is_inside(at), writing=writing)
 
         if window.mask is not None or is_memory:
             for_each(ctx, window.shape, visit)
@@ -141,7 +145,7 @@ class TransferRead(Transfer, name="vector.transfer_read"):
     ) -> Shaped:
         window = self.window(ctx, self.out, base, indices, mask)
         lanes, cell = lanes_of(ctx, window.base), len(dims_of(self.padding))
-        is_lost = ctx.contested("C18") if window.mask is not mask else FALSE
+        is_lost = ctx.contested(Reading.MASKED_LANES) if window.mask is not mask else FALSE
         unshaped = lanes.shape_poison if None in type_of(self.base).shape else FALSE
 
         def lane(at: Position) -> Lane:

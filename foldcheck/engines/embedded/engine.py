@@ -11,7 +11,7 @@ from foldcheck.engines.embedded.rules import NeverSettles, declarations
 from foldcheck.engines.embedded.validity import misfit, out_of_scope
 from foldcheck.engines.pipelines import FOLDS_ONLY, has_no_patterns, passes_in, split_flags
 from foldcheck.errors import FoldcheckError, place_of, suggestion
-from foldcheck.ir import Program
+from foldcheck.ir import Operation, Program
 from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.results import ProtocolError
 from foldcheck.protocol.verdicts import Verdict
@@ -70,6 +70,9 @@ class EmbeddedEngine(Engine):
             for name in names
             if name.partition(".")[0] in dialects or self.rulebook.users_class(name)
         }
+
+    def are_pure(self, ops: Sequence[Operation]) -> list[bool]:
+        return [*map(self.rulebook.is_removable, ops)]
 
     def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
         return [self._fold(program) for program in programs]

@@ -1,43 +1,59 @@
-"""Gets to the end of a loop whose trips are too many to run."""
+"""Gets to the end of a loop whose iterations are too many to run."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from foldcheck.reasons import Ground, Reason
+from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.ranges import Loop, Rehearsal
 from foldcheck.semantics.control.unrolling import cut, in_loop
-from foldcheck.semantics.events import poison_memory
-from foldcheck.terms import TRUE, Int, Term
+from foldcheck.terms import TRUE, Int, Term, any_of
 from foldcheck.terms.bits import EXTRACT
 from foldcheck.terms.comparisons import clamped
-from foldcheck.terms.term import ordered
+from foldcheck.terms.term import UNKNOWN, ordered
 
 Step = dict[Term, Term]
-"""For each variable that can be followed, its value some trips later."""
+"""For each variable that can be followed, its value some iterations later."""
 
 _MAX_GROWTH = 24
 
 
-def leap(ctx: Context, loop: Loop, state: Sequence[Any], trips: int) -> list[Any] | None:
+def accelerated(
+    ctx: Context, loop: Loop, state: Sequence[Any], iterations: int
+) -> list[Any] | None:
     """The exact results, where the body only computes, and in a way that doubling can follow."""
     rehearsal = Rehearsal(ctx, loop, state)
-    is_exact = rehearsal.is_function and not (rehearsal.has_effects or rehearsal.may_stop)
-    # A parallel loop around this one must be told each place that is read.
-    if not is_exact or ctx.scenario.unknown_ops or (rehearsal.reads and ctx.memory.readers):
+    # A parallel loop around this one must be told of each access.
+    if not _is_function(ctx, rehearsal) or (rehearsal.has_accesses and ctx.threads):
         return None
-    ctx.spend(trips.bit_length() * (1 + len(state)))
-    results = _advanced(ctx, rehearsal, loop, state, 0, trips)
-    return None if any(result is None for result in results) else results
+    ctx.spend(iterations.bit_length() * (1 + len(state)))
+    results = _advanced(ctx, rehearsal, loop, state, 0, iterations)
+    if any(result is None for result in results):
+        return None
+    ctx.undefined_if(any_of(rehearsal.scratch.undefined))
+    for reading, condition in rehearsal.scratch.hazards:
+        ctx.perhaps_undefined_if(condition, reading)
+    return results
 
 
-def leap_loosely(
-    ctx: Context, loop: Loop, state: Sequence[Any], done: int, trips: int
+def _is_function(ctx: Context, rehearsal: Rehearsal) -> bool:
+    """Whether an iteration gives one result, does nothing else, and is undefined if any is."""
+    if rehearsal.chooses or rehearsal.has_effects or rehearsal.may_stop:
+        return False
+    scratch = rehearsal.scratch
+    conditions = [*scratch.undefined, *(condition for _, condition in scratch.hazards)]
+    unknowns = [term.value.name for term in ordered(conditions) if term.op is UNKNOWN]
+    return not any(map(ctx.scenario.is_fresh, unknowns))
+
+
+def skip_to_last(
+    ctx: Context, loop: Loop, state: Sequence[Any], done: int, iterations: int
 ) -> list[Any]:
-    """Skips to the last trip, and runs that. What the skipped trips may change becomes poison.
-
-    That allows the input more than it can do, so an output that still differs is wrong.
-    """
-    ctx.scenario.loops.only_refutes = True
+    """Runs only the last iteration. What the skipped ones may change becomes poison."""
+    ctx.approximate(
+        Direction.MORE_BEHAVIOURS, Reason(Ground.LOOP, f"a long {loop.op.name} was skipped")
+    )
     rehearsal = Rehearsal(ctx, loop, state)
     if rehearsal.writes:
         rehearsal = Rehearsal(ctx, loop, state, any_memory=True)
@@ -45,35 +61,35 @@ def leap_loosely(
         cut(ctx, TRUE)
         return list(state)
     if rehearsal.has_events:
-        ctx.events.skipped |= ctx.running
+        ctx.trace.skipped |= ctx.running
     forgotten = [
         ctx.poison(loop.types[place]) if place in rehearsal.varying else datum
         for place, datum in enumerate(state)
     ]
     known = forgotten
-    if rehearsal.is_function and not rehearsal.has_effects:
-        found = _advanced(ctx, rehearsal, loop, state, done, trips - 1)
+    if _is_function(ctx, rehearsal):
+        found = _advanced(ctx, rehearsal, loop, state, done, iterations - 1)
         known = [lost if datum is None else datum for datum, lost in zip(found, known, strict=True)]
     counter = loop.range.lower
-    # Undefined behaviour in a trip that the run chooses counts as much as in any.
-    any_trip = clamped(ctx.choice(counter.width, "trip"), counter.lift(trips))
-    for trip, start in ((any_trip, forgotten), (counter.lift(trips - 1), known)):
+    # Undefined behaviour in an iteration that the run chooses counts as much as in any.
+    any_iteration = clamped(ctx.choice(counter.width, "iteration"), counter.lift(iterations))
+    for iteration, start in ((any_iteration, forgotten), (counter.lift(iterations - 1), known)):
         if rehearsal.writes:
-            poison_memory(ctx, TRUE)
+            ctx.memory.poison(ctx, TRUE)
         with in_loop(ctx):
-            results = loop.body(ctx, loop.range.at(trip), start)
+            results = loop.body(ctx, loop.range.at(iteration), start)
     return results
 
 
 def _advanced(
     ctx: Context, rehearsal: Rehearsal, loop: Loop, state: Sequence[Any], first: int, stop: int
 ) -> list[Any]:
-    """The state at trip `stop`, from that at `first`, with `None` for what cannot be followed."""
+    """The state at iteration `stop`, from that at `first`, with `None` for what is unknown."""
     counter, bounds = rehearsal.counter, loop.range
     step, values = {counter: counter + bounds.step}, {counter: bounds.at(first)}
     rows = list(zip(rehearsal.start, rehearsal.end, state, strict=True))
     if not all(isinstance(datum, Int) for datum in state):
-        # What existed before the rehearsal cannot depend on the trip.
+        # What existed before the rehearsal cannot depend on the iteration.
         outer = {id(datum) for datum in ctx.data.values()}
         return [
             now if n not in rehearsal.varying else end if id(end) in outer else None

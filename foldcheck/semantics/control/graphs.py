@@ -4,18 +4,14 @@ All paths are followed at once. Those that reach one block are merged there, and
 is unrolled in rounds. A terminator with a meaning returns the `Edge`s that it may take.
 """
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
-from foldcheck.errors import Unsupported
 from foldcheck.ir import Block, Operation, Region, Value
-from foldcheck.semantics import execution, uninterpreted
+from foldcheck.reasons import Reading
+from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.unrolling import Unrolling, in_loop, merged
-from foldcheck.semantics.events import effects
 from foldcheck.terms import FALSE, TRUE, Datum, Term, all_of, any_of
-
-if TYPE_CHECKING:
-    from foldcheck.semantics.context import Context
 
 
 class Edge(NamedTuple):
@@ -35,27 +31,26 @@ class _Arrival(NamedTuple):
     values: dict[Value, Any]
 
 
-def run_graph(
-    ctx: "Context", region: Region, arguments: Sequence[Datum], *, is_foreign: bool = False
-) -> list[Any]:
-    """What the region yields, or nothing if no path leaves it.
+Step = Callable[[Block, Sequence[Datum]], Sequence[Edge]]
+"""Runs a block, and gives the ways out of it."""
 
-    Leaving the region of a foreign op is an event, and yields nothing.
-    """
-    return _Walk(ctx, region, is_foreign).run(arguments)
+
+def run_graph(ctx: Context, region: Region, arguments: Sequence[Datum], step: Step) -> list[Any]:
+    """What the region yields, or nothing if no path leaves it."""
+    return _Walk(ctx, region, step).run(arguments)
 
 
 class _Walk:
-    def __init__(self, ctx: "Context", region: Region, is_foreign: bool) -> None:
+    def __init__(self, ctx: Context, region: Region, step: Step) -> None:
         self.ctx = ctx
         self.region = region
-        self.is_foreign = is_foreign
+        self.step = step
         self.crossing = _crossing_values(region)
         self.pending: dict[Block | None, list[_Arrival]] = {}
         self.poison = FALSE
 
     def run(self, arguments: Sequence[Datum]) -> list[Any]:
-        ctx, since = self.ctx, effects(self.ctx)
+        ctx, since = self.ctx, self.ctx.effects
         self.pending[self.region[0]] = [_Arrival((), arguments, {})]
         for blocks in _components(self.region[0]):
             if len(blocks) > 1 or blocks[0] in _successors(blocks[0]):
@@ -64,7 +59,7 @@ class _Walk:
                 self._visit(blocks[0])
         tolerated = FALSE
         if self.poison is not FALSE:
-            tolerated = ctx.contested("C13") if since == effects(ctx) else FALSE
+            tolerated = ctx.contested(Reading.BRANCH_ON_POISON) if since == ctx.effects else FALSE
             ctx.undefined_if(self.poison & ~tolerated)
         if None not in self.pending:
             ctx.stop_if(TRUE)
@@ -97,7 +92,7 @@ class _Walk:
             if ctx.running is FALSE:
                 return
             ctx.data.update(arrival.values)
-            edges = self._edges(block, arrival.arguments)
+            edges = self.step(block, arrival.arguments)
         values = arrival.values | {v: ctx.data[v] for v in self.crossing[block] if v in ctx.data}
         for edge in edges:
             self.poison |= here & edge.poison
@@ -106,34 +101,6 @@ class _Walk:
             if here & all_of(taken) is not FALSE:
                 onward = _Arrival((*arrival.decisions, *taken), edge.arguments, values)
                 self.pending.setdefault(edge.target, []).append(onward)
-
-    def _edges(self, block: Block, arguments: Sequence[Datum]) -> Sequence[Edge]:
-        ctx = self.ctx
-        if self.is_foreign and not block.operations:
-            return [Edge(TRUE, None, ())]
-        last = ctx.run_block(block, arguments)
-        cls, operands = execution.declaration(ctx, last), ctx.get(last.operands)
-        if cls is None or (cls.terminator and not cls.meaning and self.is_foreign):
-            return self._unknown_edges(last, operands)
-        if not cls.terminator:
-            if not self.is_foreign:
-                raise Unsupported(f"a block ends in {last.name}, which is no terminator")
-            execution.run_operation(ctx, last)
-            return [Edge(TRUE, None, ())]
-        instance: Any = cls(last)
-        instance.check()
-        if cls.meaning is None:
-            return [Edge(TRUE, None, operands)]
-        edges: Sequence[Edge] = instance.meaning(ctx, *instance.by_field(operands))
-        return edges
-
-    def _unknown_edges(self, op: Operation, operands: Sequence[Datum]) -> Sequence[Edge]:
-        choices = uninterpreted.leave(self.ctx, op, operands)
-        if op.successors:
-            return [Edge(*choice) for choice in choices]
-        if not self.is_foreign:
-            self.ctx.stop_if(TRUE)
-        return [Edge(TRUE, None, ())] if self.is_foreign else []
 
 
 def _join(arrivals: Sequence[_Arrival]) -> _Arrival:

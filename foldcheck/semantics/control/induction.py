@@ -1,61 +1,123 @@
-"""Proves two loops alike, for any number of trips, from one trip of each.
+"""Proves two loops alike, for any number of iterations, from one iteration of each.
 
-Entering the loop and ending a trip are taken as events. So both sides must have as many trips,
-start from the same state, and keep it the same through a trip that starts from any state.
+Entering the loop and ending an iteration are checkpoints, at which the two sides must agree: on the
+number of iterations, on what they carry, and on the memory that they change. After each, both go on
+from the same unknown values. So the sides agree at the start, and an iteration with any number,
+from any state in which they agree, ends in such a state. The real run is only one case of those
+unknowns, which is why this may prove and may not refute.
 """
 
 from collections.abc import Sequence
 from typing import Any
 
-from foldcheck.dialects.runtime.values import input_value
-from foldcheck.ir import integer_type
+from foldcheck.ir import MemRefType, Operation, Value, integer_type
+from foldcheck.ir.operations import captured_by
+from foldcheck.ir.symbols import references
+from foldcheck.reasons import Ground, Reason
+from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
-from foldcheck.semantics.control.ranges import Loop, Rehearsal, fresh_name
+from foldcheck.semantics.control.ranges import Loop, Rehearsal
 from foldcheck.semantics.control.unrolling import in_loop
-from foldcheck.semantics.uninterpreted import own_memrefs
-from foldcheck.terms import Int, Symbol, unknown
+from foldcheck.semantics.memory.blocks import NAMES_PER_EVENT
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.memory.writes import Overwrite
+from foldcheck.semantics.trace import Label
+from foldcheck.terms import FALSE, Int, Symbol, Term, any_of, unknown
 from foldcheck.terms.comparisons import clamped
 
 
 def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] | None:
-    """The results of a loop that is entered, or `None` if one trip cannot stand for the rest."""
+    """The results of a loop that is entered, or `None` if one iteration cannot stand for all."""
     rehearsal = Rehearsal(ctx, loop, initial, any_memory=True)
     if rehearsal.moves_memory:
         return None
-    ctx.scenario.loops.summarised = loop.op.name
-    needed = loop.needed() if loop.needed else rehearsal.varying
+    ctx.scenario.loops.was_summarised = True
+    name = loop.op.name
+    reason = Reason(Ground.LOOP, f"a difference may lie in a long {name}", name)
+    ctx.approximate(Direction.UNINTERPRETED, reason)
+    needed = _needed_places(ctx, loop.op) if loop.carries_in_region else rehearsal.varying
     kept = [place for place in rehearsal.varying if place in needed]
-    types = [loop.types[place] for place in kept]
-    count = loop.range.trips
-    memrefs = own_memrefs(ctx, loop.op) if rehearsal.writes else {}
-    if rehearsal.writes:
-        ctx.memory.hand_out(ctx, [*initial, *memrefs], ctx.events.count)
+    types, count = tuple([loop.types[place] for place in kept]), loop.range.iterations
+    is_scratch = _writes_only_scratch(ctx, loop, rehearsal)
+    # A block that some iteration hands out has, for the later ones, been handed out already.
+    escaping = enumerate(rehearsal.escaping, NAMES_PER_EVENT * 3 // 4)
+    ctx.memory.export(ctx, escaping, ctx.trace.count, escapes=True)
 
-    def agreed(label: str, state: Sequence[Any]) -> list[Any]:
+    def agreed(title: str, state: Sequence[Any]) -> list[Any]:
         known = {}
-        if kept or rehearsal.has_effects:
-            operands = [Int(count), *(state[place] for place in kept)]
-            operand_types = [integer_type(count.width), *types]
-            results = ctx.events.emit(
-                ctx,
-                label,
-                operands,
-                operand_types,
+        if kept or (rehearsal.has_effects and not is_scratch):
+            label = Label(
+                title,
+                (integer_type(count.width), *types),
                 types,
-                details=rehearsal.hands_out_new,
-                touches_memory=rehearsal.writes,
+                touches_memory=rehearsal.writes and not is_scratch,
+                # Undefined behaviour after the loop excuses no difference that an event may show.
+                is_checkpoint=not rehearsal.has_events,
             )
-            known = dict(zip(kept, results, strict=True))
+            operands = [Int(count), *(state[place] for place in kept)]
+            known = dict(zip(kept, ctx.emit(label, operands, rehearsal.changed), strict=True))
+        if is_scratch:
+            ctx.memory.scramble(ctx, lambda block: any_of(map(block.eq, rehearsal.changed)))
         for place in rehearsal.varying:
             if place not in known:
-                known[place] = input_value(ctx, loop.types[place], fresh_name(ctx))
+                known[place] = ctx.unknown(loop.types[place], ctx.scenario.fresh_name())
         return [known.get(place, datum) for place, datum in enumerate(initial)]
 
-    depth = ctx.record.notes.get("loops", 0)
-    trip = unknown(Symbol(("trip", depth), count.width), [ctx.events.count])
-    counter = loop.range.at(clamped(trip, count))
+    iteration = unknown(Symbol(("iteration", ctx.loop_depth), count.width), [ctx.trace.count])
+    counter = loop.range.at(clamped(iteration, count))
     start = agreed("the start of a loop", initial)
-    with in_loop(ctx), ctx.standing_for_many(trip):
+    with in_loop(ctx), ctx.standing_for_many(iteration):
         end = loop.body(ctx, counter, start)
     loop.range.check_increment(ctx, counter)
-    return agreed("the end of a trip", end)
+    return agreed("the end of an iteration", end)
+
+
+def _needed_places(ctx: Context, op: Operation) -> set[int]:
+    """The carried values that seem to matter. The others are left unknown, which is safe."""
+    functions = (ctx.program.function, *ctx.program.symbols.values())
+    used = {v for function in functions for inner in function.walk() for v in inner.operands}
+    block = op.regions[0][0]
+    *body, terminator = block.operations
+    places = {place for place, value in enumerate(op.results) if value in used}
+    while True:
+        needed = {terminator.operands[place] for place in places}
+        for inner in reversed(body):
+            if not needed.isdisjoint(inner.results) or not _only_computes(ctx, inner):
+                needed.update(v for user in (inner, *inner.walk()) for v in user.operands)
+        more = {place for place, value in enumerate(block.arguments[1:]) if value in needed}
+        if more <= places:
+            return places
+        places |= more
+
+
+def _only_computes(ctx: Context, op: Operation) -> bool:
+    on_memory = any(isinstance(value.type, MemRefType) for value in op.operands)
+    is_plain = op.results and not (op.regions or on_memory or any(references(op)))
+    return bool(is_plain) and ctx.has_meaning(op)
+
+
+def _writes_only_scratch(ctx: Context, loop: Loop, rehearsal: Rehearsal) -> bool:
+    """Whether its only effect is on private blocks that nothing seems to read.
+
+    Those then hold anything, and the other side may drop the loop. A wrong guess costs a proof.
+    """
+    scratch, old = rehearsal.scratch, ctx.memory
+    writes = scratch.memory.writes[len(old.writes) + 1 :]
+    if not writes or loop.is_parallel or len(scratch.trace.events) != len(ctx.trace.events):
+        return False
+    unread: set[Term] = {
+        datum.block
+        for value in captured_by(loop.op)
+        if isinstance(datum := ctx.data.get(value), MemRef) and _is_only_written(ctx, value)
+    }
+    return all(
+        not isinstance(write, Overwrite)
+        and write.view.block in unread
+        and old.exports.is_public(write.view.block) is FALSE
+        for write in writes
+    )
+
+
+def _is_only_written(ctx: Context, memref: Value) -> bool:
+    users = [op for op in ctx.program.function.walk() if memref in op.operands]
+    return not any(op.results or op.regions or any(references(op)) for op in users)

@@ -4,19 +4,20 @@ from collections.abc import Sequence
 from typing import Any
 
 from foldcheck.semantics.context import Context
-from foldcheck.semantics.control.acceleration import leap, leap_loosely
+from foldcheck.semantics.control.acceleration import accelerated, skip_to_last
 from foldcheck.semantics.control.induction import by_induction
 from foldcheck.semantics.control.ranges import Loop
-from foldcheck.semantics.control.unrolling import cut, in_loop, merged, open_trips, steps_left
+from foldcheck.semantics.control.unrolling import cut, in_loop, merged, open_iterations, steps_left
+from foldcheck.semantics.loop_plans import Method
 from foldcheck.terms import FALSE, TRUE, Term, any_of
 from foldcheck.terms.logic import unless
 
 _ALWAYS_UNROLLED = 4
-_WORTH_A_LEAP = 16
+_WORTH_ACCELERATING = 16
 
 
 def repeat(ctx: Context, loop: Loop, state: Sequence[Any]) -> list[Any]:
-    """What the loop carries out of its last trip. Its bounds and step are defined where it runs."""
+    """What the loop carries out of its last iteration. Its bounds and step must be defined."""
     enters = loop.range.enters
     with ctx.branch(enters):
         if ctx.running is FALSE:
@@ -25,30 +26,32 @@ def repeat(ctx: Context, loop: Loop, state: Sequence[Any]) -> list[Any]:
 
 
 def _entered(ctx: Context, loop: Loop, state: list[Any]) -> list[Any]:
-    plan, count = ctx.scenario.loops, loop.range.trips
-    trips = count.known
-    is_long = plan.method == "induction" and count.maximum > _ALWAYS_UNROLLED
+    plan, count = ctx.scenario.loops, loop.range.iterations
+    iterations = count.known
+    is_long = plan.method is Method.INDUCTION and count.maximum > _ALWAYS_UNROLLED
     if is_long and (results := by_induction(ctx, loop, state)) is not None:
         return results
-    if trips is None and plan.method == "long":
-        trips = _sampled_count(ctx, count)
-    if trips is None:
-        return _first_trips(ctx, loop, state)
-    results = leap(ctx, loop, state, trips) if trips > _WORTH_A_LEAP else None
+    if iterations is None and plan.method is Method.LONG:
+        iterations = _sampled_count(ctx, count)
+    if iterations is None:
+        return _first_iterations(ctx, loop, state)
+    results = (
+        accelerated(ctx, loop, state, iterations) if iterations > _WORTH_ACCELERATING else None
+    )
     if results is None:
-        results = _all_trips(ctx, loop, state, trips)
-    loop.range.check_increment(ctx, loop.range.at(trips - 1))
+        results = _all_iterations(ctx, loop, state, iterations)
+    loop.range.check_increment(ctx, loop.range.at(iterations - 1))
     return results
 
 
-def _first_trips(ctx: Context, loop: Loop, state: list[Any]) -> list[Any]:
+def _first_iterations(ctx: Context, loop: Loop, state: list[Any]) -> list[Any]:
     bounds, goes_on = loop.range, TRUE
     ends: list[tuple[Term, list[Any]]] = []
-    for trip in range(open_trips(ctx)):
+    for iteration in range(open_iterations(ctx)):
         with ctx.branch(goes_on), in_loop(ctx):
             if ctx.running is FALSE:
                 break
-            counter = bounds.at(trip)
+            counter = bounds.at(iteration)
             state = loop.body(ctx, counter, state)
             bounds.check_increment(ctx, counter)
         more = bounds.follows(counter)
@@ -61,33 +64,37 @@ def _first_trips(ctx: Context, loop: Loop, state: list[Any]) -> list[Any]:
     return state
 
 
-def _all_trips(ctx: Context, loop: Loop, state: list[Any], trips: int) -> list[Any]:
+def _all_iterations(ctx: Context, loop: Loop, state: list[Any], iterations: int) -> list[Any]:
     plan, start = ctx.scenario.loops, ctx.record.steps
-    for trip in range(trips):
+    for iteration in range(iterations):
         if ctx.running is FALSE:
             break
-        # A trip of a nest may run no op, and still takes time.
-        spent = max(ctx.record.steps - start, trip)
-        if trip and trips > _ALWAYS_UNROLLED and spent * (trips - trip) > steps_left(ctx) * trip:
-            if plan.method == "long" and ctx.side != "after":
-                return leap_loosely(ctx, loop, state, trip, trips)
+        # An iteration of a nest may run no op, and still takes time.
+        spent = max(ctx.record.steps - start, iteration)
+        if (
+            iteration
+            and iterations > _ALWAYS_UNROLLED
+            and spent * (iterations - iteration) > steps_left(ctx) * iteration
+        ):
+            if plan.method is Method.LONG and ctx.stance.is_source:
+                return skip_to_last(ctx, loop, state, iteration, iterations)
             plan.counted_loop_was_cut = True
             cut(ctx, TRUE)
             break
-        state = loop.body(ctx, loop.range.at(trip), state)
+        state = loop.body(ctx, loop.range.at(iteration), state)
     return state
 
 
 def _sampled_count(ctx: Context, count: Term) -> int | None:
     """Keeps to one count beyond those that are unrolled together, if the loop can have one."""
-    most = open_trips(ctx)
-    if count.maximum <= most or ctx.record.notes.get("loops"):
+    most = open_iterations(ctx)
+    if count.maximum <= most or ctx.loop_depth:
         return None
     pins = ctx.scenario.pins
     if count not in pins:
         possible = unless(ctx.premise & ctx.running & ~count.ule(most), any_of(ctx.undefined))
-        if (trips := ctx.scenario.pick(count, possible, 0)) <= most:
+        if (iterations := ctx.scenario.pick(count, possible, 0)) <= most:
             return None
-        pins[count] = trips
+        pins[count] = iterations
     cut(ctx, count.ne(pins[count]))
     return pins[count] or None

@@ -1,18 +1,27 @@
-"""Runs a loop of several dimensions whose trips may come in any order."""
+"""Runs a loop of several dimensions whose iterations may come in any order."""
 
-from collections.abc import Callable, Sequence
-from itertools import combinations
+import operator
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from foldcheck.ir import Operation, Type
+from foldcheck.reasons import Ground, Reason
+from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
-from foldcheck.semantics.control.free_orders import FreeOrder
+from foldcheck.semantics.control.forks import fork, in_any_order, thread
 from foldcheck.semantics.control.loops import repeat
 from foldcheck.semantics.control.ranges import Loop, Range
-from foldcheck.semantics.memory.writes import Store
-from foldcheck.terms import FALSE, Int, Term, all_of, any_of
+from foldcheck.semantics.unknowns import fingerprint
+from foldcheck.terms import FALSE, TRUE, Int, Shaped, all_of, any_of
 
-_FAR = 1 << 32
+Body = Callable[[Context, list[Int], list[Any]], list[Any]]
+Combiner = Callable[[Context, Any, Any], Any]
+
+_IN_ANY_ORDER: tuple[Callable[[Int, Int], Int], ...] = (
+    *(operator.add, operator.mul, operator.and_, operator.or_, operator.xor),
+    *(Int.smin, Int.smax, Int.umin, Int.umax),
+)
+_ONE_ORDER = Reason(Ground.UNMODELLED, "a reduction with effects was run in one order only")
 
 
 def repeat_in_parallel(
@@ -20,65 +29,78 @@ def repeat_in_parallel(
     op: Operation,
     ranges: Sequence[Range],
     types: Sequence[Type],
-    body: Callable[[Context, list[Int], list[Any]], list[Any]],
+    body: Body,
     state: Sequence[Any],
 ) -> list[Any]:
-    """Takes the trips in lexicographic order. A lenient run excuses what depends on that."""
-    several, order = several_trips(ranges), FreeOrder(ctx)
-    stores: list[list[Store]] = []
+    """Each iteration is a thread. What they carry must not depend on their order."""
 
-    def nest(inner: Context, counters: list[Int], state: list[Any]) -> list[Any]:
-        if len(counters) < len(ranges):
-            loop = Loop(
-                op,
-                ranges[len(counters)],
-                types,
-                lambda inner, counter, state: nest(inner, [*counters, Int(counter)], state),
-            )
-            return repeat(inner, loop, state)
-        if inner is not ctx:
-            return body(inner, counters, state)
-        first = len(ctx.memory.writes)
-        with order.trip(ctx, [n.bits - r.lower for n, r in zip(counters, ranges, strict=True)]):
-            state = body(ctx, counters, state)
-        if not ctx.scenario.loops.only_refutes:
-            stores.append([w for w in ctx.memory.writes[first:] if isinstance(w, Store)])
-        return state
+    def nest(ctx: Context, counters: list[Int], state: list[Any]) -> list[Any]:
+        if len(counters) == len(ranges):
+            return body(ctx, counters, state)
+        bounds, rounds = ranges[len(counters)], len(ctx.origin.rounds)
 
-    outer, accesses = ctx.events.unordered, len(ctx.memory.accesses)
-    ctx.events.unordered = outer or several is not FALSE
-    results = nest(ctx, [], list(state))
-    ctx.events.unordered = outer
-    if any(stores) and several is not FALSE and ctx.side == "before" and ctx.lenient:
-        _excuse_races(ctx, stores, accesses)
+        def iteration(inner: Context, counter: Any, state: list[Any]) -> list[Any]:
+            if inner.stance.reverses_parallel_loops:
+                counter = bounds.at(bounds.iterations - 1) - (counter - bounds.lower)
+            if inner is not ctx:
+                return nest(inner, [*counters, Int(counter)], state)
+            made.is_summarised |= len(ctx.origin.rounds) > rounds
+            with thread(ctx, made, ctx.origin.rounds[rounds:] or len(made.iterations)):
+                return nest(ctx, [*counters, Int(counter)], state)
+
+        with fork(ctx) as made:
+            return repeat(ctx, Loop(op, bounds, types, iteration, is_parallel=True), state)
+
+    return nest(ctx, [], list(state))
+
+
+def reduce_in_parallel(
+    ctx: Context,
+    op: Operation,
+    ranges: Sequence[Range],
+    combiners: Sequence[Combiner],
+    initial: Sequence[Any],
+) -> list[Any]:
+    """The op's region yields a value for each result. Those are combined in any order."""
+    types = [value.type for value in op.results]
+    ways = [_way_of_combining(ctx, *row) for row in zip(combiners, types, strict=True)]
+    given: list[list[Hashable]] = [[] for _ in types]
+
+    def iteration(inner: Context, counters: list[Int], state: list[Any]) -> list[Any]:
+        values = inner.run(op.regions[0], counters)
+        for way, row, value in zip(ways, given, values, strict=True):
+            if way is not None and inner is ctx:
+                row.append((ctx.path, fingerprint(ctx, value)))
+        rows = zip(combiners, state, values, strict=True)
+        return [combine(inner, so_far, value) for combine, so_far, value in rows]
+
+    results = repeat_in_parallel(ctx, op, ranges, types, iteration, initial)
+    entered = all_of([bounds.enters for bounds in ranges])
+    several = entered & any_of([bounds.follows(bounds.lower) for bounds in ranges])
+    counts = [bounds.iterations for bounds in ranges if bounds.iterations.known != 1]
+    for place, way in enumerate(ways):
+        if way is not None:
+            # A loop that was accelerated has shown no values, so its own identity stands in.
+            key = (way, fingerprint(ctx, initial[place]), *counts, *(given[place] or [op]))
+            results[place] = in_any_order(ctx, results[place], types[place], several, *key)
     return results
 
 
-def several_trips(ranges: Sequence[Range]) -> Term:
-    entered = all_of([bounds.enters for bounds in ranges])
-    return entered & any_of([bounds.follows(bounds.lower) for bounds in ranges])
+def _way_of_combining(ctx: Context, combine: Combiner, type: Type) -> Hashable:
+    """What tells this combiner from others, or `None` if it ends alike in any order."""
+    scratch = ctx.rehearsal()
+    a, b = (scratch.unknown(type, ("combined", type, n)) for n in range(2))
+    since, found = scratch.effects, fingerprint(scratch, combine(scratch, a, b))
+    is_total = any_of(scratch.undefined) is FALSE and not scratch.hazards
+    if not is_total or scratch.effects != since or scratch.alive is not TRUE:
+        ctx.approximate(Direction.FEWER_BEHAVIOURS, _ONE_ORDER)
+    elif any(found == fingerprint(scratch, x) for x in _orderless_results(a, b)):
+        return None
+    return found
 
 
-def in_any_order(ctx: Context, result: Any, ranges: Sequence[Range]) -> Any:
-    """The result of a reduction that the order of its trips may change."""
-    several = several_trips(ranges)
-    if several is FALSE:
-        return result
-    FreeOrder(ctx).decides(result, [bounds.trips for bounds in ranges])
-    return result.poison_if(several & ctx.contested("C19"))
-
-
-def _excuse_races(ctx: Context, stores: Sequence[Sequence[Store]], accesses: int) -> None:
-    """Two trips that write one place race. So may two that use overlapping arguments."""
-    ctx.spend(sum(map(len, stores)) ** 2 // 64)
-    clashes = [
-        a.guard & found[0]
-        for first, second in combinations(stores, 2)
-        for a in first
-        for b in second
-        if (found := b.find(ctx, a.place))
-    ]
-    used = {(view.base, view.buffer) for _, view in ctx.memory.accesses[max(accesses - 1, 0) :]}
-    for (a, buffer), (b, other) in combinations(sorted(used, key=lambda u: u[0].serial), 2):
-        clashes.append(buffer.eq(other) & a.ne(b) & (a - b + _FAR).ult(2 * _FAR))
-    ctx.undefined_if(any_of(clashes) & ctx.contested("C19"))
+def _orderless_results(a: Any, b: Any) -> list[Any]:
+    """What the associative and commutative operations on integers make of two data."""
+    if isinstance(a, Shaped) and type(a.at(a.shape)) is Int:
+        return [Shaped(a.shape, lambda at, f=f: f(a.at(at), b.at(at))) for f in _IN_ANY_ORDER]  # type: ignore[misc]
+    return [f(a, b) for f in _IN_ANY_ORDER] if type(a) is Int else []

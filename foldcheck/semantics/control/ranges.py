@@ -1,17 +1,15 @@
 """A counted loop, and a trial run of its body that shows what kind of loop it is."""
 
-from collections.abc import Callable, Collection, Sequence
-from itertools import count
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from foldcheck.dialects.runtime.values import input_value
 from foldcheck.ir import Operation, Type
-from foldcheck.semantics.context import Context, Record
+from foldcheck.reasons import Reading
+from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.unrolling import identical, in_loop
-from foldcheck.semantics.events import effects, scramble_memory
-from foldcheck.semantics.memory.state import MemRef
-from foldcheck.semantics.memory.writes import Touch
-from foldcheck.terms import FALSE, TRUE, Symbol, Term, any_of, unknown
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.memory.writes import Overwrite
+from foldcheck.terms import FALSE, TRUE, Symbol, Term, unknown
 
 
 class Range(NamedTuple):
@@ -27,15 +25,15 @@ class Range(NamedTuple):
         return self.lower.ult(self.upper) if self.unsigned else self.lower.slt(self.upper)
 
     @property
-    def trips(self) -> Term:
-        """The number of trips, if the loop is entered."""
+    def iterations(self) -> Term:
+        """The number of iterations, if the loop is entered."""
         return (self.upper - self.lower - 1) // self.step + 1
 
-    def at(self, trip: Term | int) -> Term:
-        return self.lower + self.step * trip
+    def at(self, iteration: Term | int) -> Term:
+        return self.lower + self.step * iteration
 
     def follows(self, counter: Term) -> Term:
-        """Whether another trip follows the one at `counter`."""
+        """Whether another iteration follows the one at `counter`."""
         return self.step.ult(self.upper - counter)
 
     def check_increment(self, ctx: Context, counter: Term) -> None:
@@ -43,64 +41,67 @@ class Range(NamedTuple):
         if self.step.known != 1:
             top = counter.mask if self.unsigned else counter.mask >> 1
             if (overflows := (top - counter).ult(self.step)) is not FALSE:
-                ctx.undefined_if(overflows & ~ctx.contested("C21"))
+                ctx.undefined_if(overflows & ~ctx.contested(Reading.LAST_INCREMENT))
 
 
 class Loop(NamedTuple):
     """`body(ctx, counter, state)` gives the next state, whose parts have these `types`.
 
-    `needed` gives the places in the state that results or effects may depend on. With none, all.
+    With `carries_in_region`, the state is what the op's block takes after the counter, and yields.
     """
 
     op: Operation
     range: Range
     types: Sequence[Type]
     body: Callable[[Context, Term, list[Any]], list[Any]]
-    needed: Callable[[], Collection[int]] | None = None
-
-
-def fresh_name(ctx: Context) -> tuple[str, int]:
-    """A name for an unknown that no other part of either side has."""
-    return "loop", next(ctx.scenario.shared.setdefault("loop names", count()))
+    carries_in_region: bool = False
+    is_parallel: bool = False
 
 
 class Rehearsal:
-    """One trip from an unknown state, in a copy of the context. It changes nothing.
+    """One iteration from an unknown state, in a copy of the context. It changes nothing.
 
-    If the loop writes, only a trip that starts from `any_memory` tells about those after the first.
+    If the loop writes, only one that starts from `any_memory` tells about those after the first.
     """
 
     def __init__(
         self, ctx: Context, loop: Loop, initial: Sequence[Any], *, any_memory: bool = False
     ) -> None:
-        self.counter = unknown(Symbol(fresh_name(ctx), loop.range.step.width))
-        self.start: list[Any] = [input_value(ctx, type, fresh_name(ctx)) for type in loop.types]
-        scratch, record = ctx.later(), Record()
-        record.steps, record.notes = ctx.record.steps, dict(ctx.record.notes)
-        scratch.record, scratch.undefined, scratch.path, scratch.alive = record, [], TRUE, TRUE
-        self.reads: set[Touch] = set()
-        scratch.memory.readers = (self.reads,)
+        fresh, old = ctx.scenario.fresh_name, ctx.memory
+        self.scratch = scratch = ctx.rehearsal()
+        self.counter = unknown(Symbol(fresh(), loop.range.step.width))
+        self.start: list[Any] = [scratch.unknown(type, fresh()) for type in loop.types]
+        new = scratch.memory
         if any_memory:
-            scramble_memory(scratch, fresh_name(ctx))
-        since = effects(scratch)
+            new.scramble(scratch, lambda block: TRUE)
+        first = len(new.writes)
         with in_loop(scratch):
             self.end = loop.body(scratch, self.counter, list(self.start))
-        ctx.spend(record.steps - ctx.record.steps)
+        ctx.spend(scratch.record.steps - ctx.record.steps)
         rows = enumerate(zip(self.end, self.start, initial, strict=True))
         self.varying = [n for n, (x, a, b) in rows if not (identical(x, a) or identical(x, b))]
-        self.writes = scratch.memory.version != since[0]
-        self.has_events = scratch.events.version != ctx.events.version
-        self.has_effects = effects(scratch) != since
+        writes, events = new.writes[first:], scratch.trace.events[len(ctx.trace.events) :]
+        self.writes = bool(writes)
+        self.has_events = any(not event.label.is_checkpoint for event in events)
+        self.has_effects = bool(writes or events) or new.releases != old.releases
+        self.has_accesses = new.accesses != old.accesses
         self.may_stop = scratch.alive is not TRUE
-        self.is_function = not record.choices and any_of(scratch.undefined) is FALSE
-        """Whether the trip always gives one result, and is never undefined."""
-        made = {x.buffer for x in scratch.memory.allocations[len(ctx.memory.allocations) :]}
-        self.hands_out_new = any(x.view.buffer in made for x in scratch.memory.escapes)
-        """Whether each trip lets a buffer of its own escape."""
-        views = [view for _, view in scratch.memory.accesses[len(ctx.memory.accesses) :]]
-        self.moves_memory = (
-            scratch.memory.releases != ctx.memory.releases
-            or any(view.roams for view in views)
-            or any(isinstance(self.end[n], MemRef) for n in self.varying)
+        self.chooses = bool(scratch.record.choices) or scratch.record.may_deviate
+        exports = new.exports[len(old.exports) :]
+
+        def older(blocks: Sequence[Term]) -> list[Term]:
+            """The allocations from before the loop that may be among these."""
+            numbers = [made.number for made in old.allocations]
+            found = [n for block in blocks for n in numbers if block.eq(n) is not FALSE]
+            return list(dict.fromkeys(found))
+
+        self.escaping = older([export.block for export in exports if export.escapes])
+        self.changed = older(
+            [write.view.block for write in writes if not isinstance(write, Overwrite)]
+            + [export.block for export in exports]
         )
-        """Whether the trip frees buffers, leaves their views, or carries other ones on."""
+        own = {made.number for made in new.allocations[len(old.allocations) :]}
+        self.moves_memory = any(
+            block not in own for _, block in new.releases[len(old.releases) :]
+        ) or any(isinstance(self.end[n], MemRef) for n in self.varying)
+        """Whether the iteration frees a block that it did not make, or carries other memrefs on."""

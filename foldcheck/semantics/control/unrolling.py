@@ -1,18 +1,18 @@
 """How far a loop is unrolled, and what branches and loops share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Region, Value
-from foldcheck.semantics.events import effects
+from foldcheck.reasons import Ground, Reading, Reason
+from foldcheck.semantics.context import Context
 from foldcheck.terms import FALSE, TRUE, Datum, Lane, Term
 
-if TYPE_CHECKING:
-    from foldcheck.semantics.context import Context
-
-FEW_TRIPS = "only inputs on which its loops take few trips were tried"
+FEW_ITERATIONS = Reason(
+    Ground.LOOP, "only inputs on which its loops take few iterations were tried"
+)
 
 
 def merged(condition: Term, chosen: Sequence[Any], others: Sequence[Any]) -> list[Any]:
@@ -28,16 +28,16 @@ def identical(a: Datum, b: Datum) -> bool:
     return a is b or (isinstance(a, Lane) and isinstance(b, Lane) and a.parts() == b.parts())
 
 
-def branch_on_poison(ctx: "Context", poison: Term, since: tuple[int, int]) -> None:
-    """Call it after the regions have run. `since` is `effects` from before they did."""
-    ctx.undefined_if(poison, or_poison="C13" if since == effects(ctx) else None)
+def branch_on_poison(ctx: Context, poison: Term, since: Hashable) -> None:
+    """Call it after the regions have run. `since` is `ctx.effects` from before they did."""
+    ctx.undefined_if(poison, or_poison=Reading.BRANCH_ON_POISON if since == ctx.effects else None)
 
 
 def run_one_of(
-    ctx: "Context", cases: Sequence[tuple[Term, Region]], poison: Term, outputs: Sequence[Value]
+    ctx: Context, cases: Sequence[tuple[Term, Region]], poison: Term, outputs: Sequence[Value]
 ) -> list[Any]:
     """Runs the region whose condition holds. Exactly one does, unless the choice is `poison`."""
-    since, results = effects(ctx), None
+    since, results = ctx.effects, None
     for condition, region in cases:
         with ctx.branch(condition & ~poison):
             if ctx.running is not FALSE:
@@ -47,65 +47,67 @@ def run_one_of(
     return or_poison(ctx, results, outputs)
 
 
-def or_poison(ctx: "Context", results: list[Any] | None, outputs: Sequence[Value]) -> list[Any]:
+def or_poison(ctx: Context, results: list[Any] | None, outputs: Sequence[Value]) -> list[Any]:
     """Something for an op to give where no path leads out of it."""
     return results or [ctx.poison(value.type) for value in outputs]
 
 
-def steps_left(ctx: "Context") -> int:
+def steps_left(ctx: Context) -> int:
     return ctx.scenario.loops.steps - ctx.record.steps
 
 
-def open_trips(ctx: "Context") -> int:
-    limits = ctx.scenario.loops.open_trips
-    return limits[min(ctx.record.notes.get("loops", 0), len(limits) - 1)]
+def open_iterations(ctx: Context) -> int:
+    limits = ctx.scenario.loops.open_iterations
+    return limits[min(ctx.loop_depth, len(limits) - 1)]
 
 
-def cut(ctx: "Context", condition: Term) -> None:
+def cut(ctx: Context, condition: Term) -> None:
     """Follows the run no further where `condition` holds."""
     if ctx.running & condition is not FALSE:
         ctx.scenario.loops.was_cut = True
-        ctx.assume(~condition, FEW_TRIPS)
+        ctx.assume(~condition, FEW_ITERATIONS)
 
 
 @contextmanager
-def in_loop(ctx: "Context") -> Iterator[None]:
-    notes = ctx.record.notes
-    notes["loops"] = notes.get("loops", 0) + 1
+def in_loop(ctx: Context) -> Iterator[None]:
+    ctx.loop_depth += 1
     try:
         yield
     finally:
-        notes["loops"] -= 1
+        ctx.loop_depth -= 1
 
 
 class Unrolling:
-    """Decides, trip by trip, whether a loop with no known count is followed further."""
+    """Decides, iteration by iteration, whether a loop with no known count is followed further."""
 
-    def __init__(self, ctx: "Context") -> None:
+    def __init__(self, ctx: Context) -> None:
         self.ctx = ctx
-        self.left = open_trips(ctx)
+        self.left = open_iterations(ctx)
         self.condition = TRUE
         self.state: Sequence[Datum] | None = None
-        self.effects = effects(ctx)
+        self.effects, self.choices = ctx.effects, ctx.record.choices
 
     def goes_on(self, condition: Term, state: Sequence[Datum], is_comparable: bool = True) -> bool:
-        """`condition` says when the next trip is taken. `state` is all that it starts from."""
+        """`condition` says when the next iteration is taken. `state` is all that it starts from."""
         ctx = self.ctx
         if ctx.running & condition is FALSE:
             return False
         is_forced = condition is self.condition
         if is_forced and is_comparable and self._stands_still(state):
-            ctx.events.endless |= ctx.running & condition
+            ctx.diverges |= ctx.running & condition
             ctx.stop_if(condition)
             return False
         self.left -= not is_forced
         if self.left < 0 or (is_forced and self.state is not None and steps_left(ctx) < 0):
             cut(ctx, condition)
             return False
-        self.condition, self.state, self.effects = condition, state, effects(ctx)
+        self.condition, self.state = condition, state
+        self.effects, self.choices = ctx.effects, ctx.record.choices
         return True
 
     def _stands_still(self, state: Sequence[Datum]) -> bool:
-        if self.state is None or self.effects != effects(self.ctx):
+        """An iteration that chooses may choose otherwise the next time."""
+        now = self.ctx.effects, self.ctx.record.choices
+        if self.state is None or (self.effects, self.choices) != now:
             return False
         return len(state) == len(self.state) and all(map(identical, state, self.state))

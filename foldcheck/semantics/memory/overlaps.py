@@ -1,21 +1,30 @@
-"""When two views, or two accesses in a nest of loops, reach the same memory."""
+"""When two views, or two accesses in a nest of loops, reach the same bytes."""
 
 import math
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from foldcheck.semantics.memory.views import MemRef, row_major
+from foldcheck.semantics.memory.views import MemRef, byte_size, known_alignment
+from foldcheck.semantics.run import Run
 from foldcheck.terms import FALSE, TRUE, Position, Term, any_of
 from foldcheck.terms.comparisons import clamped
 from foldcheck.terms.shaped import inside, positions, same, static
 
-if TYPE_CHECKING:
-    from foldcheck.semantics.context import Context
-
 _FEW = 32
 
 
-def _candidates(ctx: "Context", shape: Position, key: Hashable) -> list[Position]:
+class Sweep(NamedTuple):
+    """For each position of `shape`, the element of `view` that `place` picks."""
+
+    view: MemRef
+    shape: Position
+    place: Callable[[Position], Position] = lambda at: at
+
+    def address(self, at: Position) -> Term:
+        return self.view.address(self.place(at))
+
+
+def _candidates(ctx: Run, shape: Position, key: Hashable) -> list[Position]:
     """Every position, or one that the run chooses."""
     extents = static(shape)
     if extents is not None and math.prod(extents) <= _FEW:
@@ -25,41 +34,44 @@ def _candidates(ctx: "Context", shape: Position, key: Hashable) -> list[Position
     return [tuple(map(clamped, free, shape))]
 
 
-def may_share(a: MemRef, b: MemRef) -> Term:
-    return a.buffer.eq(b.buffer) if a.scalar is b.scalar else FALSE
-
-
 def collide(
-    ctx: "Context",
-    first: tuple[Position, Callable[[Position], Term]],
-    second: tuple[Position, Callable[[Position], Term]],
+    ctx: Run,
+    first: Sweep,
+    second: Sweep,
     counts: Callable[[Position, Position], Term] = lambda i, j: TRUE,
 ) -> Term:
-    """When two positions that `counts` picks have one address. Each side is a shape and its map.
+    """When the elements at two positions that `counts` picks share a byte.
 
     It may rest on choices, so it suits only a condition for undefined behaviour or poison.
     """
-    key = tuple([address(shape) for shape, address in (first, second)])
+    if (shared := first.view.block.eq(second.view.block)) is FALSE:
+        return FALSE
+    key = tuple([side.address(side.shape) for side in (first, second)])
     rows = [
-        [(at, address(at), inside(at, shape)) for at in _candidates(ctx, shape, key)]
-        for shape, address in (first, second)
+        [(at, side.address(at), inside(at, side.shape)) for at in _candidates(ctx, side.shape, key)]
+        for side in (first, second)
     ]
     gaps = {(a - b, x & y & counts(i, j)): None for i, a, x in rows[0] for j, b, y in rows[1]}
-    return any_of([gap.eq(0) & when for gap, when in gaps if when is not FALSE])
+    size, other = byte_size(first.view.element), byte_size(second.view.element)
+
+    def meet(gap: Term) -> Term:
+        is_in_step = size == other and known_alignment(gap) % size == 0
+        return gap.eq(0) if is_in_step else (gap + (size - 1)).ult(size + other - 1)
+
+    return shared & any_of([meet(gap) & when for gap, when in gaps if when is not FALSE])
 
 
-def overlap(ctx: "Context", a: MemRef, b: MemRef) -> Term:
-    if (shared := may_share(a, b)) is FALSE:
+def overlap(ctx: Run, a: MemRef, b: MemRef) -> Term:
+    if not (a.is_dense and b.is_dense):
+        return collide(ctx, Sweep(a, a.shape), Sweep(b, b.shape))
+    if (shared := a.block.eq(b.block)) is FALSE:
         return FALSE
-    a, b = a.scalars(), b.scalars()
-    if a.strides != row_major(a.shape) or b.strides != row_major(b.shape):
-        return shared & collide(ctx, (a.shape, a.address), (b.shape, b.address))
     gap = a.origin - b.origin
     return shared & ~a.is_empty & ~b.is_empty & (gap.ult(b.span) | (-gap).ult(a.span))
 
 
-def overlaps_itself(ctx: "Context", view: MemRef) -> Term:
+def overlaps_itself(ctx: Run, view: MemRef) -> Term:
     if view.is_nested is TRUE:
         return FALSE
-    whole = (view.shape, view.address)
+    whole = Sweep(view, view.shape)
     return collide(ctx, whole, whole, lambda i, j: ~same(i, j))

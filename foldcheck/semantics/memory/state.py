@@ -1,40 +1,45 @@
-"""Memory as a log of guarded writes, over unknown first contents.
+"""The memory of one run: its blocks, and a log of guarded writes over unknown first contents.
 
-Arguments and globals all lie in one buffer, the arguments at unknown addresses. So one proof covers
-those that are distinct, identical or shifted. Each allocation is a buffer of its own.
+Each argument points into an unknown block of the caller's, at an unknown address. So one proof
+covers arguments that are distinct, identical or shifted, and globals that they overlap.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
-from foldcheck.dialects.runtime import values
-from foldcheck.dialects.runtime.lanes import for_each
 from foldcheck.ir import MemRefType, Type, VectorType
 from foldcheck.limits import DYNAMIC_EXTENT_BITS
-from foldcheck.semantics.memory.bounds import end_of, is_part, starts_off, strays
+from foldcheck.reasons import Ground, Reading, Reason
+from foldcheck.semantics.approximations import Direction
+from foldcheck.semantics.lanes import for_each
+from foldcheck.semantics.memory import blocks, writes
+from foldcheck.semantics.memory.blocks import (
+    BLOCK_BITS,
+    OUTSIDE_BITS,
+    Block,
+    Exports,
+    is_constant,
+    is_outside,
+    of_block,
+)
 from foldcheck.semantics.memory.layouts import layout_of
+from foldcheck.semantics.memory.overlaps import overlaps_itself
 from foldcheck.semantics.memory.views import (
-    BUFFER_BITS,
-    OUTSIDE,
+    MemRef,
     byte_size,
     cell_shape,
+    natural_alignment,
+    remainder,
     row_major,
 )
-from foldcheck.semantics.memory.views import MemRef as MemRef
-from foldcheck.semantics.memory.writes import (
-    Escape,
-    Fill,
-    Overwrite,
-    Place,
-    Store,
-    Touch,
-    Write,
-)
+from foldcheck.semantics.memory.writes import Cell, Fill, Overwrite, Place, Store, Write
+from foldcheck.semantics.run import EXCUSE, Run
+from foldcheck.semantics.threads import Access, Use
+from foldcheck.semantics.unknowns import Excuse, symbol, unwritten_lane
 from foldcheck.terms import (
     FALSE,
     TRUE,
-    Datum,
     Int,
     Lane,
     Position,
@@ -45,53 +50,17 @@ from foldcheck.terms import (
     constant,
     unknown,
 )
-from foldcheck.terms.data import Scalar, lane_class, poison_lane
-from foldcheck.terms.shaped import few_positions, index, inside
+from foldcheck.terms.data import poison_lane
+from foldcheck.terms.shaped import few_positions, index, inside, static
 
-if TYPE_CHECKING:
-    from foldcheck.semantics.context import Context
-
-_FIRST_CONSTANT = 1 << (BUFFER_BITS - 1)
-_GLOBAL_SPACING = 1 << 48
-_OPERANDS_PER_EVENT = 1 << 16
-
-
-class Allocation(NamedTuple):
-    """`size` counts elements of `scalar`."""
-
-    buffer: Term
-    scalar: Type
-    size: Term
-    on_stack: bool
-
-
-class Release(NamedTuple):
-    guard: Term
-    buffer: Term
-    base: Term
-
-
-def unwritten_lane(ctx: "Context", type: Type, name: Hashable, at: Sequence[Term]) -> Lane:
-    """A lane that nothing has written: poison, or by another reading some fixed value."""
-    scalar = ctx.scalar_type(type)
-    is_a_value = ctx.contested("C14")
-    # Poison allows the input all that a value would.
-    if is_a_value is FALSE or ctx.side == "before":
-        return poison_lane(scalar)
-
-    def source(number: int, part: Scalar) -> tuple[Term, Term]:
-        return unknown(Symbol((ctx.side, name, number), part.width, "choice"), at), ~is_a_value
-
-    return lane_class(scalar).build(scalar, source)
-
-
-def is_constant(buffer: Term) -> Term:
-    return ~buffer.ult(_FIRST_CONSTANT)
-
-
-def is_allocated(buffer: Term) -> Term:
-    """Whether the function itself made this buffer."""
-    return buffer.ne(OUTSIDE) & ~is_constant(buffer)
+EVENT_BITS = 20
+_WITNESS_ADDRESS_BITS = 24
+_PAGE = 1 << 12
+_BLOCK_SPACING = 1 << 40
+_NESTED = Reason(Ground.SAMPLED, "only strides that keep elements apart were tried")
+_EXPOSED = Reason(
+    Ground.UNMODELLED, "assumed that no other code reaches an allocation through its address"
+)
 
 
 class Memory:
@@ -99,45 +68,38 @@ class Memory:
 
     def __init__(self) -> None:
         self.writes: tuple[Write, ...] = ()
-        self.allocations: tuple[Allocation, ...] = ()
-        self.wholes: tuple[MemRef, ...] = ()
-        """Each argument, global and allocation, as it first appeared."""
-        self.releases: tuple[Release, ...] = ()
-        self.escapes: tuple[Escape, ...] = ()
-        self.handed: tuple[Escape, ...] = ()
-        """The escapes of the last event, or of the return."""
-        self.strangers: frozenset[Term] = frozenset()
-        """The base of each memref that unknown code gave after an allocation had escaped."""
-        self.atomics = 0
-        """How many atomic updates may have run."""
-        self.constants: tuple[tuple[MemRef, Shaped], ...] = ()
-        self.accesses: tuple[tuple[bool, MemRef], ...] = ()
-        """Each view that was used, in order, and whether it was written."""
-        self.alignments: frozenset[tuple[Term, int]] = frozenset()
-        """The buffer of each allocation and global, and the alignment in bytes that it states."""
-        self.puns: frozenset[Type] = frozenset()
-        """The types as which `memref.view` has shown the same bytes."""
-        self.readers: tuple[set[Touch], ...] = ()
-        """Where the trips of parallel loops that are under way collect what they read."""
-
-    @property
-    def version(self) -> int:
-        """Rises with each effect."""
-        return len(self.writes) + len(self.releases)
+        self.allocations: tuple[Block, ...] = ()
+        self.constants: tuple[tuple[Block, Fill], ...] = ()
+        self.outside: tuple[MemRef, ...] = ()
+        """Each argument, global and result of a call, as it first appeared."""
+        self.releases: tuple[tuple[Term, Term], ...] = ()
+        """When a block was freed, and which."""
+        self.exports = Exports()
+        self.exposed: tuple[Term, ...] = ()
+        """The blocks that an op with no meaning may know of."""
+        self.epoch = constant(0, EVENT_BITS)
+        """Changes with each event, at which other code may free what it can reach."""
+        self.accesses = self.roaming_accesses = 0
 
     def copy(self) -> "Memory":
         return copy(self)
 
-    def outside_buffer(
-        self, ctx: "Context", type: MemRefType, name: Hashable, shape: Position, at: Sequence[Term]
+    @property
+    def own_blocks(self) -> list[Block]:
+        return [*self.allocations, *(block for block, _ in self.constants)]
+
+    def unknown_view(
+        self, ctx: Run, type: MemRefType, name: Hashable, shape: Position, at: Sequence[Term]
     ) -> MemRef:
-        """An argument, or what an unknown op gives. Both sides get the same for one name."""
-        cell_shape(type.element)
-        layout = layout_of(type)
+        """An argument, or what unknown code gives. Both sides get the same for one name."""
+        element, layout = _element(ctx, type.element), layout_of(type)
+
+        def part(label: Hashable, width: int, role: str) -> Term:
+            return unknown(symbol(name, label, width, role), at)
 
         def sampled(label: Hashable, width: int, role: str) -> Term:
             ctx.sampled("dynamic strides and offsets were sampled")
-            return unknown(Symbol((name, label), width, role), at)
+            return part(label, width, role)
 
         # Most strides would make elements overlap, so one that does not is tried first.
         strides, usual = [], index(1)
@@ -153,18 +115,23 @@ class Memory:
             offset = sampled("offset", DYNAMIC_EXTENT_BITS, "extent").zext(64)
         else:
             offset = index(layout.offset)
-        base = unknown(Symbol(name, 64, "address"), at)
-        if self.escapes:
-            self.strangers |= {base}
-        view = MemRef(type.element, OUTSIDE, base, offset, shape, tuple(reversed(strides)))
-        self.wholes += (view,)
-        return view
-
-    def poison_buffer(self, ctx: "Context", type: MemRefType, shape: Position) -> MemRef:
-        return MemRef(type.element, OUTSIDE, index(0), index(0), shape, row_major(shape), TRUE)
+        width = _WITNESS_ADDRESS_BITS if ctx.stance.is_lenient else 64
+        base = part("base", width, "address").zext(64) * byte_size(element.element)
+        block = part("block", OUTSIDE_BITS, "block").zext(BLOCK_BITS)
+        view = MemRef(element, block, base, offset, shape, tuple(reversed(strides)))
+        self.outside += (view,)
+        _exclude_self_overlap(ctx, view)
+        # It may also point into any allocation that the same code has been given.
+        for export in self.exports:
+            if export.escapes:
+                fits = view.end.ule(self.size_of(export.block))
+                here = export.guard & part("name", BLOCK_BITS, "address").eq(export.name) & fits
+                block = here.select(export.block, block)
+        return MemRef(element, block, base, offset, shape, view.strides)
 
     def allocate(
         self,
+        ctx: Run,
         element: Type,
         offset: Term,
         shape: Position,
@@ -173,16 +140,17 @@ class Memory:
         *,
         on_stack: bool,
     ) -> MemRef:
-        buffer = constant(len(self.allocations) + 1, BUFFER_BITS)
-        view = MemRef(element, buffer, index(0), offset, shape, strides)
-        self.allocations += (Allocation(buffer, view.scalar, end_of(view), on_stack),)
-        self.wholes += (view,)
-        self.alignments |= {(buffer, alignment)}
+        number = constant(blocks.FIRST_ALLOCATION + len(self.allocations), BLOCK_BITS)
+        view = MemRef(_element(ctx, element), number, index(0), offset, shape, strides)
+        alignment = max(alignment, natural_alignment(view.element))
+        start = _placed(ctx, ctx.choice_name("address"), alignment)
+        self.allocations += (Block(view, alignment, start, on_stack),)
+        _exclude_self_overlap(ctx, view)
         return view
 
-    def global_buffer(
+    def global_view(
         self,
-        ctx: "Context",
+        ctx: Run,
         element: Type,
         name: str,
         shape: Position,
@@ -190,202 +158,261 @@ class Memory:
         fixed: Shaped | None,
     ) -> MemRef:
         """`fixed` is what a constant global holds. Any other may hold anything at the start."""
-        numbers = ctx.scenario.shared.setdefault("globals", {})
-        number = numbers.setdefault(name, len(numbers))
+        element, number = _element(ctx, element), ctx.scenario.number_of(name)
+        alignment = max(alignment, byte_size(element.element), natural_alignment(element))
+        start, strides = _placed(ctx, ("global", name), alignment), row_major(shape)
         if fixed is None:
-            buffer, base = OUTSIDE, index(number * _GLOBAL_SPACING)
-        else:
-            buffer, base = constant(_FIRST_CONSTANT + number, BUFFER_BITS), index(0)
-        view = MemRef(element, buffer, base, index(0), shape, row_major(shape))
-        if not any(whole.buffer is buffer and whole.base is base for whole in self.wholes):
-            self.wholes += (view,)
-        self.alignments |= {(buffer, alignment)}
-        if fixed is not None and all(other.buffer is not buffer for other, _ in self.constants):
-            self.constants += ((view.scalars(), fixed),)
+            view = MemRef(element, constant(number, BLOCK_BITS), start, index(0), shape, strides)
+            if all(view.block is not other.block for other in self.outside):
+                self.outside += (view,)
+            return view
+        block = constant(blocks.FIRST_CONSTANT + number, BLOCK_BITS)
+        view = MemRef(element, block, index(0), index(0), shape, strides)
+        if all(block is not other.number for other, _ in self.constants):
+            self.constants += ((Block(view, alignment, start), Fill(TRUE, view.scalars(), fixed)),)
         return view
 
-    def is_on_stack(self, buffer: Term, first: int = 0) -> Term:
-        """Among the allocations from number `first` on."""
-        return any_of([buffer.eq(x.buffer) for x in self.allocations[first:] if x.on_stack])
+    def size_of(self, block: Term) -> Term:
+        return of_block(block, self.own_blocks, lambda each: each.whole.end)
 
-    def release(self, ctx: "Context", memref: MemRef) -> None:
-        """Frees the buffer."""
-        unowned = is_constant(memref.buffer) | self.is_on_stack(memref.buffer)
-        if (partly := is_part(memref, self.wholes)) is not FALSE:
-            unowned |= partly & ctx.doubted("freeing through a view")
-        ctx.undefined_if(self.is_dead(memref) | unowned)
-        self.releases += (Release(ctx.path, memref.buffer, memref.base),)
+    def is_on_stack(self, block: Term, first: int = 0) -> Term:
+        """Among the allocations from number `first` on."""
+        return any_of([block.eq(x.number) for x in self.allocations[first:] if x.on_stack])
+
+    def is_freed(self, block: Term) -> Term:
+        return any_of([guard & freed.eq(block) for guard, freed in self.releases])
+
+    def release(self, ctx: Run, memref: MemRef) -> None:
+        """Frees the block."""
+        block = memref.block
+        unowned = is_constant(block) | blocks.is_global(block) | self.is_on_stack(block)
+        ctx.undefined_if(memref.poison | self.is_freed(block) | unowned)
+        self._note_liveness(ctx, block, Use.READ)
+        ctx.perhaps_undefined_if(~self._shows_all(memref), Reading.FREE_THROUGH_VIEW)
+        self.releases += ((ctx.path, block),)
+
+    def _shows_all(self, view: MemRef) -> Term:
+        """When it shows all that was allocated or passed in, or the start as a base memref does."""
+        fits = []
+        for whole in (*self.outside, *(made.whole for made in self.allocations)):
+            if (here := whole.block.eq(view.block) & whole.base.eq(view.base)) is not FALSE:
+                is_all = whole.origin.eq(view.origin) & whole.end.eq(view.end)
+                fits.append(here & (is_all if view.shape else is_all | view.offset.eq(0)))
+        return any_of(fits)
 
     def leave_scope(self, first: int = 0) -> None:
         """Ends the life of what is on the stack, from allocation number `first` on."""
-        ended = [made for made in self.allocations[first:] if made.on_stack]
-        self.releases += tuple(Release(TRUE, made.buffer, index(0)) for made in ended)
+        self.releases += tuple((TRUE, x.number) for x in self.allocations[first:] if x.on_stack)
 
-    def is_freed(self, buffer: Term, base: Term) -> Term:
-        own = buffer.ne(OUTSIDE)
-        return any_of(
-            [r.guard & r.buffer.eq(buffer) & (own | r.base.eq(base)) for r in self.releases]
-        )
-
-    def is_dead(self, memref: MemRef) -> Term:
-        """When the memref is poison, or its buffer has been freed."""
-        return memref.poison | self.is_freed(memref.buffer, memref.base)
-
-    def faults(
-        self, ctx: "Context", memref: MemRef, at: Sequence[Term], *, writing: bool = False
-    ) -> Term:
-        """When an access is undefined, though `at` be inside the memref's shape."""
-        faults = [self.is_dead(memref), is_constant(memref.buffer) if writing else FALSE]
-        if memref.roams:
-            sizes = [(made.buffer, made.scalar, made.size) for made in self.allocations]
-            sizes += [(view.buffer, view.scalar, view.span) for view, _ in self.constants]
-            for buffer, scalar, size in sizes:
-                if scalar is memref.scalar:
-                    faults.append(memref.buffer.eq(buffer) & ~memref.address(at).ult(size))
-            faults.append(strays(ctx, memref, memref.address(at), self.wholes))
-        return any_of(faults)
-
-    def misaligned(
-        self, ctx: "Context", memref: MemRef, at: Sequence[Term], alignment: int
-    ) -> Term:
+    def misaligned(self, ctx: Run, memref: MemRef, at: Sequence[Term], alignment: int) -> Term:
         """When the element is not at a multiple of `alignment` bytes."""
-        off = (memref.address(at) * byte_size(memref.scalar) & (alignment - 1)).ne(0)
-        return off | starts_off(ctx, memref, alignment, self.alignments)
+        start = of_block(memref.block, self.own_blocks, lambda each: each.start)
+        return remainder(start + memref.address(at), max(alignment, 1)).ne(0)
+
+    def address_of(self, ctx: Run, memref: MemRef) -> Term:
+        """The base as a number. Only its alignment and the distances within a block are known."""
+        self.expose(ctx, memref)
+        block = memref.block
+        start = of_block(block, self.own_blocks, lambda each: each.start)
+        if ctx.stance.is_lenient:
+            start = unknown(Symbol(("page", ctx.stance.is_source), 64, EXCUSE), [block]) * _PAGE
+        outside = (block.zext(64) + 1) * _BLOCK_SPACING
+        return is_outside(block).select(outside, start) + memref.base
+
+    def expose(self, ctx: Run, memref: MemRef) -> None:
+        """Says that the memref has become a value through which it cannot be followed."""
+        if is_outside(memref.block) is not TRUE:
+            self.exposed += (memref.block,)
+            ctx.approximate(Direction.FEWER_INPUTS, _EXPOSED)
+
+    def access(self, ctx: Run, memref: MemRef, at: Sequence[Term], use: Use) -> None:
+        """Notes what makes it undefined to use an element, though `at` be inside the shape."""
+        if ctx.path is FALSE:
+            return
+        size = index(byte_size(memref.element))
+        address = memref.address(at) if memref.roams or ctx.threads else index(0)
+        self._access(ctx, memref, address, size, use)
+        if memref.roams:
+            self.roaming_accesses += 1
+            block, room = memref.block, self.size_of(memref.block)
+            ctx.undefined_if(~is_outside(block) & ~(address.ult(room) & size.ule(room - address)))
+            if (outside := is_outside(block)) is not FALSE:
+                known = [_holds(whole, block, address, size) for whole in self.outside]
+                is_gap = unknown(Symbol("gap", 1, "choice"), [block, address, size])
+                strays = outside & ~any_of(known) & is_gap
+                ctx.perhaps_undefined_if(strays, Reading.PAST_THE_ARGUMENT)
+
+    def _access(self, ctx: Run, memref: MemRef, address: Term, size: Term, use: Use) -> None:
+        block = memref.block
+        self.accesses += 1
+        read_only = FALSE if use is Use.READ else is_constant(block)
+        ctx.undefined_if(any_of([memref.poison, self.is_freed(block), read_only]))
+        self._note_liveness(ctx, block, use)
+        for fork, iteration in ctx.threads:
+            access = Access(use, ctx.running, block, address, size, ctx.probe_depth > 0)
+            fork.accesses.append((iteration, access))
+
+    def _note_liveness(self, ctx: Run, block: Term, use: Use) -> None:
+        """What other code can reach may be freed by now, and what it owns may be read-only."""
+        if ctx.stance.is_lenient or (shared := self.exports.has_escaped(block)) is FALSE:
+            return
+        name = self.exports.name(block)
+        bad = unknown(Symbol("freed", 1, "choice"), [name, self.epoch]) & ~self.is_on_stack(block)
+        ctx.perhaps_undefined_if(shared & bad, Reading.LIVE_MEMORY)
+        if use is not Use.READ:
+            read_only = unknown(Symbol("read-only", 1, "choice"), [name])
+            ctx.perhaps_undefined_if(is_outside(block) & read_only, Reading.LIVE_MEMORY)
+
+    def access_all(self, ctx: Run, memref: MemRef, use: Use) -> None:
+        """As `access`, for each element of a view."""
+        if memref.roams or (ctx.threads and not memref.is_dense):
+            for_each(ctx, memref.shape, lambda ctx, at: self.access(ctx, memref, at, use))
+        else:
+            with ctx.branch(~memref.is_empty):
+                self._access(ctx, memref, memref.origin, memref.span, use)
 
     def checked(
-        self, ctx: "Context", memref: MemRef, indices: Sequence[Int | Term], *, writing: bool
+        self, ctx: Run, memref: MemRef, indices: Sequence[Int | Term], use: Use
     ) -> Position:
         """The position of an access, with all that makes it undefined noted."""
         at = tuple([i.bits.sext(64) if isinstance(i, Int) else i for i in indices])
         bad = [i.poison for i in indices if isinstance(i, Int)]
-        bad += [~inside(at, memref.shape), self.faults(ctx, memref, at, writing=writing)]
-        ctx.undefined_if(any_of(bad))
+        ctx.undefined_if(any_of([*bad, ~inside(at, memref.shape)]))
+        self.access(ctx, memref, at, use)
         return at
 
-    def load(self, ctx: "Context", memref: MemRef, indices: Sequence[Int | Term]) -> Any:
-        return self.read(ctx, memref, self.checked(ctx, memref, indices, writing=False))
+    def load(self, ctx: Run, memref: MemRef, indices: Sequence[Int | Term]) -> Any:
+        return self.read(ctx, memref, self.checked(ctx, memref, indices, Use.READ))
 
     def store(
-        self, ctx: "Context", memref: MemRef, indices: Sequence[Int | Term], value: Lane | Shaped
+        self, ctx: Run, memref: MemRef, indices: Sequence[Int | Term], value: Lane | Shaped
     ) -> None:
-        self.write(ctx, memref, self.checked(ctx, memref, indices, writing=True), value)
+        self.write(ctx, memref, self.checked(ctx, memref, indices, Use.WRITE), value)
 
-    def read(self, ctx: "Context", memref: MemRef, at: Sequence[Term]) -> Any:
+    def read(self, ctx: Run, memref: MemRef, at: Sequence[Term]) -> Any:
         """An element: a lane, or a `Shaped` in a memref of vectors. Nothing is checked."""
         if isinstance(memref.element, VectorType):
-            return self.contents(ctx, _cell(memref, at))
-        self._note(memref, writing=False)
-        return self._loaded(ctx, ctx.path, Place.of(_cell(memref, at), ()))
+            return self.contents(ctx, element_view(memref, at))
+        _note_cells(ctx, memref)
+        return self.cell(ctx, Place.of(element_view(memref, at), ())).lane
 
-    def write(
-        self, ctx: "Context", memref: MemRef, at: Sequence[Term], value: Lane | Shaped
-    ) -> None:
+    def write(self, ctx: Run, memref: MemRef, at: Sequence[Term], value: Lane | Shaped) -> None:
         """Writes an element, where control gets here. Nothing is checked."""
         if isinstance(value, Shaped):
-            self.fill(ctx, _cell(memref, at), value)
+            self.fill(ctx, element_view(memref, at), value)
         elif ctx.path is not FALSE:
-            self._note(memref, writing=True)
-            self.writes += (Store(ctx.path, Place.of(_cell(memref, at), ()), value),)
+            _note_cells(ctx, memref)
+            self.writes += (Store(ctx.path, Place.of(element_view(memref, at), ()), value),)
 
-    def contents(self, ctx: "Context", memref: MemRef) -> Shaped:
+    def contents(self, ctx: Run, memref: MemRef) -> Shaped:
         """The scalars that a view holds now. Nothing is checked."""
-        self._note(memref, writing=False)
-        now, path, view = self.copy(), ctx.path, memref.scalars()
-        return Shaped(view.shape, lambda at: now._loaded(ctx, path, Place.of(view, at)))
-
-    def _loaded(self, ctx: "Context", path: Term, place: Place) -> Lane:
-        for reads in self.readers:
-            reads.add(place.touch("read", path))
-        return self.lane(ctx, place)
-
-    def check_whole(self, ctx: "Context", memref: MemRef, *, writing: bool = False) -> None:
-        """Notes what makes it undefined to access each element of a view."""
-        if memref.roams:
-            for_each(
-                ctx,
-                memref.shape,
-                lambda ctx, at: ctx.undefined_if(self.faults(ctx, memref, at, writing=writing)),
-            )
-        else:
-            ctx.undefined_if(self.faults(ctx, memref, (), writing=writing) & ~memref.is_empty)
+        _note_cells(ctx, memref)
+        now, view = self.copy(), memref.scalars()
+        return Shaped(view.shape, lambda at: now.cell(ctx, Place.of(view, at)).lane)
 
     def fill(
         self,
-        ctx: "Context",
+        ctx: Run,
         memref: MemRef,
         lanes: Shaped,
         active: Callable[[Position], Term] = lambda at: TRUE,
     ) -> None:
         """Writes the scalars of a view, of any size, that `active` picks. Nothing is checked."""
         view = memref.scalars()
-        self._note(view, writing=True)
+        _note_cells(ctx, view)
         few = few_positions(view.shape)
         if few is None:
-            ctx.assume(view.is_nested, "only strides that keep elements apart were tried")
+            ctx.assume(view.is_nested, _NESTED)
             self.writes += (Fill(ctx.path, view, lanes, active),)
         else:
             stores = [Store(ctx.path & active(at), Place.of(view, at), lanes.at(at)) for at in few]
             self.writes += tuple(store for store in stores if store.guard is not FALSE)
 
-    def lane(self, ctx: "Context", place: Place) -> Lane:
-        later: list[tuple[Term, Lane]] = []
-        ctx.spend(len(self.writes) >> 4)
-        for write in reversed(self.writes):
-            if found := write.find(ctx, place):
-                if found[0] is TRUE:
-                    lane = found[1]
-                    break
-                later.append(found)
-        else:
-            lane = self._first_lane(ctx, place)
-        for hit, written in reversed(later):
-            lane = written.merge(hit, lane)
-        return lane
+    def cell(self, ctx: Run, place: Place) -> Cell:
+        def first() -> Lane:
+            block, name = place.block, ("memory", place.scalar)
+            if (outside := is_outside(block)) is not FALSE:
+                lane = writes.unknown_contents(ctx, place, "memory", block)
+                if outside is TRUE:
+                    return lane
+            unwritten = unwritten_lane(ctx, place.scalar, name, [block, place.address])
+            return unwritten if outside is FALSE else lane.merge(outside, unwritten)
 
-    def _first_lane(self, ctx: "Context", place: Place) -> Lane:
-        scalar, buffer, address = place[:3]
-        if buffer.known is None or buffer is OUTSIDE:
-            lane = values.input_lane(ctx, scalar, ("memory", scalar), [address])
-            if buffer is OUTSIDE:
-                return lane
-            unwritten = unwritten_lane(ctx, scalar, ("memory", scalar), [buffer, address])
-            lane = lane.merge(buffer.eq(OUTSIDE), unwritten)
-        else:
-            lane = unwritten_lane(ctx, scalar, ("memory", scalar), [buffer, address])
-        for view, lanes in self.constants:
-            if view.scalar is scalar and (here := view.buffer.eq(buffer)) is not FALSE:
-                lane = lanes.at(view.locate(address)[1]).merge(here, lane)
-        return lane
+        log = (*(fill for _, fill in self.constants), *self.writes)
+        return writes.read(ctx, log, place, first)
 
-    def _note(self, memref: MemRef, *, writing: bool) -> None:
-        if self.accesses[-1:] != ((writing, memref),):
-            self.accesses += ((writing, memref),)
+    def export(
+        self, ctx: Run, given: Iterable[tuple[int, Term]], event: Term, *, escapes: bool
+    ) -> None:
+        """Gives each block a public name, from the number of an event and its place there."""
+        for place, block in given:
+            name = blocks.public_name(event, place)
+            self.exports = self.exports.adding(ctx.path, name, block, escapes=escapes)
+        # Each event compares all that is public, so a loop of them must not be unrolled far.
+        ctx.spend(len(self.exports))
 
-    def hand_out(self, ctx: "Context", data: Sequence[Datum], event: Term) -> "Memory":
-        """Lets the memrefs among an event's operands escape, and gives the memory that it sees."""
-        self.handed = ()
-        for number, datum in enumerate(data):
-            if isinstance(datum, MemRef) and (own := is_allocated(datum.buffer)) is not FALSE:
-                label = event.zext(64) * _OPERANDS_PER_EVENT + (number + 1)
-                guard = ctx.path & own & ~datum.poison
-                self.handed += (Escape(guard, label, datum, self._is_whole(datum)),)
-        self.escapes += self.handed
-        # Each event compares all that has escaped, so a loop of them must not be unrolled far.
-        ctx.spend(len(self.escapes))
-        return self.copy()
+    def overwrite_public(self, ctx: Run, event: Term) -> None:
+        """Puts unknown data in all public blocks: on both sides the same, for one event."""
+        exports, guard = self.exports, ctx.path
 
-    def _is_whole(self, view: MemRef) -> bool:
-        """Whether the view plainly shows all of an allocation."""
-        is_dense = view.origin.known == 0 and view.strides == row_major(view.shape)
-        return is_dense and any(
-            made.buffer is view.buffer and made.size is end_of(view) for made in self.allocations
-        )
+        def lane(ctx: Run, place: Place) -> Lane:
+            return writes.unknown_contents(ctx, place, "event", event, exports.name(place.block))
 
-    def overwrite(self, ctx: "Context", name: Hashable, at: Sequence[Term] = ()) -> None:
-        """Puts unknown data in all that unknown code can reach: the same for one name and `at`."""
-        self.writes += (Overwrite(ctx.path, name, tuple(at), self.escapes),)
+        self.writes += (Overwrite(exports.is_public, lane, event, guard, len(exports)),)
+
+    def scramble(self, ctx: Run, reaches: Callable[[Term], Term], *, excuse: bool = False) -> None:
+        """Puts data that has nothing to do with any other in the blocks that `reaches` picks."""
+        name = ctx.scenario.fresh_name()
+        name = Excuse([name]) if excuse else name
+
+        def lane(ctx: Run, place: Place) -> Lane:
+            return writes.unknown_contents(ctx, place, name, place.block)
+
+        self.writes += (Overwrite(reaches, lane, None, ctx.path),)
+
+    def poison(self, ctx: Run, when: Term) -> None:
+        """Forgets all that memory holds. Poison allows the source whatever it really wrote."""
+
+        def lane(ctx: Run, place: Place) -> Lane:
+            return poison_lane(place.scalar)
+
+        if when is not FALSE:
+            self.writes += (Overwrite(lambda block: TRUE, lane, None, ctx.path & when),)
 
 
-def _cell(memref: MemRef, at: Sequence[Term]) -> MemRef:
+def poison_view(type: MemRefType, shape: Position) -> MemRef:
+    nowhere, zero = constant(0, BLOCK_BITS), index(0)
+    return MemRef(type.element, nowhere, zero, zero, shape, row_major(shape), TRUE)
+
+
+def element_view(memref: MemRef, at: Sequence[Term]) -> MemRef:
     """The view of one element, which need not lie inside the memref's shape."""
     return memref.window(at, memref.shape).axes(())
+
+
+def _element(ctx: Run, element: Type) -> Type:
+    cell_shape(element)
+    return element.with_element(ctx.scalar_type(element))
+
+
+def _placed(ctx: Run, name: Hashable, alignment: int) -> Term:
+    """Where a block starts. For a witness it is as well aligned as anything may ask."""
+    return index(0) if ctx.stance.is_lenient else unknown(Symbol(name, 64, "address")) * alignment
+
+
+def _holds(whole: MemRef, block: Term, address: Term, size: Term) -> Term:
+    if not all(stride.maximum >> 63 == 0 for stride in (whole.offset, *whole.strides)):
+        return FALSE
+    at, room = address - whole.base, whole.end - whole.base
+    return whole.block.eq(block) & at.ult(room) & size.ule(room - at)
+
+
+def _note_cells(ctx: Run, memref: MemRef) -> None:
+    ctx.scenario.cells[memref.block, memref.scalar, memref.base] = None
+
+
+def _exclude_self_overlap(ctx: Run, view: MemRef) -> None:
+    """No layout maps two indices to one element, so no witness may."""
+    if ctx.stance.is_excusing and view.is_nested is not TRUE:
+        is_static = static(view.shape + view.strides) is not None
+        ctx.undefined_if(overlaps_itself(ctx, view) if is_static else ~view.is_nested)

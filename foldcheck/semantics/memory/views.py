@@ -1,4 +1,4 @@
-"""A memref: a buffer, and the offset, sizes and strides that lead to its elements."""
+"""A memref: a pointer into a block, and the offset, sizes and strides that lead to its elements."""
 
 import math
 from collections.abc import Sequence
@@ -8,13 +8,13 @@ from typing import Self
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import ComplexType, ShapedType, Type, VectorType, signed
-from foldcheck.terms import FALSE, TRUE, Datum, Position, Term, all_of, constant
+from foldcheck.terms import FALSE, TRUE, Datum, Position, Term, all_of
+from foldcheck.terms.arithmetic import SUM, linear
+from foldcheck.terms.comparisons import SELECT
 from foldcheck.terms.data import lane_class
 from foldcheck.terms.shaped import index, inside, position
 
-BUFFER_BITS = 32
-OUTSIDE = constant(0, BUFFER_BITS)
-"""The one buffer that holds all that the caller owns."""
+_POINTER_BITS = 64
 
 
 @cache
@@ -22,17 +22,68 @@ def cell_shape(element: Type) -> tuple[int, ...]:
     """The extents of an element that is a vector. Any other is one lane."""
     if isinstance(element, ShapedType):
         if not isinstance(element, VectorType) or not element.is_static:
-            raise Unsupported(f"a memref of {element} has no meaning")
+            cause = f"a memref of {element.keyword}s"
+            raise Unsupported(f"a memref of {element} has no meaning", cause=cause)
         return tuple(extent or 0 for extent in element.shape)
     lane_class(element)
     return ()
 
 
-def byte_size(scalar: Type) -> int:
-    if isinstance(scalar, ComplexType):
-        return 2 * byte_size(scalar.part)
-    width: int = getattr(scalar, "width", 8)
-    return 1 << max((width - 1).bit_length() - 3, 0)
+def _power_of_two(least: int) -> int:
+    return 1 << max(least - 1, 0).bit_length()
+
+
+@cache
+def _padded_shape(element: Type) -> tuple[int, ...]:
+    """As in LLVM, each row of a vector is padded to a power of two."""
+    *rows, last = cell_shape(element) or (1,)
+    return (*rows, _power_of_two(last))[: len(cell_shape(element))]
+
+
+@cache
+def byte_size(element: Type) -> int:
+    """The distance between two elements in memory, padding included."""
+    if isinstance(element, VectorType):
+        return math.prod(_padded_shape(element)) * byte_size(element.element)
+    if isinstance(element, ComplexType):
+        return 2 * byte_size(element.part)
+    return _power_of_two(-(-getattr(element, "width", _POINTER_BITS) // 8))
+
+
+def natural_alignment(element: Type) -> int:
+    if isinstance(element, ComplexType):
+        return byte_size(element.part)
+    return math.prod(_padded_shape(element)[-1:]) * byte_size(element.element)
+
+
+def known_alignment(term: Term) -> int:
+    """A power of two that plainly divides the term."""
+    if term.op is SELECT:
+        return min(map(known_alignment, term.args[1:]))
+    factors = (*term.value[0], term.value[1]) if term.op is SUM else (term.known,)
+    common = 1 if None in factors else math.gcd(*factors, 1 << term.width)
+    return common & -common
+
+
+def remainder(address: Term, size: int) -> Term:
+    """`address` modulo a power of two. Parts that are plainly multiples are left out."""
+    if address.op is SUM:
+        parts = [(n, x) for n, x in zip(address.value[0], address.args, strict=True) if n % size]
+        address = linear(parts, address.value[1] % size, address.width)
+    return index(0) if known_alignment(address) >= size else address & (size - 1)
+
+
+def in_units(distance: Term, size: int) -> Term:
+    """A distance in bytes that `size` divides, as a signed number of elements."""
+    if distance.op is not SUM or known_alignment(distance) < size:
+        return distance.ashr(size.bit_length() - 1)
+    factors = [signed(factor, 64) // size for factor in distance.value[0]]
+    offset = signed(distance.value[1], 64) // size
+    units = linear(zip(factors, distance.args, strict=True), offset, 64)
+    if units.maximum * size >> 63 == 0:
+        return units
+    # The bits that the product with `size` lost are no part of the address.
+    return units.extract(0, 65 - size.bit_length()).sext(64)
 
 
 def row_major(shape: Sequence[Term]) -> Position:
@@ -45,13 +96,13 @@ def row_major(shape: Sequence[Term]) -> Position:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class MemRef(Datum):
-    """Addresses and `base` count scalars. `offset` and `strides` count elements, from `base`.
+    """Addresses and `base` count bytes in the block. `offset` and `strides` count elements.
 
-    A view that `roams` may reach past the end of its allocation.
+    A view that `roams` may reach past the end of the one that it was made from.
     """
 
     element: Type
-    buffer: Term
+    block: Term
     base: Term
     offset: Term
     shape: Position
@@ -66,11 +117,11 @@ class MemRef(Datum):
     @property
     def origin(self) -> Term:
         """The address of the first element."""
-        return self.base + self.offset * math.prod(cell_shape(self.element))
+        return self.base + self.offset * byte_size(self.element)
 
     @property
     def start(self) -> "MemRef":
-        """The view of rank 0 at the start of the buffer."""
+        """The view of rank 0 at the base."""
         return replace(self.axes(()), offset=index(0))
 
     @property
@@ -79,15 +130,24 @@ class MemRef(Datum):
 
     @property
     def span(self) -> Term:
-        """The scalars from the first element to the end of the last, if it is not empty."""
+        """The bytes from the first element to the end of the last, if it is not empty."""
         last = self.address([extent - 1 for extent in self.shape])
-        return last - self.origin + math.prod(cell_shape(self.element))
+        return last - self.origin + byte_size(self.element)
+
+    @property
+    def end(self) -> Term:
+        """The address after the last element, or the base if there is none."""
+        return self.is_empty.select(self.base, self.origin + self.span)
+
+    @property
+    def is_dense(self) -> bool:
+        return self.strides == row_major(self.shape)
 
     def address(self, at: Sequence[Term]) -> Term:
         number = self.offset
         for i, stride in zip(at, self.strides, strict=True):
             number = number + i * stride
-        return self.base + number * math.prod(cell_shape(self.element))
+        return self.base + number * byte_size(self.element)
 
     def window(
         self, offsets: Sequence[Term], sizes: Sequence[Term], steps: Sequence[Term] | None = None
@@ -109,14 +169,14 @@ class MemRef(Datum):
         """The same memory, with the dimensions of a vector element after the memref's own."""
         if self.element is self.scalar:
             return self
-        cell = position(cell_shape(self.element))
-        count = math.prod(cell_shape(self.element))
+        padded = _padded_shape(self.element)
+        count = math.prod(padded)
         return replace(
             self,
             element=self.scalar,
             offset=self.offset * count,
-            shape=self.shape + cell,
-            strides=tuple(stride * count for stride in self.strides) + row_major(cell),
+            shape=self.shape + position(cell_shape(self.element)),
+            strides=tuple(stride * count for stride in self.strides) + row_major(position(padded)),
         )
 
     def same_places(self, other: "MemRef") -> Term:
@@ -137,7 +197,7 @@ class MemRef(Datum):
     @property
     def is_nested(self) -> Term:
         """When each stride steps over all of the smaller ones, so that no two elements meet."""
-        if self.strides == row_major(self.shape):
+        if self.is_dense:
             return TRUE
         span, nested = index(0), []
         for axis, stride, _ in reversed(self._by_stride()):
@@ -146,9 +206,12 @@ class MemRef(Datum):
         return self.is_empty | all_of(nested)
 
     def locate(self, address: Term) -> tuple[Term, Position]:
-        """Whether a view of scalars that `is_nested` has this address, and at which position."""
+        """Whether a view of scalars that `is_nested` has this address, and at which position.
+
+        The address must be a whole number of scalars away from the base.
+        """
         rows = self._by_stride()
-        rest = address - self.origin
+        rest = in_units(address - self.origin, byte_size(self.element))
         for axis, stride, backward in rows:
             rest = rest + (self.shape[axis] - 1) * stride if backward else rest
         at = [index(0)] * len(self.shape)
@@ -165,7 +228,7 @@ class MemRef(Datum):
         pick = condition.select
         return type(self)(
             self.element,
-            pick(self.buffer, other.buffer),
+            pick(self.block, other.block),
             pick(self.base, other.base),
             pick(self.offset, other.offset),
             tuple(map(pick, self.shape, other.shape)),

@@ -1,53 +1,36 @@
-"""The entries of memory's log. Each says whether it wrote a place, and what it left there."""
+"""Memory's log of writes, and what it leaves at a place.
 
-from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, NamedTuple
+A write keeps its type. A read of the same type, in step with it, gets the lane as it is. Any other
+read that may overlap it is put together from bytes.
+"""
 
-from foldcheck.dialects.runtime import values
-from foldcheck.ir import Type
-from foldcheck.semantics.memory.views import OUTSIDE, MemRef
-from foldcheck.terms import FALSE, TRUE, Lane, Position, Shaped, Symbol, Term, any_of, unknown
-from foldcheck.terms.shaped import flatten, index
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from foldcheck.semantics.context import Context
+from foldcheck.ir import I8, Type
+from foldcheck.semantics.memory.cells import from_bytes, to_bytes
+from foldcheck.semantics.memory.views import MemRef, byte_size, known_alignment, remainder
+from foldcheck.semantics.run import Run
+from foldcheck.semantics.unknowns import input_lane
+from foldcheck.terms import FALSE, TRUE, Int, Lane, Position, Shaped, Term, any_of
+from foldcheck.terms.shaped import pick
 
-
-class Touch(NamedTuple):
-    """One use of memory, in a form that can be compared between two runs."""
-
-    kind: Hashable
-    scalar: Type | None
-    guard: Term
-    buffer: Term
-    address: Term
+Found = tuple[Term, Lane] | None
+"""When a write reaches a place, and what it leaves there."""
 
 
 class Place(NamedTuple):
     """One scalar in memory. `view` and `at` say how it was reached, to save a division."""
 
     scalar: Type
-    buffer: Term
+    block: Term
     address: Term
     view: MemRef
-    at: Position
+    at: Position | None
 
     @classmethod
     def of(cls, view: MemRef, at: Position) -> "Place":
-        return cls(view.scalar, view.buffer, view.address(at), view, at)
-
-    def touch(self, kind: Hashable, guard: Term) -> Touch:
-        return Touch(kind, self.scalar, guard, self.buffer, self.address)
-
-    def seen_from(self, view: MemRef) -> tuple[Term, Position]:
-        """Whether a nested view of the same buffer has this place, and at which position."""
-        own = self.view
-        if (own.origin, own.shape, own.strides) == (view.origin, view.shape, view.strides):
-            return TRUE, self.at
-        return view.locate(self.address)
-
-
-Found = tuple[Term, Lane] | None
+        return cls(view.scalar, view.block, view.address(at), view, at)
 
 
 class Store(NamedTuple):
@@ -55,91 +38,135 @@ class Store(NamedTuple):
     place: Place
     lane: Lane
 
-    def touch(self) -> Touch:
-        return self.place.touch("write", self.guard)
+    @property
+    def view(self) -> MemRef:
+        return self.place.view
 
-    def find(self, ctx: "Context", place: Place) -> Found:
+    def find(self, ctx: Run, place: Place) -> Found:
         own = self.place
-        if own.scalar is not place.scalar:
-            return None
-        hit = self.guard & own.buffer.eq(place.buffer) & own.address.eq(place.address)
+        hit = self.guard & own.block.eq(place.block) & own.address.eq(place.address)
         return None if hit is FALSE else (hit, self.lane)
 
 
 class Fill(NamedTuple):
-    """Writes each position of a nested view that `active` picks."""
+    """Writes each position of a nested view of scalars that `active` picks."""
 
     guard: Term
     view: MemRef
     lanes: Shaped
-    active: Callable[[Position], Term]
+    active: Callable[[Position], Term] = lambda at: TRUE
 
-    def touch(self) -> Touch:
-        at = values.anywhere(self.view.shape)
-        return Place.of(self.view, at).touch(self.view.shape, self.guard & self.active(at))
-
-    def find(self, ctx: "Context", place: Place) -> Found:
-        own = self.view
-        hit = self.guard & own.buffer.eq(place.buffer)
-        if own.scalar is not place.scalar or hit is FALSE:
+    def find(self, ctx: Run, place: Place) -> Found:
+        own, other, at = self.view, place.view, place.at
+        if (hit := self.guard & own.block.eq(place.block)) is FALSE:
             return None
-        within, at = place.seen_from(own)
-        hit &= within
+        is_same_view = (own.origin, own.shape, own.strides) == (
+            other.origin,
+            other.shape,
+            other.strides,
+        )
+        if at is None or not is_same_view:
+            within, at = own.locate(place.address)
+            hit &= within
         return None if hit is FALSE else (hit & self.active(at), self.lanes.at(at))
 
 
-class Escape(NamedTuple):
-    """A memref that was handed out. Both sides give one `label` to those that must match."""
-
-    guard: Term
-    label: Term
-    view: MemRef
-    is_whole: bool
-
-    def shows(self, ctx: "Context", place: Place) -> tuple[Term, Term]:
-        """Whether a place of its buffer is in the view, and its row-major number there."""
-        view = self.view.scalars()
-        if self.is_whole:
-            return TRUE, place.address - view.origin
-        if view.scalar is not place.scalar or view.is_nested is not TRUE:
-            ctx.sampled("what a call writes through a view was not followed in full")
-            return FALSE, index(0)
-        within, at = place.seen_from(view)
-        return within, flatten(at, view.shape)
-
-
 class Overwrite(NamedTuple):
-    """Unknown data in all of the caller's memory, and in each allocation that has escaped."""
+    """New contents, of whatever type they are read as, in the blocks that it `reaches`.
 
-    guard: Term
-    name: Hashable
-    at: Position
-    escapes: tuple[Escape, ...]
+    `identity` is equal for two that leave the same data in all public blocks.
+    """
 
-    def find(self, ctx: "Context", place: Place) -> Found:
-        escapes = [
-            (here, escape)
-            for escape in reversed(self.escapes)
-            if (here := escape.guard & escape.view.buffer.eq(place.buffer)) is not FALSE
-        ]
-        reached, shown = any_of([here for here, _ in escapes]), FALSE
-        if self.guard & (reached | place.buffer.eq(OUTSIDE)) is FALSE:
-            return None
-        label, number = index(0), place.address
-        for here, escape in escapes:
-            if not escape.is_whole:
-                label = here.select(~escape.label, label)
-                number = here.select(place.address - escape.view.origin, number)
-        for here, escape in escapes:
-            within, rank = escape.shows(ctx, place)
-            shown |= (within := here & within)
-            label, number = within.select(escape.label, label), within.select(rank, number)
-        at = (*self.at, label, number)
-        if reached is not shown:
-            # Only a view was compared. The rest of its buffer may differ, and may stay as it is.
-            reached = shown | (reached & unknown(Symbol((self.name, "writes"), 1), at))
-        hit = self.guard & (reached | place.buffer.eq(OUTSIDE))
-        return hit, values.input_lane(ctx, place.scalar, (self.name, place.scalar), at)
+    reaches: Callable[[Term], Term]
+    lane: Callable[[Run, Place], Lane]
+    identity: Hashable = None
+    guard: Term = TRUE
+    exports: int = 0
+    """How many exports there were by then."""
+
+    def find(self, ctx: Run, place: Place) -> Found:
+        hit = self.guard & self.reaches(place.block)
+        return None if hit is FALSE else (hit, self.lane(ctx, place))
 
 
 Write = Store | Fill | Overwrite
+
+
+def unknown_contents(ctx: Run, place: Place, name: Hashable, *at: Term) -> Lane:
+    """A lane of unknown data, which is a function of `at` and the address.
+
+    Each type sees data of its own, unless the scenario goes by bytes. That allows more contents
+    than there can be, which is sound for a proof. A witness keeps such types in separate blocks.
+    """
+    if not ctx.scenario.by_bytes:
+        return input_lane(ctx, place.scalar, name, (*at, place.address))
+    addresses = [place.address + n for n in range(byte_size(place.scalar))]
+    given = [input_lane(ctx, I8, name, (*at, address)) for address in addresses]
+    return from_bytes(ctx, [byte for byte in given if isinstance(byte, Int)], place.scalar)
+
+
+class Cell(NamedTuple):
+    """What a place holds. Where it `is_mixed`, parts of it were written apart, as `bytes`."""
+
+    lane: Lane
+    is_mixed: Term = FALSE
+    bytes: Sequence[Int] = ()
+
+
+def read(ctx: Run, log: Sequence[Write], place: Place, first: Callable[[], Lane]) -> Cell:
+    """`first` gives what the place held before the log began."""
+    ctx.spend(len(log) >> 4)
+    later: list[tuple[Term, Lane] | list[Found]] = []
+    for write in reversed(log):
+        found = _left_by(ctx, write, place)
+        if isinstance(found, tuple) and found[0] is TRUE:
+            lane = found[1]
+            break
+        if found:
+            later.append(found)
+    else:
+        lane = first()
+    is_mixed = FALSE
+    parts: list[Int] = []
+    for found in reversed(later):
+        if isinstance(found, list):
+            parts = parts or to_bytes(ctx, lane, place.scalar)
+            is_mixed |= any_of([each[0] for each in found if each])
+        else:
+            hit, written = found
+            lane, is_mixed = written.merge(hit, lane), is_mixed & ~hit
+            found = [(hit, byte) for byte in to_bytes(ctx, written, place.scalar)] if parts else []
+        parts = [_merged(new, old) for new, old in zip(found, parts, strict=True)]
+    if is_mixed is FALSE:
+        return Cell(lane)
+    return Cell(from_bytes(ctx, parts, place.scalar).merge(is_mixed, lane), is_mixed, parts)
+
+
+def _merged(new: Found, old: Int) -> Int:
+    return new[1].merge(new[0], old) if new and isinstance(new[1], Int) else old
+
+
+def is_in_step(scalar: Type, base: Term, other: Term) -> bool:
+    """Whether scalars that count from two bases either coincide or lie apart."""
+    return base is other or known_alignment(base - other) >= byte_size(scalar)
+
+
+def _left_by(ctx: Run, write: Write, place: Place) -> Found | list[Found]:
+    """A whole lane, or else an entry for each byte."""
+    if isinstance(write, Overwrite):
+        return write.find(ctx, place)
+    view, size = write.view, byte_size(place.scalar)
+    if view.block.eq(place.block) is FALSE:
+        return None
+    scalar = view.scalar
+    if byte_size(scalar) == size and is_in_step(scalar, view.base, place.view.base):
+        found = write.find(ctx, place)
+        if found is None or scalar is place.scalar:
+            return found
+        return found[0], from_bytes(ctx, to_bytes(ctx, found[1], scalar), place.scalar)
+    parts: list[Found] = []
+    for address in [place.address + n for n in range(size)]:
+        within = remainder(address - view.base, byte_size(scalar))
+        found = write.find(ctx, Place(scalar, place.block, address - within, view, None))
+        parts.append(found and (found[0], pick(within, to_bytes(ctx, found[1], scalar))))
+    return parts if any(parts) else None

@@ -1,17 +1,19 @@
-"""The reference interpreter: evaluates terms with numpy, on a whole batch of arguments at once."""
+"""Evaluates terms with numpy, on a whole batch of arguments at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from foldcheck.oracles.prove.witness import Witness
 from foldcheck.terms.arithmetic import SUM
 from foldcheck.terms.term import CONSTANT, UNKNOWN, Symbol, Term
 
 Column = NDArray[Any]
 """A term's value in each row of a batch. A column of one entry holds for all rows."""
 _BY_ROWS_CELLS = 1 << 10
+CELLS_PER_BATCH = 1 << 23
 
 
 def column(values: Sequence[int], width: int) -> Column:
@@ -78,3 +80,30 @@ def _same_operands(first: Term, second: Term, values: dict[Term, Column]) -> Col
 
 def entry(values: Column, row: int) -> int:
     return int(values[row if len(values) > 1 else 0])
+
+
+def every_value(order: Sequence[Term]) -> Iterator[Callable[[Term], Column]]:
+    """Batches that together hold every assignment, those without poison first."""
+    unknowns = sorted((t for t in order if t.op is UNKNOWN), key=lambda t: t.value.role == "poison")
+    places, total = {}, 0
+    for term in unknowns:
+        places[term] = total
+        total += term.width
+    step = min(1 << total, 1 << 14, max(1, CELLS_PER_BATCH // len(order)))
+    for start in range(0, 1 << total, step):
+        rows = np.arange(start, min(start + step, 1 << total), dtype=np.uint64)
+        yield lambda term, rows=rows: rows >> places[term] & term.mask  # type: ignore[misc]
+
+
+def first_true(order: Sequence[Term], propose: Callable[[Term], Column]) -> Witness | None:
+    """The first row in which the last term of `order` holds."""
+    values = evaluate(order, propose)
+    row = int(values[order[-1]].argmax())
+    if not values[order[-1]][row]:
+        return None
+    witness = Witness()
+    for term in order:
+        if term.op is UNKNOWN:
+            key = tuple([entry(values[arg], row) for arg in term.args])
+            witness.tables.setdefault(term.value, {})[key] = entry(values[term], row)
+    return witness

@@ -3,15 +3,14 @@
 from collections.abc import Collection
 from typing import Any
 
-from foldcheck.ir import Block, Operation, Program, Type, Value, make_function
+from foldcheck.ir.operations import Block, Operation, Value, captured_by
+from foldcheck.ir.program import Program, make_function
+from foldcheck.ir.types import Type
 
 
 def inputs_of(op: Operation) -> list[Value]:
     """The op's operands, and then the outer values that its regions use."""
-    inner = {value for block in op.blocks() for value in block.arguments}
-    inner.update(value for each in op.walk() for value in each.results)
-    captured = [value for each in op.walk() for value in each.operands if value not in inner]
-    return [*op.operands, *dict.fromkeys(captured)]
+    return [*op.operands, *captured_by(op)]
 
 
 def is_literal(op: Operation | None) -> bool:
@@ -30,19 +29,19 @@ def literal_places(op: Operation) -> list[int]:
 def alone(op: Operation, kept: Collection[int] = ()) -> Program:
     """`op` with a distinct argument for each input, but for the constants at the places `kept`."""
     block = Block()
-    stand_ins = []
+    arguments = []
     inputs = inputs_of(op)
     for place, value in enumerate(inputs):
         if place in kept and value.owner:
             block.operations.append(value.owner.clone())
-            stand_ins.append(block.operations[-1].result)
+            arguments.append(block.operations[-1].result)
         else:
             block.arguments.append(Value(value.type))
-            stand_ins.append(block.arguments[-1])
+            arguments.append(block.arguments[-1])
     count = len(op.operands)
-    captured: dict[Any, Any] = dict(zip(inputs[count:], stand_ins[count:], strict=True))
+    captured: dict[Any, Any] = dict(zip(inputs[count:], arguments[count:], strict=True))
     copy = op.clone(captured)
-    copy.operands = stand_ins[:count]
+    copy.operands = arguments[:count]
     block.operations += [copy, Operation("func.return", copy.results)]
     return Program(make_function("f", [block], copy.results))
 

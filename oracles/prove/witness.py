@@ -22,6 +22,8 @@ class Witness:
     def default(self, symbol: Symbol) -> int:
         if symbol.role == "data" and isinstance(symbol.type, FloatType):
             return symbol.type.format.encode(float(self.data))
+        if symbol.role == "block":
+            return 1 << (symbol.width - 1)
         return self.data if symbol.role in ("data", "extent") else 0
 
     def value(self, root: Term) -> int:
@@ -36,6 +38,13 @@ class Witness:
                     else:
                         values[term] = int(term.op.compute(term, *args))
         return values[root]
+
+    def overlaid(self, other: "Witness", is_taken: Callable[[Symbol], bool]) -> "Witness":
+        """This assignment, with the tables of `other` for some unknowns."""
+        both = Witness(self.data)
+        both.tables = {key: table for key, table in self.tables.items() if not is_taken(key)}
+        both.tables |= {key: table for key, table in other.tables.items() if is_taken(key)}
+        return both
 
     def uses(self, role: str, above: int = 0) -> bool:
         """Whether an unknown of this role has a value above `above`."""

@@ -1,16 +1,15 @@
 """What a float op is free to do: pick a NaN or a zero's sign, and give an approximate result.
 
-Approximation is judged by `oracles/relaxed.py`, which runs both sides again in a mode of its own.
+A proof treats an approximate result as unknown. A witness is checked by `oracles.refute.relaxed`,
+which runs both sides again under another `Rounding`.
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cache
-from itertools import count
-from typing import Literal
 
-from foldcheck.dialects import Context
+from foldcheck.reasons import Reading
+from foldcheck.semantics.run import EXCUSE, Rounding, Run
 from foldcheck.terms import FALSE, Primitive, Symbol, Term, any_of, unknown
 from foldcheck.terms.float_layout import Layout
 from foldcheck.terms.float_terms import FloatPrimitive, is_nan
@@ -22,23 +21,15 @@ NO_FLAGS: Flags = frozenset()
 ANY_ORDER: Flags = frozenset(["C19"])
 """Marks a step of a reduction whose order and grouping are free."""
 FUSED_OR_NOT: Flags = frozenset(["C20"])
-REWRITING: Flags = frozenset(["reassoc", "contract", "arcp", "afn"]) | ANY_ORDER | FUSED_OR_NOT
+FASTMATH_REWRITES: Flags = frozenset(["reassoc", "contract", "arcp", "afn"])
+REWRITING: Flags = FASTMATH_REWRITES | ANY_ORDER | FUSED_OR_NOT
 LIBRARY = "library"
 
-Mode = Literal["strict", "wide"]
-"""`strict` gives library functions their tolerance, and ops that may be rewritten any value.
-`wide` lets every op err a little, so that it stands for the same op on real numbers."""
-MODE = "float mode"
-"""The key of the mode in `Scenario.shared`."""
-PERMITS = "float permits"
-"""The key in `Record.notes` of the rewriting flags that a run has met, and of `LIBRARY`."""
-
-_IN_ANY_ORDER = "float order"
 _UNCONSTRAINED = "unconstrained"
 _UNFOLDED = Symbol("approximate", 1, "choice")
 
 
-def choose(ctx: Context, width: int, *key: object) -> Term:
+def choose(ctx: Run, width: int, *key: object) -> Term:
     """As `ctx.choice`, at less cost for the lanes of large shapes.
 
     A lane that is read at two spellings of one position may then choose twice. That is harmless
@@ -46,19 +37,19 @@ def choose(ctx: Context, width: int, *key: object) -> Term:
     """
     counted = ctx.record.choices
     choice = ctx.choice(width, *key)
-    if not ctx.side or mode(ctx) or (ctx.lenient and ctx.side == "before"):
+    if ctx.stance.shares_choices or ctx.stance.is_excusing or not _is_exact(ctx):
         ctx.record.choices = counted
     return choice
 
 
-def with_free_nan(ctx: Context, layout: Layout, value: Term, poison: Term) -> Float:
+def with_free_nan(ctx: Run, layout: Layout, value: Term, poison: Term) -> Float:
     free = is_nan(layout, value) if layout.has_many_nans else FALSE
     if free is FALSE:
         return Float(layout, value, poison)
     return Float(layout, value, poison, free, choose(ctx, layout.width, "nan", value))
 
 
-def either_zero(ctx: Context, x: Float) -> Float:
+def either_zero(ctx: Run, x: Float) -> Float:
     """`x`, with a sign of the op's choice if it is a zero."""
     if not x.layout.has_negative_zero or x.is_zero is FALSE:
         return x
@@ -67,9 +58,9 @@ def either_zero(ctx: Context, x: Float) -> Float:
     return Float(x.layout, value, x.poison, free, x.payload)
 
 
-def or_signalled(ctx: Context, result: Float, operands: Sequence[Float]) -> Term:
+def or_signalled(ctx: Run, result: Float, operands: Sequence[Float]) -> Term:
     """An op that ignores a quiet NaN may still give NaN for a signalling one (C8)."""
-    if not ctx.lenient or ctx.side == "after":
+    if not ctx.stance.is_excusing:
         return result.value
     signals = any_of(
         x.free | (x.is_nan & ~x.value.extract(x.layout.places - 1, 1))
@@ -77,7 +68,7 @@ def or_signalled(ctx: Context, result: Float, operands: Sequence[Float]) -> Term
         if x.layout.is_ieee
     )
     if signals is not FALSE:
-        signals &= ctx.contested("C8") & choose(ctx, 1, "C8")
+        signals &= ctx.contested(Reading.SIGNALLING_NAN) & choose(ctx, 1, "signals")
     return signals.select(result.like(math.nan).value, result.value)
 
 
@@ -90,28 +81,16 @@ def forbidden(flags: Flags, lanes: Sequence[Float]) -> Term:
     return found
 
 
-def permit(ctx: Context, *reasons: str) -> None:
-    ctx.record.notes.setdefault(PERMITS, set()).update(reasons)
+class AnyOrder:
+    """Provided by an op whose body is one step of a reduction in a free order (C19)."""
 
 
-@contextmanager
-def any_order(ctx: Context) -> Iterator[None]:
-    """The sums and products inside are steps of a reduction whose order is free (C19)."""
-    notes = ctx.record.notes
-    outer, notes[_IN_ANY_ORDER] = order_flags(ctx), ANY_ORDER
-    try:
-        yield
-    finally:
-        notes[_IN_ANY_ORDER] = outer
+def order_flags(ctx: Run) -> Flags:
+    return ANY_ORDER if ctx.provided(AnyOrder) is not None else NO_FLAGS
 
 
-def order_flags(ctx: Context) -> Flags:
-    found: Flags = ctx.record.notes.get(_IN_ANY_ORDER, NO_FLAGS)
-    return found
-
-
-def mode(ctx: Context) -> Mode | None:
-    return ctx.scenario.shared.get(MODE)
+def _is_exact(ctx: Run) -> bool:
+    return ctx.stance.rounding is Rounding.EXACT
 
 
 @cache
@@ -125,10 +104,9 @@ def near(layout: Layout, value: Term, ulps: int, scales: Sequence[Term] = ()) ->
     return node(_near(layout), (value, unknown(_UNFOLDED), *scales), layout.width, ulps)
 
 
-def unconstrained(ctx: Context, layout: Layout) -> Term:
+def unconstrained(ctx: Run, layout: Layout) -> Term:
     """A value that no counterexample may rest on. Each is new, so that no two cancel."""
-    number = next(ctx.scenario.shared.setdefault(_UNCONSTRAINED, count()))
-    return unknown(Symbol((_UNCONSTRAINED, number), layout.width, "reading"))
+    return unknown(Symbol((_UNCONSTRAINED, ctx.scenario.fresh_name()), layout.width, EXCUSE))
 
 
 def is_inexact(symbol: Symbol) -> bool:
@@ -137,27 +115,31 @@ def is_inexact(symbol: Symbol) -> bool:
     return symbol == _UNFOLDED or (isinstance(name, tuple) and name[0] == _UNCONSTRAINED)
 
 
-def loosened_operand(ctx: Context, x: Float) -> Float:
+def loosened_operand(ctx: Run, x: Float) -> Float:
     """A constant of the output may itself be a rounded result."""
-    if x.value.known is None or ctx.side != "after" or mode(ctx) != "wide":
+    if x.value.known is None or ctx.stance.is_source or ctx.stance.rounding is not Rounding.REAL:
         return x
     return Float(x.layout, near(x.layout, x.value, 1), x.poison)
 
 
 def loosened(
-    ctx: Context, layout: Layout, value: Term, flags: Flags, scales: Sequence[Term] = ()
+    ctx: Run, layout: Layout, value: Term, flags: Flags, scales: Sequence[Term] = ()
 ) -> Term:
-    """The result of an op that rounds, as the current mode sees it."""
-    rewriting = flags & REWRITING
-    if rewriting:
-        permit(ctx, *rewriting)
-    current = mode(ctx)
-    if current == "wide":
+    """The result of an op that rounds, as the run's `Rounding` sees it."""
+    if ctx.stance.rounding is Rounding.REAL:
         return near(layout, value, 1, scales)
-    return unconstrained(ctx, layout) if current and rewriting and ctx.side == "before" else value
+    if not (rewriting := flags & REWRITING):
+        return value
+    ctx.record.licences |= rewriting
+    if not _is_exact(ctx):
+        return unconstrained(ctx, layout) if ctx.stance.is_source else value
+    # A free order has a reference reading. Fastmath has none: a later pass may use the flags.
+    licences = rewriting & FASTMATH_REWRITES
+    deviation = licences and ctx.deviation(layout.format.name, value, licences=licences)
+    return unknown(Symbol(deviation, layout.width, "choice")) if deviation else value
 
 
-def rewritable(ctx: Context, x: Float, flags: Flags) -> Float:
+def rewritable(ctx: Run, x: Float, flags: Flags) -> Float:
     """An operand or result of an op that never rounds, and whose flags may permit a rewrite."""
     if not flags & REWRITING:
         return x
@@ -165,22 +147,22 @@ def rewritable(ctx: Context, x: Float, flags: Flags) -> Float:
     return x if value is x.value else Float(x.layout, value, x.poison)
 
 
-def approximate(ctx: Context, exact: Float, key: object, *operands: Term) -> Term:
+def approximate(ctx: Run, exact: Float, key: object, *operands: Term) -> Term:
     """What the library gives for `exact`: any value, but the same on both sides.
 
     The search for a counterexample starts from the correctly rounded value instead.
     """
-    permit(ctx, LIBRARY)
-    if ctx.lenient:
+    ctx.record.licences.add(LIBRARY)
+    if ctx.stance.is_lenient:
         return exact.value
     layout = exact.layout
     error = Symbol((LIBRARY, key, layout.format.name), layout.width, "choice")
     return exact.value ^ unknown(error, operands)
 
 
-def is_tolerant(ctx: Context) -> bool:
+def is_tolerant(ctx: Run) -> bool:
     """Whether library functions have their tolerance. The output is held to their true values."""
-    return mode(ctx) == "wide" or (mode(ctx) == "strict" and ctx.side == "before")
+    return ctx.stance.rounding is Rounding.REAL or (ctx.stance.is_source and not _is_exact(ctx))
 
 
 def tolerance(layout: Layout, ulps: int, flags: Flags) -> int:

@@ -1,0 +1,85 @@
+"""All that a function does on unknown arguments, as one value."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from foldcheck.errors import Unsupported
+from foldcheck.reasons import Reading
+from foldcheck.semantics.control.forks import concurrently, same_accesses
+from foldcheck.semantics.execution import Execution
+from foldcheck.semantics.function_attributes import (
+    OF_ARGUMENTS,
+    OF_RESULTS,
+    promises_nothing,
+    trusting,
+)
+from foldcheck.semantics.memory.state import Memory
+from foldcheck.semantics.trace import Event
+from foldcheck.terms import FALSE, Datum, Term, any_of
+
+
+class Behaviour(NamedTuple):
+    """A trace of `events`, and then one ending, for each input and choice.
+
+    The run is `undefined`; or else it `returns`, with its `results` and `memory`; or it `diverges`;
+    or it was not followed; or it stopped at its last event. `hazards` say where it would also be
+    undefined under a stricter reading. `run` builds the lanes that nobody has asked for yet.
+    """
+
+    run: Execution
+    arguments: Sequence[Datum]
+    events: Sequence[Event]
+    undefined: Term
+    hazards: dict[Reading, Term]
+    diverges: Term
+    returns: Term
+    results: Sequence[Datum]
+    memory: Memory | None
+
+    @property
+    def not_followed(self) -> Term:
+        """It may grow while lanes are built."""
+        return any_of([condition for condition, _ in self.run.record.cuts])
+
+
+def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Behaviour:
+    """Runs the function, on unknown arguments unless some are given."""
+    function, type = run.program.function, run.program.type
+    if arguments is None:
+        arguments = [run.unknown(v.type, n) for n, v in enumerate(run.program.entry.arguments)]
+    trusted = (
+        trusting(run, function, OF_ARGUMENTS, arguments) if run.stance.is_lenient else arguments
+    )
+    if function.name != "func.func":
+        with concurrently(run, function.name):
+            results = run.run_foreign_function(trusted)
+    elif run.stance.is_lenient or promises_nothing(function):
+        results = run.run(function.regions[0], trusted)
+    else:
+        # An attribute such as `llvm.noalias` speaks of what the function accesses.
+        with same_accesses(run, function.name):
+            results = run.run(function.regions[0], trusted)
+    if len(results) != len(type.results):
+        if run.alive is not FALSE:
+            raise Unsupported("the function does not return the values that it declares")
+        results = [run.poison(each) for each in type.results]
+    if run.stance.is_lenient:
+        results = trusting(run, function, OF_RESULTS, results)
+    hazards: dict[Reading, list[Term]] = {}
+    for reading, condition in run.hazards:
+        hazards.setdefault(reading, []).append(condition)
+    memory = None
+    if not run.is_pure:
+        memory = run.memory.copy()
+        memory.leave_scope()
+    return Behaviour(
+        run,
+        arguments,
+        () if memory is None else run.trace.events,
+        any_of(run.undefined),
+        {reading: any_of(conditions) for reading, conditions in hazards.items()},
+        run.diverges,
+        run.alive,
+        results,
+        memory,
+    )

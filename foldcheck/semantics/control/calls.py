@@ -1,0 +1,120 @@
+"""Calls. A function with a body is run, and a call of any other is an event."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from foldcheck.ir import Operation, Type
+from foldcheck.ir.operations import type_of
+from foldcheck.reasons import Ground, Reason
+from foldcheck.semantics.context import Context
+from foldcheck.semantics.control.forks import same_accesses
+from foldcheck.semantics.control.unrolling import merged, or_poison
+from foldcheck.semantics.function_attributes import (
+    OF_ARGUMENTS,
+    OF_RESULTS,
+    is_declared_pure,
+    promises_nothing,
+    trusting,
+    unread_attributes,
+)
+from foldcheck.semantics.trace import Label
+from foldcheck.semantics.uninterpreted import as_function, emit_unknown, may_be_undefined
+from foldcheck.terms import FALSE, Datum, Term
+from foldcheck.terms.comparisons import SELECT
+from foldcheck.terms.tokens import Token
+
+_OPEN_RECURSION = 3
+_MAX_RECURSION = 24
+_POINTER_BITS = 32
+_RECURSION = Reason(Ground.LOOP, "only inputs that recurse a few times were tried")
+
+
+def call(ctx: Context, op: Operation, name: str, arguments: Sequence[Datum]) -> list[Any]:
+    """`op` is the call, whose last operands are the arguments."""
+    callee = ctx.symbol(name)
+    types = tuple(map(type_of, op.operands[len(op.operands) - len(arguments) :]))
+    arguments = trusting(ctx, op, OF_ARGUMENTS, arguments)
+    if callee is not None:
+        arguments = trusting(ctx, callee, OF_ARGUMENTS, arguments)
+    if callee is None or callee.name != "func.func" or not any(callee.regions):
+        results = _external(ctx, op, name, arguments, types)
+    elif ctx.stance.is_lenient or (promises_nothing(callee) and promises_nothing(op)):
+        results = _run(ctx, op, callee, name, arguments)
+    else:
+        # The attributes may speak of what goes in, what is accessed and what comes out.
+        details = _attributes(op), _attributes(callee)
+        entry = Label(f"the call of @{name}", types, (), details, True, is_checkpoint=True)
+        ctx.emit(entry, arguments)
+        with same_accesses(ctx, name):
+            results = _run(ctx, op, callee, name, arguments)
+        outputs = tuple(map(type_of, op.results))
+        ctx.emit(entry._replace(name=f"the return of @{name}", operand_types=outputs), results)
+    results = trusting(ctx, op, OF_RESULTS, results)
+    return results if callee is None else trusting(ctx, callee, OF_RESULTS, results)
+
+
+def _attributes(op: Operation) -> frozenset[object]:
+    return frozenset(unread_attributes(op).items())
+
+
+def _external(
+    ctx: Context, op: Operation, name: str, arguments: Sequence[Datum], types: tuple[Type, ...]
+) -> list[Any]:
+    ctx.relies_on(name)
+    callee = ctx.symbol(name)
+    if callee is None or not is_declared_pure(callee):
+        return _as_event(ctx, op, f"the call of @{name}", arguments, types)
+    key, at = as_function(ctx, (name, _details(ctx, op)), arguments)
+    may_be_undefined(ctx, key, at)
+    return [ctx.unknown(value.type, (key, n), at) for n, value in enumerate(op.results)]
+
+
+def _details(ctx: Context, op: Operation) -> frozenset[object]:
+    """No witness rests on a change of attributes alone."""
+    return frozenset() if ctx.stance.is_lenient else _attributes(op)
+
+
+def _as_event(
+    ctx: Context, op: Operation, name: str, given: Sequence[Datum], types: tuple[Type, ...]
+) -> list[Any]:
+    outputs = tuple(map(type_of, op.results))
+    return emit_unknown(ctx, Label(name, types, outputs, _details(ctx, op), True), given)
+
+
+def _run(
+    ctx: Context, op: Operation, callee: Operation, name: str, arguments: Sequence[Datum]
+) -> list[Any]:
+    paths = [path for running, path in ctx.calls if running == name]
+    if len(set(paths)) > _OPEN_RECURSION or len(paths) > _MAX_RECURSION:
+        ctx.assume(FALSE, _RECURSION)
+    if ctx.running is FALSE:
+        return or_poison(ctx, None, op.results)
+    caller, allocations = (ctx.data, ctx.surroundings, ctx.calls), len(ctx.memory.allocations)
+    ctx.data, ctx.surroundings, ctx.calls = {}, (), (*ctx.calls, (name, ctx.path))
+    try:
+        given = ctx.run(callee.regions[0], arguments)
+    finally:
+        ctx.data, ctx.surroundings, ctx.calls = caller
+    ctx.memory.leave_scope(allocations)
+    return or_poison(ctx, given, op.results)
+
+
+def pointer_to(ctx: Context, name: str) -> Token:
+    ctx.record.function_pointers.add(name)
+    return Token.of(ctx.scenario.number_of(name), _POINTER_BITS)
+
+
+def call_through(ctx: Context, op: Operation, pointer: Term, given: Sequence[Datum]) -> list[Any]:
+    """Follows a pointer that is plainly one of a few functions. Any other call is an event."""
+    names = list(ctx.scenario.symbols)
+    if pointer.known is not None and pointer.known < len(names):
+        return call(ctx, op, names[pointer.known], given)
+    if pointer.op is not SELECT:
+        types = tuple(map(type_of, op.operands))
+        return _as_event(ctx, op, "an indirect call", [Token(pointer), *given], types)
+    condition, chosen, other = pointer.args
+    with ctx.branch(condition):
+        first = call_through(ctx, op, chosen, given)
+    with ctx.branch(~condition):
+        second = call_through(ctx, op, other, given)
+    return merged(condition, first, second)

@@ -1,0 +1,82 @@
+"""The attributes of a function, its arguments and its results.
+
+A proof needs them to be the same on both sides. A witness may not break what they promise.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from foldcheck.ir import ArrayAttr, Attribute, DictAttr, IntegerAttr, Operation
+from foldcheck.ir.modules import MODULES
+from foldcheck.semantics.context import Context
+from foldcheck.semantics.memory.blocks import is_global
+from foldcheck.semantics.memory.overlaps import overlap
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Shaped, Term, any_of
+from foldcheck.terms.shaped import few_positions
+from foldcheck.terms.tokens import Token
+
+OF_ARGUMENTS, OF_RESULTS = "arg_attrs", "res_attrs"
+_READ = frozenset(["function_type", "sym_name", "sym_visibility", "no_inline", "callee"])
+_CALLING_CONVENTION = frozenset(["llvm.signext", "llvm.zeroext", "llvm.inreg"])
+_RANGE = re.compile(r"<i\d+, (-?\d+), (-?\d+)>$")
+
+
+def unread_attributes(op: Operation) -> Mapping[str, Attribute]:
+    """Of a function or a call."""
+    if _READ.issuperset(op.attributes):
+        return {}
+    return {
+        key: value
+        for key, value in op.attributes.items()
+        if key not in _READ and (key not in (OF_ARGUMENTS, OF_RESULTS) or any(_entries(op, key)))
+    }
+
+
+def promises_nothing(function: Operation) -> bool:
+    return unread_attributes(function).keys() <= {MODULES}
+
+
+def is_declared_pure(function: Operation) -> bool:
+    return "llvm.readnone" in function.attributes
+
+
+def _entries(op: Operation, key: str) -> Iterator[tuple[int, str, Attribute]]:
+    listed = op.attributes.get(key)
+    for place, item in enumerate(listed.items if isinstance(listed, ArrayAttr) else ()):
+        for name, given in item.entries if isinstance(item, DictAttr) else ():
+            yield place, name, given
+
+
+def trusting(ctx: Context, op: Operation, key: str, data: Sequence[Datum]) -> list[Datum]:
+    """The arguments or results, as LLVM may take them to be. Only a witness is held to that."""
+    data = list(data)
+    for place, name, given in _entries(op, key) if ctx.stance.is_excusing else ():
+        if place < len(data) and name.startswith("llvm.") and name not in _CALLING_CONVENTION:
+            broken = _breaks(ctx, data, place, name, given)
+            if broken is not None:
+                ctx.undefined_if(broken)
+            elif not isinstance(data[place], MemRef | Token):
+                data[place] = data[place].poison_if(TRUE)
+    return data
+
+
+def _breaks(
+    ctx: Context, data: Sequence[Datum], place: int, name: str, given: Attribute
+) -> Term | None:
+    """When a value breaks its attribute, if that is known."""
+    datum = data[place]
+    if name == "llvm.noundef" and isinstance(datum, Shaped):
+        few = few_positions(datum.shape)
+        return any_of([datum.at(at).poison for at in few]) if few else None
+    if name == "llvm.noundef" and isinstance(datum, Lane):
+        return any_of([poison for _, poison in datum.parts()])
+    if name == "llvm.range" and isinstance(datum, Int) and (ends := _RANGE.search(str(given))):
+        low, high = map(int, ends.groups())
+        return ~(datum.bits - low).ult(high - low)
+    if name == "llvm.noalias" and isinstance(datum, MemRef):
+        others = [x for n, x in enumerate(data) if n != place and isinstance(x, MemRef)]
+        return any_of([is_global(datum.block), *(overlap(ctx, datum, other) for other in others)])
+    if name == "llvm.align" and isinstance(datum, MemRef) and isinstance(given, IntegerAttr):
+        return ctx.memory.misaligned(ctx, datum.start, (), given.value)
+    return FALSE if isinstance(datum, MemRef) else None

@@ -1,0 +1,329 @@
+"""One run of one function, apart from its memory and events: its path, choices and readings."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from copy import copy
+from enum import Enum, auto
+from types import MappingProxyType
+from typing import Any, NamedTuple, Self, TypeVar
+
+from foldcheck.errors import TooLarge, Unsupported
+from foldcheck.ir import INDEX, Operation, Type, Value, integer_type, signed
+from foldcheck.reasons import RELEASE_READINGS, Ground, Reading, Reason
+from foldcheck.semantics.approximations import Approximation, Direction
+from foldcheck.semantics.choices import ONCE, Copier, Deviation, Deviations, Origins
+from foldcheck.semantics.scenario import Scenario
+from foldcheck.semantics.threads import Access, Thread
+from foldcheck.terms import FALSE, TRUE, Int, Symbol, Term, any_of, unknown
+from foldcheck.terms.integers import holds
+
+EXCUSE = "excuse"
+"""The role of an unknown that works for the rewrite: a witness must hold for all its values."""
+
+_T = TypeVar("_T")
+_SAMPLED_EXTENT = Reason(Ground.SAMPLED, "a dynamic extent was sampled")
+
+
+class Rounding(Enum):
+    """How floats that have no one right value are described."""
+
+    EXACT = auto()
+    TOLERANT = auto()
+    """Library functions have their tolerance, and ops that may be rewritten give any value."""
+    REAL = auto()
+    """Every op may err a little, so that it stands for the same op on real numbers."""
+
+
+class Stance(NamedTuple):
+    """What a run is for. The semantics may look at it, and a meaning may not.
+
+    A run that `is_lenient` serves a witness: it may follow any accepted reading, and it meets only
+    callers and callees that surely exist. Any other serves a proof.
+    """
+
+    is_source: bool = True
+    is_lenient: bool = False
+    shares_choices: bool = True
+    is_concrete: bool = False
+    """The run is compared with no other, and no other thread runs beside it."""
+    rounding: Rounding = Rounding.EXACT
+    reverses_parallel_loops: bool = False
+    has_stateless_callees: bool = False
+    """Callees write nothing, and their results depend on their scalar arguments alone."""
+    copies: Deviations = MappingProxyType({})
+
+    @property
+    def is_excusing(self) -> bool:
+        """Whether more freedom here can only excuse a difference."""
+        return self.is_source and self.is_lenient
+
+
+class Record:
+    """What a run has met. Lanes that are built late add to the same record."""
+
+    def __init__(self, stance: Stance) -> None:
+        self.steps = 0
+        self.cuts: list[tuple[Term, Reason]] = []
+        """When, and why, the run went where it was not followed."""
+        self.approximations: dict[Approximation, None] = {}
+        self.readings: set[Reading] = set()
+        self.licences: set[str] = set()
+        """What lets its floats round otherwise: fastmath flags, free orders, a library."""
+        self.uninterpreted: dict[Operation, Unsupported] = {}
+        self.unread_symbols: set[str] = set()
+        """The symbols that it knows by name alone."""
+        self.unread_attributes: set[tuple[str, str, object]] = set()
+        self.function_pointers: set[str] = set()
+        self.concurrent: list[tuple[Thread, Access]] = []
+        """Accesses that may race with what the run did not see. `block` is the public name."""
+        self.has_parallel_effects = False
+        self.occurrences: dict[Hashable, int] = {}
+        self.choices = self.late_ops = self.fingerprints = 0
+        self.has_late_choices = False
+        self.origins = Origins()
+        self.deviations: dict[Hashable, list[Deviation]] = {}
+        self.may_deviate = False
+        self.copier = Copier(stance.copies)
+
+    def for_rehearsal(self, stance: Stance) -> "Record":
+        """One that keeps its cuts and choices to itself, and still tells what it relied on."""
+        twin = Record(stance._replace(copies={}))
+        twin.steps, twin.approximations = self.steps, self.approximations
+        twin.readings, twin.licences = self.readings, self.licences
+        twin.uninterpreted, twin.unread_symbols = self.uninterpreted, self.unread_symbols
+        twin.function_pointers = self.function_pointers
+        twin.unread_attributes = self.unread_attributes
+        return twin
+
+
+class Run:
+    def __init__(self, scenario: Scenario, stance: Stance) -> None:
+        self.scenario = scenario
+        self.stance = stance
+        self.record = Record(stance)
+        self.data: dict[Value, Any] = {}
+        self.path = TRUE
+        self.alive = TRUE
+        self.undefined: list[Term] = []
+        self.hazards: list[tuple[Reading, Term]] = []
+        """When the run is undefined under the strictest reading of a case, and only under that."""
+        self.diverges = FALSE
+        """When the run loops for ever with no further event."""
+        self.result_poison = FALSE
+        self.premise = TRUE
+        """What the other side has shown of the inputs that matter."""
+        self.probe_depth = self.loop_depth = 0
+        self.late_lane: tuple[Term, ...] = ()
+        """The position of the lane being built, which stands for many if it is unknown."""
+        self.origin = ONCE
+        self.threads: tuple[Thread, ...] = ()
+        self.surroundings: tuple[object, ...] = ()
+        self.chooser = None if stance.shares_choices else stance.is_source
+        self.choice_role = EXCUSE if self.chooser else "choice"
+
+    @property
+    def running(self) -> Term:
+        """When control gets here."""
+        return self.path & self.alive
+
+    @property
+    def is_in_parallel_loop(self) -> bool:
+        return any(thread.fork.is_loop for thread in self.threads)
+
+    @contextmanager
+    def branch(self, condition: Term) -> Iterator[None]:
+        """What is done inside counts only where `condition` holds."""
+        outer = self.path
+        self.path = outer & condition
+        try:
+            yield
+        finally:
+            self.path = outer
+
+    @contextmanager
+    def providing(self, value: object) -> Iterator[None]:
+        """Lets the ops in an op's regions see `value`, such as the mask around them."""
+        outer = self.surroundings
+        self.surroundings = (value, *outer)
+        try:
+            yield
+        finally:
+            self.surroundings = outer
+
+    def provided(self, kind: type[_T]) -> _T | None:
+        """The value of this class from the innermost op around that provides one."""
+        for value in self.surroundings:
+            if isinstance(value, kind):
+                return value
+        return None
+
+    @contextmanager
+    def standing_for_many(self, name: Hashable) -> Iterator[None]:
+        """What is run inside stands for any number of runs, each with choices of its own."""
+        outer = self.origin
+        self.record.origins.repeating.add(outer.rounds)
+        self.origin = outer._replace(rounds=(*outer.rounds, name))
+        try:
+            yield
+        finally:
+            self.origin = outer
+
+    def stop_if(self, condition: Term) -> None:
+        """Nothing that the run does from here on counts, where `condition` holds."""
+        self.alive &= ~(self.path & condition)
+
+    def undefined_if(self, condition: Term | Int, *, or_poison: Reading | None = None) -> None:
+        """Undefined behaviour; under the reading `or_poison`, poison in the op's results."""
+        condition = holds(condition)
+        if condition is FALSE:
+            return
+        if or_poison and (milder := self.contested(or_poison)) is not FALSE:
+            self.result_poison |= condition & milder
+            condition &= ~milder
+        self.undefined.append(condition & self.running)
+
+    def require(self, condition: Term) -> None:
+        """A precondition of a shape, view or index op that writes no memory."""
+        self.undefined_if(~condition, or_poison=Reading.PRECONDITION)
+
+    def perhaps_undefined_if(self, condition: Term, reading: Reading) -> None:
+        """Undefined under a stricter reading. A proof must hold under it, and a finding not."""
+        if condition is not FALSE and not self.stance.is_lenient:
+            self.hazards.append((reading, condition & self.running))
+
+    def undefined_for_a_witness_if(self, condition: Term, reading: Reading) -> None:
+        """Undefined under a laxer reading, which can only excuse the rewrite."""
+        if condition is not FALSE:
+            self.undefined_if(condition & self.permitted(reading))
+
+    def contested(self, reading: Reading) -> Term:
+        """Whether the other reading of a contested case holds. Never, in a proof."""
+        if reading in RELEASE_READINGS and reading not in self.scenario.options.readings:
+            return FALSE
+        self.record.readings.add(reading)
+        if not self.stance.is_lenient:
+            return FALSE
+        return unknown(Symbol((reading, self.stance.is_source), 1, EXCUSE))
+
+    def permitted(self, reading: Reading) -> Term:
+        """As `contested`, where the other reading only adds behaviours. No target needs those."""
+        other = self.contested(reading)
+        return other if self.stance.is_source else FALSE
+
+    def unsettled(self, reading: Reading) -> Term:
+        """As `contested`, but a proof must hold under both readings."""
+        other = self.contested(reading)
+        return other if self.stance.is_lenient else unknown(Symbol((reading,), 1, "choice"))
+
+    def doubted(self, reading: Reading, at: Sequence[Term] = ()) -> Term:
+        """A stricter reading, at each place `at`. A proof must hold under it, and a finding not."""
+        self.record.readings.add(reading)
+        if self.stance.is_lenient:
+            return FALSE
+        return unknown(Symbol((reading, len(at)), 1, "choice"), at)
+
+    def choice(self, width: int, *key: Hashable) -> Term:
+        """Bits that the op may pick freely, anew on each call.
+
+        `key` holds what the choice is about, such as a label and the operands' terms. A proof
+        first tries making the same choice on both sides where the keys are equal.
+        """
+        self.record.choices += 1
+        self.record.has_late_choices |= bool(self.late_lane)
+        return unknown(Symbol(self.choice_name(*key), width, self.choice_role))
+
+    def choice_name(self, *key: Hashable) -> Hashable:
+        # A choice for each lane must never be shared with one that serves all lanes.
+        record, key = self.record, (*key, *self.late_lane)
+        number = record.occurrences[key] = record.occurrences.get(key, 0) + 1
+        name: tuple[Hashable, ...] = (self.chooser, key, number)
+        return name if self.origin == ONCE else record.origins.name(name, self.origin)
+
+    def deviation(
+        self, *key: Hashable, licences: frozenset[str] = frozenset(), hint: Hashable = None
+    ) -> Deviation | None:
+        """A name for an unknown result, where an op may give others than its plain one.
+
+        In a proof, the target's op always deviates, which gives it more behaviours. The source's
+        keeps to its plain result, or copies an op of the target with the same `key`: both give it
+        fewer. A witness takes the plain result, and must allow for the rest in another way.
+        """
+        record, key = self.record, (*key, *self.late_lane)
+        record.may_deviate = True
+        if self.stance.is_lenient:
+            return None
+        if self.stance.is_source:
+            return record.copier.copy(Deviation(key, licences, self.origin, hint, -1))
+        made = record.deviations.setdefault(key, [])
+        made.append(Deviation(key, licences, self.origin, hint, len(made)))
+        return made[-1]
+
+    def approximate(self, direction: Direction, reason: Reason, when: Term = TRUE) -> None:
+        if when is not FALSE:
+            self.record.approximations[Approximation(direction, reason, when)] = None
+
+    def sampled(self, text: str) -> None:
+        """Says that the terms cover only some of the inputs."""
+        self.approximate(Direction.FEWER_INPUTS, Reason(Ground.SAMPLED, text))
+
+    def assume(self, condition: Term, reason: Reason) -> None:
+        """Follows the run only where `condition` holds. A proof needs it to hold always."""
+        leaves = self.running & ~condition
+        if leaves is not FALSE:
+            self.record.cuts.append((leaves, reason))
+            self.alive &= ~leaves
+
+    def concrete(self, term: Term) -> int:
+        """A signed value for `term`, for a meaning that must count to it.
+
+        If the term is no constant, this attempt covers only the inputs that give it that value.
+        """
+        if term.known is not None:
+            return signed(term.known, term.width)
+        pins = self.scenario.pins
+        if term not in pins:
+            possible = self.premise & self.running & ~any_of(self.undefined)
+            pins[term] = self.scenario.pick(term, possible, self.scenario.vary() + len(pins))
+        self.assume(term.eq(pins[term]), _SAMPLED_EXTENT)
+        return signed(pins[term], term.width)
+
+    @property
+    def vscale(self) -> int:
+        self.sampled("vscale was sampled")
+        scale = self.scenario.vscale = (1, 2, 4)[self.scenario.vary() % 3]
+        return scale
+
+    def scalar_type(self, type: Type) -> Type:
+        """The element type, with `index` at the width that this run gives it."""
+        if type.element is INDEX and self.scenario.index_width != INDEX.width:
+            return integer_type(self.scenario.index_width)
+        return type.element
+
+    def width(self, of: Value) -> int:
+        """The width of an integer or float value, or of its lanes."""
+        width: int = self.scalar_type(of.type).width  # type: ignore[attr-defined]
+        return width
+
+    def spend(self, steps: int = 1) -> None:
+        self.record.steps += steps
+        if self.record.steps > self.scenario.max_steps:
+            raise TooLarge(self.scenario.max_steps, "steps")
+
+    @property
+    def effects(self) -> Hashable:
+        """A mark that changes with each write, release and event."""
+        return None
+
+    def later(self) -> Self:
+        """This moment, kept for lanes that are built late. What they do there has no effect."""
+        frozen = copy(self)
+        frozen.data, frozen.threads = dict(self.data), ()
+        frozen.undefined, frozen.hazards = list(self.undefined), []
+        return frozen
+
+    def rehearsal(self) -> Self:
+        """A copy to try a region in, to see what kind of thing it does."""
+        scratch = self.later()
+        scratch.record, scratch.undefined = self.record.for_rehearsal(self.stance), []
+        scratch.path, scratch.alive, scratch.diverges = TRUE, TRUE, FALSE
+        return scratch

@@ -1,0 +1,88 @@
+"""Lanes and shapes that come from outside a function, and the terms that tell data apart."""
+
+from collections.abc import Hashable, Sequence
+
+from foldcheck.ir import ShapedType, Type
+from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_LANE_BITS
+from foldcheck.reasons import Reading
+from foldcheck.semantics.lanes import static_shape
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.run import EXCUSE, Run
+from foldcheck.terms import FALSE, Datum, Lane, Position, Shaped, Symbol, Term, unknown
+from foldcheck.terms.data import Scalar, lane_class, poison_lane
+from foldcheck.terms.shaped import few_positions, index, position
+
+
+class Excuse(tuple[Hashable, ...]):
+    """The name of a value that no witness may depend on."""
+
+
+def symbol(
+    name: Hashable, part: Hashable, width: int, role: str, type: Type | None = None
+) -> Symbol:
+    """One part of the unknown value `name`."""
+    return Symbol((name, part), width, EXCUSE if isinstance(name, Excuse) else role, type)
+
+
+def input_lane(ctx: Run, type: Type, name: Hashable, at: Sequence[Term] = ()) -> Lane:
+    """An unknown lane that is a function of `at`. Both sides get the same one for one name."""
+    readings = ctx.scenario.options.readings
+    never_poison = bool(readings) and ctx.contested(Reading.NO_POISON) is not FALSE
+
+    def source(number: int, part: Scalar) -> tuple[Term, Term]:
+        bits = unknown(symbol(name, number, part.width, "data", part), at)
+        return bits, FALSE if never_poison else unknown(symbol(name, number, 1, "poison"), at)
+
+    scalar = ctx.scalar_type(type)
+    return lane_class(scalar).build(scalar, source)
+
+
+def input_shape(ctx: Run, type: ShapedType, name: Hashable, at: Sequence[Term] = ()) -> Position:
+    if None not in type.shape:
+        return position(static_shape(ctx, type))
+    ctx.sampled(f"dynamic extents were sampled, below {1 << DYNAMIC_EXTENT_BITS}")
+    width = max(1, min(DYNAMIC_EXTENT_BITS, MAX_LANE_BITS // type.shape.count(None)))
+    return tuple(
+        unknown(symbol(name, ("extent", axis), width, "extent"), at).zext(64)
+        if n is None
+        else index(n)
+        for axis, n in enumerate(type.shape)
+    )
+
+
+def unwritten_lane(ctx: Run, type: Type, name: Hashable, at: Sequence[Term]) -> Lane:
+    """A lane that nothing has written: poison, or by another reading some fixed value."""
+    scalar = ctx.scalar_type(type)
+    is_a_value = ctx.contested(Reading.UNWRITTEN)
+    # Poison allows the source all that a value would.
+    if is_a_value is FALSE or ctx.stance.is_source:
+        return poison_lane(scalar)
+
+    def source(number: int, part: Scalar) -> tuple[Term, Term]:
+        return unknown(Symbol(("unwritten", name, number), part.width, "choice"), at), ~is_a_value
+
+    return lane_class(scalar).build(scalar, source)
+
+
+def lane_terms(lane: Lane) -> tuple[Term, ...]:
+    """The terms that tell a lane from others. All poison is alike."""
+    return tuple(t for bits, bad in lane.parts() for t in (bad.select(bits.lift(0), bits), bad))
+
+
+def fingerprint(ctx: Run, datum: Datum) -> Hashable:
+    """Equal for two data only if they are plainly the same."""
+    if isinstance(datum, MemRef):
+        pointer = datum.block, datum.base, datum.offset
+        return (*pointer, *datum.shape, *datum.strides, datum.poison)
+    if not isinstance(datum, Shaped):
+        return lane_terms(datum) if isinstance(datum, Lane) else datum
+    # Building a lane may take another fingerprint, whose position must not be taken for this one.
+    depth = ctx.record.fingerprints
+    axes = range(len(datum.shape))
+    anywhere = tuple(unknown(Symbol(("any", depth, axis), 64, "lane")) for axis in axes)
+    ctx.record.fingerprints += 1
+    try:
+        lanes = [datum.at(at) for at in few_positions(datum.shape) or [anywhere]]
+    finally:
+        ctx.record.fingerprints -= 1
+    return (*datum.shape, datum.shape_poison, *map(lane_terms, lanes))

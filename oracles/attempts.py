@@ -1,0 +1,151 @@
+"""One scenario for a pair: a proof, or else a witness, or else the reason why there is neither."""
+
+from foldcheck.errors import Unsupported
+from foldcheck.ir import Program
+from foldcheck.oracles.kernel.refines import Refinement
+from foldcheck.oracles.kernel.verdict import Prover, Unproved
+from foldcheck.oracles.prove.decider import Decider
+from foldcheck.oracles.prove.solver import NoModel
+from foldcheck.oracles.prove.witness import Witness
+from foldcheck.protocol.verdicts import Judgement, Verdict
+from foldcheck.reasons import Ground, Reason, contested
+from foldcheck.semantics.approximations import Direction
+from foldcheck.semantics.context import LARGE_EXTENT
+from foldcheck.semantics.scenario import Scenario
+from foldcheck.semantics.uninterpreted import is_registered
+from foldcheck.terms import FALSE, any_of
+
+NOTHING_TRIED = Judgement(
+    Verdict.UNSUPPORTED,
+    "no arguments were found on which the input is defined and can be followed",
+    blocker="an input that could not be run",
+    ground=Ground.NOTHING_TRIED,
+)
+_UNDECIDED = {
+    NoModel.UNDECIDED: Reason(Ground.SOLVER_LIMIT, "the solver reached its limit"),
+    NoModel.SPURIOUS: Reason(Ground.ROUNDING, "a library function was sampled"),
+}
+
+
+def unsupported(missing: Unsupported) -> Judgement:
+    blocker, op = missing.cause or missing.op, missing.op
+    return Judgement(
+        Verdict.UNSUPPORTED, missing.reason, blocker=blocker, ground=missing.ground, op=op
+    )
+
+
+class Attempt:
+    def __init__(
+        self, before: Program, after: Program, scenario: Scenario, decider: Decider
+    ) -> None:
+        self.scenario, self.decider = scenario, decider
+        self.prover = Prover(before, after, scenario, decider)
+        self.mixes_types = self.left_out_large_extents = False
+
+    def close(self) -> None:
+        """Lanes and their runs refer to each other, which only the collector would free."""
+        for run in self.prover.runs:
+            run.data.clear()
+        self.prover.runs.clear()
+
+    def judge(self) -> Judgement:
+        outcome = self.prover.by_copying()
+        return outcome if isinstance(outcome, Judgement) else self._without_proof(outcome)
+
+    def _without_proof(self, unproved: Unproved) -> Judgement:
+        from foldcheck.oracles.refute import witnesses
+
+        proof, model, reason = unproved
+        records = proof.source.run.record, proof.target.run.record
+        self.left_out_large_extents = any(why is LARGE_EXTENT for r in records for _, why in r.cuts)
+        if any(x.direction is Direction.FEWER_INPUTS for r in records for x in r.approximations):
+            self.decider = self.decider.for_hunting()
+        if reason and not records[1].has_parallel_effects:
+            return self._tested(proof, reason)
+        self.mixes_types = witnesses.mixed_types(proof) is not FALSE
+        missing = _blocking_op(proof) if not reason else None
+        if missing and (isinstance(model, NoModel) or not witnesses.shares_its_unknown_ops(proof)):
+            return unsupported(missing)
+        if isinstance(model, NoModel) and not reason:
+            return self._tested(proof, _UNDECIDED[model])
+        outcome = self._by_witness(proof)
+        if isinstance(outcome, Judgement):
+            return outcome
+        if missing:
+            return unsupported(missing)
+        return self._tested(proof, reason or outcome or _why_no_witness(proof, model))
+
+    def _by_witness(self, proof: Refinement) -> Judgement | Reason | None:
+        """`None` where, under some reading, there is surely no difference."""
+        from foldcheck.oracles.refute import relaxed, witnesses
+        from foldcheck.oracles.refute.counterexamples import counterexample
+
+        doubt = None
+        for stance in witnesses.lenient_stances(proof):
+            lenient = self.prover.compare(stance)
+            found = witnesses.find_witness(lenient, self.decider)
+            if isinstance(found, Witness):
+                if unsound := witnesses.unsound_for(found, lenient):
+                    return unsupported(Unsupported(unsound.text, unsound.op, "a long loop"))
+                if witness := relaxed.confirmed(lenient, found, self.prover.compare, self.decider):
+                    shown = counterexample(lenient, witness)
+                    return Judgement(Verdict.WRONG, counterexample=shown)
+                doubt = relaxed.excuse(lenient)
+            elif found is not NoModel.IMPOSSIBLE:
+                ground, text, _ = _UNDECIDED[found]
+                doubt = Reason(ground, f"a difference rests on choices, and {text}")
+        if doubt:
+            return doubt
+        outcome = self.prover.by_choosing() if proof.source.run.record.occurrences else None
+        if isinstance(outcome, Judgement):
+            return outcome
+        return (outcome and outcome.reason) or relaxed.excuse(lenient)
+
+    def _tested(self, proof: Refinement, reason: Reason) -> Judgement:
+        """Only if some defined input was followed to the end, with no more freedom than it has."""
+        source, target = proof.source, proof.target
+        approximations = source.run.record.approximations
+        loose = [x.when for x in approximations if x.direction is Direction.MORE_BEHAVIOURS]
+        left_out = any_of([source.undefined, source.not_followed, target.not_followed, *loose])
+        shown = [
+            e.guard & ~e.undefined for e in source.events[:1] if reason.ground is Ground.CONTESTED
+        ]
+        if self.decider.is_possible(any_of([~left_out, *shown])) is not True:
+            return NOTHING_TRIED
+        return Judgement(Verdict.TESTED, reason.text, ground=reason.ground)
+
+
+def _blocking_op(proof: Refinement) -> Unsupported | None:
+    """Why an op that the engine may know has no meaning: first one that only one side has."""
+    old, new = (
+        {
+            op.name: why
+            for op, why in side.run.record.uninterpreted.items()
+            if is_registered(side.run, op)
+        }
+        for side in (proof.source, proof.target)
+    )
+    both = new | old
+    return next((both[name] for name in both if name not in old or name not in new), None) or next(
+        iter((old | new).values()), None
+    )
+
+
+def _why_no_witness(proof: Refinement, model: Witness | NoModel) -> Reason:
+    """The proof failed on `model`, which is no witness."""
+    records = proof.source.run.record, proof.target.run.record
+    is_ordinary = isinstance(model, Witness) and (
+        model.value(proof.target.undefined)
+        or not any(model.value(each.condition) for each in proof.at_events)
+    )
+    readings = records[0].readings | records[1].readings
+    if readings and is_ordinary and not records[1].deviations:
+        return contested(*readings)
+    if isinstance(model, Witness) and not model.value(proof.target.undefined):
+        first = next(each for each in proof.differences if model.value(each.condition))
+        shown = first.describe(model.value)
+        text = f"with some callee, placement or order of threads that may not exist, {shown}"
+        return Reason(Ground.CONTESTED if readings else Ground.UNMODELLED, text)
+    return Reason(
+        Ground.UNMODELLED, "the output may be undefined, but no arguments show that it is"
+    )

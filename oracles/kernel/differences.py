@@ -1,0 +1,81 @@
+"""The ways in which a target can fail to refine its source, and those of two plain values."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from foldcheck.ir import Type
+from foldcheck.reasons import Reading, Reason
+from foldcheck.semantics.behaviour import Behaviour
+from foldcheck.semantics.lanes import some_position
+from foldcheck.terms import FALSE, Lane, Position, Shaped, Term
+from foldcheck.terms.data import ValueOf
+from foldcheck.terms.logic import unless
+from foldcheck.terms.shaped import few_positions, inside, same
+
+Text = Callable[[ValueOf], str]
+"""Words for an assignment of the unknowns."""
+
+
+class Difference(NamedTuple):
+    condition: Term
+    describe: Text
+    lanes: tuple[Lane, Lane] | None = None
+
+
+class Moment:
+    """What differs at one event, or at the end.
+
+    A difference refutes. A doubt blocks a proof, but no witness may rest on it: a callee, a caller
+    or a reading that would show it may not exist.
+    """
+
+    def __init__(self, source: Behaviour, target: Behaviour, place: str = "") -> None:
+        self.source, self.target, self.place = source, target, place
+        self.differences: list[Difference] = []
+        self.doubts: list[tuple[Reason, Term]] = []
+        self.out_of_step = FALSE
+        """When blocks that were handed out do not correspond. Later data then means nothing."""
+
+    def differ(self, condition: Term, words: str | Text) -> None:
+        if condition is not FALSE:
+            describe = words if callable(words) else lambda _: f"{words}{self.place}"
+            self.differences.append(Difference(condition, describe))
+
+    def doubt(self, condition: Term, reason: Reason) -> None:
+        if condition is not FALSE:
+            self.doubts.append((reason, condition))
+
+    def compare(self, label: str, type: Type, old: Any, new: Any, when: Term) -> None:
+        """Of two scalars, vectors or tensors."""
+        if not isinstance(old, Shaped):
+            self.compare_lanes(type, old, new, when, lambda _: label)
+        elif len(old.shape) != len(new.shape):
+            self.differ(when & ~old.shape_poison, f"{label} has another rank")
+        else:
+            reshaped = ~same(old.shape, new.shape)
+            self.differ(unless(reshaped, old.shape_poison) & when, f"{label} has another shape")
+            lost = unless(new.shape_poison, old.shape_poison) & when
+            if lost is not FALSE and None in getattr(type, "shape", (None,)):
+                lost &= ~self.target.run.contested(Reading.POISON_EXTENTS)
+                self.differ(lost, f"{label} has poison extents")
+            for at in every_position(old.shape):
+                applies = when & inside(at, old.shape) & ~reshaped
+                self.compare_lanes(type, old.at(at), new.at(at), applies, named("lane", at, label))
+
+    def compare_lanes(self, type: Type, old: Lane, new: Lane, when: Term, name: Text) -> None:
+        def describe(value_of: ValueOf) -> str:
+            was, now = (lane.show(type.element, value_of) for lane in (old, new))
+            return f"{name(value_of)} is {was} in the input and {now} in the output"
+
+        condition = old.mismatch(new, self.source.run.contested) & when
+        self.differences.append(Difference(condition, describe, (old, new)))
+
+
+def every_position(shape: Position) -> list[Position]:
+    """Each one of a small shape, or an unknown one that stands for each."""
+    few = few_positions(shape)
+    return [some_position(shape, "compared", "lane")] if few is None else list(few)
+
+
+def named(part: str, at: Position, whole: str) -> Text:
+    return lambda value_of: f"{part} {[value_of(i) for i in at]} of {whole}"

@@ -1,0 +1,155 @@
+"""Derives `proved` from the solver's answers and from the approximations of both sides."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from foldcheck.ir import Program
+from foldcheck.oracles.kernel.audit import unaccounted
+from foldcheck.oracles.kernel.refines import Refinement
+from foldcheck.oracles.prove.decider import Decider, is_excuse
+from foldcheck.oracles.prove.solver import NoModel
+from foldcheck.oracles.prove.witness import Witness
+from foldcheck.protocol.verdicts import Judgement, Verdict
+from foldcheck.reasons import Ground, Reason
+from foldcheck.semantics.behaviour import behaviour_of
+from foldcheck.semantics.execution import Execution
+from foldcheck.semantics.run import Stance
+from foldcheck.semantics.scenario import Scenario
+from foldcheck.terms import FALSE, TRUE, Term, any_of
+from foldcheck.terms.logic import OR, unless
+from foldcheck.terms.term import UNKNOWN, ordered
+
+_PROVED = Judgement(Verdict.PROVED)
+_VACUOUS = Judgement(
+    Verdict.PROVED,
+    "the input is undefined or poison for all arguments",
+    ground=Ground.ALWAYS_UNDEFINED,
+)
+_REMARK = 5_000
+"""The effort for a question whose answer only adds a remark to a proof."""
+
+
+def unchanged(before: Program, after: Program) -> Judgement | None:
+    return Judgement(Verdict.UNCHANGED) if before.same_as(after) else None
+
+
+def proved_if_unchanged(judgement: Judgement) -> Judgement:
+    """For two programs that differ, and that were judged by what each stands for."""
+    return _PROVED if judgement.verdict is Verdict.UNCHANGED else judgement
+
+
+class Unproved(NamedTuple):
+    """`model` is the solver's answer on a difference. With none, `reason` blocks the proof."""
+
+    refinement: Refinement
+    model: Witness | NoModel
+    reason: Reason | None = None
+
+
+class Prover:
+    """One attempt at a pair. `runs` holds every run made, for the caller to take apart."""
+
+    def __init__(
+        self, before: Program, after: Program, scenario: Scenario, decider: Decider
+    ) -> None:
+        self.before, self.after, self.scenario, self.decider = before, after, scenario, decider
+        self.runs: list[Execution] = []
+
+    def compare(self, stance: Stance) -> Refinement:
+        """Runs both sides on the same unknown arguments."""
+        first = Execution(
+            self.before, self.scenario, stance._replace(reverses_parallel_loops=False)
+        )
+        second = Execution(self.after, self.scenario, stance._replace(is_source=False))
+        self.runs += first, second
+        first.record.origins.share_with(second.record.origins)
+        source = behaviour_of(first)
+        second.premise = unless(source.returns, source.undefined)
+        return Refinement(source, behaviour_of(second))
+
+    def by_copying(self) -> Judgement | Unproved:
+        """If the source can always copy the target's choices, the proof needs no quantifier."""
+        refinement = self.compare(Stance())
+        if (
+            deviations := refinement.target.run.record.deviations
+        ) and refinement.fails is not FALSE:
+            refinement = self.compare(Stance(copies=deviations))
+        is_hopeless = any(when is TRUE for _, when in _obstacles(refinement))
+        model = self.decider.satisfy(refinement.fails, hunts=is_hopeless)
+        if model is not NoModel.IMPOSSIBLE:
+            return Unproved(refinement, model)
+        return self._conclude(refinement, lambda when: self.decider.is_possible(when) is False)
+
+    def by_choosing(self) -> Judgement | Unproved:
+        """The source may answer each choice of the target with choices of its own."""
+        refinement = self.compare(Stance(shares_choices=False))
+        fails = refinement.fails
+
+        def is_impossible(when: Term) -> bool:
+            # One and the same answer must escape every difference and every doubt.
+            formula = _with_plain_choices_where_shared(refinement, fails | when)
+            return self.decider.satisfy_for_all(formula) is NoModel.IMPOSSIBLE
+
+        if not is_impossible(FALSE):
+            return Unproved(refinement, NoModel.UNDECIDED)
+        obstacles = any_of([when for _, when in _obstacles(refinement)])
+        is_clear = obstacles is FALSE or is_impossible(obstacles)
+        return self._conclude(refinement, lambda when: is_clear)
+
+    def _conclude(
+        self, refinement: Refinement, is_impossible: Callable[[Term], bool]
+    ) -> Judgement | Unproved:
+        """For a refinement with no difference."""
+        for reason, when in _obstacles(refinement):
+            if when is TRUE or not is_impossible(when):
+                return Unproved(refinement, NoModel.IMPOSSIBLE, reason)
+        is_vacuous = self.decider.is_possible(_asks_something(refinement), _REMARK) is False
+        return _VACUOUS if is_vacuous else _PROVED
+
+
+def _obstacles(refinement: Refinement) -> Iterator[tuple[Reason, Term]]:
+    """All that stands between "no difference" and a proof, each with when it does."""
+    source, target = refinement.source, refinement.target
+    found: dict[Reason, Term] = {}
+    for side in (source, target):
+        record = side.run.record
+        for direction, reason, when in record.approximations:
+            if not direction.allows_proof(in_source=side is source):
+                found[reason] = found.get(reason, FALSE) | when
+        for when, reason in record.cuts:
+            found[reason] = found.get(reason, FALSE) | unless(when, source.undefined)
+    yield from sorted(found.items(), key=lambda item: item[1] is not TRUE)
+    yield from ((reason, TRUE) for reason in unaccounted(source, target))
+    yield from refinement.doubts.items()
+
+
+def _with_plain_choices_where_shared(refinement: Refinement, formula: Term) -> Term:
+    """Fixes at 0 each choice of the source that could otherwise follow what stands for many."""
+    # A choice must serve all lanes at once, so it may not follow an unknown position.
+    if refinement.target.run.record.has_late_choices or any(
+        term.op is UNKNOWN and term.value.role == "lane" for term in ordered([formula])
+    ):
+        return Witness().fix(formula, is_excuse)
+    # Nor may one that is made outside a loop follow the iteration.
+    origins = refinement.source.run.record.origins
+    if origins.repeating:
+        return Witness().fix(formula, lambda x: is_excuse(x) and origins.serves_many(x.name))
+    return formula
+
+
+def _asks_something(refinement: Refinement) -> Term:
+    """When the source is defined, or has had an event, and gives more than poison."""
+    source = refinement.source
+    lanes = [d.lanes[0] for d in refinement.at_end if d.lanes]
+    has_value = TRUE
+    is_plain = source.memory is None and len(lanes) == len(source.results) > 0
+    if is_plain and not any(_is_inherited(lane.poison) for lane in lanes):
+        has_value = any_of([~lane.poison for lane in lanes])
+    shown = [unless(e.guard, e.undefined) for e in source.events[:1] if not e.label.is_checkpoint]
+    return any_of([unless(has_value, source.undefined), *shown])
+
+
+def _is_inherited(poison: Term) -> bool:
+    """Whether a lane is poison only where an input is."""
+    sources = poison.args if poison.op is OR else [poison]
+    return poison is FALSE or all(source.op is UNKNOWN for source in sources)

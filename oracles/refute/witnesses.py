@@ -1,0 +1,94 @@
+"""Looks for arguments on which the target does what the source may not, under any reading."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from functools import partial
+from itertools import combinations
+
+from foldcheck.oracles.kernel.refines import Refinement
+from foldcheck.oracles.prove.decider import Decider
+from foldcheck.oracles.prove.solver import NoModel
+from foldcheck.oracles.prove.witness import Witness
+from foldcheck.reasons import Reason
+from foldcheck.semantics.behaviour import Behaviour
+from foldcheck.semantics.memory.writes import is_in_step
+from foldcheck.semantics.run import Stance
+from foldcheck.semantics.scenario import Scenario
+from foldcheck.semantics.uninterpreted import is_pure, is_registered, signature
+from foldcheck.terms import FALSE, TRUE, Term, all_of, any_of
+from foldcheck.terms.term import UNKNOWN, ordered
+
+_SMALL_EXTENT = 4
+
+
+def lenient_stances(proof: Refinement) -> Iterator[Stance]:
+    """The target's parallel loops run forwards, and then backwards if their order may show."""
+    source, target = proof.source.run.record, proof.target.run.record
+    stance = Stance(
+        is_lenient=True, shares_choices=False, has_stateless_callees=source.has_parallel_effects
+    )
+    yield stance
+    if target.has_parallel_effects:
+        yield stance._replace(reverses_parallel_loops=True)
+
+
+def shares_its_unknown_ops(proof: Refinement) -> bool:
+    """An op that only one side has may do just what the other side does in its place."""
+
+    def effects(side: Behaviour) -> Counter[Hashable]:
+        return Counter(
+            (signature(op), tuple(sorted(inner.name for inner in op.walk())))
+            for op in side.run.record.uninterpreted
+            if is_registered(side.run, op) and not is_pure(side.run, op)
+        )
+
+    return effects(proof.source) == effects(proof.target)
+
+
+def find_witness(lenient: Refinement, decider: Decider) -> Witness | NoModel:
+    formula = lenient.fails & ~mixed_types(lenient)
+    return decider.satisfy_for_all(formula, partial(_plainest, decider))
+
+
+def unsound_for(witness: Witness, lenient: Refinement) -> Reason | None:
+    """An approximation that this witness may owe itself to."""
+    for side in (lenient.source, lenient.target):
+        for direction, reason, when in side.run.record.approximations:
+            is_safe = direction.allows_witness(in_source=side is lenient.source)
+            if not is_safe and witness.value(when):
+                return reason
+    return None
+
+
+def mixed_types(refinement: Refinement) -> Term:
+    """When unknown bytes are seen as two types, whose contents were drawn apart."""
+    scenario: Scenario = refinement.source.run.scenario
+    if scenario.by_bytes or len(scenario.cells) < 2:
+        return FALSE
+    memories = [side.memory for side in (refinement.source, refinement.target) if side.memory]
+    return any_of(
+        a.eq(b) & any_of([memory.exports.is_public(a) for memory in memories])
+        for (a, scalar, base), (b, other, second) in combinations(scenario.cells, 2)
+        if scalar is not other or not is_in_step(scalar, base, second)
+    )
+
+
+def _plainest(decider: Decider, formula: Term) -> Witness | NoModel:
+    """With no poison, small extents and arguments that lie apart, where those will do."""
+    found = decider.satisfy(formula)
+    if isinstance(found, NoModel):
+        return found
+    unknowns = [term for term in ordered([formula]) if term.op is UNKNOWN]
+    blocks = [term for term in unknowns if term.value.role == "block"]
+    clean = all_of([~term for term in unknowns if term.value.role == "poison"])
+    small = all_of([term.ule(_SMALL_EXTENT) for term in unknowns if term.value.role == "extent"])
+    apart = all_of([term.eq(term.mask - n) for n, term in enumerate(blocks) if not term.args])
+    is_apart = len({found.value(term) for term in blocks}) == len(blocks)
+    if is_apart and found.value(clean & small):
+        return found
+    for wish in dict.fromkeys([clean & small & apart, clean & small, clean, small]):
+        if found.value(wish) and wish is not TRUE:
+            break
+        if wish is not TRUE and isinstance(better := decider.satisfy(formula & wish), Witness):
+            return better
+    return found
