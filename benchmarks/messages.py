@@ -9,28 +9,28 @@ import time
 from unittest.mock import patch
 
 import foldcheck
-from foldcheck.campaign import workers
 from foldcheck.campaign.search import SearchTask
-from foldcheck.campaign.tasks import Harvest
+from foldcheck.campaign.tasks import TaskResult
+from foldcheck.campaign.workers import local
 
 
 def main() -> None:
     rows: list[tuple[float, ...]] = []
     run, ended = SearchTask.run, time.process_time()
 
-    def measured(task: SearchTask) -> Harvest:
+    def measured(task: SearchTask) -> TaskResult:
         nonlocal ended
         sent = len(pickle.dumps(task))
         directing, started = time.process_time() - ended, sum(os.times()[:4])
-        harvest = run(task)
-        working, answer = sum(os.times()[:4]) - started, pickle.dumps(harvest)
+        result = run(task)
+        working, answer = sum(os.times()[:4]) - started, pickle.dumps(result)
         ended = time.process_time()
         rows.append((sent, len(answer), working, directing))
         return pickle.loads(answer)
 
     with (
         patch.object(SearchTask, "run", measured),
-        patch.object(workers, "SECONDS_IN_PROCESS", math.inf),
+        patch.object(local, "SECONDS_IN_PROCESS", math.inf),
     ):
         foldcheck.fuzz("arith", engine="mlir-opt-22", budget=25, seed=1, jobs=1, out=None)
     print(*map(statistics.mean, zip(*rows[len(rows) // 2 :], strict=True)))

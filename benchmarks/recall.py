@@ -14,8 +14,9 @@ import statistics
 from pathlib import Path
 
 import foldcheck
-from foldcheck.campaign.results import Finding, Report
-from foldcheck.report import saved
+from foldcheck.campaign.results import Report
+from foldcheck.findings import saved
+from foldcheck.findings.finding import Finding
 
 KNOWN_BUGS = Path(__file__).resolve().parents[1] / "tests" / "known_bugs"
 

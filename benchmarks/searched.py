@@ -10,9 +10,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 import foldcheck
-from foldcheck.campaign import workers
 from foldcheck.campaign.results import Tally
-from foldcheck.campaign.trials import Trial
+from foldcheck.campaign.workers import local
+from foldcheck.findings.trials import Trial
 
 
 def main(module: str, engine: str, programs: str, seed: str, *targets: str) -> None:
@@ -31,7 +31,7 @@ def main(module: str, engine: str, programs: str, seed: str, *targets: str) -> N
 
     with (
         patch.object(Tally, "count", recorded),
-        patch.object(workers, "SECONDS_IN_PROCESS", math.inf),
+        patch.object(local, "SECONDS_IN_PROCESS", math.inf),
     ):
         report = foldcheck.fuzz(
             *targets, engine=engine, programs=int(programs), seed=int(seed), jobs=1, out=None

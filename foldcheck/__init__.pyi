@@ -7,7 +7,6 @@ from .api.ops import ops as ops
 from .api.prove import prove as prove
 from .api.replay import replay as replay
 from .api.verify import verify as verify
-from .campaign.results import Finding as Finding
 from .campaign.results import Report as Report
 from .dialects import AnyInteger as AnyInteger
 from .dialects import AnyMemRef as AnyMemRef
@@ -42,6 +41,7 @@ from .dialects import same_type as same_type
 from .dialects import spelled as spelled
 from .engines.embedded import Rewriter as Rewriter
 from .errors import FoldcheckError as FoldcheckError
+from .findings.finding import Finding as Finding
 from .protocol.constants import Adaptor as Adaptor
 from .protocol.constants import Constant as Constant
 from .protocol.constants import constant_attr as constant_attr
@@ -57,7 +57,7 @@ from .protocol.results import IN_PLACE as IN_PLACE
 from .protocol.results import KEEP as KEEP
 from .protocol.results import FoldResults as FoldResults
 from .protocol.results import ProtocolError as ProtocolError
-from .protocol.verdicts import Verdict as Verdict
 from .terms import Int as Int
 from .terms import Shaped as Shaped
 from .terms.floats import Float as Float
+from .verdicts import Verdict as Verdict

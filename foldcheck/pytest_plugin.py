@@ -98,7 +98,7 @@ class Replay(pytest.Item):
 
     def _adopt_xdsl_dialects(self) -> None:
         """An op class of foldcheck's is known once its module is collected. xDSL's are not."""
-        from foldcheck.report import saved
+        from foldcheck.findings import saved
 
         if saved.load(self.path).engine == "xdsl":
             from foldcheck.engines.xdsl.dialects import adopt_module

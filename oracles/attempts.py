@@ -7,13 +7,13 @@ from foldcheck.oracles.kernel.verdict import Prover, Unproved
 from foldcheck.oracles.prove.decider import Decider
 from foldcheck.oracles.prove.solver import NoModel
 from foldcheck.oracles.prove.witness import Witness
-from foldcheck.protocol.verdicts import Judgement, Verdict
 from foldcheck.reasons import Ground, Reason, contested
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import LARGE_EXTENT
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.uninterpreted import is_registered
 from foldcheck.terms import FALSE, any_of
+from foldcheck.verdicts import Judgement, Verdict
 
 NOTHING_TRIED = Judgement(
     Verdict.UNSUPPORTED,

@@ -13,7 +13,6 @@ from foldcheck.oracles.attempts import NOTHING_TRIED, Attempt, unsupported
 from foldcheck.oracles.kernel.verdict import unchanged
 from foldcheck.oracles.prove.decider import Decider
 from foldcheck.oracles.prove.witness import Witness
-from foldcheck.protocol.verdicts import Judgement, Verdict
 from foldcheck.reasons import Ground
 from foldcheck.semantics.loop_plans import LoopPlan, Method
 from foldcheck.semantics.scenario import QUICK as QUICK
@@ -21,6 +20,7 @@ from foldcheck.semantics.scenario import THOROUGH as THOROUGH
 from foldcheck.semantics.scenario import Options as Options
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.terms import FALSE, TRUE, Term, forget
+from foldcheck.verdicts import Judgement, Verdict
 
 if TYPE_CHECKING:
     from foldcheck.oracles.prove.queries import Guesser

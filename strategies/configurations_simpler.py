@@ -103,12 +103,12 @@ def _without_one(items: tuple[_T, ...]) -> Iterator[tuple[_T, ...]]:
     return (items[:n] + items[n + 1 :] for n in range(len(items)))
 
 
-def _renumbering(kind: str, kept: list[int], stand_in: str) -> Callable[[str], str]:
+def _renumbering(kind: str, kept: list[int], placeholder: str) -> Callable[[str], str]:
     def renumber(label: str) -> str:
         name, _, index = label.partition(":")
         if not name.startswith(kind):
             return label
-        return f"{name}:{kept.index(int(index))}" if int(index) in kept else stand_in
+        return f"{name}:{kept.index(int(index))}" if int(index) in kept else placeholder
 
     return renumber
 
@@ -137,9 +137,9 @@ def _with_steps(
     }
 
 
-def _with_results(c: FoldConfiguration, kept: list[int], stand_in: str) -> dict[str, Any]:
-    """Only these results, in this order. `stand_in` fills the slots that named any other."""
-    return _with_slots(c, _renumbering("result", kept, stand_in), kept) | {
+def _with_results(c: FoldConfiguration, kept: list[int], placeholder: str) -> dict[str, Any]:
+    """Only these results, in this order. `placeholder` fills the slots that named any other."""
+    return _with_slots(c, _renumbering("result", kept, placeholder), kept) | {
         "results": len(kept),
         "used": tuple(n for n, old in enumerate(kept) if old in c.used),
         "wide": tuple(n for n, old in enumerate(kept) if old in c.wide),

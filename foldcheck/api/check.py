@@ -12,18 +12,18 @@ from foldcheck.api.options import (
     search_limits,
     seed_or_new,
 )
-from foldcheck.campaign.given import WHOLE_FILE, Given, Pair, in_chunks, pairs_in
-from foldcheck.campaign.paths import STANDARD_INPUT, files_in
+from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.campaign.results import Report, Result
 from foldcheck.campaign.search import Limits, Search
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.workers import LocalWorkers
+from foldcheck.campaign.user_inputs import WHOLE_FILE, Pair, UserInputs, in_chunks, pairs_in
+from foldcheck.campaign.workers.local import LocalWorkers
 from foldcheck.engines.opt.strays import watching
 from foldcheck.errors import FoldcheckError
-from foldcheck.protocol.verdicts import Verdict
-from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
+from foldcheck.paths import STANDARD_INPUT, files_in
 from foldcheck.report.printed import PrintedReport
-from foldcheck.report.text import counted
+from foldcheck.text import counted
+from foldcheck.verdicts import Verdict
 
 _BEST_FIRST = ["unchanged", "proved", "tested", "unsupported", "rejected"]
 
@@ -57,25 +57,25 @@ def check(
     setup = Setup(
         engine_spec(engine), pipeline, folds_only, listed(dialects), lowering, index_width
     )
-    folder = setup.bench().engine
+    folder = setup.harness().engine
     report = PrintedReport(folder.name, folder.version, seed, strict)
     with Ledger(report, out, known, setup) as ledger:
         work: list[str | Sequence[Pair]] = []
         for file in files:
             is_read_here = len(files) == 1 or file == STANDARD_INPUT
             work += in_chunks(pairs_in(file, setup)) if is_read_here else [file]
-        given = Given(work, setup, ledger.memory(), limits.deadline, keeps_programs=mutate)
+        inputs = UserInputs(work, setup, ledger.memory(), limits.deadline, keeps_programs=mutate)
         try:
-            ledger.run(given, LocalWorkers(jobs), progress)
+            ledger.run(inputs, LocalWorkers(jobs), progress)
         finally:
-            report.results = _one_row_each(given.results(), report)
+            report.results = _one_row_each(inputs.results(), report)
             _note_unread(report, listed(paths))
         if seed is not None:
             # Mutants get at least half of the budget, however long the functions themselves took.
             least = search_limits(budget and budget / 2, programs)
             limits = limits if budget and limits.deadline > least.deadline else least
             functions = report.total
-            for search in _mutations(given, seed, limits, ledger):
+            for search in _mutations(inputs, seed, limits, ledger):
                 ledger.run(search, LocalWorkers(jobs), progress)
             mutants = counted(report.total - functions, "mutant")
             report.notes.append(f"these counts include {mutants}")
@@ -113,11 +113,11 @@ def _note_unread(report: Report, named: Sequence[str]) -> None:
         report.notes.append(f"could not read {counted(len(skipped), 'file')}, such as {skipped[0]}")
 
 
-def _mutations(given: Given, seed: int, limits: Limits, ledger: Ledger) -> Iterator[Search]:
+def _mutations(inputs: UserInputs, seed: int, limits: Limits, ledger: Ledger) -> Iterator[Search]:
     """A search for each pipeline, with a share of what is left that fits its functions."""
     from foldcheck.campaign.sources import Mutated
 
-    groups = given.programs()
+    groups = inputs.programs()
     left, programs = sum(map(len, groups.values())), limits.programs
     for setup, originals in groups.items():
         share, now = len(originals) / left, time.time()

@@ -5,18 +5,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from foldcheck.api.options import Path, engine_spec, listed, require_positive
-from foldcheck.campaign.given import Given, Pair, in_chunks
-from foldcheck.campaign.results import Place, Report
+from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger, Progress
+from foldcheck.campaign.results import Report
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.workers import LocalWorkers
-from foldcheck.engines.files import Function, read_file
-from foldcheck.engines.files.functions import fitted_to_callers
+from foldcheck.campaign.user_inputs import Pair, UserInputs, in_chunks
+from foldcheck.campaign.workers.local import LocalWorkers
+from foldcheck.engines.lit import Function, read_file
+from foldcheck.engines.lit.functions import fitted_to_callers
 from foldcheck.engines.opt.strays import watching
+from foldcheck.findings.finding import Place
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Failure
-from foldcheck.protocol.verdicts import Verdict
-from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.report.printed import PrintedReport
+from foldcheck.verdicts import Verdict
 
 
 @watching()
@@ -39,16 +40,16 @@ def compare(
     setup = Setup(
         engine_spec(engine), dialects=listed(dialects), lowering=lowering, index_width=index_width
     )
-    reader = setup.bench().engine
+    reader = setup.harness().engine
     report = PrintedReport(reader.name, reader.version, strict=strict)
     with Ledger(report, out, known, setup) as ledger:
         inputs, outputs = read_file(os.fspath(before), reader), read_file(os.fspath(after), reader)
         pairs = list(_paired(inputs, os.fspath(before), outputs, os.fspath(after)))
-        given = Given(in_chunks(pairs), setup, ledger.memory())
+        plan = UserInputs(in_chunks(pairs), setup, ledger.memory())
         try:
-            ledger.run(given, LocalWorkers(jobs), progress)
+            ledger.run(plan, LocalWorkers(jobs), progress)
         finally:
-            report.results = given.results()
+            report.results = plan.results()
     return report
 
 

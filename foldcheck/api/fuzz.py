@@ -12,18 +12,18 @@ from foldcheck.api.options import (
     seed_or_new,
     workers_for,
 )
+from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.campaign.results import Report
 from foldcheck.campaign.search import Search, Source
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.sources import Enumerated, generated, sweep_of
-from foldcheck.campaign.targets import is_python
 from foldcheck.campaign.turns import own_turn
+from foldcheck.downstream.targets import is_python
 from foldcheck.engines.opt.strays import watching
 from foldcheck.engines.processes import until
 from foldcheck.errors import FoldcheckError
-from foldcheck.protocol.verdicts import Verdict
-from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.report.printed import PrintedReport
+from foldcheck.verdicts import Verdict
 
 _SWEEP_OPS = 2
 _SWEEP_WIDTH = 4
@@ -68,7 +68,7 @@ def fuzz(
     )
     seed = seed_or_new(seed)
     with until(limits.deadline):
-        folder = setup.bench().engine
+        folder = setup.harness().engine
         drawn = generated(names, listed(examples), setup, deadline=time.time() + half)
         report = PrintedReport(
             folder.name, folder.version, seed, strict, target_ops=drawn.op_names(folder)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from foldcheck.api.options import Path, listed
-from foldcheck.campaign.targets import load_dialect, ops_named
+from foldcheck.downstream.targets import load_dialect, ops_named
 from foldcheck.semantics import registry
 from foldcheck.strategies.generator import can_generate
 

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from foldcheck.campaign.loop import Workers
 from foldcheck.campaign.search import Limits
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.workers import LocalWorkers
+from foldcheck.campaign.workers.local import LocalWorkers
 from foldcheck.errors import FoldcheckError
 
 DEFAULT_BUDGET = 10.0
@@ -58,7 +58,7 @@ def workers_for(jobs: int | None, scheduler: str | None, setup: Setup) -> Worker
         return LocalWorkers(jobs)
     if find_spec("distributed") is None:
         raise FoldcheckError("--scheduler needs Dask; run `pip install 'foldcheck[dask]'`")
-    from foldcheck.campaign.cluster import ClusterWorkers
+    from foldcheck.campaign.workers.cluster import ClusterWorkers
 
     return ClusterWorkers(scheduler, setup)
 

@@ -5,17 +5,17 @@ import pathlib
 from foldcheck.api.options import Path, require_positive, search_limits, seed_or_new
 from foldcheck.campaign.fold_protocol.lit_export import export_lit
 from foldcheck.campaign.fold_protocol.probing import probe_finding, probes_for
-from foldcheck.campaign.fold_protocol.replay import case_bench
+from foldcheck.campaign.fold_protocol.replay import case_harness
 from foldcheck.campaign.fold_protocol.search import ProtocolSearch
 from foldcheck.campaign.fold_protocol.subjects import subject_for
+from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.campaign.results import Report
-from foldcheck.campaign.workers import LocalWorkers
+from foldcheck.campaign.workers.local import LocalWorkers
 from foldcheck.engines import make_engine
 from foldcheck.engines.embedded.guest import GuestEngine
 from foldcheck.oracles.invariants import INVARIANTS
 from foldcheck.protocol.engine import Engine
 from foldcheck.protocol.fold_engine import FoldEngine
-from foldcheck.report.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.report.printed import PrintedReport
 
 _EXPORTED = 5000
@@ -67,7 +67,7 @@ def _run_probes(engine: Engine, ledger: Ledger, scripted: set[str]) -> set[str]:
     for probe in probes_for(engine):
         if probe.rule in scripted:
             continue
-        (trial,) = case_bench(engine, probe).run([probe.program])
+        (trial,) = case_harness(engine, probe).run([probe.program])
         ledger.report.tally.count(trial)
         if trial.verdict.is_judged:
             checked.add(probe.rule)

@@ -3,16 +3,18 @@
 import time
 from collections.abc import Iterable, Sequence
 
-from foldcheck.campaign.results import Finding, Report, Result
-from foldcheck.campaign.trials import Judge, Trial, bench_for
+from foldcheck.campaign.harness import harness_for
+from foldcheck.campaign.results import Report, Result
 from foldcheck.engines.embedded import EmbeddedEngine
 from foldcheck.errors import FoldcheckError
+from foldcheck.findings.finding import Finding
+from foldcheck.findings.trials import Judge, Trial
 from foldcheck.ir import FLOAT_FORMATS, Program, Type, integer_type, parse_type
-from foldcheck.protocol.verdicts import Judgement, Verdict
 from foldcheck.report.terminal import finding_text
 from foldcheck.strategies.rewrite_rules import RULE_MEANINGS, Rule, Side
 from foldcheck.strategies.rule_expressions import DoesNotFit
 from foldcheck.strategies.vacuity import poisoned
+from foldcheck.verdicts import Judgement, Verdict
 
 TypeName = Type | str | int
 
@@ -64,7 +66,7 @@ def prove(
     names = constants.replace(",", " ").split() if isinstance(constants, str) else list(constants)
     rule = Rule(before, after, where, names)
     report = RuleReport("prove")
-    judge = bench_for(EmbeddedEngine(), meanings=RULE_MEANINGS).judge
+    judge = harness_for(EmbeddedEngine(), meanings=RULE_MEANINGS).judge
     for type in _expanded(types):
         try:
             if (pair := rule.programs(type)) is None:

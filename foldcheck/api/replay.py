@@ -7,13 +7,12 @@ from dataclasses import replace
 from itertools import filterfalse
 
 from foldcheck.api.options import Path, engine_spec, listed
-from foldcheck.campaign.fold_protocol.replay import bench_for_case
-from foldcheck.campaign.given import COMPARED, pairs_in
-from foldcheck.campaign.paths import files_in
-from foldcheck.campaign.results import Finding, Place, Report, finding_on
+from foldcheck.campaign.fold_protocol.replay import harness_for_case
+from foldcheck.campaign.ledger import Ledger, Progress, is_built_in
+from foldcheck.campaign.results import Report
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.tasks import Harvest, describe
-from foldcheck.campaign.trials import Bench, Trial, internal_error
+from foldcheck.campaign.tasks import TaskResult, describe
+from foldcheck.campaign.user_inputs import COMPARED, pairs_in
 from foldcheck.engines import make_engine
 from foldcheck.engines.pipelines import (
     PLAIN_PASSES,
@@ -23,16 +22,18 @@ from foldcheck.engines.pipelines import (
     safe_pipeline,
     split_flags,
 )
-from foldcheck.engines.releases import NEWEST
+from foldcheck.engines.releases.differences import NEWEST
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
+from foldcheck.findings import saved
+from foldcheck.findings.finding import Finding, Place, finding_on
+from foldcheck.findings.trials import Harness, Trial, internal_error
 from foldcheck.ir import Program, programs_in
+from foldcheck.paths import files_in
 from foldcheck.protocol.engine import Engine, Failure
-from foldcheck.protocol.verdicts import Judgement, Verdict
-from foldcheck.report import saved
-from foldcheck.report.ledger import Ledger, Progress, is_built_in
 from foldcheck.report.printed import PrintedReport
-from foldcheck.report.text import command, counted
+from foldcheck.text import command, counted
+from foldcheck.verdicts import Judgement, Verdict
 
 
 def replay(
@@ -84,25 +85,25 @@ class _Session:
         self.refusals: list[str] = []
 
     def replay(self, file: str, spec: str | None) -> None:
-        harvest, place = Harvest(), Place(pathlib.Path(file).stem, file, 1)
+        result, place = TaskResult(), Place(pathlib.Path(file).stem, file, 1)
         try:
             finding = saved.load(pathlib.Path(file))
             place = place._replace(name=finding.before.name)
             setup = _setup(finding, spec or _own_engine(finding), self._setup)
-            self._name(setup.bench().engine)
+            self._name(setup.harness().engine)
             again = _again(finding, setup)
         except FoldcheckError as error:
-            self._report(error, harvest, place)
+            self._report(error, result, place)
         except Exception as error:
-            harvest.lose(place, "an internal error of foldcheck")
-            harvest.tally.internal_errors[internal_error(error)] += 1
+            result.lose(place, "an internal error of foldcheck")
+            result.tally.internal_errors[internal_error(error)] += 1
         else:
-            harvest.count(again.trial, place, again.pipeline or None)
+            result.count(again.trial, place, again.pipeline or None)
             if again.kind.is_finding:
                 self._ledger.record(again)
         engine = spec if self._names_engines else None
-        self._ledger.report.tally.add(harvest.tally)
-        self._ledger.report.results += [row._replace(engine=engine) for row in harvest.results]
+        self._ledger.report.tally.add(result.tally)
+        self._ledger.report.results += [row._replace(engine=engine) for row in result.results]
 
     def _name(self, engine: Engine) -> None:
         self._versions[engine.name] = engine.version
@@ -112,13 +113,13 @@ class _Session:
             ", ".join(self._versions.values()),
         )
 
-    def _report(self, error: FoldcheckError, harvest: Harvest, place: Place) -> None:
+    def _report(self, error: FoldcheckError, result: TaskResult, place: Place) -> None:
         # With one engine, a pass that the user names and that it lacks is bad usage.
         if isinstance(error, PipelineError) and (self._names_engines or not self._setup.pipeline):
-            harvest.give_up(place, Verdict.REJECTED, str(error))
+            result.give_up(place, Verdict.REJECTED, str(error))
             self.refusals.append(str(error))
             return
-        harvest.lose(place, str(error))
+        result.lose(place, str(error))
         self.errors.append(error)
         if str(error) not in self._ledger.report.unreadable:
             self._ledger.report.unreadable.append(str(error))
@@ -151,7 +152,7 @@ def _setup(finding: Finding, spec: str, setup: Setup) -> Setup:
         if finding.pipeline and not setup.pipeline:
             setup = setup._replace(pipeline=_own_pipeline(finding, spec))
         if finding.lowering and not setup.lowering:
-            from foldcheck.campaign.downstream.benches import safe_lowering
+            from foldcheck.downstream.harnesses import safe_lowering
 
             setup = setup._replace(lowering=safe_lowering(finding.lowering, spec))
     except PipelineError:
@@ -172,41 +173,41 @@ def _own_pipeline(finding: Finding, spec: str) -> str:
 
 
 def _again(finding: Finding, setup: Setup) -> Finding:
-    bench = setup.bench()
+    harness = setup.harness()
     if finding.engine == COMPARED and finding.after:
-        return replace(finding, trial=bench.trial(finding.before, finding.after))
+        return replace(finding, trial=harness.trial(finding.before, finding.after))
     if finding.is_text_only:
         return replace(finding, trial=_trial_of_text(finding, setup))
-    protocol_bench = bench_for_case(bench.engine, finding.before, finding.rule)
-    (trial,) = (protocol_bench or bench).run([finding.before])
-    if trial.verdict is Verdict.UNCHANGED and not protocol_bench:
-        trial = _doubted(trial, finding, bench.engine)
-    if trial.verdict is Verdict.WRONG and _is_misread(bench, finding.before):
+    protocol_harness = harness_for_case(harness.engine, finding.before, finding.rule)
+    (trial,) = (protocol_harness or harness).run([finding.before])
+    if trial.verdict is Verdict.UNCHANGED and not protocol_harness:
+        trial = _doubted(trial, finding, harness.engine)
+    if trial.verdict is Verdict.WRONG and _is_misread(harness, finding.before):
         reason = "the engine's release cannot express the input"
         trial = trial._replace(judgement=Judgement(Verdict.REJECTED, reason))
-    again = replace(finding_on(bench.engine, trial), file=finding.file, seed=finding.seed)
+    again = replace(finding_on(harness.engine, trial), file=finding.file, seed=finding.seed)
     again.lowering, again.index_width = setup.lowering, setup.index_width
-    if protocol_bench:
+    if protocol_harness:
         again.short_before = finding.short_before
     elif trial.verdict.is_finding:
-        describe(bench.engine, [again])
+        describe(harness.engine, [again])
     return again
 
 
-def _is_misread(bench: Bench, program: Program) -> bool:
+def _is_misread(harness: Harness, program: Program) -> bool:
     """An older release keeps an attribute that it lacks, with no meaning."""
-    engine = bench.engine
+    engine = harness.engine
     if not isinstance(engine, TextEngine) or engine.release.major >= NEWEST:
         return False
     read = engine.read(engine.source(program))
     as_read = read if isinstance(read, Failure) else next(programs_in(read))
-    return bench.trial(program, as_read).verdict is Verdict.WRONG
+    return harness.trial(program, as_read).verdict is Verdict.WRONG
 
 
 def _trial_of_text(finding: Finding, setup: Setup) -> Trial:
-    bench = setup.bench()
-    pairs = pairs_in(str(finding.file), setup._replace(pipeline=bench.engine.pipeline))
-    trials = [bench.trial(pair.before or finding.before, pair.after) for pair in pairs]
+    harness = setup.harness()
+    pairs = pairs_in(str(finding.file), setup._replace(pipeline=harness.engine.pipeline))
+    trials = [harness.trial(pair.before or finding.before, pair.after) for pair in pairs]
     nothing = Trial(finding.before, None, Judgement(Verdict.REJECTED, "it has no function"))
     worst = max([*trials, nothing], key=lambda trial: trial.verdict.is_finding)
     # Where the engine could not read it, `output` only repeats the input.

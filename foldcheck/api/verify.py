@@ -19,22 +19,24 @@ from foldcheck.api.verify_subjects import (
     of_xdsl,
     op_classes,
 )
-from foldcheck.campaign.reducer import shrink
-from foldcheck.campaign.results import Report, Shortfall, finding_on
+from foldcheck.campaign.harness import harness_for
+from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger
+from foldcheck.campaign.results import Report, Shortfall
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import describe
-from foldcheck.campaign.trials import Bench, bench_for
 from foldcheck.campaign.verify import OpSearch
 from foldcheck.dialects import Op
 from foldcheck.engines.user_modules import is_loading
 from foldcheck.errors import FoldcheckError
+from foldcheck.findings.finding import finding_on
+from foldcheck.findings.trials import Harness
 from foldcheck.protocol.engine import Engine
-from foldcheck.report.ledger import DEFAULT_OUT, Ledger
+from foldcheck.reduce.reducer import shrink
 from foldcheck.report.printed import PrintedReport
 from foldcheck.report.terminal import finding_text
-from foldcheck.report.text import counted
 from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.mentions import mentioned_numbers
+from foldcheck.text import counted
 
 _SHRINKING_SECONDS = 20
 _IDLE = "nothing to check, since no rewrite ever fired"
@@ -105,14 +107,16 @@ def verify(
         raise FoldcheckError(f"{subject!r} holds no op; subclass foldcheck.Op, with a name")
     with declared(ops):
         tested = engine if isinstance(engine, Engine) else engine_for(ops, engine_spec(engine))
-        bench = bench_for(tested, quick=True, meanings={op.name: op for op in ops})
+        harness = harness_for(tested, quick=True, meanings={op.name: op for op in ops})
         others = op_classes(producers)
-        return verify_ops(ops, bench, others, examples=examples, seed=seed, budget=budget, out=out)
+        return verify_ops(
+            ops, harness, others, examples=examples, seed=seed, budget=budget, out=out
+        )
 
 
 def verify_ops(
     ops: Sequence[type[Op]],
-    bench: Bench,
+    harness: Harness,
     producers: Sequence[type[Op]] = (),
     *,
     examples: int | None = None,
@@ -133,7 +137,7 @@ def verify_ops(
         raise FoldcheckError(f"`examples` is a count of programs above 0, not {examples!r}")
     require_positive(budget=budget)
     budget = budget or (examples is None and default_budget()) or 0.0
-    engine, seed = bench.engine, _seed(seed)
+    engine, seed = harness.engine, _seed(seed)
     report = VerifyReport(engine.name, engine.version, seed)
     family = family_of(ops, producers, engine)
     files = files_of([*ops, *producers]) if files is None else files
@@ -141,7 +145,7 @@ def verify_ops(
     searches, passed_over, skipped = [], [], dict(skipped or {})
     with Ledger(report, out, None, setup) as ledger:
         for op in ops:
-            search = OpSearch(op, [other for other in family if other is not op], bench, seed)
+            search = OpSearch(op, [other for other in family if other is not op], harness, seed)
             if why := _why_not(search, family):
                 skipped[op.name] = why
                 passed_over.append(search)
@@ -175,7 +179,7 @@ def _seed(seed: int | None) -> int:
 
 def _why_not(search: OpSearch, known: Sequence[type[Op]]) -> str | None:
     if search.op_class not in known:
-        return f"{search.bench.engine.name} does not know it"
+        return f"{search.harness.engine.name} does not know it"
     if not search.fired:
         return "nothing to check, since it has no fold and no pattern"
     if not can_generate(search.op_class):
@@ -184,7 +188,7 @@ def _why_not(search: OpSearch, known: Sequence[type[Op]]) -> str | None:
 
 
 def _take(search: OpSearch, ledger: Ledger) -> None:
-    op, report, engine = search.op_class, ledger.report, search.bench.engine
+    op, report, engine = search.op_class, ledger.report, search.harness.engine
     report.tally.add(search.tally)
     report.tally.rewritten[op.name] += search.fired.total()
     fired = ", ".join(f"{rule} fired {counted(n, 'time')}" for rule, n in search.fired.items())
@@ -195,7 +199,7 @@ def _take(search: OpSearch, ledger: Ledger) -> None:
         remark += f"; the input was always undefined or poison in {search.vacuous:,}"
     report.notes.append(note + remark)
     if search.hit:
-        (smallest,) = shrink(search.bench, [search.hit], time.time() + _SHRINKING_SECONDS)
+        (smallest,) = shrink(search.harness, [search.hit], time.time() + _SHRINKING_SECONDS)
         finding = finding_on(engine, smallest)
         describe(engine, [finding])
         if "<locals>" in op.__qualname__ or "name" not in vars(op):

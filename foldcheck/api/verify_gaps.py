@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from foldcheck.campaign.trials import INTERNAL_ERROR
 from foldcheck.campaign.verify import OpSearch
 from foldcheck.dialects import Op
 from foldcheck.engines.embedded import EmbeddedEngine
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.findings.trials import INTERNAL_ERROR
 from foldcheck.semantics import registry
+from foldcheck.verdicts import Verdict
 
 
 def gaps(searches: Sequence[OpSearch], passed_over: Sequence[OpSearch]) -> list[str]:
     """A line for each such op. Those `passed_over` were never run."""
     # Another engine does not say which of a dialect's ops are meant to fold.
-    rules_are_known = any(isinstance(s.bench.engine, EmbeddedEngine) for s in searches)
+    rules_are_known = any(isinstance(s.harness.engine, EmbeddedEngine) for s in searches)
     must_fire = rules_are_known or all(search.is_idle for search in searches)
     found = {search.op_class.name: _gap(search, must_fire) for search in searches}
     for search in passed_over:

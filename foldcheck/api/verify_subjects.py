@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from foldcheck.campaign.targets import ops_named
 from foldcheck.dialects import Op
+from foldcheck.downstream.targets import ops_named
 from foldcheck.engines import make_engine
 from foldcheck.engines.embedded import EmbeddedEngine
 from foldcheck.engines.embedded.op_classes import fold_of, patterns_of

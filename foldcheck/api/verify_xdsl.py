@@ -10,21 +10,22 @@ from xdsl.irdl import IRDLOperation
 from xdsl.traits import ConstantLike
 
 from foldcheck.api.verify import verify_ops
-from foldcheck.campaign.downstream.benches import with_borrowed_meanings, with_carriers
+from foldcheck.campaign.harness import harness_for
 from foldcheck.campaign.results import Report
-from foldcheck.campaign.trials import Bench, bench_for
 from foldcheck.dialects import Op
+from foldcheck.downstream.harnesses import with_borrowed_meanings, with_carriers
 from foldcheck.engines.xdsl.dialects import Subject, adopt, has_rewrites, ops_of, rule_owners
 from foldcheck.engines.xdsl.engine import xdsl_engine
 from foldcheck.engines.xdsl.interpreting import can_interpret
 from foldcheck.engines.xdsl.meanings import Meaning, declaration
 from foldcheck.engines.xdsl.signatures import instances_of, why_not_generated
 from foldcheck.errors import FoldcheckError
+from foldcheck.findings.trials import Harness
 from foldcheck.ir import Program, Type, parse_type
-from foldcheck.protocol.verdicts import Judgement
 from foldcheck.semantics import registry
 from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.instances import op_classes
+from foldcheck.verdicts import Judgement
 
 _NO_INSTANCE = "none of the usual types and attributes fits it; pass the dialect's own as `types`"
 
@@ -52,10 +53,10 @@ def verify_xdsl(
     ops = [generators[cls.name] for cls in classes if cls.name not in skipped]
     makers = [generators[cls.name] for cls in constants if cls.name in generators]
     by_name = {cls.name: cls for cls in classes}
-    bench = _bench(meanings, _carriers(types))
+    harness = _harness(meanings, _carriers(types))
     return verify_ops(
         ops,
-        bench,
+        harness,
         [*makers, *producers],
         files=_files(classes),
         skipped=skipped,
@@ -120,9 +121,9 @@ def _carriers(types: object) -> dict[Type, Type]:
     return {parse_type(str(own)): parse_type(str(builtin)) for own, builtin in pairs if builtin}
 
 
-def _bench(meanings: Mapping[str, type[Op] | None], carriers: Mapping[Type, Type]) -> Bench:
+def _harness(meanings: Mapping[str, type[Op] | None], carriers: Mapping[Type, Type]) -> Harness:
     given = {name: op for name, op in meanings.items() if op and not _is_built_in(name)}
-    plain = bench_for(xdsl_engine(), quick=True, meanings=given)
+    plain = harness_for(xdsl_engine(), quick=True, meanings=given)
 
     def judge_carried(before: Program, after: Program) -> Judgement:
         return plain.judge(with_carriers(before, carriers), with_carriers(after, carriers))

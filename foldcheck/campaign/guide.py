@@ -12,8 +12,8 @@ from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
 from foldcheck.campaign.learning import Rewrite
-from foldcheck.campaign.trials import Trial
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.findings.trials import Trial
+from foldcheck.verdicts import Verdict
 
 if TYPE_CHECKING:
     from foldcheck.strategies.recipes import Recipe
@@ -44,7 +44,7 @@ def effort_of(trial: Trial, ops: int, seconds: float | None) -> float:
 
 
 @dataclass
-class Lessons:
+class Statistics:
     """What one task saw: the effort spent on each rewrite, and on the programs of each dialect."""
 
     efforts: dict[Rewrite, float] = field(default_factory=dict)
@@ -69,11 +69,11 @@ class Lessons:
                 )
 
 
-class Advice(NamedTuple):
+class Weights(NamedTuple):
     """For one task: recipes to vary, and how often to draw a new program from each dialect."""
 
     parents: Sequence[Recipe]
-    weights: Mapping[str, float]
+    odds: Mapping[str, float]
 
 
 class _Example(NamedTuple):
@@ -91,17 +91,17 @@ class Guide:
     """
 
     def __init__(self) -> None:
-        self._total = Lessons()
+        self._total = Statistics()
         self._examples: dict[Rewrite, list[_Example]] = {}
 
-    def learn(self, lessons: Lessons) -> None:
+    def learn(self, statistics: Statistics) -> None:
         total = self._total
-        total.programs.update(lessons.programs)
-        for dialect, effort in lessons.spent.items():
+        total.programs.update(statistics.programs)
+        for dialect, effort in statistics.spent.items():
             total.spent[dialect] = total.spent.get(dialect, 0) + effort
-        for rewrite, effort in lessons.efforts.items():
+        for rewrite, effort in statistics.efforts.items():
             total.efforts[rewrite] = total.efforts.get(rewrite, 0) + effort
-        for rewrite, recipe in lessons.examples.items():
+        for rewrite, recipe in statistics.examples.items():
             example = _Example(_length(recipe), recipe.dialect, pickle.dumps(recipe))
             kept = [example, *self._examples.get(rewrite, ())]
             if len(kept) > _EXAMPLES:
@@ -113,7 +113,7 @@ class Guide:
             self._examples = dict(by_length[: _MAX_REWRITES * 3 // 4])
             total.efforts = {rewrite: total.efforts[rewrite] for rewrite in self._examples}
 
-    def advice(self, random: Random, count: int) -> Advice:
+    def weights(self, random: Random, count: int) -> Weights:
         """A dialect's time grows with its rewrites, and within it the least tried come first."""
         total, kinds = self._total, Counter[str]()
         needs: dict[str, dict[Rewrite, float]] = {}
@@ -121,16 +121,16 @@ class Guide:
             dialect, share = examples[0].dialect, _SHARES[rewrite.kind]
             kinds[dialect] += share
             needs.setdefault(dialect, {})[rewrite] = share / (10 + total.efforts[rewrite])
-        weights = {
+        odds = {
             dialect: (20 + kinds[dialect]) ** 0.75 * (programs + 10) / (total.spent[dialect] + 10)
             for dialect, programs in total.programs.items()
         }
         parents = []
-        drawn = random.choices([*needs], [weights[d] for d in needs], k=count) if needs else ()
+        drawn = random.choices([*needs], [odds[d] for d in needs], k=count) if needs else ()
         for dialect, times in Counter(drawn).items():
             picked = random.choices([*needs[dialect]], [*needs[dialect].values()], k=times)
             parents += [pickle.loads(random.choice(self._examples[r]).packed) for r in picked]
-        return Advice(parents, weights)
+        return Weights(parents, odds)
 
 
 def _length(recipe: Recipe) -> int:

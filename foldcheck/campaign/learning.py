@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from foldcheck.campaign.traits import computing_ops, constant_class, is_constant
+from foldcheck.findings.features import computing_ops, constant_class, is_constant
 from foldcheck.ir import Operation, Program, Value
 
 _MAX_OPS_OF_A_REWRITE = 3

@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from foldcheck.campaign.signals import stops_deferred
-from foldcheck.campaign.tasks import Harvest, Task
+from foldcheck.campaign.tasks import Task, TaskResult
 
 _TICK = 0.2
 
-Done = tuple[Task, Harvest]
+Done = tuple[Task, TaskResult]
 
 
 class Plan(ABC):
@@ -19,12 +19,12 @@ class Plan(ABC):
         """`None` at the end, and also while the next task must wait for a running one."""
 
     @abstractmethod
-    def absorb(self, task: Task, harvest: Harvest) -> None: ...
+    def absorb(self, task: Task, result: TaskResult) -> None: ...
 
     @abstractmethod
     def share_done(self) -> float: ...
 
-    def leftovers(self) -> list[Harvest]:
+    def leftovers(self) -> list[TaskResult]:
         """For a run that ends early: findings not yet handed over, and work that is lost."""
         return []
 
@@ -49,7 +49,7 @@ class Workers(ABC):
 
 
 def run(
-    plan: Plan, workers: Workers, keep: Callable[[Harvest], None], tick: Callable[[], None]
+    plan: Plan, workers: Workers, keep: Callable[[TaskResult], None], tick: Callable[[], None]
 ) -> None:
     try:
         while True:
@@ -57,13 +57,13 @@ def run(
                 workers.submit(task)
             if not workers.is_busy():
                 return
-            for task, harvest in workers.collect(_TICK):
+            for task, result in workers.collect(_TICK):
                 with stops_deferred():
-                    keep(harvest)
-                    plan.absorb(task, harvest)
+                    keep(result)
+                    plan.absorb(task, result)
             tick()
     finally:
         with stops_deferred():
             workers.close()
-            for harvest in plan.leftovers():
-                keep(harvest)
+            for result in plan.leftovers():
+                keep(result)

@@ -12,19 +12,20 @@ from dataclasses import dataclass
 from random import Random
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from foldcheck.campaign.causes import Cause, causes_within
-from foldcheck.campaign.guide import Advice, Guide, effort_of
+from foldcheck.campaign.guide import Guide, Weights, effort_of
 from foldcheck.campaign.learning import Rewrite, changes
 from foldcheck.campaign.loop import Plan
-from foldcheck.campaign.results import Place, Sample, Tally
+from foldcheck.campaign.results import Sample, Tally
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.tasks import Harvest, Task
-from foldcheck.campaign.traits import computing_ops
+from foldcheck.campaign.tasks import Task, TaskResult
 from foldcheck.campaign.triage import Hit, Memory
-from foldcheck.campaign.trials import Trial, internal_error
+from foldcheck.findings.causes import Cause, causes_within
+from foldcheck.findings.features import computing_ops
+from foldcheck.findings.finding import Place
+from foldcheck.findings.trials import Trial, internal_error
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 
 if TYPE_CHECKING:
     from foldcheck.strategies.recipes import Recipe
@@ -69,7 +70,7 @@ class Source(ABC):
 class Batch(NamedTuple):
     seed: str
     indices: range
-    advice: Advice
+    weights: Weights
 
 
 @dataclass(kw_only=True)
@@ -82,40 +83,40 @@ class SearchTask(Task):
     must_repeat: bool
     """If not, what the search learns may depend on how long each verdict took."""
 
-    def run(self) -> Harvest:
-        harvest = self._search()
+    def run(self) -> TaskResult:
+        result = self._search()
         # What shrinking and the meanings left in cycles goes while there is little else to scan.
         gc.collect(1)
-        return harvest
+        return result
 
-    def _search(self) -> Harvest:
-        bench, harvest, hits = self.setup.bench(), Harvest(), []
-        drawn = list(self._draw(bench.engine, harvest))
-        answers = bench.fold([each.program for each in drawn])
+    def _search(self) -> TaskResult:
+        harness, result, hits = self.setup.harness(), TaskResult(), []
+        drawn = list(self._draw(harness.engine, result))
+        answers = harness.fold([each.program for each in drawn])
         ended, is_late = time.thread_time(), False
         for answer, (program, recipe, place) in zip(answers, drawn, strict=True):
             # Past the last call only the engine's failures count, since they need no judging.
             if is_late and isinstance(answer, Program):
                 continue
-            trial = bench.trial(program, answer)
+            trial = harness.trial(program, answer)
             if trial.verdict is Verdict.REJECTED and self.source.may_be_invalid:
                 continue
             began, ended = ended, time.thread_time()
-            _count(trial, recipe, None if self.must_repeat else ended - began, harvest)
+            _count(trial, recipe, None if self.must_repeat else ended - began, result)
             if trial.verdict.is_finding:
                 hits.append(Hit(trial, place))
             trial.dismantle_if_passed()
             is_late = time.time() > self.last_call
-        harvest.sightings = self.settle(bench, hits)
-        return harvest
+        result.triaged_hits = self.settle(harness, hits)
+        return result
 
-    def _draw(self, engine: Engine, harvest: Harvest) -> Iterator[Drawn]:
+    def _draw(self, engine: Engine, result: TaskResult) -> Iterator[Drawn]:
         random = Random(self.batch.seed)
         shares = {} if self.source.is_sweep else _shares_let_by(self.memory)
         tiresome, wanted, redraws = list(shares), len(self.batch.indices), 0
         for drawn in self.source.programs(engine, self.batch, random):
             if isinstance(drawn, Exception):
-                harvest.tally.internal_errors[internal_error(drawn)] += 1
+                result.tally.internal_errors[internal_error(drawn)] += 1
                 continue
             within = causes_within(drawn.program, tiresome) if tiresome else ()
             if (
@@ -130,12 +131,12 @@ class SearchTask(Task):
             if not wanted or time.time() > self.last_call:
                 return
 
-    def abandoned(self, why: str) -> Harvest:
+    def abandoned(self, why: str) -> TaskResult:
         return _lost(len(self.batch.indices), why)
 
 
-def _lost(programs: int, why: str) -> Harvest:
-    return Harvest(Tally(lost=Counter({why: programs})))
+def _lost(programs: int, why: str) -> TaskResult:
+    return TaskResult(Tally(lost=Counter({why: programs})))
 
 
 def _shares_let_by(memory: Memory) -> dict[Cause, float]:
@@ -143,13 +144,13 @@ def _shares_let_by(memory: Memory) -> dict[Cause, float]:
     shares = {}
     for cause, hits in memory.hits.items():
         patience, least = _PATIENCE.get(cause.fault.kind, _LITTLE_PATIENCE)
-        if hits >= patience and cause.traits:
+        if hits >= patience and cause.features:
             shares[cause] = max(least, patience / (1 + hits))
     return shares
 
 
-def _count(trial: Trial, recipe: Recipe | None, seconds: float | None, harvest: Harvest) -> None:
-    tally, verdict, ops = harvest.tally, trial.verdict, computing_ops(trial.before)
+def _count(trial: Trial, recipe: Recipe | None, seconds: float | None, result: TaskResult) -> None:
+    tally, verdict, ops = result.tally, trial.verdict, computing_ops(trial.before)
     tally.count(trial)
     names = {op.name for op in ops}
     for name in names:
@@ -161,7 +162,7 @@ def _count(trial: Trial, recipe: Recipe | None, seconds: float | None, harvest: 
         names = set()
     for name in names:
         tally.rewritten[name] += 1
-    harvest.lessons.note(trial, recipe, rewrites, effort_of(trial, len(ops), seconds))
+    result.statistics.note(trial, recipe, rewrites, effort_of(trial, len(ops), seconds))
 
 
 class Limits(NamedTuple):
@@ -189,7 +190,7 @@ class Search(Plan):
         self.indices = range(shard, limits.programs or 2**62, shards)
         self._is_counted = limits.programs is not None
         self._issued = self._tasks = self._learnt = self._lost_in_a_row = 0
-        self._unlearnt: dict[int, Harvest] = {}
+        self._unlearnt: dict[int, TaskResult] = {}
         self._started: dict[int, float] = {}
         self._rate = 0.0
         self._rewrites: set[int] = set()
@@ -214,7 +215,7 @@ class Search(Plan):
             size = min(size, max(_FIRST_BATCH // 4, int(self._rate * seconds)))
         indices = self.indices[self._issued : self._issued + size]
         seed = f"{self._seed}/{indices.start}"
-        advice = self._guide.advice(Random(seed), size // _PROGRAMS_PER_PARENT)
+        weights = self._guide.weights(Random(seed), size // _PROGRAMS_PER_PARENT)
         task = SearchTask(
             self._tasks,
             self._setup,
@@ -222,7 +223,7 @@ class Search(Plan):
             self._limits.deadline,
             is_part_of_long_job=self._tasks > 0 and left > 2 and len(self.indices) > 5000,
             source=self._source.part(self._tasks),
-            batch=Batch(seed, indices, advice),
+            batch=Batch(seed, indices, weights),
             last_call=self._last_call,
             must_repeat=self._is_counted,
         )
@@ -238,30 +239,32 @@ class Search(Plan):
             if any(number not in self._unlearnt for number in due):
                 return False
         for number in due if self._is_counted else list(self._unlearnt):
-            harvest = self._unlearnt.pop(number)
-            self._guide.learn(harvest.lessons)
-            for sighting in harvest.sightings:
-                self._memory.learn(sighting)
+            result = self._unlearnt.pop(number)
+            self._guide.learn(result.statistics)
+            for triaged in result.triaged_hits:
+                self._memory.learn(triaged)
             self._learnt += 1
         return True
 
-    def absorb(self, task: Task, harvest: Harvest) -> None:
-        self._unlearnt[task.number] = Harvest(sightings=harvest.sightings, lessons=harvest.lessons)
-        now, count = time.time(), harvest.tally.counts.total()
+    def absorb(self, task: Task, result: TaskResult) -> None:
+        self._unlearnt[task.number] = TaskResult(
+            triaged_hits=result.triaged_hits, statistics=result.statistics
+        )
+        now, count = time.time(), result.tally.counts.total()
         # The best recent rate, since a task that met a new cause spent its time on shrinking.
         self._rate = max(0.8 * self._rate, count / (now - self._started.pop(task.number)))
         self.done += count
-        self._lost_in_a_row = self._lost_in_a_row + 1 if harvest.tally.lost and not count else 0
+        self._lost_in_a_row = self._lost_in_a_row + 1 if result.tally.lost and not count else 0
         self._has_given_up |= self._lost_in_a_row >= _MAX_LOST_IN_A_ROW
-        self._rewrites.update(map(hash, harvest.lessons.efforts))
-        self._causes.update(sighting.cause for sighting in harvest.sightings)
+        self._rewrites.update(map(hash, result.statistics.efforts))
+        self._causes.update(triaged.cause for triaged in result.triaged_hits)
         if len(self.curve) > _MAX_SAMPLES:
             del self.curve[1::2]
         self.curve.append(
             Sample(now - self._start, self.done, len(self._rewrites), len(self._causes))
         )
 
-    def leftovers(self) -> list[Harvest]:
+    def leftovers(self) -> list[TaskResult]:
         left = len(self.indices) - self._issued
         if self._has_given_up and self._is_counted and left:
             return [_lost(left, f"not begun, after {_MAX_LOST_IN_A_ROW} lost batches in a row")]

@@ -4,11 +4,12 @@ import os
 from functools import lru_cache
 from typing import NamedTuple
 
-from foldcheck.campaign.targets import load_dialect
-from foldcheck.campaign.trials import Bench, bench_for
+from foldcheck.campaign.harness import harness_for
+from foldcheck.downstream.targets import load_dialect
 from foldcheck.engines import make_engine
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
+from foldcheck.findings.trials import Harness
 from foldcheck.ir import INDEX
 
 
@@ -39,12 +40,12 @@ class Setup(NamedTuple):
         for dialect in self.dialects:
             load_dialect(dialect)
 
-    def bench(self) -> Bench:
-        return _bench(self, os.getpid())
+    def harness(self) -> Harness:
+        return _harness(self, os.getpid())
 
 
 @lru_cache(maxsize=16)
-def _bench(setup: Setup, process: int) -> Bench:
+def _harness(setup: Setup, process: int) -> Harness:
     """Keyed on the process, since a forked worker must not share its parent's pipes."""
     if setup.index_width is not None and not 2 <= setup.index_width <= INDEX.width:
         raise FoldcheckError(f"--index-width must be from 2 to 64, not {setup.index_width}")
@@ -52,9 +53,9 @@ def _bench(setup: Setup, process: int) -> Bench:
     engine = make_engine(setup.engine, setup.pipeline, setup.folds_only)
     if isinstance(engine, TextEngine):
         engine = engine.with_script(setup.script)
-    bench = bench_for(engine, setup.quick, setup.index_width)
-    if setup.lowering or bench.engine.name == "xdsl":
-        from foldcheck.campaign.downstream.benches import with_borrowed_meanings
+    harness = harness_for(engine, setup.quick, setup.index_width)
+    if setup.lowering or harness.engine.name == "xdsl":
+        from foldcheck.downstream.harnesses import with_borrowed_meanings
 
-        return with_borrowed_meanings(bench, setup.lowering)
-    return bench
+        return with_borrowed_meanings(harness, setup.lowering)
+    return harness

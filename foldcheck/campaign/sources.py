@@ -8,15 +8,15 @@ from itertools import accumulate, cycle
 from random import Random
 from typing import TYPE_CHECKING
 
-from foldcheck.campaign.edits.soundness import oddities
-from foldcheck.campaign.results import Place
 from foldcheck.campaign.search import Batch, Drawn, Source
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.targets import ops_to_generate
 from foldcheck.dialects import Discard, Op
+from foldcheck.downstream.targets import ops_to_generate
 from foldcheck.errors import FoldcheckError
+from foldcheck.findings.finding import Place
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
+from foldcheck.reduce.edits.soundness import oddities
 from foldcheck.semantics import registry
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.enumeration import Sweep
@@ -26,7 +26,7 @@ from foldcheck.strategies.mutations import near_misses
 from foldcheck.strategies.recipes import Recipe, RecipeDraw, chain, follow, single_op, varied
 
 if TYPE_CHECKING:
-    from foldcheck.campaign.downstream.learned import Learning
+    from foldcheck.downstream.learned import Learning
 
 _SHARE_MIXED = 0.25
 _FIRST_WEIGHT = 10.0
@@ -50,12 +50,12 @@ class Generated(Source):
         whole, parts = _grammars(self, engine)
         by_name = {op.name: op for op in (*whole.ops, *whole.producers)}
         targets = {op.name for op in whole.ops}
-        parents, known = batch.advice
-        weights = list(accumulate(_weight(part, known.get(name)) for name, part in parts.items()))
+        parents, known = batch.weights
+        odds = list(accumulate(_weight(part, known.get(name)) for name, part in parts.items()))
         grammars, failures = list(parts.values()), 0
         while failures < _MAX_DISCARDS:
             failures += 1
-            (part,) = random.choices(grammars, cum_weights=weights)
+            (part,) = random.choices(grammars, cum_weights=odds)
             recipe = _aim(part, parents, random)
             # Most rules stay within a dialect, so most programs do too.
             own = parts.get(recipe.dialect, whole) if recipe.steps else part
@@ -102,9 +102,9 @@ def generated(
     targets: Sequence[str], examples: Sequence[str], setup: Setup, deadline: float = math.inf
 ) -> Generated:
     """Learning from `examples` aims to end by `deadline`."""
-    engine, learning = setup.bench().engine, None
+    engine, learning = setup.harness().engine, None
     if examples or engine.name == "xdsl":
-        from foldcheck.campaign.downstream.learned import plan_learning
+        from foldcheck.downstream.learned import plan_learning
 
         learning, targets = plan_learning(targets, examples, engine, deadline)
     ops = ops_to_generate(targets, setup.dialects, engine) if targets or not learning else []

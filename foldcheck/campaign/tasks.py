@@ -5,24 +5,25 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from foldcheck.campaign.guide import Lessons
-from foldcheck.campaign.results import Finding, Place, Result, Tally
+from foldcheck.campaign.guide import Statistics
+from foldcheck.campaign.results import Result, Tally
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.text_findings import stray_sightings
-from foldcheck.campaign.triage import Hit, Memory, Sighting, triage
-from foldcheck.campaign.trials import Bench, Trial, internal_error
+from foldcheck.campaign.text_findings import stray_hits
+from foldcheck.campaign.triage import Hit, Memory, TriagedHit, triage
 from foldcheck.engines.opt.strays import watching
 from foldcheck.engines.processes import until
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
+from foldcheck.findings.finding import Finding, Place
+from foldcheck.findings.trials import Harness, Trial, internal_error
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
-from foldcheck.protocol.verdicts import Judgement, Verdict
 from foldcheck.reasons import Ground
+from foldcheck.verdicts import Judgement, Verdict
 
 
 @dataclass
-class Harvest:
+class TaskResult:
     """What a task sends back. `hits` are yet to be shrunk, and `programs` to be mutated.
 
     `error` is what stopped the task, where the user may be able to mend it.
@@ -30,11 +31,11 @@ class Harvest:
 
     tally: Tally = field(default_factory=Tally)
     results: list[Result] = field(default_factory=list)
-    sightings: list[Sighting] = field(default_factory=list)
+    triaged_hits: list[TriagedHit] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     hits: list[tuple[Setup, Hit]] = field(default_factory=list)
     programs: list[tuple[Setup, Place, Program]] = field(default_factory=list)
-    lessons: Lessons = field(default_factory=Lessons)
+    statistics: Statistics = field(default_factory=Statistics)
     error: FoldcheckError | None = None
 
     def count(self, trial: Trial, place: Place, pipeline: str | None = None) -> None:
@@ -74,50 +75,50 @@ class Task(ABC):
     is_part_of_long_job: bool = False
 
     @abstractmethod
-    def run(self) -> Harvest: ...
+    def run(self) -> TaskResult: ...
 
     @abstractmethod
-    def abandoned(self, why: str) -> Harvest:
+    def abandoned(self, why: str) -> TaskResult:
         """What stands for a task that cannot be run: all its functions, each reported as lost."""
 
-    def attempt(self) -> Harvest:
+    def attempt(self) -> TaskResult:
         """As `run`, but an exception costs only this task."""
         try:
             with watching(), until(self.deadline):
-                harvest = self.run()
-                harvest.sightings += stray_sightings()
-            return harvest
+                result = self.run()
+                result.triaged_hits += stray_hits()
+            return result
         except FoldcheckError as error:
             return self.stopped_by(error)
         except Exception as error:
-            harvest = self.abandoned("an internal error of foldcheck")
-            harvest.tally.internal_errors[internal_error(error)] += 1
-            return harvest
+            result = self.abandoned("an internal error of foldcheck")
+            result.tally.internal_errors[internal_error(error)] += 1
+            return result
 
-    def stopped_by(self, error: FoldcheckError) -> Harvest:
-        harvest = self.abandoned(str(error))
-        harvest.error = error
-        return harvest
+    def stopped_by(self, error: FoldcheckError) -> TaskResult:
+        result = self.abandoned(str(error))
+        result.error = error
+        return result
 
     def is_worth_sending(self, seconds_each: float) -> bool:
         """Whether a worker gains more than sending costs, where a program takes this long."""
         return True
 
-    def settle(self, bench: Bench, hits: Sequence[Hit]) -> list[Sighting]:
+    def settle(self, harness: Harness, hits: Sequence[Hit]) -> list[TriagedHit]:
         """Whatever goes wrong in shrinking or showing a hit, it is still reported."""
         trouble = None
         try:
-            sightings = triage(bench, hits, self.memory.copy(), self.deadline)
+            triaged_hits = triage(harness, hits, self.memory.copy(), self.deadline)
         except Exception as error:
-            sightings, trouble = triage(bench, hits, self.memory, deadline=0), error
-        findings = [sighting.finding for sighting in sightings if sighting.finding]
+            triaged_hits, trouble = triage(harness, hits, self.memory, deadline=0), error
+        findings = [triaged.finding for triaged in triaged_hits if triaged.finding]
         try:
-            describe(bench.engine, findings)
+            describe(harness.engine, findings)
         except Exception as error:
             trouble = error
         for finding in findings if trouble else ():
             finding.notes.append(f"the engine failed while this was shrunk: {trouble}")
-        return sightings
+        return triaged_hits
 
 
 def describe(engine: Engine, findings: Sequence[Finding]) -> None:

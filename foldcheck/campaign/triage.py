@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from foldcheck.campaign.causes import Cause, cause_of, sketch_of
-from foldcheck.campaign.reducer import Reduction
-from foldcheck.campaign.results import Finding, Place, finding_on
-from foldcheck.campaign.rounds import Folds, Shrinking, run_together
-from foldcheck.campaign.traits import computing_ops
-from foldcheck.campaign.trials import Bench, Fault, Trial
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.findings.causes import Cause, cause_of, sketch_of
+from foldcheck.findings.features import computing_ops
+from foldcheck.findings.finding import Finding, Place, finding_on
+from foldcheck.findings.trials import Fault, Harness, Trial
+from foldcheck.reduce.reducer import Reduction
+from foldcheck.reduce.rounds import Folds, Shrinking, run_together
+from foldcheck.verdicts import Verdict
 
 UNSHRUNK = "there was no time to shrink this fully"
 _HITS_TO_TRUST_UNCUT = 3
@@ -23,7 +23,7 @@ class Hit(NamedTuple):
     place: Place | None = None
 
 
-class Sighting(NamedTuple):
+class TriagedHit(NamedTuple):
     """One hit, settled. `finding` is set where the cause was new.
 
     `sketches` are the forms that the hit took on its way there, at which a later one can stop.
@@ -47,11 +47,11 @@ class Memory:
         copy.hits, copy.sketches = dict(self.hits), dict(self.sketches)
         return copy
 
-    def learn(self, sighting: Sighting) -> None:
-        self.hits[sighting.cause] = self.hits.get(sighting.cause, 0) + 1
-        for sketch in sighting.sketches:
+    def learn(self, triaged: TriagedHit) -> None:
+        self.hits[triaged.cause] = self.hits.get(triaged.cause, 0) + 1
+        for sketch in triaged.sketches:
             _, count = self.sketches.get(sketch, (None, 0))
-            self.sketches[sketch] = sighting.cause, count + 1
+            self.sketches[sketch] = triaged.cause, count + 1
 
     def cause_behind(self, sketch: str, least_hits: int = 1) -> Cause | None:
         """Now and then `None` for a sketch that is known too, since two faults can share one."""
@@ -62,16 +62,18 @@ class Memory:
         return next((cause for cause in self.hits if cause.explains(trial)), None)
 
 
-def triage(bench: Bench, hits: Sequence[Hit], memory: Memory, deadline: float) -> list[Sighting]:
+def triage(
+    harness: Harness, hits: Sequence[Hit], memory: Memory, deadline: float
+) -> list[TriagedHit]:
     """A sighting for each hit. `memory` learns them."""
-    session = _Triage(bench, memory, deadline)
+    session = _Triage(harness, memory, deadline)
     by_size = sorted(hits, key=lambda hit: len(computing_ops(hit.trial.before)))
-    cases = [_Case(Reduction(bench, hit.trial, deadline), hit.place) for hit in by_size]
-    run_together(bench, map(session.follow, cases), deadline)
+    cases = [_Case(Reduction(harness, hit.trial, deadline), hit.place) for hit in by_size]
+    run_together(harness, map(session.follow, cases), deadline)
     for case in cases:
         if case.cause is None and case.leader is None:
             session.give_up(case)
-    return session.sightings
+    return session.triaged_hits
 
 
 class _Case:
@@ -87,11 +89,11 @@ class _Case:
 
 
 class _Triage:
-    def __init__(self, bench: Bench, memory: Memory, deadline: float) -> None:
-        self.bench = bench
+    def __init__(self, harness: Harness, memory: Memory, deadline: float) -> None:
+        self.harness = harness
         self.memory = memory
         self.deadline = deadline
-        self.sightings: list[Sighting] = []
+        self.triaged_hits: list[TriagedHit] = []
         self._leaders: dict[str, _Case] = {}
         self._being_cut: dict[Fault, Reduction] = {}
         self._cut: list[tuple[Cause, _Case]] = []
@@ -179,14 +181,14 @@ class _Triage:
             self._finish(case)
 
     def _finish(self, case: _Case) -> None:
-        finding = finding_on(self.bench.engine, case.reduction.stop())
+        finding = finding_on(self.harness.engine, case.reduction.stop())
         finding.notes += dict.fromkeys(case.reduction.notes)
         self._settle(case, finding.cause, None if finding.cause in self.memory.hits else finding)
 
     def _settle(self, case: _Case, cause: Cause, finding: Finding | None = None) -> None:
         case.cause = cause
-        sighting = Sighting(cause, case.place, tuple(case.sketches), finding)
-        self.memory.learn(sighting)
-        self.sightings.append(sighting)
+        triaged = TriagedHit(cause, case.place, tuple(case.sketches), finding)
+        self.memory.learn(triaged)
+        self.triaged_hits.append(triaged)
         for follower in case.followers:
             self._settle(follower, cause)

@@ -12,12 +12,11 @@ import hypothesis
 
 from foldcheck.campaign.learning import changes
 from foldcheck.campaign.results import Tally
-from foldcheck.campaign.traits import computing_ops
-from foldcheck.campaign.trials import INTERNAL_ERROR, Bench, Trial
 from foldcheck.dialects import Discard, Op
 from foldcheck.engines.embedded import EmbeddedEngine
+from foldcheck.findings.features import computing_ops
+from foldcheck.findings.trials import INTERNAL_ERROR, Harness, Trial
 from foldcheck.ir import Program, ShapedType
-from foldcheck.protocol.verdicts import Verdict
 from foldcheck.reasons import Ground
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
@@ -25,6 +24,7 @@ from foldcheck.strategies.hypothesis_driver import sample
 from foldcheck.strategies.mentions import Number, with_numbers
 from foldcheck.strategies.operand_mixes import OperandSweep
 from foldcheck.strategies.vacuity import poisoned
+from foldcheck.verdicts import Verdict
 
 _BATCH = 250
 _SEEDED_PER_EXAMPLE = 5
@@ -46,16 +46,18 @@ class OpSearch:
     """
 
     def __init__(
-        self, op_class: type[Op], producers: Sequence[type[Op]], bench: Bench, seed: int
+        self, op_class: type[Op], producers: Sequence[type[Op]], harness: Harness, seed: int
     ) -> None:
         self.op_class = op_class
-        self.bench = bench
+        self.harness = harness
         self.seed = seed
-        self.grammar = Grammar.for_engine([op_class], bench.engine, producers)
+        self.grammar = Grammar.for_engine([op_class], harness.engine, producers)
         self.tally = Tally()
         self.hit: Trial | None = None
         self.obstacle = ""
-        engine = self._embedded = bench.engine if isinstance(bench.engine, EmbeddedEngine) else None
+        engine = self._embedded = (
+            harness.engine if isinstance(harness.engine, EmbeddedEngine) else None
+        )
         rules = engine.rulebook[op_class.name].names if engine else ["rewrites"]
         self.fired = Counter(dict.fromkeys(rules, 0))
         self.judged: set[str] = set()
@@ -87,7 +89,7 @@ class OpSearch:
         if self._embedded:
             self._try(sweep.widths(examples))
         # xDSL would take most of a second over these, and its rules show their `numbers`.
-        if self.bench.engine.name != "xdsl":
+        if self.harness.engine.name != "xdsl":
             self._try(sweep.every_byte())
         if not self.hit:
             self._run_hypothesis(examples)
@@ -120,7 +122,7 @@ class OpSearch:
     def _is_never_refuted(self, pairs: Iterable[tuple[Program, Program]]) -> bool:
         verdicts = set()
         for pair in pairs:
-            verdicts.add(self.bench.trial(*pair).verdict)
+            verdicts.add(self.harness.trial(*pair).verdict)
             if Verdict.WRONG in verdicts:
                 return False
         return Verdict.PROVED in verdicts
@@ -128,7 +130,7 @@ class OpSearch:
     def _seeded(self) -> Iterator[Program | None]:
         """Every other one is a chain of the op alone, which producers would crowd out."""
         random = Random(self.seed)
-        alone = Grammar.for_engine([self.op_class], self.bench.engine)
+        alone = Grammar.for_engine([self.op_class], self.harness.engine)
         for grammar in cycle((alone, self.grammar)):
             try:
                 yield grammar.program(SeededDraw(random.getrandbits(64)))
@@ -162,7 +164,7 @@ class OpSearch:
         while not self.hit and (batch := list(islice(pending, size))):
             if self._embedded:
                 self._embedded.rulebook.applied.clear()
-            for trial in self.bench.run(batch):
+            for trial in self.harness.run(batch):
                 self._count(trial)
                 if trial.verdict.is_finding:
                     self.hit = trial

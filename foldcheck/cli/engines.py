@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 from foldcheck.api.options import seed_or_new
-from foldcheck.campaign.paths import STANDARD_INPUT
 from foldcheck.campaign.results import Interrupted, Report
 from foldcheck.errors import FoldcheckError
+from foldcheck.paths import STANDARD_INPUT
 
 
 def on_each(

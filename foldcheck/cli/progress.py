@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from foldcheck.campaign.results import Report
-from foldcheck.report.text import counted
+from foldcheck.text import counted
 
 if TYPE_CHECKING:
     import rich.progress

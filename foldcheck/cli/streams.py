@@ -29,6 +29,6 @@ def write(stream: TextIO, text: str = "") -> OSError | None:
 
 
 def complain(message: str) -> None:
-    from foldcheck.report.text import printable
+    from foldcheck.text import printable
 
     write(sys.stderr, f"foldcheck: {printable(message)}\n")

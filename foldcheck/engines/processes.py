@@ -228,15 +228,6 @@ def _usage(pid: int) -> tuple[float, int, bool]:
     return cpu, memory, asleep
 
 
-def mapped_bytes() -> int | None:
-    """The address space of this process. Only Linux can tell, and enforces a limit on it."""
-    try:
-        with open("/proc/self/statm", "rb", buffering=0) as sizes:
-            return int(sizes.read(64).split()[0]) * os.sysconf("SC_PAGE_SIZE")
-    except FileNotFoundError:
-        return None
-
-
 def ending(status: int) -> str:
     # A shell that wraps the binary reports its signal as 128 and more.
     number = -status if status < 0 else status - 128

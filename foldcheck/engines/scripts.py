@@ -7,7 +7,7 @@ from foldcheck.engines.pipelines import INTERPRETER, objection_to
 from foldcheck.errors import ReadError
 from foldcheck.ir import UNIT, Block, Operation, StringAttr, print_operation, read_operations
 from foldcheck.protocol.engine import Failure
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 
 _RUNS_PASS = "transform.apply_registered_pass"
 _PRINT = re.compile(r'^ *"transform\.print"\(.*', re.MULTILINE)

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from foldcheck.engines.opt.batches import QUIET_FLAGS, SEPARATOR, unsplittable
 from foldcheck.engines.opt.engine import OptEngine
 from foldcheck.engines.pipelines import FOLDS_ONLY, pass_specs
-from foldcheck.engines.releases import COUNTED_REWRITES, PATTERN_ACTIONS
+from foldcheck.engines.releases.differences import COUNTED_REWRITES, PATTERN_ACTIONS
 from foldcheck.ir import Program, programs_in
 from foldcheck.protocol.engine import Engine, Failure
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 
 _MAX_PATTERNS = 4
 _ONE_PATTERN = "--canonicalize=max-num-rewrites=1 max-iterations=1"

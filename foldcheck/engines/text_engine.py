@@ -9,8 +9,8 @@ from typing import Generic, Self, TypeVar
 
 from foldcheck.engines.pipelines import PLAIN_PASSES, join_flags, passes_in
 from foldcheck.engines.purity import CSE, twice_across_a_call, was_merged
-from foldcheck.engines.releases import Release
-from foldcheck.engines.respelling import downgrade, read_respelt
+from foldcheck.engines.releases.differences import Release
+from foldcheck.engines.releases.respelling import downgrade, read_respelt
 from foldcheck.errors import LimitError, ReadError
 from foldcheck.ir import (
     Operation,
@@ -20,7 +20,7 @@ from foldcheck.ir import (
     programs_in,
 )
 from foldcheck.protocol.engine import AsRead, Engine, Failure
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from foldcheck.ir import Operation, Program, Type
-from foldcheck.protocol.verdicts import Verdict
 from foldcheck.reasons import Reading
+from foldcheck.verdicts import Verdict
 
 
 class Failure(NamedTuple):

@@ -2,7 +2,8 @@
 
 import json
 
-from foldcheck.campaign.results import Finding, Report, Result
+from foldcheck.campaign.results import Report, Result
+from foldcheck.findings.finding import Finding
 from foldcheck.report import wording
 
 FORMAT = 1

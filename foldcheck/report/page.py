@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from foldcheck.campaign.results import Finding, Report, Sample
+from foldcheck.campaign.results import Report, Sample
+from foldcheck.findings.compact import sides
+from foldcheck.findings.finding import Finding
 from foldcheck.report import terminal, wording
-from foldcheck.report.text import lines_of
+from foldcheck.text import lines_of
 
 _STYLE = """
 :root { color-scheme: light dark; --line: #8884; --bad: #d1372e; --good: #23863f; --ink: #2f6fd0 }
@@ -64,9 +66,9 @@ def _text(text: str) -> str:
 
 
 def _finding(finding: Finding) -> str:
-    sides = [
+    columns = [
         f"<div><small>{label}</small><pre>{_text(text)}</pre></div>"
-        for label, text in zip(("input", "output"), wording.sides(finding), strict=True)
+        for label, text in zip(("input", "output"), sides(finding), strict=True)
         if text
     ]
     sentences = [*wording.explanation(finding), *wording.origins(finding)]
@@ -74,7 +76,7 @@ def _finding(finding: Finding) -> str:
     return (
         f"<article><h3>{_text(wording.title(finding))}</h3>"
         f"<small>{_text(wording.circumstances(finding))}</small>"
-        f'<div class="sides">{"".join(sides)}</div>'
+        f'<div class="sides">{"".join(columns)}</div>'
         f"{''.join(f'<p>{_text(sentence)}</p>' for sentence in sentences)}{replay}</article>"
     )
 

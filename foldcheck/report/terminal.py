@@ -4,10 +4,12 @@ import textwrap
 from collections import Counter
 from itertools import zip_longest
 
-from foldcheck.campaign.results import Finding, Place, Report, Result
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.campaign.results import Report, Result
+from foldcheck.findings.compact import sides
+from foldcheck.findings.finding import Finding, Place
 from foldcheck.report import wording
-from foldcheck.report.text import counted, lines_of, printable, wrapped
+from foldcheck.text import counted, lines_of, printable, wrapped
+from foldcheck.verdicts import Verdict
 
 WIDTH = 80
 
@@ -27,7 +29,7 @@ def finding_text(finding: Finding, width: int = WIDTH) -> str:
         lines = [title + circumstances.rjust(width - len(title))]
     else:
         lines = [*wrapped(title, width), *wrapped(circumstances, width, "  ")]
-    lines += ["", *_sides(*wording.sides(finding), width), ""]
+    lines += ["", *_sides(*sides(finding), width), ""]
     for sentence in wording.explanation(finding):
         lines += wrapped(sentence, width, "  ")
     lines += [f"  {printable(line)}" for line in wording.origins(finding)]

@@ -4,12 +4,11 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from foldcheck.campaign.results import Finding, Report, Result, Shortfall, shortfall_of
-from foldcheck.errors import ReadError
-from foldcheck.ir import read_program
-from foldcheck.protocol.verdicts import Verdict
-from foldcheck.report.compact import compact
-from foldcheck.report.text import counted
+from foldcheck.campaign.results import Report, Result, Shortfall, shortfall_of
+from foldcheck.findings.compact import sides
+from foldcheck.findings.finding import Finding
+from foldcheck.text import counted
+from foldcheck.verdicts import Verdict
 
 _MAX_PLACES = 3
 _NO_VERDICTS = {
@@ -29,17 +28,6 @@ def circumstances(finding: Finding) -> str:
     parts = [finding.engine] if finding.pipeline else []
     parts += [] if finding.seed is None else [f"seed {finding.seed}"]
     return ", ".join([*parts, f"seen {counted(finding.count, 'time')}"])
-
-
-def sides(finding: Finding) -> tuple[str, str | None]:
-    """The input and the output in short syntax. An engine that failed may have made no output."""
-    before = finding.short_before or compact(finding.before)
-    if finding.after:
-        return before, finding.short_after or compact(finding.after)
-    try:
-        return before, compact(read_program(finding.trial.output or ""))
-    except ReadError:
-        return before, finding.trial.output
 
 
 def explanation(finding: Finding) -> list[str]:

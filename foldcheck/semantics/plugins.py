@@ -12,15 +12,15 @@ GROUP = "foldcheck.dialects"
 
 
 @cache
-def _offers() -> "dict[str, EntryPoint]":
+def _entry_points() -> "dict[str, EntryPoint]":
     from importlib.metadata import entry_points
 
     return {point.name: point for point in entry_points(group=GROUP)}
 
 
-def load_offered(dialect: str) -> None:
+def load_plugin(dialect: str) -> None:
     """Imports the module that declares `dialect`, if a package offers one."""
-    point = _offers().get(dialect)
+    point = _entry_points().get(dialect)
     try:
         if point:
             point.load()

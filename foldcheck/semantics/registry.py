@@ -26,9 +26,9 @@ def _load(dialect: str) -> None:
         for path in sorted((_FOLDER / dialect).glob("[!_]*.py")):
             import_module(f"foldcheck.dialects.{dialect}.{path.stem}")
     elif not any(name.startswith(f"{dialect}.") for name in declared_by_users):
-        from foldcheck.semantics.plugins import load_offered
+        from foldcheck.semantics.plugins import load_plugin
 
-        load_offered(dialect)
+        load_plugin(dialect)
 
 
 def lookup(name: str) -> type[Op] | None:

@@ -9,7 +9,6 @@ from foldcheck.oracles.kernel.refines import Refinement
 from foldcheck.oracles.prove.decider import Decider, is_excuse
 from foldcheck.oracles.prove.solver import NoModel
 from foldcheck.oracles.prove.witness import Witness
-from foldcheck.protocol.verdicts import Judgement, Verdict
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.behaviour import behaviour_of
 from foldcheck.semantics.execution import Execution
@@ -18,6 +17,7 @@ from foldcheck.semantics.scenario import Scenario
 from foldcheck.terms import FALSE, TRUE, Term, any_of
 from foldcheck.terms.logic import OR, unless
 from foldcheck.terms.term import UNKNOWN, ordered
+from foldcheck.verdicts import Judgement, Verdict
 
 _PROVED = Judgement(Verdict.PROVED)
 _VACUOUS = Judgement(

@@ -9,7 +9,6 @@ from foldcheck.ir import INDEX, Type, signed
 from foldcheck.oracles.kernel.refines import Refinement
 from foldcheck.oracles.prove.decider import is_excuse
 from foldcheck.oracles.prove.witness import Witness
-from foldcheck.protocol.verdicts import Counterexample
 from foldcheck.semantics.behaviour import Behaviour
 from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.memory.views import MemRef, byte_size, row_major
@@ -18,6 +17,7 @@ from foldcheck.terms import Datum, Lane, Shaped
 from foldcheck.terms.data import ValueOf
 from foldcheck.terms.shaped import positions, static
 from foldcheck.terms.term import UNKNOWN, ordered
+from foldcheck.verdicts import Counterexample
 
 _MAX_SHOWN_LANES = 64
 _MAX_SHOWN_CALLS = 4

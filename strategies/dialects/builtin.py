@@ -18,20 +18,20 @@ class UnrealizedConversionCast(Generator, of="builtin.unrealized_conversion_cast
 _BINARY = ("addi", "andi", "ori", "xori", "muli", "subi", "maxsi", "minui")
 
 
-def tie_knot(builder: Builder, block: Block) -> None:
+def make_use_def_cycle(builder: Builder, block: Block) -> None:
     """Adds ops that depend on their own results, as they may where no dominance is checked."""
     draw, type = builder.draw, AnyInteger.draw(builder)
     drawn = definition(builder.constant(type))
     constant = builder.emit(drawn.name, (), [type], drawn.attributes).result
-    knot: list[Value] = []
+    cycle: list[Value] = []
     for _ in range(draw.integer(1, 2)):
-        knot.append(binary(builder, draw.pick(_BINARY), constant, constant))
-    for place, op in enumerate(block.operations[-len(knot) :]):
-        op.operands = [knot[place - 1], draw.pick([constant, *knot])]
+        cycle.append(binary(builder, draw.pick(_BINARY), constant, constant))
+    for place, op in enumerate(block.operations[-len(cycle) :]):
+        op.operands = [cycle[place - 1], draw.pick([constant, *cycle])]
 
 
 def add_graph_region(builder: Builder) -> Operation:
     block = Block()
     with builder.inside(block) as body:
-        tie_knot(builder, block)
+        make_use_def_cycle(builder, block)
     return Module.emit(builder, [], (), regions=[body])

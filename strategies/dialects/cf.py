@@ -18,7 +18,7 @@ from foldcheck.ir import (
 )
 from foldcheck.semantics.constraints import is_integer
 from foldcheck.semantics.fields import SEGMENTS
-from foldcheck.strategies.dialects.builtin import add_graph_region, tie_knot
+from foldcheck.strategies.dialects.builtin import add_graph_region, make_use_def_cycle
 from foldcheck.strategies.generator import Generator
 from foldcheck.strategies.operands import control
 from foldcheck.strategies.operands.parts import block_of, comparison
@@ -112,7 +112,7 @@ class _Graph:
             control.fill(builder, own)
             builder.depth -= 1
         if number not in self._reached(-1) and builder.draw.chance(0.03):
-            tie_knot(builder, self.blocks[number])
+            make_use_def_cycle(builder, self.blocks[number])
         terminator = self._terminator(number, own)
         children = [child for child, parent in self.parents.items() if parent == number]
         for child in sorted(children, key=self._leads_out):

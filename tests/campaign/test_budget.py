@@ -6,7 +6,7 @@ from pathlib import Path
 from campaign.samples import chain_text
 
 import foldcheck
-from foldcheck.campaign.downstream import learned
+from foldcheck.downstream import learned
 
 TOSA = (Path(__file__).parents[2] / "examples" / "tosa.mlir").read_text()
 

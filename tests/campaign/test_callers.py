@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import foldcheck
-from foldcheck.campaign import workers
+from foldcheck.campaign.workers import local
 
 OPTIONS = {"engine": "embedded:and-one", "seed": 3, "out": None}
 
@@ -21,8 +21,8 @@ def search(jobs):
 def expected(monkeypatch):
     """The counts of a run in this process. After it, runs start workers at once."""
     counts = search(1).counts
-    monkeypatch.setattr(workers, "SECONDS_IN_PROCESS", 0)
-    monkeypatch.setattr(workers, "_SECONDS_BEFORE_POOL", 0)
+    monkeypatch.setattr(local, "SECONDS_IN_PROCESS", 0)
+    monkeypatch.setattr(local, "_SECONDS_BEFORE_POOL", 0)
     return counts
 
 

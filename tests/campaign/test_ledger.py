@@ -15,16 +15,17 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import foldcheck
-from foldcheck.campaign import search, workers
+from foldcheck.campaign import search
 from foldcheck.campaign.results import Tally
-from foldcheck.campaign.tasks import Harvest
-from foldcheck.campaign.trials import Bench
+from foldcheck.campaign.tasks import TaskResult
+from foldcheck.campaign.workers import local
 from foldcheck.engines.embedded import EmbeddedEngine
 from foldcheck.errors import FoldcheckError
+from foldcheck.findings.trials import Harness
 from foldcheck.protocol.engine import Failure
-from foldcheck.protocol.verdicts import Verdict
 from foldcheck.report.document import json_text
 from foldcheck.report.page import html_text
+from foldcheck.verdicts import Verdict
 
 ENGINE = "embedded:and-one"
 FORMAT_1 = Path(__file__).parent / "format-1.txt"
@@ -45,14 +46,14 @@ class Case(NamedTuple):
 
 def inject(patch, case, folder):
     """Workers count verdicts in the size of one file, which outlives them."""
-    trial, parent, counter = Bench.trial, os.getpid(), folder / "verdicts"
+    trial, parent, counter = Harness.trial, os.getpid(), folder / "verdicts"
 
     def is_struck():
         with counter.open("ab", buffering=0) as file:
             file.write(b".")
             return case.start < file.tell() <= case.start + case.times
 
-    def faulty(bench, before, answer):
+    def faulty(harness, before, answer):
         if not is_struck():
             pass
         elif case.fault == "kill" and os.getpid() != parent:
@@ -60,19 +61,19 @@ def inject(patch, case, folder):
         elif case.fault == "task raises":
             raise KeyError("planted")
         elif case.fault == "judge raises":
-            bench = bench._replace(judge=lambda *_: 1 / 0)
+            harness = harness._replace(judge=lambda *_: 1 / 0)
         elif case.fault == "engine gone":
             raise FoldcheckError("the engine is gone")
         elif case.fault == "engine dies":
             answer = Failure(Verdict.CRASH, "the engine died", "planted")
-        return trial(bench, before, answer)
+        return trial(harness, before, answer)
 
-    patch.setattr(Bench, "trial", faulty)
+    patch.setattr(Harness, "trial", faulty)
     patch.setattr(search, "_FIRST_BATCH", 2)
     patch.setattr(search, "_LARGEST_BATCH", 2)
-    patch.setattr("foldcheck.campaign.given._PAIRS_PER_TASK", 2)
+    patch.setattr("foldcheck.campaign.user_inputs._PAIRS_PER_TASK", 2)
     if case.fault == "kill":
-        patch.setattr(workers.LocalWorkers, "_is_long", lambda *_: True)
+        patch.setattr(local.LocalWorkers, "_is_long", lambda *_: True)
 
 
 def run(case, folder):
@@ -165,10 +166,10 @@ def test_one_internal_error_fails_the_run(command, fault):
 @pytest.mark.parametrize(
     ("owner", "name", "planted", "case"),
     [
-        (search.SearchTask, "abandoned", lambda *_: Harvest(), Case("fuzz", "kill", 4)),
+        (search.SearchTask, "abandoned", lambda *_: TaskResult(), Case("fuzz", "kill", 4)),
         (search.Search, "leftovers", lambda _: [], Case("fuzz", "task raises", 4, size=5)),
-        (Harvest, "lose", lambda *_, **__: None, Case("replay", "task raises", 1)),
-        (Harvest, "lose_file", lambda *_, **__: None, Case("check files", "kill", 2)),
+        (TaskResult, "lose", lambda *_, **__: None, Case("replay", "task raises", 1)),
+        (TaskResult, "lose_file", lambda *_, **__: None, Case("check files", "kill", 2)),
         (Tally, "add", lambda a, b: a.counts.update(b.counts), Case("compare", "judge raises", 2)),
     ],
 )

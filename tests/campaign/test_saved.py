@@ -9,7 +9,7 @@ from campaign.samples import AND_ONE, chain_text
 
 import foldcheck
 from foldcheck.errors import FoldcheckError
-from foldcheck.report import saved
+from foldcheck.findings import saved
 
 FORMAT_1 = Path(__file__).parent / "format-1.txt"
 

@@ -12,17 +12,17 @@ import pytest
 from campaign.samples import chain, chain_text
 
 import foldcheck
-from foldcheck.campaign import workers
-from foldcheck.campaign.ceiling import HEADROOM
-from foldcheck.campaign.pool import ProcessWorkers
+from foldcheck.campaign.harness import harness_for
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.tasks import Harvest, Task
+from foldcheck.campaign.tasks import Task, TaskResult
 from foldcheck.campaign.triage import Memory
-from foldcheck.campaign.trials import bench_for
+from foldcheck.campaign.workers import local
+from foldcheck.campaign.workers.pool import ProcessWorkers
 from foldcheck.engines import make_engine
+from foldcheck.memory_limit import HEADROOM
 from foldcheck.oracles import refinement
 from foldcheck.protocol.engine import Failure
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 
 FAULTY = {"engine": "embedded:and-one", "out": None}
 OPS = ("arith.andi", "arith.addi")
@@ -33,7 +33,7 @@ def outline(report):
 
 
 def test_a_seed_repeats_on_any_number_of_jobs(monkeypatch):
-    monkeypatch.setattr(workers, "_SECONDS_BEFORE_POOL", 0)
+    monkeypatch.setattr(local, "_SECONDS_BEFORE_POOL", 0)
     alone, shared, other = (
         foldcheck.fuzz(*OPS, programs=1500, seed=seed, jobs=jobs, **FAULTY)
         for seed, jobs in ((3, 1), (3, 3), (4, 1))
@@ -76,10 +76,10 @@ class Fatal(Task):
         for life in self.lives.iterdir():
             life.unlink()
             os.kill(os.getpid(), signal.SIGKILL)
-        return Harvest(notes=["done"])
+        return TaskResult(notes=["done"])
 
     def abandoned(self, why):
-        return Harvest(notes=[why])
+        return TaskResult(notes=[why])
 
 
 @pytest.mark.parametrize(("deaths", "note"), [(2, "done"), (3, "its worker died 3 times")])
@@ -91,7 +91,7 @@ def test_a_task_outlives_its_worker_twice(tmp_path, deaths, note):
     while pool.is_busy():
         done += pool.collect(0.1)
     pool.close()
-    assert [harvest.notes for _, harvest in done] == [[note]]
+    assert [result.notes for _, result in done] == [[note]]
 
 
 class Stuck(Fatal):
@@ -100,19 +100,19 @@ class Stuck(Fatal):
 
 
 def test_a_stuck_task_does_not_hold_a_run_past_its_budget(monkeypatch):
-    monkeypatch.setattr("foldcheck.campaign.pool._SECONDS_OF_GRACE", 0.2)
+    monkeypatch.setattr("foldcheck.campaign.workers.pool._SECONDS_OF_GRACE", 0.2)
     pool, done, others = ProcessWorkers(1), [], set(psutil.Process().children())
     pool.submit(Stuck(0, Setup(), Memory(), deadline=time.time()))
     while pool.is_busy():
         done += pool.collect(0.1)
-    assert [harvest.notes for _, harvest in done] == [["it was stuck long past the budget"]]
+    assert [result.notes for _, result in done] == [["it was stuck long past the budget"]]
     assert not set(psutil.Process().children()) - others
 
 
 def test_workers_that_retire_change_nothing(monkeypatch):
     alone = foldcheck.fuzz(*OPS, programs=600, seed=3, jobs=1, **FAULTY)
-    monkeypatch.setattr(workers, "_SECONDS_BEFORE_POOL", 0)
-    monkeypatch.setattr("foldcheck.campaign.pool._MAX_GROWTH", -1)
+    monkeypatch.setattr(local, "_SECONDS_BEFORE_POOL", 0)
+    monkeypatch.setattr("foldcheck.campaign.workers.pool._MAX_GROWTH", -1)
     assert outline(foldcheck.fuzz(*OPS, programs=600, seed=3, jobs=2, **FAULTY)) == outline(alone)
 
 
@@ -159,8 +159,8 @@ def test_mutation_finds_what_a_test_passes_by_luck(tmp_path):
 def test_a_meaning_that_eats_memory_costs_one_verdict(monkeypatch):
     monkeypatch.setattr(refinement, "judge", lambda *_: bytearray(2 * HEADROOM))
     limits = resource.getrlimit(resource.RLIMIT_AS)
-    bench = bench_for(make_engine("embedded"), quick=True)
-    (trial,) = bench.run([chain("i8", ("addi", 0))])
+    harness = harness_for(make_engine("embedded"), quick=True)
+    (trial,) = harness.run([chain("i8", ("addi", 0))])
     assert trial.verdict == "unsupported" and "1 GiB of memory" in trial.reason
     assert resource.getrlimit(resource.RLIMIT_AS) == limits
 

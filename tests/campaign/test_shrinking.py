@@ -8,26 +8,27 @@ import pytest
 from campaign.samples import chain, chain_text
 
 import foldcheck
-from foldcheck.campaign import rounds
-from foldcheck.campaign.causes import cause_of
-from foldcheck.campaign.edits.draft import WHOLE, Edit, edited
-from foldcheck.campaign.edits.numbers import simpler_elements, simpler_integers
-from foldcheck.campaign.reducer import shrink
-from foldcheck.campaign.traits import computing_ops
+from foldcheck.campaign.harness import harness_for
 from foldcheck.campaign.triage import UNSHRUNK, Hit, Memory, triage
-from foldcheck.campaign.trials import Bench, bench_for
 from foldcheck.engines import make_engine
+from foldcheck.findings.causes import cause_of
+from foldcheck.findings.compact import compact
+from foldcheck.findings.features import computing_ops
+from foldcheck.findings.trials import Harness
 from foldcheck.ir import float_type, read_program
 from foldcheck.protocol.engine import Failure
-from foldcheck.protocol.verdicts import Verdict
-from foldcheck.report.compact import compact
+from foldcheck.reduce import rounds
+from foldcheck.reduce.edits.draft import WHOLE, Edit, edited
+from foldcheck.reduce.edits.numbers import simpler_elements, simpler_integers
+from foldcheck.reduce.reducer import shrink
+from foldcheck.verdicts import Verdict
 
 
 def shrunk(fault, program):
-    bench = bench_for(make_engine(f"embedded:{fault}"))
-    (trial,) = bench.run([program])
+    harness = harness_for(make_engine(f"embedded:{fault}"))
+    (trial,) = harness.run([program])
     assert trial.verdict == "wrong"
-    return shrink(bench, [trial])[0]
+    return shrink(harness, [trial])[0]
 
 
 def checked(text, engine, tmp_path):
@@ -75,27 +76,27 @@ def test_one_bug_has_one_cause_and_two_bugs_on_one_op_have_two():
 
 
 def test_a_repeated_hit_is_not_shrunk_to_the_end_again():
-    honest, judged = bench_for(make_engine("embedded:and-one")), []
-    bench = Bench(honest.engine, lambda *pair: judged.append(pair) or honest.judge(*pair))
+    honest, judged = harness_for(make_engine("embedded:and-one")), []
+    harness = Harness(honest.engine, lambda *pair: judged.append(pair) or honest.judge(*pair))
     hits = [Hit(trial) for trial in honest.run([chain("i64", ("andi", 1))])]
     memory = Memory()
-    (first,) = triage(bench, hits, memory, time.time() + 60)
+    (first,) = triage(harness, hits, memory, time.time() + 60)
     cost = len(judged)
-    (second,) = triage(bench, hits, memory, time.time() + 60)
+    (second,) = triage(harness, hits, memory, time.time() + 60)
     assert first.finding and not second.finding and first.cause == second.cause
     assert len(judged) - cost < cost / 2
 
 
 def test_a_finding_survives_when_there_is_no_time_to_shrink_it():
-    bench = bench_for(make_engine("embedded:and-one"))
-    hits = [Hit(trial) for trial in bench.run([chain("i8", ("muli", 3), ("andi", 1))])]
-    (sighting,) = triage(bench, hits, Memory(), deadline=0)
-    assert sighting.finding.notes == [UNSHRUNK]
+    harness = harness_for(make_engine("embedded:and-one"))
+    hits = [Hit(trial) for trial in harness.run([chain("i8", ("muli", 3), ("andi", 1))])]
+    (triaged,) = triage(harness, hits, Memory(), deadline=0)
+    assert triaged.finding.notes == [UNSHRUNK]
 
 
 def test_a_bug_in_a_meaning_costs_one_verdict():
-    bench = Bench(make_engine("embedded"), lambda before, after: 1 // 0)
-    (trial,) = bench.run([chain("i8", ("addi", 0))])
+    harness = Harness(make_engine("embedded"), lambda before, after: 1 // 0)
+    (trial,) = harness.run([chain("i8", ("addi", 0))])
     assert trial.verdict == "unsupported" and "ZeroDivisionError" in trial.reason
 
 
@@ -171,7 +172,7 @@ def test_what_a_dropped_loop_held_is_no_part_of_its_cause(opt22, tmp_path):
     assert finding.count == 2
 
 
-def knot(op):
+def cycle(op):
     return f"""
     func.func @f(%x: i8) -> i8 {{
       %y = arith.muli %x, %x : i8
@@ -184,7 +185,7 @@ def knot(op):
 
 
 def test_ops_that_hang_on_their_own_result_are_one_cause(opt22, tmp_path):
-    (finding,) = findings_in(opt22, tmp_path, knot("addi"), knot("andi"))
+    (finding,) = findings_in(opt22, tmp_path, cycle("addi"), cycle("andi"))
     assert (finding.kind, finding.count) == ("hang", 2)
     assert "arith.muli" not in finding.ops
 
@@ -205,9 +206,9 @@ def test_a_hang_that_only_a_short_limit_shows_is_not_kept(is_cut_short, monkeypa
                 for program, guess in zip(programs, likely, strict=True)
             ]
 
-    bench = bench_for(Slow())
-    (trial,) = bench.run([chain("i8", ("muli", 3), ("andi", 5))])
-    assert shrink(bench, [trial]) == [trial]
+    harness = harness_for(Slow())
+    (trial,) = harness.run([chain("i8", ("muli", 3), ("andi", 5))])
+    assert shrink(harness, [trial]) == [trial]
 
 
 def test_an_op_that_only_meets_invalid_output_is_no_part_of_the_cause(opt22, tmp_path):
@@ -253,21 +254,21 @@ def test_a_loop_keeps_its_bounds_where_the_verifier_lets_them_go(tool, tmp_path)
 
 
 def test_many_findings_take_no_more_rounds_than_the_slowest():
-    honest, batches = bench_for(make_engine("embedded:zero-low-bits")), []
-    bench = honest._replace(prepare=batches.append)
+    honest, batches = harness_for(make_engine("embedded:zero-low-bits")), []
+    harness = honest._replace(prepare=batches.append)
     programs = [chain("i64", ("muli", 3), (op, 8)) for op in ("xori", "ori", "addi", "subi")]
     hits = [Hit(trial) for trial in honest.run(programs)]
     counts = []
     for group in [*([hit] for hit in hits), hits]:
         batches.clear()
-        sightings = triage(bench, group, Memory(), math.inf)
+        triaged_hits = triage(harness, group, Memory(), math.inf)
         counts.append(len(batches))
-    assert len({sighting.cause for sighting in sightings}) == 4
+    assert len({triaged.cause for triaged in triaged_hits}) == 4
     assert counts[-1] < 2 * max(counts[:-1]) < sum(counts[:-1])
 
 
 def test_a_long_function_shrinks_by_halves():
-    honest, folded = bench_for(make_engine("embedded:and-one")), []
+    honest, folded = harness_for(make_engine("embedded:and-one")), []
     steps = [("muli", 3), ("xori", 5)] * 60
     (trial,) = honest.run([chain("i8", *steps, ("andi", 1), *steps)])
     (small,) = shrink(honest._replace(prepare=folded.extend), [trial])
@@ -277,7 +278,9 @@ def test_a_long_function_shrinks_by_halves():
 def test_a_crash_is_keyed_on_its_frames_down_to_the_first_nameless_one():
     def cause(*frames):
         failure = Failure(Verdict.CRASH, "it died", " < ".join(frames))
-        return cause_of(bench_for(make_engine("embedded")).trial(chain("i8", ("addi", 1)), failure))
+        return cause_of(
+            harness_for(make_engine("embedded")).trial(chain("i8", ("addi", 1)), failure)
+        )
 
     assert cause("+893", "+227", "+25d") == cause("+893", "+2cf") != cause("+fb1", "+2cf")
     assert cause("a::b", "+9c6", "+86a") == cause("a::b", "+9c6") != cause("a::b", "+966")

@@ -14,7 +14,7 @@ from campaign.samples import ADD_ZERO, AND_ONE, chain_text
 
 import foldcheck
 from foldcheck.cli.arguments import COMMANDS, OPTIONS
-from foldcheck.report import saved
+from foldcheck.findings import saved
 
 FAULTY = "--engine=embedded:and-one"
 NO_MEANING = ADD_ZERO.replace("(%x, %c0)", "(%x, %c0) {odd}").replace("same", "odd")

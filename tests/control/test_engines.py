@@ -6,7 +6,7 @@ import pytest
 
 import foldcheck
 from foldcheck import oracles
-from foldcheck.campaign.trials import bench_for
+from foldcheck.campaign.harness import harness_for
 from foldcheck.engines import make_engine
 from foldcheck.errors import Unsupported
 from foldcheck.ir import IntegerType
@@ -76,7 +76,7 @@ def test_generated_programs_agree_with_the_runner(opt22, tool, generated, monkey
 def embedded_verdicts(generated, name):
     engine = make_engine(name, None, False)
     programs = generated(engine, ["scf.if", "scf.for"], 400)
-    return (str(trial.verdict) for trial in bench_for(engine, quick=True).run(programs))
+    return (str(trial.verdict) for trial in harness_for(engine, quick=True).run(programs))
 
 
 def test_the_embedded_folds_are_right(generated):

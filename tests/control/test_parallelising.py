@@ -2,7 +2,7 @@
 
 import pytest
 
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 
 SIGNATURE = "(%x: i32, %m: memref<4xi32>, %t: tensor<3xi32>) -> i32"
 START = """

@@ -1,8 +1,8 @@
 import pytest
 
 import foldcheck
-from foldcheck.campaign.downstream.learned import plan_learning
 from foldcheck.dialects import Discard
+from foldcheck.downstream.learned import plan_learning
 from foldcheck.engines import make_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program
@@ -121,6 +121,6 @@ def test_an_offered_dialect_that_raises_gets_one_message(save, monkeypatch, tmp_
     save("[foldcheck.dialects]\nbroken = broken_ops\n", "broken-1.dist-info/entry_points.txt")
     save("1 / 0", "broken_ops.py")
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(plugins, "_offers", plugins._offers.__wrapped__)
+    monkeypatch.setattr(plugins, "_offers", plugins._entry_points.__wrapped__)
     with pytest.raises(FoldcheckError, match=r"broken \(broken_ops\) raised ZeroDivisionError"):
-        plugins.load_offered("broken")
+        plugins.load_plugin("broken")

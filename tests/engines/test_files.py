@@ -6,7 +6,7 @@ import pytest
 from engine_samples import binary, op_names, outcome
 
 from foldcheck.engines import make_engine
-from foldcheck.engines.files import fold_file, read_file
+from foldcheck.engines.lit import fold_file, read_file
 from foldcheck.engines.pipelines import safe_pipeline
 from foldcheck.errors import FoldcheckError
 from foldcheck.limits import MAX_FILE_BYTES

@@ -3,11 +3,11 @@
 import pytest
 
 import foldcheck
-from foldcheck.campaign.results import Finding
-from foldcheck.campaign.trials import Trial
-from foldcheck.engines.respelling import release_of
-from foldcheck.protocol.verdicts import Judgement, Verdict
-from foldcheck.report import saved
+from foldcheck.engines.releases.respelling import release_of
+from foldcheck.findings import saved
+from foldcheck.findings.finding import Finding
+from foldcheck.findings.trials import Trial
+from foldcheck.verdicts import Judgement, Verdict
 from tests.support import parse
 
 GENERIC = """

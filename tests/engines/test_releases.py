@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from foldcheck.engines import make_engine
-from foldcheck.engines.respelling import read_respelt, release_of
+from foldcheck.engines.releases.respelling import read_respelt, release_of
 from foldcheck.ir import Program, programs_in
 
 TODAY = """

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 import foldcheck
-from foldcheck.engines.files.run_lines import runs_in
+from foldcheck.engines.lit.run_lines import runs_in
 from foldcheck.engines.pipelines import join_flags
 
 GOOD = """func.func @good(%a: i32) -> i32 {

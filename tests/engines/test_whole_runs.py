@@ -7,7 +7,7 @@ from engine_samples import binary
 
 import foldcheck
 from foldcheck.cli import main
-from foldcheck.report import saved
+from foldcheck.findings import saved
 
 # Only a run with passes is wrong: foldcheck also starts the engine to read and to print.
 WRONGLY = (

@@ -8,10 +8,10 @@ import pytest
 from runner import allows, run_natively
 
 import foldcheck
+from foldcheck.findings import saved
 from foldcheck.ir import Block, Operation, Program, SymbolAttr, Value
 from foldcheck.ir.program import make_function
 from foldcheck.oracles import run
-from foldcheck.report import saved
 
 FOLDER = Path(__file__).parent
 PAGE = (FOLDER.parents[1] / "docs" / "bugs.md").read_text(encoding="utf-8")

@@ -5,7 +5,7 @@ import pytest
 from foldcheck.errors import Unsupported
 from foldcheck.oracles.refinement import judge
 from foldcheck.oracles.refute.running import run
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 from tests.support import parse
 
 pytestmark = pytest.mark.usefixtures("opt22")

@@ -2,10 +2,10 @@
 
 from support import parse
 
-from foldcheck.campaign.edits.draft import edited
-from foldcheck.campaign.edits.nests import fewer_loops
 from foldcheck.engines import make_engine
 from foldcheck.ir import Program
+from foldcheck.reduce.edits.draft import edited
+from foldcheck.reduce.edits.nests import fewer_loops
 
 CHAIN = """
 #same = affine_map<(i, j) -> (i, j)>

@@ -6,7 +6,7 @@ from damage import WITH_REWRITING
 from runner import run_natively
 
 from foldcheck.engines import make_engine
-from foldcheck.engines.files import read_file
+from foldcheck.engines.lit import read_file
 
 HEAD = """func.func @f(%v: vector<2xi8>) -> vector<2xi8> {
   %zero = arith.constant 0 : index

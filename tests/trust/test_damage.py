@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 from damage import FAMILIES, attack
 
-from foldcheck.protocol.verdicts import Judgement, Verdict
+from foldcheck.verdicts import Judgement, Verdict
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ import time
 import psutil
 import pytest
 
-from foldcheck.report import saved
+from foldcheck.findings import saved
 
 SEARCH = ["arith.andi", "arith.addi", "--engine=embedded:and-one", "--seed=7", "--json"]
 

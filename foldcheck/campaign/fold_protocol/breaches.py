@@ -6,8 +6,8 @@ from random import Random
 from typing import NamedTuple
 
 from foldcheck.campaign.fold_protocol.subjects import Answer, Runner
-from foldcheck.campaign.results import Finding, finding_on
-from foldcheck.campaign.trials import Fault, Trial
+from foldcheck.findings.finding import Finding, finding_on
+from foldcheck.findings.trials import Fault, Trial
 from foldcheck.oracles.invariants import diagnose
 from foldcheck.oracles.invariants.requirements import Requirements
 from foldcheck.oracles.invariants.rules import Evidence
@@ -16,8 +16,8 @@ from foldcheck.protocol.cases import case_program
 from foldcheck.protocol.configurations import FoldConfiguration
 from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.observations import Observation
-from foldcheck.protocol.verdicts import Judgement, Verdict
 from foldcheck.strategies.configurations import draw_configuration
+from foldcheck.verdicts import Judgement, Verdict
 
 HOLDS = Judgement(Verdict.TESTED, "the rules hold on this case")
 

@@ -2,14 +2,14 @@
 
 import shlex
 
-from foldcheck.campaign.results import Finding, finding_on
-from foldcheck.campaign.trials import Trial
 from foldcheck.engines.embedded import EmbeddedEngine
 from foldcheck.engines.opt.engine import OptEngine
+from foldcheck.findings.finding import Finding, finding_on
+from foldcheck.findings.trials import Trial
 from foldcheck.ir import Program
 from foldcheck.oracles.invariants.probes import Probe, probes, summary
 from foldcheck.protocol.engine import Engine, Failure
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 
 
 def probes_for(engine: Engine) -> list[Probe]:

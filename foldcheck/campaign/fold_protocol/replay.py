@@ -7,13 +7,13 @@ from foldcheck.campaign.fold_protocol.fork_server import CopyDied
 from foldcheck.campaign.fold_protocol.history import After, Alone, History
 from foldcheck.campaign.fold_protocol.probing import probe_answer, probes_for
 from foldcheck.campaign.fold_protocol.subjects import subject_for
-from foldcheck.campaign.trials import Bench
+from foldcheck.findings.trials import Harness
 from foldcheck.ir import Program
 from foldcheck.oracles.invariants.probes import Probe
 from foldcheck.protocol.cases import configuration_in, earlier_in
 from foldcheck.protocol.configurations import FoldConfiguration
 from foldcheck.protocol.engine import Engine, Failure
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 
 
 class _Replay(Engine):
@@ -48,14 +48,14 @@ class _Replay(Engine):
         return breach.failure if breach else None
 
 
-def bench_for_case(engine: Engine, program: Program, rule: str | None = None) -> Bench | None:
+def harness_for_case(engine: Engine, program: Program, rule: str | None = None) -> Harness | None:
     """The bench that replays `program`, if `protocol` saved it as a finding under `rule`."""
     probed = (p for p in probes_for(engine) if p.rule == rule) if rule else ()
     case = configuration_in(program) or next(
         (p for p in probed if p.program.same_as(program)), None
     )
-    return case and case_bench(engine, case, earlier_in(program))
+    return case and case_harness(engine, case, earlier_in(program))
 
 
-def case_bench(engine: Engine, case: FoldConfiguration | Probe, earlier: History = ()) -> Bench:
-    return Bench(_Replay(engine, case, earlier), lambda before, after: HOLDS)
+def case_harness(engine: Engine, case: FoldConfiguration | Probe, earlier: History = ()) -> Harness:
+    return Harness(_Replay(engine, case, earlier), lambda before, after: HOLDS)

@@ -18,14 +18,14 @@ from foldcheck.campaign.fold_protocol.history import History
 from foldcheck.campaign.fold_protocol.subjects import FIRST_CASES, Subject
 from foldcheck.campaign.fold_protocol.triage import Triage
 from foldcheck.campaign.loop import Plan
-from foldcheck.campaign.results import Finding
 from foldcheck.campaign.search import Limits
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.tasks import Harvest, Task
+from foldcheck.campaign.tasks import Task, TaskResult
 from foldcheck.campaign.triage import Memory
+from foldcheck.findings.finding import Finding
 from foldcheck.protocol.configurations import FoldConfiguration
 from foldcheck.protocol.engine import Engine
-from foldcheck.protocol.verdicts import Judgement
+from foldcheck.verdicts import Judgement
 
 _BATCH = 500
 _LEAST_TRIAGE_SECONDS = 3.0
@@ -44,7 +44,7 @@ class _Batch(NamedTuple):
 
 
 @dataclass
-class _Breaches(Harvest):
+class _Breaches(TaskResult):
     """`batches` are the last that the worker's engine has run, up to and with this one."""
 
     failed: list[Breach] = field(default_factory=list)
@@ -63,23 +63,23 @@ class _Configurations(Task):
     search_id: int
     batch: _Batch
 
-    def run(self) -> Harvest:
+    def run(self) -> TaskResult:
         search = _searches[self.search_id]
         search.batches_run.append(self.batch)
-        harvest = _Breaches(batches=search.batches_run[-_BATCHES_REMEMBERED:])
+        result = _Breaches(batches=search.batches_run[-_BATCHES_REMEMBERED:])
         for configuration in search.subject.prepare(self.batch.cases()):
             breach = breach_in(configuration, search.subject.observe(configuration))
-            harvest.tally.count_judgement(Judgement(*breach.failure[:2]) if breach else HOLDS)
+            result.tally.count_judgement(Judgement(*breach.failure[:2]) if breach else HOLDS)
             if breach and breach.failure.verdict.is_finding:
-                harvest.failed.append(breach)
+                result.failed.append(breach)
             if time.time() > self.deadline:
                 break
-        return harvest
+        return result
 
-    def abandoned(self, why: str) -> Harvest:
-        harvest = _Breaches()
-        harvest.tally.lost[why] = self.batch.size
-        return harvest
+    def abandoned(self, why: str) -> TaskResult:
+        result = _Breaches()
+        result.tally.lost[why] = self.batch.size
+        return result
 
 
 class ProtocolSearch(Plan):
@@ -118,25 +118,25 @@ class ProtocolSearch(Plan):
         batch = _Batch(f"{self._seed}/{number}", size)
         return _Configurations(number, Setup(), Memory(), deadline, search_id=id(self), batch=batch)
 
-    def absorb(self, task: Task, harvest: Harvest) -> None:
-        assert isinstance(harvest, _Breaches)
-        self._waiting[task.number] = harvest
-        if harvest.failed and self._triage_deadline is None:
+    def absorb(self, task: Task, result: TaskResult) -> None:
+        assert isinstance(result, _Breaches)
+        self._waiting[task.number] = result
+        if result.failed and self._triage_deadline is None:
             self._triage_deadline = max(self._limits.deadline, time.time() + _LEAST_TRIAGE_SECONDS)
         while self._taken in self._waiting:
             self._take(self._waiting.pop(self._taken), self._triage_deadline or 0)
             self._taken += 1
 
-    def leftovers(self) -> list[Harvest]:
-        for harvest in self._waiting.values():
-            self._take(harvest, deadline=0)
+    def leftovers(self) -> list[TaskResult]:
+        for result in self._waiting.values():
+            self._take(result, deadline=0)
         return []
 
-    def _take(self, harvest: _Breaches, deadline: float) -> None:
+    def _take(self, result: _Breaches, deadline: float) -> None:
         # With no time left to follow it, a case would pass for a new slip.
-        if not harvest.failed or (self._findings and time.time() > deadline):
+        if not result.failed or (self._findings and time.time() > deadline):
             return
-        slips = self._triage.slips(harvest.failed, harvest.histories, deadline)
+        slips = self._triage.slips(result.failed, result.histories, deadline)
         for slip, count in slips.items():
             if slip not in self._findings:
                 self._findings[slip] = finding_of(self._engine, slip)

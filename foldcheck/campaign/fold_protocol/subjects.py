@@ -19,7 +19,7 @@ from foldcheck.protocol.configurations import Entry, FoldConfiguration, Script
 from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.fold_engine import FoldEngine, Form
 from foldcheck.protocol.observations import Observation
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 
 _T = TypeVar("_T")
 

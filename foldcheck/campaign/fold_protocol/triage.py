@@ -10,10 +10,10 @@ from foldcheck.campaign.fold_protocol.breaches import Breach, breach_in, breach_
 from foldcheck.campaign.fold_protocol.fork_server import CopyDied
 from foldcheck.campaign.fold_protocol.history import After, Alone, History
 from foldcheck.campaign.fold_protocol.subjects import Runner, Subject
-from foldcheck.campaign.trials import Fault
+from foldcheck.findings.trials import Fault
 from foldcheck.oracles.invariants.symptoms import Symptoms
 from foldcheck.protocol.configurations import Entry, FoldConfiguration
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 
 # Cases that look alike may come from two slips, so a few are followed before the rest are assumed.
 _SAMPLES = 4

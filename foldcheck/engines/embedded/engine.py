@@ -14,8 +14,8 @@ from foldcheck.errors import FoldcheckError, place_of, suggestion
 from foldcheck.ir import Operation, Program
 from foldcheck.protocol.engine import Engine, Failure
 from foldcheck.protocol.results import ProtocolError
-from foldcheck.protocol.verdicts import Verdict
 from foldcheck.semantics.op import Op
+from foldcheck.verdicts import Verdict
 
 
 class Fault(NamedTuple):

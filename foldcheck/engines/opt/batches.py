@@ -29,7 +29,7 @@ from foldcheck.engines.pipelines import PipelineError
 from foldcheck.engines.text_engine import CUT_SHORT, Answered, Chunk, T
 from foldcheck.ir.syntax import STRING
 from foldcheck.protocol.engine import Failure
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 
 QUIET_FLAGS = (
     "--allow-unregistered-dialect",

@@ -14,7 +14,7 @@ from foldcheck.engines.opt import strays
 from foldcheck.engines.opt.failures import death, has_died
 from foldcheck.engines.pipelines import is_driver_flag, join_flags
 from foldcheck.errors import FoldcheckError, suggestion
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 
 _START_SECONDS = 4.0
 """CPU time for a binary to start. An optimized `mlir-opt` takes 0.06."""

@@ -8,13 +8,13 @@ from foldcheck.engines.opt.batches import BATCH_FLAGS, QUIET_FLAGS, SEPARATOR, R
 from foldcheck.engines.opt.binary import Binary, find_binary, without_banner
 from foldcheck.engines.opt.failures import death, has_died, is_declined, refusal
 from foldcheck.engines.pipelines import PipelineError, split_flags, stages_of, without_patterns
-from foldcheck.engines.releases import NEWEST, PROPERTIES, Release
+from foldcheck.engines.releases.differences import NEWEST, PROPERTIES, Release
 from foldcheck.engines.scripts import runs_script, vetted
 from foldcheck.engines.text_engine import FAILS_VERIFIER, Answered, Chunk, T, TextEngine, unwrapped
 from foldcheck.ir import FLOAT_FORMATS, Program, Type, float_type
 from foldcheck.protocol.engine import AsRead, Failure
-from foldcheck.protocol.verdicts import Verdict
 from foldcheck.reasons import Reading
+from foldcheck.verdicts import Verdict
 
 _GENERIC = "--mlir-print-op-generic"
 _DUMP_BEFORE = "--mlir-print-ir-before-all"

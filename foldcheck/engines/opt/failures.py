@@ -7,7 +7,7 @@ from collections.abc import Callable
 from foldcheck.engines.processes import Exit, Stop, ending
 from foldcheck.engines.text_engine import FAILS_VERIFIER, generalized
 from foldcheck.protocol.engine import Failure
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 
 RECURSION = "recursion "
 CORRUPT_HEAP = "corrupt heap"

@@ -21,7 +21,7 @@ from foldcheck.engines.pipelines import (
     split_flags,
     without_patterns,
 )
-from foldcheck.engines.releases import NEWEST, Release
+from foldcheck.engines.releases.differences import NEWEST, Release
 from foldcheck.engines.text_engine import (
     FAILS_VERIFIER,
     Answered,
@@ -47,7 +47,7 @@ from foldcheck.errors import suggestion
 from foldcheck.ir import FloatAttr, FloatType, IntegerType, Program, Type, print_operation
 from foldcheck.protocol.engine import Failure
 from foldcheck.protocol.results import ProtocolError
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 
 Pass = Callable[[Context, ModuleOp], None]
 

@@ -15,10 +15,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import BinaryIO, NoReturn, TypeVar
 
-from foldcheck.engines.processes import MAX_MEMORY_BYTES, Stop, ending, mapped_bytes
+from foldcheck.engines.processes import MAX_MEMORY_BYTES, Stop, ending
 from foldcheck.engines.text_engine import CUT_SHORT
+from foldcheck.memory_limit import mapped_bytes
 from foldcheck.protocol.engine import Failure
-from foldcheck.protocol.verdicts import Verdict
+from foldcheck.verdicts import Verdict
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")

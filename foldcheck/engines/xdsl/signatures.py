@@ -19,7 +19,7 @@ from xdsl.irdl import (
 )
 from xdsl.traits import IsTerminator
 
-from foldcheck.engines.respelling import read_respelt
+from foldcheck.engines.releases.respelling import read_respelt
 from foldcheck.engines.xdsl.syntax import generic_text, parse_value
 from foldcheck.ir import Program, programs_in
 

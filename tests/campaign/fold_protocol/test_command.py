@@ -5,9 +5,9 @@ import pytest
 
 from foldcheck.api.protocol import protocol
 from foldcheck.api.replay import replay
-from foldcheck.campaign import workers
 from foldcheck.campaign.fold_protocol.probing import probes_for
-from foldcheck.campaign.fold_protocol.replay import case_bench
+from foldcheck.campaign.fold_protocol.replay import case_harness
+from foldcheck.campaign.workers import local
 from foldcheck.engines.embedded import EmbeddedEngine, Folder, timing
 from foldcheck.engines.embedded.mutants import MUTANTS
 from foldcheck.errors import FoldcheckError
@@ -34,7 +34,7 @@ def test_a_planted_fault_is_found_under_its_rule_and_shrunk(name):
 
 
 def test_workers_find_the_same_as_one_process(monkeypatch):
-    monkeypatch.setattr(workers, "_SECONDS_BEFORE_POOL", 0)
+    monkeypatch.setattr(local, "_SECONDS_BEFORE_POOL", 0)
 
     class Local(MUTANTS["eager-insert"].folder):
         """Cannot be pickled."""
@@ -106,7 +106,7 @@ def test_a_bad_engine_gets_one_message(spec, advice):
 def test_a_probe_catches_an_engine_that_folds_nothing():
     engine = EmbeddedEngine()
     engine.fold = list
-    trials = [next(case_bench(engine, p).run([p.program])) for p in probes_for(engine)]
+    trials = [next(case_harness(engine, p).run([p.program])) for p in probes_for(engine)]
     assert trials
     assert {trial.verdict for trial in trials} == {"violation"}
 

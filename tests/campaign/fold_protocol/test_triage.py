@@ -6,7 +6,7 @@ from slipping_engine import MASKS, SLIPS, Slipping
 
 from foldcheck.api.protocol import protocol
 from foldcheck.api.replay import replay
-from foldcheck.campaign import workers
+from foldcheck.campaign.workers import local
 from foldcheck.engines.embedded import Folder
 from foldcheck.protocol.cases import configuration_in, earlier_in
 
@@ -87,7 +87,7 @@ def test_a_finding_carries_the_earlier_cases_that_it_needs(tmp_path, monkeypatch
     (tmp_path / "remembers.py").write_text(REMEMBERS)
     engine, out = f"{tmp_path}/remembers.py:Remembers", tmp_path / "out"
     # Only workers search, so that the module in this process stays as a new run would load it.
-    monkeypatch.setattr(workers.LocalWorkers, "_is_long", lambda *_: True)
+    monkeypatch.setattr(local.LocalWorkers, "_is_long", lambda *_: True)
     (finding,) = findings(engine, programs=100, jobs=2, out=out)
     assert finding.rule == "result-bit-independent"
     assert "needs the engine's earlier state" in finding.reason
@@ -119,7 +119,7 @@ def test_a_run_that_lost_a_batch_does_not_pass(monkeypatch):
                 os._exit(1)
             return super().dispatch(op, context)
 
-    monkeypatch.setattr(workers.LocalWorkers, "_is_long", lambda _, task: task.number > 0)
+    monkeypatch.setattr(local.LocalWorkers, "_is_long", lambda _, task: task.number > 0)
     report = protocol(engine=Dies(), programs=600, seed=1, jobs=2, out=None)
     assert (report.exit_status, report.total, report.tally.lost.total()) == (3, 500, 100)
 

@@ -3,7 +3,7 @@
 import pytest
 
 import foldcheck
-from foldcheck.campaign.trials import bench_for
+from foldcheck.campaign.harness import harness_for
 from foldcheck.engines.embedded import EmbeddedEngine
 from foldcheck.engines.embedded.rules import declarations
 from foldcheck.semantics import registry
@@ -44,5 +44,5 @@ def findings_of(fault):
 def test_a_planted_fault_is_caught_and_shrunk(fault):
     finding, *_ = findings_of(fault)
     assert len(finding.ops) <= 3
-    (without_fault,) = bench_for(EmbeddedEngine()).run([finding.before])
+    (without_fault,) = harness_for(EmbeddedEngine()).run([finding.before])
     assert not without_fault.verdict.is_finding

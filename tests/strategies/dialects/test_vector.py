@@ -6,8 +6,8 @@ from foldcheck.engines import make_engine
 from foldcheck.oracles import Options, judge
 from foldcheck.oracles.refinement import QUICK
 from foldcheck.protocol.engine import Failure
-from foldcheck.protocol.verdicts import Verdict
 from foldcheck.semantics import registry
+from foldcheck.verdicts import Verdict
 
 
 def test_each_release_accepts_the_programs(any_opt):

@@ -1,0 +1,138 @@
+"""Keeps a run's report true at every moment, and saves each finding as soon as it is met."""
+
+import gc
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from foldcheck.campaign.loop import Plan, Workers, run
+from foldcheck.campaign.results import Interrupted, Report
+from foldcheck.campaign.setup import Setup
+from foldcheck.campaign.signals import stops_deferred, stops_raised
+from foldcheck.campaign.tasks import TaskResult
+from foldcheck.campaign.text_findings import stray_hits
+from foldcheck.campaign.triage import Memory
+from foldcheck.campaign.turns import own_turn
+from foldcheck.campaign.user_inputs import COMPARED
+from foldcheck.findings import saved
+from foldcheck.findings.causes import Cause
+from foldcheck.findings.finding import Finding, Place
+from foldcheck.limits import GC_THRESHOLDS
+from foldcheck.paths import files_in
+from foldcheck.text import as_argument, command
+
+Folder = str | PathLike[str]
+Progress = Callable[[Report, float | None], None]
+"""Told the report so far, and the share of the work that is done."""
+
+DEFAULT_OUT = ".foldcheck/findings"
+
+
+class Ledger:
+    """With an `out` of `None`, nothing is saved. A replay is told what `setup` was."""
+
+    def __init__(
+        self,
+        report: Report,
+        out: Folder | None = None,
+        known: Folder | Sequence[Folder] | None = None,
+        setup: Setup | None = None,
+    ) -> None:
+        self.report = report
+        self._out = None if out is None else Path(out)
+        self._setup = setup or Setup()
+        folders = [known] if isinstance(known, str | PathLike) else known or []
+        # Git keeps no empty folder, so a project has none until its first finding is triaged.
+        absent = [folder for folder in folders if not os.path.lexists(folder)]
+        report.notes += [
+            f"there is no folder {name}, so it has no known finding" for name in absent
+        ]
+        present = [folder for folder in folders if folder not in absent]
+        triaged = [saved.load(Path(path)) for path in files_in(present)]
+        self._known = {finding.cause: finding for finding in triaged}
+        self._met: dict[Cause, Finding] = {}
+        self._placed: set[tuple[Cause, Place]] = set()
+        self._exits = ExitStack()
+        self._start = time.monotonic()
+
+    def __enter__(self) -> Self:
+        self._exits.enter_context(own_turn())
+        self._exits.enter_context(stops_raised())
+        self._exits.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(*GC_THRESHOLDS)
+        return self
+
+    def __exit__(
+        self, kind: object, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self._exits.close()
+        self._keep(TaskResult(triaged_hits=stray_hits()))
+        self.report.seconds = time.monotonic() - self._start
+        if isinstance(error, KeyboardInterrupt):
+            self.report.interrupted = True
+            raise Interrupted(self.report) from None
+
+    def memory(self) -> Memory:
+        return Memory([*self._known, *self._met])
+
+    def run(self, plan: Plan, workers: Workers, progress: Progress | None) -> None:
+        def tick() -> None:
+            self.report.seconds = time.monotonic() - self._start
+            if progress:
+                progress(self.report, plan.share_done())
+
+        run(plan, workers, self._keep, tick)
+
+    def _keep(self, result: TaskResult) -> None:
+        # An error before any verdict is one of usage. A later one must not hide what was found.
+        if result.error and not self.report.judged:
+            raise result.error
+        self.report.tally.add(result.tally)
+        self.report.notes += result.notes
+        for cause, place, _, finding in result.triaged_hits:
+            self._meet(cause, finding, 1, [place] if place else [])
+
+    def record(self, finding: Finding) -> None:
+        with stops_deferred():
+            self._meet(finding.cause, finding, finding.count, finding.places)
+
+    def _meet(self, cause: Cause, finding: Finding | None, count: int, places: list[Place]) -> None:
+        if cause not in self._met and cause in self._known:
+            self._met[cause] = replace(self._known[cause], count=0, places=[])
+            self.report.known.append(self._met[cause])
+        elif cause not in self._met:
+            assert finding
+            finding.count, finding.places = 0, []
+            self._met[cause] = finding
+            self.report.findings.append(finding)
+            self._save(finding)
+        self._met[cause].count += count
+        for place in places:
+            if (cause, place) not in self._placed:
+                self._placed.add((cause, place))
+                self._met[cause].places.append(place)
+
+    def _save(self, finding: Finding) -> None:
+        finding.seed = self.report.seed if finding.seed is None else finding.seed
+        finding.lowering = self._setup.lowering or finding.lowering
+        finding.index_width = self._setup.index_width or finding.index_width
+        if self._out is not None:
+            try:
+                finding.file = saved.save(finding, self._out)
+            except OSError as error:
+                finding.notes.append(f"not saved in {self._out}: {error.strerror}; try --out")
+        if finding.file:
+            words = ["foldcheck", "replay", as_argument(finding.file)]
+            words += [] if is_built_in(finding.engine) else ["--engine", finding.engine]
+            finding.replay_command = command([*words, *self._setup.options])
+
+
+def is_built_in(engine: str) -> bool:
+    """Whether the engine is foldcheck's own code, which a saved finding may choose by itself."""
+    return engine.partition(":")[0] == "embedded" or engine in ("xdsl", COMPARED)

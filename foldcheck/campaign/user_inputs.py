@@ -1,0 +1,240 @@
+"""The user's own functions: every one is judged, and gets a row in the results."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import NamedTuple
+
+from foldcheck.campaign.loop import Plan
+from foldcheck.campaign.results import Result
+from foldcheck.campaign.setup import Setup
+from foldcheck.campaign.tasks import Task, TaskResult, describe
+from foldcheck.campaign.text_findings import as_text
+from foldcheck.campaign.triage import Hit, Memory, TriagedHit
+from foldcheck.engines.lit import fold_file
+from foldcheck.engines.pipelines import PipelineError
+from foldcheck.errors import FoldcheckError
+from foldcheck.findings.finding import Finding, Place, finding_on, placeholder
+from foldcheck.ir import Program
+from foldcheck.protocol.engine import Failure
+from foldcheck.verdicts import Verdict
+
+COMPARED = "none"
+"""The engine of a finding from `compare`."""
+WHOLE_FILE = "(file)"
+
+_FITTED = "it differs on some arguments, but it is private, and is judged as part of its callers"
+
+_PAIRS_PER_TASK = 64
+_HITS_PER_TASK = 32
+# Sending a pair to a worker costs about a tenth of this.
+_SECONDS_WORTH_SENDING = 2e-3
+
+
+class Pair(NamedTuple):
+    """A function and what `pipeline` made of it; with none, the user did, and it cannot shrink.
+
+    `before` is `None` where it could not be read. One that `is_fitted` need be right only for the
+    calls that it gets. `script` is the transform script that `pipeline` interprets.
+    """
+
+    place: Place
+    before: Program | None
+    after: Program | Failure
+    pipeline: str | None = None
+    is_fitted: bool = False
+    script: str = ""
+
+
+def pairs_in(path: str, setup: Setup) -> list[Pair]:
+    setup.load_dialects()
+    return [
+        Pair(Place(f.name, path, f.line or None), f.before, f.after, f.pipeline, script=f.script)
+        for f in fold_file(path, setup.engine, setup.pipeline, setup.folds_only)
+    ]
+
+
+@dataclass(kw_only=True)
+class _Judging(Task):
+    """Leaves shrinking to a later task, which can do it for the hits of many at once."""
+
+    keeps_programs: bool
+
+    def judge(self, pairs: Sequence[Pair], are_separate: bool) -> TaskResult:
+        result = TaskResult()
+        for (pipeline, script, is_refused), group in groupby(pairs, key=_handling):
+            if is_refused:
+                for pair in group:
+                    assert isinstance(pair.after, Failure)
+                    result.give_up(pair.place, Verdict.REJECTED, pair.after.reason, pipeline)
+                continue
+            setup = self.setup._replace(pipeline=pipeline, script=script)
+            harness, batch, unshrinkable = setup.harness(), list(group), []
+            if harness.prepare:
+                harness.prepare([(pair.before, pair.after) for pair in batch])
+            for place, before, after, _, is_fitted, _ in batch:
+                trial = harness.trial(before or placeholder(place.name), after)
+                if is_fitted and trial.verdict is Verdict.WRONG:
+                    trial = harness.trial(trial.before, Failure(Verdict.UNSUPPORTED, _FITTED))
+                result.count(trial, place, pipeline)
+                if trial.verdict.is_finding and not before:
+                    result.triaged_hits.append(as_text(finding_on(harness.engine, trial), place))
+                elif trial.verdict.is_finding and pipeline is None:
+                    unshrinkable.append(finding := Finding(trial, COMPARED))
+                    result.triaged_hits.append(TriagedHit(finding.cause, place, finding=finding))
+                elif trial.verdict.is_finding:
+                    result.hits.append((setup, Hit(trial, place)))
+                is_mutable = trial.after and trial.before.function.name == "func.func"
+                if self.keeps_programs and before and is_mutable:
+                    result.programs.append((setup, place, before))
+                elif are_separate:
+                    trial.dismantle_if_passed()
+            describe(harness.engine, unshrinkable)
+        return result
+
+
+def _handling(pair: Pair) -> tuple[str | None, str, bool]:
+    """A pair that was refused needs no bench, and its pipeline may be one that gives none."""
+    is_refused = isinstance(pair.after, Failure) and pair.after.verdict is Verdict.REJECTED
+    return pair.pipeline, pair.script, is_refused
+
+
+def _are_separate(pairs: Iterable[Pair]) -> bool:
+    """Whether no function is part of another's program, so that each can be freed once judged."""
+    sides = (side for pair in pairs for side in (pair.before, pair.after))
+    return not any(isinstance(side, Program) and side.symbols for side in sides)
+
+
+@dataclass(kw_only=True)
+class PairsTask(_Judging):
+    pairs: Sequence[Pair]
+    are_separate: bool
+
+    def run(self) -> TaskResult:
+        return self.judge(self.pairs, self.are_separate)
+
+    def abandoned(self, why: str) -> TaskResult:
+        result = TaskResult()
+        for pair in self.pairs:
+            result.lose(pair.place, why, pair.pipeline)
+        return result
+
+    def is_worth_sending(self, seconds_each: float) -> bool:
+        return seconds_each > _SECONDS_WORTH_SENDING
+
+
+@dataclass(kw_only=True)
+class FileTask(_Judging):
+    """One file of many: if it cannot be read, the others are still judged."""
+
+    path: str
+
+    def run(self) -> TaskResult:
+        try:
+            pairs = pairs_in(self.path, self.setup)
+        except FoldcheckError as error:
+            if isinstance(error, PipelineError) and self.setup.pipeline:
+                raise
+            result = TaskResult()
+            result.give_up(Place(WHOLE_FILE, self.path, None), Verdict.REJECTED, str(error))
+            return result
+        return self.judge(pairs, _are_separate(pairs))
+
+    def abandoned(self, why: str) -> TaskResult:
+        result = TaskResult()
+        result.lose_file(Place(WHOLE_FILE, self.path, None), why)
+        return result
+
+
+@dataclass(kw_only=True)
+class ShrinkTask(Task):
+    hits: Sequence[Hit]
+
+    def run(self) -> TaskResult:
+        return TaskResult(triaged_hits=self.settle(self.setup.harness(), self.hits))
+
+    def abandoned(self, why: str) -> TaskResult:
+        """With no time to shrink in, triage only groups the hits."""
+        return replace(self, deadline=0, memory=self.memory.copy()).run()
+
+    def is_worth_sending(self, seconds_each: float) -> bool:
+        return len(self.hits) > _HITS_PER_TASK // 2
+
+
+class UserInputs(Plan):
+    """Judges `work`, each item a file or some pairs. `results` keeps their order."""
+
+    def __init__(
+        self,
+        work: Sequence[str | Sequence[Pair]],
+        setup: Setup,
+        memory: Memory,
+        deadline: float = math.inf,
+        keeps_programs: bool = False,
+    ) -> None:
+        self._work = work
+        self._setup, self._memory, self._deadline = setup, memory, deadline
+        self._keeps_programs = keeps_programs
+        self._are_separate = all(_are_separate(item) for item in work if not isinstance(item, str))
+        self._issued = self._shrinks = 0
+        self._task_results: dict[int, TaskResult] = {}
+        self._hits: dict[Setup, list[Hit]] = {}
+        self._shrinking: dict[int, Task] = {}
+
+    def next_task(self) -> Task | None:
+        is_all_judged = len(self._task_results) == len(self._work)
+        for setup, hits in self._hits.items():
+            if is_all_judged or len(hits) >= _HITS_PER_TASK:
+                return self._shrink_task(setup)
+        if self._issued == len(self._work):
+            return None
+        item, common = self._work[self._issued], (self._issued, self._setup, Memory())
+        self._issued += 1
+        if isinstance(item, str):
+            return FileTask(*common, path=item, keeps_programs=self._keeps_programs)
+        return PairsTask(
+            *common,
+            pairs=item,
+            are_separate=self._are_separate,
+            keeps_programs=self._keeps_programs,
+        )
+
+    def _shrink_task(self, setup: Setup) -> Task:
+        self._shrinks += 1
+        number, hits = -self._shrinks, self._hits.pop(setup)
+        task = ShrinkTask(number, setup, self._memory.copy(), self._deadline, hits=hits)
+        return self._shrinking.setdefault(number, task)
+
+    def absorb(self, task: Task, result: TaskResult) -> None:
+        if not self._shrinking.pop(task.number, None):
+            self._task_results[task.number] = result
+        for setup, hit in result.hits:
+            self._hits.setdefault(setup, []).append(hit)
+        for triaged in result.triaged_hits:
+            self._memory.learn(triaged)
+
+    def leftovers(self) -> list[TaskResult]:
+        for setup in list(self._hits):
+            self._shrink_task(setup)
+        return [task.abandoned("the run was stopped") for task in self._shrinking.values()]
+
+    def share_done(self) -> float:
+        return len(self._task_results) / len(self._work)
+
+    def results(self) -> list[Result]:
+        return [row for _, result in sorted(self._task_results.items()) for row in result.results]
+
+    def programs(self) -> dict[Setup, list[tuple[Place, Program]]]:
+        """The functions that the engine took, by the pipeline that they are for."""
+        by_setup: dict[Setup, list[tuple[Place, Program]]] = {}
+        for _, result in sorted(self._task_results.items()):
+            for setup, place, program in result.programs:
+                by_setup.setdefault(setup, []).append((place, program))
+        return by_setup
+
+
+def in_chunks(pairs: Sequence[Pair]) -> list[Sequence[Pair]]:
+    """Chunks that grow with the file, so that a long one pays for few rounds of shrinking."""
+    size = max(_PAIRS_PER_TASK, len(pairs) // 32)
+    return [pairs[start : start + size] for start in range(0, len(pairs), size)]

@@ -1,0 +1,118 @@
+"""Benches whose judge borrows the meanings that foldcheck lacks."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+from foldcheck.downstream.lowering import Lowering
+from foldcheck.engines import make_engine
+from foldcheck.engines.opt.binary import newest_mlir_opt
+from foldcheck.engines.pipelines import safe_pipeline
+from foldcheck.engines.releases.respelling import change_types
+from foldcheck.engines.text_engine import TextEngine
+from foldcheck.errors import FoldcheckError
+from foldcheck.findings.trials import Harness, Judge
+from foldcheck.ir import Block, Operation, Program, Type, make_function
+from foldcheck.oracles.kernel.verdict import proved_if_unchanged, unchanged
+from foldcheck.protocol.engine import Engine, Failure
+from foldcheck.verdicts import Judgement, Verdict
+
+
+def with_borrowed_meanings(harness: Harness, lowering: str | None = None) -> Harness:
+    """From the user's lowering, and after that from xDSL's interpreter. Written ones come first."""
+    engine = harness.engine
+    if lowering:
+        lowerer = Lowering(_lowering_engine(engine, lowering))
+        judge = partial(_judge_lowered, harness.judge, lowerer)
+        harness = harness._replace(judge=judge, prepare=partial(_prepare, lowerer))
+    # That pass is made of the interpreter, which would agree with it whatever it did.
+    is_independent = "constant-fold-interp" not in engine.pipeline
+    if isinstance(engine, TextEngine) and engine.name == "xdsl" and is_independent:
+        harness = harness._replace(judge=partial(_judge_interpreted, harness.judge, engine))
+    return harness
+
+
+def safe_lowering(flags: str, spec: str) -> str:
+    """`flags`, which a file names, if they are harmless passes of the engine that would lower."""
+    lowerer = _lowerer(make_engine(spec))
+    with _about_lowering():
+        return safe_pipeline(flags, lowerer)
+
+
+def _lowerer(tested: Engine) -> str:
+    """The engine under test if it has passes, and else the newest `mlir-opt`."""
+    name = tested.name if isinstance(tested, TextEngine) else newest_mlir_opt()
+    if name is None:
+        raise FoldcheckError("--lowering needs an engine with passes; name one with --engine")
+    return name
+
+
+@contextmanager
+def _about_lowering() -> Iterator[None]:
+    try:
+        yield
+    except FoldcheckError as error:
+        raise FoldcheckError(str(error).replace("--pipeline", "--lowering")) from None
+
+
+def _lowering_engine(tested: Engine, flags: str) -> TextEngine:
+    lowerer = _lowerer(tested)
+    # Wrong flags are to be told now, and not as the reason for every verdict.
+    empty = Program(make_function("f", [Block((), [Operation("func.return")])], ()))
+    with _about_lowering():
+        engine = make_engine(lowerer, flags)
+        assert isinstance(engine, TextEngine)
+        engine.fold_with([empty], engine.flags)
+    return engine
+
+
+def _prepare(lowering: Lowering, pairs: Sequence[tuple[Program | None, Program | Failure]]) -> None:
+    changed = [(a, b) for a, b in pairs if a and isinstance(b, Program) and not a.same_as(b)]
+    lowering.prepare(program for pair in changed for program in pair)
+
+
+def _judge_lowered(judge: Judge, lowering: Lowering, before: Program, after: Program) -> Judgement:
+    if same := unchanged(before, after):
+        return same
+    lowering.prepare([before, after])
+    first, second = lowering.composed(before), lowering.composed(after)
+    carriers = first.carriers | second.carriers
+    judgement = judge(*(with_carriers(side.program, carriers) for side in (first, second)))
+    left, lowered = first.left | second.left, first.lowered | second.lowered
+    judgement = proved_if_unchanged(judgement)
+    if judgement.verdict is Verdict.UNSUPPORTED and left and judgement.op in (None, *left):
+        # A constant such as a shape stays only because the op that uses it does.
+        blocker = min(left, key=lambda name: ("const" in name, name != judgement.op, name))
+        # The summary ranks blockers, and the op's name alone would not say what to do.
+        return judgement._replace(reason=left[blocker], blocker=left[blocker])
+    if judgement.counterexample and lowered:
+        note = (
+            f"the fold and the lowering of {', '.join(sorted(lowered))} disagree: "
+            "either may be at fault"
+        )
+        shown = judgement.counterexample
+        return judgement._replace(
+            reason=note, counterexample=shown._replace(notes=(*shown.notes, note))
+        )
+    return judgement
+
+
+def with_carriers(program: Program, carriers: Mapping[Type, Type]) -> Program:
+    """`program`, with the builtin type that carries its values in the place of each other type."""
+    if not carriers:
+        return program
+    program = program.clone()
+    for function in (program.function, *program.symbols.values()):
+        change_types(function, lambda type: carriers.get(type, type))
+    return program
+
+
+def _judge_interpreted(
+    judge: Judge, engine: TextEngine, before: Program, after: Program
+) -> Judgement:
+    judgement = judge(before, after)
+    if judgement.verdict is not Verdict.UNSUPPORTED or not judgement.op:
+        return judgement
+    from foldcheck.downstream.interpreted import judge_by_interpreter
+
+    return judge_by_interpreter(engine, before, after) or judgement

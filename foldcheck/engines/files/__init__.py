@@ -1,5 +1,0 @@
-"""Users' files, as functions to judge."""
-
-from foldcheck.engines.files.folding import Folded, Function, fold_file, read_file
-
-__all__ = ["Folded", "Function", "fold_file", "read_file"]

@@ -1,0 +1,69 @@
+"""What turns a user's text into ops, for an engine that cannot do that itself."""
+
+from collections.abc import Sequence
+
+from foldcheck.engines.lit.pieces import Section
+from foldcheck.engines.opt.binary import newest_mlir_opt
+from foldcheck.engines.opt.engine import OptEngine, opt_engine
+from foldcheck.engines.releases.differences import NEWEST
+from foldcheck.engines.releases.respelling import read_respelt, release_of
+from foldcheck.engines.text_engine import Answered, Chunk, T, TextEngine
+from foldcheck.errors import FoldcheckError, ReadError
+from foldcheck.ir import Operation
+from foldcheck.protocol.engine import Engine, Failure
+from foldcheck.verdicts import Verdict
+
+_INSTALL = "install MLIR's tools (on Debian, mlir-22-tools), or give the generic form"
+
+
+class GenericReader:
+    """foldcheck's own reader, in the place of a binary that runs no pass."""
+
+    def __init__(self, text: str) -> None:
+        self.release = release_of(text)
+
+    def run(self, chunks: Sequence[Chunk[T]], flags: Sequence[str]) -> Answered[T]:
+        for chunk in chunks:
+            answer = chunk.read(chunk.text)
+            yield chunk, answer
+            if isinstance(answer, Failure):
+                yield from self.run(chunk.parts(), flags)
+
+    def read(self, output: str) -> list[Operation] | Failure:
+        try:
+            return read_respelt(output, self.release)
+        except ReadError as error:
+            return Failure(Verdict.REJECTED, f"{error.line or 1}:1: {error.message}")
+
+
+Reader = TextEngine | GenericReader
+
+
+def reader_for(engine: Engine, sections: Sequence[Section]) -> Reader:
+    if isinstance(engine, TextEngine):
+        return engine
+    source = sections[0].source
+    own = GenericReader(source.code)
+    is_generic = all(head.name is None for section in sections for head in section.heads)
+    if is_generic and own.release.major < NEWEST:
+        return own
+    # A binary also verifies what it reads.
+    if name := newest_mlir_opt():
+        return opt_engine(name)
+    if is_generic:
+        return own
+    raise FoldcheckError(f"{source.name}: reading custom syntax needs mlir-opt on PATH; {_INSTALL}")
+
+
+def bytecode_as_text(engine: Engine, name: str, data: bytes) -> str:
+    if not isinstance(engine, OptEngine):
+        newest = newest_mlir_opt()
+        if newest is None:
+            raise FoldcheckError(f"{name}: reading bytecode needs mlir-opt on PATH; {_INSTALL}")
+        engine = opt_engine(newest)
+    text = engine.from_bytecode(data)
+    if isinstance(text, Failure):
+        raise FoldcheckError(
+            f"{name}: {engine.name} cannot read this bytecode: {text.reason}; save it as text"
+        )
+    return text

@@ -1,0 +1,1 @@
+"""A finding: its trial, its features, its cause and the saved format."""

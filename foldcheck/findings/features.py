@@ -1,0 +1,202 @@
+"""Facts about a program, with its types and constants reduced to classes."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from foldcheck.ir import (
+    INDEX,
+    AffineBinary,
+    AffineExpr,
+    AffineMap,
+    Attribute,
+    DenseAttr,
+    FloatAttr,
+    FloatType,
+    IntegerAttr,
+    IntegerType,
+    OpaqueAttr,
+    Operation,
+    Program,
+    ShapedType,
+    SparseAttr,
+    Type,
+    signed,
+)
+from foldcheck.semantics import registry
+
+Feature = tuple[str, ...]
+"""One fact about an op of a program, such as `("arith.addi", "uses", "constant")`."""
+
+USE_DEF_CYCLE = "an op that depends on its own result"
+PROBES = frozenset(("cf.assert", "func.call"))
+"""The effects that show whether, and how often, a body runs."""
+
+
+def is_constant(op: Operation) -> bool:
+    return not op.operands and op.name.endswith((".constant", ".const", ".poison"))
+
+
+def computing_ops(program: Program) -> list[Operation]:
+    """Every op but constants, returns, and those of a body that goes without saying."""
+    return _computing_ops(program.function)
+
+
+def _computing_ops(parent: Operation) -> list[Operation]:
+    ops = []
+    for region in parent.regions:
+        for block in region:
+            for op in block.operations:
+                if op.name != "func.return" and not is_constant(op):
+                    ops.append(op)
+                    if op.regions and not registry.has_implied_body(op):
+                        ops += _computing_ops(op)
+    return ops
+
+
+def is_lanewise(op: Operation) -> bool:
+    types = [value.type for value in (*op.operands, *op.results)]
+    shapes = {getattr(type, "shape", None) for type in types}
+    declared = registry.lookup(op.name)
+    return len(shapes) == 1 and not op.regions and (declared is None or declared.lanewise)
+
+
+def stray_positions(op: Operation) -> list[Operation]:
+    """The constants that seem to give `op` a position outside every shape that it takes."""
+    shapes = [value.type.shape for value in op.operands if isinstance(value.type, ShapedType)]
+    end = max([extent or math.inf for shape in shapes for extent in shape], default=None)
+    if end is None or op.regions:
+        return []
+    return [
+        value.owner
+        for value in op.operands
+        if value.owner and (value.type is INDEX or value is op.operands[-1])
+        if isinstance(number := value.owner.attributes.get("value"), IntegerAttr)
+        if not 0 <= signed(number.bits, number.type.width) < end
+    ]
+
+
+def uses_own_result(ops: Sequence[Operation]) -> bool:
+    """Whether one of `ops` depends on itself through the others, as it may where none runs."""
+    waiting = dict.fromkeys(ops)
+    while waiting:
+        count = len(waiting)
+        for op in list(waiting):
+            if not any(value.owner in waiting for value in op.operands):
+                del waiting[op]
+        if len(waiting) == count:
+            return True
+    return False
+
+
+def quirks_of(program: Program) -> set[Feature]:
+    """The traits that make most ops fail: a knot, and a constant of odd form and type."""
+    quirks: set[Feature] = set()
+    ops = [*program.function.walk()]
+    for op in ops:
+        if type(op.attributes.get("value")) is SparseAttr and op.results:
+            classes = set(type_classes(op.results[0].type.element)) - {"i1", "float", "tiny float"}
+            quirks.update(("sparse constant", "of", element) for element in classes)
+    for op in (program.function, *ops):
+        for region in op.regions:
+            is_graph = op.name == "builtin.module"
+            if (is_graph or len(region) > 1) and uses_own_result(
+                [inner for block in region for inner in block.operations]
+            ):
+                quirks.add((USE_DEF_CYCLE, "in", "a graph region" if is_graph else "a dead block"))
+    return quirks
+
+
+def is_set(attribute: Attribute) -> bool:
+    """False for an empty list of flags, which some releases print and others leave out."""
+    return not (type(attribute) is OpaqueAttr and attribute.text.endswith("<none>"))
+
+
+def features_of(program: Program) -> set[Feature]:
+    """A program that holds another as a part has all of that one's traits."""
+    features: set[Feature] = set()
+    for op in computing_ops(program):
+        name = op.name
+        features.add((name, "present"))
+        if len(set(op.operands)) < len(op.operands):
+            features.add((name, "repeats an operand"))
+        for position, value in enumerate(op.operands):
+            if value.owner is None:
+                continue
+            features.add((name, "uses", source_class(value.owner)))
+            if is_constant(value.owner):
+                features.add((name, "operand", str(position), constant_class(value.owner)))
+        if stray_positions(op):
+            features.add((name, "takes", "a position out of range"))
+        for value in (*op.operands, *op.results):
+            features.update((name, "on", kind) for kind in type_classes(value.type))
+        for key, attribute in op.attributes.items():
+            if is_set(attribute):
+                features.add((name, "has", key))
+            if isinstance(attribute, AffineMap):
+                for result in attribute.results:
+                    features.update((name, "computes", kind) for kind in _nonlinear_parts(result))
+    return features
+
+
+def source_class(op: Operation) -> str:
+    if not is_constant(op):
+        return op.name
+    kind = constant_class(op)
+    return kind if kind in ("poison", "sparse") else "constant"
+
+
+def constant_class(op: Operation) -> str:
+    types = [result.type for result in op.results]
+    typed = (a for a in op.attributes.values() if getattr(a, "type", None) in types)
+    value = next(typed, None)
+    if op.name.endswith(".poison"):
+        return "poison"
+    if isinstance(value, SparseAttr):
+        return "sparse"
+    if isinstance(value, IntegerAttr | FloatAttr):
+        return _number_class(value.bits, value.type)
+    if isinstance(value, DenseAttr) and value.is_splat and isinstance(value.elements[0], int):
+        return _number_class(value.elements[0], value.type.element)
+    return "other"
+
+
+def _number_class(bits: int, type: Type) -> str:
+    if isinstance(type, IntegerType):
+        return str(number) if abs(number := signed(bits, type.width)) <= 1 else "other"
+    if isinstance(type, FloatType):
+        value = type.format.decode(bits)
+        if isinstance(value, float):
+            return "nan" if math.isnan(value) else str(value)
+        if value in (0, 1, -1):
+            return str(value)
+    return "other"
+
+
+def type_classes(type: Type) -> Iterator[str]:
+    """All that sets `type` apart from a plain scalar integer, which shrinking aims for."""
+    element = type.element
+    if isinstance(type, ShapedType):
+        yield type.keyword
+        if None in type.shape:
+            yield "dynamic"
+        if any(type.scalable):
+            yield "scalable"
+    if isinstance(element, FloatType):
+        yield "float" if element.width >= 16 else "tiny float"
+    elif not isinstance(element, IntegerType):
+        yield element.text.partition("<")[0]
+    elif element.text in ("i1", "index"):
+        yield element.text
+    elif element.width > 64:
+        yield "wide integer"
+
+
+def _nonlinear_parts(expression: AffineExpr) -> Iterator[str]:
+    if isinstance(expression, AffineBinary):
+        if expression.kind not in ("+", "*"):
+            kind = "mod" if expression.kind == "mod" else "division"
+            yield kind if isinstance(expression.rhs, int) else f"{kind} by a variable"
+        elif expression.kind == "*" and not isinstance(expression.rhs, int):
+            yield "product of variables"
+        yield from _nonlinear_parts(expression.lhs)
+        yield from _nonlinear_parts(expression.rhs)

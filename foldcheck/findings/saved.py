@@ -1,0 +1,186 @@
+"""Saved findings: one `.mlir` file each, laid out as docs/findings.md says."""
+
+import hashlib
+import os
+import re
+import shlex
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+
+from foldcheck.engines.pipelines import PIPE, stages_of
+from foldcheck.engines.releases.differences import NEWEST, Release
+from foldcheck.engines.releases.respelling import read_respelt
+from foldcheck.engines.scripts import runs_script, script_in
+from foldcheck.errors import FoldcheckError, ReadError
+from foldcheck.findings.compact import sides
+from foldcheck.findings.finding import Finding, placeholder
+from foldcheck.findings.trials import Trial
+from foldcheck.ir import Program, programs_in, read_operations
+from foldcheck.limits import MAX_FILE_BYTES
+from foldcheck.text import printable
+from foldcheck.verdicts import Counterexample, Judgement, Verdict
+
+FORMAT = 1
+
+_FIELD = re.compile(r"// ([a-z][a-z-]*):(?: (.*))?")
+_ESCAPE = re.compile(r"\\u\{([0-9a-f]{1,5})\}")
+# What lit, FileCheck or mlir-opt would obey in a comment, and what would read as an escape.
+_DIRECTIVE = re.compile(r"(?<=RUN)(:)|(?<=// )(-)(?=----)|(?<=expected)(-)|(\\)(?=u\{)")
+
+
+def file_name(finding: Finding) -> str:
+    """One cause on one engine has one name, so that runs and shards can share a folder."""
+    names = set(finding.ops)
+    ops = [op.name for op in finding.before.entry.operations if op.name in names]
+    subject = finding.rule or (ops[-1].rpartition(".")[2] if ops else finding.kind)
+    identity = ascii((finding.cause.digest, Path(finding.engine).name, finding.pipeline))
+    digest = hashlib.sha256(identity.encode()).hexdigest()
+    return f"{re.sub('[^A-Za-z0-9]+', '-', subject).strip('-')[:40] or 'op'}-{digest[:8]}.mlir"
+
+
+def save(finding: Finding, folder: Path) -> Path:
+    """The file appears whole or not at all."""
+    path = folder / file_name(finding)
+    partial = folder / f".{uuid.uuid4().hex}.partial"
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        partial.write_text(saved_text(finding), encoding="utf-8", errors="backslashreplace")
+        os.replace(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)
+    return path
+
+
+def saved_text(finding: Finding) -> str:
+    before, after = sides(finding)
+    inputs, expected, actual, details = finding.counterexample
+    fields: dict[str, Sequence[str | None]] = {
+        "foldcheck-format": [str(FORMAT)],
+        "kind": [finding.kind],
+        "rule": [finding.rule],
+        "engine": [finding.engine],
+        "version": [finding.version],
+        "pipeline": [finding.pipeline],
+        "lowering": [finding.lowering],
+        "index-width": [str(finding.index_width or "")],
+        "release": [str(finding.release or "")],
+        "syntax": ["as given" if finding.is_text_only else None],
+        "seed": [None if finding.seed is None else str(finding.seed)],
+        "reason": [finding.reason],
+        "key": [finding.trial.key],
+        "input": inputs,
+        "expected": expected,
+        "actual": actual,
+        "detail": details,
+        "note": finding.notes,
+        "before": before.splitlines(),
+        "after": (after or "").splitlines(),
+        "after-generic": str(finding.after or "").splitlines(),
+    }
+    lines = [f"// RUN: {_run_line(finding)}"]
+    for key, values in fields.items():
+        lines += (
+            ["//"]
+            if key in ("foldcheck-format", "before", "after", "after-generic") and values
+            else []
+        )
+        lines += [f"// {key}: {_escaped(value)}" for value in values if value]
+    return "\n".join([*lines, "", finding.source or str(finding.before)])
+
+
+def _run_line(finding: Finding) -> str:
+    name = Path(finding.engine).name
+    tool = "xdsl-opt" if name == "xdsl" else name if "opt" in name.split("-") else "mlir-opt"
+    flags = shlex.split(finding.pipeline)
+    if name == "xdsl":
+        flags = ["-p", ",".join(flag.removeprefix("--") for flag in flags if flag != PIPE)]
+    calls = [[tool, "--allow-unregistered-dialect", *stage] for stage in stages_of(flags)]
+    calls[0].insert(1, "%s")
+    return _escaped(f" {PIPE} ".join(map(shlex.join, calls)))
+
+
+def _escaped(text: str) -> str:
+    def spelt(char: str) -> str:
+        return f"\\u{{{ord(char):x}}}"
+
+    text = _DIRECTIVE.sub(lambda match: spelt(match[0]), text)
+    return "".join(char if char.isprintable() else spelt(char) for char in text)
+
+
+def load(path: Path) -> Finding:
+    """Reads text and nothing else: no binary runs, and nothing that the file names is opened."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise FoldcheckError(f"{path}: over {MAX_FILE_BYTES >> 20} MiB, so no saved finding")
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise FoldcheckError(f"cannot read {path}: {error.strerror}; check the path") from None
+    fields: dict[str, list[str]] = {}
+    for line in text.split("\n"):
+        if match := _FIELD.fullmatch(line.strip()):
+            value = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), match[2] or "")
+            fields.setdefault(match[1], []).append(value)
+    version = fields.get("foldcheck-format")
+    if not version:
+        raise FoldcheckError(f"{path} is not a saved finding; `foldcheck check` judges such a file")
+    if version != [str(FORMAT)]:
+        raise FoldcheckError(
+            f"{path} has format {printable(', '.join(version))}, and this foldcheck reads "
+            f"{FORMAT}; upgrade foldcheck"
+        )
+    try:
+        return _finding(fields, text, path)
+    except (ReadError, ValueError) as error:
+        raise FoldcheckError(f"{path}: {error}; the saved finding is damaged") from None
+
+
+def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
+    def one(key: str) -> str:
+        return "\n".join(fields.get(key, ()))
+
+    def number(key: str) -> int | None:
+        return int(one(key)) if one(key) else None
+
+    kind = Verdict(one("kind"))
+    example = Counterexample(
+        *(tuple(fields.get(k, ())) for k in ("input", "expected", "actual", "detail"))
+    )
+    judgement = Judgement(
+        kind, one("reason") or None, example if any(example) else None, one("rule") or None
+    )
+    release = number("release") or NEWEST
+    after = _program(one("after-generic"), NEWEST) if "after-generic" in fields else None
+    output = None if after else one("after") or None
+    before = placeholder(path.stem) if "syntax" in fields else _program(text, release)
+    trial = Trial(before, after, judgement, one("key"), output)
+    return Finding(
+        trial,
+        one("engine"),
+        one("version"),
+        one("pipeline"),
+        seed=number("seed"),
+        lowering=one("lowering") or None,
+        index_width=number("index-width"),
+        notes=fields.get("note", []),
+        source=text.partition("\n\n")[2]
+        if "syntax" in fields or runs_script([one("pipeline")])
+        else None,
+        short_before=one("before") or None,
+        short_after=one("after") if after else None,
+        file=path,
+        is_text_only="syntax" in fields,
+    )
+
+
+def script_of(finding: Finding) -> str:
+    """The transform script that was saved beside its program, if its pipeline runs one."""
+    if finding.is_text_only or not finding.source or not runs_script([finding.pipeline]):
+        return ""
+    return script_in(read_operations(finding.source))
+
+
+def _program(text: str, release: int) -> Program:
+    for program in programs_in(read_respelt(text, Release(release))):
+        return program
+    raise ReadError("there is no function with a body")

@@ -1,0 +1,1 @@
+"""Shrinks a failing program: the edits, and the driver that tries them in batches."""

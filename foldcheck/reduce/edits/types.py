@@ -1,0 +1,278 @@
+"""Simpler types: scalars for shapes, lower ranks, smaller extents and narrower elements."""
+
+import re
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from foldcheck.findings.features import computing_ops, is_constant, is_lanewise
+from foldcheck.ir import (
+    FLOAT_FORMATS,
+    I1,
+    INDEX,
+    ArrayAttr,
+    Attribute,
+    ComplexType,
+    DenseAttr,
+    Element,
+    FloatAttr,
+    FloatType,
+    IntArrayAttr,
+    IntegerAttr,
+    IntegerType,
+    MemRefType,
+    Program,
+    ShapedType,
+    SparseAttr,
+    Type,
+    complex_type,
+    dense_attr,
+    float_type,
+    integer_attr,
+    integer_list,
+    integer_type,
+    integers_of,
+    lane_count,
+    memref_type,
+)
+from foldcheck.reduce.edits.draft import Draft, Edit, defined_values, edited
+from foldcheck.reduce.edits.numbers import converted
+from foldcheck.semantics.fields import SEGMENTS
+
+RANK = "rank"
+"""Starts the slot of an edit that drops an axis."""
+
+_INTEGERS = [integer_type(width) for width in (2, 4, 8, 16, 32, 64)]
+_FLOATS = [float_type(name) for name in FLOAT_FORMATS]
+_USUAL_FLOATS = 3
+_MAX_LANES = 8
+_SMALL_EXTENT = 4
+_STRIDES = re.compile(r"strided<\[([^]]*)(.*)")
+
+_Item = TypeVar("_Item")
+Retype = Callable[[Type], Type]
+Relist = Callable[[tuple[int, ...]], Sequence[int]]
+
+
+def _types(program: Program) -> list[Type]:
+    return list(dict.fromkeys(value.type for value in defined_values(program.function)))
+
+
+def _shaped_types(program: Program) -> list[ShapedType]:
+    return [type for type in _types(program) if isinstance(type, ShapedType)]
+
+
+def _edit(slot: Hashable, retype: Retype, **options: Any) -> Edit:
+    return Edit(partial(change_types, retype, **options), slot)
+
+
+def scalars(program: Program) -> Iterator[Edit]:
+    """One lane of a program that works lane by lane on vectors or tensors."""
+    shaped = [type for type in _shaped_types(program) if not isinstance(type, MemRefType)]
+    ops = [op for op in computing_ops(program) if not op.regions]
+    if all(is_lanewise(op) or set(shaped).isdisjoint(v.type for v in op.results) for op in ops):
+        for lane in range(min(max([lane_count(t) or 1 for t in shaped], default=0), _MAX_LANES)):
+            yield _edit("scalars", _as_scalar, lane=lane)
+
+
+def _as_scalar(type: Type) -> Type:
+    is_value = isinstance(type, ShapedType) and not isinstance(type, MemRefType)
+    return type.element if is_value else type
+
+
+def static_shapes(program: Program) -> Iterator[Edit]:
+    shaped = _shaped_types(program)
+    if any(any(type.scalable) for type in shaped):
+        yield _edit("scalable", _fixed)
+    if any(None in type.shape for type in shaped):
+        for extent in (2, 4, 1):
+            yield _edit(("static", *shaped), partial(_with_extents, {None: extent}))
+
+
+def _fixed(type: Type) -> Type:
+    return type.with_shape(type.shape) if isinstance(type, ShapedType) else type
+
+
+def plainer_layouts(program: Program) -> Iterator[Edit]:
+    if any(type.extras for type in _shaped_types(program)):
+        yield _edit("layouts", _without_layout)
+
+
+def _without_layout(type: Type) -> Type:
+    return memref_type(type.shape, type.element) if isinstance(type, MemRefType) else type
+
+
+def smaller_shapes(program: Program) -> Iterator[Edit]:
+    """Each change comes twice: in the types alone, and also in the lists that may repeat it."""
+    shaped = _shaped_types(program)
+    for rank in sorted({type.rank for type in shaped}, reverse=True):
+        for axis in range(rank):
+            retype = partial(without_axis, rank, axis)
+            entry, mention = partial(_without_entry, rank, axis), partial(_without_mention, axis)
+            for relist in (None, entry, mention):
+                yield _edit((RANK, *shaped), retype, relist=relist)
+    extents = sorted({extent for type in shaped for extent in type.shape if extent}, reverse=True)
+    if extents and extents[0] > _SMALL_EXTENT:
+        # Extents that must fit each other, as a tile does a length, can only shrink together.
+        changes = [{old: place + 1 for place, old in enumerate(reversed(extents))}]
+        changes += [{old: -(-old // part) for old in extents if old > part} for part in (8, 4, 2)]
+        for change in changes:
+            yield _extent_edit(("extents", *extents), change, in_lists=True)
+    for old in extents:
+        for new in sorted({n for n in (1, 2, old // 2, old - 1) if 0 < n < old}):
+            for in_lists in (False, True):
+                yield _extent_edit(("extent", old, *extents), {old: new}, in_lists)
+
+
+def _extent_edit(slot: Hashable, change: dict[int, int], in_lists: bool) -> Edit:
+    relist = partial(_with_entries, change) if in_lists else None
+    return _edit(slot, partial(_with_extents, change), relist=relist)
+
+
+def _without_entry(length: int, position: int, items: Sequence[_Item]) -> Sequence[_Item]:
+    return [*items[:position], *items[position + 1 :]] if len(items) == length else items
+
+
+def _without_mention(axis: int, axes: Sequence[int]) -> Sequence[int]:
+    return [n - (n > axis) for n in axes if n != axis]
+
+
+def _with_entries(change: dict[int, int], items: Sequence[int]) -> Sequence[int]:
+    return [change.get(item, item) for item in items]
+
+
+def without_axis(rank: int, axis: int, type: Type) -> Type:
+    if not isinstance(type, ShapedType) or type.rank != rank:
+        return type
+    kept = [n for n in range(rank) if n != axis]
+    shape = [type.shape[n] for n in kept]
+    if isinstance(type, MemRefType) and (strided := _STRIDES.match("".join(type.extras[:1]))):
+        strides = ", ".join(_without_entry(rank, axis, strided[1].split(", ")))
+        return memref_type(shape, type.element, f"strided<[{strides}{strided[2]}", *type.extras[1:])
+    return type.with_shape(shape, [type.scalable[n] for n in kept])
+
+
+def _with_extents(change: Mapping[Any, int], type: Type) -> Type:
+    if not isinstance(type, ShapedType):
+        return type
+    return type.with_shape([change.get(extent, extent) for extent in type.shape], type.scalable)
+
+
+def plainer_elements(program: Program) -> Iterator[Edit]:
+    """`i1` and `index` are special cases in many folds, so they are left and never aimed for."""
+    for old in _elements(program):
+        if isinstance(old, FloatType):
+            options = [integer_type(8), *_FLOATS[: min(_FLOATS.index(old), _USUAL_FLOATS)]]
+        elif isinstance(old, IntegerType) and (old.text in ("i1", "index") or old.sign):
+            options = [integer_type(width) for width in (2, 8, 64)]
+        else:
+            options = [*_INTEGERS] if isinstance(old, IntegerType) and old.width > 64 else []
+        for new in options:
+            yield from _element_edits(old, {old: new})
+
+
+def narrower_elements(program: Program) -> Iterator[Edit]:
+    integers = [t for t in _elements(program) if isinstance(t, IntegerType) and t is not INDEX]
+    integers = sorted((type for type in integers if type is not I1), key=lambda type: type.width)
+    if len(integers) > 1:
+        # Casts need their widths in order, so those move all at once.
+        in_order = dict(zip(integers, _INTEGERS, strict=False))
+        if all(new.width <= old.width for old, new in in_order.items()):
+            yield from _element_edits(tuple(integers), in_order)
+    for old in integers:
+        for new in _INTEGERS:
+            if new.width < old.width:
+                yield from _element_edits(old, {old: new})
+
+
+def _elements(program: Program) -> list[Type]:
+    return list(dict.fromkeys(_scalar(type) for type in _types(program)))
+
+
+def _element_edits(slot: Hashable, change: Mapping[Any, Type]) -> Iterator[Edit]:
+    for scaled in (False, True):
+        yield _edit(("element", slot), partial(_with_scalars, change), scaled=scaled)
+
+
+def _scalar(type: Type) -> Type:
+    return type.element.part if isinstance(type.element, ComplexType) else type.element
+
+
+def _with_scalars(change: Mapping[Type, Type], type: Type) -> Type:
+    new = change.get(_scalar(type))
+    if new is None:
+        return type
+    return type.with_element(complex_type(new) if isinstance(type.element, ComplexType) else new)
+
+
+def retyped(program: Program, retype: Retype) -> Program:
+    return edited(program, [_edit(None, retype)])
+
+
+def change_types(
+    retype: Retype,
+    draft: Draft,
+    relist: Relist | None = None,
+    lane: int = 0,
+    scaled: bool = False,
+) -> None:
+    for value in defined_values(draft.function):
+        value.type = retype(value.type)
+    for op in draft.function.walk():
+        if is_constant(op):
+            change = partial(_constant, retype, lane, scaled)
+        elif relist:
+            change = partial(_relisted, relist)
+        else:
+            continue
+        op.attributes = {k: v if k == SEGMENTS else change(v) for k, v in op.attributes.items()}
+
+
+def _relisted(relist: Relist, attribute: Attribute) -> Attribute:
+    numbers = integers_of(attribute)
+    if numbers and isinstance(attribute, IntArrayAttr):
+        return replace(attribute, values=tuple(relist(numbers)))
+    if numbers and isinstance(attribute, ArrayAttr):
+        return integer_list(relist(numbers))
+    return attribute
+
+
+def _constant(retype: Retype, lane: int, scaled: bool, attribute: Attribute) -> Attribute:
+    if isinstance(attribute, ArrayAttr):
+        return ArrayAttr(tuple(_constant(retype, lane, scaled, item) for item in attribute.items))
+    if not isinstance(attribute, IntegerAttr | FloatAttr | DenseAttr | SparseAttr):
+        return attribute
+    old, new = attribute.type, retype(attribute.type)
+    if new is old:
+        return attribute
+
+    def convert(element: Element) -> Element:
+        change = partial(converted, old=_scalar(old), new=_scalar(new), scaled=scaled)
+        if _scalar(old) is _scalar(new):
+            return element
+        if isinstance(element, int):
+            return change(element)
+        return change(element[0]), change(element[1])
+
+    if isinstance(attribute, SparseAttr) and isinstance(new, ShapedType):
+        entries = {_wrapped(at, new): convert(element) for at, element in attribute.entries}
+        return SparseAttr(tuple(entries.items()), new)
+    if isinstance(attribute, SparseAttr):
+        elements = [element for _, element in attribute.entries] + [0] * lane
+    else:
+        elements = [*attribute.elements] if isinstance(attribute, DenseAttr) else [attribute.bits]
+    elements = elements or [0]
+    if isinstance(new, ShapedType):
+        kept = elements[: lane_count(new) or 1]
+        return dense_attr([convert(element) for element in kept], new)
+    bits = convert(elements[lane % len(elements)])
+    if isinstance(bits, int) and isinstance(new, IntegerType):
+        return integer_attr(bits, new)
+    if isinstance(bits, int) and isinstance(new, FloatType):
+        return FloatAttr(bits, new)
+    return attribute
+
+
+def _wrapped(coordinates: tuple[int, ...], type: ShapedType) -> tuple[int, ...]:
+    return tuple(n % (extent or 1) for n, extent in zip(coordinates, type.shape, strict=False))

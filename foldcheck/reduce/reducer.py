@@ -1,0 +1,280 @@
+"""Shrinks one finding, in stages that each stop where no edit gets further."""
+
+import math
+import time
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial, wraps
+from itertools import islice, takewhile
+from typing import Concatenate, ParamSpec
+
+from foldcheck.engines.steps import Step
+from foldcheck.findings.features import computing_ops, is_lanewise
+from foldcheck.findings.trials import Harness, Trial, internal_error
+from foldcheck.ir import Program
+from foldcheck.memory_limit import within_memory_limit
+from foldcheck.protocol.engine import Failure
+from foldcheck.reduce.edits import CUTS, ESSENTIALS, POLISHES, Pass
+from foldcheck.reduce.edits.draft import edited
+from foldcheck.reduce.edits.parts import parts
+from foldcheck.reduce.edits.pieces import pieces
+from foldcheck.reduce.rounds import Folded, Folds, Shrinking, WrongStep, run_together
+from foldcheck.reduce.sweep import Candidate, Sweep
+from foldcheck.semantics.registry import has_implied_body
+from foldcheck.verdicts import Verdict
+
+_BAD_OUTPUT = (Verdict.WRONG, Verdict.INVALID)
+_WIDTH = 100
+# With few others to share a start with, it pays to try many alternatives at once.
+_ALTERNATIVES_PER_ROUND = 16
+_MAX_POLISHING_SWEEPS = 6
+_MAX_CANDIDATES = 2000
+# Each candidate that crashes or hangs costs a process, so few go out at once, and they are counted.
+_FIRST_DEADLY_WIDTH = 3
+_MAX_DEATHS_IN_CUTS = {Verdict.CRASH: 40, Verdict.HANG: 24}
+_MAX_DEATHS_IN_POLISHES = {Verdict.CRASH: 4, Verdict.HANG: 0}
+# A verdict on a loop can take a hundred times as long as one on a chain.
+_MAX_POLISHES_OF_REGIONS = 60
+
+_P = ParamSpec("_P")
+_Stage = Callable[Concatenate["Reduction", _P], Shrinking[None]]
+
+
+def _forgiving(stage: _Stage[_P]) -> _Stage[_P]:
+    """Edits meet ops of any shape, and one that trips must not cost the finding."""
+
+    @wraps(stage)
+    def guarded(reduction: "Reduction", /, *args: _P.args, **options: _P.kwargs) -> Shrinking[None]:
+        try:
+            yield from stage(reduction, *args, **options)
+        except Exception as error:
+            reduction.notes.append(f"shrinking met an {internal_error(error)}")
+
+    return guarded
+
+
+class Reduction:
+    """The search for a simpler trial with the same fault."""
+
+    def __init__(self, harness: Harness, trial: Trial, deadline: float = math.inf) -> None:
+        self.best = self._sure = trial
+        self.notes: list[str] = []
+        self._harness, self._deadline = harness, deadline
+        self._tried = {str(trial.before)}
+        self._refuted: dict[tuple[str, ...], set[Hashable]] = {}
+        self._answers_to_cuts: dict[str, Program | Failure] = {}
+        self._is_cutting = True
+        self._allowance = math.inf
+        self._boldness = 2
+
+    @_forgiving
+    def cut(self, is_enough: Callable[[Trial], bool] = lambda _: False) -> Shrinking[None]:
+        """Takes away the ops that the fault does not need, or stops at a trial that `is_enough`."""
+        self._is_cutting = True
+        self._allowance = _MAX_DEATHS_IN_CUTS.get(self.best.verdict, math.inf)
+        while not is_enough(self.best):
+            lifted = partial(pieces, after=self.best.after)
+            if (yield from self._sweep([lifted])) or (yield from self._sweep(CUTS)):
+                continue
+            if not self._take_faulty_piece():
+                break
+
+    @_forgiving
+    def simplify(self) -> Shrinking[None]:
+        """Takes away the flags, constants and odd types that the fault does not need."""
+        if self.best.verdict is Verdict.HANG:
+            yield from self._confirm_hang()
+        while self.best.verdict is not Verdict.HANG and (yield from self._splice()):
+            yield from self.cut()
+        is_dear = self.best.after and _has_regions(self.best.before)
+        limit = _MAX_POLISHES_OF_REGIONS if is_dear else math.inf
+        self._is_cutting = False
+        self._allowance = _MAX_DEATHS_IN_POLISHES.get(self.best.verdict, limit)
+        yield from self._sweep(ESSENTIALS)
+
+    @_forgiving
+    def polish(self, is_enough: Callable[[Trial], bool] = lambda _: False) -> Shrinking[None]:
+        """Makes what is left easy to read."""
+        for _ in range(_MAX_POLISHING_SWEEPS):
+            if is_enough(self.best) or not (yield from self._sweep(CUTS + ESSENTIALS + POLISHES)):
+                return
+
+    def shrink(self) -> Shrinking[None]:
+        yield from self.cut()
+        yield from self.simplify()
+        yield from self.polish()
+
+    @_forgiving
+    def skip_right_steps(self, is_enough: Callable[[Trial], bool]) -> Shrinking[None]:
+        """Notes the engine's first wrong step, and goes on from just before it if that is news."""
+        if self.best.verdict not in _BAD_OUTPUT:
+            return
+        step: Step | None = yield WrongStep(self.best)
+        if step is None:
+            return
+        name = step.pattern
+        culprit = "a folder" if name is None else f"the pattern {name}" if name else "a pattern"
+        self.notes.append(f"the first wrong step is by {culprit}")
+        old, new = _names(self.best.before), _names(step.before)
+        if old == new or len(new) > len(old) + 2:
+            return
+        start = edited(step.before, ())
+        (answer,) = yield from self._fold([start], self.best.verdict)
+        trial = self._harness.trial(start, answer)
+        if trial.fault == self.best.fault:
+            onward = Reduction(self._harness, trial, self._deadline)
+            yield from onward.cut()
+            if (new := _names(onward.best.before)) != old and len(new) <= len(old):
+                yield from onward.simplify()
+                yield from onward.polish(is_enough)
+                self.best = onward.best
+
+    def stop(self) -> Trial:
+        """The best so far. For a hang, that is the last form which had the engine's full limit."""
+        if self.best.verdict is Verdict.HANG:
+            self.best = self._sure
+        return self.best
+
+    def _confirm_hang(self) -> Shrinking[None]:
+        """Candidates had far less time than the engine is due."""
+        if self.best is not self._sure:
+            (answer,) = yield from self._fold([self.best.before], Verdict.CRASH)
+            trial = self._harness.trial(self.best.before, answer)
+            self.best = self._sure = trial if trial.fault == self._sure.fault else self._sure
+
+    def _fold(
+        self, programs: Sequence[Program], likely: Verdict = Verdict.UNCHANGED
+    ) -> Shrinking[list[Program | Failure]]:
+        folded: Folded = yield Folds(programs, likely)
+        self._boldness = max(2, _ALTERNATIVES_PER_ROUND // folded.askers)
+        return folded.answers
+
+    def _end_if_late(self) -> Shrinking[None]:
+        """Past the deadline no question is answered, so one that is asked ends the work."""
+        if time.time() >= self._deadline:
+            yield Folds((), self.best.verdict)
+
+    def _sweep(self, passes: Sequence[Pass]) -> Shrinking[bool]:
+        """Whether it got further."""
+        yield from self._end_if_late()
+        first, base = self.best, self.best.before
+        edits = (edit for each in passes for edit in each(base))
+        is_deadly = first.verdict in _MAX_DEATHS_IN_CUTS
+        width = _FIRST_DEADLY_WIDTH if is_deadly else _WIDTH
+        sweep = Sweep(base, edits, self._refuted_for(base))
+        while len(self._tried) < _MAX_CANDIDATES:
+            unions = sweep.unions()[: 1 if is_deadly else None]
+            singles = sweep.singles(self._is_new, 1 if is_deadly else self._boldness)
+            # Each candidate is a copy of the function, which may be very long.
+            in_time = takewhile(lambda _: time.time() < self._deadline, singles)
+            count = width if self._allowance > 0 else 0
+            batch = unions + within_memory_limit(partial(list, islice(in_time, count)))
+            yield from self._end_if_late()
+            if not batch:
+                break
+            answers = yield from self._fold([each.program for each in batch], first.verdict)
+            allowance, pairs = self._allowance, [*zip(batch, answers, strict=True)]
+            self._weigh(sweep, pairs[: len(unions)], pairs[len(unions) :])
+            width = min(_WIDTH, 2 * width) if self._allowance == allowance else width
+        return self.best is not first
+
+    def _refuted_for(self, program: Program) -> set[Hashable]:
+        """Arithmetic gets every edit again: there one step opens the next, and edits are few."""
+        if all(map(is_lanewise, computing_ops(program))):
+            return set()
+        return self._refuted.setdefault(_names(program), set())
+
+    def _is_new(self, text: str) -> bool:
+        is_new = text not in self._tried
+        self._tried.add(text)
+        return is_new
+
+    def _weigh(
+        self,
+        sweep: Sweep,
+        unions: list[tuple[Candidate, Program | Failure]],
+        singles: list[tuple[Candidate, Program | Failure]],
+    ) -> None:
+        start = self.best
+        for candidate, answer in unions:
+            if trial := self._with_fault(candidate, answer):
+                self.best = trial
+                self._tried.add(candidate.text)
+                sweep.keep(candidate)
+                break
+        else:
+            sweep.break_first_promise()
+        for candidate, answer in singles:
+            if not sweep.is_open(candidate):
+                self._tried.discard(candidate.text)
+            elif not (trial := self._with_fault(candidate, answer)):
+                sweep.refute(candidate)
+            elif self.best is start:
+                self.best = trial
+                sweep.keep(candidate)
+            else:
+                self._tried.discard(candidate.text)
+                sweep.promise(candidate)
+        for candidate, answer in (*unions, *singles) if start.after else ():
+            if candidate.program is not self.best.before and isinstance(answer, Program):
+                candidate.program.dismantle()
+                answer.dismantle()
+
+    def _with_fault(self, candidate: Candidate, answer: Program | Failure) -> Trial | None:
+        best = self.best
+        if self._is_cutting and not (best.after and isinstance(answer, Program)):
+            self._answers_to_cuts[candidate.text] = answer
+        if isinstance(answer, Program) and (best.after is None or time.time() >= self._deadline):
+            return None
+        trial = self._harness.trial(candidate.program, answer)
+        if trial.verdict not in (Verdict.UNCHANGED, Verdict.REJECTED):
+            self._allowance -= 1
+        if trial.fault != best.fault:
+            return None
+        # A polish that turns a wrong value into poison has most likely met another fault.
+        return trial if self._is_cutting or trial.symptom == best.symptom else None
+
+    def _take_faulty_piece(self) -> bool:
+        """Where a piece alone is mishandled, the other ops only change how that shows."""
+        base, fault = self.best.before, self.best.fault
+        if fault.kind not in (*_BAD_OUTPUT, Verdict.CRASH) or _has_regions(base):
+            return False
+        for edit in islice(pieces(base), _WIDTH):
+            if time.time() >= self._deadline:
+                break
+            piece = edited(base, [edit])
+            answer = self._answers_to_cuts.pop(str(piece), None)
+            if answer and len(_names(piece)) < len(_names(base)):
+                trial = self._harness.trial(piece, answer)
+                if trial.verdict in _BAD_OUTPUT:
+                    self.best, self._allowance = trial, math.inf
+                    return True
+        return False
+
+    def _splice(self) -> Shrinking[bool]:
+        """Does the engine's right steps for it, so that the first wrong one is left."""
+        yield from self._end_if_late()
+        base = self.best.before
+        found = [*islice(parts(base), _WIDTH)]
+        answers = (yield from self._fold([part.program for part in found])) if found else ()
+        splices = [
+            part.splice(folded)
+            for part, folded in zip(found, answers, strict=True)
+            if isinstance(folded, Program) and part.is_simplified_in(folded)
+        ]
+        self._is_cutting = True
+        return (yield from self._sweep([lambda _: iter(splices)]))
+
+
+def _names(program: Program) -> tuple[str, ...]:
+    return tuple(op.name for op in computing_ops(program))
+
+
+def _has_regions(program: Program) -> bool:
+    return any(op.regions and not has_implied_body(op) for op in program.entry.operations)
+
+
+def shrink(harness: Harness, trials: Sequence[Trial], deadline: float = math.inf) -> list[Trial]:
+    """For each trial, the simplest one with the same fault that could be found in time."""
+    reductions = [Reduction(harness, trial, deadline) for trial in trials]
+    run_together(harness, [reduction.shrink() for reduction in reductions], deadline)
+    return [reduction.stop() for reduction in reductions]
