@@ -40,7 +40,7 @@ class Engine(ABC):
 
     readings: frozenset[Reading] = frozenset()
     """Readings of contested cases that only this engine's release is granted."""
-    has_properties = True
+    has_properties = False
     """Whether it prints an op's own attributes apart from the discardable ones."""
 
     @abstractmethod

@@ -75,7 +75,7 @@ class Op:
     def __init__(self, operation: Operation) -> None:
         self.operation = operation
 
-    def check(self, *, has_properties: bool = True) -> None:
+    def check(self, *, has_properties: bool = False) -> None:
         """Raises `Unsupported` unless the operation fits the signature."""
         op = self.operation
         if len(op.regions) < len(self.region_fields):
@@ -107,7 +107,7 @@ class Op:
             return False
         if dot:
             return dialect not in MLIR_DIALECTS and dialect != self.operation.dialect
-        return has_properties and is_built_in(type(self))
+        return (has_properties or bool(self.operation.properties)) and is_built_in(type(self))
 
     def is_valid(self) -> bool:
         """The op's verifier: override it for what the fields cannot say. They hold already."""

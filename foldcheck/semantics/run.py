@@ -76,6 +76,8 @@ class Record:
         self.function_pointers: set[str] = set()
         self.concurrent: list[tuple[Thread, Access]] = []
         """Accesses that may race with what the run did not see. `block` is the public name."""
+        self.cells: dict[tuple[Term, Type, Term], None] = {}
+        """The block, element type and base of each view that it has accessed."""
         self.has_parallel_effects = False
         self.occurrences: dict[Hashable, int] = {}
         self.choices = self.late_ops = self.fingerprints = 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
-from foldcheck.ir import INDEX, Operation, Type
+from foldcheck.ir import INDEX, Operation
 from foldcheck.ir.dialect_names import MLIR_DIALECTS
 from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_STEPS
 from foldcheck.reasons import Reading
@@ -37,7 +37,7 @@ class Options(NamedTuple):
     effort: int = THOROUGH
     is_registered: Callable[[str], bool] | None = None
     is_pure: Callable[[Operation], bool] | None = None
-    has_properties: bool = True
+    has_properties: bool = False
 
     def declaration(self, op: Operation) -> type[Op] | None:
         return (self.meanings and self.meanings(op)) or registry.lookup(op.name)
@@ -84,8 +84,6 @@ class Scenario:
         self.pins: dict[Term, int] = {}
         self.ranks: dict[Hashable, int] = {}
         self.vscale: int | None = None
-        self.cells: dict[tuple[Term, Type, Term], None] = {}
-        """The block, element type and base of each view that either side has accessed."""
         self.symbols: dict[str, int] = {}
         self._names = count()
 

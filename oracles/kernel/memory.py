@@ -80,10 +80,10 @@ def _compare_pointers(
         (one_name & ~is_constant(old.block) & ~is_constant(new.block) | constant)
         & same((old.base, old.offset, *old.strides), (new.base, new.offset, *new.strides))
         & was.size_of(old.block).eq(now.size_of(new.block))
-        & alignments[0].ule(alignments[1])
-        & (was.is_on_stack(old.block) | ~now.is_on_stack(new.block))
     )
-    moment.doubt(when & ~corresponds, _OTHER_BLOCK)
+    lives_as_long = was.is_on_stack(old.block) | ~now.is_on_stack(new.block)
+    promises_as_much = alignments[0].ule(alignments[1]) & lives_as_long
+    moment.doubt(when & ~(corresponds & promises_as_much), _OTHER_BLOCK)
     moment.out_of_step |= when & ~corresponds & ~is_outside(old.block)
     # Its own elements must agree however the rest lies. Public blocks are compared whole, below.
     if (own := live & (constant | allocated & ~corresponds)) is not FALSE:

@@ -13,7 +13,6 @@ from foldcheck.reasons import Reason
 from foldcheck.semantics.behaviour import Behaviour
 from foldcheck.semantics.memory.writes import is_in_step
 from foldcheck.semantics.run import Stance
-from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.uninterpreted import is_pure, is_registered, signature
 from foldcheck.terms import FALSE, TRUE, Term, all_of, any_of
 from foldcheck.terms.term import UNKNOWN, ordered
@@ -62,13 +61,14 @@ def unsound_for(witness: Witness, lenient: Refinement) -> Reason | None:
 
 def mixed_types(refinement: Refinement) -> Term:
     """When unknown bytes are seen as two types, whose contents were drawn apart."""
-    scenario: Scenario = refinement.source.run.scenario
-    if scenario.by_bytes or len(scenario.cells) < 2:
+    sides = refinement.source, refinement.target
+    if refinement.source.run.scenario.by_bytes:
         return FALSE
-    memories = [side.memory for side in (refinement.source, refinement.target) if side.memory]
+    cells = sides[0].run.record.cells | sides[1].run.record.cells
+    memories = [side.memory for side in sides if side.memory]
     return any_of(
         a.eq(b) & any_of([memory.exports.is_public(a) for memory in memories])
-        for (a, scalar, base), (b, other, second) in combinations(scenario.cells, 2)
+        for (a, scalar, base), (b, other, second) in combinations(cells, 2)
         if scalar is not other or not is_in_step(scalar, base, second)
     )
 

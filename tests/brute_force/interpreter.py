@@ -224,7 +224,10 @@ class Run:
             elif buffer.storage != "global":
                 buffer.freed_if += (frees,)
             if self.iteration is not None:
-                writes = not evaluate(self.read_only(buffer), self.world)
+                # To free a buffer meets another iteration's access of it, as a write does.
+                writes = not evaluate(self.read_only(buffer), self.world) or (
+                    frees in buffer.freed_if and self.world.ask(frees)
+                )
                 for cell in buffer.cells:
                     self.check_race(buffer, cell, writes, "call")
         _require(not self.world.ask(("never returns", number)), Ending.STOPS)

@@ -23,15 +23,33 @@ def verdict(text):
         "func.func @f(%a: i8) -> (i8 {llvm.[[signext|zeroext]]}) { return %a : i8 }",
         "func.func @f(%a: i8 [[{a.b}|]], %b: i8 [[|{a.b}]]) { return }",
         """func.func @f() { call @g() : () -> ()  return }
-        func.func private @g() [[|attributes {llvm.readnone}]]""",
+        func.func private @g() [[|attributes {llvm.emit_c_interface}]]""",
+        "func.func @f(%a: i8 [[{llvm.noundef}|]], %b: i8 {a.b}) { return }",
+        'module attributes {[[|llvm.target_triple = "arm"]]} { func.func @f() { return } }',
     ],
 )
-def test_an_output_that_gains_an_attribute_is_not_proved(text):
+def test_a_changed_attribute_blocks_a_proof(text):
     assert verdict(text) == "tested"
 
 
-def test_an_attribute_may_be_dropped():
-    assert verdict("func.func @f(%a: i8 [[{llvm.noundef}|]], %b: i8 {a.b}) { return }") == "proved"
+@pytest.mark.parametrize(
+    ("attribute", "expected"),
+    [("my.note", "proved"), ("tag", "proved"), ("llvm.tag", "unsupported")],
+)
+def test_only_an_attribute_of_no_known_dialect_is_discardable(attribute, expected):
+    text = """func.func @f(%x: i8) -> i8 { %c = arith.constant 0 : i8
+        %r = arith.addi %x, %c {ATTRIBUTE} : i8
+        [[return %r : i8|return %x : i8]] }"""
+    assert verdict(text.replace("ATTRIBUTE", attribute)) == expected
+
+
+def test_an_attribute_of_an_argument_allows_no_new_access():
+    text = """func.func @f(%a: memref<2xi8> {llvm.noalias}, %b: memref<i8>, %x: i8) {
+        memref.store %x, %b[] : memref<i8>
+        %v = affine.load %a[ [[0|1]] ] : memref<2xi8>
+        return }"""
+    assert verdict(text) == "tested"
+    assert verdict(text.replace("{llvm.noalias}", "")) == "proved"
 
 
 RELYING = {
@@ -67,10 +85,10 @@ def test_a_promise_excuses_only_what_breaks_it():
 @pytest.mark.parametrize(
     "text",
     [
-        """func.func @f(%a: i8) -> i8 { %r = call @g(%a) {tag} : (i8) -> i8  return %r : i8 }
+        """func.func @f(%a: i8) -> i8 { %r = call @g(%a) {llvm.tag} : (i8) -> i8  return %r : i8 }
         func.func private @g(%a: i8) -> i8 { %r = arith.[[addi|muli]] %a, %a : i8
         return %r : i8 }""",
-        """func.func @f() -> memref<i8> { %m = memref.get_global @g : memref<i8> {tag}
+        """func.func @f() -> memref<i8> { %m = memref.get_global @g : memref<i8> {llvm.tag}
         return %m : memref<i8> }
         memref.global "private" constant @g : memref<i8> = dense<[[1|2]]>""",
     ],
@@ -84,10 +102,10 @@ def test_an_op_with_no_meaning_does_not_hide_a_changed_symbol(text):
     "body",
     [
         """[[|%r = arith.divui %a, %a : i1]]
-        cf.assert %a, "zero" {tag}
+        cf.assert %a, "zero" {llvm.tag}
         [[%r = arith.divui %a, %a : i1|]]""",
         """[[|%r = arith.divui %a, %a : i1]]
-        call @check(%a) {tag} : (i1) -> ()
+        call @check(%a) {llvm.tag} : (i1) -> ()
         [[%r = arith.divui %a, %a : i1|]]""",
         '[[%w = shape.cstr_require %a, "zero"|]]',
     ],
@@ -95,4 +113,5 @@ def test_an_op_with_no_meaning_does_not_hide_a_changed_symbol(text):
 )
 def test_a_check_with_no_meaning_may_end_the_run(body):
     check = 'func.func private @check(%a: i1) { cf.assert %a, "zero"\n return }'
-    assert verdict(f"func.func @f(%a: i1) {{ {body}\n return }} {check}") == "unsupported"
+    expected = "unsupported" if "shape" in body else "tested"
+    assert verdict(f"func.func @f(%a: i1) {{ {body}\n return }} {check}") == expected

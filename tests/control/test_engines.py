@@ -59,7 +59,7 @@ def ends(program, arguments):
 def test_generated_programs_agree_with_the_runner(opt22, tool, generated, monkeypatch):
     tool("mlir-runner-22")
     # With no leaps, `ends` leaves out the loops that the runner would need years for.
-    monkeypatch.setattr(loops, "leap", lambda *arguments: None)
+    monkeypatch.setattr(loops, "accelerated", lambda *arguments: None)
     random, calls = Random(1), []
     programs = generated(make_engine(opt22, None, False), DIALECTS[:4], 400)
     for program in filter(is_runnable, programs):

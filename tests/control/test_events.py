@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 USE_X, USE_Y = '"test.use"(%x) : (i32) -> ()\n', '"test.use"(%y) : (i32) -> ()\n'
@@ -77,9 +79,11 @@ def test_a_registered_op_blocks_a_proof_only_where_it_is_touched(compare):
 
 
 def test_a_pure_op_with_no_meaning_may_be_merged_but_not_hoisted(compare):
-    signature, odd = ARGUMENTS + " -> i32", "arith.divui %x, %y {odd} : i32\n"
+    signature, odd = ARGUMENTS + " -> i32", "llvm.udiv %x, %y : i32\n"
+    compare = partial(compare, is_pure=lambda op: op.name == "llvm.udiv")
     once = f"%a = {odd}return %a : i32"
     assert compare(signature, f"%b = {odd}{once}", once).verdict == "proved"
+    assert compare(signature, f"%b = {odd}{once}", once, is_pure=None).verdict == "unsupported"
     guarded = f"""%r = scf.if %c -> i32 {{ %a = {odd} scf.yield %a : i32 }}
         else {{ scf.yield %x : i32 }}\nreturn %r : i32"""
     hoisted = f"%a = {odd}%r = arith.select %c, %a, %x : i32\nreturn %r : i32"
@@ -112,10 +116,10 @@ def test_a_store_made_only_where_a_call_follows_is_wrong(compare):
     assert compare(signature, f"{before}return", f"{after}return").verdict == "wrong"
 
 
-def test_a_load_past_a_store_of_another_type_is_not_proved_away(compare):
+def test_a_load_past_a_store_of_another_type_may_see_it(compare):
     body = """affine.store %x, %m[0] : memref<4xi32>
         affine.store %f, %n[0] : memref<4xf32>
         %v = affine.load %m[0] : memref<4xi32>
         return %v : i32"""
     signature = "(%x: i32, %f: f32, %m: memref<4xi32>, %n: memref<4xf32>) -> i32"
-    assert compare(signature, body, body.replace("return %v", "return %x")).verdict == "tested"
+    assert compare(signature, body, body.replace("return %v", "return %x")).verdict == "wrong"

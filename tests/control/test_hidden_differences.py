@@ -2,6 +2,8 @@
 
 import pytest
 
+from foldcheck.reasons import Ground
+
 
 def test_unknown_code_may_give_back_the_buffer_that_it_was_given(edited):
     body = """
@@ -11,24 +13,21 @@ def test_unknown_code_may_give_back_the_buffer_that_it_was_given(edited):
         memref.store %k2, %b[] : memref<i32>
         %x = memref.load %a[] : memref<i32>
         return %x : i32"""
-    assert edited("() -> i32", body, "return %x", "return %k1").verdict == "tested"
+    assert edited("() -> i32", body, "return %x", "return %k1").verdict == "wrong"
 
 
 @pytest.mark.parametrize(
-    ("load", "verdict"),
-    [
-        ("%a[%c2] : memref<8xi32>", "wrong"),
-        ("%v[%c1] : memref<2xi32, strided<[?]>>", "proved"),
-    ],
+    "load", ["%a[%c2] : memref<8xi32>", "%v[%c1] : memref<2xi32, strided<[?]>>"]
 )
-def test_unknown_code_writes_a_view_by_position(edited, load, verdict):
+def test_unknown_code_can_tell_the_strides_of_a_view(edited, load):
     body = f"""
         %a = memref.alloc() : memref<8xi32>
         %v = memref.subview %a[0] [2] [%c2] : memref<8xi32> to memref<2xi32, strided<[?]>>
         "a.fill"(%v) : (memref<2xi32, strided<[?]>>) -> ()
         %x = memref.load {load}
         return %x : i32"""
-    assert edited("() -> i32", body, "[2] [%c2]", "[2] [%c3]").verdict == verdict
+    judgement = edited("() -> i32", body, "[2] [%c2]", "[2] [%c3]")
+    assert (judgement.verdict, judgement.ground) == ("tested", Ground.UNMODELLED)
 
 
 @pytest.mark.parametrize(("stated", "verdict"), [(16, "tested"), (128, "proved")])
@@ -44,7 +43,7 @@ def test_an_op_with_no_meaning_does_not_lose_its_mask(edited):
     signature = "(%m: vector<4xi1>, %n: vector<4xi1>, %v: vector<4xi32>) -> i32"
     body = """
         %r = vector.mask %m {
-          "vector.reduction"(%v) {kind = #vector.kind<add>, tag} : (vector<4xi32>) -> i32
+          "vector.reduction"(%v) {kind = #vector.kind<add>, llvm.tag} : (vector<4xi32>) -> i32
         } : vector<4xi1> -> i32
         return %r : i32"""
     assert edited(signature, body, "mask %m", "mask %n").verdict == "unsupported"
@@ -55,7 +54,7 @@ def test_a_loop_index_with_no_meaning_is_no_constant(edited):
         %r = linalg.generic {
           indexing_maps = [affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]
         } outs(%t : tensor<2x2xindex>) {
-          ^step(%o: index): %i = linalg.index 0 {tag} : index
+          ^step(%o: index): %i = linalg.index 0 {llvm.tag} : index
           linalg.yield %i : index
         } -> tensor<2x2xindex>
         return %r : tensor<2x2xindex>"""
@@ -190,7 +189,7 @@ SAVE = "%old = memref.load %f[%c0] : memref<4xf32>\n"
 )
 def test_memrefs_of_two_types_may_overlap(edited, before, after):
     signature = "(%m: memref<i32>, %f: memref<4xf32>, %z: f32) -> i32"
-    assert edited(signature, f"{before}return %x : i32", before, after).verdict == "tested"
+    assert edited(signature, f"{before}return %x : i32", before, after).verdict == "wrong"
 
 
 THROUGH_VIEW = """
@@ -202,9 +201,9 @@ BY_BYTES = "%z = arith.constant 0 : i8\n" + "".join(
 
 
 @pytest.mark.parametrize(
-    ("after", "verdict"), [(BY_BYTES, "unsupported"), (THROUGH_VIEW.replace("%k0", "%k1"), "wrong")]
+    ("after", "verdict"), [(BY_BYTES, "proved"), (THROUGH_VIEW.replace("%k0", "%k1"), "wrong")]
 )
-def test_bytes_that_are_used_as_two_types_give_no_finding(edited, after, verdict):
+def test_bytes_that_are_used_as_two_types_are_compared(edited, after, verdict):
     body = f"{THROUGH_VIEW}\nreturn"
     assert edited("(%b: memref<4xi8>)", body, THROUGH_VIEW, after).verdict == verdict
 

@@ -150,7 +150,7 @@ def test_an_overflowing_last_increment_is_contested(compare):
         ('"a.use"(%i, %j) : (index, index) -> ()', "tested"),
         ("%v = memref.load %a[%i, %j] : memref<2x2xi8>\n"
          "memref.store %v, %b[%i, %j] : memref<2x2xi8>",
-         "tested"),
+         "proved"),
         ("%v = arith.index_cast %i : index to i8\nmemref.store %v, %b[%i, %j] : memref<2x2xi8>",
          "proved"),
     ],

@@ -20,7 +20,7 @@ def copy(source, target, *, by=0):
 
 
 def two_loops(first, second):
-    return loop(first, copy("m", "m", by=1)) + loop(second, copy("n", "n", by=1))
+    return loop(first, copy("m", "m")) + loop(second, copy("n", "n", by=1))
 
 
 def nest(outer, inner, trips):
@@ -66,6 +66,11 @@ FREED = {
     "generate": (loop(SEQUENTIAL, CALL), GENERATE),
     "linalg": (loop(SEQUENTIAL, CALL), calling_generic("parallel")),
 }
+NOT_SHOWN = {
+    "a nest swaps": "tested",
+    "a long nest swaps": "unsupported",
+    "rows overlap": "unsupported",
+}
 KEPT = {
     "each trip has its own place": (
         loop(SEQUENTIAL, copy("m", "m")),
@@ -86,9 +91,9 @@ KEPT = {
 
 
 @pytest.mark.parametrize("name", FREED)
-def test_a_possible_new_race_is_not_proved(compare, name):
+def test_a_new_race_or_a_new_order_of_events_is_not_proved(compare, name):
     judgement = compare(SIGNATURE, *(f"{START}{side}return" for side in FREED[name]))
-    assert judgement.verdict == "tested"
+    assert judgement.verdict == NOT_SHOWN.get(name, "wrong")
 
 
 @pytest.mark.parametrize("name", KEPT)

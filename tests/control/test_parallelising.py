@@ -61,20 +61,18 @@ def last_lane(kind):
 
 
 @pytest.mark.parametrize(
-    "pair",
+    ("pair", "verdict"),
     [
-        with_effects(SHIFT),
-        with_effects(CALL),
-        reducing("subi"),
-        (last_lane("reduction"), last_lane("parallel")),
+        (with_effects(SHIFT), "wrong"),
+        (with_effects(CALL), "wrong"),
+        (reducing("subi"), "tested"),
+        ((last_lane("reduction"), last_lane("parallel")), "tested"),
     ],
     ids=["memory", "calls", "reduction", "linalg"],
 )
-def test_an_order_that_may_matter_can_be_fixed_but_not_freed(compare, pair):
+def test_an_order_that_may_matter_can_be_fixed_but_not_freed(compare, pair, verdict):
     sequential, parallel = pair
-    freed = compare(SIGNATURE, sequential, parallel)
-    assert freed.verdict is Verdict.TESTED
-    assert "became parallel" in freed.reason
+    assert compare(SIGNATURE, sequential, parallel).verdict == verdict
     assert compare(SIGNATURE, parallel, sequential).verdict is Verdict.PROVED
 
 

@@ -4,6 +4,7 @@ from support import one_op, parse
 import foldcheck
 from foldcheck.ir import UNIT, read_program
 from foldcheck.oracles import Options, judge
+from foldcheck.reasons import Ground, Reading
 
 pytestmark = pytest.mark.usefixtures("opt22")
 
@@ -41,14 +42,13 @@ def test_a_division_may_be_removed_and_not_added():
 
 
 @pytest.mark.parametrize(
-    ("op", "readings", "verdict"),
-    [("remui", [], "tested"), ("divui", [], "wrong"), ("divui", ["C1-every-division"], "tested")],
+    ("op", "verdict"),
+    [("arith.remui", "wrong"), ("arith.divui", "wrong"), ("math.ipowi", "tested")],
 )
-def test_a_rewrite_that_an_accepted_reading_allows_is_only_tested(op, readings, verdict):
-    hoisted = f"%q = arith.{op} %x, %y : i32\n return %x : i32"
-    result = judged(BINARY, "return %x : i32", hoisted, readings=frozenset(readings))
+def test_a_rewrite_that_an_accepted_reading_allows_is_only_tested(op, verdict):
+    result = judged(BINARY, "return %x : i32", f"%q = {op} %x, %y : i32\n return %x : i32")
     assert result.verdict == verdict
-    assert verdict == "wrong" or "C1" in result.reason
+    assert verdict == "wrong" or (result.ground is Ground.CONTESTED and "C1" in result.reason)
 
 
 def test_a_counterexample_that_needs_poison_says_so_and_old_releases_are_spared():
@@ -59,7 +59,7 @@ def test_a_counterexample_that_needs_poison_says_so_and_old_releases_are_spared(
     example = judged(BINARY, *pair).counterexample
     assert example.inputs[1] == "poison : i32"
     assert any("poison" in note for note in example.notes)
-    assert judged(BINARY, *pair, readings=frozenset(["C5"])).verdict == "tested"
+    assert judged(BINARY, *pair, readings=frozenset([Reading.NO_POISON])).verdict == "tested"
 
 
 def test_the_solver_finds_a_single_failing_value():
@@ -151,7 +151,7 @@ def test_buffers_may_overlap():
 def test_an_unknown_attribute_is_never_ignored():
     marked = one_op("arith.addi", ["i8", "i8"], ["i8"], {"saturate": UNIT})
     result = judge(marked, one_op("arith.addi", ["i8", "i8"], ["i8"]))
-    assert (result.verdict, result.blocker) == ("unsupported", "arith.addi")
+    assert (result.verdict, result.blocker) == ("unsupported", "the attribute saturate")
 
 
 class AnyByte(foldcheck.Op):

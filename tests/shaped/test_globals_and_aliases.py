@@ -2,7 +2,6 @@
 
 import pytest
 
-from foldcheck.errors import Unsupported
 from foldcheck.oracles.refinement import judge
 from foldcheck.oracles.refute.running import run
 from foldcheck.verdicts import Verdict
@@ -37,7 +36,7 @@ def test_a_constant_global_that_is_handed_out_is_told_by_its_contents(use, size)
 def test_a_changed_initial_value_is_not_proved():
     judgement = judge(with_global("returned", 1, kind=""), with_global("returned", 2, kind=""))
     assert judgement.verdict is Verdict.TESTED
-    assert "initial value of @k" in judgement.reason
+    assert "@k, or a symbol that it uses, has changed" in judgement.reason
 
 
 def test_a_reduction_that_reads_its_output_goes_step_by_step():
@@ -81,7 +80,7 @@ def test_a_store_that_is_seen_through_an_address_is_not_proved_dead():
     assert judge(before, function("")).verdict is Verdict.TESTED
 
 
-def test_a_run_refuses_bytes_that_are_used_as_two_types():
+def test_a_run_reads_the_bytes_of_another_type():
     program = parse("""func.func @f(%x: i16) -> i8 {
         %c0 = arith.constant 0 : index
         %bytes = memref.alloc() : memref<2xi8>
@@ -89,5 +88,4 @@ def test_a_run_refuses_bytes_that_are_used_as_two_types():
         memref.store %x, %whole[] : memref<i16>
         %r = memref.load %bytes[%c0] : memref<2xi8>
         return %r : i8 }""")
-    with pytest.raises(Unsupported, match="two types"):
-        run(program, 1)
+    assert run(program, 0x0102).results == (2,)

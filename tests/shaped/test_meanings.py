@@ -150,10 +150,10 @@ def test_a_race_is_undefined():
     assert verdict(signature, f"{transpose}[0, 1]\n{RETURN_X}", RETURN_X) == "proved"
 
 
-def test_other_element_types_give_no_proof_of_a_reordering():
+def test_stores_of_other_element_types_may_overlap():
     signature = f"(%a: {ROW}, %b: memref<2xi16>, %x: i8, %y: i16) -> i8"
     first, second = store("%x", "%a"), store("%y", "%b", type="memref<2xi16>")
-    assert verdict(signature, first + second + RETURN_X, second + first + RETURN_X) == "tested"
+    assert verdict(signature, first + second + RETURN_X, second + first + RETURN_X) == "wrong"
 
 
 def test_what_was_never_written_may_become_anything_but_not_the_reverse():

@@ -40,6 +40,7 @@ class EmbeddedEngine(Engine):
     """
 
     version = "1"
+    has_properties = True
 
     def __init__(
         self,

@@ -408,7 +408,7 @@ def _holds(whole: MemRef, block: Term, address: Term, size: Term) -> Term:
 
 
 def _note_cells(ctx: Run, memref: MemRef) -> None:
-    ctx.scenario.cells[memref.block, memref.scalar, memref.base] = None
+    ctx.record.cells[memref.block, memref.scalar, memref.base] = None
 
 
 def _exclude_self_overlap(ctx: Run, view: MemRef) -> None:
