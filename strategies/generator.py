@@ -124,6 +124,8 @@ def generator_of(op: type[Op]) -> Generator:
 
 
 def can_generate(op: type[Op]) -> bool:
+    if not op.generated:
+        return False
     if _overrides_generate(op):
         return True
     generator = generator_of(op)

@@ -23,7 +23,7 @@ from foldcheck.engines.pipelines import (
     split_flags,
 )
 from foldcheck.engines.releases.differences import NEWEST
-from foldcheck.engines.text_engine import TextEngine
+from foldcheck.engines.text_engine import as_text_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings import saved
 from foldcheck.findings.finding import Finding, Place, finding_on
@@ -196,8 +196,8 @@ def _again(finding: Finding, setup: Setup) -> Finding:
 
 def _is_misread(harness: Harness, program: Program) -> bool:
     """An older release keeps an attribute that it lacks, with no meaning."""
-    engine = harness.engine
-    if not isinstance(engine, TextEngine) or engine.release.major >= NEWEST:
+    engine = as_text_engine(harness.engine)
+    if not engine or engine.release.major >= NEWEST:
         return False
     read = engine.read(engine.source(program))
     as_read = read if isinstance(read, Failure) else next(programs_in(read))

@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import hypothesis
@@ -125,12 +125,14 @@ def verify_ops(
     out: Path | None = DEFAULT_OUT,
     files: Iterable[str] | None = None,
     skipped: Mapping[str, str] | None = None,
+    required: Collection[str] = (),
     rule_owners: Callable[[type[Op]], Iterable[object]] = lambda op: [op],
 ) -> Report:
     """`verify`, for any engine and judge.
 
-    A replay needs the Python `files`. `skipped` says why other ops were left out. `rule_owners`
-    gives the objects that have an op's folds and patterns as methods.
+    A replay needs the Python `files`. `skipped` says why other ops were left out, which fails the
+    run for those that are `required`. `rule_owners` gives the objects that have an op's folds and
+    patterns as methods.
     """
     __tracebackhide__ = True
     if examples is not None and not (isinstance(examples, int) and examples > 0):
@@ -164,6 +166,8 @@ def verify_ops(
     elif report.findings:
         idle = {search.op_class.name: _IDLE for search in searches if search.is_idle}
         problems += _grouped(skipped | idle)
+    else:
+        problems += _grouped({name: why for name, why in skipped.items() if name in required})
     if problems:
         report.nothing_checked = None if report.findings else problems[0]
         raise VerificationError("\n".join(problems), report)

@@ -5,16 +5,19 @@ from difflib import get_close_matches
 
 from foldcheck.campaign.verify import OpSearch
 from foldcheck.dialects import Op
-from foldcheck.engines.embedded import EmbeddedEngine
 from foldcheck.findings.trials import INTERNAL_ERROR
+from foldcheck.reasons import Ground
 from foldcheck.semantics import registry
 from foldcheck.verdicts import Verdict
+
+_MOST_REFUSED = 0.9
+"""Past this share of its programs, an op's generator does not fit the engine's verifier."""
 
 
 def gaps(searches: Sequence[OpSearch], passed_over: Sequence[OpSearch]) -> list[str]:
     """A line for each such op. Those `passed_over` were never run."""
     # Another engine does not say which of a dialect's ops are meant to fold.
-    rules_are_known = any(isinstance(s.harness.engine, EmbeddedEngine) for s in searches)
+    rules_are_known = any(search.rules_are_named for search in searches)
     must_fire = rules_are_known or all(search.is_idle for search in searches)
     found = {search.op_class.name: _gap(search, must_fire) for search in searches}
     for search in passed_over:
@@ -27,19 +30,23 @@ def gaps(searches: Sequence[OpSearch], passed_over: Sequence[OpSearch]) -> list[
 
 def _gap(search: OpSearch, must_fire: bool) -> str | None:
     op, counts = search.op_class, search.tally.counts
-    if search.obstacle.startswith(INTERNAL_ERROR):
-        return f"its meaning raised{search.obstacle.removeprefix(INTERNAL_ERROR)[1:]}"
+    obstacle = search.obstacle.reason or ""
+    if search.obstacle.ground is Ground.INTERNAL_ERROR:
+        return f"its meaning raised {obstacle.removeprefix(INTERNAL_ERROR)}"
     if search.idle_rules and must_fire:
         never = f"{' and '.join(search.idle_rules)} never fired in {counts.total():,} programs"
-        refused = "" if counts[Verdict.UNCHANGED] else search.obstacle
+        refused = "" if counts[Verdict.UNCHANGED] else obstacle
         return f"{never}, so there was nothing to check. {refused}".strip()
+    if counts[Verdict.REJECTED] > _MOST_REFUSED * counts.total():
+        refused = f"{counts[Verdict.REJECTED]:,} of {counts.total():,} programs"
+        return f"the engine refused {refused}, so too little was checked. {obstacle}".strip()
     if search.is_idle:
         return None
     if op.meaning is None:
         return _unless_waived(op)
     if search.unjudged_rules:
         rules = " and ".join(search.unjudged_rules)
-        return f"{rules} fired, and no rewrite could be judged: {search.obstacle}".rstrip(": ")
+        return f"{rules} fired, and no rewrite could be judged: {obstacle}".rstrip(": ")
     if not registry.is_built_in(op) and search.is_never_defined():
         return "its meaning is always undefined, or a result always poison, so any fold would pass"
     return None

@@ -11,7 +11,6 @@ from typing import Any
 from foldcheck.dialects import Op
 from foldcheck.downstream.targets import ops_named
 from foldcheck.engines import make_engine
-from foldcheck.engines.embedded import EmbeddedEngine
 from foldcheck.engines.embedded.op_classes import fold_of, patterns_of
 from foldcheck.engines.user_modules import load_module
 from foldcheck.errors import FoldcheckError
@@ -82,10 +81,7 @@ def engine_for(ops: Sequence[type[Op]], spec: str | None) -> Engine:
     own = _users(ops)
     if spec is None and any(fold_of(op) or patterns_of(op) for op in own):
         spec = "embedded"
-    engine = make_engine(spec)
-    if isinstance(engine, EmbeddedEngine):
-        return EmbeddedEngine(engine.name.partition(":")[2] or None, op_classes=own)
-    return engine
+    return make_engine(spec).with_op_classes(own)
 
 
 def family_of(ops: Sequence[type[Op]], more: Sequence[type[Op]], engine: Engine) -> list[type[Op]]:

@@ -60,9 +60,16 @@ def verify_xdsl(
         [*makers, *producers],
         files=_files(classes),
         skipped=skipped,
+        required=[cls.name for cls in classes if _must_be_checked(cls)],
         rule_owners=lambda op: rule_owners(by_name[op.name]),
         **options,
     )
+
+
+def _must_be_checked(cls: type[IRDLOperation]) -> bool:
+    """xDSL's own dialects hold ops that cannot be generated, which their user cannot mend."""
+    is_users = not cls.__module__.startswith("xdsl.")
+    return is_users and has_rewrites(cls) and not cls.has_trait(ConstantLike)
 
 
 def _why_not(cls: type[IRDLOperation], generators: Mapping[str, type[Op]]) -> str | None:

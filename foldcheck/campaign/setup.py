@@ -7,10 +7,10 @@ from typing import NamedTuple
 from foldcheck.campaign.harness import harness_for
 from foldcheck.downstream.targets import load_dialect
 from foldcheck.engines import make_engine
-from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.trials import Harness
 from foldcheck.ir import INDEX
+from foldcheck.protocol.engine import Capability
 
 
 class Setup(NamedTuple):
@@ -51,10 +51,8 @@ def _harness(setup: Setup, process: int) -> Harness:
         raise FoldcheckError(f"--index-width must be from 2 to 64, not {setup.index_width}")
     setup.load_dialects()
     engine = make_engine(setup.engine, setup.pipeline, setup.folds_only)
-    if isinstance(engine, TextEngine):
-        engine = engine.with_script(setup.script)
-    harness = harness_for(engine, setup.quick, setup.index_width)
-    if setup.lowering or harness.engine.name == "xdsl":
+    harness = harness_for(engine.with_script(setup.script), setup.quick, setup.index_width)
+    if setup.lowering or Capability.INTERPRETER in engine.capabilities:
         from foldcheck.downstream.harnesses import with_borrowed_meanings
 
         return with_borrowed_meanings(harness, setup.lowering)

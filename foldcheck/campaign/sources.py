@@ -15,7 +15,7 @@ from foldcheck.downstream.targets import ops_to_generate
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.finding import Place
 from foldcheck.ir import Program
-from foldcheck.protocol.engine import Engine
+from foldcheck.protocol.engine import Capability, Engine
 from foldcheck.reduce.edits.soundness import oddities
 from foldcheck.semantics import registry
 from foldcheck.strategies.draws import SeededDraw
@@ -103,7 +103,7 @@ def generated(
 ) -> Generated:
     """Learning from `examples` aims to end by `deadline`."""
     engine, learning = setup.harness().engine, None
-    if examples or engine.name == "xdsl":
+    if examples or Capability.XDSL_CLASSES in engine.capabilities:
         from foldcheck.downstream.learned import plan_learning
 
         learning, targets = plan_learning(targets, examples, engine, deadline)

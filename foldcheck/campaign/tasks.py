@@ -12,7 +12,7 @@ from foldcheck.campaign.text_findings import stray_hits
 from foldcheck.campaign.triage import Hit, Memory, TriagedHit, triage
 from foldcheck.engines.opt.strays import watching
 from foldcheck.engines.processes import until
-from foldcheck.engines.text_engine import TextEngine
+from foldcheck.engines.text_engine import as_text_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.finding import Finding, Place
 from foldcheck.findings.trials import Harness, Trial, internal_error
@@ -123,9 +123,10 @@ class Task(ABC):
 
 def describe(engine: Engine, findings: Sequence[Finding]) -> None:
     """Adds what only the engine can tell: its spelling of each side."""
-    for finding in findings:
-        if isinstance(engine, TextEngine):
-            finding.source, finding.release = engine.source(finding.before), engine.release.major
+    if text_engine := as_text_engine(engine):
+        for finding in findings:
+            finding.source = text_engine.source(finding.before)
+            finding.release = text_engine.release.major
     programs = [program for f in findings for program in (f.before, f.after) if program]
     shown = iter(engine.show(programs) if programs else ())
     for finding in findings:

@@ -13,10 +13,10 @@ import hypothesis
 from foldcheck.campaign.learning import changes
 from foldcheck.campaign.results import Tally
 from foldcheck.dialects import Discard, Op
-from foldcheck.engines.embedded import EmbeddedEngine
 from foldcheck.findings.features import computing_ops
-from foldcheck.findings.trials import INTERNAL_ERROR, Harness, Trial
+from foldcheck.findings.trials import Harness, Trial
 from foldcheck.ir import Program, ShapedType
+from foldcheck.protocol.engine import Capability
 from foldcheck.reasons import Ground
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
@@ -24,12 +24,13 @@ from foldcheck.strategies.hypothesis_driver import sample
 from foldcheck.strategies.mentions import Number, with_numbers
 from foldcheck.strategies.operand_mixes import OperandSweep
 from foldcheck.strategies.vacuity import poisoned
-from foldcheck.verdicts import Verdict
+from foldcheck.verdicts import Judgement, Verdict
 
 _BATCH = 250
 _SEEDED_PER_EXAMPLE = 5
 _SEEDED_FOR_IDLE_RULES = (750, 5000)
-"""On another engine, and on the embedded one, which is faster and knows that the rule exists."""
+"""Where the engine does not name its rules, and where it does, so that the rule surely exists."""
+_NO_OBSTACLE = Judgement(Verdict.UNSUPPORTED)
 
 
 def _may_be_empty(instance: Program) -> bool:
@@ -54,11 +55,9 @@ class OpSearch:
         self.grammar = Grammar.for_engine([op_class], harness.engine, producers)
         self.tally = Tally()
         self.hit: Trial | None = None
-        self.obstacle = ""
-        engine = self._embedded = (
-            harness.engine if isinstance(harness.engine, EmbeddedEngine) else None
-        )
-        rules = engine.rulebook[op_class.name].names if engine else ["rewrites"]
+        self.obstacle = _NO_OBSTACLE
+        self.rules_are_named = Capability.NAMED_RULES in harness.engine.capabilities
+        rules = harness.engine.rules_of(op_class.name) if self.rules_are_named else ["rewrites"]
         self.fired = Counter(dict.fromkeys(rules, 0))
         self.judged: set[str] = set()
         self.vacuous = 0
@@ -86,10 +85,9 @@ class OpSearch:
         self._instances = sweep.instances
         self._try(chain(sweep.mixes(), sweep.at(numbers)))
         examples = examples or hypothesis.settings().max_examples
-        if self._embedded:
+        if self.rules_are_named:
             self._try(sweep.widths(examples))
-        # xDSL would take most of a second over these, and its rules show their `numbers`.
-        if self.harness.engine.name != "xdsl":
+        if not self.harness.engine.is_slow:
             self._try(sweep.every_byte())
         if not self.hit:
             self._run_hypothesis(examples)
@@ -100,7 +98,7 @@ class OpSearch:
             self._try(with_numbers(program, numbers, draw) for program in chains)
         for extra in count(0, _BATCH):
             unchecked = self.idle_rules or self.unjudged_rules
-            patient = unchecked and extra < _SEEDED_FOR_IDLE_RULES[bool(self._embedded)]
+            patient = unchecked and extra < _SEEDED_FOR_IDLE_RULES[self.rules_are_named]
             if self.hit or not (patient or time.time() < deadline):
                 return
             self._try(islice(seeded, _BATCH))
@@ -159,11 +157,10 @@ class OpSearch:
     def _try(self, programs: Iterable[Program | None]) -> bool:
         """Whether there is a finding. `None` stands for draws that led to no program."""
         pending = filter(None, programs)
-        # The embedded engine counts its rules by the batch, and gains nothing from a long one.
-        size = 1 if self._embedded else _BATCH
+        # Rules are counted by the batch, so each program needs one of its own.
+        size = 1 if self.rules_are_named else _BATCH
         while not self.hit and (batch := list(islice(pending, size))):
-            if self._embedded:
-                self._embedded.rulebook.applied.clear()
+            self.harness.engine.take_fired_rules()
             for trial in self.harness.run(batch):
                 self._count(trial)
                 if trial.verdict.is_finding:
@@ -180,16 +177,16 @@ class OpSearch:
         if trial.verdict.is_judged:
             self.judged.update(rules)
             self.vacuous += bool(rules) and trial.judgement.ground is Ground.ALWAYS_UNDEFINED
-        elif INTERNAL_ERROR not in self.obstacle and all(
+        elif self.obstacle.ground is not Ground.INTERNAL_ERROR and all(
             op.name == name for op in computing_ops(trial.before)
         ):
-            self.obstacle = trial.judgement.reason or ""
+            self.obstacle = trial.judgement
 
     def _rules_in(self, trial: Trial) -> Counter[str]:
         """The op's rules that fired in the latest trial."""
         name = self.op_class.name
-        if self._embedded:
-            applied = self._embedded.rulebook.applied
+        if self.rules_are_named:
+            applied = self.harness.engine.take_fired_rules()
             return +Counter({rule: applied[name, rule] for rule in self.fired})
         if trial.after is None or trial.verdict is Verdict.UNCHANGED:
             return Counter()

@@ -1,4 +1,4 @@
-"""Benches whose judge borrows the meanings that foldcheck lacks."""
+"""Harnesses whose judge borrows the meanings that foldcheck lacks."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,12 +9,12 @@ from foldcheck.engines import make_engine
 from foldcheck.engines.opt.binary import newest_mlir_opt
 from foldcheck.engines.pipelines import safe_pipeline
 from foldcheck.engines.releases.respelling import change_types
-from foldcheck.engines.text_engine import TextEngine
+from foldcheck.engines.text_engine import TextEngine, as_text_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.trials import Harness, Judge
 from foldcheck.ir import Block, Operation, Program, Type, make_function
 from foldcheck.oracles.kernel.verdict import proved_if_unchanged, unchanged
-from foldcheck.protocol.engine import Engine, Failure
+from foldcheck.protocol.engine import Capability, Engine, Failure
 from foldcheck.verdicts import Judgement, Verdict
 
 
@@ -25,10 +25,8 @@ def with_borrowed_meanings(harness: Harness, lowering: str | None = None) -> Har
         lowerer = Lowering(_lowering_engine(engine, lowering))
         judge = partial(_judge_lowered, harness.judge, lowerer)
         harness = harness._replace(judge=judge, prepare=partial(_prepare, lowerer))
-    # That pass is made of the interpreter, which would agree with it whatever it did.
-    is_independent = "constant-fold-interp" not in engine.pipeline
-    if isinstance(engine, TextEngine) and engine.name == "xdsl" and is_independent:
-        harness = harness._replace(judge=partial(_judge_interpreted, harness.judge, engine))
+    if Capability.INTERPRETER in engine.capabilities and (text_engine := as_text_engine(engine)):
+        harness = harness._replace(judge=partial(_judge_interpreted, harness.judge, text_engine))
     return harness
 
 
@@ -41,7 +39,7 @@ def safe_lowering(flags: str, spec: str) -> str:
 
 def _lowerer(tested: Engine) -> str:
     """The engine under test if it has passes, and else the newest `mlir-opt`."""
-    name = tested.name if isinstance(tested, TextEngine) else newest_mlir_opt()
+    name = tested.name if Capability.TEXT in tested.capabilities else newest_mlir_opt()
     if name is None:
         raise FoldcheckError("--lowering needs an engine with passes; name one with --engine")
     return name
@@ -60,8 +58,8 @@ def _lowering_engine(tested: Engine, flags: str) -> TextEngine:
     # Wrong flags are to be told now, and not as the reason for every verdict.
     empty = Program(make_function("f", [Block((), [Operation("func.return")])], ()))
     with _about_lowering():
-        engine = make_engine(lowerer, flags)
-        assert isinstance(engine, TextEngine)
+        engine = as_text_engine(make_engine(lowerer, flags))
+        assert engine
         engine.fold_with([empty], engine.flags)
     return engine
 

@@ -13,13 +13,13 @@ from foldcheck.downstream.targets import is_python, load_dialect
 from foldcheck.downstream.variants import Instances, varied
 from foldcheck.engines.lit import read_file
 from foldcheck.engines.pipelines import passes_in, split_flags
-from foldcheck.engines.text_engine import TextEngine
+from foldcheck.engines.text_engine import TextEngine, as_text_engine
 from foldcheck.engines.user_modules import load_module, split_member
 from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.ir import Operation, Program, SymbolAttr
 from foldcheck.ir.single_ops import alone, inputs_of, literal_places
 from foldcheck.paths import files_in
-from foldcheck.protocol.engine import Engine
+from foldcheck.protocol.engine import Capability, Engine
 from foldcheck.semantics import registry
 from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.instances import op_classes
@@ -53,10 +53,10 @@ def plan_learning(
     declared = [target for target in targets if _is_declared(target)]
     if not examples and len(declared) == len(targets):
         return None, declared
-    if not isinstance(engine, TextEngine):
+    if not (reader := as_text_engine(engine)):
         raise FoldcheckError(f"{engine.name} reads no other dialects; name your own with --engine")
     wanted = targets if examples else [target for target in targets if target not in declared]
-    learning = _study(wanted, files_in(examples), engine, deadline)
+    learning = _study(wanted, files_in(examples), reader, deadline)
     names = [op.name for op in learning.ops(engine)]
     for target in wanted:
         if target not in declared and not is_python(target) and not _matching(names, [target]):
@@ -111,7 +111,7 @@ def _study(
     targets: Sequence[str], files: Sequence[str], engine: TextEngine, deadline: float
 ) -> Learning:
     """Reading gets half of the time, and more only while a target has no example."""
-    names = _from_xdsl(targets)[0] if engine.name == "xdsl" else targets
+    names = _from_xdsl(targets)[0] if _has_xdsl_classes(engine) else targets
     sought = [name for name in targets if not is_python(name) and not _is_declared(name)]
     halfway, notes = (time.time() + deadline) / 2, []
     seeds: dict[str, dict[str, Program]] = {}
@@ -130,8 +130,12 @@ def _study(
 
 @lru_cache(maxsize=4)
 def _ops(learning: Learning, engine: Engine) -> list[type[Op]]:
-    instances = _from_xdsl(learning.targets)[1] if engine.name == "xdsl" else {}
+    instances = _from_xdsl(learning.targets)[1] if _has_xdsl_classes(engine) else {}
     return op_classes(instances | pickle.loads(zlib.decompress(learning.packed)))
+
+
+def _has_xdsl_classes(engine: Engine) -> bool:
+    return Capability.XDSL_CLASSES in engine.capabilities
 
 
 def _has_generator(name: str) -> bool:

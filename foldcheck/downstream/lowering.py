@@ -20,7 +20,7 @@ from foldcheck.ir.single_ops import (
     literal_places,
     the_op,
 )
-from foldcheck.protocol.engine import Failure
+from foldcheck.protocol.engine import Failure, FailureKind
 from foldcheck.semantics import registry
 from foldcheck.verdicts import Verdict
 
@@ -186,7 +186,7 @@ def _ways(op: Operation) -> list[Sequence[int]]:
 def _body(single: Program, lowered: Program | Failure) -> Body | str:
     op = the_op(single)
     if isinstance(lowered, Failure):
-        if lowered.key not in TextEngine.MISMATCHES or not lowered.output:
+        if lowered.kind is not FailureKind.MISMATCH or not lowered.output:
             return f"the lowering of {op.name} fails: {lowered.reason}"
         lowered = next(programs_in(read_operations(lowered.output)))
     _drop_unused_literals(lowered.function)

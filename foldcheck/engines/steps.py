@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from foldcheck.engines.opt.batches import QUIET_FLAGS, SEPARATOR, unsplittable
-from foldcheck.engines.opt.engine import OptEngine
+from foldcheck.engines.opt.engine import OptEngine, as_opt_engine
 from foldcheck.engines.pipelines import FOLDS_ONLY, pass_specs
 from foldcheck.engines.releases.differences import COUNTED_REWRITES, PATTERN_ACTIONS
 from foldcheck.ir import Program, programs_in
@@ -49,11 +49,12 @@ def first_wrong_steps(
 ) -> list[Step | None]:
     """`None` where the engine cannot tell, or is right for as long as it is followed."""
     steps: list[Step | None] = []
-    if not isinstance(engine, OptEngine) or pass_specs(engine.flags) != ["canonicalize"]:
+    opt = as_opt_engine(engine)
+    if not opt or pass_specs(opt.flags) != ["canonicalize"]:
         return [None] * len(programs)
     while waiting := programs[len(steps) :]:
-        for program, turns in zip(waiting, _runs(engine, waiting), strict=False):
-            steps.append(_first_wrong(engine, program, turns, is_wrong))
+        for program, turns in zip(waiting, _runs(opt, waiting), strict=False):
+            steps.append(_first_wrong(opt, program, turns, is_wrong))
     return steps
 
 

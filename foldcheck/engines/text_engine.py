@@ -5,7 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from copy import copy
-from typing import Generic, Self, TypeVar
+from typing import Generic, Self, TypeVar, cast
 
 from foldcheck.engines.pipelines import PLAIN_PASSES, join_flags, passes_in
 from foldcheck.engines.purity import CSE, twice_across_a_call, was_merged
@@ -19,7 +19,7 @@ from foldcheck.ir import (
     print_operation,
     programs_in,
 )
-from foldcheck.protocol.engine import AsRead, Engine, Failure
+from foldcheck.protocol.engine import AsRead, Capability, Engine, Failure, FailureKind
 from foldcheck.verdicts import Verdict
 
 T = TypeVar("T")
@@ -35,6 +35,8 @@ _TELLING_BATCH = 400
 _LAYOUT = re.compile(r", (?:strided|affine_map)<(?:->|[^<>])*+>")
 _FAILURES = (Verdict.INVALID, Verdict.CRASH, Verdict.HANG)
 _SECONDS_IF_LIKELY_TO_HANG = 0.03
+# Keys of failures. Saved findings hold them, so they are never reworded.
+UNREADABLE_KEY = "unreadable output"
 _MISSING = "the function is missing from the output"
 _NEW_SIGNATURE = "the signature changed"
 _BAD_RETURN = "the output does not return the types that it declares"
@@ -87,16 +89,10 @@ Answered = Iterator[tuple[Chunk[T], T | Failure]]
 
 
 class TextEngine(Engine):
-    UNREADABLE = ("unreadable output", *_UNREADABLE_FORMS)
-    """The keys of failures in reading what the engine printed."""
-    MISMATCHES = (_MISSING, _NEW_SIGNATURE)
-    """The keys of failures in finding a function there."""
+    capabilities = Capability.TEXT
 
     largest_group = 256
     """How many programs may share a module."""
-
-    script = ""
-    """The transform script that goes with each program."""
 
     flags: tuple[str, ...]
     release: Release
@@ -126,10 +122,6 @@ class TextEngine(Engine):
         """What the engine prints for `text` before and after its pipeline, if that is cheap."""
         return None
 
-    def adapted(self, flags: Sequence[str]) -> tuple[str, ...]:
-        """A `RUN` line's flags, which may be meant for another release, as this one wants them."""
-        return tuple(flags)
-
     def note_pairs(self, pairs: Sequence[tuple[Program, Program | Failure]]) -> None:
         """Raises `FoldcheckError` if no pair differs, and the reason is that no pass runs."""
 
@@ -147,12 +139,12 @@ class TextEngine(Engine):
         doubted = [
             n
             for n, a in enumerate(answers)
-            if isinstance(a, Failure) and a.key in _UNREADABLE_FORMS
+            if isinstance(a, Failure) and a.kind is FailureKind.UNREADABLE_FORM
         ]
         plain_answers = self.fold_with([programs[n] for n in doubted], ()) if doubted else []
         # What is printed unreadably with no pass at all is not the pipeline's fault.
         for n, plain in zip(doubted, plain_answers, strict=True):
-            if isinstance(plain, Failure) and plain.key in _UNREADABLE_FORMS:
+            if isinstance(plain, Failure) and plain.kind is FailureKind.UNREADABLE_FORM:
                 reason = plain.reason.replace("the output", "the input", 1)
                 answers[n] = Failure(Verdict.UNSUPPORTED, reason)
         self._mark_those_only_read(programs, answers)
@@ -209,15 +201,27 @@ class TextEngine(Engine):
         for form, pattern in _UNREADABLE_FORMS.items():
             if pattern.search(output):
                 reason = f"the output has {form}, which MLIR cannot read back"
-                return Failure(Verdict.INVALID, reason, form, output=output.strip())
+                return Failure(
+                    Verdict.INVALID,
+                    reason,
+                    form,
+                    output=output.strip(),
+                    kind=FailureKind.UNREADABLE_FORM,
+                )
         try:
             return read_respelt(output, self.release)
         except LimitError as error:
             reason = f"the output is past a limit of foldcheck: {error.message}"
-            return Failure(Verdict.UNSUPPORTED, reason, "unreadable output")
+            return Failure(Verdict.UNSUPPORTED, reason, UNREADABLE_KEY, kind=FailureKind.UNREADABLE)
         except ReadError as error:
             reason = f"the output cannot be read back: {error.message}"
-            return Failure(Verdict.INVALID, reason, "unreadable output", output=output.strip())
+            return Failure(
+                Verdict.INVALID,
+                reason,
+                UNREADABLE_KEY,
+                output=output.strip(),
+                kind=FailureKind.UNREADABLE,
+            )
 
     def matched(self, before: Program, after: Program | None) -> Program | Failure:
         """`after`, if it can stand in for `before`."""
@@ -240,7 +244,18 @@ class TextEngine(Engine):
         else:
             return Failure(Verdict.INVALID, _BAD_RETURN, _BAD_RETURN, output=str(after))
         verdict = Verdict.INVALID if self.is_plain else Verdict.UNSUPPORTED
-        return Failure(verdict, reason, key, output=str(after) if after else None, blocker=key)
+        output = str(after) if after else None
+        return Failure(verdict, reason, key, output=output, blocker=key, kind=FailureKind.MISMATCH)
+
+
+def as_text_engine(engine: Engine) -> TextEngine | None:
+    return cast(TextEngine, engine) if Capability.TEXT in engine.capabilities else None
+
+
+def fails_verifier(message: str, output: str | None) -> Failure:
+    """`message` is the verifier's."""
+    reason, key = FAILS_VERIFIER + message, generalized(message)
+    return Failure(Verdict.INVALID, reason, key, output=output, kind=FailureKind.VERIFIER)
 
 
 def _differs_in_attributes(before: Program, after: Program) -> bool:

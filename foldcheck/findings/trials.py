@@ -11,7 +11,7 @@ from foldcheck.verdicts import Judgement, Verdict
 
 Judge = Callable[[Program, Program], Judgement]
 
-INTERNAL_ERROR = "internal error"
+INTERNAL_ERROR = "internal error: "
 
 
 class Fault(NamedTuple):
@@ -110,4 +110,4 @@ class Harness(NamedTuple):
 
 def internal_error(error: Exception) -> str:
     place, _ = place_of(error)
-    return f"{INTERNAL_ERROR}: {type(error).__name__} at {place}: {str(error)[:200]}"
+    return f"{INTERNAL_ERROR}{type(error).__name__} at {place}: {str(error)[:200]}"

@@ -1,19 +1,42 @@
 """What foldcheck asks of an engine that folds whole programs."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from enum import Enum, Flag, auto
+from typing import Any, NamedTuple, Self
 
 from foldcheck.ir import Operation, Program, Type
 from foldcheck.reasons import Reading
 from foldcheck.verdicts import Verdict
 
 
+class FailureKind(Enum):
+    """The failures that some caller treats apart from others of their verdict."""
+
+    VERIFIER = auto()
+    """The engine's verifier refused the input or the output."""
+    UNREADABLE = auto()
+    """foldcheck or the engine cannot read what the engine printed."""
+    UNREADABLE_FORM = auto()
+    """The output has a form that MLIR prints and cannot parse, which the input may have too."""
+    MISMATCH = auto()
+    """The output has no function of the input's name and signature."""
+    NO_OUTPUT = auto()
+    OUT_OF_ROOM = auto()
+    """The engine ran out of stack or memory, or printed without end."""
+    UNLOCATED = auto()
+    """It died far from the cause: of a corrupt heap, or killed from outside."""
+    EXPECTED = auto()
+    """A lit test expects this error."""
+
+
 class Failure(NamedTuple):
     """The engine gave no usable program: `crash`, `hang`, `invalid`, `violation` or `rejected`.
 
     `key` tells one fault from another of the same verdict, such as the frame that crashed. It
-    holds nothing that varies with the input. `output` is what the engine made, if it shows it.
+    holds nothing that varies with the input, and is saved with findings, so its wording is fixed.
+    `output` is what the engine made, if it shows it.
     """
 
     verdict: Verdict
@@ -23,12 +46,30 @@ class Failure(NamedTuple):
     output: str | None = None
     blocker: str | None = None
     """For `unsupported`, the cause without the types and names that `reason` has."""
+    kind: FailureKind | None = None
 
 
 class AsRead(Program):
     """An answer that differs from the input only by what the engine's parser made of it."""
 
     __slots__ = ()
+
+
+class Capability(Flag):
+    """What an engine can do besides folding programs."""
+
+    TEXT = auto()
+    """It reads and verifies any MLIR text, and runs any of its passes: see `TextEngine`."""
+    OPT_FLAGS = auto()
+    """It is a binary with the flags of `mlir-opt`, for bytecode and debugging: see `OptEngine`."""
+    MLIR_FOLDS = auto()
+    """It has MLIR's own folds, which the probes of the fold protocol count on."""
+    NAMED_RULES = auto()
+    """It lists each op's folds and patterns, and counts those that fire: see `rules_of`."""
+    XDSL_CLASSES = auto()
+    """Its ops are xDSL classes, which give their signatures and say whether they have rewrites."""
+    INTERPRETER = auto()
+    """It has an interpreter that its pipeline does not use, and that can so judge the pipeline."""
 
 
 class Engine(ABC):
@@ -38,6 +79,11 @@ class Engine(ABC):
     version: str
     pipeline: str
 
+    capabilities = Capability(0)
+    is_slow = False
+    """Whether it takes milliseconds for a small program, which rules out exhaustive sweeps."""
+    script = ""
+    """The transform script that goes with each program."""
     readings: frozenset[Reading] = frozenset()
     """Readings of contested cases that only this engine's release is granted."""
     has_properties = False
@@ -56,6 +102,26 @@ class Engine(ABC):
     @abstractmethod
     def known_ops(self, names: Sequence[str]) -> set[str]:
         """Those of `names` that the engine has registered."""
+
+    def with_script(self, script: str) -> Self:
+        """This engine, with a transform script for its pipeline to interpret."""
+        return self
+
+    def with_op_classes(self, op_classes: Sequence[type[Any]]) -> "Engine":
+        """This engine, running the Python folds of only these of the user's ops, if it runs any."""
+        return self
+
+    def adapted(self, flags: Sequence[str]) -> tuple[str, ...]:
+        """A `RUN` line's flags, which may be meant for another release, as this one wants them."""
+        return tuple(flags)
+
+    def rules_of(self, op: str) -> list[str]:
+        """The names of the op's folds and patterns, given `Capability.NAMED_RULES`."""
+        return []
+
+    def take_fired_rules(self) -> Counter[tuple[str, str]]:
+        """How often each op's rules have fired since the last call, given the same."""
+        return Counter()
 
     def are_pure(self, ops: Sequence[Operation]) -> list[bool]:
         """Whether the engine takes each op to have no effect on memory or on anything else."""

@@ -37,6 +37,8 @@ class Op:
 
     name: ClassVar[str] = ""
     lanewise: ClassVar[bool] = True
+    generated: ClassVar[bool] = True
+    """False where the fields do not say which instances are valid, so that none is drawn."""
     terminator: ClassVar[bool] = False
     """A terminator with no meaning hands its operands to the op around it."""
     pure: ClassVar[bool] = False

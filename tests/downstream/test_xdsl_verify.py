@@ -191,3 +191,15 @@ def test_the_example_is_found_by_fuzz_and_replays(examples):
     assert {finding.kind for finding in report.findings} == {"wrong"}
     again = foldcheck.replay(report.findings[0].file, dialects=file)
     assert [row.verdict for row in again.results] == ["wrong"]
+
+
+def test_an_op_that_could_not_be_generated_fails_its_dialect():
+    @irdl_attr_definition
+    class Opaque(ParametrizedAttribute, TypeAttribute):
+        name = "partly.opaque"
+
+    unreachable = difference("partly.other", to_lhs, Opaque())
+    dialect = Dialect("partly", [difference("partly", to_zero), unreachable], [])
+    meanings = dict.fromkeys(dialect.operations, subtract)
+    with pytest.raises(AssertionError, match=r"partly\.other\.difference: "):
+        verify(dialect, meaning=meanings)

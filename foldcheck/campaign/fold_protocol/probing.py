@@ -2,13 +2,12 @@
 
 import shlex
 
-from foldcheck.engines.embedded import EmbeddedEngine
-from foldcheck.engines.opt.engine import OptEngine
+from foldcheck.engines.opt.engine import as_opt_engine
 from foldcheck.findings.finding import Finding, finding_on
 from foldcheck.findings.trials import Trial
 from foldcheck.ir import Program
 from foldcheck.oracles.invariants.probes import Probe, probes, summary
-from foldcheck.protocol.engine import Engine, Failure
+from foldcheck.protocol.engine import Capability, Engine, Failure
 from foldcheck.verdicts import Verdict
 
 
@@ -17,9 +16,9 @@ def probes_for(engine: Engine) -> list[Probe]:
 
     A probe counts on one of MLIR's own folds, and another compiler breaks no rule by lacking it.
     """
-    opt = engine if isinstance(engine, OptEngine) else None
-    if not opt and not isinstance(engine, EmbeddedEngine):
+    if Capability.MLIR_FOLDS not in engine.capabilities:
         return []
+    opt = as_opt_engine(engine)
     ops = {probe: {op.name for op in probe.program.function.walk()} for probe in probes()}
     known = engine.known_ops(sorted(set().union(*ops.values())))
 
@@ -34,8 +33,8 @@ def probes_for(engine: Engine) -> list[Probe]:
 
 def probe_answer(engine: Engine, probe: Probe) -> Program | Failure:
     """`engine` runs folds only."""
-    if isinstance(engine, OptEngine) and probe.flags is not None:
-        (answer,) = engine.fold_with([probe.program], probe.flags)
+    if (opt := as_opt_engine(engine)) and probe.flags is not None:
+        (answer,) = opt.fold_with([probe.program], probe.flags)
     else:
         (answer,) = engine.fold([probe.program])
     if isinstance(answer, Failure):

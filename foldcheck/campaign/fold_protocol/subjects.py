@@ -13,7 +13,7 @@ from foldcheck.campaign.fold_protocol.fork_server import fork_server
 from foldcheck.engines import processes
 from foldcheck.engines.embedded.rules import NeverSettles
 from foldcheck.engines.embedded.timing import expect_hang, in_time
-from foldcheck.engines.opt.engine import OptEngine
+from foldcheck.engines.opt.engine import OptEngine, as_opt_engine
 from foldcheck.oracles.invariants import INVARIANTS, lit, observe
 from foldcheck.protocol.configurations import Entry, FoldConfiguration, Script
 from foldcheck.protocol.engine import Engine, Failure
@@ -66,8 +66,8 @@ def subject_for(engine: Engine) -> Iterator[Subject | None]:
         subject = _InProcess(folder)
         with fork_server(subject.serve) as subject.ask_copy:
             yield subject
-    elif isinstance(engine, OptEngine) and engine.known_ops(["transform.test_fold"]):
-        yield _Lit(engine)
+    elif (opt := as_opt_engine(engine)) and opt.known_ops(["transform.test_fold"]):
+        yield _Lit(opt)
     else:
         yield None
 

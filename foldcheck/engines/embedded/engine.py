@@ -1,5 +1,6 @@
 """The embedded engine, as an engine of whole programs."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from foldcheck.engines.embedded.validity import misfit, out_of_scope
 from foldcheck.engines.pipelines import FOLDS_ONLY, has_no_patterns, passes_in, split_flags
 from foldcheck.errors import FoldcheckError, place_of, suggestion
 from foldcheck.ir import Operation, Program
-from foldcheck.protocol.engine import Engine, Failure
+from foldcheck.protocol.engine import Capability, Engine, Failure
 from foldcheck.protocol.results import ProtocolError
 from foldcheck.semantics.op import Op
 from foldcheck.verdicts import Verdict
@@ -41,6 +42,7 @@ class EmbeddedEngine(Engine):
 
     version = "1"
     has_properties = True
+    capabilities = Capability.MLIR_FOLDS | Capability.NAMED_RULES
 
     def __init__(
         self,
@@ -63,6 +65,17 @@ class EmbeddedEngine(Engine):
         self.pipeline = FOLDS_ONLY[0].lower() if self.folds_only else "--canonicalize"
         self.folder = MUTANTS[fault].folder() if fault in MUTANTS else Folder()
         self.rulebook = Rulebook(fault, self.folds_only, op_classes)
+
+    def with_op_classes(self, op_classes: Sequence[type[Op]]) -> Engine:
+        return EmbeddedEngine(self.rulebook.fault, None, self.folds_only, op_classes)
+
+    def rules_of(self, op: str) -> list[str]:
+        return self.rulebook[op].names
+
+    def take_fired_rules(self) -> Counter[tuple[str, str]]:
+        fired = self.rulebook.applied.copy()
+        self.rulebook.applied.clear()
+        return fired
 
     def known_ops(self, names: Sequence[str]) -> set[str]:
         dialects = self.rulebook.dialects | {"func"}

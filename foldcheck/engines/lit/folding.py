@@ -11,12 +11,12 @@ from foldcheck.engines import make_engine
 from foldcheck.engines.lit.functions import by_address, is_public, targets, wrapped
 from foldcheck.engines.lit.outline import Span
 from foldcheck.engines.lit.pieces import Piece, Section
-from foldcheck.engines.lit.readers import bytecode_as_text, reader_for
+from foldcheck.engines.lit.readers import GenericReader, bytecode_as_text, reader_for
 from foldcheck.engines.lit.removed_ops import disguised, revealed
 from foldcheck.engines.lit.run_lines import Run, marker_of, runs_in
 from foldcheck.engines.lit.source import Source
 from foldcheck.engines.lit.trials import Answers, excess_in, try_pieces
-from foldcheck.engines.opt.failures import RECURSION, is_declined
+from foldcheck.engines.opt.failures import is_declined
 from foldcheck.engines.pipelines import (
     LOCAL_PASSES,
     PipelineError,
@@ -25,20 +25,18 @@ from foldcheck.engines.pipelines import (
     passes_in,
     split_flags,
 )
-from foldcheck.engines.processes import Stop
 from foldcheck.engines.releases.differences import NO_ELEMENT_OPS
 from foldcheck.engines.scripts import runs_script, script_in
-from foldcheck.engines.text_engine import TextEngine
+from foldcheck.engines.text_engine import TextEngine, as_text_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program
-from foldcheck.protocol.engine import Engine, Failure
+from foldcheck.protocol.engine import Engine, Failure, FailureKind
 from foldcheck.verdicts import Verdict
 
 OUTSIDE = "(module)"
 """The name for what stands outside every function."""
 
-_OUT_OF_ROOM = (Stop.FLOOD.value, Stop.MEMORY.value)
-_EXPECTED = "the test expects an error: "
+# The words of an engine for input that parses and is not valid.
 _WELL_FORMED = re.compile(
     r"' op |' is unknown|unregistered |Dialect `|does not (?:dominate|verify)"
 )
@@ -69,7 +67,7 @@ class Folded(NamedTuple):
 
     @property
     def script(self) -> str:
-        return self.engine.script if isinstance(self.engine, TextEngine) else ""
+        return self.engine.script
 
 
 def read_file(path: str | Path, engine: Engine) -> list[Function]:
@@ -89,7 +87,7 @@ def fold_file(
     if not own:
         return _fold_sections(source, source.sections(marker_of(runs)), engine)
     rows = []
-    for run in dict.fromkeys(_adapted(run, engine) for run in own):
+    for run in dict.fromkeys(run._replace(flags=engine.adapted(run.flags)) for run in own):
         spans = source.sections(run.marker, run.part)
         try:
             rows += _fold_sections(source, spans, _engine_for(run, spec, folds_only))
@@ -106,16 +104,12 @@ def _source(path: str | Path, engine: Engine) -> Source:
     return Source(path, partial(bytecode_as_text, engine, str(path)))
 
 
-def _adapted(run: Run, engine: Engine) -> Run:
-    return run._replace(flags=engine.adapted(run.flags)) if isinstance(engine, TextEngine) else run
-
-
 def _engine_for(run: Run, spec: str | None, folds_only: bool) -> Engine:
     """Raises `PipelineError` unless the engine can do all that `run` does, and may."""
     engine = make_engine(spec)
     is_pass: Callable[[str], bool]
-    if isinstance(engine, TextEngine):
-        is_pass = engine.is_pass
+    if text_engine := as_text_engine(engine):
+        is_pass = text_engine.is_pass
     else:
         is_pass = passes_in(split_flags(engine.pipeline or None)).__contains__
     objections = [run.obstacle, *[objection_to(flag, is_pass) for flag in run.flags]]
@@ -128,10 +122,11 @@ def _engine_for(run: Run, spec: str | None, folds_only: bool) -> Engine:
 
 
 def _fold_sections(source: Source, spans: Sequence[Span], engine: Engine) -> list[Folded]:
-    if not isinstance(engine, TextEngine):
+    if not (text_engine := as_text_engine(engine)):
         return _fold_programs(_read(source, spans, engine), engine)
-    sections = [Section(source, span, runs_script(engine.flags)) for span in spans]
-    return _fold([Piece(section, engine.read) for section in sections], engine) if spans else []
+    sections = [Section(source, span, runs_script(text_engine.flags)) for span in spans]
+    pieces = [Piece(section, text_engine.read) for section in sections]
+    return _fold(pieces, text_engine) if spans else []
 
 
 def _read(source: Source, spans: Sequence[Span], engine: Engine) -> list[Function]:
@@ -142,7 +137,7 @@ def _read(source: Source, spans: Sequence[Span], engine: Engine) -> list[Functio
     rows: list[Function] = []
     if (
         reader is not engine
-        and isinstance(reader, TextEngine)
+        and not isinstance(reader, GenericReader)
         and reader.release.major >= NO_ELEMENT_OPS
     ):
         for section in sections:
@@ -244,7 +239,7 @@ def _depends_on_callers(row: Folded, engine: TextEngine) -> bool:
     if row.before is None or is_public(row.before):
         return False
     if isinstance(row.after, Failure):
-        return row.after.key in engine.MISMATCHES
+        return row.after.kind is FailureKind.MISMATCH
     return not LOCAL_PASSES.issuperset(passes_in(engine.flags)) and not row.before.same_as(
         row.after
     )
@@ -254,10 +249,10 @@ def _unreadable(piece: Piece, failure: Failure) -> Failure:
     """What it means for `failure` to come before any pass has run."""
     if failure.verdict == Verdict.REJECTED:
         return _excused(piece, failure._replace(reason=piece.placed(failure.reason)))
-    if failure.key in TextEngine.UNREADABLE:
+    if failure.kind in (FailureKind.UNREADABLE, FailureKind.UNREADABLE_FORM):
         return Failure(Verdict.UNSUPPORTED, failure.reason.replace("the output", "the input", 1))
     # With no pass at work, these come of aliases that multiply, or of nesting without brackets.
-    if failure.key.startswith(RECURSION) or failure.reason.endswith(_OUT_OF_ROOM):
+    if failure.kind is FailureKind.OUT_OF_ROOM:
         reason = f"{failure.reason} in reading it: the input is too large or too deep"
         return Failure(Verdict.UNSUPPORTED, reason)
     return failure._replace(output=piece.text.strip()) if failure.verdict.is_finding else failure
@@ -265,7 +260,8 @@ def _unreadable(piece: Piece, failure: Failure) -> Failure:
 
 def _excused(piece: Piece, failure: Failure) -> Failure:
     if failure.verdict in (Verdict.REJECTED, Verdict.INVALID) and piece.section.expects_error:
-        return Failure(Verdict.REJECTED, _EXPECTED + failure.reason)
+        reason = f"the test expects an error: {failure.reason}"
+        return Failure(Verdict.REJECTED, reason, kind=FailureKind.EXPECTED)
     return failure
 
 
@@ -279,7 +275,7 @@ def _failed(piece: Piece, failure: Failure) -> list[Function]:
     ]
     if rows and not piece.parts():
         return rows
-    is_expected = failure.reason.startswith(_EXPECTED)
+    is_expected = failure.kind is FailureKind.EXPECTED
     return [] if is_expected else [Function(OUTSIDE, piece.line, failure)]
 
 
@@ -295,9 +291,10 @@ def _require_readable(rows: Sequence[Function]) -> None:
     for name, _, failure in rows:
         if not isinstance(failure, Failure) or failure.verdict != Verdict.REJECTED:
             return
-        if failure.reason.startswith(_EXPECTED):
+        if failure.kind is FailureKind.EXPECTED:
             return
-        if name == OUTSIDE or not _WELL_FORMED.search(failure.reason):
+        is_well_formed = failure.kind is FailureKind.VERIFIER or _WELL_FORMED.search(failure.reason)
+        if name == OUTSIDE or not is_well_formed:
             errors.append(failure.reason)
     if errors:
         raise FoldcheckError(f"{errors[0]}; correct the file, or name an --engine that reads it")

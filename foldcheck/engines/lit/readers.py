@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from foldcheck.engines.lit.pieces import Section
 from foldcheck.engines.opt.binary import newest_mlir_opt
-from foldcheck.engines.opt.engine import OptEngine, opt_engine
+from foldcheck.engines.opt.engine import as_opt_engine, opt_engine
 from foldcheck.engines.releases.differences import NEWEST
 from foldcheck.engines.releases.respelling import read_respelt, release_of
-from foldcheck.engines.text_engine import Answered, Chunk, T, TextEngine
+from foldcheck.engines.text_engine import Answered, Chunk, T, TextEngine, as_text_engine
 from foldcheck.errors import FoldcheckError, ReadError
 from foldcheck.ir import Operation
 from foldcheck.protocol.engine import Engine, Failure
@@ -40,8 +40,8 @@ Reader = TextEngine | GenericReader
 
 
 def reader_for(engine: Engine, sections: Sequence[Section]) -> Reader:
-    if isinstance(engine, TextEngine):
-        return engine
+    if text_engine := as_text_engine(engine):
+        return text_engine
     source = sections[0].source
     own = GenericReader(source.code)
     is_generic = all(head.name is None for section in sections for head in section.heads)
@@ -56,14 +56,14 @@ def reader_for(engine: Engine, sections: Sequence[Section]) -> Reader:
 
 
 def bytecode_as_text(engine: Engine, name: str, data: bytes) -> str:
-    if not isinstance(engine, OptEngine):
+    if not (reader := as_opt_engine(engine)):
         newest = newest_mlir_opt()
         if newest is None:
             raise FoldcheckError(f"{name}: reading bytecode needs mlir-opt on PATH; {_INSTALL}")
-        engine = opt_engine(newest)
-    text = engine.from_bytecode(data)
+        reader = opt_engine(newest)
+    text = reader.from_bytecode(data)
     if isinstance(text, Failure):
         raise FoldcheckError(
-            f"{name}: {engine.name} cannot read this bytecode: {text.reason}; save it as text"
+            f"{name}: {reader.name} cannot read this bytecode: {text.reason}; save it as text"
         )
     return text

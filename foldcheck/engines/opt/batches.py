@@ -16,7 +16,6 @@ from foldcheck.engines import processes
 from foldcheck.engines.opt import strays
 from foldcheck.engines.opt.binary import TRIES, Binary, pipeline_in, without_banner
 from foldcheck.engines.opt.failures import (
-    CORRUPT_HEAP,
     DYING,
     death,
     has_declined,
@@ -28,7 +27,7 @@ from foldcheck.engines.opt.failures import (
 from foldcheck.engines.pipelines import PipelineError
 from foldcheck.engines.text_engine import CUT_SHORT, Answered, Chunk, T
 from foldcheck.ir.syntax import STRING
-from foldcheck.protocol.engine import Failure
+from foldcheck.protocol.engine import Failure, FailureKind
 from foldcheck.verdicts import Verdict
 
 QUIET_FLAGS = (
@@ -303,8 +302,7 @@ class _Batch(Generic[T]):
             if len(attempt.chunks) > 1 or (is_crash and self.deaths[chunk] < TRIES):
                 yield from self.attempt([chunk])
                 return
-            is_telling = failure.key != CORRUPT_HEAP and "SIGKILL" not in failure.reason
-            if is_telling and self.deaths[chunk] > 1:
+            if failure.kind is not FailureKind.UNLOCATED and self.deaths[chunk] > 1:
                 confirmed.add(fault)
         yield from self.answer(chunk, failure)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache, cached_property
+from typing import cast
 
 from foldcheck.engines.opt.batches import BATCH_FLAGS, QUIET_FLAGS, SEPARATOR, Runner
 from foldcheck.engines.opt.binary import Binary, find_binary, without_banner
@@ -10,9 +11,17 @@ from foldcheck.engines.opt.failures import death, has_died, is_declined, refusal
 from foldcheck.engines.pipelines import PipelineError, split_flags, stages_of, without_patterns
 from foldcheck.engines.releases.differences import NEWEST, PROPERTIES, Release
 from foldcheck.engines.scripts import runs_script, vetted
-from foldcheck.engines.text_engine import FAILS_VERIFIER, Answered, Chunk, T, TextEngine, unwrapped
+from foldcheck.engines.text_engine import (
+    FAILS_VERIFIER,
+    UNREADABLE_KEY,
+    Answered,
+    Chunk,
+    T,
+    TextEngine,
+    unwrapped,
+)
 from foldcheck.ir import FLOAT_FORMATS, Program, Type, float_type
-from foldcheck.protocol.engine import AsRead, Failure
+from foldcheck.protocol.engine import AsRead, Capability, Engine, Failure, FailureKind
 from foldcheck.reasons import Reading
 from foldcheck.verdicts import Verdict
 
@@ -41,7 +50,13 @@ def opt_engine(spec: str, pipeline: str | None = None, folds_only: bool = False)
     return _shared(find_binary(spec), spec, without_patterns(flags) if folds_only else flags)
 
 
+def as_opt_engine(engine: Engine) -> "OptEngine | None":
+    return cast(OptEngine, engine) if Capability.OPT_FLAGS in engine.capabilities else None
+
+
 class OptEngine(TextEngine):
+    capabilities = Capability.TEXT | Capability.OPT_FLAGS | Capability.MLIR_FOLDS
+
     def __init__(self, binary: Binary, name: str, flags: tuple[str, ...]) -> None:
         super().__init__(name, flags)
         self.binary = binary
@@ -106,7 +121,13 @@ class OptEngine(TextEngine):
                     continue
                 if number and stages[number - 1] and not is_declined(output):
                     reason = f"the output cannot be read back: {output.reason}"
-                    texts[n] = Failure(Verdict.INVALID, reason, self.UNREADABLE[0], None, text.text)
+                    texts[n] = Failure(
+                        Verdict.INVALID,
+                        reason,
+                        UNREADABLE_KEY,
+                        output=text.text,
+                        kind=FailureKind.UNREADABLE,
+                    )
         return texts
 
     def _run_stage(self, chunks: Sequence[Chunk[T]], flags: Sequence[str]) -> Answered[T]:
@@ -114,7 +135,7 @@ class OptEngine(TextEngine):
         for chunk, answer in self._runner(*flags, _GENERIC).run(chunks):
             if self.is_plain or not isinstance(answer, Failure) or chunk.is_divisible:
                 yield chunk, answer
-            elif answer.reason.startswith(FAILS_VERIFIER):
+            elif answer.kind is FailureKind.VERIFIER:
                 doubtful[_Text(chunk.text, chunk.seconds)] = chunk, answer
             else:
                 yield chunk, answer

@@ -1,18 +1,16 @@
 """What an `*-opt` binary's last words mean."""
 
 import re
+import signal
 from collections import Counter
 from collections.abc import Callable
 
 from foldcheck.engines.processes import Exit, Stop, ending
-from foldcheck.engines.text_engine import FAILS_VERIFIER, generalized
-from foldcheck.protocol.engine import Failure
+from foldcheck.engines.text_engine import fails_verifier, generalized
+from foldcheck.protocol.engine import Failure, FailureKind
 from foldcheck.verdicts import Verdict
 
-RECURSION = "recursion "
-CORRUPT_HEAP = "corrupt heap"
 DYING = "Stack dump"
-_NO_OUTPUT = "no output"
 
 _ERROR = re.compile(
     r"^(?:(?:within split at <stdin>:(\d+) offset |<stdin>):(\d+):(\d+)|\S[^\n]*?): error: (.*)",
@@ -65,17 +63,26 @@ def death(exit: Exit, stderr: str, symbolized: Callable[[str], str] | None = Non
         return refusal(stderr, 1)._replace(output=None)
     if _HEAP.search(stderr):
         # The damage is noticed far from its cause, and can make the crash handler stall.
-        return Failure(Verdict.CRASH, "the engine corrupted its heap", CORRUPT_HEAP)
+        return Failure(
+            Verdict.CRASH,
+            "the engine corrupted its heap",
+            "corrupt heap",
+            kind=FailureKind.UNLOCATED,
+        )
     if exit.stop and DYING not in stderr:
         verdict = Verdict.UNSUPPORTED if exit.stop is Stop.LATE else Verdict.HANG
-        return Failure(verdict, f"the engine {exit.stop.value}")
+        kind = FailureKind.OUT_OF_ROOM if exit.stop in (Stop.FLOOD, Stop.MEMORY) else None
+        return Failure(verdict, f"the engine {exit.stop.value}", kind=kind)
     if _OUT_OF_MEMORY.search(stderr):
-        return Failure(Verdict.HANG, f"the engine {Stop.MEMORY.value}")
+        return Failure(
+            Verdict.HANG, f"the engine {Stop.MEMORY.value}", kind=FailureKind.OUT_OF_ROOM
+        )
     how = "crashed" if exit.stop else ending(exit.status or 0)
     frames = _frames(stderr)
     if len(frames) > _OVERFLOW_FRAMES:
         repeated = min((frame for frame, count in Counter(frames).items() if count > 2), default="")
-        return Failure(Verdict.CRASH, "the engine overflowed its stack", RECURSION + repeated)
+        reason, key = "the engine overflowed its stack", f"recursion {repeated}"
+        return Failure(Verdict.CRASH, reason, key, kind=FailureKind.OUT_OF_ROOM)
     culprits = _culprits(frames)
     words = _LAST_WORDS.search(stderr)
     key = " < ".join(culprits) or (generalized(words[0]) if words else how)
@@ -85,7 +92,9 @@ def death(exit: Exit, stderr: str, symbolized: Callable[[str], str] | None = Non
         culprits = _culprits([_without_arguments(names.get(f, f)) for f in culprits])
     frame = _named(culprits) or next((f"the frame at {frame}" for frame in culprits), None)
     reason = f"the engine {how}{f' in {frame}' if frame else ''}"
-    return Failure(Verdict.CRASH, f"{reason}: {words[0][:300]}" if words else reason, key)
+    reason = f"{reason}: {words[0][:300]}" if words else reason
+    is_killed = not exit.stop and exit.status in (-signal.SIGKILL, 128 + signal.SIGKILL)
+    return Failure(Verdict.CRASH, reason, key, kind=FailureKind.UNLOCATED if is_killed else None)
 
 
 def _named(culprits: list[str]) -> str | None:
@@ -134,13 +143,12 @@ def refusal(stderr: str, first_line: int) -> Failure:
     error = _ERROR.search(diagnostics)
     if dump and error:
         shown = dump[0].strip() if len(dump[0]) < _MAX_SHOWN else None
-        reason = FAILS_VERIFIER + error[4]
-        return Failure(Verdict.INVALID, reason, generalized(error[4]), output=shown)
+        return fails_verifier(error[4], shown)
     if dump:
         return Failure(Verdict.HANG, "the pass gave up without converging", "no convergence")
     if error is None:
         reason = "the engine printed nothing for it, and no error"
-        return Failure(Verdict.INVALID, reason, _NO_OUTPUT)
+        return Failure(Verdict.INVALID, reason, "no output", kind=FailureKind.NO_OUTPUT)
     split, line, column, message = error.groups()
     if line is None:
         return Failure(Verdict.REJECTED, message)
@@ -155,4 +163,4 @@ def is_declined(failure: Failure) -> bool:
 
 def is_about_input(failure: Failure) -> bool:
     """False for a failure that a wrong flag or pipeline could also explain."""
-    return not is_declined(failure) and failure.key != _NO_OUTPUT
+    return not is_declined(failure) and failure.kind is not FailureKind.NO_OUTPUT

@@ -23,12 +23,11 @@ from foldcheck.engines.pipelines import (
 )
 from foldcheck.engines.releases.differences import NEWEST, Release
 from foldcheck.engines.text_engine import (
-    FAILS_VERIFIER,
     Answered,
     Chunk,
     T,
     TextEngine,
-    generalized,
+    fails_verifier,
     unwrapped,
 )
 from foldcheck.engines.xdsl import VERSION
@@ -45,7 +44,7 @@ from foldcheck.engines.xdsl.syntax import (
 from foldcheck.engines.xdsl.watching import is_untouched, parts_of, watch_folders
 from foldcheck.errors import suggestion
 from foldcheck.ir import FloatAttr, FloatType, IntegerType, Program, Type, print_operation
-from foldcheck.protocol.engine import Failure
+from foldcheck.protocol.engine import Capability, Failure, FailureKind
 from foldcheck.protocol.results import ProtocolError
 from foldcheck.verdicts import Verdict
 
@@ -65,10 +64,15 @@ class XdslEngine(TextEngine):
     version = VERSION
     release = Release(NEWEST)
     largest_group = 1
+    is_slow = True
 
     def __init__(self, flags: tuple[str, ...]) -> None:
         super().__init__("xdsl", flags)
         _passes(flags)
+        self.capabilities = Capability.TEXT | Capability.XDSL_CLASSES
+        # That pass is made of the interpreter, which would agree with it whatever it did.
+        if "constant-fold-interp" not in self.pipeline:
+            self.capabilities |= Capability.INTERPRETER
 
     def run(self, chunks: Sequence[Chunk[T]], flags: Sequence[str]) -> Answered[T]:
         work = partial(_rewritten, _passes(tuple(flags)))
@@ -181,7 +185,11 @@ def _rewritten(passes: Sequence[Pass], chunk: Chunk[T]) -> str | Failure:
         place = error.span.get_location()
         return Failure(Verdict.REJECTED, f"{place.line}:{place.col + 1}: {_first_line(error.msg)}")
     except Exception as error:
-        return Failure(Verdict.REJECTED, f"the op does not verify: {_verifier_s(error)}")
+        return Failure(
+            Verdict.REJECTED,
+            f"the op does not verify: {_verifier_message(error)}",
+            kind=FailureKind.VERIFIER,
+        )
     watch_folders()
     parts = parts_of(module.walk())
     try:
@@ -200,8 +208,7 @@ def _rewritten(passes: Sequence[Pass], chunk: Chunk[T]) -> str | Failure:
         if passes:
             module.verify()
     except Exception as error:
-        said = _verifier_s(error)
-        return Failure(Verdict.INVALID, FAILS_VERIFIER + said, generalized(said), output=output)
+        return fails_verifier(_verifier_message(error), output)
     return output
 
 
@@ -218,7 +225,7 @@ def _crash(error: BaseException) -> Failure:
     )
 
 
-def _verifier_s(error: Exception) -> str:
+def _verifier_message(error: Exception) -> str:
     """xDSL's message without the listing of the module that may follow it."""
     return " ".join(str(error).partition('"builtin.module"')[0].split())[:_MAX_REASON]
 
