@@ -34,6 +34,15 @@ def any_opt(request):
 
 
 @pytest.fixture
+def save(tmp_path):
+    def write(text, name="a.mlir"):
+        (tmp_path / name).write_text(text)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
 def compared_files(opt22, tmp_path):
     """Gives the rows of `compare` on two texts."""
 

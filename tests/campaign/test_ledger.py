@@ -28,7 +28,7 @@ from foldcheck.report.page import html_text
 from foldcheck.verdicts import Verdict
 
 ENGINE = "embedded:and-one"
-FORMAT_1 = Path(__file__).parent / "format-1.txt"
+FORMAT_1 = Path(__file__).parents[1] / "findings" / "format-1.txt"
 COMMANDS = ("check", "check files", "compare", "replay", "fuzz")
 FAULTS = ("kill", "task raises", "judge raises", "engine gone", "engine dies", "unreadable")
 

@@ -1,11 +1,11 @@
 import pytest
+from support import parse
 
 from foldcheck.dialects import Discard
 from foldcheck.oracles.refinement import Options, judge
 from foldcheck.semantics import registry
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
-from tests.support import parse
 
 _CONSTANTS = "".join(
     f"%c{n} = arith.constant {n} : index\n%k{n} = arith.constant {n} : i32\n" for n in range(4)

@@ -1,10 +1,10 @@
 import itertools
 
 import pytest
+from support import one_op
 
 from foldcheck import oracles
 from foldcheck.ir import parse_attribute, signed
-from tests.support import one_op
 
 LEAST, GREATEST = -(2**63), 2**63 - 1
 EDGES = (0, 1, -1, 2, -2, 3, -7, 7, 8, 2**62, -(2**62), GREATEST // 3, GREATEST, LEAST)

@@ -3,9 +3,9 @@
 import re
 
 import pytest
+from support import parse
 
 from foldcheck.oracles.refinement import judge
-from tests.support import parse
 
 pytestmark = pytest.mark.usefixtures("opt22")
 

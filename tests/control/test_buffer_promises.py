@@ -1,11 +1,11 @@
 """What other code may rely on in a buffer, and what a rewrite need not keep."""
 
 import pytest
+from support import parse
 
 from foldcheck.ir import read_program
 from foldcheck.oracles.refinement import judge
 from foldcheck.semantics import registry
-from tests.support import parse
 
 ROW = "memref<4xi32>"
 MADE = f"%a = memref.alloc() {{alignment = 64}} : {ROW}\n"

@@ -1,9 +1,9 @@
 import subprocess
 
 import pytest
+from support import parse
 
 from foldcheck.oracles.refinement import judge
-from tests.support import parse
 
 POWER = """
 func.func @f(%z: complex<f32>) -> complex<f32> {{

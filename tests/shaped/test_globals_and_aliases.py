@@ -1,11 +1,11 @@
 """Memory that is reached indirectly: through a global, an address, or a second operand."""
 
 import pytest
+from support import parse
 
 from foldcheck.oracles.refinement import judge
 from foldcheck.oracles.refute.running import run
 from foldcheck.verdicts import Verdict
-from tests.support import parse
 
 pytestmark = pytest.mark.usefixtures("opt22")
 

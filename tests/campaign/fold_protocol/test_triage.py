@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
-from slipping_engine import MASKS, SLIPS, Slipping
+from campaign.fold_protocol.slipping_engine import MASKS, SLIPS, Slipping
 
 from foldcheck.api.protocol import protocol
 from foldcheck.api.replay import replay

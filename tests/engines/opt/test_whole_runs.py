@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from engine_samples import binary
+from engines.samples import binary
 
 import foldcheck
 from foldcheck.cli import main

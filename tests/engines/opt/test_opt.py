@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
-from engine_samples import (
+from engines.samples import (
     binary,
     crashing,
     function,

@@ -1,5 +1,5 @@
 import pytest
-from engine_samples import binary, function, op_names, outcome
+from engines.samples import binary, function, op_names, outcome
 
 import foldcheck
 from foldcheck.api.protocol import protocol

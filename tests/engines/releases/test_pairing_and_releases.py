@@ -1,6 +1,7 @@
 """Each side is read, and paired with the other, as its author meant."""
 
 import pytest
+from support import parse
 
 import foldcheck
 from foldcheck.engines.releases.respelling import release_of
@@ -8,7 +9,6 @@ from foldcheck.findings import saved
 from foldcheck.findings.finding import Finding
 from foldcheck.findings.trials import Trial
 from foldcheck.verdicts import Judgement, Verdict
-from tests.support import parse
 
 GENERIC = """
 "func.func"() ({

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from engine_samples import binary, op_names, outcome
+from engines.samples import binary, op_names, outcome
 
 from foldcheck.engines import make_engine
 from foldcheck.engines.lit import fold_file, read_file

@@ -12,7 +12,7 @@ from foldcheck.dialects import AnyAttribute, attribute
 from foldcheck.engines.embedded import timing
 from foldcheck.ir import I8, I32, Operation, integer_attr
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "wide_mul.py"
+EXAMPLE = Path(__file__).parents[3] / "examples" / "wide_mul.py"
 
 
 def add_op(name="demo.add", **members):

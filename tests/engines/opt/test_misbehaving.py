@@ -8,7 +8,7 @@ import time
 
 import psutil
 import pytest
-from engine_samples import binary, hanging, outcome
+from engines.samples import binary, hanging, outcome
 
 import foldcheck
 from foldcheck.engines import make_engine, processes

@@ -1,6 +1,6 @@
 """Fuzzes the reader of the generic form, which may raise only its own error.
 
-pip install atheris && python tests/fuzz_reader.py -max_total_time=300
+pip install atheris && python tests/ir/fuzz_reader.py -max_total_time=300
 """
 
 import sys
