@@ -87,18 +87,14 @@ def verify(
     if is_loading():
         return Report("none", nothing_checked="the script is only being read for its ops")
     if xdsl_subjects := of_xdsl(subject):
-        from foldcheck.api.verify_xdsl import verify_xdsl
+        from foldcheck.api.verify_xdsl import prepare
 
-        return verify_xdsl(
-            xdsl_subjects,
-            engine=engine,
-            producers=op_classes(producers),
-            types=types,
-            meaning=meaning,
-            examples=examples,
-            seed=seed,
-            budget=budget,
-            out=out,
+        others = op_classes(producers)
+        prepared = prepare(
+            xdsl_subjects, engine=engine, producers=others, types=types, meaning=meaning
+        )
+        return verify_ops(
+            **prepared._asdict(), examples=examples, seed=seed, budget=budget, out=out
         )
     if types is not None or meaning is not None:
         raise FoldcheckError("`types` and `meaning` are for xDSL; a foldcheck.Op declares its own")

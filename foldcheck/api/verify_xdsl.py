@@ -1,17 +1,15 @@
 """`foldcheck.verify`, for an xDSL op class or dialect."""
 
 import inspect
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import NamedTuple
 
 from xdsl.ir import Attribute
 from xdsl.irdl import IRDLOperation
 from xdsl.traits import ConstantLike
 
-from foldcheck.api.verify import verify_ops
 from foldcheck.campaign.harness import harness_for
-from foldcheck.campaign.results import Report
 from foldcheck.dialects import Op
 from foldcheck.downstream.harnesses import with_borrowed_meanings, with_carriers
 from foldcheck.engines.xdsl.dialects import Subject, adopt, has_rewrites, ops_of, rule_owners
@@ -30,17 +28,27 @@ from foldcheck.verdicts import Judgement
 _NO_INSTANCE = "none of the usual types and attributes fits it; pass the dialect's own as `types`"
 
 
-def verify_xdsl(
+class Prepared(NamedTuple):
+    """The arguments of `verify_ops`."""
+
+    ops: list[type[Op]]
+    harness: Harness
+    producers: list[type[Op]]
+    files: Iterable[str]
+    skipped: dict[str, str]
+    required: list[str]
+    rule_owners: Callable[[type[Op]], Iterable[object]]
+
+
+def prepare(
     subjects: Sequence[Subject],
     *,
     engine: object = None,
     producers: Sequence[type[Op]] = (),
     types: Iterable[Attribute] | Mapping[Attribute, Attribute] | None = None,
     meaning: Meaning | Mapping[type[IRDLOperation], Meaning | None] | None = None,
-    **options: Any,
-) -> Report:
+) -> Prepared:
     """`types` holds a dialect's own types and attributes, or maps each type to a builtin one."""
-    __tracebackhide__ = True
     if engine not in (None, "xdsl"):
         raise FoldcheckError(f"an xDSL class runs on the engine xdsl, not {engine}; drop `engine`")
     pool = list(types or ())
@@ -54,7 +62,7 @@ def verify_xdsl(
     makers = [generators[cls.name] for cls in constants if cls.name in generators]
     by_name = {cls.name: cls for cls in classes}
     harness = _harness(meanings, _carriers(types))
-    return verify_ops(
+    return Prepared(
         ops,
         harness,
         [*makers, *producers],
@@ -62,7 +70,6 @@ def verify_xdsl(
         skipped=skipped,
         required=[cls.name for cls in classes if _must_be_checked(cls)],
         rule_owners=lambda op: rule_owners(by_name[op.name]),
-        **options,
     )
 
 
