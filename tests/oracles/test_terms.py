@@ -1,6 +1,7 @@
 """Every shortcut in building terms is checked against Z3's own operators."""
 
 import operator
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -8,13 +9,14 @@ import pytest
 import z3
 
 from foldcheck.errors import Unsupported
-from foldcheck.oracles.prove.evaluation import column, evaluate
+from foldcheck.oracles.prove.evaluation import column, evaluate, every_value, first_true
 from foldcheck.oracles.prove.lemmas import lemmas
 from foldcheck.oracles.prove.smtlib import encode
 from foldcheck.oracles.prove.solver import NoModel, solve
 from foldcheck.terms import Symbol, all_of, constant, forget, unknown
 from foldcheck.terms.integers import edge_integers
 from foldcheck.terms.logic import unless
+from foldcheck.terms.signed import floor_divmod, product_overflows, sum_overflows
 from foldcheck.terms.term import ordered, rewrite
 
 
@@ -173,3 +175,37 @@ def test_counting_without_end_meets_the_limit_on_terms():
         for number in range(10**6):
             constant(number, 64)
     forget()
+
+
+def holds_for_all_values(facts):
+    order = ordered([~all_of(facts)])
+    return not any(first_true(order, batch) for batch in every_value(order))
+
+
+@pytest.mark.parametrize("width", [1, 2, 3, 4])
+def test_each_lemma_of_floor_division_holds_for_all_values(width):
+    forget()
+    x, y, z, a, b = (unknown(Symbol(name, width)) for name in "xyzab")
+    small = [constant(value, width) for value in (0, 2, 3, 5, -1)]
+    for low, high in [(b, a), (b, b), *product(small, [a, *small[1:3]]), (b, small[2])]:
+        for number in (x, x >> 1, z + y * low + x * high * low, (x + 1) * low + z + 1):
+            quotient, remainder = floor_divmod(number, low)
+            terms = [remainder, *floor_divmod(quotient, high), y.sdiv(low), y.srem(high)]
+            terms += [quotient * z, terms[1] * z, y.ult(high)]
+            assert holds_for_all_values(lemmas(ordered([remainder, y.ult(high)])))
+            assert holds_for_all_values(lemmas(ordered(terms))), (low, high, number)
+    assert len(list(lemmas(ordered([*floor_divmod(x, b), y.sdiv(b)])))) > (width > 1)
+
+
+@pytest.mark.parametrize("width", [2, 3, 4])
+def test_signed_steps_equal_pythons_whichever_operands_are_known(width):
+    forget()
+    x, y = (unknown(Symbol(name, width)) for name in "xy")
+    values = range(-(2 ** (width - 1)), 2 ** (width - 1))
+    for m, n in product(values, values):
+        known = {x: constant(m, width), y: constant(n, width)}
+        for a, b in product((x, known[x]), (y, known[y])):
+            terms = [sum_overflows(a, b), product_overflows(a, b), *floor_divmod(a, b)]
+            found = [rewrite(term, known.get).known for term in terms]
+            assert found[:2] == [m + n not in values, m * n not in values]
+            assert n <= 0 or found[2:] == [m // n % 2**width, m % n]

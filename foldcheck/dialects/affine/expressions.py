@@ -7,7 +7,7 @@ from foldcheck.ir import INDEX, AffineExpr, AffineMap, AffineSet, AffineVariable
 from foldcheck.reasons import Reading, contested
 from foldcheck.semantics.context import Context
 from foldcheck.terms import FALSE, TRUE, Int, Position, Term, constant
-from foldcheck.terms.arithmetic import neither_negative
+from foldcheck.terms.signed import floor_divmod, product_overflows, sum_overflows
 
 
 def coordinates(map: AffineMap, at: Sequence[Term]) -> Position:
@@ -81,7 +81,7 @@ class Arithmetic:
         return self._checked(a + b, sum_overflows(a.bits, b.bits))
 
     def multiply(self, a: Int, b: Int) -> Int:
-        return self._checked(a * b, _product_overflows(a.bits, b.bits))
+        return self._checked(a * b, product_overflows(a.bits, b.bits))
 
     def divide(self, kind: str, a: Int, b: Int) -> Int:
         """`kind` is `floordiv`, `ceildiv` or `mod`."""
@@ -115,44 +115,8 @@ class Arithmetic:
         return result
 
 
-def sum_overflows(a: Term, b: Term) -> Term:
-    """Whether the signed sum does not fit."""
-    top = a.mask >> 1
-    if a.maximum + b.maximum <= top:
-        return FALSE
-    if a.known is not None:
-        a, b = b, a
-    if b.known is None:
-        return (a + b).slt(a) ^ b.negative
-    addend = signed(b.known, b.width)
-    return ~a.sle(top - addend) if addend >= 0 else a.slt(~top - addend)
-
-
-def _product_overflows(a: Term, b: Term) -> Term:
-    top = a.mask >> 1
-    if a.maximum * b.maximum <= top:
-        return FALSE
-    if a.known is not None:
-        a, b = b, a
-    if b.known is None:
-        return (a.sext(2 * a.width) * b.sext(2 * a.width)).ne((a * b).sext(2 * a.width))
-    factor = signed(b.known, b.width)
-    near, far = top // abs(factor), (top + 1) // abs(factor)
-    low, high = (-far, near) if factor > 0 else (-near, min(far, top))
-    return a.slt(low) | ~a.sle(high)
-
-
 def _divided(kind: str, a: Term, b: Term) -> Term:
-    """For a positive `b`. A negative `a` is mirrored, so that one unsigned division serves."""
-    if b.known == 1:
-        return a.lift(0) if kind == "mod" else a
-    if neither_negative(a, a):
-        quotient, remainder = a // b, a % b
-    elif b.known and b.known.bit_count() == 1:
-        quotient, remainder = a.ashr(b.known.bit_length() - 1), a & (b.known - 1)
-    else:
-        sign = a.ashr(a.width - 1)
-        quotient, remainder = ((a ^ sign) // b) ^ sign, (((a ^ sign) % b) ^ sign) + (b & sign)
+    quotient, remainder = floor_divmod(a, b)
     if kind == "ceildiv":
         return quotient + remainder.ne(0).zext(a.width)
     return remainder if kind == "mod" else quotient
