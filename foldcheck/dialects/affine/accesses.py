@@ -16,13 +16,11 @@ from foldcheck.dialects import (
     result,
 )
 from foldcheck.dialects.affine.expressions import evaluate
+from foldcheck.dialects.vector import accesses as vector
 from foldcheck.errors import Unsupported
-from foldcheck.ir import INDEX, AffineMap, Type, VectorType
-from foldcheck.reasons import Reading, contested
+from foldcheck.ir import INDEX, AffineMap, Operation, Value, types_of
 from foldcheck.semantics.memory.views import MemRef
-from foldcheck.semantics.threads import Use
-from foldcheck.terms import Int, Shaped, all_of
-from foldcheck.terms.shaped import position
+from foldcheck.terms import Int, Shaped
 
 MemRefs = Types(lambda element: True, "memref")
 
@@ -36,30 +34,14 @@ class Access(Op):
             raise Unsupported(f"the map of {self.name} does not have the rank of its memref")
         return evaluate(ctx, self.map, values)
 
-    def block(
-        self, ctx: Context, memref: MemRef, values: list[Int], type: Type, use: Use
-    ) -> MemRef:
-        """The view that a vector of this type covers, along the last dimensions."""
-        assert isinstance(type, VectorType)
-        outer = len(memref.shape) - type.rank
-        is_contiguous = memref.strides[-1:] in ((), position([1]))
-        if (
-            outer < 0
-            or not is_contiguous
-            or not type.is_static
-            or memref.element is not ctx.scalar_type(type)
-        ):
-            raise Unsupported(f"{self.name} has no meaning on {type}")
-        at = ctx.memory.checked(ctx, memref, self.indices(ctx, memref, values), use)
-        sizes = position([1] * outer + [extent or 0 for extent in type.shape])
-        fits = all_of([(i + n).ule(end) for i, n, end in zip(at, sizes, memref.shape, strict=True)])
-        # It lowers to `vector.load`, which may read past the end of a row.
-        if use is Use.WRITE:
-            ctx.undefined_if(~fits & ~ctx.contested(Reading.PAST_THE_ROW))
-        ctx.assume(fits, contested(Reading.PAST_THE_ROW))
-        view = memref.window(at, sizes).axes(range(outer, len(sizes)))
-        ctx.memory.access_all(ctx, view, use)
-        return view
+    def as_lowered(self, ctx: Context, cls: type[Op], data: list[Any], values: list[Int]) -> Any:
+        """What the op of `vector` gives. `data` are the operands up to the memref."""
+        op, indices = self.operation, self.indices(ctx, data[-1], values)
+        given = [*op.operands[: len(data)], *(Value(INDEX) for _ in indices)]
+        lowered = cls(Operation(cls.name, given, types_of(op.results)))
+        if not lowered.is_valid():
+            raise Unsupported(f"{self.name} has no meaning on {given[len(data) - 1].type}")
+        return ctx.apply(lowered, [*data, *indices])
 
 
 class Loading(Access):
@@ -89,16 +71,15 @@ class VectorLoad(Loading, name="affine.vector_load"):
     memref, values = operand(AnyMemRef), operands(INDEX)
     out = result(AnyVector)
 
-    def meaning(self, ctx: Context, memref: MemRef, values: list[Int]) -> Shaped:
-        view = self.block(ctx, memref, values, self.out.type, Use.READ)
-        return ctx.memory.contents(ctx, view)
+    def meaning(self, ctx: Context, memref: MemRef, values: list[Int]) -> Any:
+        return self.as_lowered(ctx, vector.Load, [memref], values)
 
 
 class VectorStore(Storing, name="affine.vector_store"):
     value, memref, values = operand(AnyVector), operand(AnyMemRef), operands(INDEX)
 
     def meaning(self, ctx: Context, value: Shaped, memref: MemRef, values: list[Int]) -> None:
-        ctx.memory.fill(ctx, self.block(ctx, memref, values, self.value.type, Use.WRITE), value)
+        self.as_lowered(ctx, vector.Store, [value, memref], values)
 
 
 class Prefetch(Access, name="affine.prefetch"):

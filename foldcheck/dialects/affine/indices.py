@@ -61,10 +61,12 @@ def _basis(ctx: Context, static: Sequence[int], dynamic: Sequence[Int], rank: in
     return basis
 
 
-def _breaks_bound(outermost: Int, bound: Int) -> Term:
-    """The outermost index may be negative. But MLIR reads a bound of 1 as saying that it is 0."""
-    broken = outermost.sge(bound) | (bound.eq(1) & outermost.ne(0))
-    return broken.bits & ~broken.poison
+def _breaks_bound(ctx: Context, outermost: Int, bound: Int) -> Term:
+    """The outermost index may be negative. But MLIR's folds read a bound of 1 as making it 0."""
+    broken, is_folded = outermost.sge(bound), bound.bits.eq(1) & outermost.bits.negative
+    if is_folded is not FALSE:
+        is_folded &= ctx.unsettled(Reading.UNIT_BOUND)
+    return (broken.bits | is_folded) & ~broken.poison
 
 
 class Delinearize(Op, name="affine.delinearize_index"):
@@ -87,7 +89,7 @@ class Delinearize(Op, name="affine.delinearize_index"):
             linear = steps.divide("floordiv", linear, size)
         if len(basis) == rank:
             steps.multiply(total, basis[0])
-            ctx.require(~_breaks_bound(linear, basis[0]))
+            ctx.require(~_breaks_bound(ctx, linear, basis[0]))
         return [linear, *reversed(indices)]
 
 
@@ -111,7 +113,7 @@ class Linearize(Op, name="affine.linearize_index"):
         apart = [i.bits.ult(n.bits) | i.poison | n.poison for i, n in inner if self.disjoint]
         ctx.require(all_of(apart))
         if len(basis) == len(indices):
-            broken = _breaks_bound(indices[0], basis[0])
+            broken = _breaks_bound(ctx, indices[0], basis[0])
             # Without `disjoint` MLIR makes no use of the bound, and adds one that may be false.
             ctx.require(~broken if self.disjoint else ~broken | ctx.unsettled(Reading.OUTER_BOUND))
         parts, stride = [], Int.of(1, indices[0].width)

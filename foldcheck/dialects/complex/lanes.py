@@ -48,6 +48,11 @@ def _is_moderate(x: Float) -> Term:
     return x.is_zero | (large_enough & ~too_large & x.is_finite)
 
 
+def _is_judged(name: str, x: Float) -> Term:
+    """`abs` and `sqrt` must scale their parts, so that no square overflows or is lost."""
+    return x.is_finite if name in ("abs", "sqrt") else _is_moderate(x)
+
+
 def _exponent_bound(exponent: Term) -> int:
     """The size of a constant exponent. Any other is judged where it is small."""
     if exponent.known is None:
@@ -70,7 +75,7 @@ def _spreads_nan(name: str, parts: Sequence[Float]) -> Term:
 def call(
     ctx: Context, name: str, operands: Sequence[Complex], flags: Flags, *integers: Int
 ) -> Complex:
-    """The op of this name. It is pinned down only where all parts are of moderate size (C25)."""
+    """The op of this name. It is pinned down only for parts that `_is_judged` (C25)."""
     parts: list[Float] = [x for z in operands for x in (z.re, z.im)]
     layout = parts[0].layout
     work = floats.working_layout(layout, roomy=True)
@@ -96,7 +101,7 @@ def call(
             growth = max([_exponent_bound(n.bits) for n in integers], default=1)
             ulps = rounding.tolerance(layout, TOLERANCE * growth, flags)
             close = rounding.near(layout, value, ulps, [modulus.value])
-            judged = all_of([_is_moderate(x) for x in (*parts, modulus)])
+            judged = all_of([_is_judged(name, x) for x in (*parts, modulus)])
             judged &= all_of([_is_bounded(n.bits) for n in integers])
             value = judged.select(close, rounding.unconstrained(ctx, layout))
             value = _spreads_nan(name, parts).select(exact.value, value)

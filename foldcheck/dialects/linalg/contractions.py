@@ -46,6 +46,14 @@ _WINDOWED = {
     "nhwc_max nhwc_min nhwc_max_unsigned nhwc_min_unsigned nchw_sum nchw_max ndhwc_sum ndhwc_max "
     "ndhwc_min",
 }
+_SUM_OF_PRODUCTS = r"(add[if]?|ori)\(2,(mul[if]?|andi)\(0,1\)\)"
+_POOLED = {
+    "sum": "add[if]?|ori",
+    "max": "max(si|imumf)",
+    "min": "min(si|imumf)",
+    "max_unsigned": "max(ui|imumf)",
+    "min_unsigned": "min(ui|imumf)",
+}
 
 
 def loops_of(name: str) -> tuple[int, list[Axes]]:
@@ -60,7 +68,7 @@ class Product(Structured):
     def implied_body(self) -> str:
         if "quantized" in self.name:
             return super().implied_body()
-        return r"(add[if]?|ori)\(2,(mul[if]?|andi)\(0,1\)\)"
+        return _SUM_OF_PRODUCTS
 
     def maps(self) -> Maps:
         if self.indexing_maps:
@@ -76,6 +84,9 @@ class Contract(Structured, name="linalg.contract"):
     indexing_maps = attribute(IndexingMaps)
     cast = attribute(Cast, default=None)
 
+    def implied_body(self) -> str:
+        return _SUM_OF_PRODUCTS
+
     def maps(self) -> Maps:
         return self.indexing_maps
 
@@ -85,6 +96,11 @@ class Windowed(Structured):
 
     strides = attribute(AnyAttribute, default=None)
     dilations = attribute(AnyAttribute, default=None)
+
+    def implied_body(self) -> str:
+        if self.name.startswith("linalg.pooling"):
+            return rf"({_POOLED[self.name.split('_', 2)[2]]})\(2,0\)"
+        return super().implied_body() if self.name.endswith("_q") else _SUM_OF_PRODUCTS
 
     def maps(self) -> Maps:
         if self.cached_maps is None:

@@ -67,6 +67,10 @@ class Elemwise(Structured):
     fun = attribute(AnyAttribute, default=None)
     cast = attribute(Cast, default=None)
 
+    def implied_body(self) -> str:
+        default = "exp" if self.name.endswith("unary") else "add"
+        return _implied_body(getattr(self.fun, "body", default))
+
 
 declare(Elemwise, ["elemwise_unary", "elemwise_binary"])
 

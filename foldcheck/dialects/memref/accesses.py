@@ -22,13 +22,14 @@ from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import Containers, MaybeUnrankedMemRefs, MemRefs, type_of
 from foldcheck.ir import I1, I32, INDEX, Type, integer_attr, types_of
+from foldcheck.reasons import Reading
 from foldcheck.semantics.constraints import is_fixed_integer, is_float
 from foldcheck.semantics.control.atomics import update_atomically
 from foldcheck.semantics.memory.overlaps import overlap, overlaps_itself
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.threads import Use
 from foldcheck.semantics.trace import Label
-from foldcheck.terms import TRUE, Int, Lane
+from foldcheck.terms import FALSE, TRUE, Int, Lane
 from foldcheck.terms.shaped import same
 
 Boolean = enum({integer_attr(flag, I1): flag for flag in (True, False)})
@@ -51,7 +52,9 @@ class AlignedAccess(Access):
 
     def place(self, ctx: Context, memref: MemRef, indices: list[Int], use: Use) -> Any:
         at = ctx.memory.checked(ctx, memref, indices, use)
-        ctx.undefined_if(ctx.memory.misaligned(ctx, memref, at, self.alignment))
+        if (misaligned := ctx.memory.misaligned(ctx, memref, at, self.alignment)) is not FALSE:
+            # The documentation says that it may fault, or may only be slow.
+            ctx.undefined_if(misaligned & ctx.unsettled(Reading.MISALIGNED))
         return at
 
 

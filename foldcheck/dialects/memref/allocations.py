@@ -33,17 +33,20 @@ from foldcheck.ir import (
     UNIT,
     AffineMap,
     MemRefType,
+    Operation,
+    StringAttr,
     SymbolAttr,
     parse_attribute,
     tensor_type,
 )
 from foldcheck.reasons import Reading
-from foldcheck.semantics.memory.layouts import layout_of, layout_text
+from foldcheck.semantics.memory.layouts import layout_of, layout_text, memory_space
 from foldcheck.semantics.memory.views import MemRef, row_major
 from foldcheck.semantics.threads import Use
 from foldcheck.terms import FALSE, Int, Position, Shaped, Term
 from foldcheck.terms.shaped import index
 
+_SPACE = "memory space"
 _READ_OF_A_GLOBAL = frozenset(
     ["alignment", "constant", "initial_value", "sym_name", "sym_visibility", "type"]
 )
@@ -92,6 +95,10 @@ class Allocation(ShapedOp):
         return counts == (len(self.sizes), len(self.symbols))
 
     def meaning(self, ctx: Context, sizes: list[Int], symbols: list[Int]) -> MemRef:
+        # A memory space may decide who else sees the buffer, as that of a workgroup does.
+        space = "".join(memory_space(self.type))
+        stated = {_SPACE: StringAttr(space)} if space else {}
+        ctx.leaves_unread(type(self)(Operation(self.name, [], [], stated)), _SPACE)
         shape = extents(ctx, self.type.shape, sizes)
         offset, *strides = _offset_and_strides(ctx, self.type, shape, symbols)
         return ctx.memory.allocate(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldcheck.dialects import Context, attribute, instance_of, operand, operands, result
-from foldcheck.dialects.tensor.extents import as_view, extents, numbers
+from foldcheck.dialects.tensor.extents import as_view, extents, mixed
 from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import (
     MaybeUnrankedMemRefs,
@@ -19,7 +19,7 @@ from foldcheck.ir import DYNAMIC, I8, INDEX, AffineMap, AffineVariable, MemRefTy
 from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.layouts import Layout, layout_of, plus, times
 from foldcheck.semantics.memory.views import MemRef, byte_size, cell_shape, row_major
-from foldcheck.terms import FALSE, Int
+from foldcheck.terms import FALSE, Int, any_of
 from foldcheck.terms.shaped import index
 
 
@@ -75,10 +75,20 @@ class ReinterpretCast(SliceOp, name="memref.reinterpret_cast"):
         alike = self.source.type.element is self.out.type.element
         return alike and all(fills(*pair, length) for pair, length in rows)
 
-    def meaning(self, ctx: Context, source: MemRef, *lists: list[Int]) -> MemRef:
-        (offset,), shape, strides = self.window(ctx, *lists)
-        view = replace(source, offset=offset, shape=shape, strides=strides, roams=True)
-        return as_view(ctx, view, self.out.type)
+    def meaning(
+        self, ctx: Context, source: MemRef, offsets: list[Int], sizes: list[Int], strides: list[Int]
+    ) -> MemRef:
+        # Any offset and strides will do until an access, so poison in them only spreads.
+        offset, *steps = mixed(self.static_offsets, offsets) + mixed(self.static_strides, strides)
+        view = replace(
+            source,
+            offset=offset.bits,
+            shape=extents(ctx, self.static_sizes, sizes),
+            strides=tuple([step.bits for step in steps]),
+            roams=True,
+        )
+        poison = any_of([number.poison for number in (offset, *steps)])
+        return as_view(ctx, view.poison_if(poison), self.out.type)
 
 
 class Transpose(OfContainer, name="memref.transpose"):
@@ -115,6 +125,6 @@ class View(OfContainer, name="memref.view"):
         element = type.element.with_element(ctx.scalar_type(type.element))
         if cell_shape(element) and 8 * byte_size(element.element) != ctx.width(Value(element)):
             raise Unsupported(f"LLVM packs the lanes of {element}, so their bytes have no meaning")
-        shape, base = extents(ctx, type.shape, sizes), source.origin + numbers(ctx, [shift])[0]
-        strides = row_major(shape)
-        return MemRef(element, source.block, base, index(0), shape, strides, source.poison, True)
+        shape, base = extents(ctx, type.shape, sizes), source.origin + shift.bits.sext(64)
+        strides, poison = row_major(shape), source.poison | shift.poison
+        return MemRef(element, source.block, base, index(0), shape, strides, poison, True)

@@ -8,6 +8,7 @@ from foldcheck.ir import (
     ArrayAttr,
     Attribute,
     ShapedType,
+    TensorType,
     Type,
     UnrankedType,
     Value,
@@ -41,6 +42,9 @@ class Containers(Constraint):
     def accepts(self, type: Type) -> bool:
         if isinstance(type, UnrankedType):
             return type.keyword in self.unranked
+        if isinstance(type, TensorType) and type.extras:
+            # An encoding may change what an op means: an empty sparse tensor holds zeros.
+            return False
         return any(kind.accepts(type) for kind in self.ranked)
 
 

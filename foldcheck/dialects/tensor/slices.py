@@ -4,6 +4,7 @@ from foldcheck.dialects import Context, operand, operands, result, same_type
 from foldcheck.dialects.tensor.signatures import Tensors, type_of
 from foldcheck.dialects.tensor.slicing import SliceOp
 from foldcheck.ir import INDEX
+from foldcheck.reasons import Reading
 from foldcheck.terms import FALSE, Int, Lane, Position, Shaped, Term, all_of, any_of
 from foldcheck.terms.shaped import index, same
 
@@ -35,12 +36,12 @@ class ExtractSlice(SliceOp, name="tensor.extract_slice"):
 
 
 def _step_to(place: Term, offset: Term, size: Term, stride: Term) -> tuple[Term, Term]:
-    """Whether some step of a slice's dimension lands on `place`, and which."""
+    """Whether some step of a slice's dimension lands on `place`, and the last that does."""
     distance = place - offset
     if stride.known == 1:
         return distance.ult(size), distance
     if size.maximum > _FEW_STEPS:
-        step = distance.sdiv(stride.eq(0).select(index(1), stride))
+        step = stride.eq(0).select(size - 1, distance.sdiv(stride))
         return (step * stride).eq(distance) & step.ult(size), step
     lands, step = FALSE, index(0)
     for n in range(size.maximum):
@@ -68,6 +69,9 @@ class Insertion(SliceOp):
         collides = any_of(
             [stride.eq(0) & ~size.ule(1) for _, size, stride in zip(*window, strict=True)]
         )
+        if collides is not FALSE:
+            # Nothing says what that gives: it may be poison, or the last of them.
+            collides &= ctx.unsettled(Reading.COLLIDING_LANES)
 
         def lane(at: Position) -> Lane:
             steps = [_step_to(*row) for row in zip(at, *window, strict=True)]

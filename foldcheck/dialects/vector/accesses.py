@@ -1,6 +1,7 @@
 """Loads and stores: plain, masked and packed."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from math import prod
 from typing import ClassVar
 
@@ -19,6 +20,7 @@ from foldcheck.dialects.runtime.lanes import tabulate
 from foldcheck.dialects.vector.base import RankedVector, Vector, VectorOp
 from foldcheck.dialects.vector.masking import is_on
 from foldcheck.dialects.vector.shapes import (
+    UNIT,
     Vectors,
     dims_of,
     extents_of,
@@ -51,6 +53,10 @@ class Access(VectorOp):
 
     alignment = attribute(integer(4, 1, 16), default=0)
 
+    @property
+    def is_writing(self) -> bool:
+        return not self.operation.results
+
     def fits(self, vector: Value, base: Value, indices: Sequence[Value]) -> bool:
         type = type_of(base)
         return len(indices) == type.rank and vector.type.element is type.element.element
@@ -67,18 +73,20 @@ class Access(VectorOp):
             on, (where, poison) = is_on(mask, at), place(at)
             ctx.undefined_if(on.poison | (on.bits & poison))
             within = inside(where, base.shape)
-            access(ctx, base, where, on.bits & within, writing=not self.operation.results)
+            access(ctx, base, where, on.bits & within, writing=self.is_writing)
             if (outside := on.bits & ~within) is not FALSE:
-                self.leave_row(ctx, base, outside)
+                self.leave_row(ctx, base, where, outside)
 
         for_each(ctx, shape, visit)
 
-    def leave_row(self, ctx: Context, base: Base, when: Term) -> None:
-        """By another reading, a lane out of bounds is the one at its flat address."""
-        if isinstance(base, MemRef):
-            ctx.undefined_if(when & ~ctx.contested(Reading.PAST_THE_ROW))
-        else:
-            ctx.undefined_if(when, or_poison=Reading.PAST_THE_ROW)
+    def leave_row(self, ctx: Context, base: Base, at: Position, when: Term) -> None:
+        """By another reading, a lane out of bounds is the one at its flat address, if any is."""
+        if not isinstance(base, MemRef):
+            ctx.require(~when)
+            return
+        is_flat = ctx.contested(Reading.PAST_THE_ROW)
+        ctx.undefined_if(when & ~is_flat)
+        access(ctx, replace(base, roams=True), at, when & is_flat, writing=self.is_writing)
 
     def read(
         self, ctx: Context, base: Base, place: Place, mask: Shaped | None, other: Shaped | None
@@ -113,9 +121,22 @@ class Contiguous(Access):
         rank = len(indices) + len(dims_of(base.type.element))
         return super().fits(vector, base, indices) and len(dims_of(vector)) <= rank
 
-    def located(self, ctx: Context, base: MemRef, indices: list[Int]) -> tuple[MemRef, Place]:
-        view, start, poison = scalars_from(base, indices)
-        ctx.undefined_if(self.is_misaligned(ctx, view, start))
+    def located(
+        self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped | None
+    ) -> tuple[MemRef, Place]:
+        _, start, poison = scalars_from(base, indices)
+        view = base.scalars()
+        if (misaligned := self.is_misaligned(ctx, view, start)) is not FALSE:
+            if mask is None:
+                ctx.undefined_if(misaligned)
+            else:
+                # The documentation asks it of an access, and with no lane on there may be none.
+                always = ctx.unsettled(Reading.MISALIGNED)
+                for_each(
+                    ctx,
+                    mask.shape,
+                    lambda ctx, at: ctx.undefined_if(misaligned & (always | mask.at(at).bits)),
+                )
 
         def place(at: Position) -> tuple[Position, Term]:
             outer = len(start) - len(at)
@@ -124,12 +145,12 @@ class Contiguous(Access):
                 *[a + b for a, b in zip(start[outer:], at, strict=True)],
             ), poison
 
-        return base.scalars(), place
+        return view, place
 
     def store(
         self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped | None, vector: Shaped
     ) -> None:
-        view, place = self.located(ctx, base, indices)
+        view, place = self.located(ctx, base, indices, mask)
         self.check_lanes(ctx, view, vector.shape, place, mask)
         rank, outer = len(view.shape), len(view.shape) - len(vector.shape)
         block = view.window(place(())[0], (*view.shape[:outer], *vector.shape))
@@ -156,7 +177,7 @@ class Load(Plain, name="vector.load"):
         return self.fits(self.out, self.base, self.indices)
 
     def meaning(self, ctx: Context, base: MemRef, indices: list[Int]) -> Shaped:
-        view, place = self.located(ctx, base, indices)
+        view, place = self.located(ctx, base, indices, None)
         loaded = self.read(ctx, view, place, None, None)
         corners = [(index(0),) * len(loaded.shape), tuple([n - 1 for n in loaded.shape])]
         if all(inside(place(at)[0], view.shape) is TRUE for at in corners):
@@ -172,7 +193,7 @@ class Load(Plain, name="vector.load"):
 
         return tabulate(ctx, loaded.shape, lane)
 
-    def leave_row(self, ctx: Context, base: Base, when: Term) -> None:
+    def leave_row(self, ctx: Context, base: Base, at: Position, when: Term) -> None:
         """The documentation allows it, and does not say what such a lane holds."""
         assert isinstance(base, MemRef)
         ctx.undefined_if(when & base.poison)
@@ -202,6 +223,18 @@ class Masked(Contiguous):
             self.vector.type
         )
 
+    def located(
+        self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped | None
+    ) -> tuple[MemRef, Place]:
+        view, place = super().located(ctx, base, indices, mask)
+        *outer, stride = view.strides
+        if stride.known != 1 and dims_of(self.vector)[-1] != UNIT:
+            # The documentation steps by index. The lowering takes neighbours in memory.
+            step = ctx.unsettled(Reading.STRIDED_LANES).select(index(1), stride)
+            offset = view.offset + place(())[0][-1] * (stride - step)
+            view = replace(view, offset=offset, strides=(*outer, step))
+        return view, place
+
 
 class MaskedLoad(Masked, name="vector.maskedload"):
     out = result(Masked.T)
@@ -209,7 +242,7 @@ class MaskedLoad(Masked, name="vector.maskedload"):
     def meaning(
         self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped, other: Shaped
     ) -> Shaped:
-        return self.read(ctx, *self.located(ctx, base, indices), mask, other)
+        return self.read(ctx, *self.located(ctx, base, indices, mask), mask, other)
 
 
 class MaskedStore(Masked, name="vector.maskedstore"):
@@ -227,7 +260,7 @@ class Packed(Masked):
     def packed(
         self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped
     ) -> tuple[MemRef, Place]:
-        view, place = self.located(ctx, base, indices)
+        view, place = self.located(ctx, base, indices, mask)
         counts = [Int(index(0))]
         for at in every_position(ctx, mask)[:-1]:
             counts.append(counts[-1] + Int(mask.at(at).bits.zext(64)))

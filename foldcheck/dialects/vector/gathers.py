@@ -21,8 +21,8 @@ from foldcheck.reasons import Reading
 from foldcheck.semantics.constraints import is_integer
 from foldcheck.semantics.lanes import for_each
 from foldcheck.semantics.memory.views import MemRef
-from foldcheck.terms import Int, Lane, Position, Shaped, Term, any_of
-from foldcheck.terms.shaped import same
+from foldcheck.terms import FALSE, Int, Lane, Position, Shaped, Term, any_of
+from foldcheck.terms.shaped import flatten, inside, same, unflatten
 
 _Offsets = Vectors(is_integer, min_rank=1)
 
@@ -47,9 +47,20 @@ class Indexed(Access):
     ) -> Place:
         _, start, poison = scalars_from(base, indices)
 
+        # A memref has flat addresses already. MLIR's vectorizer counts on them in tensors too.
+        has_rows = not isinstance(base, MemRef) and len(start) > 1
+        is_flat = ctx.contested(Reading.PAST_THE_ROW) if has_rows else FALSE
+
         def place(at: Position) -> tuple[Position, Term]:
             offset = offsets.at(at)
-            return (*start[:-1], start[-1] + offset.bits.sext(64)), poison | offset.poison
+            where = (*start[:-1], start[-1] + offset.bits.sext(64))
+            if (
+                is_flat is not FALSE
+                and (wraps := is_flat & ~inside(where, base.shape)) is not FALSE
+            ):
+                flat = unflatten(flatten(where, base.shape), base.shape)
+                where = tuple(map(wraps.select, flat, where))
+            return where, poison | offset.poison
 
         def check_alignment(ctx: Context, at: Position) -> None:
             # The documentation speaks of one address. The lowering holds each lane to it.

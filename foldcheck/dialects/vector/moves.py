@@ -21,6 +21,7 @@ from foldcheck.dialects.vector.shapes import (
     lane_at,
     run_shape,
 )
+from foldcheck.errors import Unsupported
 from foldcheck.semantics.constraints import width_of
 from foldcheck.terms import Datum, Int, Lane, Position, Shaped, any_of
 from foldcheck.terms.data import lane_class
@@ -112,6 +113,8 @@ class BitCast(VectorOp, name="vector.bitcast"):
 
     def meaning(self, ctx: Context, source: Shaped) -> Shaped:
         old, new = ctx.width(self.source), ctx.width(self.out)
+        if old * width_of(self.out.type.element) != new * width_of(self.source.type.element):
+            raise Unsupported("the types of vector.bitcast do not fit this width of index")
         width, element = gcd(old, new), ctx.scalar_type(self.out.type)
         taken, held = new // width, old // width
 

@@ -6,7 +6,6 @@ from foldcheck.dialects import Context, attribute, instance_of, optional_operand
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.vector.base import ScalarOrVector, VectorOp
 from foldcheck.ir import (
-    I1,
     INDEX,
     FloatType,
     IntegerType,
@@ -39,7 +38,10 @@ class Print(VectorOp, name="vector.print"):
     def meaning(self, ctx: Context, source: Any) -> None:
         if self.source:
             _print_value(ctx, source, self.source.type.element, ())
-        _print_text(ctx, self.text.value if self.text else _MARKS[self.punctuation])
+        # The runtime takes a C string, which ends at a zero byte.
+        _print_text(
+            ctx, self.text.value.partition("\0")[0] if self.text else _MARKS[self.punctuation]
+        )
 
 
 def _print_text(ctx: Context, text: str) -> None:
@@ -72,5 +74,5 @@ def _widened(ctx: Context, lane: Any, type: Type) -> tuple[Type, Any]:
     if not isinstance(lane, Int) or not isinstance(type, IntegerType):
         return type, lane
     width = max(lane.width, INDEX.width) + 1
-    is_unsigned = type.sign == "u" or type in (I1, INDEX)
+    is_unsigned = type.sign == "u" or type is INDEX or type.width == 1
     return integer_type(width), lane.zext(width) if is_unsigned else lane.sext(width)

@@ -39,7 +39,7 @@ def lanes_of(ctx: Context, base: Base) -> Shaped:
 
 
 def access(ctx: Context, base: Base, at: Position, when: Term, *, writing: bool) -> None:
-    """Notes an access that lies inside the bounds."""
+    """Notes an access. Its position is not checked against the shape."""
     if isinstance(base, MemRef):
         with ctx.branch(when):
             ctx.memory.access(ctx, base, at, Use.WRITE if writing else Use.READ)
