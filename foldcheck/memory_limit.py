@@ -1,4 +1,4 @@
-"""A ceiling on memory, so that one runaway program costs its verdict and not the machine."""
+"""A limit on memory, so that one runaway program costs its verdict and not the machine."""
 
 import os
 import resource
@@ -22,7 +22,7 @@ class PastMemoryLimit(FoldcheckError):
 def within_memory_limit(work: Callable[[], _T]) -> _T:
     """Raises `PastMemoryLimit` if `work` maps that much more, where the system can tell.
 
-    A process that `work` starts inherits the ceiling, so engines are to be run outside it.
+    A process that `work` starts inherits the limit, so engines are to be run outside it.
     """
     mapped = _mapped_at(int(time.monotonic() * _READINGS_PER_SECOND))
     soft, hard = resource.getrlimit(resource.RLIMIT_AS)

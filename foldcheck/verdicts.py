@@ -27,6 +27,22 @@ class Verdict(StrEnum):
         return self.is_finding or self in ("proved", "tested")
 
 
+class Key(StrEnum):
+    """A value that the names of saved findings are hashed from. Its text is never reworded."""
+
+    __repr__ = str.__repr__
+
+
+class Symptom(Key):
+    """How an output is less defined than its input, the worst first.
+
+    Each is also how the values of a counterexample, and so of a saved finding, spell it.
+    """
+
+    UNDEFINED = "undefined"
+    POISON = "poison"
+
+
 class Counterexample(NamedTuple):
     """Arguments that show a difference, and what each side does with them, as `2 : i8` texts.
 
@@ -38,6 +54,17 @@ class Counterexample(NamedTuple):
     expected: tuple[str, ...]
     actual: tuple[str, ...]
     notes: tuple[str, ...] = ()
+
+    @property
+    def symptom(self) -> Symptom | None:
+        """`None` where the output merely has other values."""
+        expected, actual = " ".join(self.expected), " ".join(self.actual)
+        # The input may be poison in another lane than the output.
+        lanes = [(expected, actual), *zip(expected.split(", "), actual.split(", "), strict=False)]
+        for symptom in Symptom:
+            if any(new.count(symptom) > old.count(symptom) for old, new in lanes):
+                return symptom
+        return None
 
 
 class Judgement(NamedTuple):

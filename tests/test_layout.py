@@ -1,4 +1,4 @@
-"""No files of the package import each other in a circle."""
+"""The rules of the tree that import-linter cannot hold."""
 
 import ast
 from graphlib import CycleError, TopologicalSorter
@@ -64,3 +64,79 @@ def test_a_circle_is_found_however_it_is_written(tmp_path, way_back):
     (folder / "a.py").write_text("from demo import b")
     (folder / "b.py").write_text(way_back)
     assert len(list(circles(folder))) == 1
+
+
+PACKAGE = dict(modules(Path(foldcheck.__file__).parent, "foldcheck"))
+PASSING = {"PROVED", "UNCHANGED", "proved", "unchanged"}
+
+
+def passing_verdicts_made(source):
+    """The lines that do more with `proved` or `unchanged` than compare with it or look it up."""
+    tree = ast.parse(source)
+    parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
+    for node in ast.walk(tree):
+        match node:
+            case ast.Attribute(attr=name) | ast.Constant(value=name) if name in PASSING:
+                child, parent = node, parents[node]
+            case _:
+                continue
+        while isinstance(parent, ast.Tuple | ast.Set):
+            child, parent = parent, parents[parent]
+        match parent:
+            case ast.Subscript(value=ast.Name(id="Verdict")):
+                yield node.lineno
+            case ast.Compare() | ast.Subscript():
+                pass
+            case ast.arguments(args=[*_, ast.arg(arg="likely")]):
+                pass  # A guess for the engine, which sets only how it batches.
+            case ast.Dict(keys=keys) if child in keys:
+                pass
+            case _ if isinstance(node, ast.Attribute) and ast.unparse(node.value) != "Verdict":
+                pass
+            case ast.List() if isinstance(node, ast.Constant):
+                pass  # The heading of a table.
+            case _:
+                yield node.lineno
+
+
+def test_only_the_kernel_makes_a_passing_verdict():
+    makers = {
+        name for name, path in PACKAGE.items() if any(passing_verdicts_made(path.read_bytes()))
+    }
+    assert makers == {"foldcheck.verdicts", "foldcheck.oracles.kernel.verdict"}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "Judgement(Verdict.PROVED)",
+        "old._replace(verdict=Verdict.UNCHANGED)",
+        "verdict = Verdict.PROVED if fine else Verdict.TESTED",
+        "verdict, reason = Verdict.PROVED, None",
+        "table = {True: Verdict.PROVED}",
+        "Verdict('proved')",
+        "Verdict['PROVED']",
+    ],
+)
+def test_a_passing_verdict_is_found_however_it_is_made(source):
+    assert any(passing_verdicts_made(source))
+
+
+def looks_behind_the_context(source):
+    """The lines that reach what would tell a meaning its side, or let it keep notes."""
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Attribute(attr="stance" | "scenario" | "record" | "program"):
+                yield node.lineno
+            case ast.Attribute(ast.Name("ctx") | ast.Attribute(attr="ctx"), "data"):
+                yield node.lineno
+
+
+def test_a_meaning_is_local():
+    assert list(looks_behind_the_context("ctx.stance\nself.ctx.data\nself.data")) == [1, 2]
+    dialects = [path for name, path in PACKAGE.items() if name.startswith("foldcheck.dialects.")]
+    found = [
+        f"{path}:{n}" for path in dialects for n in looks_behind_the_context(path.read_bytes())
+    ]
+    assert dialects
+    assert not found

@@ -29,7 +29,8 @@ class RuleReport(Report):
     def __str__(self) -> str:
         if self.findings:
             return finding_text(self.findings[0])
-        outcome = self.nothing_checked or f"proved at {_listed(_types(self, Verdict.PROVED))}"
+        proved = [row.name for row in self.results if row.verdict is Verdict.PROVED]
+        outcome = self.nothing_checked or f"proved at {_listed(proved)}"
         return "\n".join([outcome, *self.notes])
 
 

@@ -19,10 +19,10 @@ from foldcheck.engines.pipelines import (
     PipelineError,
     objection_to,
     passes_in,
-    safe_pipeline,
     split_flags,
 )
 from foldcheck.engines.releases.differences import NEWEST
+from foldcheck.engines.saved_pipelines import safe_pipeline
 from foldcheck.engines.text_engine import as_text_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings import saved

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import pickle
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,15 +10,21 @@ from operator import attrgetter
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
-from foldcheck.campaign.learning import Rewrite
+from foldcheck.campaign.learning import Rewrite, RewriteKind
 from foldcheck.findings.trials import Trial
+from foldcheck.reasons import Ground
 from foldcheck.verdicts import Verdict
 
 if TYPE_CHECKING:
     from foldcheck.strategies.recipes import Recipe
 
 # The effort that each kind gets. Chains have the most ways to go wrong, and are met least.
-_SHARES = {"chain": 12, "single": 4, "constants": 4, "identity": 2}
+_SHARES = {
+    RewriteKind.CHAIN: 12,
+    RewriteKind.SINGLE: 4,
+    RewriteKind.CONSTANTS: 4,
+    RewriteKind.IDENTITY: 2,
+}
 _EXAMPLES = 6
 _MAX_REWRITES = 20_000
 
@@ -29,14 +34,14 @@ _EFFORT_TO_JUDGE = {Verdict.UNCHANGED: 0.0, Verdict.PROVED: 0.4}
 _EFFORT_TO_SAMPLE = 5.0
 _EFFORT_IN_INTERVALS = 15.0
 _EFFORT_AT_LIMIT = 30.0
-_APPROXIMATE = re.compile("library function|intervals")
 
 
 def effort_of(trial: Trial, ops: int, seconds: float | None) -> float:
     """`seconds` is what the verdict took. A finding has its shrinking still to come."""
-    if trial.verdict.is_finding or "limit" in (trial.reason or ""):
+    ground = trial.judgement.ground
+    if trial.verdict.is_finding or ground in (Ground.SOLVER_LIMIT, Ground.TOO_LARGE):
         least = _EFFORT_AT_LIMIT
-    elif seconds is None and _APPROXIMATE.search(trial.reason or ""):
+    elif seconds is None and ground is Ground.ROUNDING:
         least = _EFFORT_IN_INTERVALS
     else:
         least = _EFFORT_TO_JUDGE.get(trial.verdict, _EFFORT_TO_SAMPLE) if seconds is None else 0
@@ -59,8 +64,8 @@ class Statistics:
             dialect = recipe.dialect
             self.programs[dialect] += 1
             self.spent[dialect] = self.spent.get(dialect, 0) + effort
-        # A proof with a reason is of an input that is never defined, whose like can show nothing.
-        is_idle = trial.verdict is Verdict.PROVED and trial.reason
+        # Variants of an input that is never defined can show nothing.
+        is_idle = trial.judgement.ground is Ground.ALWAYS_UNDEFINED
         for rewrite in rewrites:
             self.efforts[rewrite] = self.efforts.get(rewrite, 0) + effort
             if recipe and not is_idle and effort < _EFFORT_AT_LIMIT:
@@ -85,7 +90,7 @@ class _Example(NamedTuple):
 
 
 class Guide:
-    """The lessons of all tasks so far.
+    """The statistics of all tasks so far.
 
     It shares out time, and not programs: a loop nest can cost as much as fifty scalar chains.
     """

@@ -1,17 +1,23 @@
 """Guesses which rules an engine used, from the ops that went and those that came."""
 
+from enum import StrEnum, auto
 from typing import NamedTuple
 
-from foldcheck.findings.features import computing_ops, constant_class, is_constant
+from foldcheck.findings.features import Class, computing_ops, constant_class, is_constant
 from foldcheck.ir import Operation, Program, Value
 
 _MAX_OPS_OF_A_REWRITE = 3
 
 
-class Rewrite(NamedTuple):
-    """`kind` is `chain`, `single`, `constants` or `identity`."""
+class RewriteKind(StrEnum):
+    CHAIN = auto()
+    SINGLE = auto()
+    CONSTANTS = auto()
+    IDENTITY = auto()
 
-    kind: str
+
+class Rewrite(NamedTuple):
+    kind: RewriteKind
     ops: tuple[str, ...]
     made: tuple[str, ...] = ()
 
@@ -33,7 +39,7 @@ def changes(ops: list[Operation], after: Program) -> tuple[set[str], list[Rewrit
         if op.name in gone and (alone := _by_its_operands(op)):
             return gone, [alone]
     chains = [
-        Rewrite("chain", (_outline(value.owner), _outline(op, value)), made)
+        Rewrite(RewriteKind.CHAIN, (_outline(value.owner), _outline(op, value)), made)
         for op in changed
         for value in op.operands
         if value.owner and value.owner.name in gone and not is_constant(value.owner)
@@ -43,7 +49,7 @@ def changes(ops: list[Operation], after: Program) -> tuple[set[str], list[Rewrit
     if chains or len(gone) > _MAX_OPS_OF_A_REWRITE:
         return gone, chains if len(chains) < _MAX_OPS_OF_A_REWRITE else []
     outlines = sorted({_outline(op) for op in changed if op.name in gone})
-    return gone, [Rewrite("single", tuple(outlines), made)] if outlines else []
+    return gone, [Rewrite(RewriteKind.SINGLE, tuple(outlines), made)] if outlines else []
 
 
 def _form(op: Operation) -> tuple[object, ...]:
@@ -69,13 +75,13 @@ def _by_its_operands(op: Operation) -> Rewrite | None:
         constant_class(value.owner) if value.owner and is_constant(value.owner) else ""
         for value in op.operands
     ]
-    if "poison" in classes:
-        return Rewrite("identity", (op.name, "poison"))
+    if Class.POISON in classes:
+        return Rewrite(RewriteKind.IDENTITY, (op.name, Class.POISON))
     if all(classes):
-        return Rewrite("constants", (op.name,))
+        return Rewrite(RewriteKind.CONSTANTS, (op.name,))
     if len(classes) > 3 or len({value.type for value in op.operands[-2:]}) > 1:
         return None
     if len(set(op.operands)) < len(classes):
-        return Rewrite("identity", (op.name, "repeated"))
-    special = sorted(set(classes) - {"", "other", "sparse"})
-    return Rewrite("identity", (op.name, special[0])) if special else None
+        return Rewrite(RewriteKind.IDENTITY, (op.name, "repeated"))
+    special = sorted(set(classes) - {"", Class.OTHER, Class.SPARSE})
+    return Rewrite(RewriteKind.IDENTITY, (op.name, special[0])) if special else None

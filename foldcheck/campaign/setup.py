@@ -1,4 +1,4 @@
-"""What a worker needs to build the same bench as the process that started the run."""
+"""What a worker needs to build the same harness as the process that started the run."""
 
 import os
 from functools import lru_cache
@@ -16,7 +16,7 @@ from foldcheck.protocol.engine import Capability
 class Setup(NamedTuple):
     """`dialects` are the Python files and modules that declare the user's ops.
 
-    A `quick` bench gives the solver little time, as suits programs that are cheap to replace.
+    A `quick` harness gives the solver little time, as suits programs that are cheap to replace.
     `script` is the transform script that `pipeline` interprets.
     """
 

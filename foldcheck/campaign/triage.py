@@ -24,7 +24,7 @@ class Hit(NamedTuple):
 
 
 class TriagedHit(NamedTuple):
-    """One hit, settled. `finding` is set where the cause was new.
+    """A hit with its cause. `finding` is set where the cause was new.
 
     `sketches` are the forms that the hit took on its way there, at which a later one can stop.
     """
@@ -65,7 +65,7 @@ class Memory:
 def triage(
     harness: Harness, hits: Sequence[Hit], memory: Memory, deadline: float
 ) -> list[TriagedHit]:
-    """A sighting for each hit. `memory` learns them."""
+    """Each hit with its cause. `memory` learns them."""
     session = _Triage(harness, memory, deadline)
     by_size = sorted(hits, key=lambda hit: len(computing_ops(hit.trial.before)))
     cases = [_Case(Reduction(harness, hit.trial, deadline), hit.place) for hit in by_size]

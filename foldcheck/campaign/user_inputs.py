@@ -95,7 +95,7 @@ class _Judging(Task):
 
 
 def _handling(pair: Pair) -> tuple[str | None, str, bool]:
-    """A pair that was refused needs no bench, and its pipeline may be one that gives none."""
+    """A pair that was refused needs no harness, and its pipeline may be one that gives none."""
     is_refused = isinstance(pair.after, Failure) and pair.after.verdict is Verdict.REJECTED
     return pair.pipeline, pair.script, is_refused
 

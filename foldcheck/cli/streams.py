@@ -8,7 +8,7 @@ from typing import TextIO
 def replace_closed() -> None:
     """Python has `None` for a closed stream, and would give its number to the next file opened.
 
-    The stand-ins discard what is written, and fail a read as a closed descriptor does.
+    The substitutes discard what is written, and fail a read as a closed descriptor does.
     """
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:

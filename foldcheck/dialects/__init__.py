@@ -12,7 +12,7 @@ from foldcheck.semantics.attribute_kinds import (
     numbered,
     spelled,
 )
-from foldcheck.semantics.building import Builder, Discard, Draw
+from foldcheck.semantics.building import Builder, Constraint, Discard, Draw
 from foldcheck.semantics.constraints import (
     AnyInteger,
     AnyMemRef,
@@ -21,7 +21,6 @@ from foldcheck.semantics.constraints import (
     AnyType,
     AnyVector,
     BoolLike,
-    Constraint,
     Derived,
     FixedIntLike,
     FloatLike,

@@ -7,8 +7,8 @@ from functools import partial
 from foldcheck.downstream.lowering import Lowering
 from foldcheck.engines import make_engine
 from foldcheck.engines.opt.binary import newest_mlir_opt
-from foldcheck.engines.pipelines import safe_pipeline
 from foldcheck.engines.releases.respelling import change_types
+from foldcheck.engines.saved_pipelines import safe_pipeline
 from foldcheck.engines.text_engine import TextEngine, as_text_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.trials import Harness, Judge

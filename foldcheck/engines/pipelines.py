@@ -1,4 +1,4 @@
-"""Pipelines, written as `mlir-opt` flags: what they hold, and which a stranger's file may name."""
+"""Pipelines, written as `mlir-opt` flags: what they hold, and which an untrusted file may name."""
 
 import re
 import shlex
@@ -175,17 +175,3 @@ def objection_to(flag: str, is_pass: Callable[[str], bool]) -> str | None:
         return f"{flag} may touch files"
     missing = [name for name in passes_in([flag]) if not is_pass(name)]
     return f"the engine has no pass {', '.join(missing)}" if missing else None
-
-
-def safe_pipeline(pipeline: str, spec: str | None) -> str:
-    """`pipeline`, which a file names, if it runs nothing but harmless passes of that engine."""
-    from foldcheck.engines import make_engine
-
-    is_pass = getattr(make_engine(spec), "is_pass", PLAIN_PASSES.__contains__)
-    flags = split_flags(pipeline)
-    for flag in flags:
-        if objection := objection_to(flag, is_pass):
-            raise FoldcheckError(
-                f"in the file's pipeline, {objection}; if you trust it, give it with --pipeline"
-            )
-    return join_flags(flags)

@@ -229,6 +229,7 @@ def _usage(pid: int) -> tuple[float, int, bool]:
 
 
 def ending(status: int) -> str:
+    """This is the key of a crash that names no frame, so saved findings fix its wording."""
     # A shell that wraps the binary reports its signal as 128 and more.
     number = -status if status < 0 else status - 128
     if number in set(signal.Signals):

@@ -226,7 +226,7 @@ class TextEngine(Engine):
     def matched(self, before: Program, after: Program | None) -> Program | Failure:
         """`after`, if it can stand in for `before`."""
         if after is None:
-            key = reason = _MISSING
+            key, reason = _MISSING, "the function is missing from the output"
         elif after.function.name != before.function.name:
             reason = f"the {before.function.name} became a {after.function.name}"
             return Failure(Verdict.UNSUPPORTED, reason)

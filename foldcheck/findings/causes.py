@@ -3,13 +3,14 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from foldcheck.findings.features import (
     PROBES,
-    USE_DEF_CYCLE,
+    Class,
     Feature,
+    Relation,
     computing_ops,
     features_of,
     is_constant,
@@ -19,13 +20,13 @@ from foldcheck.findings.features import (
 )
 from foldcheck.findings.trials import Fault, Trial
 from foldcheck.ir import I1, AffineMap, IntegerAttr, Operation, Program, VectorType
-from foldcheck.verdicts import Verdict
+from foldcheck.verdicts import Symptom, Verdict
 
 # A fault that reads or writes stray memory ends differently each time, so all its ends are one.
 _STRAY = Fault(Verdict.CRASH, None, "stray memory")
 _DEADLY = (Verdict.CRASH, Verdict.HANG)
 _HUGE = 2**62
-_ELEMENT_CLASSES = ("i1", "index", "wide integer", "float", "tiny float")
+_ELEMENT_CLASSES = (Class.I1, Class.INDEX, Class.WIDE_INTEGER, Class.FLOAT, Class.TINY_FLOAT)
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Cause:
     features: frozenset[Feature] = field(compare=False)
 
     def is_part_of(self, ops: Counter[str], features: set[Feature]) -> bool:
-        """Whether a program with these ops and traits could hold this cause."""
+        """Whether a program with these ops and features could hold this cause."""
         return self.features <= features and Counter(self.ops) <= ops
 
     def explains(self, trial: Trial) -> bool:
@@ -65,23 +66,23 @@ def cause_of(trial: Trial) -> Cause:
     """The cause of a shrunk trial."""
     fault, odd = _site(trial.fault), quirks_of(trial.before)
     if fault.kind is not Verdict.HANG:
-        odd = {feature for feature in odd if feature[0] != USE_DEF_CYCLE}
-    if cycles := {feature for feature in odd if feature[0] == USE_DEF_CYCLE}:
-        return Cause(fault, _digest(fault, sorted(cycles)), (), frozenset(cycles))
+        odd = {feature for feature in odd if feature.subject != Class.USE_DEF_CYCLE}
+    if cycles := {feature for feature in odd if feature.subject == Class.USE_DEF_CYCLE}:
+        return Cause(fault, _digest(fault, _keys(cycles)), (), frozenset(cycles))
     if odd:
         # Where both the form and the type of a constant must be odd, any op that reads it fails.
         return _stray(fault, odd, ())
     features, ops = features_of(trial.before), computing_ops(trial.before)
     if fault.kind in _DEADLY and (
-        stray := {feature for feature in features if feature[1] == "takes"}
+        stray := {feature for feature in features if feature.relation is Relation.TAKES}
     ):
-        return _stray(fault, stray, sorted(feature[0] for feature in stray))
-    if len(ops) == 1 and (sparse := features & {(ops[0].name, "uses", "sparse")}):
+        return _stray(fault, stray, sorted(feature.subject for feature in stray))
+    if len(ops) == 1 and (sparse := features & {Feature(ops[0].name, Relation.USES, Class.SPARSE)}):
         return _stray(fault, sparse, [ops[0].name])
-    features = {feature for feature in features if feature[1] != "takes"}
+    features = {feature for feature in features if feature.relation is not Relation.TAKES}
     if len(ops) != 1 or fault.kind is Verdict.CRASH or not is_lanewise(ops[0]):
         # Elsewhere constants matter by their relation to other things, which no class shows.
-        features = {feature for feature in features if feature[1] != "operand"}
+        features = {feature for feature in features if feature.relation is not Relation.OPERAND}
     shared = _shared_slip(fault, ops, features)
     digest = _digest(*shared) if shared else _digest(fault, _graph(trial, ops, features))
     return Cause(fault, digest, tuple(sorted(op.name for op in ops)), frozenset(features))
@@ -108,17 +109,17 @@ def _shared_slip(
         reason = sorted(op.name for op in producers)
     elif producers:
         return None
-    elif is_lanewise(last) and (last.name, "repeats an operand") in features:
-        reason = "a repeated operand"
+    elif is_lanewise(last) and Feature(last.name, Relation.REPEATS_OPERAND) in features:
+        reason = Class.REPEATED_OPERAND
     elif culprit and any(isinstance(t, VectorType) and t.element is I1 for t in constants):
-        reason = "a constant mask"
+        reason = Class.CONSTANT_MASK
     else:
         return None
     return fault._replace(key=complaint), (last.dialect, reason)
 
 
 def _stray(fault: Fault, features: set[Feature], ops: Sequence[str]) -> Cause:
-    digest = _digest(_STRAY, sorted(features))
+    digest = _digest(_STRAY, _keys(features))
     return Cause(fault._replace(key=_STRAY.key), digest, tuple(ops), frozenset(features))
 
 
@@ -126,9 +127,13 @@ def sketch_of(trial: Trial) -> str:
     """Finer than the cause, for a trial that is not shrunk: here every op counts."""
     cause = cause_of(trial)
     left = trial.after and _outcome(trial.after)
-    features = sorted(feature for feature in cause.features if feature[-1] in _ELEMENT_CLASSES)
+    features = _keys(feature for feature in cause.features if feature.detail in _ELEMENT_CLASSES)
     is_chain = all(map(is_lanewise, computing_ops(trial.before)))
     return _digest(trial.fault, (cause.digest, cause.ops, left, is_chain and features))
+
+
+def _keys(features: Iterable[Feature]) -> list[tuple[str, ...]]:
+    return sorted(feature.key for feature in features)
 
 
 def _digest(fault: Fault, graph: object) -> str:
@@ -151,9 +156,9 @@ def _graph(trial: Trial, ops: list[Operation], features: set[Feature]) -> object
     }
     if trial.symptom:
         # Poison turns into undefined behaviour as soon as a body branches on it.
-        return names, sorted(features), "less defined"
+        return names, _keys(features), Class.LESS_DEFINED
     left = {op.name for op in computing_ops(trial.after) if op.regions or op.name in names}
-    return names, sorted(features), sorted(left - _terminators(trial.after))
+    return names, _keys(features), sorted(left - _terminators(trial.after))
 
 
 def _flat_graph(
@@ -164,32 +169,37 @@ def _flat_graph(
         # Shrinking cannot always reach the plainest type where shapes constrain each other.
         features = set(filter(_survives_shapes, features))
         needs = sorted(
-            {feature[1:] for feature in features if feature[1] != "has"} | _extremes(ops)
+            {feature.key[1:] for feature in features if feature.relation is not Relation.HAS}
+            | _extremes(ops)
         )
         if needs and (changed := _attributes_changed(ops, computing_ops(after))):
             # Ops that share an attribute share the code that infers it, and its blind spots.
             return ops[0].dialect, changed, needs, trial.symptom
         # A lane from the wrong place is another value or out of bounds, as the sizes fall. And
         # whether a cast restores the old type depends on which extents were dynamic.
-        return names, sorted(features), [name for name in outcome if not name.endswith(".cast")]
+        return names, _keys(features), [name for name in outcome if not name.endswith(".cast")]
     if len(ops) > 1:
-        features = {feature for feature in features if feature[-1] not in _ELEMENT_CLASSES}
-        if trial.symptom == "poison":
+        features = {feature for feature in features if feature.detail not in _ELEMENT_CLASSES}
+        if trial.symptom is Symptom.POISON:
             # A family of patterns keeps flags by one rule, whatever the order of its ops.
-            return sorted(feature for feature in features if feature[1] != "uses")
+            return _keys(feature for feature in features if feature.relation is not Relation.USES)
     elif ops and all(value.owner and is_constant(value.owner) for value in ops[0].operands):
         features = set(filter(None, map(_in_constant_fold, features)))
         types = {value.type for value in (*ops[0].operands, *ops[0].results)}
-        if len(types) == 1 and (names[0], "on", "tiny float") in features:
+        if len(types) == 1 and Feature(names[0], Relation.ON, Class.TINY_FLOAT) in features:
             # What is right in the usual formats fails in the library that the folders share.
-            return ops[0].dialect, len(ops[0].operands), sorted(feature[1:] for feature in features)
-    return names, sorted(features), trial.symptom, outcome
+            return (
+                ops[0].dialect,
+                len(ops[0].operands),
+                sorted(feature.key[1:] for feature in features),
+            )
+    return names, _keys(features), trial.symptom, outcome
 
 
-def _extremes(ops: list[Operation]) -> set[Feature]:
+def _extremes(ops: list[Operation]) -> set[tuple[str, ...]]:
     numbers = [v.owner.attributes.get("value") for op in ops for v in op.operands if v.owner]
     is_huge = any(isinstance(n, IntegerAttr) and abs(n.value) >= _HUGE for n in numbers)
-    return {("takes", "a huge number")} if is_huge else set()
+    return {(Relation.TAKES, Class.HUGE)} if is_huge else set()
 
 
 def _attributes_changed(before: list[Operation], after: list[Operation]) -> list[str]:
@@ -248,17 +258,16 @@ def _filler(program: Program, outcome: list[str]) -> set[Operation]:
 
 def _in_constant_fold(feature: Feature) -> Feature | None:
     """Which special numbers a fold of constants meets, wherever they stand."""
-    if feature[1] != "operand":
-        return None if feature[1] == "repeats an operand" else feature
-    return None if feature[-1] in ("1", "-1", "other") else (*feature[:2], feature[-1])
+    if feature.relation is not Relation.OPERAND:
+        return None if feature.relation is Relation.REPEATS_OPERAND else feature
+    return None if feature.detail in ("1", "-1", Class.OTHER) else feature._replace(position="")
 
 
 def _survives_shapes(feature: Feature) -> bool:
-    relation, last = feature[1], feature[-1]
     return (
-        relation in ("has", "computes")
-        or last == "scalable"
-        or (relation == "uses" and last != "constant")
+        feature.relation in (Relation.HAS, Relation.COMPUTES)
+        or feature.detail == Class.SCALABLE
+        or (feature.relation is Relation.USES and feature.detail != Class.CONSTANT)
     )
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from foldcheck.ir import (
     INDEX,
@@ -23,11 +24,65 @@ from foldcheck.ir import (
     signed,
 )
 from foldcheck.semantics import registry
+from foldcheck.verdicts import Key
 
-Feature = tuple[str, ...]
-"""One fact about an op of a program, such as `("arith.addi", "uses", "constant")`."""
 
-USE_DEF_CYCLE = "an op that depends on its own result"
+class Relation(Key):
+    PRESENT = "present"
+    REPEATS_OPERAND = "repeats an operand"
+    USES = "uses"
+    OPERAND = "operand"
+    TAKES = "takes"
+    ON = "on"
+    HAS = "has"
+    COMPUTES = "computes"
+    OF = "of"
+    IN = "in"
+
+
+class Class(Key):
+    """The classes of types, constants and structures that some code treats apart."""
+
+    I1 = "i1"
+    INDEX = "index"
+    WIDE_INTEGER = "wide integer"
+    FLOAT = "float"
+    TINY_FLOAT = "tiny float"
+    DYNAMIC = "dynamic"
+    SCALABLE = "scalable"
+    CONSTANT = "constant"
+    POISON = "poison"
+    SPARSE = "sparse"
+    OTHER = "other"
+    OUT_OF_RANGE = "a position out of range"
+    HUGE = "a huge number"
+    CONSTANT_MASK = "a constant mask"
+    REPEATED_OPERAND = "a repeated operand"
+    LESS_DEFINED = "less defined"
+    SPARSE_CONSTANT = "sparse constant"
+    USE_DEF_CYCLE = "an op that depends on its own result"
+    GRAPH_REGION = "a graph region"
+    DEAD_BLOCK = "a dead block"
+
+
+class Feature(NamedTuple):
+    """One fact about a program: say, that an `arith.addi` `USES` a `CONSTANT`.
+
+    `subject` is an op's name or a `Class`. `detail` is a `Class`, a number, or the name of an op,
+    an attribute or a kind of type. `position` is that of an operand.
+    """
+
+    subject: str
+    relation: Relation
+    detail: str = ""
+    position: str = ""
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """What a cause's digest is made of."""
+        return tuple(filter(None, (self.subject, self.relation, self.position, self.detail)))
+
+
 PROBES = frozenset(("cf.assert", "func.call"))
 """The effects that show whether, and how often, a body runs."""
 
@@ -89,20 +144,27 @@ def uses_own_result(ops: Sequence[Operation]) -> bool:
 
 
 def quirks_of(program: Program) -> set[Feature]:
-    """The traits that make most ops fail: a knot, and a constant of odd form and type."""
+    """What makes most ops fail: a use-def cycle, and a constant of odd form and type."""
     quirks: set[Feature] = set()
     ops = [*program.function.walk()]
     for op in ops:
         if type(op.attributes.get("value")) is SparseAttr and op.results:
-            classes = set(type_classes(op.results[0].type.element)) - {"i1", "float", "tiny float"}
-            quirks.update(("sparse constant", "of", element) for element in classes)
+            classes = set(type_classes(op.results[0].type.element)) - {
+                Class.I1,
+                Class.FLOAT,
+                Class.TINY_FLOAT,
+            }
+            quirks.update(
+                Feature(Class.SPARSE_CONSTANT, Relation.OF, element) for element in classes
+            )
     for op in (program.function, *ops):
         for region in op.regions:
             is_graph = op.name == "builtin.module"
             if (is_graph or len(region) > 1) and uses_own_result(
                 [inner for block in region for inner in block.operations]
             ):
-                quirks.add((USE_DEF_CYCLE, "in", "a graph region" if is_graph else "a dead block"))
+                place = Class.GRAPH_REGION if is_graph else Class.DEAD_BLOCK
+                quirks.add(Feature(Class.USE_DEF_CYCLE, Relation.IN, place))
     return quirks
 
 
@@ -112,29 +174,32 @@ def is_set(attribute: Attribute) -> bool:
 
 
 def features_of(program: Program) -> set[Feature]:
-    """A program that holds another as a part has all of that one's traits."""
+    """A program that holds another as a part has all of that one's features."""
     features: set[Feature] = set()
     for op in computing_ops(program):
         name = op.name
-        features.add((name, "present"))
+        features.add(Feature(name, Relation.PRESENT))
         if len(set(op.operands)) < len(op.operands):
-            features.add((name, "repeats an operand"))
+            features.add(Feature(name, Relation.REPEATS_OPERAND))
         for position, value in enumerate(op.operands):
             if value.owner is None:
                 continue
-            features.add((name, "uses", source_class(value.owner)))
+            features.add(Feature(name, Relation.USES, source_class(value.owner)))
             if is_constant(value.owner):
-                features.add((name, "operand", str(position), constant_class(value.owner)))
+                kind = constant_class(value.owner)
+                features.add(Feature(name, Relation.OPERAND, kind, str(position)))
         if stray_positions(op):
-            features.add((name, "takes", "a position out of range"))
+            features.add(Feature(name, Relation.TAKES, Class.OUT_OF_RANGE))
         for value in (*op.operands, *op.results):
-            features.update((name, "on", kind) for kind in type_classes(value.type))
+            features.update(Feature(name, Relation.ON, kind) for kind in type_classes(value.type))
         for key, attribute in op.attributes.items():
             if is_set(attribute):
-                features.add((name, "has", key))
+                features.add(Feature(name, Relation.HAS, key))
             if isinstance(attribute, AffineMap):
                 for result in attribute.results:
-                    features.update((name, "computes", kind) for kind in _nonlinear_parts(result))
+                    features.update(
+                        Feature(name, Relation.COMPUTES, kind) for kind in _nonlinear_parts(result)
+                    )
     return features
 
 
@@ -142,7 +207,7 @@ def source_class(op: Operation) -> str:
     if not is_constant(op):
         return op.name
     kind = constant_class(op)
-    return kind if kind in ("poison", "sparse") else "constant"
+    return kind if kind in (Class.POISON, Class.SPARSE) else Class.CONSTANT
 
 
 def constant_class(op: Operation) -> str:
@@ -150,26 +215,26 @@ def constant_class(op: Operation) -> str:
     typed = (a for a in op.attributes.values() if getattr(a, "type", None) in types)
     value = next(typed, None)
     if op.name.endswith(".poison"):
-        return "poison"
+        return Class.POISON
     if isinstance(value, SparseAttr):
-        return "sparse"
+        return Class.SPARSE
     if isinstance(value, IntegerAttr | FloatAttr):
         return _number_class(value.bits, value.type)
     if isinstance(value, DenseAttr) and value.is_splat and isinstance(value.elements[0], int):
         return _number_class(value.elements[0], value.type.element)
-    return "other"
+    return Class.OTHER
 
 
 def _number_class(bits: int, type: Type) -> str:
     if isinstance(type, IntegerType):
-        return str(number) if abs(number := signed(bits, type.width)) <= 1 else "other"
+        return str(number) if abs(number := signed(bits, type.width)) <= 1 else Class.OTHER
     if isinstance(type, FloatType):
         value = type.format.decode(bits)
         if isinstance(value, float):
             return "nan" if math.isnan(value) else str(value)
         if value in (0, 1, -1):
             return str(value)
-    return "other"
+    return Class.OTHER
 
 
 def type_classes(type: Type) -> Iterator[str]:
@@ -178,17 +243,17 @@ def type_classes(type: Type) -> Iterator[str]:
     if isinstance(type, ShapedType):
         yield type.keyword
         if None in type.shape:
-            yield "dynamic"
+            yield Class.DYNAMIC
         if any(type.scalable):
-            yield "scalable"
+            yield Class.SCALABLE
     if isinstance(element, FloatType):
-        yield "float" if element.width >= 16 else "tiny float"
+        yield Class.FLOAT if element.width >= 16 else Class.TINY_FLOAT
     elif not isinstance(element, IntegerType):
         yield element.text.partition("<")[0]
     elif element.text in ("i1", "index"):
         yield element.text
     elif element.width > 64:
-        yield "wide integer"
+        yield Class.WIDE_INTEGER
 
 
 def _nonlinear_parts(expression: AffineExpr) -> Iterator[str]:

@@ -7,7 +7,7 @@ from foldcheck.errors import FoldcheckError, place_of
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import AsRead, Engine, Failure
 from foldcheck.reasons import Ground
-from foldcheck.verdicts import Judgement, Verdict
+from foldcheck.verdicts import Judgement, Symptom, Verdict
 
 Judge = Callable[[Program, Program], Judgement]
 
@@ -40,18 +40,9 @@ class Trial(NamedTuple):
         return self.judgement.reason
 
     @property
-    def symptom(self) -> str | None:
-        """`undefined` or `poison`, where the output is so and the input is not."""
+    def symptom(self) -> Symptom | None:
         example = self.judgement.counterexample
-        if example is None:
-            return None
-        expected, actual = " ".join(example.expected), " ".join(example.actual)
-        # The input may be poison in another lane than the output.
-        lanes = [(expected, actual), *zip(expected.split(", "), actual.split(", "), strict=False)]
-        for word in ("undefined", "poison"):
-            if any(new.count(word) > old.count(word) for old, new in lanes):
-                return word
-        return None
+        return example.symptom if example else None
 
     @property
     def fault(self) -> Fault:

@@ -1,1 +1,1 @@
-"""Declarations of downstream dialects, which this package offers as any other package could."""
+"""Declarations of downstream dialects, loaded as any other package's plugins are."""

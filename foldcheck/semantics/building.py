@@ -3,15 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any, TypeVar
 
 from foldcheck.ir import NO_ATTRIBUTES, Attribute, Block, Element, Operation, Region, Type, Value
 
-if TYPE_CHECKING:
-    from foldcheck.semantics.constraints import Constraint
-    from foldcheck.semantics.op import Op
-
 _T = TypeVar("_T")
+_OpClass = type[Any]
+"""A subclass of `Op`, which is built on this module."""
 _PERCENT = 100
 
 
@@ -49,6 +47,21 @@ class Draw(ABC):
         return [left.pop(self.below(len(left))) for _ in range(count)]
 
 
+class Constraint(ABC):
+    """A set of types. `constraints` has the usual ones."""
+
+    @abstractmethod
+    def accepts(self, type: Type) -> bool:
+        """Whether `type` is in the set, whatever the op's other types are."""
+
+    def draw(self, builder: "Builder") -> Type:
+        return builder.type_in(self)
+
+    def given(self, bindings: dict["Constraint", Type]) -> "Constraint":
+        """What is left of the set once the op's earlier types are known."""
+        return self
+
+
 class Builder(ABC):
     """A function under construction. Ops are added at the end of the current block."""
 
@@ -67,11 +80,11 @@ class Builder(ABC):
         """A small positive extent, often 1 or one that the program has already."""
 
     @abstractmethod
-    def type_in(self, wanted: "Constraint") -> Type:
+    def type_in(self, wanted: Constraint) -> Type:
         """Does the work of `Constraint.draw`, for the sets that describe their types."""
 
     @abstractmethod
-    def value(self, wanted: "Constraint | Type") -> Value:
+    def value(self, wanted: Constraint | Type) -> Value:
         """An operand: a result not yet used if one fits, else any value, old or new."""
 
     @abstractmethod
@@ -101,7 +114,7 @@ class Builder(ABC):
     @abstractmethod
     def instance(
         self,
-        op: "type[Op]",
+        op: _OpClass,
         operands: Sequence[Value | Sequence[Value] | None],
         result_types: Sequence[Type],
         attributes: Mapping[str, Attribute] | None,
@@ -110,11 +123,11 @@ class Builder(ABC):
         """Does the work of `Op.emit`."""
 
     @abstractmethod
-    def generate(self, op: "type[Op]") -> Operation:
+    def generate(self, op: _OpClass) -> Operation:
         """Does the work of `Op.generate`, where `op` does not override it."""
 
     @abstractmethod
-    def grow(self, count: int, among: "Sequence[type[Op]] | None" = None) -> None:
+    def grow(self, count: int, among: Sequence[_OpClass] | None = None) -> None:
         """Adds up to `count` drawn ops: of these classes, or of those being fuzzed."""
 
     @abstractmethod

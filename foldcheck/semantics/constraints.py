@@ -1,6 +1,5 @@
 """Sets of types. Each both checks an op's types and draws them."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -14,26 +13,13 @@ from foldcheck.ir import (
     ShapedType,
     Type,
 )
-from foldcheck.semantics.building import Builder
+from foldcheck.semantics.building import Builder, Constraint
 
 LANEWISE = ("scalar", "vector", "tensor")
 _CONTAINERS = (*LANEWISE, "memref")
 
 Bindings = dict["Constraint", Type]
 """The type that each `same_type` of one op stands for."""
-
-
-class Constraint(ABC):
-    @abstractmethod
-    def accepts(self, type: Type) -> bool:
-        """Whether `type` is in the set, whatever the op's other types are."""
-
-    def draw(self, builder: Builder) -> Type:
-        return builder.type_in(self)
-
-    def given(self, bindings: Bindings) -> "Constraint":
-        """What is left of the set once the op's earlier types are known."""
-        return self
 
 
 class OneOf(Constraint):

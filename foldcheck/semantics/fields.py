@@ -1,7 +1,7 @@
 """The fields of an op's signature. On an instance, each reads its part of the operation."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
+from typing import Any, ClassVar, Generic, Protocol, TypeVar, overload
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
@@ -17,15 +17,25 @@ from foldcheck.ir import (
     integers_of,
 )
 from foldcheck.semantics.attribute_kinds import Kind
-from foldcheck.semantics.constraints import AnyType, Constraint, as_constraint
-
-if TYPE_CHECKING:
-    from foldcheck.semantics.op import Op
+from foldcheck.semantics.building import Constraint
+from foldcheck.semantics.constraints import AnyType, as_constraint
 
 _T = TypeVar("_T")
 _D = TypeVar("_D")
 SEGMENTS = "operandSegmentSizes"
 REQUIRED: Any = object()
+
+
+class Declared(Protocol):
+    """What a field needs of the `Op` that it is read on."""
+
+    name: ClassVar[str]
+    operand_fields: ClassVar["list[ValueField[Any]]"]
+    result_fields: ClassVar["list[ValueField[Any]]"]
+    region_fields: ClassVar["list[RegionField]"]
+    has_only_single_operands: ClassVar[bool]
+    has_only_single_results: ClassVar[bool]
+    operation: Operation
 
 
 class Field:
@@ -43,7 +53,7 @@ class ValueField(Field, Generic[_T]):
         self.constraint = as_constraint(wanted)
         self.count = count
 
-    def __get__(self, op: "Op | None", owner: type) -> _T:
+    def __get__(self, op: Declared | None, owner: type) -> _T:
         found: Any = self
         if op is not None:
             fields = op.result_fields if self.is_result else op.operand_fields
@@ -53,7 +63,7 @@ class ValueField(Field, Generic[_T]):
             found = values[fields.index(self)]
         return found  # type: ignore[no-any-return]
 
-    def __set__(self, op: "Op", value: _T) -> None:
+    def __set__(self, op: Declared, value: _T) -> None:
         """Changes an operand in place, as a fold may."""
         if self.is_result:
             raise AttributeError(f"{self.name} is a result; return its replacement instead")
@@ -77,7 +87,7 @@ class AttributeField(Field, Generic[_T]):
         self.name = name
         self.default = default
 
-    def __get__(self, op: "Op | None", owner: type) -> _T:
+    def __get__(self, op: Declared | None, owner: type) -> _T:
         found: Any = self
         if op is not None:
             given = op.operation.attributes.get(self.name)
@@ -88,7 +98,7 @@ class AttributeField(Field, Generic[_T]):
                 raise unknown_value(op.name, self.name, given)
         return found  # type: ignore[no-any-return]
 
-    def __set__(self, op: "Op", value: _T | Attribute) -> None:
+    def __set__(self, op: Declared, value: _T | Attribute) -> None:
         """Changes the attribute in place, as a fold may."""
         others = dict(op.operation.attributes)
         known = [*filter(None, [others.pop(self.name, None)]), *self.kind.options]
@@ -110,7 +120,7 @@ def unknown_value(op: str, key: str, given: Attribute) -> Unsupported:
 
 
 class RegionField(Field):
-    def __get__(self, op: "Op | None", owner: type) -> Region:
+    def __get__(self, op: Declared | None, owner: type) -> Region:
         found: Any = self if op is None else op.operation.regions[op.region_fields.index(self)]
         return found  # type: ignore[no-any-return]
 

@@ -17,7 +17,7 @@ from foldcheck.terms import Datum, Lane, Shaped
 from foldcheck.terms.data import ValueOf
 from foldcheck.terms.shaped import positions, static
 from foldcheck.terms.term import UNKNOWN, ordered
-from foldcheck.verdicts import Counterexample
+from foldcheck.verdicts import Counterexample, Symptom
 
 _MAX_SHOWN_LANES = 64
 _MAX_SHOWN_CALLS = 4
@@ -76,7 +76,7 @@ def _answers(side: Behaviour, witness: Witness) -> Iterator[str]:
 
 def _outcome(side: Behaviour, witness: Witness) -> tuple[str, ...]:
     if witness.value(side.undefined):
-        return ("undefined behaviour",)
+        return (f"{Symptom.UNDEFINED} behaviour",)
     if not witness.value(side.returns):
         return ("no return",)
     pairs = zip(side.results, side.run.program.type.results, strict=True)

@@ -167,12 +167,12 @@ def loop_body(builder: Builder, terminator: str, block: Block, initial: Sequence
 
 
 def constant_range(builder: Builder, width: int, unsigned: bool = False) -> tuple[int, int, int]:
-    """Bounds and a step with few trips, that may lie anywhere in the type and span most of it."""
+    """Bounds and a step with few iterations, anywhere in the type, which may span most of it."""
     draw = builder.draw
-    trips = draw.pick((1, 2, 3, 0, 1, 4, 6))
+    iterations = draw.pick((1, 2, 3, 0, 1, 4, 6))
     if not draw.chance(0.22):
         lower, step = draw.pick((0, 0, 0, 1, 2, 5, -1, -3)), draw.pick((1, 1, 1, 2, 3))
-        return lower, lower + trips * step - draw.below(step), step
+        return lower, lower + iterations * step - draw.below(step), step
     eighth = max(1 << width >> 3, 1)
     least = 0 if unsigned else -(1 << (width - 1))
     top = least + (1 << width) - 1
@@ -182,7 +182,7 @@ def constant_range(builder: Builder, width: int, unsigned: bool = False) -> tupl
         least, lower, upper = least + 1, lower + 1, upper + 1
     if lower > upper and not draw.chance(0.3):
         lower, upper = upper, lower
-    step = 1 if draw.chance(0.05) else -(-abs(upper - lower) // max(trips, 1))
+    step = 1 if draw.chance(0.05) else -(-abs(upper - lower) // max(iterations, 1))
     step = max(1, min(step, (1 << (width - 1)) - 1))
     # The last increment is undefined if it overflows, so the range mostly leaves room for it.
     excess = lower + -(-(upper - lower) // step) * step - top
@@ -219,7 +219,7 @@ def bounds(builder: Builder, type: Type = INDEX, unsigned: bool = False) -> list
 
 
 def _free(builder: Builder, type: Type) -> Value:
-    """Mostly an argument: any other value may lead to billions of trips on every input."""
+    """Mostly an argument: any other value may lead to billions of iterations on every input."""
     return defined(builder, type) if builder.draw.chance(0.25) else builder.argument(type)
 
 

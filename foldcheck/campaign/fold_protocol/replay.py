@@ -49,7 +49,7 @@ class _Replay(Engine):
 
 
 def harness_for_case(engine: Engine, program: Program, rule: str | None = None) -> Harness | None:
-    """The bench that replays `program`, if `protocol` saved it as a finding under `rule`."""
+    """The harness that replays `program`, if `protocol` saved it as a finding under `rule`."""
     probed = (p for p in probes_for(engine) if p.rule == rule) if rule else ()
     case = configuration_in(program) or next(
         (p for p in probed if p.program.same_as(program)), None

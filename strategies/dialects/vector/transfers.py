@@ -200,14 +200,14 @@ def _finished(
 ) -> Draft:
     draw, order = builder.draw, mask_order(plan.axes)
     promising = draw.pick((0.0, 1.0, 1.0, 1.0, 0.5))
-    promises = [
+    in_bounds = [
         axis is None or (_may_be_inside(plan, axis) and draw.chance(promising))
         for axis in plan.axes
     ]
     results = tuple(0 if axis is None else AffineVariable("d", axis) for axis in plan.axes)
     attributes = {
         "permutation_map": AffineMap(len(plan.indices), 0, results),
-        "in_bounds": ArrayAttr(tuple(integer_attr(promise, I1) for promise in promises)),
+        "in_bounds": ArrayAttr(tuple(integer_attr(flag, I1) for flag in in_bounds)),
     }
     dims = tuple(plan.dims[n] for n in order)
     # 15 gives a permuted mask another shape, and up to 16 no mask is scalable.

@@ -53,10 +53,10 @@ def test_an_export_to_a_file_is_refused_clearly(tmp_path):
 @pytest.fixture
 def patched_opt(tmp_path, opt22, monkeypatch):
     """MLIR 22, but for the transform interpreter, which is the stand-in."""
-    placeholder = shlex.join([sys.executable, scripted_opt.__file__])
+    scripted = shlex.join([sys.executable, scripted_opt.__file__])
     path = Path(tmp_path, "patched-opt")
     path.write_text(
-        f'#!/bin/sh\n[ "$1" = --transform-interpreter ] && exec {placeholder}\n'
+        f'#!/bin/sh\n[ "$1" = --transform-interpreter ] && exec {scripted}\n'
         f'exec {shlex.quote(shutil.which(opt22))} "$@"\n'
     )
     path.chmod(0o755)

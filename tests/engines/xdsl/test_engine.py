@@ -4,7 +4,7 @@ from engines.samples import binary, function, op_names, outcome
 import foldcheck
 from foldcheck.api.protocol import protocol
 from foldcheck.engines import make_engine
-from foldcheck.engines.pipelines import safe_pipeline
+from foldcheck.engines.saved_pipelines import safe_pipeline
 from foldcheck.errors import FoldcheckError
 from foldcheck.protocol.engine import Failure
 

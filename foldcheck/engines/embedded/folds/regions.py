@@ -53,7 +53,7 @@ def passed_through(op: Operation, constants: object, own: bool = True) -> Answer
 
 
 @fold("scf.for")
-@planted("for-always-runs", "a loop that yields an outer value gives it, even with no trip")
+@planted("for-always-runs", "a loop that yields an outer value gives it, even with no iteration")
 def yields_outer_value(op: Operation, constants: object) -> Answer:
     return _some_of(op, [v if _is_outside(v, op) else None for v in _yielded(op.regions[0])])
 
