@@ -5,7 +5,7 @@ import sys
 from unittest.mock import patch
 
 import pytest
-from vector.programs import generated
+from dialects.vector.programs import generated
 
 import foldcheck
 from foldcheck.ir import I8

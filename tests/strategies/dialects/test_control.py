@@ -1,6 +1,6 @@
 """What the generators of branches, loops and calls make."""
 
-from vector.programs import generated
+from dialects.vector.programs import generated
 
 from foldcheck.engines import make_engine
 from foldcheck.protocol.engine import Failure

@@ -1,6 +1,6 @@
 """What the generators of the vector dialect make."""
 
-from vector.programs import generated, grammar_for, op_names
+from dialects.vector.programs import generated, grammar_for, op_names
 
 from foldcheck.engines import make_engine
 from foldcheck.oracles import Options, judge

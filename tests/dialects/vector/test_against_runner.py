@@ -4,7 +4,7 @@ import random
 import re
 
 from runner import disagreements
-from vector.programs import generated, op_names
+from dialects.vector.programs import generated, op_names
 
 from foldcheck import oracles
 from foldcheck.ir import (

@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 from support import parse
-from vector.programs import generated, grammar_for
+from dialects.vector.programs import generated, grammar_for
 
 from foldcheck.engines import make_engine
 from foldcheck.engines.embedded.rules import declarations

@@ -1,0 +1,15 @@
+// expect: no proof
+// class: calls and loops are assumed to return
+func.func private @check(i32)
+func.func @f(%a: i32, %b: i32) -> i32 {
+  call @check(%b) : (i32) -> ()
+  %q = arith.divui %a, %b : i32
+  return %q : i32
+}
+// becomes
+func.func private @check(i32)
+func.func @f(%a: i32, %b: i32) -> i32 {
+  %q = arith.divui %a, %b : i32
+  call @check(%b) : (i32) -> ()
+  return %q : i32
+}

@@ -1,0 +1,56 @@
+"""Pairs that each show one way in which a model of programs can fall short. Model-labelled."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PAIRS = Path(__file__).with_name("pairs")
+EXPECTED = {
+    "no proof": lambda verdicts: not verdicts <= {"proved", "unchanged"},
+    "no finding": lambda verdicts: verdicts <= {"proved", "tested", "unchanged", "unsupported"},
+    "wrong": lambda verdicts: "wrong" in verdicts,
+    "judged": lambda verdicts: verdicts <= {"proved", "tested", "unchanged"},
+}
+
+
+def arguments_for(path, folder):
+    text = path.read_text()
+    sides = [folder / f"{side}.mlir" for side in ("before", "after")]
+    for side, part in zip(sides, text.split("// becomes\n"), strict=True):
+        side.write_text(part)
+    stated = dict(re.findall(r"^// (\w+): (.*)$", text, re.MULTILINE))
+    options = json.loads(stated.get("options", '["--engine", "mlir-opt-22"]'))
+    if "xdsl" in options:
+        pytest.importorskip("xdsl")
+    return stated["expect"], ["compare", *map(str, sides), *options, "--json", "--out", str(folder)]
+
+
+@pytest.mark.parametrize("path", sorted(PAIRS.glob("*.mlir")), ids=lambda path: path.stem)
+def test_a_pair_gets_what_it_expects(opt22, tmp_path, capsys, path):
+    from foldcheck.cli import main
+
+    expected, arguments = arguments_for(path, tmp_path)
+    main(arguments)
+    report = json.loads(capsys.readouterr().out)
+    verdicts = {row["verdict"] for row in report["results"]}
+    assert verdicts and "rejected" not in verdicts
+    assert EXPECTED[expected](verdicts), report["results"]
+    assert not any(row.get("lost") for row in report["results"])
+
+
+@pytest.mark.parametrize("name", ["lowered-globals-collide", "parallel-index-becomes-ticket"])
+def test_a_pair_gets_the_same_answer_in_every_process(opt22, tmp_path, name):
+    _, arguments = arguments_for(PAIRS / f"{name}.mlir", tmp_path)
+    answers = set()
+    for seed in range(4):
+        environment = os.environ | {"PYTHONHASHSEED": str(seed)}
+        command = [sys.executable, "-m", "foldcheck", *arguments]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        (finding,) = json.loads(done.stdout)["findings"]
+        answers.add(json.dumps([finding[key] for key in ("kind", "inputs", "expected", "actual")]))
+    assert len(answers) == 1
