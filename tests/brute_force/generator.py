@@ -132,8 +132,9 @@ class _Builder:
                 if rng.random() < 0.2:
                     add("select", [*values("b"), "f_0", "f_1"], "f")
                 zero = add(name, rng.choice((["f_0", "f_1"], values("f", "f"))), "f")
-                for _ in range(rng.randint(1, 2)):
-                    add("cast", [add("sign", [zero], "b")], "v")
+                signs = [add("cast", [add("sign", [zero], "b")], "v") for _ in range(2)]
+                if rng.random() < 0.7:
+                    add("xori", signs, "v")
             case "call":
                 memory = any(value[0] == "m" for value in scope)
                 types = rng.choice(((), ("v",), *[("mus",)] * 2 * memory))
@@ -152,7 +153,12 @@ class _Builder:
             case "load":
                 add(name, place(), "v")
             case "store":
-                add(name, values("v") + place())
+                where = place()
+                add(name, values("v") + where)
+                # Whether this load still sees the store is what most of the model is about.
+                if rng.random() < 0.3:
+                    self.draw(add, scope, depth)
+                    add("load", list(where), "v")
             case "atomic":
                 add(name, values("v") + place(), "v", rng.choice(("addi", "assign", *COMBINERS)))
             case "if":

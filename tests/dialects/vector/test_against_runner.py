@@ -3,8 +3,8 @@
 import random
 import re
 
-from runner import disagreements
 from dialects.vector.programs import generated, op_names
+from runner import disagreements
 
 from foldcheck import oracles
 from foldcheck.ir import (

@@ -3,8 +3,8 @@
 from functools import cache
 
 import pytest
-from support import parse
 from dialects.vector.programs import generated, grammar_for
+from support import parse
 
 from foldcheck.engines import make_engine
 from foldcheck.engines.embedded.rules import declarations
