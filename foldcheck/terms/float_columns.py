@@ -116,9 +116,9 @@ _LIBRARY: dict[str, Callable[..., Column]] = {
 def operate(name: str, layout: Layout, exact: Callable[..., int], *columns: Column) -> Column:
     """`exact` computes one row, for those that `float64` does not settle."""
     is_narrow = layout.places < _TWICE_ROUNDS_RIGHT
-    function = _EXACT.get(name) or _LIBRARY.get(name) or getattr(np, name)
     if not (is_narrow or (name in _EXACT and name != "fma")):
         return row_by_row(exact, *columns)
+    function = _EXACT.get(name) or _LIBRARY.get(name) or getattr(np, name)
     values = function(*[decode(layout, column) for column in columns])
     if name in _EXACT:
         return encode(layout, values)

@@ -81,6 +81,8 @@ def _rsqrt(a: Number) -> Number:
 _OWN = {
     "max": lambda a, b: _extremum("max", a, b),
     "min": lambda a, b: _extremum("min", a, b),
+    # The number that C's `%g` writes.
+    "printed": lambda a: gmpy2.mpfr(float(f"{float(a):g}"), 53),
     "roundeven": gmpy2.context(precision=128).rint,
     "rsqrt": _rsqrt,
 }

@@ -57,6 +57,10 @@ PAIRS = [
         vector(7, "vector<2xi8>", "comma"),
         vector(7, "vector<2xi8>", "no_punctuation") + "\n" + text(", "),
     ),
+    (vector(1.0000001, "vector<2xf32>"), vector(1.0, "vector<2xf32>")),
+    (vector(1.00001, "vector<2xf32>"), vector(1.0, "vector<2xf32>")),
+    (vector(1.00000001, "vector<f64>"), vector(1.0, "vector<f64>")),
+    (vector(-0.0, "vector<2xf32>"), vector(0.0, "vector<2xf32>")),
     (marks(*MARKS), text("\\n, (  )")),
     (text("ab"), text("ab\\n")),
     (text("ab\\00cd"), text("ab")),
@@ -89,3 +93,16 @@ def test_printing_lane_by_lane_is_right(verdict_of_pass, type, mark):
     body = f"vector.print %x : {type} punctuation <{mark}>\nreturn"
     expected = "tested" if "[" in type else "proved"
     assert verdict_of_pass("--convert-vector-to-scf", f"(%x: {type})", body) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("arith.addf %x, %y", "arith.addf %y, %x", "proved"),
+        ("arith.addf %x, %y", "arith.subf %x, %y", "wrong"),
+        ("math.sin %x", "math.cos %x", "wrong"),
+    ],
+)
+def test_printed_floats_that_are_unknown_are_judged(verdict, before, after, expected):
+    bodies = [f"%r = {op} : f32\nvector.print %r : f32\nreturn" for op in (before, after)]
+    assert verdict("(%x: f32, %y: f32)", *bodies) == expected

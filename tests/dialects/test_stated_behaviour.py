@@ -60,17 +60,27 @@ def test_a_false_alignment_of_a_scalar_may_only_be_slow(edited):
     assert edited("(%v: i8) -> index", body, "return %c0", "return %c1") == "tested"
 
 
-@pytest.mark.parametrize("op", ["maskedload", "expandload"])
+STRIDED = "memref<4xi8, strided<[2]>>"
+MASKED = f"%s[%c1], %k, %p : {STRIDED}, vector<2xi1>, vector<2xi8> into vector<2xi8>"
+
+
+@pytest.mark.parametrize(
+    "load",
+    [
+        f"vector.maskedload {MASKED}",
+        f"vector.expandload {MASKED}",
+        f"affine.vector_load %s[1] : {STRIDED}, vector<2xi8>",
+    ],
+)
 @pytest.mark.parametrize(
     ("lane", "place", "expected"),
     [(0, 2, "proved"), (1, 4, "tested"), (1, 3, "tested"), (1, 5, "wrong")],
 )
-def test_masked_lanes_follow_the_stride_or_the_memory(edited, op, lane, place, expected):
+def test_lanes_follow_the_stride_or_the_memory(edited, load, lane, place, expected):
     body = f"""
         %s = memref.subview %m[0][4][2] : memref<8xi8> to memref<4xi8, strided<[2]>>
         %k = vector.constant_mask [2] : vector<2xi1>
-        %v = vector.{op} %s[%c1], %k, %p
-            : memref<4xi8, strided<[2]>>, vector<2xi1>, vector<2xi8> into vector<2xi8>
+        %v = {load}
         %r = vector.extract %v[{lane}] : i8 from vector<2xi8>
         %x = memref.load %m[%c{place}] : memref<8xi8>
         return %r : i8"""

@@ -17,6 +17,7 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.affine.expressions import evaluate
 from foldcheck.dialects.vector import accesses as vector
+from foldcheck.dialects.vector.shapes import dims_of
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, AffineMap, Operation, Value, types_of
 from foldcheck.semantics.memory.views import MemRef
@@ -37,11 +38,12 @@ class Access(Op):
     def as_lowered(self, ctx: Context, cls: type[Op], data: list[Any], values: list[Int]) -> Any:
         """What the op of `vector` gives. `data` are the operands up to the memref."""
         op, indices = self.operation, self.indices(ctx, data[-1], values)
-        given = [*op.operands[: len(data)], *(Value(INDEX) for _ in indices)]
-        lowered = cls(Operation(cls.name, given, types_of(op.results)))
-        if not lowered.is_valid():
-            raise Unsupported(f"{self.name} has no meaning on {given[len(data) - 1].type}")
-        return ctx.apply(lowered, [*data, *indices])
+        given = op.operands[: len(data)]
+        lanes, memref = [*op.results, *given][0].type, given[-1].type
+        if len(dims_of(lanes)) > len(indices) or lanes.element is not memref.element:
+            raise Unsupported(f"{self.name} has no meaning on {lanes} in {memref}")
+        lowered = Operation(cls.name, given + [Value(INDEX) for _ in indices], types_of(op.results))
+        return ctx.apply(cls(lowered), [*data, *indices])
 
 
 class Loading(Access):

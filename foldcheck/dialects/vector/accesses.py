@@ -21,6 +21,7 @@ from foldcheck.dialects.vector.base import RankedVector, Vector, VectorOp
 from foldcheck.dialects.vector.masking import is_on
 from foldcheck.dialects.vector.shapes import (
     UNIT,
+    Dims,
     Vectors,
     dims_of,
     extents_of,
@@ -36,7 +37,7 @@ from foldcheck.dialects.vector.storage import (
     scalars_from,
     type_of,
 )
-from foldcheck.ir import I1, INDEX, Value, integer_attr
+from foldcheck.ir import I1, INDEX, Value, VectorType, integer_attr
 from foldcheck.reasons import Reading
 from foldcheck.semantics.lanes import for_each
 from foldcheck.semantics.memory.views import MemRef
@@ -117,6 +118,11 @@ def every_position(ctx: Context, vector: Shaped) -> list[Position]:
 class Contiguous(Access):
     """The vector is a block of the last dimensions."""
 
+    @property
+    def dims(self) -> Dims:
+        values = (*self.operation.results, *self.operation.operands)
+        return next(dims_of(value) for value in values if isinstance(value.type, VectorType))
+
     def fits(self, vector: Value, base: Value, indices: Sequence[Value]) -> bool:
         rank = len(indices) + len(dims_of(base.type.element))
         return super().fits(vector, base, indices) and len(dims_of(vector)) <= rank
@@ -137,6 +143,13 @@ class Contiguous(Access):
                     mask.shape,
                     lambda ctx, at: ctx.undefined_if(misaligned & (always | mask.at(at).bits)),
                 )
+
+        if view.strides and view.strides[-1].known != 1 and self.dims[-1:] not in ((), (UNIT,)):
+            # The documentation steps by index. The lowering takes neighbours in memory.
+            *outer, stride = view.strides
+            step = ctx.unsettled(Reading.STRIDED_LANES).select(index(1), stride)
+            offset = view.offset + start[-1] * (stride - step)
+            view = replace(view, offset=offset, strides=(*outer, step))
 
         def place(at: Position) -> tuple[Position, Term]:
             outer = len(start) - len(at)
@@ -222,18 +235,6 @@ class Masked(Contiguous):
         return self.fits(self.vector, self.base, self.indices) and self.vectors.accepts(
             self.vector.type
         )
-
-    def located(
-        self, ctx: Context, base: MemRef, indices: list[Int], mask: Shaped | None
-    ) -> tuple[MemRef, Place]:
-        view, place = super().located(ctx, base, indices, mask)
-        *outer, stride = view.strides
-        if stride.known != 1 and dims_of(self.vector)[-1] != UNIT:
-            # The documentation steps by index. The lowering takes neighbours in memory.
-            step = ctx.unsettled(Reading.STRIDED_LANES).select(index(1), stride)
-            offset = view.offset + place(())[0][-1] * (stride - step)
-            view = replace(view, offset=offset, strides=(*outer, step))
-        return view, place
 
 
 class MaskedLoad(Masked, name="vector.maskedload"):

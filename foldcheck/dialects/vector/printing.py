@@ -68,9 +68,9 @@ def _print_value(ctx: Context, value: Any, element: Type, at: Position) -> None:
 
 
 def _widened(ctx: Context, lane: Any, type: Type) -> tuple[Type, Any]:
-    """Equal numbers of different types are written alike."""
+    """Equal numbers of different types are written alike, and floats to six digits."""
     if isinstance(lane, Float) and isinstance(type, FloatType) and type.width <= _DOUBLE.width:
-        return _DOUBLE, floats.convert(ctx, lane, _DOUBLE)
+        return _DOUBLE, floats.operate(ctx, "printed", [floats.convert(ctx, lane, _DOUBLE)])
     if not isinstance(lane, Int) or not isinstance(type, IntegerType):
         return type, lane
     width = max(lane.width, INDEX.width) + 1
