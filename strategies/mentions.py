@@ -10,9 +10,8 @@ from itertools import islice
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from foldcheck.dialects import Draw
 from foldcheck.errors import is_users_module
-from foldcheck.ir import Attribute, FloatType, IntegerType, Program, Type
+from foldcheck.ir import Attribute, FloatType, IntegerType, Type
 from foldcheck.protocol.constants import constant_attr, number_attr
 
 Number = int | float
@@ -98,13 +97,3 @@ def constants_for(numbers: Sequence[Number], type: Type) -> list[Attribute]:
     if isinstance(element, FloatType):
         found[:0] = [number_attr(n, type) for n in numbers]
     return list(dict.fromkeys(filter(None, found)))
-
-
-def with_numbers(program: Program, numbers: Sequence[Number], draw: Draw) -> Program | None:
-    """`program` with these numbers in most of its constants, or `None` if that changes nothing."""
-    changed = program.clone()
-    for op in changed.function.walk():
-        options = constants_for(numbers, op.result.type) if op.name == "arith.constant" else []
-        if options and draw.chance(0.7):
-            op.attributes = {"value": draw.pick(options)}
-    return None if changed.same_as(program) else changed

@@ -1,51 +1,50 @@
-"""Near misses of a user's function: other constants, types, flags, shapes, maps and operands.
+"""The mutator: near misses with other constants, types, flags, shapes, maps and operands.
 
+`near_misses` draws one for any function. The `variants_` functions list those of a lone op.
 A mutant need not be valid. The engine refuses those that are not.
 """
 
-import re
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import product
 
 from foldcheck.dialects import Discard, Draw
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
-    DYNAMIC,
     I1,
     POISON,
-    AffineBinary,
-    AffineExpr,
     AffineMap,
     ArrayAttr,
     Attribute,
     DenseAttr,
-    Element,
     FloatAttr,
     FloatType,
-    FunctionType,
     IntArrayAttr,
     IntegerAttr,
     IntegerType,
     Operation,
     Program,
+    Shape,
     ShapedType,
     Type,
-    TypeAttr,
-    Value,
-    dense_attr,
-    function_type,
-    integer_attr,
-    lane_count,
-    signed,
+    defined_values,
+    parse_type,
 )
+from foldcheck.ir.retyping import convert, converted, with_elements, with_extents
+from foldcheck.ir.single_ops import alone, literal_places, the_op
 from foldcheck.semantics import registry
 from foldcheck.strategies.constant_values import draw_constant, has_constants, splat
 from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.grammar import Grammar
+from foldcheck.strategies.mentions import Number, constants_for
+from foldcheck.strategies.near_attributes import STRUCTURAL, near_attributes
 
-_T = TypeVar("_T")
 _CONSTANT_OPS = ("arith.constant", "index.constant", "complex.constant")
-_STRUCTURAL = re.compile(r"SegmentSizes|_segments|reassociation|memoized")
+_ELEMENTS = [
+    parse_type(name)
+    for name in ["i8", "f32", "i32", "i1", "i16", "f16", "i64", "bf16", "f64", "index"]
+]
+_COMMON_SHAPES = ((2,), (2, 2), (1,), ())
 _Mutation = Callable[[Program, list[Operation], Draw, Grammar], None]
 
 
@@ -59,9 +58,7 @@ def near_misses(program: Program, draw: Draw, grammar: Grammar) -> Program:
     changes = draw.pick((1, 1, 2, 3))
     for _ in range(4 * changes):
         try:
-            mutation = draw.pick(_MUTATIONS)
-            retypes = mutation in (_other_element, _other_extent)
-            mutation(mutant, ops if retypes else free, draw, grammar)
+            draw.pick(_MUTATIONS)(mutant, free, draw, grammar)
         except Discard:
             continue
         if (changes := changes - 1) == 0:
@@ -134,14 +131,17 @@ def _other_operand(program: Program, ops: list[Operation], draw: Draw, grammar: 
         other = draw.pick(alike)
         op.operands[place], op.operands[other] = op.operands[other], old
     elif has_constants(old.type) and old.owner is None and draw.chance(0.5):
-        value = draw_constant(draw, old.type)
-        constant = Operation("arith.constant", (), (old.type,), {"value": value})
-        program.entry.operations.insert(0, constant)
-        op.operands[place] = constant.result
+        _feed(program, op, place, draw_constant(draw, old.type))
     else:
         earlier = [v for other in ops[: ops.index(op)] for v in other.results]
         values = [*program.entry.arguments, *earlier]
         op.operands[place] = draw.pick([v for v in values if v.type is old.type and v is not old])
+
+
+def _feed(program: Program, op: Operation, place: int, value: Attribute) -> None:
+    constant = Operation("arith.constant", (), [op.operands[place].type], {"value": value})
+    program.entry.operations.insert(0, constant)
+    op.operands[place] = constant.result
 
 
 def _other_numbers(program: Program, ops: list[Operation], draw: Draw, grammar: Grammar) -> None:
@@ -150,114 +150,31 @@ def _other_numbers(program: Program, ops: list[Operation], draw: Draw, grammar: 
         (op, key)
         for op in ops
         for key, value in op.attributes.items()
-        if isinstance(value, ArrayAttr | IntArrayAttr | AffineMap) and not _STRUCTURAL.search(key)
+        if isinstance(value, ArrayAttr | IntArrayAttr | AffineMap) and not STRUCTURAL.search(key)
     ])  # fmt: skip
-    op.attributes = {**op.attributes, key: _nudged(op.attributes[key], draw)}
+    op.attributes = {**op.attributes, key: draw.pick(near_attributes(op.attributes[key], draw))}
 
 
-def _nudged(attribute: Attribute, draw: Draw) -> Attribute:
-    if isinstance(attribute, IntegerAttr):
-        return integer_attr(_near(attribute.value, draw), attribute.type)
-    if isinstance(attribute, ArrayAttr):
-        return ArrayAttr(_one_changed(attribute.items, _nudged, draw))
-    if isinstance(attribute, IntArrayAttr):
-        return IntArrayAttr(_one_changed(attribute.values, _near, draw), attribute.element)
-    if isinstance(attribute, AffineMap):
-        results = _one_changed(attribute.results, _nudged_expression, draw)
-        return AffineMap(attribute.dimensions, attribute.symbols, results)
-    raise Discard
+def _types(program: Program) -> list[Type]:
+    return [value.type for value in defined_values(program.function)]
 
 
-def _one_changed(
-    items: tuple[_T, ...], change: Callable[[_T, Draw], _T], draw: Draw
-) -> tuple[_T, ...]:
-    changed, place = list(items), draw.integer(0, len(items) - 1)
-    if len(items) > 1 and draw.chance(0.5):
-        other = (place + draw.integer(1, len(items) - 1)) % len(items)
-        changed[place], changed[other] = items[other], items[place]
-    else:
-        changed[place] = change(items[place], draw)
-    return tuple(changed)
-
-
-def _near(number: int, draw: Draw) -> int:
-    if number == DYNAMIC:
-        raise Discard
-    return draw.pick((number + 1, number - 1, 0, 1, 2, -1, 2 * number))
-
-
-def _nudged_expression(expression: AffineExpr, draw: Draw) -> AffineExpr:
-    if isinstance(expression, int):
-        return _near(expression, draw)
-    if not isinstance(expression, AffineBinary):
-        raise Discard
-    if expression.kind in ("mod", "floordiv", "ceildiv") and draw.chance(0.3):
-        return expression._replace(kind=draw.pick(("mod", "floordiv", "ceildiv")))
-    if isinstance(expression.lhs, AffineBinary) and draw.chance(0.5):
-        return expression._replace(lhs=_nudged_expression(expression.lhs, draw))
-    return expression._replace(rhs=_nudged_expression(expression.rhs, draw))
-
-
-def _values(program: Program, ops: list[Operation]) -> list[Value]:
-    arguments = [value for block in program.function.blocks() for value in block.arguments]
-    return arguments + [value for op in ops for value in op.results]
+def _extents(program: Program) -> list[int | None]:
+    return [n for type in _types(program) if isinstance(type, ShapedType) for n in type.shape]
 
 
 def _other_element(program: Program, ops: list[Operation], draw: Draw, grammar: Grammar) -> None:
-    elements = [value.type.element for value in _values(program, ops)]
+    elements = [type.element for type in _types(program)]
     old = draw.pick([t for t in elements if isinstance(t, IntegerType | FloatType) and t is not I1])
     new = grammar.elements.draw(draw, lambda other: type(other) is type(old) and other is not old)
-    _retype(program, ops, lambda t: t.with_element(new) if t.element is old else t)
+    convert(program.function, partial(with_elements, {old: new}))
 
 
 def _other_extent(program: Program, ops: list[Operation], draw: Draw, grammar: Grammar) -> None:
-    shapes = [
-        value.type.shape for value in _values(program, ops) if isinstance(value.type, ShapedType)
-    ]
-    extents = [extent for shape in shapes for extent in shape]
+    extents = _extents(program)
     old = draw.pick(extents)
     new = draw.pick([extent for extent in (1, 2, 3, None, *extents) if extent != old])
-
-    def change(type: Type) -> Type:
-        if not isinstance(type, ShapedType):
-            return type
-        return type.with_shape(
-            [new if extent == old else extent for extent in type.shape], type.scalable
-        )
-
-    _retype(program, ops, change)
-
-
-def _retype(program: Program, ops: list[Operation], change: Callable[[Type], Type]) -> None:
-    for value in _values(program, ops):
-        value.type = change(value.type)
-    for op in (program.function, *ops):
-        if op.name in (*_CONSTANT_OPS, "func.func"):
-            op.attributes = {key: _converted(value, change) for key, value in op.attributes.items()}
-
-
-def _converted(attribute: Attribute, change: Callable[[Type], Type]) -> Attribute:
-    if isinstance(attribute, TypeAttr) and isinstance(attribute.value, FunctionType):
-        inputs, results = attribute.value.inputs, attribute.value.results
-        return TypeAttr(function_type(tuple(map(change, inputs)), tuple(map(change, results))))
-    if isinstance(attribute, IntegerAttr | FloatAttr):
-        type = change(attribute.type)
-        return splat(type, _recoded(attribute.bits, attribute.type, type))
-    if isinstance(attribute, DenseAttr) and isinstance(new := change(attribute.type), ShapedType):
-        old = attribute.type.element
-        elements = [_recoded(element, old, new.element) for element in attribute.elements or (0,)]
-        count = max(1, lane_count(new)) if len(elements) > 1 else 1
-        return dense_attr([elements[n % len(elements)] for n in range(count)], new)
-    return attribute
-
-
-def _recoded(element: Element, old: Type, new: Type) -> Element:
-    """The nearest value of another type."""
-    if isinstance(element, int) and isinstance(old, FloatType) and isinstance(new, FloatType):
-        return new.format.encode(old.format.decode(element)) if old is not new else element
-    if isinstance(element, int) and isinstance(old, IntegerType) and isinstance(new, IntegerType):
-        return signed(element, old.width) % (1 << new.width)
-    return element
+    convert(program.function, partial(with_extents, {old: new}))
 
 
 _MUTATIONS: tuple[_Mutation, ...] = (
@@ -267,3 +184,69 @@ _MUTATIONS: tuple[_Mutation, ...] = (
     _other_op,
     _poison,
 )
+
+
+def with_numbers(program: Program, numbers: Sequence[Number], draw: Draw) -> Program | None:
+    """`program` with these numbers in most of its constants, or `None` if that changes nothing."""
+    changed = program.clone()
+    for op in _constants([*changed.function.walk()]):
+        if (options := constants_for(numbers, op.result.type)) and draw.chance(0.7):
+            op.attributes = {"value": draw.pick(options)}
+    return None if changed.same_as(program) else changed
+
+
+def on_constants(single: Program) -> Program:
+    """A lone op, with ones in the place of its arguments."""
+    single = single.clone()
+    op = the_op(single)
+    for place, value in enumerate(op.operands):
+        if value.owner is None and has_constants(value.type):
+            _feed(single, op, place, splat(value.type, 1))
+    return single
+
+
+def variants_in_shape(single: Program, _: Sequence[Program], draw: Draw) -> Iterator[Program]:
+    """With small shapes only."""
+    extents = sorted({extent for extent in _extents(single) if extent and extent > 1})
+    if max(extents, default=0) <= 4:
+        yield single
+    shapes = [type.shape for type in _types(single) if isinstance(type, ShapedType)]
+    for common in _COMMON_SHAPES if shapes else ():
+        yield converted(single, partial(_with_shape, shapes[0], common))
+    in_order = {old: min(2 + rank, 4) for rank, old in enumerate(extents)}
+    for change in (in_order, dict.fromkeys([None, 0, *extents], 2)):
+        yield converted(single, partial(with_extents, change))
+
+
+def _with_shape(old: Shape, new: Shape, type: Type) -> Type:
+    return type.with_shape(new) if isinstance(type, ShapedType) and type.shape == old else type
+
+
+def variants_in_element(single: Program, _: Sequence[Program], draw: Draw) -> Iterator[Program]:
+    elements = dict.fromkeys(type.element for type in _types(single))
+    for new, old in product(_ELEMENTS, filter(has_constants, elements)):
+        if old is not new:
+            yield converted(single, partial(with_elements, {old: new}))
+
+
+def variants_in_setting(
+    single: Program, others: Sequence[Program], draw: Draw
+) -> Iterator[Program]:
+    """Constant operands set free, and other values for them and for the op's attributes.
+
+    An attribute that is no number, such as an enum, also takes the values that `others` give it.
+    """
+    op = the_op(single)
+    literals = literal_places(op)
+    variants = [alone(op, [other for other in literals if other != place]) for place in literals]
+    variants += [alone(op)] if len(literals) > 1 else []
+    for place, owner in enumerate(single.entry.operations[:-1]):
+        seen = [op for other in others for op in other.entry.operations if op.name == owner.name]
+        for key, old in owner.attributes.items():
+            values = [] if STRUCTURAL.search(key) else near_attributes(old, draw)
+            if not isinstance(old, IntegerAttr | FloatAttr | DenseAttr | IntArrayAttr):
+                values += [other.attributes.get(key, old) for other in seen]
+            for value in dict.fromkeys(value for value in values if value != old):
+                variants.append(single.clone())
+                variants[-1].entry.operations[place].attributes = {**owner.attributes, key: value}
+    yield from (variants[n] for n in draw.permutation(len(variants)))

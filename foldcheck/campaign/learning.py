@@ -3,8 +3,8 @@
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from foldcheck.findings.features import Class, computing_ops, constant_class, is_constant
-from foldcheck.ir import Operation, Program, Value
+from foldcheck.findings.features import Class, computing_ops, constant_class
+from foldcheck.ir import Operation, Program, Value, is_constant
 
 _MAX_OPS_OF_A_REWRITE = 3
 

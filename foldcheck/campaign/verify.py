@@ -21,7 +21,8 @@ from foldcheck.reasons import Ground
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.hypothesis_driver import sample
-from foldcheck.strategies.mentions import Number, with_numbers
+from foldcheck.strategies.mentions import Number
+from foldcheck.strategies.mutations import with_numbers
 from foldcheck.strategies.operand_mixes import OperandSweep
 from foldcheck.strategies.vacuity import poisoned
 from foldcheck.verdicts import Judgement, Verdict

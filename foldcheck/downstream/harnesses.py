@@ -7,12 +7,12 @@ from functools import partial
 from foldcheck.downstream.lowering import Lowering
 from foldcheck.engines import make_engine
 from foldcheck.engines.opt.binary import newest_mlir_opt
-from foldcheck.engines.releases.respelling import change_types
 from foldcheck.engines.saved_pipelines import safe_pipeline
 from foldcheck.engines.text_engine import TextEngine, as_text_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.trials import Harness, Judge
 from foldcheck.ir import Block, Operation, Program, Type, make_function
+from foldcheck.ir.retyping import change_types
 from foldcheck.oracles.kernel.verdict import proved_if_unchanged, unchanged
 from foldcheck.protocol.engine import Capability, Engine, Failure
 from foldcheck.verdicts import Judgement, Verdict

@@ -5,7 +5,9 @@ import pickle
 import time
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from foldcheck.dialects import Op
@@ -110,15 +112,20 @@ def _matching(names: Sequence[str], targets: Sequence[str]) -> list[str]:
 def _study(
     targets: Sequence[str], files: Sequence[str], engine: TextEngine, deadline: float
 ) -> Learning:
-    """Reading gets half of the time, and more only while a target has no example."""
+    """Reading gets half of the time, and the rest only while a target has no example."""
     names = _from_xdsl(targets)[0] if _has_xdsl_classes(engine) else targets
     sought = [name for name in targets if not is_python(name) and not _is_declared(name)]
     halfway, notes = (time.time() + deadline) / 2, []
     seeds: dict[str, dict[str, Program]] = {}
-    for done, file in enumerate(files):
-        if time.time() > halfway and seeds and all(_matching([*seeds], [t]) for t in sought):
-            notes.append(f"there was time to learn from only {done} of {len(files)} example files")
+    for done, file in enumerate(sorted(files, key=lambda file: -_mentions(file, sought))):
+        read = f"there was time to learn from only {done} of {len(files)} example files"
+        missing = [target for target in sought if not _matching([*seeds], [target])]
+        if time.time() > halfway and seeds and not missing:
+            notes.append(read)
             break
+        if time.time() > deadline and done:
+            wanted = ", ".join(missing) or "op to learn"
+            raise FoldcheckError(f"{read}, which have no {wanted}; try a larger --budget")
         _add_seeds(seeds, _example_ops(file, engine, is_alone=len(files) == 1), names)
     instances = {name: list(singles.values()) for name, singles in sorted(seeds.items())}
     instances, is_whole = varied(instances, engine, deadline) if instances else ({}, True)
@@ -126,6 +133,14 @@ def _study(
         notes.append("there was no time to vary the examples fully; try a larger --budget")
     packed = zlib.compress(pickle.dumps(instances), 1)
     return Learning(tuple(targets), tuple(files), packed, tuple(notes))
+
+
+def _mentions(file: str, targets: Sequence[str]) -> int:
+    """How many of them the file spells. A pipe can be read only once, and is not looked into."""
+    with suppress(OSError):
+        data = Path(file).read_bytes() if targets and Path(file).is_file() else b""
+        return sum(target.encode() in data for target in targets)
+    return 0
 
 
 @lru_cache(maxsize=4)

@@ -13,13 +13,12 @@ from foldcheck.findings.features import (
     Relation,
     computing_ops,
     features_of,
-    is_constant,
     is_lanewise,
     quirks_of,
     source_class,
 )
 from foldcheck.findings.trials import Fault, Trial
-from foldcheck.ir import I1, AffineMap, IntegerAttr, Operation, Program, VectorType
+from foldcheck.ir import I1, AffineMap, IntegerAttr, Operation, Program, VectorType, is_constant
 from foldcheck.verdicts import Symptom, Verdict
 
 # A fault that reads or writes stray memory ends differently each time, so all its ends are one.

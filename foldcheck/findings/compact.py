@@ -3,7 +3,7 @@
 import re
 
 from foldcheck.errors import ReadError
-from foldcheck.findings.features import is_constant, is_set
+from foldcheck.findings.features import is_set
 from foldcheck.findings.finding import Finding
 from foldcheck.ir import (
     UNIT,
@@ -15,6 +15,7 @@ from foldcheck.ir import (
     Operation,
     Program,
     Value,
+    is_constant,
     print_operation,
     read_program,
 )

@@ -21,6 +21,7 @@ from foldcheck.ir import (
     ShapedType,
     SparseAttr,
     Type,
+    is_constant,
     signed,
 )
 from foldcheck.semantics import registry
@@ -85,10 +86,6 @@ class Feature(NamedTuple):
 
 PROBES = frozenset(("cf.assert", "func.call"))
 """The effects that show whether, and how often, a body runs."""
-
-
-def is_constant(op: Operation) -> bool:
-    return not op.operands and op.name.endswith((".constant", ".const", ".poison"))
 
 
 def computing_ops(program: Program) -> list[Operation]:

@@ -128,6 +128,17 @@ class Operation:
         return f"<{self.name}>"
 
 
+def is_constant(op: Operation) -> bool:
+    return not op.operands and op.name.endswith((".constant", ".const", ".poison"))
+
+
+def defined_values(function: Operation) -> Iterator[Value]:
+    for block in function.blocks():
+        yield from block.arguments
+        for op in block.operations:
+            yield from op.results
+
+
 def captured_by(op: Operation) -> list[Value]:
     """The values from outside an op that its regions use."""
     inner = {value for block in op.blocks() for value in block.arguments}

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
-from foldcheck.findings.features import computing_ops, is_constant
-from foldcheck.ir import Operation, Program
+from foldcheck.findings.features import computing_ops
+from foldcheck.ir import Operation, Program, is_constant
 from foldcheck.reduce.edits.draft import WHOLE, Edit, edited
 from foldcheck.reduce.edits.soundness import oddities
 

@@ -12,13 +12,9 @@ from foldcheck.ir import (
     I32,
     I64,
     Attribute,
-    FunctionType,
     IntArrayAttr,
     Operation,
-    Type,
-    TypeAttr,
     dense_attr,
-    function_type,
     integer_list,
     integers_of,
     parse_attribute,
@@ -26,6 +22,7 @@ from foldcheck.ir import (
     tensor_type,
     vector_type,
 )
+from foldcheck.ir.retyping import change_types
 
 _Numbers = tuple[int, ...]
 _LIST_FORMS: dict[str, Callable[[_Numbers], Attribute]] = {
@@ -139,25 +136,6 @@ def downgrade(root: Operation, release: Release) -> Operation:
 
         change_types(root, as_affine_map)
     return root
-
-
-def change_types(root: Operation, change: Callable[[Type], Type]) -> None:
-    """Changes, in place, the type of each value in `root`, and each type that is an attribute."""
-
-    def changed(type: Type) -> Type:
-        if not isinstance(type, FunctionType):
-            return change(type)
-        return function_type(tuple(map(changed, type.inputs)), tuple(map(changed, type.results)))
-
-    for block in root.blocks():
-        for value in block.arguments:
-            value.type = changed(value.type)
-    for op in (root, *root.walk()):
-        for value in op.results:
-            value.type = changed(value.type)
-        for key, attribute in op.attributes.items():
-            if isinstance(attribute, TypeAttr):
-                edit(op, **{key: TypeAttr(changed(attribute.value))})
 
 
 @cache

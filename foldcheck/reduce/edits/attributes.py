@@ -6,13 +6,7 @@ from functools import partial
 from itertools import chain, product
 from typing import TypeVar
 
-from foldcheck.findings.features import (
-    computing_ops,
-    is_constant,
-    is_lanewise,
-    is_set,
-    stray_positions,
-)
+from foldcheck.findings.features import computing_ops, is_lanewise, is_set, stray_positions
 from foldcheck.ir import (
     DYNAMIC,
     AffineBinary,
@@ -32,6 +26,7 @@ from foldcheck.ir import (
     SparseAttr,
     dense_attr,
     integers_of,
+    is_constant,
     lane_count,
 )
 from foldcheck.reduce.edits.draft import Draft, Edit

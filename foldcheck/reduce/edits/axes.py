@@ -17,8 +17,9 @@ from foldcheck.ir import (
     Type,
     VectorType,
 )
+from foldcheck.ir.retyping import convert
 from foldcheck.reduce.edits.draft import Draft, Edit, drop_operand
-from foldcheck.reduce.edits.types import RANK, change_types, without_axis
+from foldcheck.reduce.edits.types import RANK, without_axis
 
 
 def _indexed(op: Operation) -> tuple[int, int] | None:
@@ -83,4 +84,4 @@ def _drop(rank: int, axis: int | None, lanes: int, lane: int | None, draft: Draf
             op.attributes = {key: restated(item) for key, item in op.attributes.items()}
             if axis is not None:
                 drop_operand(op, indexed[1] + axis)
-    change_types(retype, draft)
+    convert(draft.function, retype)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from foldcheck.ir import Block, Operation, Program, Region, Value
-from foldcheck.reduce.edits.draft import WHOLE, Draft, Edit, drop_operand, types_of
+from foldcheck.ir import Block, Operation, Program, Region, Value, types_of
+from foldcheck.reduce.edits.draft import WHOLE, Draft, Edit, drop_operand
 
 
 def _branching_regions(program: Program) -> list[Region]:

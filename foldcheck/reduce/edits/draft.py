@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, KeysView, Sequence
 from typing import Any, NamedTuple, TypeVar, cast
 
-from foldcheck.findings.features import is_constant
 from foldcheck.ir import (
     Block,
     IntArrayAttr,
@@ -12,6 +11,8 @@ from foldcheck.ir import (
     Program,
     Type,
     Value,
+    defined_values,
+    is_constant,
     make_function,
     programs_in,
 )
@@ -125,13 +126,6 @@ def used_values(function: Operation) -> KeysView[Value]:
     return dict.fromkeys([value for op in function.walk() for value in op.operands]).keys()
 
 
-def defined_values(function: Operation) -> Iterator[Value]:
-    for block in function.blocks():
-        yield from block.arguments
-        for op in block.operations:
-            yield from op.results
-
-
 def returns(function: Operation) -> list[Operation]:
     last = [block.operations[-1] for block in function.regions[0] if block.operations]
     return [op for op in last if op.name == "func.return"]
@@ -145,10 +139,6 @@ def inner_ops(program: Program) -> Iterator[Operation]:
         for block in (block for region in parent.regions for block in region):
             yield from block.operations[:end]
             parents += [op for op in block.operations if op.regions and not has_implied_body(op)]
-
-
-def types_of(values: Iterable[Value]) -> list[Type]:
-    return [value.type for value in values]
 
 
 def drop_operand(op: Operation, position: int) -> None:

@@ -52,26 +52,3 @@ def _simpler_bits(bits: int, type: Type) -> list[int]:
     if isinstance(type, IntegerType) and type.width:
         return [n % 2**type.width for n in simpler_integers(signed(bits, type.width), type.width)]
     return []
-
-
-def converted(bits: int, old: Type, new: Type, scaled: bool) -> int:
-    """The bits of `new` for the same number or, if `scaled`, for one that plays the same part."""
-    if isinstance(old, FloatType):
-        value = old.format.decode(bits)
-        if isinstance(new, FloatType):
-            extreme = scaled and bits & ~old.format.sign_bit == old.format.largest
-            sign = new.format.sign_bit if bits & old.format.sign_bit else 0
-            return sign | new.format.largest if extreme else new.format.encode(value)
-        number = int(value) if isinstance(value, Fraction) else 1
-    elif isinstance(old, IntegerType):
-        number = signed(bits, old.width)
-    else:
-        return bits
-    if not isinstance(new, IntegerType):
-        return bits
-    top = 1 << (new.width - 1)
-    if scaled and number > 2 and old.width - 1 <= number <= old.width + 1:
-        number += new.width - old.width
-    elif scaled:
-        number = max(-top, min(number, top - 1))
-    return number % (2 * top)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from functools import partial
 
-from foldcheck.findings.features import computing_ops, constant_class, is_constant, is_lanewise
+from foldcheck.findings.features import computing_ops, constant_class, is_lanewise
 from foldcheck.ir import (
     I1,
     DenseAttr,
@@ -13,16 +13,10 @@ from foldcheck.ir import (
     Type,
     Value,
     VectorType,
-)
-from foldcheck.reduce.edits.draft import (
-    Draft,
-    Edit,
-    drop_operand,
-    inner_ops,
-    returns,
+    is_constant,
     types_of,
-    used_values,
 )
+from foldcheck.reduce.edits.draft import Draft, Edit, drop_operand, inner_ops, returns, used_values
 
 _MAX_BYPASSES = 3
 

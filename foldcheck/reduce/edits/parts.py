@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from foldcheck.findings.features import computing_ops, is_constant
-from foldcheck.ir import Operation, Program, Value
+from foldcheck.findings.features import computing_ops
+from foldcheck.ir import Operation, Program, Value, is_constant
 from foldcheck.reduce.edits.draft import WHOLE, Draft, Edit
 from foldcheck.reduce.edits.pieces import keep_only
 

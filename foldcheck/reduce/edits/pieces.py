@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import partial
 
-from foldcheck.findings.features import is_constant, is_set, uses_own_result
-from foldcheck.ir import Block, Operation, Program, Value
+from foldcheck.findings.features import is_set, uses_own_result
+from foldcheck.ir import Block, Operation, Program, Value, is_constant
 from foldcheck.reduce.edits.draft import WHOLE, Draft, Edit, inner_ops, used_values
 
 _DEPTHS = 3

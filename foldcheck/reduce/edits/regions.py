@@ -4,15 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from foldcheck.findings.features import PROBES
-from foldcheck.ir import I1, Block, IntArrayAttr, Operation, Program, StringAttr
-from foldcheck.reduce.edits.draft import (
-    Draft,
-    Edit,
-    drop_operand,
-    inner_ops,
-    types_of,
-    used_values,
-)
+from foldcheck.ir import I1, Block, IntArrayAttr, Operation, Program, StringAttr, types_of
+from foldcheck.reduce.edits.draft import Draft, Edit, drop_operand, inner_ops, used_values
 from foldcheck.semantics.fields import SEGMENTS
 from foldcheck.semantics.registry import has_implied_body
 

@@ -6,38 +6,31 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from foldcheck.findings.features import computing_ops, is_constant, is_lanewise
+from foldcheck.findings.features import computing_ops, is_lanewise
 from foldcheck.ir import (
     FLOAT_FORMATS,
     I1,
     INDEX,
     ArrayAttr,
     Attribute,
-    ComplexType,
-    DenseAttr,
-    Element,
-    FloatAttr,
     FloatType,
     IntArrayAttr,
-    IntegerAttr,
     IntegerType,
     MemRefType,
     Program,
     ShapedType,
-    SparseAttr,
     Type,
-    complex_type,
-    dense_attr,
+    defined_values,
     float_type,
-    integer_attr,
     integer_list,
     integer_type,
     integers_of,
+    is_constant,
     lane_count,
     memref_type,
 )
-from foldcheck.reduce.edits.draft import Draft, Edit, defined_values, edited
-from foldcheck.reduce.edits.numbers import converted
+from foldcheck.ir.retyping import Retype, convert, scalar_of, with_elements, with_extents
+from foldcheck.reduce.edits.draft import Draft, Edit
 from foldcheck.semantics.fields import SEGMENTS
 
 RANK = "rank"
@@ -51,7 +44,6 @@ _SMALL_EXTENT = 4
 _STRIDES = re.compile(r"strided<\[([^]]*)(.*)")
 
 _Item = TypeVar("_Item")
-Retype = Callable[[Type], Type]
 Relist = Callable[[tuple[int, ...]], Sequence[int]]
 
 
@@ -64,7 +56,7 @@ def _shaped_types(program: Program) -> list[ShapedType]:
 
 
 def _edit(slot: Hashable, retype: Retype, **options: Any) -> Edit:
-    return Edit(partial(change_types, retype, **options), slot)
+    return Edit(partial(_change, retype, **options), slot)
 
 
 def scalars(program: Program) -> Iterator[Edit]:
@@ -87,7 +79,7 @@ def static_shapes(program: Program) -> Iterator[Edit]:
         yield _edit("scalable", _fixed)
     if any(None in type.shape for type in shaped):
         for extent in (2, 4, 1):
-            yield _edit(("static", *shaped), partial(_with_extents, {None: extent}))
+            yield _edit(("static", *shaped), partial(with_extents, {None: extent}))
 
 
 def _fixed(type: Type) -> Type:
@@ -127,7 +119,7 @@ def smaller_shapes(program: Program) -> Iterator[Edit]:
 
 def _extent_edit(slot: Hashable, change: dict[int, int], in_lists: bool) -> Edit:
     relist = partial(_with_entries, change) if in_lists else None
-    return _edit(slot, partial(_with_extents, change), relist=relist)
+    return _edit(slot, partial(with_extents, change), relist=relist)
 
 
 def _without_entry(length: int, position: int, items: Sequence[_Item]) -> Sequence[_Item]:
@@ -151,12 +143,6 @@ def without_axis(rank: int, axis: int, type: Type) -> Type:
         strides = ", ".join(_without_entry(rank, axis, strided[1].split(", ")))
         return memref_type(shape, type.element, f"strided<[{strides}{strided[2]}", *type.extras[1:])
     return type.with_shape(shape, [type.scalable[n] for n in kept])
-
-
-def _with_extents(change: Mapping[Any, int], type: Type) -> Type:
-    if not isinstance(type, ShapedType):
-        return type
-    return type.with_shape([change.get(extent, extent) for extent in type.shape], type.scalable)
 
 
 def plainer_elements(program: Program) -> Iterator[Edit]:
@@ -187,46 +173,20 @@ def narrower_elements(program: Program) -> Iterator[Edit]:
 
 
 def _elements(program: Program) -> list[Type]:
-    return list(dict.fromkeys(_scalar(type) for type in _types(program)))
+    return list(dict.fromkeys(scalar_of(type) for type in _types(program)))
 
 
 def _element_edits(slot: Hashable, change: Mapping[Any, Type]) -> Iterator[Edit]:
     for scaled in (False, True):
-        yield _edit(("element", slot), partial(_with_scalars, change), scaled=scaled)
+        yield _edit(("element", slot), partial(with_elements, change), scaled=scaled)
 
 
-def _scalar(type: Type) -> Type:
-    return type.element.part if isinstance(type.element, ComplexType) else type.element
-
-
-def _with_scalars(change: Mapping[Type, Type], type: Type) -> Type:
-    new = change.get(_scalar(type))
-    if new is None:
-        return type
-    return type.with_element(complex_type(new) if isinstance(type.element, ComplexType) else new)
-
-
-def retyped(program: Program, retype: Retype) -> Program:
-    return edited(program, [_edit(None, retype)])
-
-
-def change_types(
-    retype: Retype,
-    draft: Draft,
-    relist: Relist | None = None,
-    lane: int = 0,
-    scaled: bool = False,
-) -> None:
-    for value in defined_values(draft.function):
-        value.type = retype(value.type)
+def _change(retype: Retype, draft: Draft, relist: Relist | None = None, **options: Any) -> None:
+    convert(draft.function, retype, **options)
     for op in draft.function.walk():
-        if is_constant(op):
-            change = partial(_constant, retype, lane, scaled)
-        elif relist:
-            change = partial(_relisted, relist)
-        else:
-            continue
-        op.attributes = {k: v if k == SEGMENTS else change(v) for k, v in op.attributes.items()}
+        if relist and not is_constant(op):
+            lists = {k: _relisted(relist, v) for k, v in op.attributes.items() if k != SEGMENTS}
+            op.attributes = {**op.attributes, **lists}
 
 
 def _relisted(relist: Relist, attribute: Attribute) -> Attribute:
@@ -236,43 +196,3 @@ def _relisted(relist: Relist, attribute: Attribute) -> Attribute:
     if numbers and isinstance(attribute, ArrayAttr):
         return integer_list(relist(numbers))
     return attribute
-
-
-def _constant(retype: Retype, lane: int, scaled: bool, attribute: Attribute) -> Attribute:
-    if isinstance(attribute, ArrayAttr):
-        return ArrayAttr(tuple(_constant(retype, lane, scaled, item) for item in attribute.items))
-    if not isinstance(attribute, IntegerAttr | FloatAttr | DenseAttr | SparseAttr):
-        return attribute
-    old, new = attribute.type, retype(attribute.type)
-    if new is old:
-        return attribute
-
-    def convert(element: Element) -> Element:
-        change = partial(converted, old=_scalar(old), new=_scalar(new), scaled=scaled)
-        if _scalar(old) is _scalar(new):
-            return element
-        if isinstance(element, int):
-            return change(element)
-        return change(element[0]), change(element[1])
-
-    if isinstance(attribute, SparseAttr) and isinstance(new, ShapedType):
-        entries = {_wrapped(at, new): convert(element) for at, element in attribute.entries}
-        return SparseAttr(tuple(entries.items()), new)
-    if isinstance(attribute, SparseAttr):
-        elements = [element for _, element in attribute.entries] + [0] * lane
-    else:
-        elements = [*attribute.elements] if isinstance(attribute, DenseAttr) else [attribute.bits]
-    elements = elements or [0]
-    if isinstance(new, ShapedType):
-        kept = elements[: lane_count(new) or 1]
-        return dense_attr([convert(element) for element in kept], new)
-    bits = convert(elements[lane % len(elements)])
-    if isinstance(bits, int) and isinstance(new, IntegerType):
-        return integer_attr(bits, new)
-    if isinstance(bits, int) and isinstance(new, FloatType):
-        return FloatAttr(bits, new)
-    return attribute
-
-
-def _wrapped(coordinates: tuple[int, ...], type: ShapedType) -> tuple[int, ...]:
-    return tuple(n % (extent or 1) for n, extent in zip(coordinates, type.shape, strict=False))
