@@ -12,7 +12,7 @@ from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import LARGE_EXTENT
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.uninterpreted import is_registered
-from foldcheck.terms import FALSE, any_of
+from foldcheck.terms import FALSE, TRUE, any_of
 from foldcheck.verdicts import Judgement, Verdict
 
 NOTHING_TRIED = Judgement(
@@ -60,18 +60,16 @@ class Attempt:
         self.left_out_large_extents = any(why is LARGE_EXTENT for r in records for _, why in r.cuts)
         if any(x.direction is Direction.FEWER_INPUTS for r in records for x in r.approximations):
             self.decider = self.decider.for_hunting()
-        if reason and not records[1].has_parallel_effects:
+        if reason and not records[1].has_parallel_effects and proof.in_step is TRUE:
             return self._tested(proof, reason)
         self.mixes_types = witnesses.mixed_types(proof) is not FALSE
-        missing = _blocking_op(proof) if not reason else None
-        if missing and (isinstance(model, NoModel) or not witnesses.shares_its_unknown_ops(proof)):
-            return unsupported(missing)
-        if isinstance(model, NoModel) and not reason:
-            return self._tested(proof, _UNDECIDED[model])
-        outcome = self._by_witness(proof)
+        is_undecided = isinstance(model, NoModel) and not reason
+        outcome = None
+        if not is_undecided and witnesses.shares_its_unknown_ops(proof):
+            outcome = self._by_witness(proof)
         if isinstance(outcome, Judgement):
             return outcome
-        if missing:
+        if not reason and (missing := _blocking_op(proof)):
             return unsupported(missing)
         return self._tested(proof, reason or outcome or _why_no_witness(proof, model))
 
@@ -117,35 +115,27 @@ class Attempt:
 
 def _blocking_op(proof: Refinement) -> Unsupported | None:
     """Why an op that the engine may know has no meaning: first one that only one side has."""
-    old, new = (
-        {
-            op.name: why
-            for op, why in side.run.record.uninterpreted.items()
-            if is_registered(side.run, op)
-        }
-        for side in (proof.source, proof.target)
-    )
-    both = new | old
-    return next((both[name] for name in both if name not in old or name not in new), None) or next(
-        iter((old | new).values()), None
-    )
+    sides = proof.source.run, proof.target.run
+    names = [{op.name for op in run.record.uninterpreted} for run in sides]
+    found = [
+        (op.name in names[0] & names[1], missing)
+        for run in sides
+        for op, missing in run.record.uninterpreted.items()
+        if is_registered(run, op)
+    ]
+    return min(found, key=lambda row: row[0])[1] if found else None
 
 
 def _why_no_witness(proof: Refinement, model: Witness | NoModel) -> Reason:
-    """The proof failed on `model`, which is no witness."""
-    records = proof.source.run.record, proof.target.run.record
-    is_ordinary = isinstance(model, Witness) and (
-        model.value(proof.target.undefined)
-        or not any(model.value(each.condition) for each in proof.at_events)
-    )
-    readings = records[0].readings | records[1].readings
-    if readings and is_ordinary and not records[1].deviations:
+    """The proof failed on `model`, and no witness came of it."""
+    if isinstance(model, NoModel):
+        return _UNDECIDED[model]
+    source, target = proof.source.run.record, proof.target.run.record
+    readings = source.readings | target.readings
+    first = next((each for each in proof.differences if model.value(each.condition)), None)
+    is_undefined = first is None or model.value(proof.target.undefined)
+    if readings and (is_undefined or (first in proof.at_end and not target.deviations)):
         return contested(*readings)
-    if isinstance(model, Witness) and not model.value(proof.target.undefined):
-        first = next(each for each in proof.differences if model.value(each.condition))
-        shown = first.describe(model.value)
-        text = f"with some callee, placement or order of threads that may not exist, {shown}"
-        return Reason(Ground.CONTESTED if readings else Ground.UNMODELLED, text)
-    return Reason(
-        Ground.UNMODELLED, "the output may be undefined, but no arguments show that it is"
-    )
+    what = "the output is undefined" if is_undefined or not first else first.describe(model.value)
+    text = f"{what}, but only for a placement, callee or order that may not exist"
+    return Reason(Ground.UNMODELLED, text)

@@ -122,17 +122,15 @@ class Context(Run, ABC):
         trace, memory, guard = self.trace, self.memory, self.running & ~self.trace.skipped
         at: Sequence[Term] = [trace.count]
         seen, is_real = None, not label.is_checkpoint
-        if self.stance.has_stateless_callees and is_real:
+        if is_stateless := self.stance.has_stateless_callees and is_real:
             at = [term for x in operands if isinstance(x, Lane) for term in lane_terms(x)]
         if guard is not FALSE and label.touches_memory:
-            # Public names count events, so a witness can give none where the order is free.
-            if not (self.threads and self.stance.has_stateless_callees):
+            if not is_stateless:
                 given = [(n, x.block) for n, x in enumerate(operands) if isinstance(x, MemRef)]
+                given += enumerate(blocks, NAMES_PER_EVENT // 2)
                 memory.export(self, given, trace.count, escapes=is_real)
-                others = enumerate(blocks, NAMES_PER_EVENT // 2)
-                memory.export(self, others, trace.count, escapes=False)
             seen = memory.copy()
-            if not (self.stance.has_stateless_callees and is_real):
+            if not is_stateless:
                 memory.overwrite_public(self, trace.count)
         if label.touches_memory:
             memory.poison(self, trace.skipped)
@@ -148,12 +146,8 @@ class Context(Run, ABC):
             trace.count += guard.zext(EVENT_BITS)
             trace.least += guard is TRUE
             if is_real:
-                self.end_epoch(guard)
+                memory.epoch = guard.select(trace.count, memory.epoch)
         return results
-
-    def end_epoch(self, when: Term = TRUE) -> None:
-        """From here on, other code may have freed what it can reach."""
-        self.memory.epoch = when.select(self.trace.count, self.memory.epoch)
 
     def unknown(self, type: Type, name: Hashable, at: Sequence[Term] = ()) -> Datum:
         """An unknown value, such as an argument. Both sides get the same for one name and `at`."""

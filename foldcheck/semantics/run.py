@@ -49,7 +49,7 @@ class Stance(NamedTuple):
     rounding: Rounding = Rounding.EXACT
     reverses_parallel_loops: bool = False
     has_stateless_callees: bool = False
-    """Callees write nothing, and their results depend on their scalar arguments alone."""
+    """Callees keep and write nothing, and their results depend on their scalar operands alone."""
     copies: Deviations = MappingProxyType({})
 
     @property

@@ -48,6 +48,8 @@ class Fork:
         self.iterations: set[Hashable] = set()
         self.is_summarised = False
         """Whether one iteration was run in the place of all."""
+        self.stops = FALSE
+        """When some iteration ends the run."""
         self.accesses: list[tuple[Hashable, Access]] = []
         self.updates: list[tuple[Hashable, Term, Term, Term]] = []
         """The kind, guard, block and address of each atomic update."""

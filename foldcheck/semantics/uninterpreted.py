@@ -65,10 +65,10 @@ def leave(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Edge]:
     missing = Unsupported(f"{op.name} has no meaning", op.name)
     if op.regions:
         raise missing
-    if ctx.scenario.options.declaration(op) is None:
+    if is_unknown := ctx.scenario.options.declaration(op) is None:
         _note(ctx, op, missing)
     types = [I32, *(value.type for block in op.successors for value in block.arguments)]
-    if not _is_beyond_witness(ctx, op):
+    if not (is_unknown and _is_beyond_witness(ctx, op)):
         picked, *data = _event(ctx, op, operands, types)
     elif op.successors:
         picked, *data = _anything(ctx, op, operands, types)

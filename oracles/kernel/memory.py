@@ -84,9 +84,10 @@ def _compare_pointers(
     lives_as_long = was.is_on_stack(old.block) | ~now.is_on_stack(new.block)
     promises_as_much = alignments[0].ule(alignments[1]) & lives_as_long
     moment.doubt(when & ~(corresponds & promises_as_much), _OTHER_BLOCK)
-    moment.out_of_step |= when & ~corresponds & ~is_outside(old.block)
+    is_kept = was.exports.is_public(old.block)
+    moment.out_of_step |= when & ~corresponds & allocated & is_kept
     # Its own elements must agree however the rest lies. Public blocks are compared whole, below.
-    if (own := live & (constant | allocated & ~corresponds)) is not FALSE:
+    if (own := live & (constant | allocated & ~(corresponds & is_kept))) is not FALSE:
         _compare_elements(moment, label, old, new, was, now, own)
     for first, fill in was.constants:
         for second, other in now.constants:

@@ -35,7 +35,8 @@ class Refinement:
         self.source, self.target = source, target
         self.at_events: list[Difference] = []
         self.doubts: dict[Reason, Term] = {}
-        self._in_step = TRUE
+        self.in_step = TRUE
+        """When all blocks that were handed out correspond. Where not, a doubt says so."""
         if source.events or target.events:
             self._compare_traces()
         ending = Moment(source, target)
@@ -64,7 +65,7 @@ class Refinement:
         excuse = source.undefined | source.not_followed
         ending = unless(target.undefined | ends_otherwise, excuse | source.diverges)
         seen = unless(any_of([d.condition for d in at_events]), excuse)
-        return seen | (ending & self._in_step)
+        return seen | (ending & self.in_step)
 
     def _doubt(self, reason: Reason, condition: Term, excuse: Term) -> None:
         if (left := unless(condition, excuse)) is not FALSE:
@@ -84,7 +85,7 @@ class Refinement:
                     early.append(when & unless(new.undefined, excuse))
             if not any(when is old.guard for _, when in partners):
                 early.append(old.guard & target.run.trace.count.ule(old.number))
-            found = [d._replace(condition=d.condition & self._in_step) for d in moment.differences]
+            found = [d._replace(condition=d.condition & self.in_step) for d in moment.differences]
             self.at_events += found
             if excuse is not source.undefined or source.diverges is not FALSE:
                 early += [difference.condition for difference in found]
@@ -92,9 +93,9 @@ class Refinement:
                 self._doubt(contested(Reading.CALL_RETURNS), any_of(early), excuse)
             for reason, condition in moment.doubts:
                 self._doubt(reason, condition, excuse)
-            self._in_step &= ~moment.out_of_step
+            self.in_step &= ~moment.out_of_step
         fewer = target.run.trace.count.ult(source.run.trace.count) & ~target.not_followed
-        missing = fewer & self._is_complete & self._in_step
+        missing = fewer & self._is_complete & self.in_step
         self.at_events.append(Difference(missing, self._first_unmatched))
 
     def _pairs(self) -> Iterator[tuple[Event, Term, list[tuple[Event, Term]]]]:

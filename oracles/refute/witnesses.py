@@ -21,12 +21,18 @@ _SMALL_EXTENT = 4
 
 
 def lenient_stances(proof: Refinement) -> Iterator[Stance]:
-    """The target's parallel loops run forwards, and then backwards if their order may show."""
+    """The callees and schedules to try.
+
+    What a callee does is told by the number of its event and the names of its blocks. Where those
+    need not correspond on the two sides, only a callee with no state is the same for both.
+    """
     source, target = proof.source.run.record, proof.target.run.record
     stance = Stance(
         is_lenient=True, shares_choices=False, has_stateless_callees=source.has_parallel_effects
     )
     yield stance
+    if proof.in_step is not TRUE and not stance.has_stateless_callees:
+        yield stance._replace(has_stateless_callees=True)
     if target.has_parallel_effects:
         yield stance._replace(reverses_parallel_loops=True)
 

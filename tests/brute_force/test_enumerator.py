@@ -203,7 +203,11 @@ def test_each_feature_has_refuted_and_cleared_pairs(sample):
     seen = Counter(
         itertools.chain.from_iterable(
             itertools.product(pair.features(), decide(pair.before, pair.after)[:1])
-            for pair in [*sample, *pairs(20, features=["unbounded-loops"])]
+            for pair in [
+                *sample,
+                *pairs(40, 0, ["unbounded-loops"]),
+                *pairs(40, 0, ["internal-calls"]),
+            ]
         )
     )
     missing = [key for key in itertools.product(FEATURES, (REFUTED, CLEARED)) if not seen[key]]

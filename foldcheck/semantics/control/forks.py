@@ -28,6 +28,7 @@ def fork(ctx: Context, *, is_loop: bool = True) -> Iterator[Fork]:
     made, events = Fork(ctx.trace.count, is_loop=is_loop), len(ctx.trace.events)
     yield made
     made.end = ctx.trace.count
+    ctx.alive &= ~made.stops
     if not made.has_several:
         return
     ctx.undefined_if(race(made.accesses, ctx.spend))
@@ -42,13 +43,20 @@ def fork(ctx: Context, *, is_loop: bool = True) -> Iterator[Fork]:
 
 @contextmanager
 def thread(ctx: Context, of: Fork, iteration: Hashable) -> Iterator[None]:
-    outer = ctx.threads
+    outer, alive = ctx.threads, ctx.alive
     ctx.threads = (*outer, Thread(of, iteration))
     of.iterations.add(iteration)
     try:
         yield
     finally:
         ctx.threads = outer
+    # Any iteration may come first, so a proof must follow each though an earlier one has stopped.
+    if (
+        of.is_loop
+        and ctx.alive is not alive
+        and not (ctx.stance.is_lenient or ctx.stance.is_concrete)
+    ):
+        of.stops, ctx.alive = of.stops | (alive & ~ctx.alive), alive
 
 
 def in_parallel(ctx: Context, shape: Position, visit: Callable[[Position], _T]) -> list[_T]:

@@ -65,9 +65,9 @@ RELYING = {
         %low = arith.trunci %a : i8 to i2
         %r = arith.extsi %low : i2 to i8
         return [[%r|%a]] : i8 }""",
-    "llvm.align = 16": """func.func @f(%a: memref<i8> {PROMISE}) -> i8 {
-        %r = memref.load %a[] [[|{alignment = 16}]] : memref<i8>
-        return %r : i8 }""",
+    "llvm.align = 16": """func.func @f(%a: memref<i8> {PROMISE}) -> vector<i8> {
+        %r = vector.load %a[] [[|{alignment = 16}]] : memref<i8>, vector<i8>
+        return %r : vector<i8> }""",
 }
 
 
