@@ -21,6 +21,7 @@ from foldcheck.engines.steps import first_wrong_steps
 from foldcheck.engines.text_engine import generalized
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import I8, float_type
+from foldcheck.reasons import Reading
 
 
 def fresh(name, flags=("--canonicalize",)):
@@ -197,9 +198,7 @@ def test_what_a_release_knows(any_opt):
     assert engine.accepts_attribute("arith.divsi", "isExact") == (major >= 22)
     assert engine.accepts_type(I8)
     assert engine.accepts_type(float_type("f4E2M1FN")) == (major >= 22)
-    assert engine.readings == {15: {"C1-every-division", "C5", "C12"}, 16: {"C5", "C12"}}.get(
-        major, set()
-    )
+    assert engine.readings == ({Reading.NO_POISON, Reading.NUMBER_WINS} if major <= 16 else set())
 
 
 def test_show_gives_custom_syntax(opt22):

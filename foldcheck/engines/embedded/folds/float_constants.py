@@ -36,7 +36,7 @@ def _is_nan(x: Number) -> bool:
     return x != x
 
 
-def _stand_in(x: Number) -> float:
+def _sign_like(x: Number) -> float:
     """A Python float of the same sign and kind: zero, finite, infinite or NaN."""
     return x if isinstance(x, float) else float((x > 0) - (x < 0))
 
@@ -44,19 +44,19 @@ def _stand_in(x: Number) -> float:
 def add(a: Number, b: Number) -> Number:
     if is_finite(a) and is_finite(b) and (a or b):
         return Fraction(a) + Fraction(b)
-    return _stand_in(a) + _stand_in(b)
+    return _sign_like(a) + _sign_like(b)
 
 
 def _negated(a: Number) -> Number:
-    return -a if a else -_stand_in(a)
+    return -a if a else -_sign_like(a)
 
 
 def multiply(a: Number, b: Number) -> Number:
-    return a * b if is_finite(a) and is_finite(b) and a and b else _stand_in(a) * _stand_in(b)
+    return a * b if is_finite(a) and is_finite(b) and a and b else _sign_like(a) * _sign_like(b)
 
 
 def reciprocal(a: Number) -> Number:
-    return 1 / a if a else math.copysign(math.inf, _stand_in(a))
+    return 1 / a if a else math.copysign(math.inf, _sign_like(a))
 
 
 def _remainder(a: Number, b: Number) -> Number:
@@ -64,20 +64,20 @@ def _remainder(a: Number, b: Number) -> Number:
         return math.nan
     if not is_finite(b) or not a:
         return a
-    return a - b * int(a / b) or 0.0 * _stand_in(a)
+    return a - b * int(a / b) or 0.0 * _sign_like(a)
 
 
 def _extreme(pick: Callable[..., Number], nan_wins: bool) -> Callable[[Number, Number], Number]:
     def extreme(a: Number, b: Number) -> Number:
         if _is_nan(a) or _is_nan(b):
             return math.nan if nan_wins else b if _is_nan(a) else a
-        return pick(a, b, key=lambda x: (x, math.copysign(1, _stand_in(x))))
+        return pick(a, b, key=lambda x: (x, math.copysign(1, _sign_like(x))))
 
     return extreme
 
 
 def _to_whole(function: Callable[[Fraction], int]) -> Callable[[Number], Number]:
-    return lambda a: a if isinstance(a, float) else Fraction(function(a)) or 0.0 * _stand_in(a)
+    return lambda a: a if isinstance(a, float) else Fraction(function(a)) or 0.0 * _sign_like(a)
 
 
 def _round_away(a: Fraction) -> int:
@@ -146,7 +146,7 @@ def flushing(op: Operation, constants: Adaptor) -> Answer:
 
     def compute(*values: Number) -> Number:
         return _OPERATIONS[op.name](
-            *[0.0 * _stand_in(x) if -smallest < x < smallest else x for x in values]
+            *[0.0 * _sign_like(x) if -smallest < x < smallest else x for x in values]
         )
 
     return fold_numbers(op, compute, *constants)
