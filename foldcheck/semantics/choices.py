@@ -7,7 +7,6 @@ it may not: an op that runs once cannot copy one that chooses anew on each itera
 the lanes of one op cannot copy those of two. This file keeps such pairs from sharing a name.
 """
 
-from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -90,7 +89,7 @@ class Copier:
 
     def __init__(self, targets: Deviations) -> None:
         self._targets = targets
-        self._uses: Counter[Hashable] = Counter()
+        self._uses: dict[Hashable, int] = {}
         self._partners: dict[int, Origin | None] = {}
 
     def copy(self, own: Deviation) -> Deviation | None:
@@ -108,5 +107,5 @@ class Copier:
             options = [other for other in options if other.origin == partner]
             if partner and not options:
                 return own
-        self._uses[use] += 1
-        return options[min(self._uses[use], len(options)) - 1] if options else None
+        uses = self._uses[use] = self._uses.get(use, 0) + 1
+        return options[min(uses, len(options)) - 1] if options else None

@@ -26,7 +26,7 @@ class Execution(Context):
         cls = None if last is None else self.scenario.options.declaration(last)
         if last is None or cls is None or not cls.terminator or cls.meaning or last.successors:
             return run_graph(self, region, arguments, self._edges)
-        self._checked(cls, last)
+        cls(last).check(has_properties=self.scenario.options.has_properties)
         return self.get(self.run_block(region[0], arguments).operands)
 
     def run_block(self, block: Block, arguments: Sequence[Datum] = ()) -> Operation:
@@ -61,9 +61,6 @@ class Execution(Context):
         cls = self.scenario.options.declaration(op)
         if cls is None or cls.meaning is None:
             raise Unsupported(f"{op.name} has no meaning", op.name)
-        return self._checked(cls, op)
-
-    def _checked(self, cls: type[Op], op: Operation) -> Op:
         instance = cls(op)
         instance.check(has_properties=self.scenario.options.has_properties)
         return instance
@@ -96,7 +93,8 @@ class Execution(Context):
     def _declared_edges(self, cls: type[Op], op: Operation, operands: list[Any]) -> Sequence[Edge]:
         if not cls.terminator:
             raise Unsupported(f"a block ends in {op.name}, which is no terminator")
-        instance: Any = self._checked(cls, op)
+        instance: Any = cls(op)
+        instance.check(has_properties=self.scenario.options.has_properties)
         if cls.meaning is None:
             return [Edge(TRUE, None, operands)]
         edges: Sequence[Edge] = instance.meaning(self, *instance.by_field(operands))

@@ -34,7 +34,7 @@ def unread_attributes(op: Operation) -> Mapping[str, Attribute]:
 
 
 def promises_nothing(function: Operation) -> bool:
-    return unread_attributes(function).keys() <= {MODULES}
+    return _READ.issuperset(function.attributes) or unread_attributes(function).keys() <= {MODULES}
 
 
 def is_declared_pure(function: Operation) -> bool:

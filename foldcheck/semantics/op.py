@@ -96,9 +96,10 @@ class Op:
                 raise unknown_value(op.name, key, given)
             if key == SEGMENTS:
                 signature.append(given)
-        if tuple(signature) not in self._well_typed and self._types_fit():
-            self._well_typed.add(tuple(signature))
-        if tuple(signature) not in self._well_typed or not self.is_valid():
+        types_fit = (seen := tuple(signature)) in self._well_typed
+        if not types_fit and (types_fit := self._types_fit()):
+            self._well_typed.add(seen)
+        if not types_fit or not self.is_valid():
             types = ", ".join(dict.fromkeys(str(value.type) for value in op.operands + op.results))
             raise Unsupported(f"{op.name} has no meaning on {types}", op.name)
 

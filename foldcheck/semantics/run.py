@@ -48,9 +48,14 @@ class Stance(NamedTuple):
     """The run is compared with no other, and no other thread runs beside it."""
     rounding: Rounding = Rounding.EXACT
     reverses_parallel_loops: bool = False
+    """Of the target."""
     has_stateless_callees: bool = False
     """Callees keep and write nothing, and their results depend on their scalar operands alone."""
     copies: Deviations = MappingProxyType({})
+
+    @property
+    def is_backwards(self) -> bool:
+        return self.reverses_parallel_loops and not self.is_source
 
     @property
     def is_excusing(self) -> bool:

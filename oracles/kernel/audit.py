@@ -13,19 +13,22 @@ from foldcheck.semantics.function_attributes import unread_attributes
 def unaccounted(source: Behaviour, target: Behaviour) -> Iterator[Reason]:
     """Ops, their attributes and types need no audit here: those with no meaning are events."""
     before, after = source.run.program, target.run.program
-    old, new = unread_attributes(before.function), unread_attributes(after.function)
-    for key in sorted(old.keys() | new.keys()):
-        if old.get(key) != new.get(key):
-            what = "an attribute of its module" if key == MODULES else f"its attribute {key}"
-            yield _changed(what)
-    records = source.run.record, target.run.record
-    stated = {(op, key) for op, key, value in records[0].unread_attributes if value is not None}
-    for op, key, value in records[1].unread_attributes - records[0].unread_attributes:
-        if value is not None or (op, key) in stated:
+    if before.function.attributes != after.function.attributes:
+        old, new = unread_attributes(before.function), unread_attributes(after.function)
+        for key in sorted(old.keys() | new.keys()):
+            if old.get(key) != new.get(key):
+                yield _changed(
+                    "an attribute of its module" if key == MODULES else f"its attribute {key}"
+                )
+    first, second = source.run.record, target.run.record
+    for op, key, value in sorted(second.unread_attributes - first.unread_attributes, key=str):
+        was_stated = any(x[:2] == (op, key) and x[2] is not None for x in first.unread_attributes)
+        if value is not None or was_stated:
             yield _changed(f"the attribute {key} of {op}")
-    names = records[0].unread_symbols | records[1].unread_symbols
-    if any(map(_may_hand_out_functions, (source, target))):
-        names |= records[0].function_pointers | records[1].function_pointers
+    names = first.unread_symbols | second.unread_symbols
+    pointers = first.function_pointers | second.function_pointers
+    if pointers and any(map(_may_hand_out_functions, (source, target))):
+        names |= pointers
     for name in sorted(names):
         if not _is_same_symbol(before, after, name):
             yield _changed(f"@{name}, or a symbol that it uses,")
@@ -36,9 +39,7 @@ def _changed(what: str) -> Reason:
 
 
 def _may_hand_out_functions(side: Behaviour) -> bool:
-    return bool(side.run.record.function_pointers) and (
-        bool(side.events) or side.run.program.type.text.count("->") > 1
-    )
+    return bool(side.events) or side.run.program.type.text.count("->") > 1
 
 
 def _is_same_symbol(before: Program, after: Program, name: str) -> bool:

@@ -1,6 +1,6 @@
 """Derives `proved` from the solver's answers and from the approximations of both sides."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from foldcheck.ir import Program
@@ -57,9 +57,7 @@ class Prover:
 
     def compare(self, stance: Stance) -> Refinement:
         """Runs both sides on the same unknown arguments."""
-        first = Execution(
-            self.before, self.scenario, stance._replace(reverses_parallel_loops=False)
-        )
+        first = Execution(self.before, self.scenario, stance)
         second = Execution(self.after, self.scenario, stance._replace(is_source=False))
         self.runs += first, second
         first.record.origins.share_with(second.record.origins)
@@ -74,11 +72,11 @@ class Prover:
             deviations := refinement.target.run.record.deviations
         ) and refinement.fails is not FALSE:
             refinement = self.compare(Stance(copies=deviations))
-        is_hopeless = any(when is TRUE for _, when in _obstacles(refinement))
-        model = self.decider.satisfy(refinement.fails, hunts=is_hopeless)
+        fails, obstacles = refinement.fails, _obstacles(refinement)
+        model = self.decider.satisfy(fails, hunts=TRUE in obstacles.values())
         if model is not NoModel.IMPOSSIBLE:
             return Unproved(refinement, model)
-        return self._conclude(refinement, lambda when: self.decider.is_possible(when) is False)
+        return self._conclude(refinement, obstacles, self.decider.is_impossible)
 
     def by_choosing(self) -> Judgement | Unproved:
         """The source may answer each choice of the target with choices of its own."""
@@ -92,22 +90,25 @@ class Prover:
 
         if not is_impossible(FALSE):
             return Unproved(refinement, NoModel.UNDECIDED)
-        obstacles = any_of([when for _, when in _obstacles(refinement)])
-        is_clear = obstacles is FALSE or is_impossible(obstacles)
-        return self._conclude(refinement, lambda when: is_clear)
+        obstacles = _obstacles(refinement)
+        is_clear = not obstacles or is_impossible(any_of(obstacles.values()))
+        return self._conclude(refinement, obstacles, lambda when: is_clear)
 
     def _conclude(
-        self, refinement: Refinement, is_impossible: Callable[[Term], bool]
+        self,
+        refinement: Refinement,
+        obstacles: dict[Reason, Term],
+        is_impossible: Callable[[Term], bool],
     ) -> Judgement | Unproved:
         """For a refinement with no difference."""
-        for reason, when in _obstacles(refinement):
+        for reason, when in sorted(obstacles.items(), key=lambda item: item[1] is not TRUE):
             if when is TRUE or not is_impossible(when):
                 return Unproved(refinement, NoModel.IMPOSSIBLE, reason)
-        is_vacuous = self.decider.is_possible(_asks_something(refinement), _REMARK) is False
+        is_vacuous = self.decider.is_impossible(_asks_something(refinement), _REMARK)
         return _VACUOUS if is_vacuous else _PROVED
 
 
-def _obstacles(refinement: Refinement) -> Iterator[tuple[Reason, Term]]:
+def _obstacles(refinement: Refinement) -> dict[Reason, Term]:
     """All that stands between "no difference" and a proof, each with when it does."""
     source, target = refinement.source, refinement.target
     found: dict[Reason, Term] = {}
@@ -118,9 +119,9 @@ def _obstacles(refinement: Refinement) -> Iterator[tuple[Reason, Term]]:
                 found[reason] = found.get(reason, FALSE) | when
         for when, reason in record.cuts:
             found[reason] = found.get(reason, FALSE) | unless(when, source.undefined)
-    yield from sorted(found.items(), key=lambda item: item[1] is not TRUE)
-    yield from ((reason, TRUE) for reason in unaccounted(source, target))
-    yield from refinement.doubts.items()
+    for reason, when in refinement.doubts.items():
+        found[reason] = found.get(reason, FALSE) | when
+    return found | dict.fromkeys(unaccounted(source, target), TRUE)
 
 
 def _with_plain_choices_where_shared(refinement: Refinement, formula: Term) -> Term:

@@ -72,6 +72,9 @@ class Decider(NamedTuple):
         found = self._replace(effort=effort or self.effort).satisfy(condition)
         return isinstance(found, Witness) or (False if found is NoModel.IMPOSSIBLE else None)
 
+    def is_impossible(self, condition: Term, effort: int | None = None) -> bool:
+        return self.is_possible(condition, effort) is False
+
     def satisfy_for_all(
         self, formula: Term, satisfy: Callable[[Term], Witness | NoModel] | None = None
     ) -> Witness | NoModel:

@@ -67,7 +67,7 @@ def in_parallel(ctx: Context, shape: Position, visit: Callable[[Position], _T]) 
     ctx.spend(len(numbers))
     rows: list[list[_T]] = [[] for _ in numbers]
     with fork(ctx) as made:
-        for n in reversed(numbers) if ctx.stance.reverses_parallel_loops else numbers:
+        for n in reversed(numbers) if ctx.stance.is_backwards else numbers:
             with thread(ctx, made, n):
                 rows[n] = in_parallel(ctx, shape[1:], partial(_visit_row, visit, index(n)))
     return [result for row in rows for result in row]
@@ -128,7 +128,7 @@ def in_any_order(ctx: Context, result: Any, type: Type, when: Term, *key: Hashab
     if ctx.stance.is_lenient and ctx.stance.is_source:
         return result.poison_if(when & ctx.contested(Reading.ORDER))
     name: Hashable = ctx.deviation("order", fingerprint(ctx, result), *key)
-    if ctx.stance.reverses_parallel_loops:
+    if ctx.stance.is_backwards:
         # Some reading takes a reduction in ascending order, so no witness rests on another.
         name = Excuse([ctx.scenario.fresh_name()])
     if name is None:

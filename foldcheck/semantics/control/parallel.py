@@ -40,7 +40,7 @@ def repeat_in_parallel(
         bounds, rounds = ranges[len(counters)], len(ctx.origin.rounds)
 
         def iteration(inner: Context, counter: Any, state: list[Any]) -> list[Any]:
-            if inner.stance.reverses_parallel_loops:
+            if inner.stance.is_backwards:
                 counter = bounds.at(bounds.iterations - 1) - (counter - bounds.lower)
             if inner is not ctx:
                 return nest(inner, [*counters, Int(counter)], state)
