@@ -27,6 +27,8 @@ class Ground(Enum):
     """No arguments were found on which the input is defined."""
     SIGNATURE = auto()
     INTERNAL_ERROR = auto()
+    UNANSWERED = auto()
+    """The engine stalled, and the run could not wait for it."""
 
 
 class Reason(NamedTuple):

@@ -23,22 +23,19 @@ from foldcheck.campaign.harness import harness_for
 from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger
 from foldcheck.campaign.results import Report, Shortfall
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.tasks import describe
 from foldcheck.campaign.verify import OpSearch
+from foldcheck.campaign.workers.local import LocalWorkers
 from foldcheck.dialects import Op
 from foldcheck.engines.user_modules import is_loading
 from foldcheck.errors import FoldcheckError
-from foldcheck.findings.finding import finding_on
 from foldcheck.findings.trials import Harness
 from foldcheck.protocol.engine import Engine
-from foldcheck.reduce.reducer import shrink
 from foldcheck.report.printed import PrintedReport
 from foldcheck.report.terminal import finding_text
 from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.mentions import mentioned_numbers
 from foldcheck.text import counted
 
-_SHRINKING_SECONDS = 20
 _IDLE = "nothing to check, since no rewrite ever fired"
 
 totals: Counter[str] = Counter()
@@ -148,11 +145,11 @@ def verify_ops(
                 skipped[op.name] = why
                 passed_over.append(search)
                 continue
-            search.run(
-                examples, time.time() + budget / len(ops), mentioned_numbers(rule_owners(op))
-            )
+            deadline, numbers = time.time() + budget / len(ops), mentioned_numbers(rule_owners(op))
+            plan = search.begin(examples, deadline, numbers, ledger.memory())
+            ledger.run(plan, LocalWorkers(1, may_fork=False), None)
             searches.append(search)
-            _take(search, ledger)
+            _describe(search, report)
     totals.update(ops=len(searches), programs=report.total, findings=len(report.findings))
     totals.update(rewrites=report.tally.rewritten.total())
     problems = list(map(finding_text, report.findings)) or gaps(searches, passed_over)
@@ -187,9 +184,8 @@ def _why_not(search: OpSearch, known: Sequence[type[Op]]) -> str | None:
     return None
 
 
-def _take(search: OpSearch, ledger: Ledger) -> None:
-    op, report, engine = search.op_class, ledger.report, search.harness.engine
-    report.tally.add(search.tally)
+def _describe(search: OpSearch, report: Report) -> None:
+    op = search.op_class
     report.tally.rewritten[op.name] += search.fired.total()
     fired = ", ".join(f"{rule} fired {counted(n, 'time')}" for rule, n in search.fired.items())
     note = f"{op.name}: {fired} in {counted(search.tally.counts.total(), 'program')}"
@@ -198,14 +194,6 @@ def _take(search: OpSearch, ledger: Ledger) -> None:
     if search.vacuous:
         remark += f"; the input was always undefined or poison in {search.vacuous:,}"
     report.notes.append(note + remark)
-    if search.hit:
-        (smallest,) = shrink(search.harness, [search.hit], time.time() + _SHRINKING_SECONDS)
-        finding = finding_on(engine, smallest)
-        describe(engine, [finding])
-        if "<locals>" in op.__qualname__ or "name" not in vars(op):
-            again = f"verify({op.__name__}, seed={search.seed})"
-            finding.notes.append(f"replay cannot load this class from its file; run {again}")
-        ledger.record(finding)
 
 
 def _grouped(reasons: Mapping[str, str]) -> list[str]:

@@ -8,6 +8,7 @@ from foldcheck.dialects import Op
 from foldcheck.findings.trials import INTERNAL_ERROR
 from foldcheck.reasons import Ground
 from foldcheck.semantics import registry
+from foldcheck.text import counted
 from foldcheck.verdicts import Verdict
 
 _MOST_REFUSED = 0.9
@@ -33,6 +34,9 @@ def _gap(search: OpSearch, must_fire: bool) -> str | None:
     obstacle = search.obstacle.reason or ""
     if search.obstacle.ground is Ground.INTERNAL_ERROR:
         return f"its meaning raised {obstacle.removeprefix(INTERNAL_ERROR)}"
+    if lost := search.tally.lost:
+        why = next(iter(search.tally.internal_errors or lost))
+        return f"{counted(lost.total(), 'program')} got no verdict: {why}"
     if search.idle_rules and must_fire:
         never = f"{' and '.join(search.idle_rules)} never fired in {counts.total():,} programs"
         refused = "" if counts[Verdict.UNCHANGED] else obstacle

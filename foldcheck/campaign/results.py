@@ -11,6 +11,9 @@ from foldcheck.findings.trials import Trial
 from foldcheck.reasons import Ground
 from foldcheck.verdicts import Judgement, Verdict
 
+LOST_GROUNDS = (Ground.INTERNAL_ERROR, Ground.UNANSWERED)
+"""These are faults of the run, and no verdict on the function."""
+
 _Key = TypeVar("_Key")
 _PLACE = re.compile(r"^(?:.*?:)?\d+:\d+: ")
 
@@ -64,8 +67,9 @@ class Tally:
     def count_judgement(self, judgement: Judgement, times: int = 1) -> None:
         verdict, reason = judgement.verdict, judgement.reason or ""
         if judgement.ground is Ground.INTERNAL_ERROR:
-            _add(self.lost, reason, times)
             _add(self.internal_errors, reason, times)
+        if judgement.ground in LOST_GROUNDS:
+            _add(self.lost, reason, times)
             return
         _add(self.counts, verdict, times)
         if judgement.ground:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from foldcheck.campaign.guide import Statistics
-from foldcheck.campaign.results import Result, Tally
+from foldcheck.campaign.results import LOST_GROUNDS, Result, Tally
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.text_findings import stray_hits
 from foldcheck.campaign.triage import Hit, Memory, TriagedHit, triage
@@ -18,7 +18,6 @@ from foldcheck.findings.finding import Finding, Place
 from foldcheck.findings.trials import Harness, Trial, internal_error
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
-from foldcheck.reasons import Ground
 from foldcheck.verdicts import Judgement, Verdict
 
 
@@ -41,7 +40,7 @@ class TaskResult:
     def count(self, trial: Trial, place: Place, pipeline: str | None = None) -> None:
         self.tally.count(trial)
         ground, blocker = trial.judgement.ground, trial.judgement.blocker
-        lost = ground is Ground.INTERNAL_ERROR
+        lost = ground in LOST_GROUNDS
         self.results.append(
             Result(*place, trial.verdict, trial.reason, None, pipeline, lost, ground, blocker)
         )

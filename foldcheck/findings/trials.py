@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from foldcheck.errors import FoldcheckError, place_of
 from foldcheck.ir import Program
-from foldcheck.protocol.engine import AsRead, Engine, Failure
+from foldcheck.protocol.engine import AsRead, Engine, Failure, FailureKind
 from foldcheck.reasons import Ground
 from foldcheck.verdicts import Judgement, Symptom, Verdict
 
@@ -79,8 +79,13 @@ class Harness(NamedTuple):
 
     def trial(self, before: Program, answer: Program | Failure) -> Trial:
         if isinstance(answer, Failure):
+            ground = Ground.UNANSWERED if answer.kind is FailureKind.UNANSWERED else None
             judgement = Judgement(
-                answer.verdict, answer.reason, rule=answer.rule, blocker=answer.blocker
+                answer.verdict,
+                answer.reason,
+                rule=answer.rule,
+                blocker=answer.blocker,
+                ground=ground,
             )
             return Trial(before, None, judgement, answer.key, answer.output)
         try:

@@ -29,6 +29,8 @@ class FailureKind(Enum):
     """It died far from the cause: of a corrupt heap, or killed from outside."""
     EXPECTED = auto()
     """A lit test expects this error."""
+    UNANSWERED = auto()
+    """The engine was stopped before it answered, so the work is lost."""
 
 
 class Failure(NamedTuple):

@@ -17,7 +17,7 @@ from foldcheck.reduce.edits import CUTS, ESSENTIALS, POLISHES, Pass
 from foldcheck.reduce.edits.draft import edited
 from foldcheck.reduce.edits.parts import parts
 from foldcheck.reduce.edits.pieces import pieces
-from foldcheck.reduce.rounds import Folded, Folds, Shrinking, WrongStep, run_together
+from foldcheck.reduce.rounds import Folded, Folds, Shrinking, WrongStep
 from foldcheck.reduce.sweep import Candidate, Sweep
 from foldcheck.semantics.registry import has_implied_body
 from foldcheck.verdicts import Verdict
@@ -97,11 +97,6 @@ class Reduction:
         for _ in range(_MAX_POLISHING_SWEEPS):
             if is_enough(self.best) or not (yield from self._sweep(CUTS + ESSENTIALS + POLISHES)):
                 return
-
-    def shrink(self) -> Shrinking[None]:
-        yield from self.cut()
-        yield from self.simplify()
-        yield from self.polish()
 
     @_forgiving
     def skip_right_steps(self, is_enough: Callable[[Trial], bool]) -> Shrinking[None]:
@@ -271,10 +266,3 @@ def _names(program: Program) -> tuple[str, ...]:
 
 def _has_regions(program: Program) -> bool:
     return any(op.regions and not has_implied_body(op) for op in program.entry.operations)
-
-
-def shrink(harness: Harness, trials: Sequence[Trial], deadline: float = math.inf) -> list[Trial]:
-    """For each trial, the simplest one with the same fault that could be found in time."""
-    reductions = [Reduction(harness, trial, deadline) for trial in trials]
-    run_together(harness, [reduction.shrink() for reduction in reductions], deadline)
-    return [reduction.stop() for reduction in reductions]

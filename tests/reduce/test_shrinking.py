@@ -20,8 +20,11 @@ from foldcheck.protocol.engine import Failure
 from foldcheck.reduce import rounds
 from foldcheck.reduce.edits.draft import WHOLE, Edit, edited
 from foldcheck.reduce.edits.numbers import simpler_elements, simpler_integers
-from foldcheck.reduce.reducer import shrink
 from foldcheck.verdicts import Verdict
+
+
+def shrink(harness, trials):
+    return [hit.finding.trial for hit in triage(harness, [*map(Hit, trials)], Memory(), math.inf)]
 
 
 def shrunk(fault, program):

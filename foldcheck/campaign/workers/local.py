@@ -17,9 +17,13 @@ def available_cores() -> int:
 
 
 class LocalWorkers(Workers):
-    """Runs tasks in this process until the job proves long enough for `jobs` processes."""
+    """Runs tasks in this process until the job proves long enough for `jobs` processes.
 
-    def __init__(self, jobs: int | None) -> None:
+    Unless it `may_fork`, all stay here, so they may hold what cannot be sent, such as a class.
+    """
+
+    def __init__(self, jobs: int | None, *, may_fork: bool = True) -> None:
+        self._may_fork = may_fork
         self._jobs = jobs or available_cores()
         self._pool: Workers | None = None
         self._next: Task | None = None
@@ -34,7 +38,7 @@ class LocalWorkers(Workers):
 
     def submit(self, task: Task) -> None:
         is_due = self._is_long(task) if self._jobs > 1 else self._seconds > SECONDS_IN_PROCESS
-        if not self._pool and is_due:
+        if not self._pool and is_due and self._may_fork:
             from foldcheck.campaign.workers.pool import ProcessWorkers
 
             self._pool = ProcessWorkers(self._jobs)

@@ -44,7 +44,9 @@ _MARK_REPORT = re.compile(r"^.*custom op 'foldcheck_mark'.*\n?", re.MULTILINE)
 _SECONDS_TO_DIE = 2.0
 _SECONDS_TO_SYMBOLIZE = 10.0
 _EMPTY_MODULE = re.compile(r"module.*\}(?:\) : \(\) -> \(\))?\s*$", re.DOTALL)
-_OUT_OF_TIME = Failure(Verdict.UNSUPPORTED, "the engine was stuck when the budget ran out")
+_OUT_OF_TIME = Failure(
+    Verdict.UNSUPPORTED, "the engine was stuck when the budget ran out", kind=FailureKind.UNANSWERED
+)
 _HANG = (Verdict.HANG, "")
 _SUSPICION_SECONDS = 0.1
 _SUSPICION_PER_BYTE = 2e-6
@@ -246,7 +248,9 @@ class _Batch(Generic[T]):
             yield from self.collect(attempt, len(chunks))
         elif stop is processes.Stop.LATE or (stop and self.has_hung and processes.is_late()):
             left, self.pending = [*chunks, *self.pending], deque()
-            yield from ((part, _OUT_OF_TIME) for c in left for part in c.parts() or [c])
+            # A hang is a finding of its own. A stall leaves no other trace than the lost work.
+            failure = _OUT_OF_TIME if stop is processes.Stop.LATE else CUT_SHORT
+            yield from ((part, failure) for c in left for part in c.parts() or [c])
         elif attempt.died and 0 <= reached < len(chunks):
             self.runner.deaths += 1
             self.pending.extendleft(reversed(chunks[reached + 1 :]))

@@ -56,7 +56,7 @@ def test_a_saved_finding_is_a_test_that_fails_until_the_fault_is_gone():
 
 def test_a_saved_finding_knows_the_xdsl_dialect_of_a_test_module():
     pytest.importorskip("xdsl")
-    example = Path(__file__).parents[2] / "examples" / "xdsl_dialect.py"
+    example = Path(__file__).parents[3] / "examples" / "xdsl_dialect.py"
     Path("test_pixel.py").write_text(example.read_text())
     foldcheck.fuzz("test_pixel.py", engine="xdsl", programs=100, seed=0, jobs=1, out="saved")
     assert "wrong: pixel.average" in run_pytest("-k", "replay")

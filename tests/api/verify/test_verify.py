@@ -1,6 +1,7 @@
 import shlex
 import subprocess
 import sys
+from itertools import count
 from pathlib import Path
 from types import ModuleType
 
@@ -9,8 +10,9 @@ import pytest
 import foldcheck
 from foldcheck import IN_PLACE, KEEP, FoldResults, IntLike, operand, operands, result, same_type
 from foldcheck.dialects import AnyAttribute, attribute
-from foldcheck.engines.embedded import timing
+from foldcheck.engines.embedded import EmbeddedEngine, timing
 from foldcheck.ir import I8, I32, Operation, integer_attr
+from foldcheck.reduce import rounds
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "wide_mul.py"
 
@@ -368,3 +370,24 @@ def test_an_op_whose_programs_the_engine_refuses_fails_beside_one_that_folds(opt
 
     with pytest.raises(AssertionError, match=r"llvm\.fneg: the engine refused"):
         foldcheck.verify(["index.add", Misdeclared], engine=opt22, examples=2, seed=0, out=None)
+
+
+def test_an_engine_that_raises_after_some_programs_loses_work(monkeypatch):
+    fold, calls = EmbeddedEngine.fold, count()
+    monkeypatch.setattr(
+        EmbeddedEngine, "fold", lambda *given: 1 / 0 if next(calls) > 600 else fold(*given)
+    )
+    error = failure(add_op(fold=plus_zero))
+    assert "got no verdict: internal error: ZeroDivisionError" in str(error)
+    assert error.report.judged and error.report.exit_status == 3
+
+
+def test_an_interrupt_while_shrinking_keeps_the_finding(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(rounds, "_answers", interrupt)
+    with pytest.raises(KeyboardInterrupt) as raised:
+        foldcheck.verify(add_op(fold=lambda self, constants: self.lhs))
+    (finding,) = raised.value.report.findings
+    assert finding.kind == "wrong" and finding.file.exists()

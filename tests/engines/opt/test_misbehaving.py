@@ -197,7 +197,19 @@ def test_a_sleeping_engine_is_not_waited_for_past_the_budget(wrapped):
     engine = wrapped("has func.func && sleep 999; real")
     report = foldcheck.fuzz("arith.andi", engine=engine, budget=0.01, jobs=1, out=None)
     assert (report.judged, report.exit_status) == (0, 3)
-    assert "the engine was stuck when the budget ran out" in report.tally.blockers
+    assert "the engine was stuck when the budget ran out" in report.tally.lost
+
+
+def test_a_stall_after_judged_batches_is_lost_work(wrapped, tmp_path, monkeypatch):
+    """The engine sleeps from the second batch on, and the clock then moves past the budget."""
+    armed, asleep, clock = tmp_path / "armed", tmp_path / "asleep", time.time
+    monkeypatch.setattr(time, "time", lambda: clock() + 3600 * asleep.exists())
+    engine = wrapped(f"[ -e {armed} ] && touch {asleep} && sleep 999; real")
+    options = {"budget": 1800, "programs": 200, "seed": 1, "jobs": 1, "out": None}
+    report = foldcheck.fuzz(
+        "arith.andi", engine=engine, progress=lambda *_: armed.touch(), **options
+    )
+    assert report.judged and report.lost and (report.total, report.exit_status) == (100, 3)
 
 
 def test_a_batch_that_sleeps_is_not_halved_past_the_budget(wrapped, tmp_path):
