@@ -17,7 +17,7 @@ from foldcheck.cli.arguments import COMMANDS, OPTIONS
 from foldcheck.findings import saved
 
 FAULTY = "--engine=embedded:and-one"
-NO_MEANING = ADD_ZERO.replace("(%x, %c0)", "(%x, %c0) {odd}").replace("same", "odd")
+NO_MEANING = ADD_ZERO.replace("(%x, %c0)", "(%x, %c0) {arith.odd}").replace("same", "odd")
 
 
 def test_a_finding_is_shown_side_by_side_with_a_command_that_replays_it(run):

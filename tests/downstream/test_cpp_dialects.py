@@ -109,18 +109,18 @@ def test_tosa_is_fuzzed_from_examples_and_its_lowering(opt22, examples):
     assert ("tosa.negate",) in {tuple(set(finding.ops)) for finding in report.findings}
 
 
-def test_stablehlo_is_offered_and_catches_iree(tool, save):
+def test_stablehlo_is_a_plugin_and_catches_iree(tool, save):
     path, engine = save(TRUE_PLUS_TRUE), tool("iree-opt")
     (row,) = foldcheck.check(path, engine=engine, pipeline=STABLEHLO, jobs=1).results
     assert row.verdict == "wrong"
 
 
-def test_an_offered_dialect_that_raises_gets_one_message(save, monkeypatch, tmp_path):
+def test_a_plugin_that_raises_gets_one_message(save, monkeypatch, tmp_path):
     (tmp_path / "broken-1.dist-info").mkdir()
     save("Name: broken\nVersion: 1\n", "broken-1.dist-info/METADATA")
     save("[foldcheck.dialects]\nbroken = broken_ops\n", "broken-1.dist-info/entry_points.txt")
     save("1 / 0", "broken_ops.py")
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(plugins, "_offers", plugins._entry_points.__wrapped__)
+    monkeypatch.setattr(plugins, "_entry_points", plugins._entry_points.__wrapped__)
     with pytest.raises(FoldcheckError, match=r"broken \(broken_ops\) raised ZeroDivisionError"):
         plugins.load_plugin("broken")
