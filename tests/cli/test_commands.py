@@ -68,7 +68,7 @@ def test_exit_statuses(run, text, options, status):
 
 def test_the_summary_ranks_what_blocks_a_verdict(run):
     Path("other.mlir").write_text(ADD_ZERO + NO_MEANING)
-    assert "kept from a verdict by:\n  arith.addi (1)" in run("check", "other.mlir")[1]
+    assert "kept from a verdict by:\n  the attribute arith.odd (1)" in run("check", "other.mlir")[1]
 
 
 @pytest.mark.parametrize(
