@@ -12,19 +12,24 @@ from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Task, TaskResult, describe
 from foldcheck.campaign.text_findings import as_text
 from foldcheck.campaign.triage import Hit, Memory, TriagedHit
-from foldcheck.engines.lit import fold_file
+from foldcheck.engines.lit import Folded, compare_files, fold_file
+from foldcheck.engines.lit.pairing import Callers, Judge
 from foldcheck.engines.pipelines import PipelineError
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.finding import Finding, Place, finding_on, placeholder
+from foldcheck.findings.trials import Harness, Trial
 from foldcheck.ir import Program
+from foldcheck.ir.program import as_func
 from foldcheck.protocol.engine import Failure
-from foldcheck.verdicts import Verdict
+from foldcheck.verdicts import Judgement, Verdict
 
 COMPARED = "none"
 """The engine of a finding from `compare`."""
 WHOLE_FILE = "(file)"
 
 _FITTED = "it differs on some arguments, but it is private, and is judged as part of its callers"
+UNSETTLED = "it differs on some arguments, and its callers were not proved to avoid them"
+"""The blocker of a private function that keeps a run from passing."""
 
 _PAIRS_PER_TASK = 64
 _HITS_PER_TASK = 32
@@ -35,24 +40,37 @@ _SECONDS_WORTH_SENDING = 2e-3
 class Pair(NamedTuple):
     """A function and what `pipeline` made of it; with none, the user did, and it cannot shrink.
 
-    `before` is `None` where it could not be read. One that `is_fitted` need be right only for the
-    calls that it gets. `script` is the transform script that `pipeline` interprets.
+    `before` is `None` where it could not be read. A private function need be right only for the
+    calls of its `callers`. `script` is the transform script that `pipeline` interprets.
     """
 
     place: Place
     before: Program | None
     after: Program | Failure
     pipeline: str | None = None
-    is_fitted: bool = False
+    callers: Callers | None = None
     script: str = ""
 
 
 def pairs_in(path: str, setup: Setup) -> list[Pair]:
     setup.load_dialects()
-    return [
-        Pair(Place(f.name, path, f.line or None), f.before, f.after, f.pipeline, script=f.script)
-        for f in fold_file(path, setup.engine, setup.pipeline, setup.folds_only)
-    ]
+    rows = fold_file(path, setup.engine, setup.pipeline, setup.folds_only, _judge_of(setup))
+    return [_pair(row, path) for row in rows]
+
+
+def compared_pairs(before: str, after: str, setup: Setup) -> tuple[list[Pair], list[str]]:
+    """The pairs of two files, and notes on what only one of them has."""
+    rows, notes = compare_files(before, after, setup.harness().engine, _judge_of(setup))
+    return [_pair(row, before) for row in rows], notes
+
+
+def _judge_of(setup: Setup) -> Judge:
+    return lambda before, after: setup.harness().trial(before, after).verdict
+
+
+def _pair(row: Folded, path: str) -> Pair:
+    place = Place(row.name, path, row.line or None)
+    return Pair(place, row.before, row.after, row.pipeline, row.callers, row.script)
 
 
 @dataclass(kw_only=True)
@@ -73,10 +91,10 @@ class _Judging(Task):
             harness, batch, unshrinkable = setup.harness(), list(group), []
             if harness.prepare:
                 harness.prepare([(pair.before, pair.after) for pair in batch])
-            for place, before, after, _, is_fitted, _ in batch:
+            for place, before, after, _, callers, _ in batch:
                 trial = harness.trial(before or placeholder(place.name), after)
-                if is_fitted and trial.verdict is Verdict.WRONG:
-                    trial = harness.trial(trial.before, Failure(Verdict.UNSUPPORTED, _FITTED))
+                if callers and trial.verdict is Verdict.WRONG:
+                    trial = trial._replace(judgement=_among(callers, trial.judgement, harness))
                 result.count(trial, place, pipeline)
                 if trial.verdict.is_finding and not before:
                     result.triaged_hits.append(as_text(finding_on(harness.engine, trial), place))
@@ -84,14 +102,30 @@ class _Judging(Task):
                     unshrinkable.append(finding := Finding(trial, COMPARED))
                     result.triaged_hits.append(TriagedHit(finding.cause, place, finding=finding))
                 elif trial.verdict.is_finding:
-                    result.hits.append((setup, Hit(trial, place)))
-                is_mutable = trial.after and trial.before.function.name == "func.func"
-                if self.keeps_programs and before and is_mutable:
-                    result.programs.append((setup, place, before))
+                    result.hits.append((setup, Hit(_in_func(trial, harness), place)))
+                if self.keeps_programs and before and trial.after and pipeline is not None:
+                    result.programs.append((setup, place, as_func(before)))
                 elif are_separate:
                     trial.dismantle_if_passed()
             describe(harness.engine, unshrinkable)
         return result
+
+
+def _among(callers: Callers, wrong: Judgement, harness: Harness) -> Judgement:
+    """What a difference in a private function comes to."""
+    verdicts = {harness.trial(*pair).verdict for pair in callers.pairs}
+    if Verdict.WRONG in verdicts or verdicts <= {Verdict.PROVED, Verdict.UNCHANGED}:
+        return Judgement(Verdict.UNSUPPORTED, _FITTED)
+    if callers.pass_any_arguments:
+        return wrong
+    return Judgement(Verdict.UNSUPPORTED, UNSETTLED, blocker=UNSETTLED)
+
+
+def _in_func(trial: Trial, harness: Harness) -> Trial:
+    """The same fault in a `func.func`, if one shows it. The reducer makes only those."""
+    plain = as_func(trial.before)
+    again = trial if plain is trial.before else next(harness.run([plain]))
+    return again if again.fault == trial.fault else trial
 
 
 def _handling(pair: Pair) -> tuple[str | None, str, bool]:

@@ -1,10 +1,10 @@
 """Harnesses whose judge borrows the meanings that foldcheck lacks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from foldcheck.downstream.lowering import Lowering
+from foldcheck.downstream.lowering import Lowering, has_meaning
 from foldcheck.engines import make_engine
 from foldcheck.engines.opt.binary import newest_mlir_opt
 from foldcheck.engines.saved_pipelines import safe_pipeline
@@ -74,8 +74,16 @@ def _judge_lowered(judge: Judge, lowering: Lowering, before: Program, after: Pro
         return same
     lowering.prepare([before, after])
     first, second = lowering.composed(before), lowering.composed(after)
-    carriers = first.carriers | second.carriers
-    judgement = judge(*(with_carriers(side.program, carriers) for side in (first, second)))
+    carriers = dict(sorted(first.carriers | second.carriers, key=str))
+    try:
+        if len(carriers) < len(first.carriers | second.carriers):
+            raise FoldcheckError("the lowering turns one type into several; stop it earlier")
+        sides = [with_carriers(side.program, carriers, side.steps) for side in (first, second)]
+    except FoldcheckError as refusal:
+        plain = judge(before, after)
+        is_judged = plain.verdict is not Verdict.UNSUPPORTED
+        return plain if is_judged else Judgement(Verdict.UNSUPPORTED, str(refusal))
+    judgement = judge(*sides)
     left, lowered = first.left | second.left, first.lowered | second.lowered
     judgement = proved_if_unchanged(judgement)
     if judgement.verdict is Verdict.UNSUPPORTED and left and judgement.op in (None, *left):
@@ -95,10 +103,25 @@ def _judge_lowered(judge: Judge, lowering: Lowering, before: Program, after: Pro
     return judgement
 
 
-def with_carriers(program: Program, carriers: Mapping[Type, Type]) -> Program:
-    """`program`, with the builtin type that carries its values in the place of each other type."""
+def with_carriers(
+    program: Program, carriers: Mapping[Type, Type], steps: Collection[Operation] = ()
+) -> Program:
+    """`program`, with the builtin type that carries its values in the place of each other type.
+
+    An op with a meaning would mean something else on another builtin type, so that is refused. The
+    `steps` of a lowering were made for operands that are carried.
+    """
     if not carriers:
         return program
+    builtin = {type for type in carriers if not type.element.text.startswith("!")}
+    for top in (program.function, *program.symbols.values()) if builtin else ():
+        for op in (op for block in top.blocks() for op in block.operations[:-1]):
+            values = op.results if op in steps else (*op.operands, *op.results)
+            clash = next((value.type for value in values if value.type in builtin), None)
+            if clash and has_meaning(op):
+                raise FoldcheckError(
+                    f"{clash} is carried as {carriers[clash]}, and {op.name} has a meaning on it"
+                )
     program = program.clone()
     for function in (program.function, *program.symbols.values()):
         change_types(function, lambda type: carriers.get(type, type))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import product
 from random import Random
 
-from foldcheck.downstream.lowering import has_meaning
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.engines.xdsl.interpreting import can_interpret, outcomes
 from foldcheck.ir import (
@@ -13,10 +12,12 @@ from foldcheck.ir import (
     FloatAttr,
     FloatType,
     IntegerType,
+    Operation,
     Program,
     Type,
     integer_attr,
 )
+from foldcheck.semantics import registry
 from foldcheck.terms.integers import edge_integers
 from foldcheck.verdicts import Counterexample, Judgement, Verdict
 
@@ -27,10 +28,8 @@ _SOURCE = "the meaning is that of xDSL's interpreter"
 
 def judge_by_interpreter(engine: TextEngine, before: Program, after: Program) -> Judgement | None:
     """`None` where the interpreter cannot tell."""
-    # An input op that foldcheck knows may give poison, which would excuse any difference.
-    known = {op.name for op in before.function.walk() if has_meaning(op)}
     ops = {op.name for program in (before, after) for op in program.function.walk()}
-    if not known <= {"arith.constant", "func.return"} or not all(map(can_interpret, ops)):
+    if any(map(_may_be_excused, before.function.walk())) or not all(map(can_interpret, ops)):
         return None
     rows = _rows(before.type.inputs)
     texts = [engine.source(before), engine.source(after)]
@@ -44,6 +43,21 @@ def judge_by_interpreter(engine: TextEngine, before: Program, after: Program) ->
             inputs, old, new = (tuple(map(_shown, values)) for values in (row, expected, actual))
             return Judgement(Verdict.WRONG, _SOURCE, Counterexample(inputs, old, new, (_SOURCE,)))
     return Judgement(Verdict.TESTED, f"{_SOURCE}, run on samples") if compared else None
+
+
+def _may_be_excused(op: Operation) -> bool:
+    """Whether it may give poison or be undefined, where the interpreter just gives some value.
+
+    So may any op that foldcheck declares, whatever attribute kept it from being judged, any of
+    LLVM's, and any with the flags of `arith` or `llvm`.
+    """
+    if op.name in ("arith.constant", "func.return"):
+        return False
+    declared = registry.lookup(op.name)
+    if op.dialect in ("arith", "llvm") or (declared and declared.meaning):
+        return True
+    flags = (str(value) for value in op.attributes.values())
+    return any(x.startswith(("#arith.", "#llvm.")) and not x.endswith("<none>") for x in flags)
 
 
 def _rows(types: Sequence[Type]) -> list[tuple[Attribute, ...]]:

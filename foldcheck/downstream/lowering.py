@@ -4,14 +4,27 @@ A lowering runs folders too, and on a whole program it would repeat the fold und
 sides. So each op is lowered alone, on arguments, and the bodies are put together here.
 """
 
+import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from foldcheck.engines.lit.renaming import is_stateless
 from foldcheck.engines.pipelines import FOLDS_ONLY
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Block, Operation, Program, Type, Value, programs_in, read_operations
+from foldcheck.ir import (
+    Block,
+    Operation,
+    Program,
+    StringAttr,
+    Type,
+    Value,
+    print_operation,
+    programs_in,
+    read_operations,
+    same_structure,
+)
 from foldcheck.ir.single_ops import (
     alone,
     inputs_of,
@@ -20,6 +33,7 @@ from foldcheck.ir.single_ops import (
     literal_places,
     the_op,
 )
+from foldcheck.ir.symbols import is_declaration, is_public, reached, redirect
 from foldcheck.protocol.engine import Failure, FailureKind
 from foldcheck.semantics import registry
 from foldcheck.verdicts import Verdict
@@ -40,12 +54,16 @@ class Body(NamedTuple):
 
 
 class Composed(NamedTuple):
-    """A program with its ops lowered, but for those in `left`, each of which has its reason."""
+    """A program with its ops lowered, but for those in `left`, each of which has its reason.
+
+    `steps` are the ops that the lowering made.
+    """
 
     program: Program
     lowered: set[str]
     left: dict[str, str]
-    carriers: dict[Type, Type]
+    carriers: set[tuple[Type, Type]]
+    steps: set[Operation]
 
 
 def has_meaning(op: Operation) -> bool:
@@ -118,7 +136,7 @@ class Lowering:
         return deaths[0] if 2 * len(deaths) > self._tries[form] >= _SCOUTS else None
 
     def composed(self, program: Program) -> Composed:
-        result = Composed(program.clone(), set(), {}, {})
+        result = Composed(program.clone(), set(), {}, set(), set())
         symbols = dict(result.program.symbols)
         for function in (result.program.function, *result.program.symbols.values()):
             replaced: dict[Value, Value] = {}
@@ -140,6 +158,8 @@ class Lowering:
         operations = []
         for op in block.operations[:-1]:
             found = None if has_meaning(op) else self._find(op)
+            if isinstance(found, tuple) and (name := _clash(found[1].program.symbols, symbols)):
+                found = f"the lowering of {op.name} makes @{name}, and another symbol has that name"
             if not isinstance(found, tuple):
                 operations.append(op)
                 result.left.update({op.name: found} if found else {})
@@ -151,7 +171,8 @@ class Lowering:
             operations += steps
             replaced.update(zip(op.results, end.operands, strict=True))
             symbols.update(body.program.symbols)
-            result.carriers.update(body.carriers)
+            result.carriers.update(body.carriers.items())
+            result.steps.update(each for step in steps for each in (step, *step.walk()))
             result.lowered.update([] if is_literal(op) else [op.name])
         block.operations = operations + block.operations[-1:]
 
@@ -198,8 +219,41 @@ def _body(single: Program, lowered: Program | Failure) -> Body | str:
     new = [*lowered.entry.arguments, *lowered.entry.operations[-1].operands]
     if len(lowered.function.regions[0]) > 1 or len(old) != len(new):
         return f"the lowering of {op.name} makes branches, or splits a value; stop it earlier"
+    made = {n: x for n, x in lowered.symbols.items() if not (is_public(x) or is_declaration(x))}
+    if not all(map(is_stateless, made.values())):
+        return f"the lowering of {op.name} makes a global that ops may share; declare its meaning"
     pairs = [(a.type, b.type) for a, b in zip(old, new, strict=True)]
-    return Body(lowered, {a: b for a, b in pairs if a is not b})
+    return Body(
+        _renamed(lowered, {n: _digest(n, lowered) for n in made}),
+        {a: b for a, b in pairs if a is not b},
+    )
+
+
+def _digest(name: str, program: Program) -> str:
+    """A name that says what a symbol holds. The lowering's own depends on its batch."""
+    symbol = program.symbols[name]
+    used = {name: symbol, **reached([symbol], program.symbols)}
+    own = [n for n, op in used.items() if not (is_public(op) or is_declaration(op))]
+    ops = _renamed(Program(program.function, used), {n: str(k) for k, n in enumerate(own)}).symbols
+    text = "".join(map(print_operation, ops.values()))
+    return f"lowered_{hashlib.sha256(text.encode(errors='surrogateescape')).hexdigest()[:24]}"
+
+
+def _renamed(program: Program, names: Mapping[str, str]) -> Program:
+    if not names:
+        return program
+    copy = program.clone()
+    for top in (copy.function, *copy.symbols.values()):
+        for op in (top, *top.walk()):
+            redirect(op, lambda path: (names.get(path[0], path[0]), *path[1:]))
+    for old, new in names.items():
+        symbol = copy.symbols[old]
+        symbol.attributes = {**symbol.attributes, "sym_name": StringAttr(new)}
+    return Program(copy.function, {names.get(name, name): op for name, op in copy.symbols.items()})
+
+
+def _clash(made: Mapping[str, Operation], known: Mapping[str, Operation]) -> str | None:
+    return next((n for n, op in made.items() if not same_structure(op, known.get(n, op))), None)
 
 
 def _drop_outer_casts(program: Program) -> None:

@@ -19,6 +19,9 @@ from foldcheck.ir import (
     print_operation,
     programs_in,
 )
+from foldcheck.ir.modules import MODULES
+from foldcheck.ir.program import is_function
+from foldcheck.ir.symbols import is_declaration, is_public
 from foldcheck.protocol.engine import AsRead, Capability, Engine, Failure, FailureKind
 from foldcheck.verdicts import Verdict
 
@@ -38,6 +41,8 @@ _SECONDS_IF_LIKELY_TO_HANG = 0.03
 # Keys of failures. Saved findings hold them, so they are never reworded.
 UNREADABLE_KEY = "unreadable output"
 _MISSING = "the function is missing from the output"
+_MISSING_SYMBOL = "the symbol is missing from the output"
+_HIDDEN = "the symbol is no longer public"
 _NEW_SIGNATURE = "the signature changed"
 _BAD_RETURN = "the output does not return the types that it declares"
 # MLIR's verifier accepts these, and its parser does not.
@@ -170,8 +175,12 @@ class TextEngine(Engine):
     ) -> list[Program | Failure]:
         """As `fold`, with other flags. With none, the engine only reads and verifies."""
         suspects = {n: verdict for n, verdict in enumerate(likely) if verdict in _FAILURES}
-        alone = [[n] for n, program in enumerate(programs) if program.symbols or n in suspects]
-        rest = [n for n, program in enumerate(programs) if not (program.symbols or n in suspects)]
+        is_alone = [
+            bool(program.symbols) or MODULES in program.function.attributes or n in suspects
+            for n, program in enumerate(programs)
+        ]
+        alone = [[n] for n in range(len(programs)) if is_alone[n]]
+        rest = [n for n in range(len(programs)) if not is_alone[n]]
         # Each module has a cost, and a failure costs two modules for each program of its own.
         size = min(self.largest_group, math.isqrt(self._programs_per_failure // 2) + 1)
         groups = [rest[n : n + size] for n in range(0, len(rest), size)]
@@ -193,7 +202,7 @@ class TextEngine(Engine):
 
     def source(self, program: Program) -> str:
         """`program` as this engine's release spells it."""
-        ops = (program.function, *program.symbols.values())
+        ops = program.top_level()
         return "".join([print_operation(downgrade(op, self.release)) for op in ops]) + self.script
 
     def read(self, output: str) -> list[Operation] | Failure:
@@ -225,12 +234,11 @@ class TextEngine(Engine):
 
     def matched(self, before: Program, after: Program | None) -> Program | Failure:
         """`after`, if it can stand in for `before`."""
-        if after is None:
-            key, reason = _MISSING, "the function is missing from the output"
-        elif after.function.name != before.function.name:
-            reason = f"the {before.function.name} became a {after.function.name}"
-            return Failure(Verdict.UNSUPPORTED, reason)
-        elif (new := after.function.attributes.get("function_type")) != (
+        if after is None or (
+            self.is_plain and is_public(before.function) and not is_public(after.function)
+        ):
+            return self.excused(lost(before.function, after.function if after else None))
+        if (new := after.function.attributes.get("function_type")) != (
             old := before.function.attributes.get("function_type")
         ):
             key = _NEW_SIGNATURE
@@ -243,9 +251,25 @@ class TextEngine(Engine):
             return after
         else:
             return Failure(Verdict.INVALID, _BAD_RETURN, _BAD_RETURN, output=str(after))
-        verdict = Verdict.INVALID if self.is_plain else Verdict.UNSUPPORTED
-        output = str(after) if after else None
-        return Failure(verdict, reason, key, output=output, blocker=key, kind=FailureKind.MISMATCH)
+        return self.excused(_mismatch(reason, key)._replace(output=str(after)))
+
+    def excused(self, mismatch: Failure) -> Failure:
+        """Other passes than the plain ones may be meant to drop a symbol, or change a signature."""
+        return mismatch if self.is_plain else mismatch._replace(verdict=Verdict.UNSUPPORTED)
+
+
+def _mismatch(reason: str, key: str) -> Failure:
+    return Failure(Verdict.INVALID, reason, key, blocker=key, kind=FailureKind.MISMATCH)
+
+
+def lost(symbol: Operation, twin: Operation | None) -> Failure:
+    """For a public definition that the output does not export. `twin` has its name there."""
+    what, key = ("function", _MISSING) if is_function(symbol) else ("symbol", _MISSING_SYMBOL)
+    if twin is None:
+        return _mismatch(f"the {what} is missing from the output", key)
+    if is_declaration(twin):
+        return _mismatch(f"the output only declares the {what}", key)
+    return _mismatch(f"the {what} is no longer public", _HIDDEN)
 
 
 def as_text_engine(engine: Engine) -> TextEngine | None:
@@ -313,7 +337,8 @@ class _Programs(Chunk[dict[int, Program | Failure]]):
         operations = self.engine.read(output)
         if isinstance(operations, Failure):
             return operations
-        found = {program.name: program for program in programs_in(operations)}
+        # A module among the symbols may have a function of the same name, which stands later.
+        found = {program.name: program for program in reversed([*programs_in(operations)])}
         answers: dict[int, Program | Failure] = {}
         for n, before in self.programs.items():
             after = answers[n] = self.engine.matched(before, found.get(self.names[n]))
@@ -330,7 +355,12 @@ def _public(program: Program, name: str) -> Program:
     function = program.function
     attributes = {**function.attributes, "sym_name": StringAttr(name)}
     attributes.pop("sym_visibility", None)
-    renamed = Operation(function.name, attributes=attributes, regions=function.regions)
+    renamed = Operation(
+        function.name,
+        attributes=attributes,
+        regions=function.regions,
+        properties=function.properties,
+    )
     return Program(renamed, program.symbols)
 
 

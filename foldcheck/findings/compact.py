@@ -1,6 +1,7 @@
 """A short syntax for people, where the engine has none. Nothing reads it back."""
 
 import re
+import textwrap
 
 from foldcheck.errors import ReadError
 from foldcheck.findings.features import is_set
@@ -19,6 +20,8 @@ from foldcheck.ir import (
     print_operation,
     read_program,
 )
+from foldcheck.ir.attributes import dictionary_text
+from foldcheck.ir.modules import modules_around, without_notes
 from foldcheck.semantics.fields import SEGMENTS
 from foldcheck.semantics.registry import has_implied_body
 
@@ -30,11 +33,20 @@ def compact(program: Program) -> str:
     results = ", ".join(map(str, program.type.results))
     if len(program.type.results) > 1:
         results = f"({results})"
-    head = f"func.func @{program.name}({printer.declared(program.entry)})"
+    head = f"{program.function.name} @{program.name}({printer.declared(program.entry)})"
     printer.lines.append(f"{head}{f' -> {results}' if results else ''} {{")
     printer.region(program.function.regions[0], "", has_signature=True)
-    symbols = [print_operation(op).rstrip() for op in program.symbols.values()]
-    return "\n".join([*printer.lines, "}", *symbols, ""])
+    symbols = [print_operation(without_notes(op)).rstrip() for op in program.symbols.values()]
+    text = "\n".join([*printer.lines, "}", *symbols, ""])
+    for module in reversed(modules_around(program.function)):
+        stated = {key: value for key, value in module.attributes.items() if key != "sym_name"}
+        words = [
+            module.name.removeprefix("builtin."),
+            "@module" * ("sym_name" in module.attributes),
+        ]
+        words += [f"attributes {dictionary_text(stated)}"] if stated else []
+        text = f"{' '.join(filter(None, words))} {{\n{textwrap.indent(text, '  ')}}}\n"
+    return text
 
 
 class _Printer:

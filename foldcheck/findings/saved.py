@@ -10,18 +10,20 @@ from pathlib import Path
 
 from foldcheck.engines.pipelines import PIPE, stages_of
 from foldcheck.engines.releases.differences import NEWEST, Release
-from foldcheck.engines.releases.respelling import read_respelt
+from foldcheck.engines.releases.respelling import downgrade, read_respelt
 from foldcheck.engines.scripts import runs_script, script_in
 from foldcheck.errors import FoldcheckError, ReadError
 from foldcheck.findings.compact import sides
 from foldcheck.findings.finding import Finding, placeholder
 from foldcheck.findings.trials import Trial
-from foldcheck.ir import Program, programs_in, read_operations
+from foldcheck.ir import Program, print_operation, programs_in, read_operations
 from foldcheck.limits import MAX_FILE_BYTES
 from foldcheck.text import printable
 from foldcheck.verdicts import Counterexample, Judgement, Verdict
 
 FORMAT = 1
+_RELEASE = 22
+"""In format 1, the spelling of `after-generic`, and of the input where no release is stated."""
 
 _FIELD = re.compile(r"// ([a-z][a-z-]*):(?: (.*))?")
 _ESCAPE = re.compile(r"\\u\{([0-9a-f]{1,5})\}")
@@ -64,7 +66,7 @@ def saved_text(finding: Finding) -> str:
         "pipeline": [finding.pipeline],
         "lowering": [finding.lowering],
         "index-width": [str(finding.index_width or "")],
-        "release": [str(finding.release or "")],
+        "release": [None if finding.is_text_only else str(finding.release or NEWEST)],
         "syntax": ["as given" if finding.is_text_only else None],
         "seed": [None if finding.seed is None else str(finding.seed)],
         "reason": [finding.reason],
@@ -76,7 +78,7 @@ def saved_text(finding: Finding) -> str:
         "note": finding.notes,
         "before": before.splitlines(),
         "after": (after or "").splitlines(),
-        "after-generic": str(finding.after or "").splitlines(),
+        "after-generic": _generic(finding.after).splitlines() if finding.after else [],
     }
     lines = [f"// RUN: {_run_line(finding)}"]
     for key, values in fields.items():
@@ -87,6 +89,11 @@ def saved_text(finding: Finding) -> str:
         )
         lines += [f"// {key}: {_escaped(value)}" for value in values if value]
     return "\n".join([*lines, "", finding.source or str(finding.before)])
+
+
+def _generic(program: Program) -> str:
+    ops = [downgrade(op, Release(_RELEASE)) for op in program.top_level()]
+    return "".join(map(print_operation, ops))
 
 
 def _run_line(finding: Finding) -> str:
@@ -149,11 +156,13 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
     judgement = Judgement(
         kind, one("reason") or None, example if any(example) else None, one("rule") or None
     )
-    release = number("release") or NEWEST
-    after = _program(one("after-generic"), NEWEST) if "after-generic" in fields else None
+    release = number("release") or _RELEASE
+    after = _program(one("after-generic"), _RELEASE) if "after-generic" in fields else None
     output = None if after else one("after") or None
     before = placeholder(path.stem) if "syntax" in fields else _program(text, release)
     trial = Trial(before, after, judgement, one("key"), output)
+    keeps_text = "syntax" in fields or runs_script([one("pipeline")])
+    source = text.partition("\n\n")[2] if keeps_text else None
     return Finding(
         trial,
         one("engine"),
@@ -163,9 +172,8 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
         lowering=one("lowering") or None,
         index_width=number("index-width"),
         notes=fields.get("note", []),
-        source=text.partition("\n\n")[2]
-        if "syntax" in fields or runs_script([one("pipeline")])
-        else None,
+        source=source,
+        release=release if source else None,
         short_before=one("before") or None,
         short_after=one("after") if after else None,
         file=path,

@@ -1,36 +1,79 @@
 """What the modules around a function say of it, such as its data layout.
 
 A function carries their attributes in one of its own. So they stay with it when it is folded alone,
-shrunk or saved, and a change to them is a change to the function.
+shrunk or saved, and a change to them is a change to the function. Text has real modules instead.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from foldcheck.ir.attributes import ArrayAttr, DictAttr
-from foldcheck.ir.operations import Operation
+from foldcheck.ir.attributes import ArrayAttr, DictAttr, StringAttr
+from foldcheck.ir.operations import Block, Operation
 from foldcheck.ir.types import INDEX
 
 MODULES = "foldcheck.modules"
-_NAMING = ("sym_name", "sym_visibility")
+_OP = "foldcheck.op"
+"""The name of a module's op, unless that is `builtin.module`."""
+_SAY_NOTHING = ("sym_name", "sym_visibility", "transform.with_named_sequence")
 _INDEX_ENTRY = re.compile(r"(?:dl_entry<index,|[<,]\s*index\s*=)\s*(\d+)")
 
 
-def note_modules(function: Operation, modules: Sequence[Operation]) -> None:
-    rows = [
-        sorted(((k, v) for k, v in module.attributes.items() if k not in _NAMING), key=str)
-        for module in modules
-    ]
-    if stated := tuple([DictAttr(tuple(row)) for row in rows if row]):
-        function.attributes = {**function.attributes, MODULES: ArrayAttr(stated)}
+def members_of(module: Operation) -> list[Operation]:
+    return [op for region in module.regions for block in region for op in block.operations]
+
+
+def stated_by(modules: Sequence[Operation]) -> tuple[DictAttr, ...]:
+    rows = []
+    for module in modules:
+        row = {key: value for key, value in module.attributes.items() if key not in _SAY_NOTHING}
+        if module.name != "builtin.module":
+            row[_OP] = StringAttr(module.name)
+        rows += [DictAttr(tuple(sorted(row.items(), key=str)))] if row else []
+    return tuple(rows)
+
+
+def note_modules(functions: Iterable[Operation], modules: Sequence[Operation]) -> None:
+    """A function that has been taken out of its modules keeps what they said."""
+    if stated := stated_by(modules):
+        for function in functions:
+            function.attributes = {MODULES: ArrayAttr(stated), **function.attributes}
+
+
+def without_notes(top: Operation) -> Operation:
+    if all(MODULES not in op.attributes for op in (top, *top.walk())):
+        return top
+    top = top.clone()
+    for op in (top, *top.walk()):
+        op.attributes = {key: value for key, value in op.attributes.items() if key != MODULES}
+    return top
+
+
+def modules_around(function: Operation) -> list[Operation]:
+    """The modules that it has noted, still empty, the outermost first."""
+    around, modules = function.attributes.get(MODULES), []
+    for module in around.items if isinstance(around, ArrayAttr) else ():
+        attributes = dict(module.entries) if isinstance(module, DictAttr) else {}
+        name = "builtin.module"
+        if isinstance(stated := attributes.pop(_OP, None), StringAttr):
+            name, attributes["sym_name"] = stated.value, StringAttr("module")
+        modules.append(Operation(name, attributes=attributes))
+    return modules
+
+
+def in_modules(function: Operation, symbols: Iterable[Operation]) -> list[Operation]:
+    """The function and its symbols as plain MLIR, inside the modules that it has noted."""
+    modules = modules_around(function)
+    ops = [without_notes(function) if modules else function, *map(without_notes, symbols)]
+    for module in reversed(modules):
+        module.regions, ops = [[Block((), ops)]], [module]
+    return ops
 
 
 def index_width(function: Operation) -> int:
     """That of the innermost data layout that states one."""
-    around = function.attributes.get(MODULES)
-    modules = around.items if isinstance(around, ArrayAttr) else ()
-    layouts = [dict(module.entries) for module in modules if isinstance(module, DictAttr)]
-    for attributes in (function.attributes, *reversed(layouts)):
-        if (spec := attributes.get("dlti.dl_spec")) and (stated := _INDEX_ENTRY.search(str(spec))):
+    for op in (function, *reversed(modules_around(function))):
+        if (spec := op.attributes.get("dlti.dl_spec")) and (
+            stated := _INDEX_ENTRY.search(str(spec))
+        ):
             return int(stated[1])
     return INDEX.width

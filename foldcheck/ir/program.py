@@ -2,12 +2,20 @@
 
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import filterfalse
 from types import MappingProxyType
 
 from foldcheck.errors import ReadError
 from foldcheck.ir.attributes import StringAttr, TypeAttr
-from foldcheck.ir.modules import note_modules
-from foldcheck.ir.operations import Block, Operation, Value, same_structure, type_of
+from foldcheck.ir.modules import MODULES, in_modules, members_of, note_modules
+from foldcheck.ir.operations import (
+    Block,
+    Operation,
+    Value,
+    in_dominance_order,
+    same_structure,
+    type_of,
+)
 from foldcheck.ir.printer import print_operation
 from foldcheck.ir.reader import read_operations
 from foldcheck.ir.symbols import reached
@@ -67,9 +75,12 @@ class Program:
             and all(same_structure(op, other.symbols[name]) for name, op in self.symbols.items())
         )
 
+    def top_level(self) -> list[Operation]:
+        """What a file of it holds: the function, then its symbols, in the modules that matter."""
+        return in_modules(self.function, self.symbols.values())
+
     def __str__(self) -> str:
-        """The generic form: the function, then its symbols."""
-        return "".join([print_operation(op) for op in (self.function, *self.symbols.values())])
+        return "".join(map(print_operation, self.top_level()))
 
     __repr__ = __str__
 
@@ -89,6 +100,28 @@ def make_function(name: str, body: Sequence[Block], results: Sequence[Value]) ->
     type = function_type(inputs, tuple([value.type for value in results]))
     attributes = {"function_type": TypeAttr(type), "sym_name": StringAttr(name)}
     return Operation("func.func", attributes=attributes, regions=[list(body)])
+
+
+def as_func(program: Program) -> Program:
+    """A function of another dialect as a `func.func`, which may or may not be valid."""
+    if program.function.name == "func.func":
+        return program
+    blocks = program.function.clone().regions[0]
+    results: Sequence[Value] = ()
+    for block in filter(lambda block: block.operations, blocks):
+        *body, end = block.operations
+        if not end.successors and tuple(map(type_of, end.operands)) == program.type.results:
+            results, end = end.operands, Operation("func.return", end.operands)
+        block.operations = [*in_dominance_order(body), end]
+    return Program(in_place_of(program, blocks, results), program.symbols)
+
+
+def in_place_of(program: Program, body: Sequence[Block], results: Sequence[Value]) -> Operation:
+    """As `make_function`, with the name and the modules of `program`."""
+    function = make_function(program.name, body, results)
+    if around := program.function.attributes.get(MODULES):
+        function.attributes = {**function.attributes, MODULES: around}
+    return function
 
 
 def is_function(op: Operation) -> bool:
@@ -113,14 +146,25 @@ def programs_in(
 
     `modules` are the ops around these, and `outer` has the symbols beside those.
     """
+    _note(operations, modules)
+    return _programs(operations, modules, outer)
+
+
+def _note(operations: Sequence[Operation], modules: Sequence[Operation]) -> None:
+    note_modules(filter(is_function, operations), modules)
+    for op in filterfalse(is_function, operations):
+        if op.regions:
+            _note(members_of(op), (*modules, op))
+
+
+def _programs(
+    operations: Sequence[Operation], modules: Sequence[Operation], outer: Mapping[str, Operation]
+) -> Iterator[Program]:
     own = {name: op for op in operations if (name := symbol_name(op)) is not None}
     table = ChainMap(own, outer) if outer else own  # type: ignore[arg-type]
-    for function in filter(is_function, operations) if modules else ():
-        note_modules(function, modules)
     for op in operations:
         if not is_function(op):
-            for block in (block for region in op.regions for block in region):
-                yield from programs_in(block.operations, (*modules, op), table)
+            yield from _programs(members_of(op), (*modules, op), table)
         elif op.regions and op.regions[0]:
             symbols = reached([op], table, modules)
             yield Program(op, {n: x for n, x in symbols.items() if x is not op} or NO_SYMBOLS)

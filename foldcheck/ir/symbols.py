@@ -1,29 +1,83 @@
-"""Which symbols an op refers to."""
+"""Symbols: who can see them, and which of them an op refers to."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
-from foldcheck.ir.attribute_reader import parse_attribute
-from foldcheck.ir.attributes import ArrayAttr, DictAttr, OpaqueAttr, SymbolAttr, TypeAttr
+from foldcheck.ir.attribute_reader import parse_attribute, parse_type
+from foldcheck.ir.attributes import (
+    ArrayAttr,
+    DictAttr,
+    OpaqueAttr,
+    StringAttr,
+    SymbolAttr,
+    TypeAttr,
+)
 from foldcheck.ir.operations import Operation
+from foldcheck.ir.syntax import unquote
+
+SymbolPath = tuple[str, ...]
+"""The names in `@a::@b`."""
+INITIAL_VALUES = ("initial_value", "value")
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
-_REFERENCE = re.compile(rf"{_STRING}|(?<!::)(@(?:[\w$.]+|{_STRING}))")
+_NAME = re.compile(rf"@([\w$.]+|{_STRING})")
+_REFERENCE = re.compile(rf"{_STRING}|((?:@(?:[\w$.]+|{_STRING})(?:\s*::\s*(?=@))?)+)")
 _MAY_HOLD_REFERENCES = (OpaqueAttr, ArrayAttr, DictAttr, TypeAttr)
+_HIDDEN_LINKAGES = ("#llvm.linkage<private>", "#llvm.linkage<internal>")
 
 
-def references(op: Operation) -> Iterator[str]:
-    """The names anywhere in its attributes and result types. Of `@a::@b`, that is `a`."""
+def is_public(symbol: Operation) -> bool:
+    if "linkage" in symbol.attributes and str(symbol.attributes["linkage"]) in _HIDDEN_LINKAGES:
+        return False
+    return symbol.attributes.get("sym_visibility") in (None, StringAttr("public"))
+
+
+def is_declaration(symbol: Operation) -> bool:
+    """Whether it has neither a body nor a value, and so may stand for something outside."""
+    values = (symbol.attributes.get(key) for key in INITIAL_VALUES)
+    return not any(symbol.regions) and all(
+        value is None or (type(value) is OpaqueAttr and value.text.startswith("#ml_program.extern"))
+        for value in values
+    )
+
+
+def paths_in(op: Operation) -> Iterator[SymbolPath]:
+    """The references anywhere in its attributes and result types."""
     texts = [value.type.text for value in op.results]
     for attribute in op.attributes.values():
         if type(attribute) is SymbolAttr:
-            yield attribute.name
+            yield (attribute.name,)
         elif type(attribute) in _MAY_HOLD_REFERENCES:
             texts.append(str(attribute))
     for text in texts:
-        for reference in _REFERENCE.findall(text) if "@" in text else ():
-            if reference and isinstance(found := parse_attribute(reference), SymbolAttr):
-                yield found.name
+        if "@" in text:
+            yield from map(_path, filter(None, _REFERENCE.findall(text)))
+
+
+def _path(reference: str) -> SymbolPath:
+    return tuple(map(unquote, _NAME.findall(reference)))
+
+
+def references(op: Operation) -> Iterator[str]:
+    """The first name of each reference. Of `@a::@b`, that is `a`."""
+    return (path[0] for path in paths_in(op))
+
+
+def redirect(op: Operation, change: Callable[[SymbolPath], SymbolPath]) -> None:
+    """Changes, in place, each reference in its attributes and in the types that it defines."""
+
+    def respelt(match: re.Match[str]) -> str:
+        names = change(_path(match[1])) if match[1] else ()
+        return "::".join([str(SymbolAttr(name)) for name in names]) or match[0]
+
+    arguments = [value for region in op.regions for block in region for value in block.arguments]
+    for value in (*op.results, *arguments):
+        if "@" in value.type.text:
+            value.type = parse_type(_REFERENCE.sub(respelt, value.type.text))
+    for key, attribute in op.attributes.items():
+        if isinstance(attribute, (SymbolAttr, *_MAY_HOLD_REFERENCES)) and "@" in str(attribute):
+            changed = parse_attribute(_REFERENCE.sub(respelt, str(attribute)))
+            op.attributes = {**op.attributes, key: changed}
 
 
 def reached(

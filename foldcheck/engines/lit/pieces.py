@@ -55,6 +55,11 @@ class Section:
             if not (i.head or i.children) and _SCRIPT.search(self.source.code, *i.span)
         ]
 
+    def line_of(self, span: Span) -> int:
+        """Where the code in `span` starts."""
+        text = self.source.code[slice(*span)]
+        return self.source.line(span[1] - len(text.lstrip()))
+
     @cached_property
     def expects_error(self) -> bool:
         return bool(_EXPECTS_ERROR.search(self.source.text, *self.span))
@@ -77,7 +82,7 @@ class Piece(Chunk[list[Operation]]):
     ) -> None:
         self.section = section
         self.reading = reading
-        self.roots = roots
+        self.roots, self.declared = roots, declared
         self.may_divide = True
         code = section.source.code
         if roots is None:
@@ -131,9 +136,7 @@ class Piece(Chunk[list[Operation]]):
         """Where its first op that is no function starts, or else the piece itself."""
         items = self.roots or self.section.outline.items
         loose = [item for item in items if item.is_op and not item.head and not item.children]
-        start, end = loose[0].span if loose else self.section.span
-        text = self.section.source.code[start:end]
-        return self.section.source.line(start + len(text) - len(text.lstrip()))
+        return self.section.line_of(loose[0].span if loose else self.section.span)
 
     def placed(self, reason: str) -> str:
         """`reason`, with a leading place in this piece turned into one in the file."""
@@ -149,3 +152,10 @@ class Piece(Chunk[list[Operation]]):
                 break
             line -= lines
         return f"{source.name}:{line}:{place[2]}: {reason[place.end() :]}"
+
+
+def joined(parts: Sequence[Piece]) -> Piece:
+    """One piece for these parts of a section."""
+    roots = [root for part in parts for root in part.roots or ()]
+    declared = frozenset(item for part in parts for item in part.declared).difference(roots)
+    return Piece(parts[0].section, parts[0].reading, roots, declared).whole()

@@ -36,6 +36,7 @@ TYPED_HEX_IN_LISTS = 19
 REQUIRED_IN_BOUNDS = 19
 OUTPUT_SHAPE = 19
 """`expand_shape` states its result's shape."""
+NO_GPU_MODULE_END = 20
 STATIC_BASIS = 20
 """`affine.delinearize_index` has a `static_basis`."""
 ALIGNED_RESULT = 21

@@ -191,6 +191,18 @@ def _leave(op: Operation) -> None:
 
 _TRANSFERS = ("vector.transfer_read", "vector.transfer_write")
 _COMBINING = ("reduction", "multi_reduction", "contract", "outerproduct", "scan")
+
+
+def _drop_module_end(op: Operation) -> None:
+    for block in op.regions[0] if op.regions else ():
+        block.operations = [each for each in block.operations if each.name != "gpu.module_end"]
+
+
+def _add_module_end(op: Operation) -> None:
+    for block in op.regions[0] if op.regions else ():
+        block.operations.append(Operation("gpu.module_end"))
+
+
 _STEPS: list[tuple[Sequence[str], int, Step, Step]] = [
     (
         ["tensor.empty"],
@@ -227,6 +239,7 @@ _STEPS: list[tuple[Sequence[str], int, Step, Step]] = [
     ),
     (["linalg.map"], differences.MAP_TAKES_OUTPUT, _add_output_argument, _drop_output_argument),
     (["scf.parallel"], differences.ONE_REDUCE, _join_reductions, _split_reductions),
+    (["gpu.module"], differences.NO_GPU_MODULE_END, _drop_module_end, _add_module_end),
     (["affine.for"], differences.AFFINE_FOR_SEGMENTS, _add_bound_segments, _drop_bound_segments),
     (["affine.delinearize_index"], differences.STATIC_BASIS, _add_static_basis, _drop_static_basis),
 ]

@@ -93,7 +93,7 @@ class XdslEngine(TextEngine):
         return [refusal or next(answers) for refusal in refusals]
 
     def source(self, program: Program) -> str:
-        ops = (program.function, *program.symbols.values())
+        ops = program.top_level()
         return "".join([print_operation(for_xdsl(op)) for op in ops])
 
     def matched(self, before: Program, after: Program | None) -> Program | Failure:

@@ -13,9 +13,9 @@ from foldcheck.ir import (
     Value,
     defined_values,
     is_constant,
-    make_function,
     programs_in,
 )
+from foldcheck.ir.program import in_place_of
 from foldcheck.semantics.fields import SEGMENTS
 from foldcheck.semantics.registry import has_implied_body
 
@@ -93,7 +93,7 @@ class Draft:
             arguments = set(self.entry.arguments)
             self.entry.arguments = [value for value in used if value in arguments]
         returned = next((op.operands for op in returns(self.function)), [])
-        function = make_function(self._program.name, self.function.regions[0], returned)
+        function = in_place_of(self._program, self.function.regions[0], returned)
         return next(programs_in([function, *self._program.symbols.values()]))
 
     def _sweep(self) -> KeysView[Value]:

@@ -78,7 +78,7 @@ def test_a_failing_chunk_is_tried_function_by_function(opt22, save):
     rows = fold_file(path, opt22)
     assert table(rows) == [
         ("uses", 8, "folded"),
-        ("add", 16, "folded"),
+        ("inner::@add", 16, "folded"),
         ("add", 19, "folded"),
         ("generic", 25, "folded"),
         ("caller", 28, "folded"),

@@ -38,8 +38,8 @@ def test_an_attribute_that_looks_old_costs_no_op_its_flags(verdicts):
     assert verdicts(GENERIC, GENERIC.replace("<none>", "<nsw>")) == ["wrong"]
 
 
-def test_functions_of_one_name_are_paired_only_where_none_is_missing(verdicts):
-    assert verdicts(DROPPED + KEPT, KEPT) == ["unsupported"] * 2
+def test_functions_of_one_name_are_paired_by_their_modules(verdicts):
+    assert verdicts(DROPPED + KEPT, KEPT) == ["unchanged"]
     assert verdicts(DROPPED + KEPT, DROPPED + KEPT) == ["unchanged"] * 2
 
 

@@ -1,0 +1,301 @@
+"""Pairs what a file holds with what became of it, by symbol path."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from foldcheck.engines.lit.functions import OUTSIDE, wrapped
+from foldcheck.engines.lit.renaming import Linked, aligned, is_stateless, private_paths
+from foldcheck.engines.lit.units import Unit, is_module, units_of
+from foldcheck.engines.text_engine import lost
+from foldcheck.ir import Block, DenseAttr, Operation, Program, make_function, same_structure
+from foldcheck.ir.modules import members_of, stated_by
+from foldcheck.ir.program import is_function
+from foldcheck.ir.symbols import SymbolPath, is_declaration, is_public
+from foldcheck.protocol.engine import Failure, FailureKind
+from foldcheck.verdicts import Verdict
+
+Judge = Callable[[Program, Program], Verdict]
+Sections = Sequence[Sequence[Operation]]
+
+GONE = "a private function is gone, and is judged as part of its callers"
+_UNMATCHED = "the private symbols of the two sides could not be matched"
+_OUTSIDE_CHANGED = "something outside the functions has changed, and was not judged"
+_DEFINED_ONCE = "a symbol is defined on one side and only declared on the other"
+
+
+class Callers(NamedTuple):
+    """The public functions that reach a private one, each with its twin."""
+
+    pairs: tuple[tuple[Program, Program | Failure], ...]
+    pass_any_arguments: bool
+
+
+class Twins(NamedTuple):
+    """`origin` is the op in the first file. For one that is no function, `before` stands in.
+
+    A private function may have been fitted to its `callers`.
+    One that `is_unused` matters to nothing.
+    """
+
+    path: SymbolPath
+    origin: Operation | None
+    before: Program | None
+    after: Program | Failure
+    callers: Callers | None = None
+    is_unused: bool = False
+
+    @property
+    def is_function(self) -> bool:
+        return self.origin is not None and is_function(self.origin)
+
+
+class Pairing(NamedTuple):
+    """`added` are the public definitions that only the second file has."""
+
+    twins: list[Twins]
+    added: list[SymbolPath]
+
+
+def paired(before: Sections, after: Sections, judge: Judge) -> Pairing:
+    """`judge` is asked only where names leave the pairing open."""
+    olds, news = units_of([before, after])
+
+    @cache
+    def twins_of(old: Unit, new: Unit) -> list[Twins]:
+        return list(_twins(old, new, judge))
+
+    def agree(old: Unit, new: Unit) -> bool:
+        return all(
+            row.before and isinstance(row.after, Program) and _passes(judge(row.before, row.after))
+            for row in twins_of(old, new)
+            if not (row.callers or row.is_unused)
+        )
+
+    partners = _partners(olds, news, agree)
+    claimed = {new: old.symbols for old, new in partners.items()}
+    spare: dict[SymbolPath, list[Program | Operation]] = defaultdict(list)
+    for new in news:
+        for path in sorted(new.exported.difference(claimed.get(new, ()))):
+            spare[new.prefix + path].append(new.programs.get(path) or new.symbols[path])
+    rows = [
+        _found_elsewhere(row, spare[row.path].pop())
+        if isinstance(row.after, Failure) and row.after.verdict.is_finding and spare.get(row.path)
+        else row
+        for old in olds
+        for row in twins_of(old, partners.get(old) or Unit([], old.modules))
+    ]
+    return Pairing(rows, [path for path, left in spare.items() if left])
+
+
+def _passes(verdict: Verdict) -> bool:
+    return verdict in (Verdict.UNCHANGED, Verdict.PROVED, Verdict.TESTED)
+
+
+def _partners(
+    olds: list[Unit], news: list[Unit], agree: Callable[[Unit, Unit], bool]
+) -> dict[Unit, Unit]:
+    """Units that export the same names are paired in order, unless another order agrees."""
+    groups: dict[object, tuple[list[Unit], list[Unit]]] = defaultdict(lambda: ([], []))
+    for side, units in enumerate((olds, news)):
+        for unit in units:
+            groups[unit.prefix, unit.exported or frozenset(unit.symbols)][side].append(unit)
+    owners: dict[Unit, Unit] = {}
+    agree = cache(agree)
+
+    def place(old: Unit, candidates: list[Unit], seen: set[Unit]) -> bool:
+        """Finds an augmenting path, as in any bipartite matching."""
+        for new in sorted(candidates, key=owners.__contains__):
+            if new not in seen and agree(old, new):
+                seen.add(new)
+                if new not in owners or place(owners[new], candidates, seen):
+                    owners[new] = old
+                    return True
+        return False
+
+    for firsts, seconds in groups.values():
+        in_order = list(zip(firsts, seconds, strict=False))
+        is_only = len(firsts) == len(seconds) == 1
+        owners.update({new: old for old, new in in_order if is_only or agree(old, new)})
+        for old in [old for old in firsts if old not in map(owners.get, seconds)]:
+            place(old, seconds, set())
+        left = [old for old in firsts if old not in map(owners.get, seconds)]
+        owners.update(zip([new for new in seconds if new not in owners], left, strict=False))
+    partners = {old: new for new, old in owners.items()}
+    rest = [
+        (Counter(map(old.exported.__contains__, old.symbols.keys() & new.symbols)), old, new)
+        for old in olds
+        if old not in partners
+        for new in news
+        if new not in owners and new.prefix == old.prefix
+    ]
+    for _, old, new in sorted(rest, key=lambda each: (-each[0][True], -each[0][False])):
+        if old not in partners and new not in owners:
+            partners[old], owners[new] = new, old
+    return partners
+
+
+def _found_elsewhere(row: Twins, twin: Program | Operation) -> Twins:
+    """The two files are split in different places. That matters only to their private state."""
+    if isinstance(twin, Program) and row.before and row.is_function:
+        symbols = [*row.before.symbols.values(), *twin.symbols.values()]
+        if all(is_public(op) or is_stateless(op) for op in symbols):
+            return row._replace(after=twin)
+    return row._replace(after=_unsupported("it has moved to another module of the same name"))
+
+
+def _unsupported(blocker: str, detail: str = "") -> Failure:
+    return Failure(
+        Verdict.UNSUPPORTED, f"{blocker}: {detail}" if detail else blocker, blocker=blocker
+    )
+
+
+def spelt(path: SymbolPath) -> str:
+    """As a reference spells it, but for the first `@`."""
+    return "::@".join(path)
+
+
+def _twins(given: Unit, changed: Unit, judge: Judge) -> Iterator[Twins]:
+    old, new = (Linked(unit.operations, unit.modules) for unit in (given, changed))
+    doubts: dict[SymbolPath, Failure] = {}
+    if has_private := bool(private_paths(old, new)):
+        old, new, doubtful = aligned(old, new, lambda *pair: judge(*pair) is Verdict.WRONG)
+        for path in sorted(doubtful | _named_and_unmatched(old, new)):
+            doubts[path] = _unsupported(_UNMATCHED, f"@{spelt(path)}")
+    for path, op in old.symbols.items():
+        twin = new.symbols.get(path)
+        if twin and is_declaration(op) != is_declaration(twin):
+            doubts[path] = _unsupported(_DEFINED_ONCE, f"@{spelt(path)}")
+        elif twin and is_module(op):
+            _order_like(op, twin)
+
+    def outcome(path: SymbolPath) -> Program | Failure:
+        if path in old.exported and path not in new.exported:
+            return lost(old.symbols[path], new.symbols.get(path))
+        if path not in new.programs:
+            return _unsupported(GONE)._replace(kind=FailureKind.MISMATCH)
+        used = [*old.reach(path), *new.reach(path)] if doubts else ()
+        return next((doubts[each] for each in used if each in doubts), new.programs[path])
+
+    outcomes = {path: outcome(path) for path in old.programs}
+    callers = _callers(old) if has_private else {}
+    needed = set(old.reach((), *old.exported)) if has_private else set()
+    exposed = _exposed(old) if callers else set()
+    for (path, op), origin in zip(old.symbols.items(), given.symbols.values(), strict=True):
+        name = old.prefix + path
+        if path in outcomes:
+            pairs = tuple([(old.programs[each], outcomes[each]) for each in callers.get(path, ())])
+            calls = Callers(pairs, path in exposed) if pairs else None
+            is_unused = not (path in new.symbols or path in needed or path in old.exported)
+            yield Twins(name, origin, old.programs[path], outcomes[path], calls, is_unused)
+        elif not is_module(op) and (change := _change(path, old, new)):
+            yield Twins(name, origin, *change)
+    if not _is_same_outside(old, new, has_functions=bool(outcomes)):
+        yield Twins((OUTSIDE,), None, None, _unsupported(_OUTSIDE_CHANGED))
+
+
+def _named_and_unmatched(old: Linked, new: Linked) -> set[SymbolPath]:
+    """Private symbols with no twin, of which the judge would know only the name."""
+    private = set(private_paths(old, new))
+    lone = [
+        {
+            path
+            for user in unit.live
+            for op, path in unit.uses.get(user, ())
+            if path in private and path not in other.symbols
+            if op.name not in ("func.call", "memref.get_global")
+        }
+        for unit, other in ((old, new), (new, old))
+    ]
+    # With one on each side, they may be each other's twins. One alone was plainly added or dropped.
+    return lone[0] | lone[1] if all(lone) else set()
+
+
+def _order_like(module: Operation, twin: Operation) -> None:
+    """A module that a function refers to is compared whole, and its order says nothing."""
+    places = {op.attributes.get("sym_name"): n for n, op in enumerate(members_of(module))}
+    for block in twin.regions[0] if twin.regions else ():
+        if all("sym_name" in op.attributes for op in block.operations):
+            block.operations.sort(key=lambda op: places.get(op.attributes["sym_name"], len(places)))
+
+
+def _callers(unit: Linked) -> dict[SymbolPath, list[SymbolPath]]:
+    """For each function that a pass may have made right only for the calls that it gets.
+
+    Those are the private ones that a public one reaches by calls alone, and their private callers.
+    """
+    uses = [use for each in unit.uses.values() for use in each]
+    # Unknown code may call a function that is named other than in a call.
+    passed_on = {path for op, path in uses if "callee" not in op.attributes}
+    hidden = {path for path in unit.programs if not is_public(unit.symbols[path])} - passed_on
+    callers: dict[SymbolPath, list[SymbolPath]] = defaultdict(list)
+    for root in filter(lambda path: path not in hidden, unit.programs):
+        for path in filter(hidden.__contains__, unit.reach(root) if root in unit.live else ()):
+            callers[path].append(root)
+    dead = {
+        path: [root for callee in unit.reach(path) for root in callers.get(callee, ())]
+        for path in hidden.difference(callers)
+    }
+    return {**dead, **callers}
+
+
+def _exposed(unit: Linked) -> set[SymbolPath]:
+    """The functions that are always called on a public one's arguments, for results in use."""
+    found = [path for path in unit.programs if path in unit.exported]
+    for caller in found:
+        entry = unit.programs[caller].entry
+        used = {value for op in entry.operations for value in op.operands}
+        for op, callee in unit.uses.get(caller, ()):
+            if (
+                op.name == "func.call"
+                and callee in unit.programs
+                and callee not in found
+                and op in entry.operations
+                and len(set(op.operands).intersection(entry.arguments)) == len(op.operands)
+                and used.issuperset(op.results)
+            ):
+                found.append(callee)
+    return set(found)
+
+
+def _change(
+    path: SymbolPath, old: Linked, new: Linked
+) -> tuple[Program | None, Program | Failure] | None:
+    """What became of a symbol that is no function with a body, if that can matter."""
+    op, twin = old.symbols[path], new.symbols.get(path)
+    if path in old.exported and path not in new.exported:
+        return wrapped([op]), lost(op, twin)
+    if twin is None and is_public(op) and not is_function(op) and path[:-1] == ():
+        return None, _unsupported(_OUTSIDE_CHANGED, f"@{spelt(path)} is gone")
+    if twin is None or same_structure(op, twin):
+        return None
+    if not is_public(op) and (is_stateless(op) or path not in old.live):
+        return None
+    first, second = (each.attributes.get("initial_value") for each in (op, twin))
+    is_plain = isinstance(first, DenseAttr) and isinstance(second, DenseAttr)
+    if is_public(op) and is_plain and first != second:
+        before, after = (_initial_value(path[-1], each) for each in (op, twin))
+        if before.type is after.type:
+            return before, after
+    return None, _unsupported(_OUTSIDE_CHANGED, f"@{spelt(path)}")
+
+
+def _initial_value(name: str, symbol: Operation) -> Program:
+    """A function that returns what code outside the file finds in a global."""
+    value = symbol.attributes["initial_value"]
+    assert isinstance(value, DenseAttr)
+    constant = Operation("arith.constant", [], [value.type], {"value": value})
+    body = Block((), [constant, Operation("func.return", constant.results)])
+    return Program(make_function(name, [body], constant.results))
+
+
+def _is_same_outside(old: Unit, new: Unit, has_functions: bool) -> bool:
+    """A function's own verdict covers the attributes of its modules."""
+    if not has_functions and stated_by(old.modules) != stated_by(new.modules):
+        return False
+    first, second = (
+        wrapped([op for _, op in sorted(unit.loose, key=lambda each: each[0])])
+        for unit in (old, new)
+    )
+    return first.same_as(second)

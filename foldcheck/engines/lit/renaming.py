@@ -1,0 +1,292 @@
+"""Gives the private symbols of a changed unit the names that they had.
+
+Any one-to-one renaming keeps what a unit does, so a proof after it is sound whichever is chosen. A
+difference is another matter: it may only show that the choice was bad.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import cached_property, partial
+from itertools import chain, islice, permutations, product
+from math import factorial, prod
+
+from foldcheck.engines.lit.units import Unit, is_module
+from foldcheck.ir import Operation, Program, StringAttr, print_operation
+from foldcheck.ir.program import is_function
+from foldcheck.ir.symbols import (
+    INITIAL_VALUES,
+    SymbolPath,
+    is_declaration,
+    is_public,
+    paths_in,
+    redirect,
+)
+
+Differs = Callable[[Program, Program], bool]
+Names = dict[SymbolPath, str]
+
+_MAX_MATCHINGS = 24
+_UNTYPED = ("sym_name", "sym_visibility", *INITIAL_VALUES)
+
+
+class Linked(Unit):
+    """A unit, with what each of its symbols refers to."""
+
+    def _resolved(self, scope: SymbolPath, names: SymbolPath) -> list[SymbolPath]:
+        """The path of each name of a reference, from the innermost module that has the first."""
+        while scope and (*scope, names[0]) not in self.symbols:
+            scope = scope[:-1]
+        return [scope + names[: n + 1] for n in range(len(names))]
+
+    def _users(self) -> Iterator[tuple[SymbolPath, SymbolPath, Operation]]:
+        """Each op, after the symbol that it is part of and the module that it stands in."""
+        owners = [(path, path[:-1], op) for path, op in self.symbols.items()]
+        for owner, scope, top in [*owners, *[((), scope, op) for scope, op in self.loose]]:
+            for op in (top,) if is_module(top) else (top, *top.walk()):
+                yield owner, scope, op
+
+    @cached_property
+    def uses(self) -> dict[SymbolPath, list[tuple[Operation, SymbolPath]]]:
+        """The empty path stands for all that is in no symbol."""
+        uses = defaultdict(list)
+        for owner, scope, op in chain(self._users(), [((), (), m) for m in self.modules]):
+            for names in paths_in(op):
+                uses[owner] += [(op, p) for p in self._resolved(scope, names) if p in self.symbols]
+        return uses
+
+    def reach(self, *roots: SymbolPath) -> list[SymbolPath]:
+        """These, and what they refer to, directly or not."""
+        found, seen = list(roots), set(roots)
+        for user in found:
+            for _, path in self.uses.get(user, ()):
+                if path not in seen:
+                    seen.add(path)
+                    found.append(path)
+        return found
+
+    @cached_property
+    def roots(self) -> list[SymbolPath]:
+        return [(), *[path for path, op in self.symbols.items() if is_public(op)]]
+
+    @cached_property
+    def live(self) -> set[SymbolPath]:
+        return set(self.reach(*self.roots))
+
+    def renamed(self, names: Mapping[SymbolPath, str], is_merge: bool = False) -> "Linked":
+        """A copy. A merge only moves the references, where both symbols are there."""
+        if all(name == path[-1] for path, name in names.items()):
+            return self
+        copy = Linked([op.clone() for op in self.operations], self.modules)
+
+        def spelt(scope: SymbolPath, reference: SymbolPath) -> SymbolPath:
+            return tuple([names.get(path, path[-1]) for path in self._resolved(scope, reference)])
+
+        for _, scope, op in copy._users():
+            redirect(op, partial(spelt, scope))
+        for path, name in names.items():
+            op = copy.symbols.get(path)
+            if op and not (is_merge and (*path[:-1], name) in self.symbols):
+                op.attributes = {**op.attributes, "sym_name": StringAttr(name)}
+        return Linked(copy.operations, self.modules)
+
+    def shapes(self, private: Iterable[SymbolPath]) -> dict[SymbolPath, str]:
+        """The text of each of these, with all their names left out."""
+        names = {path: "" for path in private if path in self.symbols}
+        ops = self.renamed(names).symbols.values()
+        return {
+            p: print_operation(op) for p, op in zip(self.symbols, ops, strict=True) if p in names
+        }
+
+
+def private_paths(old: Unit, new: Unit) -> list[SymbolPath]:
+    """The names that nothing outside can see. A declaration names something outside."""
+    both = [*old.symbols.items(), *new.symbols.items()]
+    fixed = {path for path, op in both if is_public(op) or is_declaration(op)}
+    return list(dict.fromkeys(path for path, _ in both if path not in fixed))
+
+
+def aligned(old: Linked, new: Linked, differs: Differs) -> tuple[Linked, Linked, set[SymbolPath]]:
+    """The two with the same private names, and the symbols for which no matching was found."""
+    given = new
+    for depth in range(1, max(map(len, private_paths(old, new)), default=0) + 1):
+        private = private_paths(old, new)
+        level = [path for path in private if len(path) == depth]
+        new = new.renamed(_completed(_likeliest(old, new, private, level), old, new, level))
+    new, doubtful = _with_state_matched(old, new, differs, is_renamed=new is not given)
+    while merges := _merges(old, new):
+        old, new = old.renamed(merges, is_merge=True), new.renamed(merges, is_merge=True)
+    return old, new, doubtful
+
+
+def _kind(unit: Unit, path: SymbolPath) -> Hashable:
+    op = unit.symbols[path]
+    stated = frozenset(item for item in op.attributes.items() if item[0] not in _UNTYPED)
+    return path[:-1], op.name, op.attributes.get("function_type") or stated
+
+
+def _grouped(
+    paths: Iterable[SymbolPath], key: Callable[[SymbolPath], Hashable]
+) -> dict[Hashable, list[SymbolPath]]:
+    groups = defaultdict(list)
+    for path in paths:
+        groups[key(path)].append(path)
+    return groups
+
+
+def _likeliest(
+    old: Linked, new: Linked, private: list[SymbolPath], level: list[SymbolPath]
+) -> Names:
+    """Goes by equal text, then by standing in the same place among a user's, then by name."""
+    wanted = set(level)
+    votes: Counter[tuple[SymbolPath, SymbolPath]] = Counter()
+    for root in filter(lambda root: root in new.uses, old.roots):
+        firsts, seconds = (
+            _grouped(filter(wanted.__contains__, unit.reach(root)), partial(_kind, unit))
+            for unit in (old, new)
+        )
+        for kind, group in firsts.items():
+            if len(group) == len(seconds[kind]):
+                votes.update(zip(group, seconds[kind], strict=True))
+    before, after = old.shapes(private), new.shapes(private)
+    namesakes = [(path, path) for path in level if path in before and path in after]
+    names: Names = {}
+    taken: set[SymbolPath] = set()
+
+    def take(pairs: Iterable[tuple[SymbolPath, SymbolPath]]) -> None:
+        for first, second in pairs:
+            if first not in taken and second not in names:
+                names[second] = first[-1]
+                taken.add(first)
+
+    likely = sorted([*votes, *namesakes], key=lambda pair: (-votes[pair], pair[0] != pair[1]))
+    take(pair for pair in likely if before[pair[0]] == after[pair[1]])
+    left = _grouped(filter(after.__contains__, level), lambda path: (path[:-1], after[path]))
+    # A symbol in use is no twin of one that merely has the same text and is not.
+    take(
+        (first, second)
+        for first in level
+        if first in before and first not in taken
+        for second in left[first[:-1], before[first]]
+        if (first in old.live) == (second in new.live)
+    )
+    take(likely)
+    return names
+
+
+def _completed(names: Names, old: Unit, new: Unit, paths: Iterable[SymbolPath]) -> Names:
+    """A symbol with no twin gets a name that nothing else has."""
+    taken = {*old.symbols, *new.symbols}
+    for path in paths:
+        if path in new.symbols and path in old.symbols and path not in names:
+            fresh = path
+            while fresh in taken:
+                fresh = (*path[:-1], f"{fresh[-1]}_new")
+            taken.add(fresh)
+            names[path] = fresh[-1]
+    return names
+
+
+def is_stateless(op: Operation) -> bool:
+    """Whether it is a function or a constant, so that a copy would serve as well."""
+    return op.name == "func.func" or (op.name == "memref.global" and "constant" in op.attributes)
+
+
+def _with_state_matched(
+    old: Linked, new: Linked, differs: Differs, is_renamed: bool
+) -> tuple[Linked, set[SymbolPath]]:
+    """Tries other matchings of the mutable globals, for one under which no function differs."""
+    sides = {path: unit for unit in (new, old) for path in unit.symbols}
+    state = [
+        path
+        for path in private_paths(old, new)
+        if not any(
+            test(sides[path].symbols[path]) for test in (is_stateless, is_function, is_module)
+        )
+        and (path in old.live or path in new.live)
+    ]
+    doubtful: set[SymbolPath] = set()
+    groups = [
+        group
+        for group in _grouped(state, lambda path: _kind(sides[path], path)).values()
+        if len(group) > 1 or not (group[0] in old.symbols and group[0] in new.symbols)
+    ]
+    open_paths = {path for group in groups for path in group}
+    if not groups:
+        return new, doubtful
+
+    def differing(unit: Linked) -> list[set[SymbolPath]]:
+        """For each function that differs, those of the globals that it uses."""
+        return [
+            used
+            for path in old.roots
+            if path in old.programs and path in unit.programs
+            if (used := open_paths.intersection([*old.reach(path), *unit.reach(path)]))
+            if differs(old.programs[path], unit.programs[path])
+        ]
+
+    is_exhaustive = prod(factorial(len(group)) for group in groups) <= _MAX_MATCHINGS
+    orders = product(*[list(islice(permutations(group), _MAX_MATCHINGS)) for group in groups])
+    best, faults = new, differing(new)
+    for order in islice(orders, 1, _MAX_MATCHINGS):
+        if not faults:
+            break
+        other = new.renamed({a: b[-1] for a, b in zip(chain(*groups), chain(*order), strict=True)})
+        if len(found := differing(other)) < len(faults):
+            best, faults = other, found
+    # Where a global was split, merged or dropped, no renaming can show whether that is right.
+    lone = {path for path in open_paths if (path in old.live) != (path in best.live)}
+    for group in groups:
+        is_open = (is_renamed and not is_exhaustive) or any(
+            (path in old.symbols) != (path in best.symbols) for path in lone.intersection(group)
+        )
+        if is_open and any(not used.isdisjoint(group) for used in faults):
+            doubtful.update(group)
+    return best, doubtful
+
+
+def _merges(old: Linked, new: Linked) -> Names:
+    """Equal functions and constants become one, where the two sides use them differently."""
+    units = (old, new)
+    private = {
+        path: None
+        for path in private_paths(old, new)
+        if any(path in unit.live for unit in units)
+        and all(is_stateless(unit.symbols[path]) for unit in units if path in unit.symbols)
+    }
+    moved = {
+        path
+        for root in (old.roots if private else ())
+        for path in set(old.reach(root)) ^ set(new.reach(root))
+        if path in private
+    }
+    if not moved or any(map(_takes_addresses, units)):
+        return {}
+    shapes = [unit.shapes(private) for unit in units]
+
+    def is_copy(path: SymbolPath, other: SymbolPath) -> bool:
+        def text(unit: Linked, shape: dict[SymbolPath, str], own: SymbolPath) -> object:
+            return shape[own], [() if used == own else used for _, used in unit.uses.get(own, ())]
+
+        sides = [
+            text(unit, shape, path) == text(unit, shape, other)
+            for unit, shape in zip(units, shapes, strict=True)
+            if path in shape and other in shape
+        ]
+        return path != other and path[:-1] == other[:-1] and bool(sides) and all(sides)
+
+    merges: Names = {}
+    kept = [path for path in private if path not in moved]
+    for path in filter(moved.__contains__, private):
+        twin = next((other for other in kept if is_copy(path, other)), None)
+        # A side that lacks the twin has this one renamed, and only one can take the name.
+        if twin and all(twin in unit.symbols or twin[-1] not in merges.values() for unit in units):
+            merges[path] = twin[-1]
+        elif not twin:
+            kept.append(path)
+    return merges
+
+
+def _takes_addresses(unit: Unit) -> bool:
+    """Only then can a program tell two equal constants apart."""
+    ops = (op for top in unit.operations for op in top.walk())
+    return any(op.name == "memref.extract_aligned_pointer_as_index" for op in ops)
