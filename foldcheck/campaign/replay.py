@@ -157,6 +157,9 @@ def _again(finding: Finding, setup: Setup) -> Finding:
     harness = setup.harness()
     if finding.engine == COMPARED and finding.after:
         return replace(finding, trial=harness.trial(finding.before, finding.after))
+    if finding.engine == COMPARED and not finding.is_text_only:
+        # The second file lacked the symbol, and there is nothing to run again.
+        return finding
     if finding.is_text_only:
         return replace(finding, trial=_trial_of_text(finding, setup))
     protocol_harness = harness_for_case(harness.engine, finding.before, finding.rule)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
-from foldcheck.ir.attribute_reader import parse_attribute, parse_type
+from foldcheck.ir.attribute_reader import parse_attribute
 from foldcheck.ir.attributes import (
     ArrayAttr,
     DictAttr,
@@ -14,6 +14,7 @@ from foldcheck.ir.attributes import (
 )
 from foldcheck.ir.operations import Operation
 from foldcheck.ir.syntax import unquote
+from foldcheck.ir.types import parse_type
 
 SymbolPath = tuple[str, ...]
 """The names in `@a::@b`."""

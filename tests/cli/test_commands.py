@@ -153,7 +153,7 @@ def test_compare_pairs_by_name_and_its_finding_replays(run):
     status, out, _ = run("compare", "case.mlir", "after.mlir", "--json")
     assert (status, [row["verdict"] for row in json.loads(out)["results"]]) == (
         1,
-        ["unsupported", "wrong"],
+        ["invalid", "wrong"],
     )
     assert run("replay", ".foldcheck/findings")[0] == 1
 

@@ -51,7 +51,7 @@ class Driver(FoldContext):
     def run(self, function: Operation) -> None:
         while True:
             self.uses.clear()
-            self.erase_dead(function.regions, ordered=True)
+            self.erase_dead(function.regions, ordered=function.name == "func.func")
             self.allowance = self.allowance or _REWRITES_ALWAYS + _REWRITES_PER_OP * self.ops
             before = self.rewrites
             self.sweep(function.regions, None)

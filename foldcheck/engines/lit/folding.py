@@ -98,6 +98,9 @@ def compare_files(
         name, origin, result = twins.path[-1], twins.origin, twins.after
         if isinstance(result, Failure) and result.kind is FailureKind.MISMATCH:
             result = excuses.get(name) or excuses.get(OUTSIDE) or result
+        elif isinstance(result, Program) and twins.before and result.type is not twins.before.type:
+            reason = f"the signature changed from {twins.before.type} to {result.type}"
+            result = Failure(Verdict.UNSUPPORTED, reason, blocker="the signature changed")
         line = lines.get(origin) if origin else None
         line = line or (line_of(pieces[origin], origin) if origin in pieces else 0)
         rows.append(Folded(name, line, None, twins.before, result, None, twins.callers, twins.path))
@@ -310,9 +313,9 @@ def _paired(
     if isinstance(after, Failure):
         found, failure = _functions(piece, before), _excused(piece, after)
         if len(found) == 1 and not piece.parts():
-            ((name, line, program, path),) = found
-            assert isinstance(program, Program)
-            yield Folded(name, line, scripted, program, failure, path=path)
+            ((name, line, only, path),) = found
+            assert isinstance(only, Program)
+            yield Folded(name, line, scripted, only, failure, path=path)
         elif not (is_declined(after) and piece.section.expects_error):
             yield Folded(OUTSIDE, piece.line, engine, wrapped(before), failure)
         return

@@ -48,7 +48,7 @@ class Linked(Unit):
     @cached_property
     def uses(self) -> dict[SymbolPath, list[tuple[Operation, SymbolPath]]]:
         """The empty path stands for all that is in no symbol."""
-        uses = defaultdict(list)
+        uses: dict[SymbolPath, list[tuple[Operation, SymbolPath]]] = defaultdict(list)
         for owner, scope, op in chain(self._users(), [((), (), m) for m in self.modules]):
             for names in paths_in(op):
                 uses[owner] += [(op, p) for p in self._resolved(scope, names) if p in self.symbols]
@@ -84,9 +84,9 @@ class Linked(Unit):
         for _, scope, op in copy._users():
             redirect(op, partial(spelt, scope))
         for path, name in names.items():
-            op = copy.symbols.get(path)
-            if op and not (is_merge and (*path[:-1], name) in self.symbols):
-                op.attributes = {**op.attributes, "sym_name": StringAttr(name)}
+            symbol = copy.symbols.get(path)
+            if symbol and not (is_merge and (*path[:-1], name) in self.symbols):
+                symbol.attributes = {**symbol.attributes, "sym_name": StringAttr(name)}
         return Linked(copy.operations, self.modules)
 
     def shapes(self, private: Iterable[SymbolPath]) -> dict[SymbolPath, str]:
