@@ -51,7 +51,7 @@ class Replay(Plan):
                 # With one engine, a pass that the user names and that it lacks is bad usage.
                 may_lack_passes=self._has_several or not setup.pipeline,
             )
-            for number, (file, spec) in enumerate(product(files, [*engines] or [None]))
+            for number, (file, spec) in enumerate(product(files, engines or (None,)))
         ]
         self._pending, self._done = iter(self.tasks), 0
         self.results: list[Result] = []

@@ -46,22 +46,19 @@ class Access(OfContainer):
 class Load(Access, of="memref.load"):
     weight = 6
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        memref = self.drawn_source(drawing)
+    def on(self, drawing: Drawing, source: Value) -> Operation:
         return self.emit(
-            builder, [memref, self.drawn_place(drawing, memref)], [memref.type.element]
+            drawing.builder, [source, self.drawn_place(drawing, source)], [source.type.element]
         )
 
 
 class Store(Access, of="memref.store"):
     weight = 6
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        memref = drawing.writable(self.drawn_source(drawing))
-        value = builder.value(memref.type.element)
-        op = self.emit(builder, [value, memref, self.drawn_place(drawing, memref)], [])
+    def on(self, drawing: Drawing, source: Value) -> Operation:
+        memref = drawing.writable(source)
+        value = drawing.builder.value(memref.type.element)
+        op = self.emit(drawing.builder, [value, memref, self.drawn_place(drawing, memref)], [])
         drawing.read_back(memref)
         return op
 
@@ -84,22 +81,18 @@ class AtomicRMW(Access, of="memref.atomic_rmw"):
 class Prefetch(Access, of="memref.prefetch"):
     weight = 1
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        memref = self.drawn_source(drawing)
-        return self.emit(builder, [memref, drawing.coordinates(memref)], [])
+    def on(self, drawing: Drawing, source: Value) -> Operation:
+        return self.emit(drawing.builder, [source, drawing.coordinates(source)], [])
 
 
 class Copy(OfContainer, of="memref.copy"):
     weight = 6
     producers = VIEWS
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        first = self.drawn_source(drawing)
-        pair = [first, drawing.like(first, drawing.shape(first))]
-        source, target = reversed(pair) if builder.draw.chance(0.5) else pair
-        op = self.emit(builder, [source, drawing.writable(target)], [])
+    def on(self, drawing: Drawing, source: Value) -> Operation:
+        pair = [source, drawing.like(source, drawing.shape(source))]
+        source, target = reversed(pair) if drawing.draw.chance(0.5) else pair
+        op = self.emit(drawing.builder, [source, drawing.writable(target)], [])
         drawing.read_back(target)
         return op
 

@@ -51,14 +51,13 @@ class Cast(CastOp, of="memref.cast"):
 class MemorySpaceCast(CastOp, of="memref.memory_space_cast"):
     weight = 1
     producers = ("memref.memory_space_cast",)
+    takes_unranked = False
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = self.drawn_source(drawing)
+    def on(self, drawing: Drawing, source: Value) -> Operation:
         old = source.type
         assert isinstance(old, MemRefType)
-        extras = filter(None, [layout_text(old), builder.draw.pick(("1", "", "2"))])
-        op = self.emit(builder, [source], [memref_type(old.shape, old.element, *extras)])
+        extras = filter(None, [layout_text(old), drawing.draw.pick(("1", "", "2"))])
+        op = self.emit(drawing.builder, [source], [memref_type(old.shape, old.element, *extras)])
         return drawing.planned(op, drawing.shape(source), drawing.layout(source))
 
 
@@ -66,20 +65,15 @@ class AssumeAlignment(OfContainer, of="memref.assume_alignment"):
     weight = 1
     producers = ("memref.assume_alignment",)
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = self.drawn_source(drawing)
-        op = self.emit(builder, [source], [source.type])
+    def on(self, drawing: Drawing, source: Value) -> Operation:
+        op = self.emit(drawing.builder, [source], [source.type])
         return drawing.planned(op, drawing.shape(source), drawing.layout(source))
 
 
 class ExtractStridedMetadata(OfContainer, of="memref.extract_strided_metadata"):
     producers = (*VIEWS, *_RESHAPES)
 
-    def generate(self, builder: Builder) -> Operation:
-        return self.of(drawing := Drawing(builder), self.drawn_source(drawing))
-
-    def of(self, drawing: Drawing, source: Value) -> Operation:
+    def on(self, drawing: Drawing, source: Value) -> Operation:
         shape, layout = drawing.shape(source), drawing.layout(source)
         planned = (layout.offset, *shape, *layout.strides)
         types = [view_type(source.type, (), Layout((), 0, plain=True)), *[INDEX] * len(planned)]
@@ -96,17 +90,16 @@ class Addresses(
 
 class CollapseShape(RegroupOp, of="memref.collapse_shape"):
     producers = _PRODUCERS
+    min_rank = 1
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = self.drawn_source(drawing, 1)
+    def on(self, drawing: Drawing, source: Value) -> Operation:
         drawn = drawn_collapse(drawing, source)
         old, layout = drawing.shape(source), drawing.layout(source)
         if not all(_is_contiguous(old, layout.strides, group) for group in drawn.groups):
             raise Discard
         stated = _collapsed(_inferred_from(source), type_of(source).shape, drawn.groups)
         op = self.emit(
-            builder, [source], [_exact_type(source, drawn.shape, stated)], drawn.attributes
+            drawing.builder, [source], [_exact_type(source, drawn.shape, stated)], drawn.attributes
         )
         return drawing.planned(op, drawn.extents, _collapsed(layout, old, drawn.groups))
 
@@ -147,13 +140,11 @@ def _expanded(layout: Layout, shape: Shape, groups: Groups) -> Layout:
 class ExpandShape(RegroupOp, of="memref.expand_shape"):
     producers = _PRODUCERS
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = self.drawn_source(drawing)
+    def on(self, drawing: Drawing, source: Value) -> Operation:
         drawn = drawn_expansion(drawing, source, self.name)
         stated = _expanded(_inferred_from(source), drawn.shape, drawn.groups)
         type = _exact_type(source, drawn.shape, stated)
-        op = self.emit(builder, [source, drawn.sizes], [type], drawn.attributes)
+        op = self.emit(drawing.builder, [source, drawn.sizes], [type], drawn.attributes)
         actual = _expanded(drawing.layout(source), drawn.extents, drawn.groups)
         return drawing.planned(op, drawn.extents, actual)
 
@@ -161,24 +152,22 @@ class ExpandShape(RegroupOp, of="memref.expand_shape"):
 class Reshape(OfContainer, of="memref.reshape"):
     weight = 2
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = self.drawn_source(drawing)
+    def on(self, drawing: Drawing, source: Value) -> Operation:
         if not stated_layout(source).plain:
             raise Discard
         shape = drawn_factors(drawing, drawing.shape(source))
-        listed = builder.argument(memref_type([len(shape)], builder.draw.pick((INDEX, INDEX, I32))))
+        listed = drawing.builder.argument(
+            memref_type([len(shape)], drawing.draw.pick((INDEX, INDEX, I32)))
+        )
         type = view_type(source.type, drawing.blurred(shape), plain_layout(shape))
-        return drawing.planned(self.emit(builder, [source, listed], [type]), shape)
+        return drawing.planned(self.emit(drawing.builder, [source, listed], [type]), shape)
 
 
 class SubView(OfContainer, of="memref.subview"):
     weight = 8
     producers = ("memref.subview", "memref.cast")
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = self.drawn_source(drawing)
+    def on(self, drawing: Drawing, source: Value) -> Operation:
         earlier = made_by(source, self.name)
         cut = drawn_cut(drawing, drawing.shape(source), views.SubView(earlier) if earlier else None)
         stated = sliced(
@@ -190,12 +179,12 @@ class SubView(OfContainer, of="memref.subview"):
             drawing.numbers(cut.strides),
             cut.kept,
         )
-        if None in stated_layout(source).strides and not builder.accepts(
+        if None in stated_layout(source).strides and not drawing.builder.accepts(
             self.name, "static_zero_offset"
         ):
             stated = stated._replace(offset=None)
         type = view_type(source.type, cut.shape, stated)
-        op = self.emit(builder, [source, *cut.operands], [type], cut.attributes)
+        op = self.emit(drawing.builder, [source, *cut.operands], [type], cut.attributes)
         return drawing.planned(op, cut.extents(drawing), actual)
 
 
@@ -203,15 +192,14 @@ class ReinterpretCast(OfContainer, of="memref.reinterpret_cast"):
     weight = 6
     producers = VIEWS
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing, draw = Drawing(builder), builder.draw
-        source = self.drawn_source(drawing)
+    def on(self, drawing: Drawing, source: Value) -> Operation:
+        draw = drawing.draw
         shape, layout, rank = drawing.shape(source), drawing.layout(source), type_of(source).rank
         old = [layout.offset or 0, *shape, *(n or 0 for n in layout.strides)]
         kind = draw.below(4)
         if kind == 0:
             # The descriptor is taken apart and put together again, perhaps with one change.
-            metadata = ExtractStridedMetadata().of(drawing, source).results
+            metadata = ExtractStridedMetadata().on(drawing, source).results
             source = draw.pick((metadata[0], source))
             entries: list[Entry] = [
                 n if draw.chance(0.4) else value for value, n in zip(metadata[1:], old, strict=True)
@@ -234,7 +222,7 @@ class ReinterpretCast(OfContainer, of="memref.reinterpret_cast"):
         if stated[:2] == plain_layout(cut.shape)[:2] and None not in stated.strides:
             stated = plain_layout(cut.shape)
         op = self.emit(
-            builder,
+            drawing.builder,
             [source, *cut.operands],
             [view_type(source.type, cut.shape, stated)],
             cut.attributes,
@@ -245,23 +233,22 @@ class ReinterpretCast(OfContainer, of="memref.reinterpret_cast"):
 
 class Transpose(OfContainer, of="memref.transpose"):
     producers = ("memref.transpose", "memref.cast")
+    min_rank = 2
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = self.drawn_source(drawing, 2)
+    def on(self, drawing: Drawing, source: Value) -> Operation:
         old = type_of(source)
-        order = builder.draw.permutation(old.rank)
+        order = drawing.draw.permutation(old.rank)
         stated, actual = (
             Layout(tuple([layout.strides[axis] for axis in order]), layout.offset)
             for layout in (stated_layout(source), drawing.layout(source))
         )
         type = view_type(old, [old.shape[axis] for axis in order], stated)
         map = projection(old.rank, order)
-        op = self.emit(builder, [source], [type], {"permutation": map})
+        op = self.emit(drawing.builder, [source], [type], {"permutation": map})
         return drawing.planned(op, [drawing.shape(source)[axis] for axis in order], actual)
 
 
-class View(OfContainer, of="memref.view"):
+class View(Generator, of="memref.view"):
     weight = 2
 
     def generate(self, builder: Builder) -> Operation:

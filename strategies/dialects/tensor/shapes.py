@@ -46,39 +46,34 @@ class Bitcast(Generator, of="tensor.bitcast"):
 
 class CollapseShape(RegroupOp, of="tensor.collapse_shape"):
     producers = (*_PRODUCERS, "tensor.expand_shape")
+    min_rank = 1
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = self.drawn_source(drawing, 1)
+    def on(self, drawing: Drawing, source: Value) -> Operation:
         drawn = drawn_collapse(drawing, source)
         type = tensor_type(drawn.shape, source.type.element)
         return drawing.planned(
-            self.emit(builder, [source], [type], drawn.attributes), drawn.extents
+            self.emit(drawing.builder, [source], [type], drawn.attributes), drawn.extents
         )
 
 
 class ExpandShape(RegroupOp, of="tensor.expand_shape"):
     producers = (*_PRODUCERS, "tensor.collapse_shape")
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = self.drawn_source(drawing)
+    def on(self, drawing: Drawing, source: Value) -> Operation:
         drawn = drawn_expansion(drawing, source, self.name)
         type = tensor_type(drawn.shape, source.type.element)
-        op = self.emit(builder, [source, drawn.sizes], [type], drawn.attributes)
+        op = self.emit(drawing.builder, [source, drawn.sizes], [type], drawn.attributes)
         return drawing.planned(op, drawn.extents)
 
 
 class Reshape(OfContainer, of="tensor.reshape"):
     producers = ("tensor.reshape",)
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = self.drawn_source(drawing)
+    def on(self, drawing: Drawing, source: Value) -> Operation:
         old = drawing.shape(source)
-        if builder.draw.chance(0.3) and old:
+        if drawing.draw.chance(0.3) and old:
             # Its own extents, in their order or in another.
-            order = builder.draw.permutation(len(old))
+            order = drawing.draw.permutation(len(old))
             shape = tuple([old[axis] for axis in order])
             sizes = [drawing.dim(source, axis) for axis in order]
             listed = add(
@@ -88,9 +83,11 @@ class Reshape(OfContainer, of="tensor.reshape"):
             shape = drawn_factors(drawing, old)
             listed = _listed(drawing, shape)
         stated = type_of(source).shape if shape == old else drawing.blurred(shape)
-        if len(stated) == len(old) and builder.draw.chance(0.3):
+        if len(stated) == len(old) and drawing.draw.chance(0.3):
             stated = (None,) * len(old)
-        op = self.emit(builder, [source, listed], [tensor_type(stated, source.type.element)])
+        op = self.emit(
+            drawing.builder, [source, listed], [tensor_type(stated, source.type.element)]
+        )
         return drawing.planned(op, shape)
 
 
@@ -116,9 +113,7 @@ class ExtractSlice(OfContainer, of="tensor.extract_slice"):
     weight = 6
     producers = ("tensor.insert_slice", "tensor.extract_slice", "tensor.pad")
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = self.drawn_source(drawing)
+    def on(self, drawing: Drawing, source: Value) -> Operation:
         return self.of(
             drawing, source, drawn_cut(drawing, drawing.shape(source), _earlier_slice(source))
         )
@@ -133,15 +128,13 @@ class InsertSlice(OfContainer, of="tensor.insert_slice"):
     weight = 8
     producers = ("tensor.insert_slice",)
 
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        value = self.drawn_source(drawing)
-        if builder.draw.chance(0.35):
-            source, (dest, cut) = value, _room_for(drawing, value)
+    def on(self, drawing: Drawing, source: Value) -> Operation:
+        if drawing.draw.chance(0.35):
+            source, (dest, cut) = source, _room_for(drawing, source)
         else:
-            dest, cut = value, drawn_cut(drawing, drawing.shape(value), _earlier_slice(value))
+            dest, cut = source, drawn_cut(drawing, drawing.shape(source), _earlier_slice(source))
             source = _part_for(drawing, dest, cut)
-        op = self.emit(builder, [source, dest, *cut.operands], [dest.type], cut.attributes)
+        op = self.emit(drawing.builder, [source, dest, *cut.operands], [dest.type], cut.attributes)
         return drawing.planned(op, drawing.shape(dest))
 
 

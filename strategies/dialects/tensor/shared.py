@@ -38,43 +38,53 @@ _LISTS = ("static_offsets", "static_sizes", "static_strides")
 
 
 class OfContainer(Generator):
+    """An op that continues the chain from a tensor or memref, which `producers` may make."""
+
     producers: ClassVar[tuple[str, ...]] = ()
+    min_rank: ClassVar[int] = 0
+    takes_unranked: ClassVar[bool] = False
 
     def keyword(self) -> str:
         return self.name.partition(".")[0]
 
-    def drawn_source(self, drawing: Drawing, min_rank: int = 0, *, unranked: bool = False) -> Value:
-        wanted = Containers(self.keyword(), min_rank=min_rank, unranked=unranked)
-        return drawing.source(wanted, *self.producers)
+    def generate(self, builder: Builder) -> Operation:
+        drawing = Drawing(builder)
+        wanted = Containers(self.keyword(), min_rank=self.min_rank, unranked=self.takes_unranked)
+        return self.on(drawing, drawing.source(wanted, *self.producers))
+
+    def on(self, drawing: Drawing, source: Value) -> Operation:
+        raise NotImplementedError
 
 
 class DimOp(OfContainer):
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = self.drawn_source(drawing, 1, unranked=True)
+    min_rank = 1
+    takes_unranked = True
+
+    def on(self, drawing: Drawing, source: Value) -> Operation:
         shape = drawing.shape(source)
-        axis = builder.draw.integer(0, len(shape) - 1)
+        axis = drawing.draw.integer(0, len(shape) - 1)
         number = drawing.index(axis, constant=0.75)
-        op = self.emit(builder, [source, number], [INDEX])
+        op = self.emit(drawing.builder, [source, number], [INDEX])
         drawing.plan.numbers[op.result] = shape[axis]
         return op
 
 
 class RankOp(OfContainer, of=forms.RankOp):
     weight = 1
+    takes_unranked = True
 
-    def generate(self, builder: Builder) -> Operation:
-        return self.emit(builder, [self.drawn_source(Drawing(builder), unranked=True)], [INDEX])
+    def on(self, drawing: Drawing, source: Value) -> Operation:
+        return self.emit(drawing.builder, [source], [INDEX])
 
 
 class CastOp(OfContainer):
-    def generate(self, builder: Builder) -> Operation:
-        drawing = Drawing(builder)
-        source = self.drawn_source(drawing, unranked=True)
-        if isinstance(source.type, ShapedType) and builder.draw.chance(0.12):
+    takes_unranked = True
+
+    def on(self, drawing: Drawing, source: Value) -> Operation:
+        if isinstance(source.type, ShapedType) and drawing.draw.chance(0.12):
             space = memory_space(source.type) if isinstance(source.type, MemRefType) else ()
             body = ", ".join([source.type.element.text, *space])
-            op = self.emit(builder, [source], [parse_type(f"{self.keyword()}<*x{body}>")])
+            op = self.emit(drawing.builder, [source], [parse_type(f"{self.keyword()}<*x{body}>")])
             layout = drawing.layout(source) if isinstance(source.type, MemRefType) else None
             return drawing.planned(op, drawing.shape(source), layout)
         return definition(drawing.cast(source))
