@@ -119,6 +119,15 @@ def test_a_store_to_the_other_global_is_wrong_under_every_renaming(verdicts):
     assert verdicts(rest + setter("set", "g"), rest + setter("set", "h"))["set"] == "wrong"
 
 
+def test_a_fault_is_found_among_many_renamed_globals(compared):
+    def text(names):
+        parts = [state(x) + setter(f"s{n}", x) + getter(f"g{n}", x) for n, x in enumerate(names)]
+        return "".join(parts)
+
+    after = text("hgfedcba").replace("memref.store %x, %m[] : memref<i8>", "", 1)
+    assert compared(text("abcdefgh"), after).counts == {"unchanged": 15, "wrong": 1}
+
+
 @pytest.mark.parametrize("names", ["gh", "xy"])
 def test_a_mutable_global_is_neither_split_nor_merged(compared, names):
     one = state("g") + setter("set", "g") + getter("get", "g")
@@ -220,6 +229,12 @@ def test_a_function_that_cannot_be_read_is_not_taken_for_deleted(verdicts):
         "g": "unsupported",
         "get": "unchanged",
     }
+
+
+def test_what_only_the_second_file_gets_wrong_has_a_row(compared):
+    assert compared(gives(1), gives(1) + gives(2)).counts == {"unchanged": 1, "rejected": 1}
+    before = module(gives(1), "@a") + module(gives(1), "@b")
+    assert compared(before, before + '"my.op"() : () -> ()\n').counts["unsupported"] == 1
 
 
 HELPER = "func.func private @helper(%x: i8) -> i8 {\nreturn %x : i8\n}\n"

@@ -22,7 +22,7 @@ def as_json(run, *words):
 
 def test_an_unchanged_helper_does_not_make_up_for_a_change_that_was_not_judged(run):
     Path("before.mlir").write_text(HELPER + ADD_ZERO)
-    Path("after.mlir").write_text(HELPER + ADD_ZERO.replace("i8", "i16"))
+    Path("after.mlir").write_text(HELPER + chain_text("i8", name="same"))
     document = as_json(run, "compare", "before.mlir", "after.mlir")
     assert (document["counts"], document["exit_status"]) == ({"unchanged": 1, "unsupported": 1}, 3)
     assert "none of them could be judged" in document["shortfall"]

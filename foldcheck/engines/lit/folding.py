@@ -105,6 +105,10 @@ def compare_files(
         line = line or (line_of(pieces[origin], origin) if origin in pieces else 0)
         rows.append(Folded(name, line, None, twins.before, result, None, twins.callers, twins.path))
     known = {row.name for row in refused}
+    # What only the second file has may be unreadable too, such as a second definition.
+    shown = {row.after for row in rows if isinstance(row.after, Failure)}
+    unshown = [row for row in unread if row.name not in known and row.program not in shown]
+    rows += [Folded(row.name, 0, None, None, row.program) for row in unshown]
     added = [path for path in pairing.added if known.isdisjoint([path[-1], OUTSIDE])]
     unused = [twins.path for twins in pairing.twins if twins.is_unused]
     notes = [
@@ -112,7 +116,7 @@ def compare_files(
         + (f" and {len(paths) - _NAMES_SHOWN} more" if paths[_NAMES_SHOWN:] else "")
         for what, paths in (
             (f"only in {after}, and so not judged", added),
-            (f"private, unused and only in {before}", unused),
+            (f"only in {before}, private, and unused or a copy", unused),
         )
         if paths
     ]

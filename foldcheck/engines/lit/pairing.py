@@ -36,7 +36,7 @@ class Twins(NamedTuple):
     """`origin` is the op in the first file. For one that is no function, `before` stands in.
 
     A private function may have been fitted to its `callers`.
-    One that `is_unused` matters to nothing.
+    One that `is_unused` is gone, and was either never called or a copy of another.
     """
 
     path: SymbolPath
@@ -86,6 +86,8 @@ def paired(before: Sections, after: Sections, judge: Judge) -> Pairing:
         for old in olds
         for row in twins_of(old, partners.get(old) or Unit([], old.modules))
     ]
+    if any(new.loose for new in news if new not in claimed):
+        rows.append(Twins((OUTSIDE,), None, None, _unsupported(_OUTSIDE_CHANGED)))
     return Pairing(rows, [path for path, left in spare.items() if left])
 
 
@@ -158,6 +160,7 @@ def spelt(path: SymbolPath) -> str:
 
 def _twins(given: Unit, changed: Unit, judge: Judge) -> Iterator[Twins]:
     old, new = (Linked(unit.operations, unit.modules) for unit in (given, changed))
+    first = old
     doubts: dict[SymbolPath, Failure] = {}
     if has_private := bool(private_paths(old, new)):
         old, new, doubtful = aligned(old, new, lambda *pair: judge(*pair) is Verdict.WRONG)
@@ -179,17 +182,20 @@ def _twins(given: Unit, changed: Unit, judge: Judge) -> Iterator[Twins]:
         return next((doubts[each] for each in used if each in doubts), new.programs[path])
 
     outcomes = {path: outcome(path) for path in old.programs}
-    callers = _callers(old) if has_private else {}
+    # A merge moves calls, so callers are sought in the unit as it was.
+    now = dict(zip(first.symbols, old.symbols, strict=True))
+    callers = _callers(first) if has_private else {}
     needed = set(old.reach((), *old.exported)) if has_private else set()
-    exposed = _exposed(old) if callers else set()
-    for (path, op), origin in zip(old.symbols.items(), given.symbols.values(), strict=True):
-        name = old.prefix + path
+    exposed = _exposed(first) if callers else set()
+    for was, origin in first.symbols.items():
+        name, path = old.prefix + was, now[was]
         if path in outcomes:
-            pairs = tuple([(old.programs[each], outcomes[each]) for each in callers.get(path, ())])
-            calls = Callers(pairs, path in exposed) if pairs else None
+            users = [now[each] for each in callers.get(was, ())]
+            pairs = tuple([(old.programs[each], outcomes[each]) for each in users])
+            calls = Callers(pairs, was in exposed) if pairs else None
             is_unused = not (path in new.symbols or path in needed or path in old.exported)
             yield Twins(name, origin, old.programs[path], outcomes[path], calls, is_unused)
-        elif not is_module(op) and (change := _change(path, old, new)):
+        elif not is_module(origin) and (change := _change(path, old, new)):
             yield Twins(name, origin, *change)
     if not _is_same_outside(old, new, has_functions=bool(outcomes)):
         yield Twins((OUTSIDE,), None, None, _unsupported(_OUTSIDE_CHANGED))

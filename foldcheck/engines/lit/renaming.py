@@ -108,14 +108,19 @@ def private_paths(old: Unit, new: Unit) -> list[SymbolPath]:
 def aligned(old: Linked, new: Linked, differs: Differs) -> tuple[Linked, Linked, set[SymbolPath]]:
     """The two with the same private names, and the symbols for which no matching was found."""
     given = new
-    for depth in range(1, max(map(len, private_paths(old, new)), default=0) + 1):
+    is_kept = _links(old) == _links(new) and old.live.issuperset(old.symbols)
+    for depth in range(1, 0 if is_kept else max(map(len, private_paths(old, new))) + 1):
         private = private_paths(old, new)
         level = [path for path in private if len(path) == depth]
         new = new.renamed(_completed(_likeliest(old, new, private, level), old, new, level))
     new, doubtful = _with_state_matched(old, new, differs, is_renamed=new is not given)
-    while merges := _merges(old, new):
+    while not is_kept and (merges := _merges(old, new)):
         old, new = old.renamed(merges, is_merge=True), new.renamed(merges, is_merge=True)
     return old, new, doubtful
+
+
+def _links(unit: Linked) -> dict[SymbolPath, list[SymbolPath]]:
+    return {user: [path for _, path in unit.uses.get(user, ())] for user in ((), *unit.symbols)}
 
 
 def _kind(unit: Unit, path: SymbolPath) -> Hashable:
@@ -191,6 +196,14 @@ def is_stateless(op: Operation) -> bool:
     return op.name == "func.func" or (op.name == "memref.global" and "constant" in op.attributes)
 
 
+def _users_of(unit: Linked, roots: Iterable[SymbolPath]) -> dict[SymbolPath, list[SymbolPath]]:
+    users: dict[SymbolPath, list[SymbolPath]] = defaultdict(list)
+    for root in roots:
+        for path in unit.reach(root):
+            users[path].append(root)
+    return users
+
+
 def _with_state_matched(
     old: Linked, new: Linked, differs: Differs, is_renamed: bool
 ) -> tuple[Linked, set[SymbolPath]]:
@@ -205,9 +218,15 @@ def _with_state_matched(
         and (path in old.live or path in new.live)
     ]
     doubtful: set[SymbolPath] = set()
+    first, second = (_users_of(unit, old.roots if state else ()) for unit in (old, new))
+
+    def key(path: SymbolPath) -> Hashable:
+        """A global that the same functions use on both sides can be mistaken only for another."""
+        return _kind(sides[path], path), first[path] == second[path] and tuple(first[path])
+
     groups = [
         group
-        for group in _grouped(state, lambda path: _kind(sides[path], path)).values()
+        for group in _grouped(state, key).values()
         if len(group) > 1 or not (group[0] in old.symbols and group[0] in new.symbols)
     ]
     open_paths = {path for group in groups for path in group}
@@ -275,14 +294,19 @@ def _merges(old: Linked, new: Linked) -> Names:
         return path != other and path[:-1] == other[:-1] and bool(sides) and all(sides)
 
     merges: Names = {}
-    kept = [path for path in private if path not in moved]
-    for path in filter(moved.__contains__, private):
-        twin = next((other for other in kept if is_copy(path, other)), None)
+    kept: dict[str, list[SymbolPath]] = defaultdict(list)
+    targets: set[SymbolPath] = set()
+    for path in sorted(private, key=moved.__contains__):
+        texts = {shape[path] for shape in shapes if path in shape}
+        alike = (other for text in sorted(texts) for other in kept[text]) if path in moved else ()
+        twin = next((other for other in alike if is_copy(path, other)), None)
+        if twin is None:
+            for text in texts:
+                kept[text].append(path)
         # A side that lacks the twin has this one renamed, and only one can take the name.
-        if twin and all(twin in unit.symbols or twin[-1] not in merges.values() for unit in units):
+        elif twin not in targets or all(twin in shape for shape in shapes if path in shape):
             merges[path] = twin[-1]
-        elif not twin:
-            kept.append(path)
+            targets.add(twin)
     return merges
 
 
