@@ -58,6 +58,7 @@ _WITNESS_ADDRESS_BITS = 24
 _PAGE = 1 << 12
 _BLOCK_SPACING = 1 << 40
 _NESTED = Reason(Ground.SAMPLED, "only strides that keep elements apart were tried")
+_IN_GLOBAL = Reason(Ground.UNMODELLED, "a memref reaches past the end of a global")
 _EXPOSED = Reason(
     Ground.UNMODELLED, "assumed that no other code reaches an allocation through its address"
 )
@@ -119,7 +120,7 @@ class Memory:
         base = part("base", width, "address").zext(64) * byte_size(element.element)
         block = part("block", OUTSIDE_BITS, "block").zext(BLOCK_BITS)
         view = MemRef(element, block, base, offset, shape, tuple(reversed(strides)))
-        self.outside += (view,)
+        self._add_outside(ctx, view)
         _exclude_self_overlap(ctx, view)
         # It may also point into any allocation that the same code has been given.
         for export in self.exports:
@@ -164,13 +165,21 @@ class Memory:
         if fixed is None:
             view = MemRef(element, constant(number, BLOCK_BITS), start, index(0), shape, strides)
             if all(view.block is not other.block for other in self.outside):
-                self.outside += (view,)
+                self._add_outside(ctx, view)
             return view
         block = constant(blocks.FIRST_CONSTANT + number, BLOCK_BITS)
         view = MemRef(element, block, index(0), index(0), shape, strides)
         if all(block is not other.number for other, _ in self.constants):
             self.constants += ((Block(view, alignment, start), Fill(TRUE, view.scalars(), fixed)),)
         return view
+
+    def _add_outside(self, ctx: Run, view: MemRef) -> None:
+        """In a witness, what points into a global ends where that does."""
+        for other in self.outside if ctx.stance.is_lenient else ():
+            whole, part = (view, other) if view.block.known is not None else (other, view)
+            if whole.block.known is not None and part.block.known is None:
+                ctx.assume(whole.block.ne(part.block) | part.end.ule(whole.end), _IN_GLOBAL)
+        self.outside += (view,)
 
     def size_of(self, block: Term) -> Term:
         return of_block(block, self.own_blocks, lambda each: each.whole.end)
