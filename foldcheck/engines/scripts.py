@@ -25,6 +25,14 @@ def script_in(operations: Sequence[Operation]) -> str:
     return print_operation(module) if steps else ""
 
 
+def without_script(operations: Sequence[Operation]) -> list[Operation]:
+    """What the script acts on. Modules lose their steps in place."""
+    for op in operations:
+        for block in op.regions[0] if op.name == "builtin.module" and op.regions else ():
+            block.operations = without_script(block.operations)
+    return [op for op in operations if op.dialect != "transform"]
+
+
 def _steps(operations: Sequence[Operation]) -> Iterator[Operation]:
     for op in operations:
         if op.dialect == "transform":

@@ -29,7 +29,7 @@ from foldcheck.engines.pipelines import (
     split_flags,
 )
 from foldcheck.engines.releases.differences import NO_ELEMENT_OPS
-from foldcheck.engines.scripts import runs_script, script_in
+from foldcheck.engines.scripts import runs_script, script_in, without_script
 from foldcheck.engines.text_engine import TextEngine, as_text_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Operation, Program
@@ -324,6 +324,8 @@ def _paired(
             yield Folded(OUTSIDE, piece.line, engine, wrapped(before), failure)
         return
     lines = targets(piece, before)
+    if piece.section.runs_script:
+        before, after = without_script(before), without_script(after)
     # Of a section in parts, the one with no function stands for all that is outside them.
     has_outside = piece.roots is None or not piece.targets
     for twins in paired([before], [after], judge).twins:
