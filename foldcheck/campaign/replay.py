@@ -14,15 +14,9 @@ from foldcheck.campaign.tasks import Task, TaskResult, describe
 from foldcheck.campaign.triage import Memory, TriagedHit
 from foldcheck.campaign.user_inputs import COMPARED, pairs_in
 from foldcheck.engines import make_engine
-from foldcheck.engines.pipelines import (
-    PLAIN_PASSES,
-    PipelineError,
-    objection_to,
-    passes_in,
-    split_flags,
-)
+from foldcheck.engines.pipelines import PipelineError, objection_to, passes_in, split_flags
 from foldcheck.engines.releases.differences import NEWEST
-from foldcheck.engines.saved_pipelines import safe_pipeline
+from foldcheck.engines.saved_pipelines import pass_test, safe_pipeline
 from foldcheck.engines.text_engine import as_text_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings import saved
@@ -146,9 +140,8 @@ def _setup(finding: Finding, spec: str, setup: Setup) -> Setup:
 def _own_pipeline(finding: Finding, spec: str) -> str:
     """Raises `PipelineError` where all that is wrong is a pass that the engine lacks."""
     flags = split_flags(finding.pipeline)
-    is_pass = getattr(make_engine(spec), "is_pass", PLAIN_PASSES.__contains__)
     if not any(objection_to(flag, lambda name: True) for flag in flags):
-        for name in filterfalse(is_pass, passes_in(flags)):
+        for name in filterfalse(pass_test(spec), passes_in(flags)):
             raise PipelineError(f"{spec} has no pass {name}")
     return safe_pipeline(finding.pipeline, spec)
 

@@ -20,6 +20,7 @@ from foldcheck.ir import (
     programs_in,
 )
 from foldcheck.ir.modules import MODULES
+from foldcheck.ir.operations import wiring
 from foldcheck.ir.program import is_function
 from foldcheck.ir.symbols import is_declaration, is_public
 from foldcheck.protocol.engine import AsRead, Capability, Engine, Failure, FailureKind
@@ -28,8 +29,12 @@ from foldcheck.verdicts import Verdict
 T = TypeVar("T")
 
 FAILS_VERIFIER = "the output fails the verifier: "
-CUT_SHORT = Failure(Verdict.UNSUPPORTED, "the engine was cut short, since it had hung on others")
-"""For generated programs, which are not worth a time limit each."""
+CUT_SHORT = Failure(
+    Verdict.UNSUPPORTED,
+    "the engine was cut short, since it had hung on others",
+    kind=FailureKind.UNANSWERED,
+)
+"""Generated programs are not worth a time limit each. A batch of one is never cut short."""
 
 _FIRST_PROGRAMS_PER_FAILURE = 1000
 _TELLING_BATCH = 400
@@ -286,15 +291,7 @@ def _differs_in_attributes(before: Program, after: Program) -> bool:
     """Whether the two have the same ops on the same values, and yet are not the same."""
     if len(before.entry.operations) != len(after.entry.operations):
         return False
-    return not before.same_as(after) and _wiring(before) == _wiring(after)
-
-
-def _wiring(program: Program) -> list[tuple[str, list[int]]]:
-    values = [value for block in program.function.blocks() for value in block.arguments]
-    ops = list(program.function.walk())
-    values += [value for op in ops for value in op.results]
-    numbers = {value: number for number, value in enumerate(values)}
-    return [(op.name, [numbers.get(value, -1) for value in op.operands]) for op in ops]
+    return not before.same_as(after) and wiring(before.function) == wiring(after.function)
 
 
 def _returns_as_declared(program: Program) -> bool:

@@ -139,6 +139,12 @@ def defined_values(function: Operation) -> Iterator[Value]:
             yield from op.results
 
 
+def wiring(op: Operation) -> list[tuple[str | int | None, ...]]:
+    """Each op inside `op`, with the numbers of its operands. One from outside has `None`."""
+    numbers = {value: number for number, value in enumerate(defined_values(op))}
+    return [(inner.name, *map(numbers.get, inner.operands)) for inner in op.walk()]
+
+
 def captured_by(op: Operation) -> list[Value]:
     """The values from outside an op that its regions use."""
     inner = {value for block in op.blocks() for value in block.arguments}

@@ -7,6 +7,7 @@ from enum import Enum, Flag, auto
 from typing import Any, NamedTuple, Self
 
 from foldcheck.ir import Operation, Program, Type
+from foldcheck.protocol.fold_engine import FoldEngine
 from foldcheck.reasons import Reading
 from foldcheck.verdicts import Verdict
 
@@ -90,6 +91,8 @@ class Engine(ABC):
     """Readings of contested cases that only this engine's release is granted."""
     has_properties = False
     """Whether it prints an op's own attributes apart from the discardable ones."""
+    folder: FoldEngine | None = None
+    """Its implementation of the fold protocol, if that can be scripted in this process."""
 
     @abstractmethod
     def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:

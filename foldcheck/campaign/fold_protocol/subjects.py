@@ -62,8 +62,9 @@ class Subject(Runner):
 
 @contextmanager
 def subject_for(engine: Engine) -> Iterator[Subject | None]:
-    if isinstance(folder := getattr(engine, "folder", None), FoldEngine):
-        subject = _InProcess(folder)
+    # A user's subclass of `Engine` may keep something else under that name.
+    if isinstance(engine.folder, FoldEngine):
+        subject = _InProcess(engine.folder)
         with fork_server(subject.serve) as subject.ask_copy:
             yield subject
     elif (opt := as_opt_engine(engine)) and opt.known_ops(["transform.test_fold"]):

@@ -40,6 +40,7 @@ class EmbeddedEngine(Engine):
     An op that a user has declared is folded by its class. Given `op_classes`, only those are.
     """
 
+    folder: Folder
     version = "1"
     has_properties = True
     capabilities = Capability.MLIR_FOLDS | Capability.NAMED_RULES

@@ -30,7 +30,7 @@ from foldcheck.engines.pipelines import (
 )
 from foldcheck.engines.releases.differences import NO_ELEMENT_OPS
 from foldcheck.engines.scripts import runs_script, script_in, without_script
-from foldcheck.engines.text_engine import TextEngine, as_text_engine
+from foldcheck.engines.text_engine import CUT_SHORT, TextEngine, as_text_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Operation, Program
 from foldcheck.ir.modules import members_of
@@ -276,11 +276,19 @@ def _fold(pieces: Sequence[Piece], engine: TextEngine, judge: Judge) -> list[Fol
     for runner, group in groupby(hidden, key=lambda n: rows[n].engine):
         numbers = list(group)
         assert runner
-        again = runner.fold([before for n in numbers if (before := rows[n].before)])
+        again = _fold_all(runner, [before for n in numbers if (before := rows[n].before)])
         for n, after in zip(numbers, again, strict=True):
             rows[n] = rows[n]._replace(after=after)
     engine.note_pairs([(row.before, row.after) for row in rows if row.before])
     return rows
+
+
+def _fold_all(engine: Engine, programs: Sequence[Program]) -> list[Program | Failure]:
+    """A user's own function is worth a time limit of its own, however many others have hung."""
+    return [
+        engine.fold([program])[0] if answer is CUT_SHORT else answer
+        for program, answer in zip(programs, engine.fold(programs), strict=True)
+    ]
 
 
 def _in_one_start(pieces: Sequence[Piece], engine: TextEngine) -> tuple[Answers, Answers] | None:

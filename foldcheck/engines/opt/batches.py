@@ -248,7 +248,6 @@ class _Batch(Generic[T]):
             yield from self.collect(attempt, len(chunks))
         elif stop is processes.Stop.LATE or (stop and self.has_hung and processes.is_late()):
             left, self.pending = [*chunks, *self.pending], deque()
-            # A hang is a finding of its own. A stall leaves no other trace than the lost work.
             failure = _OUT_OF_TIME if stop is processes.Stop.LATE else CUT_SHORT
             yield from ((part, failure) for c in left for part in c.parts() or [c])
         elif attempt.died and 0 <= reached < len(chunks):

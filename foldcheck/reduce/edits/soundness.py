@@ -1,6 +1,7 @@
 """Tells the edits that make nonsense which MLIR's verifier lets through."""
 
-from foldcheck.ir import Operation, Program
+from foldcheck.ir import Program
+from foldcheck.ir.operations import wiring
 from foldcheck.semantics import registry
 
 
@@ -18,12 +19,5 @@ def oddities(program: Program) -> set[object]:
             except Exception:  # A check may rely on what a verifier has promised.
                 found.add(op.name)
             if registry.has_implied_body(op):
-                found.add((op.name, *_wiring(op)))
+                found.add((op.name, *wiring(op)))
     return found
-
-
-def _wiring(op: Operation) -> list[object]:
-    values = [value for block in op.blocks() for value in block.arguments]
-    values += [value for inner in op.walk() for value in inner.results]
-    numbers = {value: number for number, value in enumerate(values)}
-    return [(inner.name, *map(numbers.get, inner.operands)) for inner in op.walk()]

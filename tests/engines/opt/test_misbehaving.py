@@ -11,6 +11,8 @@ import pytest
 from engines.samples import binary, hanging, outcome
 
 import foldcheck
+from foldcheck.campaign.results import Tally
+from foldcheck.campaign.setup import Setup
 from foldcheck.engines import make_engine, processes
 from foldcheck.errors import FoldcheckError
 
@@ -217,3 +219,27 @@ def test_a_batch_that_sleeps_is_not_halved_past_the_budget(wrapped, tmp_path):
     engine = wrapped(f"has func.func && echo >> {starts} && sleep 999; real")
     report = foldcheck.fuzz("arith.andi", engine=engine, budget=2, seed=1, jobs=1, out=None)
     assert not report.passed and len(starts.read_text()) < 15
+
+
+def test_a_known_hang_does_not_hide_the_functions_after_it(wrapped, tmp_path, monkeypatch):
+    """`--symbol-dce` drops private functions, which are then folded in a batch of their own."""
+    monkeypatch.setattr(processes, "_IDLE_PER_CPU", 0.5)
+    engine = wrapped("[[ $* == *symbol-dce* ]] && ! has private && has xori && sleep 999; real")
+    case = tmp_path / "case.mlir"
+    case.write_text(
+        "".join(
+            f"func.func private @{name}(%a: i8, %b: i8) -> i8 {{\n"
+            f"  %r = arith.{op} %a, %b : i8\n  return %r : i8\n}}\n"
+            for name, op in {"f": "xori", "g": "xori", "h": "addi"}.items()
+        )
+    )
+    report = foldcheck.check(case, engine=engine, pipeline="--symbol-dce", budget=0.01, out=None)
+    assert [row.verdict for row in report.results] == ["hang", "hang", "unchanged"]
+
+
+def test_generated_programs_that_are_cut_short_are_lost(wrapped, monkeypatch):
+    monkeypatch.setattr(processes, "_IDLE_PER_CPU", 0.5)
+    harness, tally = Setup(wrapped("has xori && sleep 999; real")).harness(), Tally()
+    for trial in harness.run([BATCH[2], BATCH[2], BATCH[0]]):
+        tally.count(trial)
+    assert (tally.counts, tally.lost.total()) == ({"hang": 1}, 2)
