@@ -160,3 +160,9 @@ def test_one_blocker_is_not_split_by_its_types(run):
     Path("after.mlir").write_text(chain_text("i32", name="f") + chain_text("i64", name="g"))
     document = as_json(run, "compare", "before.mlir", "after.mlir")
     assert document["blockers"] == {"the signature changed": 2}
+
+
+def test_one_limit_is_not_split_by_its_types(run):
+    Path("wide.mlir").write_text(chain_text("i8000", name="f") + chain_text("i9000", name="g"))
+    document = as_json(run, "check", "wide.mlir")
+    assert document["blockers"] == {"an integer wider than the limit of 4096 bits": 2}

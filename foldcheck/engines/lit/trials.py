@@ -54,17 +54,21 @@ def _within_limits(pieces: Sequence[Piece], refused: Answers) -> Iterator[Piece]
         elif piece.parts():
             yield from _within_limits(piece.parts(), refused)
         else:
-            refused[piece] = Failure(Verdict.UNSUPPORTED, excess)
+            refused[piece] = excess
 
 
-def excess_in(text: str) -> str | None:
+def excess_in(text: str) -> Failure | None:
     """The limit that `text` goes past, if any."""
     for match in _LONG_WIDTH.finditer(text):
         is_type = _BEFORE_TYPE.search(text[max(match.start() - 3, 0) : match.start()])
         if is_type and int(match[1]) > MAX_BIT_WIDTH:
-            return f"{match[0]} is wider than the limit of {MAX_BIT_WIDTH} bits"
+            excess = f"wider than the limit of {MAX_BIT_WIDTH} bits"
+            return Failure(
+                Verdict.UNSUPPORTED, f"{match[0]} is {excess}", blocker=f"an integer {excess}"
+            )
     if most_lanes(text, "vector") > MAX_CONSTANT_LANES:
-        return f"a vector has more than the limit of {MAX_CONSTANT_LANES:,} lanes"
+        reason = f"a vector has more than the limit of {MAX_CONSTANT_LANES:,} lanes"
+        return Failure(Verdict.UNSUPPORTED, reason)
     return None
 
 
