@@ -13,6 +13,10 @@ class FoldcheckError(Exception):
     """Bad usage or unreadable input. The message is one line: the cause, the place, what to do."""
 
 
+class BudgetError(FoldcheckError):
+    """The budget ran out before the work could begin. That is work not done, and no bad usage."""
+
+
 class ReadError(FoldcheckError):
     """Text that is not MLIR's generic form. `line` counts from 1, and is 0 where unknown."""
 

@@ -21,7 +21,7 @@ from foldcheck.campaign.turns import own_turn
 from foldcheck.downstream.targets import is_python
 from foldcheck.engines.opt.strays import watching
 from foldcheck.engines.processes import until
-from foldcheck.errors import FoldcheckError
+from foldcheck.errors import BudgetError, FoldcheckError
 from foldcheck.report.printed import PrintedReport
 from foldcheck.verdicts import Verdict
 
@@ -69,10 +69,13 @@ def fuzz(
     seed = seed_or_new(seed)
     with until(limits.deadline):
         folder = setup.harness().engine
-        drawn = generated(names, listed(examples), setup, deadline=time.time() + half)
-        report = PrintedReport(
-            folder.name, folder.version, seed, strict, target_ops=drawn.op_names(folder)
-        )
+        report = PrintedReport(folder.name, folder.version, seed, strict)
+        try:
+            drawn = generated(names, listed(examples), setup, deadline=time.time() + half)
+        except BudgetError as error:
+            report.nothing_checked = str(error)
+            return report
+        report.target_ops = drawn.op_names(folder)
     report.notes += drawn.learning.notes if drawn.learning else ()
     if jobs and scheduler:
         report.notes.append("--jobs had no effect: the cluster has its own workers")

@@ -17,7 +17,7 @@ from foldcheck.engines.lit import read_file
 from foldcheck.engines.pipelines import passes_in, split_flags
 from foldcheck.engines.text_engine import TextEngine, as_text_engine
 from foldcheck.engines.user_modules import load_module, split_member
-from foldcheck.errors import FoldcheckError, suggestion
+from foldcheck.errors import BudgetError, FoldcheckError, suggestion
 from foldcheck.ir import Operation, Program, SymbolAttr
 from foldcheck.ir.single_ops import alone, inputs_of, literal_places
 from foldcheck.paths import files_in
@@ -125,7 +125,7 @@ def _study(
             break
         if time.time() > deadline and done:
             wanted = ", ".join(missing) or "op to learn"
-            raise FoldcheckError(f"{read}, which have no {wanted}; try a larger --budget")
+            raise BudgetError(f"{read}, which have no {wanted}; try a larger --budget")
         _add_seeds(seeds, _example_ops(file, engine, is_alone=len(files) == 1), names)
     instances = {name: list(singles.values()) for name, singles in sorted(seeds.items())}
     instances, is_whole = varied(instances, engine, deadline) if instances else ({}, True)

@@ -31,6 +31,13 @@ def test_learning_leaves_time_to_search(opt22, tmp_path, monkeypatch):
     assert "only 1 of 8 example files" in report.notes[0]
 
 
+def test_a_budget_that_learning_uses_up_is_work_not_done(opt22, tmp_path):
+    for number in range(2):
+        (tmp_path / f"{number}.mlir").write_text(chain_text("i8"))
+    report = foldcheck.fuzz("tosa", engine=opt22, examples=tmp_path, budget=1e-6, out=None)
+    assert report.exit_status == 3 and "try a larger --budget" in str(report)
+
+
 def test_mutants_are_tried_when_the_functions_themselves_used_the_budget(tmp_path, monkeypatch):
     clock, ticks = time.time, []
     monkeypatch.setattr(time, "time", lambda: clock() + 3600 * bool(ticks))
