@@ -8,6 +8,9 @@ from pathlib import Path
 import pytest
 from campaign.samples import ADD_ZERO, AND_ONE, chain_text
 
+from foldcheck.engines import make_engine
+from foldcheck.ir import read_program
+
 FAULTY = "--engine=embedded:and-one"
 HELPER = chain_text("i32", name="helper")
 REFUSED = ADD_ZERO.replace("(%x, %c0) : (i32, i32)", "(%x) : (i32)").replace("same", "bad")
@@ -166,3 +169,8 @@ def test_one_limit_is_not_split_by_its_types(run):
     Path("wide.mlir").write_text(chain_text("i8000", name="f") + chain_text("i9000", name="g"))
     document = as_json(run, "check", "wide.mlir")
     assert document["blockers"] == {"an integer wider than the limit of 4096 bits": 2}
+
+
+def test_a_fold_that_trips_over_invalid_input_is_no_finding():
+    (answer,) = make_engine("embedded").fold([read_program(REFUSED)])
+    assert answer.verdict == "rejected" and "arith.addi does not fit" in answer.reason

@@ -13,7 +13,7 @@ from foldcheck.engines.embedded.validity import misfit, out_of_scope
 from foldcheck.engines.pipelines import FOLDS_ONLY, has_no_patterns, passes_in, split_flags
 from foldcheck.errors import FoldcheckError, place_of, suggestion
 from foldcheck.ir import Operation, Program
-from foldcheck.protocol.engine import Capability, Engine, Failure
+from foldcheck.protocol.engine import Capability, Engine, Failure, FailureKind
 from foldcheck.protocol.results import ProtocolError
 from foldcheck.semantics.op import Op
 from foldcheck.verdicts import Verdict
@@ -90,7 +90,7 @@ class EmbeddedEngine(Engine):
         return [*map(self.rulebook.is_removable, ops)]
 
     def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
-        return [self._fold(program) for program in programs]
+        return [_unless_refused(program, self._fold(program)) for program in programs]
 
     def _fold(self, program: Program) -> Program | Failure:
         function = program.function.clone()
@@ -107,6 +107,13 @@ class EmbeddedEngine(Engine):
             return Failure(Verdict.CRASH, reason, f"{driver.current} {kind} in {name}")
         after = Program(function, program.symbols)
         return (_invalidity(program, after, driver) if driver.rewrites else None) or after
+
+
+def _unless_refused(before: Program, answer: Program | Failure) -> Program | Failure:
+    """A fold may count on valid input, and a file may come here with no verifier before it."""
+    if isinstance(answer, Failure) and (flaw := misfit(before.function.walk())):
+        return Failure(Verdict.REJECTED, flaw[1], kind=FailureKind.VERIFIER)
+    return answer
 
 
 def _invalidity(before: Program, after: Program, driver: Driver) -> Failure | None:
