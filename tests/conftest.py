@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 from pathlib import Path
@@ -55,14 +56,22 @@ def compared_files(opt22, tmp_path):
     return run
 
 
+def pytest_collection_modifyitems(config, items):
+    """Leaves out the tests that an earlier run has listed as passed."""
+    if listing := os.environ.get("FOLDCHECK_LEAVE_OUT"):
+        passed = set(json.loads(Path(listing).read_text()))
+        config.hook.pytest_deselected(items=[item for item in items if item.nodeid in passed])
+        items[:] = [item for item in items if item.nodeid not in passed]
+
+
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if reporter is None or hasattr(session.config, "workerinput"):
         return
     skipped = reporter.stats.get("skipped", [])
-    if listing := os.environ.get("FOLDCHECK_SKIPPED_FILES"):
-        files = sorted({report.nodeid.partition("::")[0] for report in skipped})
-        Path(listing).write_text("".join(f"{file}\n" for file in files))
+    if listing := os.environ.get("FOLDCHECK_PASSED_TESTS"):
+        passed = {report.nodeid for report in reporter.stats.get("passed", [])}
+        Path(listing).write_text(json.dumps(sorted(passed - {report.nodeid for report in skipped})))
     if os.environ.get("FOLDCHECK_NO_SKIPS") and skipped:
         reporter.write_line("\nFOLDCHECK_NO_SKIPS is set, and tests were skipped")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
