@@ -21,6 +21,7 @@ NOTHING_TRIED = Judgement(
     blocker="an input that could not be run",
     ground=Ground.NOTHING_TRIED,
 )
+_SAME_TEXT = Reason(Ground.UNMODELLED, "the same text is printed in other pieces")
 _UNDECIDED = {
     NoModel.UNDECIDED: Reason(Ground.SOLVER_LIMIT, "the solver reached its limit"),
     NoModel.SPURIOUS: Reason(Ground.ROUNDING, "a library function was sampled"),
@@ -85,6 +86,8 @@ class Attempt:
             if isinstance(found, Witness):
                 if unsound := witnesses.unsound_for(found, lenient):
                     return unsupported(Unsupported(unsound.text, unsound.op, "a long loop"))
+                if witnesses.splits_the_same_text(found, lenient):
+                    return _SAME_TEXT
                 if witness := relaxed.confirmed(lenient, found, self.prover.compare, self.decider):
                     shown = counterexample(lenient, witness)
                     return Judgement(Verdict.WRONG, counterexample=shown)

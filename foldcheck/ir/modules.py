@@ -16,6 +16,8 @@ _OP = "foldcheck.op"
 """The name of a module's op, unless that is `builtin.module`."""
 _SAY_NOTHING = ("sym_name", "sym_visibility", "transform.with_named_sequence")
 _INDEX_ENTRY = re.compile(r"(?:dl_entry<index,|[<,]\s*index\s*=)\s*(\d+)")
+_LAYOUTS = ("dlti.dl_spec", "llvm.data_layout")
+_BIG_ENDIAN = re.compile(r'"big"|["-]E["-]')
 
 
 def members_of(module: Operation) -> list[Operation]:
@@ -67,6 +69,13 @@ def in_modules(function: Operation, symbols: Iterable[Operation]) -> list[Operat
     for module in reversed(modules):
         module.regions, ops = [[Block((), ops)]], [module]
     return ops
+
+
+def is_big_endian(function: Operation) -> bool:
+    """Whether any data layout around it says so, in `dlti`'s words or in LLVM's."""
+    around = (function, *modules_around(function))
+    layouts = (op.attributes.get(key) for op in around for key in _LAYOUTS)
+    return any(_BIG_ENDIAN.search(str(layout)) for layout in layouts if layout)
 
 
 def index_width(function: Operation) -> int:

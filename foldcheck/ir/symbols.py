@@ -42,17 +42,23 @@ def is_declaration(symbol: Operation) -> bool:
     )
 
 
-def paths_in(op: Operation) -> Iterator[SymbolPath]:
-    """The references anywhere in its attributes and result types."""
-    texts = [value.type.text for value in op.results]
-    for attribute in op.attributes.values():
+def paths_in(op: Operation) -> list[SymbolPath]:
+    """The references anywhere in its attributes, and in the types of the values that it defines."""
+    paths: list[SymbolPath] = []
+    texts, values = "", op.results
+    if op.regions:
+        values = values + [v for region in op.regions for block in region for v in block.arguments]
+    for value in values:
+        if "@" in value.type.text:
+            texts += f"{value.type.text} "
+    for attribute in op.attributes.values() if op.attributes else ():
         if type(attribute) is SymbolAttr:
-            yield (attribute.name,)
+            paths.append((attribute.name,))
         elif type(attribute) in _MAY_HOLD_REFERENCES:
-            texts.append(str(attribute))
-    for text in texts:
-        if "@" in text:
-            yield from map(_path, filter(None, _REFERENCE.findall(text)))
+            texts += f"{attribute} "
+    if "@" in texts:
+        paths += map(_path, filter(None, _REFERENCE.findall(texts)))
+    return paths
 
 
 def _path(reference: str) -> SymbolPath:
@@ -89,7 +95,9 @@ def reached(
     pending = list(users)
     for user in pending:
         for op in (user, *user.walk()):
-            for name in references(op) if op.attributes else ():
+            for path in paths_in(op):
+                # A path may lead through the modules around its user.
+                name = next((x for x in path if table.get(x) not in skipped), path[0])
                 if name not in found and (target := table.get(name)) and target not in skipped:
                     found[name] = target
                     pending.append(target)

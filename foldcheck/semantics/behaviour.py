@@ -1,6 +1,7 @@
 """All that a function does on unknown arguments, as one value."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from foldcheck.errors import Unsupported
@@ -14,6 +15,7 @@ from foldcheck.semantics.function_attributes import (
     trusting,
 )
 from foldcheck.semantics.memory.state import Memory
+from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.trace import Event
 from foldcheck.terms import FALSE, Datum, Term, any_of
 
@@ -23,14 +25,15 @@ class Behaviour(NamedTuple):
 
     The run is `undefined`; or else it `returns`, with its `results` and `memory`; or it `diverges`;
     or it was not followed; or it stopped at its last event. `hazards` say where it would also be
-    undefined under a stricter reading. `run` builds the lanes that nobody has asked for yet.
+    undefined under a stricter reading, in each epoch. `run` builds the lanes that nobody has asked
+    for yet.
     """
 
     run: Execution
     arguments: Sequence[Datum]
     events: Sequence[Event]
     undefined: Term
-    hazards: dict[Reading, Term]
+    hazards: dict[tuple[Reading, Term], Term]
     diverges: Term
     returns: Term
     results: Sequence[Datum]
@@ -47,9 +50,11 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
     function, type = run.program.function, run.program.type
     if arguments is None:
         arguments = [run.unknown(v.type, n) for n, v in enumerate(run.program.entry.arguments)]
-    trusted = (
-        trusting(run, function, OF_ARGUMENTS, arguments) if run.stance.is_lenient else arguments
-    )
+    trusted = arguments
+    if run.stance.is_lenient:
+        arguments, undeclared = arguments[: len(type.inputs)], arguments[len(type.inputs) :]
+        trusted = trusting(run, function, OF_ARGUMENTS, arguments)
+        trusted += map(partial(_unseen, run), undeclared)
     if function.name != "func.func":
         with concurrently(run, function.name):
             results = run.run_foreign_function(trusted)
@@ -65,9 +70,9 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
         results = [run.poison(each) for each in type.results]
     if run.stance.is_lenient:
         results = trusting(run, function, OF_RESULTS, results)
-    hazards: dict[Reading, list[Term]] = {}
-    for reading, condition in run.hazards:
-        hazards.setdefault(reading, []).append(condition)
+    hazards: dict[tuple[Reading, Term], list[Term]] = {}
+    for reading, condition, epoch in run.hazards:
+        hazards.setdefault((reading, epoch), []).append(condition)
     memory = None
     if not run.is_pure:
         memory = run.memory.copy()
@@ -77,9 +82,19 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
         arguments,
         () if memory is None else run.trace.events,
         any_of(run.undefined),
-        {reading: any_of(conditions) for reading, conditions in hazards.items()},
+        {key: any_of(conditions) for key, conditions in hazards.items()},
         run.diverges,
         run.alive,
         results,
         memory,
     )
+
+
+def _unseen(run: Execution, datum: Datum) -> Datum:
+    """What stands in a witness for an argument that no caller gives, such as a kernel's buffer."""
+    if not isinstance(datum, MemRef):
+        raise Unsupported("the function's body has more arguments than its type")
+    layout = datum.offset, datum.shape, datum.strides
+    made = run.memory.allocate(run, datum.element, *layout, 1, on_stack=True)
+    run.memory.exposed += (made.block,)
+    return made

@@ -18,14 +18,15 @@ from foldcheck.ir import (
     Value,
     parse_type,
 )
+from foldcheck.ir.modules import is_big_endian
 from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_LANE_BITS
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.lanes import static_shape, tabulate_many
 from foldcheck.semantics.memory.blocks import NAMES_PER_EVENT
-from foldcheck.semantics.memory.state import EVENT_BITS, Memory, poison_view
+from foldcheck.semantics.memory.state import Memory, poison_view
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.op import Op
-from foldcheck.semantics.run import Run, Stance
+from foldcheck.semantics.run import EVENT_BITS, Run, Stance
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.trace import Event, Label, Trace
 from foldcheck.semantics.unknowns import input_lane, input_shape, lane_terms, unwritten_lane
@@ -84,6 +85,14 @@ class Context(Run, ABC):
             return 0, 0
         return len(self.memory.writes) + len(self.memory.releases), len(self.trace.events)
 
+    @property
+    def epoch(self) -> Term:
+        return super().epoch if self.is_pure else self.memory.epoch
+
+    @cached_property
+    def is_big_endian(self) -> bool:
+        return is_big_endian(self.program.function)
+
     def later(self) -> Self:
         frozen = super().later()
         if not self.is_pure:
@@ -105,12 +114,6 @@ class Context(Run, ABC):
     def relies_on(self, name: str) -> None:
         """Says that no meaning reads all of a symbol. It must then be the same on both sides."""
         self.record.unread_symbols.add(name)
-
-    def leaves_unread(self, instance: Op, key: str) -> None:
-        """Says that a meaning does not know what an attribute does. It must then not change."""
-        self.record.unread_attributes.add(
-            (instance.name, key, instance.operation.attributes.get(key))
-        )
 
     def emit(
         self, label: Label, operands: Sequence[Datum] = (), blocks: Sequence[Term] = ()

@@ -6,8 +6,8 @@ from typing import Any
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Block, Operation, Region, ShapedType, Type
-from foldcheck.ir.operations import in_dominance_order, type_of
-from foldcheck.reasons import Reading
+from foldcheck.ir.operations import captured_by, in_dominance_order, type_of
+from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics import lanes, uninterpreted
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.graphs import Edge, run_graph
@@ -80,14 +80,19 @@ class Execution(Context):
             return [Edge(TRUE, None, operands)]
         edges = uninterpreted.leave(self, last, operands)
         if not edges:
+            if self.calls or block not in self.program.function.regions[0]:
+                # It may well hand control back to the op around it, or to the caller.
+                self.assume(
+                    FALSE, Reason(Ground.NO_MEANING, f"{last.name} has no meaning", last.name)
+                )
             self.stop_if(TRUE)
         return edges
 
     def _returns(self, op: Operation, results: Sequence[Type]) -> bool:
-        """Whether a terminator hands back the results. With none, another might be the return."""
+        """Whether a terminator hands back the results. With none, only its name can tell."""
         function = self.program.function
         is_plain = not op.successors and not op.regions and op.dialect == function.dialect
-        is_clear = bool(results) or len(function.regions[0]) == 1
+        is_clear = bool(results) or "return" in op.name.lower()
         return is_plain and is_clear and [*map(type_of, op.operands)] == [*results]
 
     def _declared_edges(self, cls: type[Op], op: Operation, operands: list[Any]) -> Sequence[Edge]:
@@ -107,7 +112,7 @@ class Execution(Context):
         last = self.run_block(block, arguments)
         cls = self.scenario.options.declaration(last)
         if cls is None or (cls.terminator and not cls.meaning):
-            if last.results or last.regions:
+            if (last.results or last.regions) and not last.successors:
                 self._run_operation(last)
                 return out
             return uninterpreted.leave(self, last, self.get(last.operands)) or out
@@ -117,12 +122,14 @@ class Execution(Context):
         return out
 
     def _run_operation(self, op: Operation) -> None:
-        operands = self.get(op.operands)
+        operands, unread = self.get(op.operands), None
         try:
             instance = self._instance(op)
         except Unsupported as missing:
             results = uninterpreted.run_uninterpreted(self, op, operands, missing)
         else:
+            if (unread := instance.unread) is not None:
+                uninterpreted.pin(self, op, unread, op.operands + captured_by(op))
             try:
                 if op.results and isinstance(type := op.results[0].type, ShapedType):
                     results = self._apply_shaped(instance, operands, type)
@@ -137,6 +144,8 @@ class Execution(Context):
             )
         for number, value in enumerate(op.results):
             self.data[value] = results[number]
+        if unread is not None:
+            uninterpreted.pin(self, op, unread, op.results)
 
     def _apply_shaped(self, instance: Op, operands: list[Any], type: ShapedType) -> Sequence[Datum]:
         outputs = instance.operation.results

@@ -19,6 +19,10 @@ from foldcheck.terms.tokens import Token
 OF_ARGUMENTS, OF_RESULTS = "arg_attrs", "res_attrs"
 _READ = frozenset(["function_type", "sym_name", "sym_visibility", "no_inline", "callee"])
 _CALLING_CONVENTION = frozenset(["llvm.signext", "llvm.zeroext", "llvm.inreg"])
+_UNDERSTOOD = _CALLING_CONVENTION | {
+    *("llvm.noundef", "llvm.range", "llvm.noalias", "llvm.align"),
+    *("llvm.emit_c_interface", "llvm.linkage", "llvm.readnone", OF_ARGUMENTS, OF_RESULTS),
+}
 _RANGE = re.compile(r"<i\d+, (-?\d+), (-?\d+)>$")
 
 
@@ -35,6 +39,12 @@ def unread_attributes(op: Operation) -> Mapping[str, Attribute]:
 
 def promises_nothing(function: Operation) -> bool:
     return _READ.issuperset(function.attributes) or unread_attributes(function).keys() <= {MODULES}
+
+
+def may_promise_more(op: Operation) -> bool:
+    """Whether an attribute of a call or a declaration may rule out what a witness has it do."""
+    keys = [*unread_attributes(op), *(name for _, name, _ in _entries(op, OF_ARGUMENTS))]
+    return any(key.startswith("llvm.") or "." not in key for key in set(keys) - _UNDERSTOOD)
 
 
 def is_declared_pure(function: Operation) -> bool:

@@ -1,6 +1,6 @@
 """An op's one declaration: its signature and its meaning."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from foldcheck.errors import UnknownAttribute, Unsupported
@@ -76,6 +76,11 @@ class Op:
 
     def __init__(self, operation: Operation) -> None:
         self.operation = operation
+
+    @property
+    def unread(self) -> Hashable:
+        """What the meaning passes over, though it may matter. It must stay with the same op."""
+        return None
 
     def check(self, *, has_properties: bool = False) -> None:
         """Raises `Unsupported` unless the operation fits the signature."""

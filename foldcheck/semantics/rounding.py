@@ -123,9 +123,18 @@ def loosened_operand(ctx: Run, x: Float) -> Float:
 
 
 def loosened(
-    ctx: Run, layout: Layout, value: Term, flags: Flags, scales: Sequence[Term] = ()
+    ctx: Run,
+    layout: Layout,
+    value: Term,
+    flags: Flags,
+    scales: Sequence[Term] = (),
+    *,
+    is_new: bool = True,
 ) -> Term:
-    """The result of an op that rounds, as the run's `Rounding` sees it."""
+    """The result of an op that rounds, as the run's `Rounding` sees it.
+
+    An op that only passes a value on, as `x * 1` does, lends no flag to the op that made it.
+    """
     if ctx.stance.rounding is Rounding.REAL:
         return near(layout, value, 1, scales)
     if not (rewriting := flags & REWRITING):
@@ -135,7 +144,7 @@ def loosened(
         return unconstrained(ctx, layout) if ctx.stance.is_source else value
     # A free order has a reference reading. Fastmath has none: a later pass may use the flags.
     licences = rewriting & FASTMATH_REWRITES
-    deviation = licences and ctx.deviation(layout.format.name, value, licences=licences)
+    deviation = licences and ctx.deviation(layout.format.name, value, is_new, licences=licences)
     return unknown(Symbol(deviation, layout.width, "choice")) if deviation else value
 
 
@@ -143,7 +152,7 @@ def rewritable(ctx: Run, x: Float, flags: Flags) -> Float:
     """An operand or result of an op that never rounds, and whose flags may permit a rewrite."""
     if not flags & REWRITING:
         return x
-    value = loosened(ctx, x.layout, x.value, flags)
+    value = loosened(ctx, x.layout, x.value, flags, is_new=False)
     return x if value is x.value else Float(x.layout, value, x.poison)
 
 

@@ -14,11 +14,13 @@ from foldcheck.semantics.approximations import Approximation, Direction
 from foldcheck.semantics.choices import ONCE, Copier, Deviation, Deviations, Origins
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.threads import Access, Thread
-from foldcheck.terms import FALSE, TRUE, Int, Symbol, Term, any_of, unknown
+from foldcheck.terms import FALSE, TRUE, Int, Symbol, Term, any_of, constant, unknown
 from foldcheck.terms.integers import holds
 
 EXCUSE = "excuse"
 """The role of an unknown that works for the rewrite: a witness must hold for all its values."""
+
+EVENT_BITS = 20
 
 _T = TypeVar("_T")
 _SAMPLED_EXTENT = Reason(Ground.SAMPLED, "a dynamic extent was sampled")
@@ -63,6 +65,15 @@ class Stance(NamedTuple):
         return self.is_source and self.is_lenient
 
 
+class Hazard(NamedTuple):
+    """`when` the run is undefined under the strictest `reading` of a case, and only under that."""
+
+    reading: Reading
+    when: Term
+    epoch: Term
+    """How far the trace had got."""
+
+
 class Record:
     """What a run has met. Lanes that are built late add to the same record."""
 
@@ -77,7 +88,6 @@ class Record:
         self.uninterpreted: dict[Operation, Unsupported] = {}
         self.unread_symbols: set[str] = set()
         """The symbols that it knows by name alone."""
-        self.unread_attributes: set[tuple[str, str, object]] = set()
         self.function_pointers: set[str] = set()
         self.concurrent: list[tuple[Thread, Access]] = []
         """Accesses that may race with what the run did not see. `block` is the public name."""
@@ -98,8 +108,7 @@ class Record:
         twin.steps, twin.approximations = self.steps, self.approximations
         twin.readings, twin.licences = self.readings, self.licences
         twin.uninterpreted, twin.unread_symbols = self.uninterpreted, self.unread_symbols
-        twin.function_pointers = self.function_pointers
-        twin.unread_attributes = self.unread_attributes
+        twin.function_pointers, twin.cells = self.function_pointers, self.cells
         return twin
 
 
@@ -112,14 +121,13 @@ class Run:
         self.path = TRUE
         self.alive = TRUE
         self.undefined: list[Term] = []
-        self.hazards: list[tuple[Reading, Term]] = []
-        """When the run is undefined under the strictest reading of a case, and only under that."""
+        self.hazards: list[Hazard] = []
         self.diverges = FALSE
         """When the run loops for ever with no further event."""
         self.result_poison = FALSE
         self.premise = TRUE
         """What the other side has shown of the inputs that matter."""
-        self.probe_depth = self.loop_depth = 0
+        self.probe_depth = self.loop_depth = self.rehearsal_depth = 0
         self.late_lane: tuple[Term, ...] = ()
         """The position of the lane being built, which stands for many if it is unknown."""
         self.origin = ONCE
@@ -196,7 +204,7 @@ class Run:
     def perhaps_undefined_if(self, condition: Term, reading: Reading) -> None:
         """Undefined under a stricter reading. A proof must hold under it, and a finding not."""
         if condition is not FALSE and not self.stance.is_lenient:
-            self.hazards.append((reading, condition & self.running))
+            self.hazards.append(Hazard(reading, condition & self.running, self.epoch))
 
     def undefined_for_a_witness_if(self, condition: Term, reading: Reading) -> None:
         """Undefined under a laxer reading, which can only excuse the rewrite."""
@@ -243,7 +251,7 @@ class Run:
         # A choice for each lane must never be shared with one that serves all lanes.
         record, key = self.record, (*key, *self.late_lane)
         number = record.occurrences[key] = record.occurrences.get(key, 0) + 1
-        name: tuple[Hashable, ...] = (self.chooser, key, number)
+        name: tuple[Hashable, ...] = (self.chooser, key, number, self.rehearsal_depth)
         return name if self.origin == ONCE else record.origins.name(name, self.origin)
 
     def deviation(
@@ -255,7 +263,7 @@ class Run:
         keeps to its plain result, or copies an op of the target with the same `key`: both give it
         fewer. A witness takes the plain result, and must allow for the rest in another way.
         """
-        record, key = self.record, (*key, *self.late_lane)
+        record, key = self.record, (*key, *self.late_lane, self.rehearsal_depth)
         record.may_deviate = True
         if self.stance.is_lenient:
             return None
@@ -306,6 +314,10 @@ class Run:
             return integer_type(self.scenario.index_width)
         return type.element
 
+    @property
+    def is_big_endian(self) -> bool:
+        return False
+
     def width(self, of: Value) -> int:
         """The width of an integer or float value, or of its lanes."""
         width: int = self.scalar_type(of.type).width  # type: ignore[attr-defined]
@@ -315,6 +327,11 @@ class Run:
         self.record.steps += steps
         if self.record.steps > self.scenario.max_steps:
             raise TooLarge(self.scenario.max_steps, "steps")
+
+    @property
+    def epoch(self) -> Term:
+        """The number of events up to the last real one."""
+        return constant(0, EVENT_BITS)
 
     @property
     def effects(self) -> Hashable:
@@ -333,4 +350,6 @@ class Run:
         scratch = self.later()
         scratch.record, scratch.undefined = self.record.for_rehearsal(self.stance), []
         scratch.path, scratch.alive, scratch.diverges = TRUE, TRUE, FALSE
+        # It numbers its choices from 1 again, and they must not be taken for earlier ones.
+        scratch.rehearsal_depth += 1
         return scratch

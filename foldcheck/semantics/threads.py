@@ -22,9 +22,11 @@ class Use(Enum):
     READ = auto()
     WRITE = auto()
     ATOMIC = auto()
+    FREE = auto()
+    """Of the whole block."""
 
     def conflicts_with(self, other: "Use") -> bool:
-        return self is not other or self is Use.WRITE
+        return self is not other or self in (Use.WRITE, Use.FREE)
 
 
 class Access(NamedTuple):
@@ -106,6 +108,9 @@ def _clashes(
     gaps = {
         a - b for a, xs in firsts.items() for b, ys in seconds.items() if len(xs) > 1 or xs != ys
     }
+    if gaps and Use.FREE in (first.use, second.use):
+        yield both
+        return
     # The two meet if the last byte of the first lies within reach of the start of the second.
     last, reach = distance + first.size - 1, first.size + second.size - 1
     yield both & any_of([(last + gap).ult(reach) for gap in sorted(gaps)])

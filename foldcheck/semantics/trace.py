@@ -5,7 +5,8 @@ from copy import copy
 from typing import Any, NamedTuple
 
 from foldcheck.ir import Type
-from foldcheck.semantics.memory.state import EVENT_BITS, Memory
+from foldcheck.semantics.memory.state import Memory
+from foldcheck.semantics.run import EVENT_BITS
 from foldcheck.semantics.threads import Thread
 from foldcheck.terms import FALSE, Term, any_of, constant
 
@@ -15,7 +16,8 @@ class Label(NamedTuple):
 
     One that `touches_memory` may read, write and free all that it can reach. One that
     `is_checkpoint` does not really happen: it marks a point at which a proof wants both sides to
-    agree, after which both go on from the same unknown values.
+    agree, after which both go on from the same unknown values. Those stand for what both had, so
+    at a checkpoint, and at an event that `resumes` like one, even a free NaN must keep its bits.
     """
 
     name: str
@@ -24,6 +26,13 @@ class Label(NamedTuple):
     details: Hashable = None
     touches_memory: bool = False
     is_checkpoint: bool = False
+    resumes: bool = False
+
+
+class Printed(NamedTuple):
+    """The details of an event that writes this text, or else its one operand."""
+
+    text: str = ""
 
 
 class Event(NamedTuple):
@@ -52,6 +61,8 @@ class Trace:
         """How many ops so far must be reached by the same threads on both sides."""
         self.skipped = FALSE
         """When some events were left out. The trace stops there."""
+        self.unseen: tuple[tuple[Term, Term], ...] = ()
+        """When, and after how many events, a witness passed over code that may hold more."""
         self._undefined = (0, FALSE)
 
     def copy(self) -> "Trace":

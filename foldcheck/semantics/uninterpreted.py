@@ -12,7 +12,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from foldcheck.errors import Unsupported
-from foldcheck.ir import I1, I32, Operation, Type
+from foldcheck.ir import I1, I32, Operation, TensorType, Type, Value
 from foldcheck.ir.operations import captured_by, type_of
 from foldcheck.ir.symbols import references
 from foldcheck.reasons import Ground, Reason
@@ -35,6 +35,10 @@ def signature(op: Operation) -> Hashable:
 def run_uninterpreted(
     ctx: Context, op: Operation, operands: Sequence[Datum], missing: Unsupported
 ) -> Sequence[Datum]:
+    declared = ctx.scenario.options.declaration(op)
+    # The meaning of such an op may reach into its regions, as a mask does.
+    if op.successors or (op.regions and declared and declared.meaning):
+        raise missing
     _note(ctx, op, missing)
     try:
         if _is_beyond_witness(ctx, op):
@@ -48,9 +52,28 @@ def run_uninterpreted(
         raise (inner if inner.op else missing) from None
 
 
+def pin(ctx: Context, op: Operation, unread: Hashable, values: Sequence[Value]) -> None:
+    """Ties what a meaning leaves unread to its op: both sides must have it, with the same values.
+
+    The buffers among them become public, since other threads may now be able to reach them.
+    """
+    data = ctx.get(values)
+    blocks = tuple([x.block for x in data if isinstance(x, MemRef)])
+    if ctx.stance.is_lenient or ctx.stance.is_concrete:
+        ctx.memory.exposed += blocks
+        return
+    name, given = f"{op.name} with {unread}", [v for v in values if v in op.operands + op.results]
+    label = Label(name, tuple(map(type_of, given)), (), unread, True, is_checkpoint=True)
+    ctx.emit(label, ctx.get(given), blocks)
+
+
 def converted(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Datum]:
     """The results of an op of which it is known only that it is a total function."""
     ctx.record.uninterpreted[op] = Unsupported(f"{op.name} may give any value", op.name)
+    if any(isinstance(v.type, TensorType) for v in op.results):
+        # A tensor that is made of a buffer has what that holds.
+        views = [x for x in operands if isinstance(x, MemRef)]
+        operands = [*operands, *(ctx.memory.contents(ctx, x) for x in views)]
     name, at = as_function(ctx, signature(op), operands)
     name = Excuse([ctx.scenario.fresh_name()]) if ctx.stance.is_lenient else name
     return [ctx.unknown(v.type, _part(name, n), at) for n, v in enumerate(op.results)]
@@ -159,7 +182,11 @@ def may_be_undefined(ctx: Context, name: Hashable, at: Sequence[Term]) -> None:
 
 def _pure(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Datum]:
     """Each run may choose another result. The source copies the target's where it can."""
-    key = signature(op)
+    key, declared = signature(op), ctx.scenario.options.declaration(op)
+    around = [thread.iteration for thread in ctx.threads if not thread.fork.is_loop]
+    if around and not (declared and declared.pure):
+        # With no effects, it may still depend on its thread, and on which others run it too.
+        key = key, *around, ctx.path
     name, at = as_function(ctx, key, operands)
     may_be_undefined(ctx, name, at)
     chosen = ctx.deviation(key, hint=(name, *at)) or ctx.scenario.fresh_name()
@@ -170,6 +197,8 @@ def _anything(
     ctx: Context, op: Operation, operands: Sequence[Datum], result_types: Sequence[Type]
 ) -> list[Any]:
     if not is_pure(ctx, op):
+        if op.regions or any(references(op)):
+            ctx.trace.unseen += ((ctx.running, ctx.trace.count),)
         given = [*operands, *ctx.get(captured_by(op))]
         ctx.memory.exposed += tuple([x.block for x in given if isinstance(x, MemRef)])
         blocks, exports = ctx.memory.exposed, ctx.memory.exports

@@ -2,51 +2,68 @@
 
 from collections.abc import Iterator
 
-from foldcheck.ir import Program, same_structure
+from foldcheck.ir import Operation, Program, SymbolAttr, same_structure, types_of
 from foldcheck.ir.modules import MODULES
-from foldcheck.ir.symbols import reached
+from foldcheck.ir.symbols import is_public, paths_in, reached
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.behaviour import Behaviour
 from foldcheck.semantics.function_attributes import unread_attributes
 
 
 def unaccounted(source: Behaviour, target: Behaviour) -> Iterator[Reason]:
-    """Ops, their attributes and types need no audit here: those with no meaning are events."""
+    """The ops of the body need no audit here: what has no meaning is in the trace."""
     before, after = source.run.program, target.run.program
-    if before.function.attributes != after.function.attributes:
-        old, new = unread_attributes(before.function), unread_attributes(after.function)
+    changes = list(_outside_the_body(before.function, after.function))
+    if before.symbols or after.symbols:
+        old, new = _known_by_name(source), _known_by_name(target)
+        for name in sorted(old | new):
+            # A symbol that only one side names makes an event or a write that the other lacks.
+            is_shared = name in old & new or (name in before.symbols and name in after.symbols)
+            if is_shared and not _is_same_symbol(before, after, name):
+                changes.append(f"@{name}, or a symbol that it uses,")
+    for what in changes:
+        yield Reason(Ground.UNMODELLED, f"{what} has changed, and what that does was not judged")
+
+
+def _outside_the_body(before: Operation, after: Operation) -> Iterator[str]:
+    if before.attributes != after.attributes:
+        old, new = unread_attributes(before), unread_attributes(after)
         for key in sorted(old.keys() | new.keys()):
             if old.get(key) != new.get(key):
-                yield _changed(
-                    "an attribute of its module" if key == MODULES else f"its attribute {key}"
-                )
-    first, second = source.run.record, target.run.record
-    for op, key, value in sorted(second.unread_attributes - first.unread_attributes, key=str):
-        was_stated = any(x[:2] == (op, key) and x[2] is not None for x in first.unread_attributes)
-        if value is not None or was_stated:
-            yield _changed(f"the attribute {key} of {op}")
-    names = first.unread_symbols | second.unread_symbols
-    pointers = first.function_pointers | second.function_pointers
-    if pointers and any(map(_may_hand_out_functions, (source, target))):
-        names |= pointers
-    for name in sorted(names):
-        if not _is_same_symbol(before, after, name):
-            yield _changed(f"@{name}, or a symbol that it uses,")
+                yield "an attribute of its module" if key == MODULES else f"its attribute {key}"
+        if before.attributes.get("function_type") != after.attributes.get("function_type"):
+            yield "its type"
+        if is_public(before) and not is_public(after):
+            yield "its visibility"
+    if before.name != "func.func":
+        old_types, new_types = (types_of(op.regions[0][0].arguments) for op in (before, after))
+        rests = (Operation("rest", op.operands, regions=op.regions[1:]) for op in (before, after))
+        if old_types != new_types or not same_structure(*rests):
+            yield "an argument of its body, or a further region,"
 
 
-def _changed(what: str) -> Reason:
-    return Reason(Ground.UNMODELLED, f"{what} has changed, and what that does was not judged")
-
-
-def _may_hand_out_functions(side: Behaviour) -> bool:
-    return bool(side.events) or side.run.program.type.text.count("->") > 1
+def _known_by_name(side: Behaviour) -> set[str]:
+    """Each symbol that is named anywhere, but as what an op with a meaning calls or loads."""
+    program, record = side.run.program, side.run.record
+    names = set(record.unread_symbols)
+    is_closed = not (side.events or record.uninterpreted or names)
+    if not is_closed or program.type.text.count("->") > 1:
+        names |= record.function_pointers
+    for top in (program.function, *program.symbols.values()):
+        for op in (top, *top.walk()):
+            if paths := paths_in(op):
+                declared = side.run.scenario.options.declaration(op)
+                for field in declared.attribute_fields if declared and declared.meaning else ():
+                    if type(value := op.attributes.get(field.name)) is SymbolAttr:
+                        paths.remove((value.name,))
+                names.update(name for path in paths for name in path)
+    return names
 
 
 def _is_same_symbol(before: Program, after: Program, name: str) -> bool:
-    """A symbol that only one side names makes an event or a write that the other lacks."""
     roots = before.symbols.get(name), after.symbols.get(name)
     if roots[0] is None or roots[1] is None:
-        return True
+        return roots[0] is roots[1]
     old = {name: roots[0], **reached([roots[0]], before.symbols)}
     new = {name: roots[1], **reached([roots[1]], after.symbols)}
     return old.keys() == new.keys() and all(same_structure(op, new[key]) for key, op in old.items())

@@ -29,7 +29,11 @@ class Moment:
     or a reading that would show it may not exist.
     """
 
-    def __init__(self, source: Behaviour, target: Behaviour, place: str = "") -> None:
+    def __init__(
+        self, source: Behaviour, target: Behaviour, place: str = "", *, is_exact: bool = False
+    ) -> None:
+        self.is_exact = is_exact
+        """Whether a free NaN too must have the same bits."""
         self.source, self.target, self.place = source, target, place
         self.differences: list[Difference] = []
         self.doubts: list[tuple[Reason, Term]] = []
@@ -68,6 +72,10 @@ class Moment:
             return f"{name(value_of)} is {was} in the input and {now} in the output"
 
         condition = old.mismatch(new, self.source.run.contested) & when
+        for (a, poison), (b, _) in (
+            zip(old.parts(), new.parts(), strict=True) if self.is_exact else ()
+        ):
+            condition |= unless(a.ne(b), poison) & when
         self.differences.append(Difference(condition, describe, (old, new)))
 
 

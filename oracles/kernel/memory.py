@@ -21,13 +21,17 @@ from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.memory.writes import Fill, Overwrite, Place, Store
 from foldcheck.terms import FALSE, TRUE, Term, any_of
 from foldcheck.terms.data import ValueOf
-from foldcheck.terms.logic import AND
+from foldcheck.terms.logic import AND, unless
 from foldcheck.terms.shaped import index, inside, same
 
 _OTHER_BLOCK = Reason(
     Ground.UNMODELLED,
     "a memref that is handed out lies otherwise in its allocation, or that has another size, "
     "less alignment or a shorter life",
+)
+_NEW_WRITE = Reason(
+    Ground.UNMODELLED,
+    "only the output writes some memory, which may race or spread a poison byte",
 )
 _PAST_THE_VIEW = Reason(
     Ground.UNMODELLED, "the allocation of a memref that is handed out differs outside that view"
@@ -68,7 +72,10 @@ def _compare_pointers(
     constant = is_constant(old.block) & is_constant(new.block)
     one_name = was.exports.name(old.block).eq(now.exports.name(new.block))
     in_place = is_outside(old.block) & one_name & old.same_places(new)
-    is_elsewhere = ~any_of([allocated, constant, old.is_empty, in_place])
+    # A new buffer may stand for a constant, and one that the source has freed may be used again.
+    is_copy = is_constant(old.block) & is_allocated(new.block)
+    is_reused = is_allocated(old.block) & is_outside(new.block) & was.is_freed(new.block)
+    is_elsewhere = ~any_of([allocated, constant, old.is_empty, in_place, is_copy, is_reused])
     moment.differ(when & is_elsewhere, f"{label} is a view of other memory")
     live = when & ~was.is_freed(old.block)
     moment.differ(live & allocated & now.is_freed(new.block), f"{label} has been freed")
@@ -86,8 +93,10 @@ def _compare_pointers(
     moment.doubt(when & ~(corresponds & promises_as_much), _OTHER_BLOCK)
     is_kept = was.exports.is_public(old.block)
     moment.out_of_step |= when & ~corresponds & allocated & is_kept
+    if is_copy | is_reused is not FALSE and moment.place:
+        moment.out_of_step |= when & (is_copy | is_reused)
     # Its own elements must agree however the rest lies. Public blocks are compared whole, below.
-    if (own := live & (constant | allocated & ~(corresponds & is_kept))) is not FALSE:
+    if (own := live & (constant | is_copy | allocated & ~(corresponds & is_kept))) is not FALSE:
         _compare_elements(moment, label, old, new, was, now, own)
     for first, fill in was.constants:
         for second, other in now.constants:
@@ -224,6 +233,10 @@ def _compare_place(moment: Moment, old: Memory, new: Memory, place: Place, when:
     was, now = old.cell(moment.source.run, first), new.cell(moment.target.run, second)
     name, is_mixed = partial(_place_name, moment, place), was.is_mixed
     moment.compare_lanes(place.scalar, was.lane, now.lane, when & ~is_mixed, name)
+    if not moment.source.run.stance.is_lenient:
+        for byte in range(1 if is_mixed is now.is_mixed is FALSE else byte_size(place.scalar)):
+            given = [cell.is_given(byte, is_outside(place.block)) for cell in (was, now)]
+            moment.doubt(when & unless(*given), _NEW_WRITE)
     # One poison byte makes the source's whole lane poison, and must not excuse the others.
     if is_mixed is not FALSE:
         others = now.bytes or to_bytes(moment.target.run, now.lane, place.scalar)

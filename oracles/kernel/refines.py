@@ -74,7 +74,8 @@ class Refinement:
     def _compare_traces(self) -> None:
         source, target = self.source, self.target
         for old, excuse, partners in self._pairs():
-            moment = Moment(source, target, f" at {old.label.name}")
+            is_exact = old.label.is_checkpoint or old.label.resumes
+            moment = Moment(source, target, f" at {old.label.name}", is_exact=is_exact)
             early = []
             if old.threads and source.run.stance.is_lenient:
                 moment.differ(self._is_missing(old), "the output lacks one of the events")
@@ -148,12 +149,18 @@ class Refinement:
         return f"only the {name} has {happened[shared].label.name}, as event {shared + 1}"
 
     def _compare_hazards(self) -> None:
-        """What may be undefined in the target alone, given what the source too has done."""
+        """What may be undefined in the target alone, given what the source too has done by then."""
         source, target = self.source, self.target
         real = [event for event in source.events if not event.label.is_checkpoint]
         excuse = real[0].undefined if real else source.undefined
-        for reading, hazard in target.hazards.items():
-            self._doubt(contested(reading), hazard, excuse | source.hazards.get(reading, FALSE))
+        for (reading, epoch), hazard in target.hazards.items():
+            source.run.spend(len(source.hazards) // 8)
+            earlier = [
+                own & then.ule(epoch)
+                for (other, then), own in source.hazards.items()
+                if other is reading
+            ]
+            self._doubt(contested(reading), hazard, any_of([excuse, *earlier]))
         made: dict[object, list[Access]] = {}
         for thread, access in source.run.record.concurrent:
             made.setdefault(thread.identity, []).append(access)
@@ -161,7 +168,7 @@ class Refinement:
             if access not in (others := made.get(thread.identity, [])):
                 source.run.spend(len(others) // 8)
                 covered = any_of([_covers(other, access) for other in others])
-                self._doubt(_MAY_RACE, access.guard & ~covered, source.undefined)
+                self._doubt(_MAY_RACE, access.guard & ~covered, excuse)
 
 
 def _compare_events(moment: Moment, old: Event, new: Event, when: Term) -> None:

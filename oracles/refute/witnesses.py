@@ -13,6 +13,7 @@ from foldcheck.reasons import Reason
 from foldcheck.semantics.behaviour import Behaviour
 from foldcheck.semantics.memory.writes import is_in_step
 from foldcheck.semantics.run import Stance
+from foldcheck.semantics.trace import Event, Printed
 from foldcheck.semantics.uninterpreted import is_pure, is_registered, signature
 from foldcheck.terms import FALSE, TRUE, Term, all_of, any_of
 from foldcheck.terms.term import UNKNOWN, ordered
@@ -51,8 +52,18 @@ def shares_its_unknown_ops(proof: Refinement) -> bool:
 
 
 def find_witness(lenient: Refinement, decider: Decider) -> Witness | NoModel:
-    formula = lenient.fails & ~mixed_types(lenient)
+    formula = lenient.fails & ~mixed_types(lenient) & _unseen_code_lines_up(lenient)
     return decider.satisfy_for_all(formula, partial(_plainest, decider))
+
+
+def _unseen_code_lines_up(lenient: Refinement) -> Term:
+    """Otherwise an event that one side shows may be one that the other has out of sight."""
+    if not (lenient.source.events or lenient.target.events):
+        return TRUE
+    old, new = lenient.source.run.trace.unseen, lenient.target.run.trace.unseen
+    if len(old) != len(new):
+        return FALSE
+    return all_of([~(a ^ b) & (~a | x.eq(y)) for (a, x), (b, y) in zip(old, new, strict=True)])
 
 
 def unsound_for(witness: Witness, lenient: Refinement) -> Reason | None:
@@ -63,6 +74,31 @@ def unsound_for(witness: Witness, lenient: Refinement) -> Reason | None:
             if not is_safe and witness.value(when):
                 return reason
     return None
+
+
+def splits_the_same_text(witness: Witness, lenient: Refinement) -> bool:
+    """Whether both sides write one text in other pieces, as `1, 2` and `12` do."""
+
+    def pieces(side: Behaviour) -> list[tuple[str, str]]:
+        return [(e.label.name, _text(e, witness)) for e in side.events if witness.value(e.guard)]
+
+    old, new = pieces(lenient.source), pieces(lenient.target)
+    types = [[e.label.operand_types for e in x.events] for x in (lenient.source, lenient.target)]
+    is_same_text = "".join(text for _, text in old) == "".join(text for _, text in new)
+    return is_same_text and any(_prints(lenient.source)) and (old != new or types[0] != types[1])
+
+
+def _prints(side: Behaviour) -> Iterator[bool]:
+    return (isinstance(event.label.details, Printed) for event in side.events)
+
+
+def _text(event: Event, witness: Witness) -> str:
+    if not isinstance(details := event.label.details, Printed):
+        return f"\0{event.label.name}\0"
+    if not event.operands:
+        return details.text
+    shown: str = event.operands[0].show(event.label.operand_types[0], witness.value)
+    return f"{float(shown):g}" if "." in shown else shown
 
 
 def mixed_types(refinement: Refinement) -> Term:

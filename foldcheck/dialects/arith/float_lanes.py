@@ -88,7 +88,10 @@ def finished(
     scales: Sequence[Term] = (),
 ) -> Float:
     """The result of an op that computes: poison spreads, a NaN is free, and the flags apply."""
-    value = rounding.loosened(ctx, result.layout, result.value, flags, scales)
+    is_new = not flags or all(
+        x.value.known is not None or x.value.serial < result.value.serial for x in operands
+    )
+    value = rounding.loosened(ctx, result.layout, result.value, flags, scales, is_new=is_new)
     poison = any_of([result.poison, *[x.poison for x in operands]])
     return flagged(ctx, rounding.with_free_nan(ctx, result.layout, value, poison), operands, flags)
 

@@ -10,16 +10,19 @@ from foldcheck.dialects import Context
 from foldcheck.dialects.affine.expressions import coordinates
 from foldcheck.dialects.tensor.extents import counted
 from foldcheck.ir import AffineMap, AffineVariable, Region
-from foldcheck.reasons import Reading
+from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.control.forks import Rehearsed, in_any_order, in_parallel, rehearse
 from foldcheck.semantics.lanes import for_each, tabulate_many
 from foldcheck.semantics.memory.overlaps import Sweep, collide, overlaps_itself
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.rounding import AnyOrder
 from foldcheck.semantics.threads import Use
-from foldcheck.semantics.unknowns import fingerprint
+from foldcheck.semantics.unknowns import fingerprint, input_lane
 from foldcheck.terms import FALSE, TRUE, Lane, Position, Shaped, Term, any_of
 from foldcheck.terms.shaped import index, inside, positions, same, static
+
+_FEW_STEPS = 64
+_FEEDS_ITSELF = Reason(Ground.UNMODELLED, "a long reduction may read what it writes")
 
 
 class Point(NamedTuple):
@@ -82,15 +85,37 @@ class Nest:
         rest = [axis for axis in range(len(self.shape)) if axis not in kept]
         is_regular = all(len(axes) == len(kept) and set(axes) == kept for axes in written)
         feeds_itself = self._check_memory(ctx)
+        steps = math.prod(extent.maximum for extent in self.shape)
+        is_serial = all(self.shape[axis].known == 1 for axis in self.parallel)
+        is_short = steps <= _FEW_STEPS and (feeds_itself is TRUE or not ctx.stance.is_lenient)
+        is_stepped = feeds_itself is not FALSE and (is_serial or is_short)
         body = rehearse(ctx, self.shape, self._step_on_any_lanes)
-        is_entangled = feeds_itself or (self.writes_memory and body.accesses_memory)
+        is_entangled = is_stepped or (self.writes_memory and body.accesses_memory)
         orders = {n: self._repeats(n) for n in self.outputs}
         key = self._order_key(ctx, body) if any_of(orders.values()) is not FALSE else ()
         if written and is_regular and not (is_entangled or body.has_effects):
-            tensors = self._by_lanes(ctx, sorted(kept), rest)
+            tensors = self._apart(ctx, sorted(kept), rest, feeds_itself, body)
         else:
             tensors = self._by_steps(ctx)
         return self._in_any_order(ctx, tensors, orders, key)
+
+    def _apart(
+        self, ctx: Context, kept: list[int], rest: list[int], feeds_itself: Term, body: Rehearsed
+    ) -> list[Shaped]:
+        """Where a reduction reads what it writes, only the same nest is known to give the same."""
+        if feeds_itself is FALSE or ctx.stance.is_lenient:
+            return self._by_lanes(ctx, kept, rest)
+        pointers = [fingerprint(ctx, x) for x in self.data if isinstance(x, MemRef)]
+        key, undefined = (*self._order_key(ctx, body), *pointers), len(ctx.undefined)
+        tensors = self._by_lanes(ctx, kept, rest)
+        if tensors or len(ctx.undefined) > undefined:
+            ctx.assume(~feeds_itself, _FEEDS_ITSELF)
+        with ctx.branch(feeds_itself):
+            for n in self.outputs:
+                if isinstance(out := self.data[n], MemRef):
+                    lanes = partial(input_lane, ctx, out.scalar, ("fed", n, self.reductions, *key))
+                    ctx.memory.fill(ctx, out, Shaped(out.scalars().shape, lanes))
+        return tensors
 
     def _step_on_any_lanes(self, ctx: Context, point: Position) -> list[Any]:
         arguments = enumerate(self.body[0].arguments)
@@ -128,14 +153,13 @@ class Nest:
     def _check_bounds(self, map: AffineMap, shape: Position, ctx: Context, at: Position) -> None:
         ctx.undefined_if(~inside(coordinates(map, at), shape))
 
-    def _check_memory(self, ctx: Context) -> bool:
+    def _check_memory(self, ctx: Context) -> Term:
         """Buffers must be live, and no step may write what another step uses.
 
-        Steps of one reduction that may do so are taken in order. Gives whether there are any.
+        Steps of one reduction may, and are then taken in order. Gives when they may do so.
         """
-        feeds_itself = False
+        feeds_itself = FALSE
         buffers = [n for n, datum in enumerate(self.data) if isinstance(datum, MemRef)]
-        is_serial = all(self.shape[axis].known == 1 for axis in self.parallel)
         with ctx.branch(~any_of([extent.eq(0) for extent in self.shape])):
             for n in buffers:
                 use = Use.WRITE if n in self.outputs else Use.READ
@@ -145,9 +169,14 @@ class Nest:
                     ctx.undefined_if(overlaps_itself(ctx, self.data[n]))
             for a, b in combinations(buffers, 2):
                 if b in self.outputs and (a in self.outputs or self._is_read(a)):
+                    choices = ctx.record.choices
                     race = self._race(ctx, a, b, range(len(self.shape)))
-                    if self.reductions and (race is TRUE or (is_serial and race is not FALSE)):
-                        feeds_itself = True
+                    if self.reductions and race is not FALSE:
+                        is_exact, shared = (
+                            choices == ctx.record.choices,
+                            self.data[a].block.eq(self.data[b].block),
+                        )
+                        feeds_itself |= race if is_exact else shared
                         ctx.undefined_for_a_witness_if(race, Reading.ORDER)
                         race = self._race(ctx, a, b, self.parallel)
                     ctx.undefined_if(race)

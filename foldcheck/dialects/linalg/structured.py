@@ -1,7 +1,7 @@
 """What all structured ops share: indexing maps, and a body that computes one step."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, ClassVar
 
@@ -103,8 +103,11 @@ class Structured(ShapedOp):
         types = [tuple([value.type for value in row]) for row in rows]
         return _types_fit(self.input_count, *types) and _maps_fit(tuple(self.maps()), types[0])
 
+    @property
+    def unread(self) -> Hashable:
+        return self.operation.attributes.get("library_call")
+
     def meaning(self, ctx: Context, data: list[Any]) -> list[Shaped]:
-        ctx.leaves_unread(self, "library_call")
         maps = self.maps()
         return Nest(ctx, data, maps, self.input_count, self.reductions(maps), self.body).run(ctx)
 

@@ -1,6 +1,6 @@
 """Ops that make and free buffers, and that name globals."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -33,8 +33,6 @@ from foldcheck.ir import (
     UNIT,
     AffineMap,
     MemRefType,
-    Operation,
-    StringAttr,
     SymbolAttr,
     parse_attribute,
     tensor_type,
@@ -46,7 +44,6 @@ from foldcheck.semantics.threads import Use
 from foldcheck.terms import FALSE, Int, Position, Shaped, Term
 from foldcheck.terms.shaped import index
 
-_SPACE = "memory space"
 _READ_OF_A_GLOBAL = frozenset(
     ["alignment", "constant", "initial_value", "sym_name", "sym_visibility", "type"]
 )
@@ -94,11 +91,12 @@ class Allocation(ShapedOp):
         counts = (self.type.shape.count(None), _symbol_count(self.type))
         return counts == (len(self.sizes), len(self.symbols))
 
+    @property
+    def unread(self) -> Hashable:
+        """A memory space may decide who else sees the buffer, as that of a workgroup does."""
+        return "".join(memory_space(self.type)) or None
+
     def meaning(self, ctx: Context, sizes: list[Int], symbols: list[Int]) -> MemRef:
-        # A memory space may decide who else sees the buffer, as that of a workgroup does.
-        space = "".join(memory_space(self.type))
-        stated = {_SPACE: StringAttr(space)} if space else {}
-        ctx.leaves_unread(type(self)(Operation(self.name, [], [], stated)), _SPACE)
         shape = extents(ctx, self.type.shape, sizes)
         offset, *strides = _offset_and_strides(ctx, self.type, shape, symbols)
         return ctx.memory.allocate(
@@ -188,6 +186,7 @@ class GetGlobal(ShapedOp, name="memref.get_global"):
             # Both sides start from the same unknown contents, which a first call would not.
             ctx.relies_on(name)
         elif given == UNIT:
+            ctx.relies_on(name)
             fixed = ctx.unknown(tensor_type(type.shape, type.element), ("global", name))
         else:
             fixed = values.constant_value(ctx, given)

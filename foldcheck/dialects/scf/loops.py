@@ -27,7 +27,6 @@ from foldcheck.semantics.control.unrolling import (
     merged,
     or_poison,
 )
-from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Term
 
 
@@ -35,19 +34,10 @@ def run_counted(ctx: Context, op: Operation, bounds: Range, initial: Sequence[An
     """Runs an op whose region takes a counter and the carried values, and yields the next ones."""
 
     def iteration(ctx: Context, counter: Term, state: list[Any]) -> list[Any]:
-        first = len(ctx.memory.allocations)
-        return [_outliving(ctx, x, first) for x in ctx.run(op.regions[0], [Int(counter), *state])]
+        return ctx.run(op.regions[0], [Int(counter), *state])
 
     loop = Loop(op, bounds, types_of(op.results), iteration, carries_in_region=True)
     return repeat(ctx, loop, initial)
-
-
-def _outliving(ctx: Context, datum: Datum, first: int) -> Datum:
-    """What an iteration puts on the stack ends with it, says `alloca`. MLIR's lowering keeps it."""
-    if not isinstance(datum, MemRef):
-        return datum
-    ends = ctx.memory.is_on_stack(datum.block, first)
-    return datum if ends is FALSE else datum.poison_if(ends & ~ctx.unsettled(Reading.LOOP_STACK))
 
 
 def advances(ctx: Context, step: Int, unsigned: bool = False) -> Term:

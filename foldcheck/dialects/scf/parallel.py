@@ -1,6 +1,6 @@
 """Loops whose iterations may come in any order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -115,10 +115,13 @@ class Forall(Op, name="scf.forall"):
     mapping = attribute(AnyAttribute, default=None)
     body = region()
 
+    @property
+    def unread(self) -> Hashable:
+        return self.mapping
+
     def meaning(
         self, ctx: Context, lower: list[Int], upper: list[Int], step: list[Int], shared: list[Any]
     ) -> list[Datum]:
-        ctx.leaves_unread(self, "mapping")
         block, count = self.body[0], len(shared)
         places = {v: place for place, v in enumerate(block.arguments[len(self.static_step) :])}
         seen = [

@@ -115,6 +115,10 @@ class BitCast(VectorOp, name="vector.bitcast"):
         old, new = ctx.width(self.source), ctx.width(self.out)
         if old * width_of(self.out.type.element) != new * width_of(self.source.type.element):
             raise Unsupported("the types of vector.bitcast do not fit this width of index")
+        if old != new and ctx.is_big_endian:
+            raise Unsupported(
+                "the order of the lanes of vector.bitcast is for little-endian targets"
+            )
         width, element = gcd(old, new), ctx.scalar_type(self.out.type)
         taken, held = new // width, old // width
 

@@ -1,5 +1,6 @@
 """`vector.print`, as the text that it writes: an event for each number and each character."""
 
+import math
 from typing import Any
 
 from foldcheck.dialects import Context, attribute, instance_of, optional_operand, spelled
@@ -16,7 +17,7 @@ from foldcheck.ir import (
     integer_type,
 )
 from foldcheck.ir.attributes import lane_count
-from foldcheck.semantics.trace import Label
+from foldcheck.semantics.trace import Label, Printed
 from foldcheck.terms import Int, Position, Shaped
 from foldcheck.terms.floats import Float
 from foldcheck.terms.shaped import index
@@ -47,13 +48,13 @@ class Print(VectorOp, name="vector.print"):
 def _print_text(ctx: Context, text: str) -> None:
     ctx.spend(len(text))
     for character in text:
-        ctx.emit(Label(f"a print of {character!r}"))
+        ctx.emit(Label(f"a print of {character!r}", details=Printed(character)))
 
 
 def _print_value(ctx: Context, value: Any, element: Type, at: Position) -> None:
     if not isinstance(value, Shaped):
         type, number = _widened(ctx, value, element)
-        ctx.emit(Label("a print of a number", (type,)), [number])
+        ctx.emit(Label("a print of a number", (type,), details=Printed()), [number])
         return
     if value.shape and len(at) == len(value.shape):
         _print_value(ctx, value.at(at), element, ())
@@ -70,9 +71,18 @@ def _print_value(ctx: Context, value: Any, element: Type, at: Position) -> None:
 def _widened(ctx: Context, lane: Any, type: Type) -> tuple[Type, Any]:
     """Equal numbers of different types are written alike, and floats to six digits."""
     if isinstance(lane, Float) and isinstance(type, FloatType) and type.width <= _DOUBLE.width:
-        return _DOUBLE, floats.operate(ctx, "printed", [floats.convert(ctx, lane, _DOUBLE)])
+        number = floats.operate(ctx, "printed", [floats.convert(ctx, lane, _DOUBLE)])
+        return _DOUBLE, _printed_nan(lane).merge(lane.is_nan, number)
     if not isinstance(lane, Int) or not isinstance(type, IntegerType):
         return type, lane
     width = max(lane.width, INDEX.width) + 1
     is_unsigned = type.sign == "u" or type is INDEX or type.width == 1
     return integer_type(width), lane.zext(width) if is_unsigned else lane.sext(width)
+
+
+def _printed_nan(lane: Float) -> Float:
+    """Of a NaN, only the sign is written."""
+    nan = Float.of(math.nan, _DOUBLE)
+    is_negative = (lane.bits & lane.layout.sign_bit).ne(0)
+    signed = (-abs(nan)).merge(is_negative, abs(nan)).value
+    return Float(nan.layout, lane.free.select(nan.value, signed), lane.poison, lane.free, signed)

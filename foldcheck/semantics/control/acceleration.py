@@ -32,7 +32,7 @@ def accelerated(
     if any(result is None for result in results):
         return None
     ctx.undefined_if(any_of(rehearsal.scratch.undefined))
-    for reading, condition in rehearsal.scratch.hazards:
+    for reading, condition, _ in rehearsal.scratch.hazards:
         ctx.perhaps_undefined_if(condition, reading)
     return results
 
@@ -42,7 +42,7 @@ def _is_function(ctx: Context, rehearsal: Rehearsal) -> bool:
     if rehearsal.chooses or rehearsal.has_effects or rehearsal.may_stop:
         return False
     scratch = rehearsal.scratch
-    conditions = [*scratch.undefined, *(condition for _, condition in scratch.hazards)]
+    conditions = [*scratch.undefined, *(hazard.when for hazard in scratch.hazards)]
     unknowns = [term.value.name for term in ordered(conditions) if term.op is UNKNOWN]
     return not any(map(ctx.scenario.is_fresh, unknowns))
 
@@ -71,9 +71,12 @@ def skip_to_last(
         found = _advanced(ctx, rehearsal, loop, state, done, iterations - 1)
         known = [lost if datum is None else datum for datum, lost in zip(found, known, strict=True)]
     counter = loop.range.lower
-    # Undefined behaviour in an iteration that the run chooses counts as much as in any.
-    any_iteration = clamped(ctx.choice(counter.width, "iteration"), counter.lift(iterations))
-    for iteration, start in ((any_iteration, forgotten), (counter.lift(iterations - 1), known)):
+    # Undefined behaviour counts in any iteration that the run picks, and a race needs two.
+    picked = [
+        (clamped(ctx.choice(counter.width, "iteration"), counter.lift(iterations)), forgotten)
+        for _ in range(2 if loop.is_parallel else 1)
+    ]
+    for iteration, start in (*picked, (counter.lift(iterations - 1), known)):
         if rehearsal.writes:
             ctx.memory.poison(ctx, TRUE)
         with in_loop(ctx):

@@ -13,6 +13,7 @@ from foldcheck.semantics.function_attributes import (
     OF_ARGUMENTS,
     OF_RESULTS,
     is_declared_pure,
+    may_promise_more,
     promises_nothing,
     trusting,
     unread_attributes,
@@ -27,6 +28,7 @@ _OPEN_RECURSION = 3
 _MAX_RECURSION = 24
 _POINTER_BITS = 32
 _RECURSION = Reason(Ground.LOOP, "only inputs that recurse a few times were tried")
+_PROMISED = Reason(Ground.UNMODELLED, "an attribute says more of what a callee does")
 
 
 def call(ctx: Context, op: Operation, name: str, arguments: Sequence[Datum]) -> list[Any]:
@@ -62,6 +64,8 @@ def _external(
 ) -> list[Any]:
     ctx.relies_on(name)
     callee = ctx.symbol(name)
+    if ctx.stance.is_lenient and any(may_promise_more(x) for x in (op, callee) if x):
+        ctx.assume(FALSE, _PROMISED)
     if callee is None or not is_declared_pure(callee):
         return _as_event(ctx, op, f"the call of @{name}", arguments, types)
     key, at = as_function(ctx, (name, _details(ctx, op)), arguments)

@@ -15,6 +15,7 @@ from foldcheck.ir import Type, signed
 from foldcheck.reasons import Reading
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.lanes import some_position
+from foldcheck.semantics.run import Hazard
 from foldcheck.semantics.threads import Fork, Thread, Use, race
 from foldcheck.semantics.unknowns import Excuse, fingerprint, input_lane
 from foldcheck.terms import FALSE, Position, Shaped, Term
@@ -26,12 +27,17 @@ _T = TypeVar("_T")
 @contextmanager
 def fork(ctx: Context, *, is_loop: bool = True) -> Iterator[Fork]:
     made, events = Fork(ctx.trace.count, is_loop=is_loop), len(ctx.trace.events)
+    epoch = ctx.epoch
     yield made
     made.end = ctx.trace.count
     ctx.alive &= ~made.stops
     if not made.has_several:
         return
-    ctx.undefined_if(race(made.accesses, ctx.spend))
+    if (raced := race(made.accesses, ctx.spend)) is not FALSE:
+        # Each access says when it is made. Some schedule makes it before another iteration stops.
+        ctx.undefined.append(raced)
+        if ctx.epoch is not epoch and not ctx.stance.is_lenient:
+            ctx.hazards.append(Hazard(Reading.CALL_RETURNS, raced, epoch))
     is_open = not is_loop or any(event.label.touches_memory for event in ctx.trace.events[events:])
     is_open |= made.is_summarised and any(each.use is not Use.READ for _, each in made.accesses)
     exports = ctx.memory.exports

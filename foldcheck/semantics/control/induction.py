@@ -5,6 +5,8 @@ number of iterations, on what they carry, and on the memory that they change. Af
 from the same unknown values. So the sides agree at the start, and an iteration with any number,
 from any state in which they agree, ends in such a state. The real run is only one case of those
 unknowns, which is why this may prove and may not refute.
+
+A rehearsal guesses what an iteration changes. The iteration that counts is held to that guess.
 """
 
 from collections.abc import Sequence
@@ -16,8 +18,8 @@ from foldcheck.ir.symbols import references
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
-from foldcheck.semantics.control.ranges import Loop, Rehearsal
-from foldcheck.semantics.control.unrolling import in_loop
+from foldcheck.semantics.control.ranges import Footprint, Loop, Rehearsal
+from foldcheck.semantics.control.unrolling import FEW_ITERATIONS, identical, in_loop
 from foldcheck.semantics.memory.blocks import NAMES_PER_EVENT
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.memory.writes import Overwrite
@@ -43,9 +45,12 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
     escaping = enumerate(rehearsal.escaping, NAMES_PER_EVENT * 3 // 4)
     ctx.memory.export(ctx, escaping, ctx.trace.count, escapes=True)
 
+    # Each checkpoint gives the next loop an iteration of its own, which a race needs.
+    may_race = ctx.is_in_parallel_loop and rehearsal.has_accesses
+
     def agreed(title: str, state: Sequence[Any]) -> list[Any]:
         known = {}
-        if kept or (rehearsal.has_effects and not is_scratch):
+        if kept or may_race or (rehearsal.has_effects and not is_scratch):
             label = Label(
                 title,
                 (integer_type(count.width), *types),
@@ -53,6 +58,7 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
                 touches_memory=rehearsal.writes and not is_scratch,
                 # Undefined behaviour after the loop excuses no difference that an event may show.
                 is_checkpoint=not rehearsal.has_events,
+                resumes=True,
             )
             operands = [Int(count), *(state[place] for place in kept)]
             known = dict(zip(kept, ctx.emit(label, operands, rehearsal.changed), strict=True))
@@ -66,8 +72,13 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
     iteration = unknown(Symbol(("iteration", ctx.loop_depth), count.width), [ctx.trace.count])
     counter = loop.range.at(clamped(iteration, count))
     start = agreed("the start of a loop", initial)
+    old, events = ctx.memory.copy(), len(ctx.trace.events)
     with in_loop(ctx), ctx.standing_for_many(iteration):
         end = loop.body(ctx, counter, start)
+    fixed = [place for place in range(len(end)) if place not in rehearsal.varying]
+    is_as_rehearsed = all(identical(end[place], initial[place]) for place in fixed)
+    if not (is_as_rehearsed and rehearsal.covers(Footprint(ctx, old, events))):
+        ctx.approximate(Direction.FEWER_INPUTS, FEW_ITERATIONS)
     loop.range.check_increment(ctx, counter)
     return agreed("the end of an iteration", end)
 
@@ -103,7 +114,8 @@ def _writes_only_scratch(ctx: Context, loop: Loop, rehearsal: Rehearsal) -> bool
     """
     scratch, old = rehearsal.scratch, ctx.memory
     writes = scratch.memory.writes[len(old.writes) + 1 :]
-    if not writes or loop.is_parallel or len(scratch.trace.events) != len(ctx.trace.events):
+    is_parallel = loop.is_parallel or ctx.is_in_parallel_loop
+    if not writes or is_parallel or len(scratch.trace.events) != len(ctx.trace.events):
         return False
     unread: set[Term] = {
         datum.block

@@ -1,8 +1,10 @@
 """Runs a loop that counts from a lower to an upper bound."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
+from foldcheck.reasons import Reading
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.acceleration import accelerated, skip_to_last
 from foldcheck.semantics.control.induction import by_induction
@@ -22,7 +24,17 @@ def repeat(ctx: Context, loop: Loop, state: Sequence[Any]) -> list[Any]:
     with ctx.branch(enters):
         if ctx.running is FALSE:
             return list(state)
-        return merged(enters, _entered(ctx, loop, list(state)), state)
+        scoped = loop._replace(body=partial(_in_own_scope, loop))
+        return merged(enters, _entered(ctx, scoped, list(state)), state)
+
+
+def _in_own_scope(loop: Loop, ctx: Context, counter: Term, state: list[Any]) -> list[Any]:
+    """What an iteration puts on the stack ends with it, says `alloca`. MLIR's lowering keeps it."""
+    first = len(ctx.memory.allocations)
+    state = loop.body(ctx, counter, state)
+    if any(made.on_stack for made in ctx.memory.allocations[first:]):
+        ctx.memory.leave_scope(first, ~ctx.unsettled(Reading.LOOP_STACK))
+    return state
 
 
 def _entered(ctx: Context, loop: Loop, state: list[Any]) -> list[Any]:

@@ -7,9 +7,12 @@ from foldcheck.ir import Operation, Type
 from foldcheck.reasons import Reading
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.unrolling import identical, in_loop
+from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.memory.writes import Overwrite
 from foldcheck.terms import FALSE, TRUE, Symbol, Term, unknown
+
+_FLAGS = ("writes", "has_events", "has_effects", "frees")
 
 
 class Range(NamedTuple):
@@ -58,39 +61,19 @@ class Loop(NamedTuple):
     is_parallel: bool = False
 
 
-class Rehearsal:
-    """One iteration from an unknown state, in a copy of the context. It changes nothing.
+class Footprint:
+    """What a run has done to memory and the trace since the moment `old`, after `events` events."""
 
-    If the loop writes, only one that starts from `any_memory` tells about those after the first.
-    """
-
-    def __init__(
-        self, ctx: Context, loop: Loop, initial: Sequence[Any], *, any_memory: bool = False
-    ) -> None:
-        fresh, old = ctx.scenario.fresh_name, ctx.memory
-        self.scratch = scratch = ctx.rehearsal()
-        self.counter = unknown(Symbol(fresh(), loop.range.step.width))
-        self.start: list[Any] = [scratch.unknown(type, fresh()) for type in loop.types]
-        new = scratch.memory
-        if any_memory:
-            new.scramble(scratch, lambda block: TRUE)
-        first = len(new.writes)
-        with in_loop(scratch):
-            self.end = loop.body(scratch, self.counter, list(self.start))
-        ctx.spend(scratch.record.steps - ctx.record.steps)
-        rows = enumerate(zip(self.end, self.start, initial, strict=True))
-        self.varying = [n for n, (x, a, b) in rows if not (identical(x, a) or identical(x, b))]
-        writes, events = new.writes[first:], scratch.trace.events[len(ctx.trace.events) :]
+    def __init__(self, ctx: Context, old: Memory, events: int) -> None:
+        new, later = ctx.memory, ctx.trace.events[events:]
+        writes, exports = new.writes[len(old.writes) :], new.exports[len(old.exports) :]
         self.writes = bool(writes)
-        self.has_events = any(not event.label.is_checkpoint for event in events)
-        self.has_effects = bool(writes or events) or new.releases != old.releases
+        self.has_events = any(not event.label.is_checkpoint for event in later)
+        self.has_effects = bool(writes or later) or new.releases != old.releases
         self.has_accesses = new.accesses != old.accesses
-        self.may_stop = scratch.alive is not TRUE
-        self.chooses = bool(scratch.record.choices) or scratch.record.may_deviate
-        exports = new.exports[len(old.exports) :]
 
         def older(blocks: Sequence[Term]) -> list[Term]:
-            """The allocations from before the loop that may be among these."""
+            """The allocations from before that may be among these."""
             numbers = [made.number for made in old.allocations]
             found = [n for block in blocks for n in numbers if block.eq(n) is not FALSE]
             return list(dict.fromkeys(found))
@@ -101,7 +84,43 @@ class Rehearsal:
             + [export.block for export in exports]
         )
         own = {made.number for made in new.allocations[len(old.allocations) :]}
-        self.moves_memory = any(
-            block not in own for _, block in new.releases[len(old.releases) :]
-        ) or any(isinstance(self.end[n], MemRef) for n in self.varying)
-        """Whether the iteration frees a block that it did not make, or carries other memrefs on."""
+        self.frees = any(block not in own for _, block in new.releases[len(old.releases) :])
+        """Whether it frees a block that it did not make."""
+
+    def covers(self, other: "Footprint") -> bool:
+        return (
+            all(getattr(self, flag) >= getattr(other, flag) for flag in _FLAGS)
+            and {*other.escaping} <= {*self.escaping}
+            and {*other.changed} <= {*self.changed}
+        )
+
+
+class Rehearsal(Footprint):
+    """One iteration from an unknown state, in a copy of the context. It changes nothing.
+
+    If the loop writes, only one that starts from `any_memory` tells about those after the first.
+    A memref stays what it is, since an unknown one would point into none of the run's own blocks.
+    """
+
+    def __init__(
+        self, ctx: Context, loop: Loop, initial: Sequence[Any], *, any_memory: bool = False
+    ) -> None:
+        fresh = ctx.scenario.fresh_name
+        self.scratch = scratch = ctx.rehearsal()
+        self.counter = unknown(Symbol(fresh(), loop.range.step.width))
+        self.start: list[Any] = [
+            datum if isinstance(datum, MemRef) else scratch.unknown(type, fresh())
+            for type, datum in zip(loop.types, initial, strict=True)
+        ]
+        if any_memory:
+            scratch.memory.scramble(scratch, lambda block: TRUE)
+        old = scratch.memory.copy()
+        with in_loop(scratch):
+            self.end = loop.body(scratch, self.counter, list(self.start))
+        super().__init__(scratch, old, len(ctx.trace.events))
+        ctx.spend(scratch.record.steps - ctx.record.steps)
+        rows = enumerate(zip(self.end, self.start, initial, strict=True))
+        self.varying = [n for n, (x, a, b) in rows if not (identical(x, a) or identical(x, b))]
+        self.may_stop = scratch.alive is not TRUE
+        self.chooses = bool(scratch.record.occurrences) or scratch.record.may_deviate
+        self.moves_memory = self.frees or any(isinstance(self.end[n], MemRef) for n in self.varying)

@@ -1,4 +1,4 @@
-"""A lane as the bytes that hold it, lowest first, and back."""
+"""A lane as the bytes that hold it, in the order of their addresses, and back."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -21,13 +21,18 @@ def _unstated(ctx: Run, what: str, scalar: Type, given: Term, width: int) -> tup
     return unknown(bits, [given]), unknown(poison, [given])
 
 
+def _lowest_first(ctx: Run, given: Sequence[Int]) -> Sequence[Int]:
+    return given[::-1] if ctx.is_big_endian else given
+
+
 def to_bytes(ctx: Run, lane: Lane, scalar: Type) -> list[Int]:
-    found, width = [], 8 * byte_size(_part_type(scalar))
+    found: list[Int] = []
+    width = 8 * byte_size(_part_type(scalar))
     for bits, poison in lane.parts():
         if bits.width != width:
             bits, spoilt = _unstated(ctx, "the bytes of", scalar, bits, width)
             poison |= spoilt
-        found += [Int(bits.extract(low, 8), poison) for low in range(0, width, 8)]
+        found += _lowest_first(ctx, [Int(bits.extract(n, 8), poison) for n in range(0, width, 8)])
     return found
 
 
@@ -36,7 +41,7 @@ def from_bytes(ctx: Run, given: Sequence[Int], scalar: Type) -> Lane:
     size = byte_size(_part_type(scalar))
 
     def source(number: int, part: Scalar) -> tuple[Term, Term]:
-        own = given[number * size : (number + 1) * size]
+        own = _lowest_first(ctx, given[number * size : (number + 1) * size])
         bits = reduce(lambda low, high: high.above(low), [byte.bits for byte in own])
         poison = any_of([byte.poison for byte in own])
         if bits.width == part.width:

@@ -34,7 +34,7 @@ from foldcheck.semantics.memory.views import (
     row_major,
 )
 from foldcheck.semantics.memory.writes import Cell, Fill, Overwrite, Place, Store, Write
-from foldcheck.semantics.run import EXCUSE, Run
+from foldcheck.semantics.run import EVENT_BITS, EXCUSE, Run
 from foldcheck.semantics.threads import Access, Use
 from foldcheck.semantics.unknowns import Excuse, symbol, unwritten_lane
 from foldcheck.terms import (
@@ -53,7 +53,6 @@ from foldcheck.terms import (
 from foldcheck.terms.data import poison_lane
 from foldcheck.terms.shaped import few_positions, index, inside, static
 
-EVENT_BITS = 20
 _WITNESS_ADDRESS_BITS = 24
 _PAGE = 1 << 12
 _BLOCK_SPACING = 1 << 40
@@ -117,7 +116,7 @@ class Memory:
         else:
             offset = index(layout.offset)
         width = _WITNESS_ADDRESS_BITS if ctx.stance.is_lenient else 64
-        base = part("base", width, "address").zext(64) * byte_size(element.element)
+        base = part("base", width, "address").zext(64) * natural_alignment(element.element)
         block = part("block", OUTSIDE_BITS, "block").zext(BLOCK_BITS)
         view = MemRef(element, block, base, offset, shape, tuple(reversed(strides)))
         self._add_outside(ctx, view)
@@ -184,9 +183,8 @@ class Memory:
     def size_of(self, block: Term) -> Term:
         return of_block(block, self.own_blocks, lambda each: each.whole.end)
 
-    def is_on_stack(self, block: Term, first: int = 0) -> Term:
-        """Among the allocations from number `first` on."""
-        return any_of([block.eq(x.number) for x in self.allocations[first:] if x.on_stack])
+    def is_on_stack(self, block: Term) -> Term:
+        return any_of([block.eq(x.number) for x in self.allocations if x.on_stack])
 
     def is_freed(self, block: Term) -> Term:
         return any_of([guard & freed.eq(block) for guard, freed in self.releases])
@@ -199,6 +197,10 @@ class Memory:
         self._note_liveness(ctx, block, Use.READ)
         ctx.perhaps_undefined_if(~self._shows_all(memref), Reading.FREE_THROUGH_VIEW)
         self.releases += ((ctx.path, block),)
+        for fork, iteration in ctx.threads:
+            fork.accesses.append(
+                (iteration, Access(Use.FREE, ctx.running, block, index(0), index(0)))
+            )
 
     def _shows_all(self, view: MemRef) -> Term:
         """When it shows all that was allocated or passed in, or the start as a base memref does."""
@@ -209,9 +211,9 @@ class Memory:
                 fits.append(here & (is_all if view.shape else is_all | view.offset.eq(0)))
         return any_of(fits)
 
-    def leave_scope(self, first: int = 0) -> None:
+    def leave_scope(self, first: int = 0, when: Term = TRUE) -> None:
         """Ends the life of what is on the stack, from allocation number `first` on."""
-        self.releases += tuple((TRUE, x.number) for x in self.allocations[first:] if x.on_stack)
+        self.releases += tuple((when, x.number) for x in self.allocations[first:] if x.on_stack)
 
     def misaligned(self, ctx: Run, memref: MemRef, at: Sequence[Term], alignment: int) -> Term:
         """When the element is not at a multiple of `alignment` bytes."""

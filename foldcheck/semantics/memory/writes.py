@@ -106,19 +106,34 @@ def unknown_contents(ctx: Run, place: Place, name: Hashable, *at: Term) -> Lane:
 
 
 class Cell(NamedTuple):
-    """What a place holds. Where it `is_mixed`, parts of it were written apart, as `bytes`."""
+    """What a place holds. Where it `is_mixed`, parts of it were written apart, as `bytes`.
+
+    `sources` are the writes that may have reached it, each with what it left, the last first.
+    """
 
     lane: Lane
+    sources: Sequence[tuple[Write, tuple[Term, Lane] | list[Found]]]
     is_mixed: Term = FALSE
     bytes: Sequence[Int] = ()
+
+    def is_given(self, byte: int, at_first: Term) -> Term:
+        """When a byte holds what other code left there, and the run has not written over that."""
+        given = at_first
+        for write, found in reversed(self.sources):
+            if hit := found[byte] if isinstance(found, list) else found:
+                given = hit[0].select(TRUE if isinstance(write, Overwrite) else FALSE, given)
+        return given
 
 
 def read(ctx: Run, log: Sequence[Write], place: Place, first: Callable[[], Lane]) -> Cell:
     """`first` gives what the place held before the log began."""
     ctx.spend(len(log) >> 4)
     later: list[tuple[Term, Lane] | list[Found]] = []
+    sources = []
     for write in reversed(log):
         found = _left_by(ctx, write, place)
+        if found:
+            sources.append((write, found))
         if isinstance(found, tuple) and found[0] is TRUE:
             lane = found[1]
             break
@@ -138,8 +153,10 @@ def read(ctx: Run, log: Sequence[Write], place: Place, first: Callable[[], Lane]
             found = [(hit, byte) for byte in to_bytes(ctx, written, place.scalar)] if parts else []
         parts = [_merged(new, old) for new, old in zip(found, parts, strict=True)]
     if is_mixed is FALSE:
-        return Cell(lane)
-    return Cell(from_bytes(ctx, parts, place.scalar).merge(is_mixed, lane), is_mixed, parts)
+        return Cell(lane, sources)
+    return Cell(
+        from_bytes(ctx, parts, place.scalar).merge(is_mixed, lane), sources, is_mixed, parts
+    )
 
 
 def _merged(new: Found, old: Int) -> Int:

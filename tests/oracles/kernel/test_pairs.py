@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+import foldcheck
+
 PAIRS = Path(__file__).with_name("pairs")
 EXPECTED = {
     "no proof": lambda verdicts: not verdicts <= {"proved", "unchanged"},
@@ -41,6 +43,25 @@ def test_a_pair_gets_what_it_expects(opt22, tmp_path, capsys, path):
     assert verdicts and "rejected" not in verdicts
     assert EXPECTED[expected](verdicts), report["results"]
     assert not any(row.get("lost") for row in report["results"])
+
+
+def near_misses():
+    """Each starts with `// name: expectation`, and `[[old|new]]` marks where its sides differ."""
+    for path in sorted(PAIRS.with_name("near_misses").glob("*.txt")):
+        for part in path.read_text().split("\n\n"):
+            name, expected = re.match(r"// (\S+): (.*)", part).groups()
+            yield pytest.param(part, expected, id=name)
+
+
+@pytest.mark.parametrize(("text", "expected"), near_misses())
+def test_a_near_miss_gets_what_it_expects(opt22, tmp_path, text, expected):
+    sides = [tmp_path / f"{side}.mlir" for side in ("before", "after")]
+    for number, side in enumerate(sides, 1):
+        side.write_text(re.sub(r"\[\[(.*?)\|(.*?)\]\]", rf"\{number}", text, flags=re.DOTALL))
+    results = foldcheck.compare(*sides, engine="mlir-opt-22", out=None, jobs=1).results
+    judged = next((row for row in results if row.name == "f"), results[0])
+    assert judged.verdict != "rejected" and "internal error" not in str(judged.reason)
+    assert EXPECTED[expected]({str(judged.verdict)}), judged
 
 
 @pytest.mark.parametrize("name", ["lowered-globals-collide", "parallel-index-becomes-ticket"])
