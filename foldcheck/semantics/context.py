@@ -30,7 +30,7 @@ from foldcheck.semantics.run import EVENT_BITS, Run, Stance
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.trace import Event, Label, Trace
 from foldcheck.semantics.unknowns import input_lane, input_shape, lane_terms, unwritten_lane
-from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Position, Shaped, Term
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Position, Shaped, Term, any_of
 from foldcheck.terms.data import lane_class, poison_lane, unknown_type
 from foldcheck.terms.shaped import position
 
@@ -124,9 +124,11 @@ class Context(Run, ABC):
         """
         trace, memory, guard = self.trace, self.memory, self.running & ~self.trace.skipped
         at: Sequence[Term] = [trace.count]
-        seen, is_real = None, not label.is_checkpoint
+        seen, is_real, spoilt = None, not label.is_checkpoint, trace.skipped
         if is_stateless := self.stance.has_stateless_callees and is_real:
             at = [term for x in operands if isinstance(x, Lane) for term in lane_terms(x)]
+            # A callee that is given a value in the place of poison may give anything it did before.
+            spoilt |= any_of(at[1::2])
         if guard is not FALSE and label.touches_memory:
             if not is_stateless:
                 given = [(n, x.block) for n, x in enumerate(operands) if isinstance(x, MemRef)]
@@ -139,7 +141,7 @@ class Context(Run, ABC):
             memory.poison(self, trace.skipped)
         widths = tuple([term.width for term in at])
         results = [
-            self.unknown(type, (label.name, type, place, widths), at).poison_if(trace.skipped)
+            self.unknown(type, (label.name, type, place, widths), at).poison_if(spoilt)
             for place, type in enumerate(label.result_types)
         ]
         if guard is not FALSE:

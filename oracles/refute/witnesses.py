@@ -98,7 +98,8 @@ def _text(event: Event, witness: Witness) -> str:
     if not event.operands:
         return details.text
     shown: str = event.operands[0].show(event.label.operand_types[0], witness.value)
-    return f"{float(shown):g}" if "." in shown else shown
+    number = shown.partition(" ")[0]
+    return f"{float(number):g}" if "." in number else number
 
 
 def mixed_types(refinement: Refinement) -> Term:
