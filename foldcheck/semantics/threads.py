@@ -52,6 +52,8 @@ class Fork:
         """Whether one iteration was run in the place of all."""
         self.stops = FALSE
         """When some iteration ends the run."""
+        self.is_defined: Callable[[], bool] = lambda: False
+        """Whether it is plain that no iteration is undefined, and that none races."""
         self.accesses: list[tuple[Hashable, Access]] = []
         self.updates: list[tuple[Hashable, Term, Term, Term]] = []
         """The kind, guard, block and address of each atomic update."""

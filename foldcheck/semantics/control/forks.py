@@ -56,13 +56,15 @@ def thread(ctx: Context, of: Fork, iteration: Hashable) -> Iterator[None]:
         yield
     finally:
         ctx.threads = outer
-    # Any iteration may come first, so a proof must follow each though an earlier one has stopped.
-    if (
-        of.is_loop
-        and ctx.alive is not alive
-        and not (ctx.stance.is_lenient or ctx.stance.is_concrete)
-    ):
+    if of.is_loop and ctx.alive is not alive and not _keeps_to_one_schedule(ctx, of):
+        # Any iteration may come first, so each is followed though an earlier one has stopped.
         of.stops, ctx.alive = of.stops | (alive & ~ctx.alive), alive
+
+
+def _keeps_to_one_schedule(ctx: Context, loop: Fork) -> bool:
+    """A witness may, unless a later iteration of the source could excuse it."""
+    stance = ctx.stance
+    return stance.is_concrete or (stance.is_lenient and (not stance.is_source or loop.is_defined()))
 
 
 def in_parallel(ctx: Context, shape: Position, visit: Callable[[Position], _T]) -> list[_T]:

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Hashable, Sequence
+from functools import cache, partial
 from typing import Any
 
 from foldcheck.ir import Operation, Type
@@ -10,7 +11,7 @@ from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.forks import fork, in_any_order, thread
 from foldcheck.semantics.control.loops import repeat
-from foldcheck.semantics.control.ranges import Loop, Range
+from foldcheck.semantics.control.ranges import Loop, Range, Rehearsal
 from foldcheck.semantics.unknowns import fingerprint
 from foldcheck.terms import FALSE, TRUE, Int, Shaped, all_of, any_of
 
@@ -48,10 +49,19 @@ def repeat_in_parallel(
             with thread(ctx, made, ctx.origin.rounds[rounds:] or len(made.iterations)):
                 return nest(ctx, [*counters, Int(counter)], state)
 
+        loop = Loop(op, bounds, types, iteration, is_parallel=True)
         with fork(ctx) as made:
-            return repeat(ctx, Loop(op, bounds, types, iteration, is_parallel=True), state)
+            made.is_defined = cache(partial(_is_defined, ctx, loop, state))
+            return repeat(ctx, loop, state)
 
     return nest(ctx, [], list(state))
+
+
+def _is_defined(ctx: Context, loop: Loop, state: Sequence[Any]) -> bool:
+    rehearsal = Rehearsal(ctx, loop, state, any_memory=True)
+    scratch = rehearsal.scratch
+    is_followed = not scratch.record.cuts and not (rehearsal.has_accesses or rehearsal.frees)
+    return is_followed and any_of(scratch.undefined) is FALSE
 
 
 def reduce_in_parallel(
