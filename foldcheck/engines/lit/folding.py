@@ -17,7 +17,7 @@ from foldcheck.engines.lit.readers import GenericReader, Reader, bytecode_as_tex
 from foldcheck.engines.lit.removed_ops import disguised, revealed
 from foldcheck.engines.lit.run_lines import Run, marker_of, runs_in
 from foldcheck.engines.lit.source import Source
-from foldcheck.engines.lit.trials import Answers, excess_in, try_pieces
+from foldcheck.engines.lit.trials import Answers, excess_in, is_huge, try_pieces
 from foldcheck.engines.lit.units import units_of
 from foldcheck.engines.opt.failures import is_declined
 from foldcheck.engines.pipelines import (
@@ -40,6 +40,9 @@ from foldcheck.protocol.engine import Engine, Failure, FailureKind
 from foldcheck.verdicts import Verdict
 
 _NAMES_SHOWN = 10
+# Too short to nest as deep as an engine's stack allows.
+_SHORT_TEXT = 2000
+_ALIAS = re.compile(r"[#!][\w$.]+\s*=")
 # The words of an engine for input that parses and is not valid.
 _WELL_FORMED = re.compile(
     r"' op |' is unknown|unregistered |Dialect `|does not (?:dominate|verify)"
@@ -370,7 +373,10 @@ def _unreadable(piece: Piece, failure: Failure) -> Failure:
     if failure.kind in (FailureKind.UNREADABLE, FailureKind.UNREADABLE_FORM):
         return Failure(Verdict.UNSUPPORTED, failure.reason.replace("the output", "the input", 1))
     # With no pass at work, these come of aliases that multiply, or of nesting without brackets.
-    if failure.kind is FailureKind.OUT_OF_ROOM:
+    text = piece.text
+    if failure.kind is FailureKind.OUT_OF_ROOM and (
+        len(text) > _SHORT_TEXT or _ALIAS.search(text) or is_huge(text)
+    ):
         reason = f"{failure.reason} in reading it: the input is too large or too deep"
         return Failure(Verdict.UNSUPPORTED, reason)
     return failure._replace(output=piece.text.strip()) if failure.verdict.is_finding else failure

@@ -72,11 +72,15 @@ def excess_in(text: str) -> Failure | None:
     return None
 
 
+def is_huge(text: str) -> bool:
+    return most_lanes(text) > MAX_CONSTANT_LANES
+
+
 def _fair(piece: Piece, answer: list[Operation] | Failure) -> list[Operation] | Failure:
     """Time and memory that go into a huge tensor are no hang."""
     if isinstance(answer, Failure) and answer.verdict == Verdict.HANG:
         reason = f"{answer.reason} on a shape past the limit of {MAX_CONSTANT_LANES:,} lanes"
-        if "dense" in piece.text and most_lanes(piece.text) > MAX_CONSTANT_LANES:
+        if "dense" in piece.text and is_huge(piece.text):
             return Failure(Verdict.UNSUPPORTED, reason)
     return answer
 

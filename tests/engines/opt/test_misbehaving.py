@@ -243,3 +243,12 @@ def test_generated_programs_that_are_cut_short_are_lost(wrapped, monkeypatch):
     for trial in harness.run([BATCH[2], BATCH[2], BATCH[0]]):
         tally.count(trial)
     assert (tally.counts, tally.lost.total()) == ({"hang": 1}, 2)
+
+
+@pytest.mark.parametrize(("alias", "verdict"), [("", "hang"), ("!t = i8\n", "unsupported")])
+def test_a_short_input_is_not_blamed_for_what_reading_it_takes(wrapped, checked, alias, verdict):
+    """An alias may stand for text of any length."""
+    text = "func.func @f(%a: i8) -> i8 {\n  %r = arith.xori %a, %a : i8\n  return %r : i8\n}\n"
+    engine = wrapped("has xori && yes; real")
+    report = checked(engine, alias + text.replace("i8", "!t" if alias else "i8"))
+    assert [row.verdict for row in report.results] == [verdict]
