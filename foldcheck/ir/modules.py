@@ -5,19 +5,20 @@ shrunk or saved, and a change to them is a change to the function. Text has real
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from foldcheck.ir.attributes import ArrayAttr, DictAttr, StringAttr
 from foldcheck.ir.operations import Block, Operation
+from foldcheck.ir.syntax import split_list
 from foldcheck.ir.types import INDEX
 
 MODULES = "foldcheck.modules"
 _OP = "foldcheck.op"
 """The name of a module's op, unless that is `builtin.module`."""
 _SAY_NOTHING = ("sym_name", "sym_visibility", "transform.with_named_sequence")
-_INDEX_ENTRY = re.compile(r"(?:dl_entry<index,|[<,]\s*index\s*=)\s*(\d+)")
-_LAYOUTS = ("dlti.dl_spec", "llvm.data_layout")
-_BIG_ENDIAN = re.compile(r'"big"|["-]E["-]')
+_SPEC = "#dlti.dl_spec<"
+_INDEX_ENTRY = re.compile(r"\s*(?:#dlti\.dl_entry<index,|index\s*=)\s*(\d+)")
+_BIG_ENDIAN = re.compile(r'"dlti\.endianness"\W+big"|^"(?:.*-)?E["-]')
 
 
 def members_of(module: Operation) -> list[Operation]:
@@ -71,18 +72,23 @@ def in_modules(function: Operation, symbols: Iterable[Operation]) -> list[Operat
     return ops
 
 
+def _layout_entries(function: Operation) -> Iterator[str]:
+    """Of the data layouts around it, the innermost first. MLIR finds one under any name."""
+    for module in reversed(modules_around(function)):
+        for attribute in module.attributes.values():
+            if (text := str(attribute)).startswith(_SPEC):
+                yield from split_list(text.removeprefix(_SPEC).removesuffix(">"))
+
+
 def is_big_endian(function: Operation) -> bool:
-    """Whether any data layout around it says so, in `dlti`'s words or in LLVM's."""
-    around = (function, *modules_around(function))
-    layouts = (op.attributes.get(key) for op in around for key in _LAYOUTS)
-    return any(_BIG_ENDIAN.search(str(layout)) for layout in layouts if layout)
+    """Whether a data layout around it says so, in `dlti`'s words or in LLVM's."""
+    own = [op.attributes.get("llvm.data_layout", "") for op in modules_around(function)]
+    return any(_BIG_ENDIAN.search(str(entry)) for entry in (*_layout_entries(function), *own))
 
 
 def index_width(function: Operation) -> int:
     """That of the innermost data layout that states one."""
-    for op in (function, *reversed(modules_around(function))):
-        if (spec := op.attributes.get("dlti.dl_spec")) and (
-            stated := _INDEX_ENTRY.search(str(spec))
-        ):
+    for entry in _layout_entries(function) if MODULES in function.attributes else ():
+        if stated := _INDEX_ENTRY.match(entry):
             return int(stated[1])
     return INDEX.width

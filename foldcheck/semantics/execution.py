@@ -9,6 +9,7 @@ from foldcheck.ir import Block, Operation, Region, ShapedType, Type
 from foldcheck.ir.operations import captured_by, in_dominance_order, type_of
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics import lanes, uninterpreted
+from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.graphs import Edge, run_graph
 from foldcheck.semantics.op import Op
@@ -79,12 +80,14 @@ class Execution(Context):
                 self.emit(Label(last.name, details=details, is_checkpoint=True))
             return [Edge(TRUE, None, operands)]
         edges = uninterpreted.leave(self, last, operands)
+        if self.calls or block not in self.program.function.regions[0]:
+            # It may well hand control back to the op around it, or to the caller.
+            reason = Reason(Ground.NO_MEANING, f"{last.name} has no meaning", last.name)
+            if edges:
+                self.approximate(Direction.FEWER_INPUTS, reason, self.running)
+            else:
+                self.assume(FALSE, reason)
         if not edges:
-            if self.calls or block not in self.program.function.regions[0]:
-                # It may well hand control back to the op around it, or to the caller.
-                self.assume(
-                    FALSE, Reason(Ground.NO_MEANING, f"{last.name} has no meaning", last.name)
-                )
             self.stop_if(TRUE)
         return edges
 

@@ -6,7 +6,7 @@ A proof needs them to be the same on both sides. A witness may not break what th
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from foldcheck.ir import ArrayAttr, Attribute, DictAttr, IntegerAttr, Operation
+from foldcheck.ir import UNIT, ArrayAttr, Attribute, DictAttr, IntegerAttr, Operation
 from foldcheck.ir.modules import MODULES
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.memory.blocks import is_global
@@ -48,7 +48,7 @@ def may_promise_more(op: Operation) -> bool:
 
 
 def is_declared_pure(function: Operation) -> bool:
-    return "llvm.readnone" in function.attributes
+    return function.attributes.get("llvm.readnone") == UNIT
 
 
 def _entries(op: Operation, key: str) -> Iterator[tuple[int, str, Attribute]]:

@@ -55,8 +55,8 @@ class Fork:
         self.is_defined: Callable[[], bool] = lambda: False
         """Whether it is plain that no iteration is undefined, and that none races."""
         self.accesses: list[tuple[Hashable, Access]] = []
-        self.updates: list[tuple[Hashable, Term, Term, Term]] = []
-        """The kind, guard, block and address of each atomic update."""
+        self.updates: list[tuple[Hashable, Term, Term, Term, int]] = []
+        """The kind, guard, block, address and size of each atomic update."""
 
     @property
     def has_several(self) -> bool:

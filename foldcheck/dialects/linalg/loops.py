@@ -14,7 +14,7 @@ from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.control.forks import Rehearsed, in_any_order, in_parallel, rehearse
 from foldcheck.semantics.lanes import for_each, tabulate_many
 from foldcheck.semantics.memory.overlaps import Sweep, collide, overlaps_itself
-from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.rounding import AnyOrder
 from foldcheck.semantics.threads import Use
 from foldcheck.semantics.unknowns import fingerprint, input_lane
@@ -204,6 +204,7 @@ class Nest:
         first, second = self.data[a], self.data[b]
         is_one_step_each = len(set(plain_axes(self.maps[b])) - {None}) == len(self.shape)
         is_same_view = first.block is second.block and first.same_places(second) is TRUE
+        is_same_view &= byte_size(first.element) == byte_size(second.element)
         if is_one_step_each and self.maps[a] == self.maps[b] and is_same_view:
             return FALSE
         sides = [

@@ -161,10 +161,12 @@ class Copy(OfContainer, name="memref.copy"):
             return
         ctx.undefined_if(source.poison | target.poison | ~same(source.shape, target.shape))
         in_place = source.block.eq(target.block) & source.same_places(target)
+        in_place |= ctx.memory.may_be_constant(ctx, source, target)
         if in_place is not TRUE:
             with ctx.branch(~in_place):
                 ctx.memory.access_all(ctx, source, Use.READ)
-                ctx.memory.access_all(ctx, target, Use.WRITE)
+                with ctx.branch(~ctx.memory.may_be_constant(ctx, target, source)):
+                    ctx.memory.access_all(ctx, target, Use.WRITE)
                 ctx.undefined_if(overlap(ctx, source, target) | overlaps_itself(ctx, target))
                 ctx.memory.fill(ctx, target, ctx.memory.contents(ctx, source))
 

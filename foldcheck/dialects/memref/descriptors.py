@@ -1,7 +1,7 @@
 """Ops that read a memref's descriptor, or restate it under another type."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Any
 
 from foldcheck.dialects import (
@@ -79,6 +79,8 @@ class DistinctObjects(OfContainer, name="memref.distinct_objects"):
 
     def meaning(self, ctx: Context, sources: list[MemRef]) -> list[MemRef]:
         is_false = any_of([overlap(ctx, a, b) for a, b in combinations(sources, 2)])
+        for a, b in permutations(sources, 2):
+            is_false |= ctx.memory.may_be_constant(ctx, a, b)
         return [source.poison_if(is_false) for source in sources]
 
 

@@ -1,4 +1,4 @@
-"""`vector.print`, as the text that it writes: an event for each number and each character."""
+"""`vector.print`, as the text that it writes: an event for each number and each byte."""
 
 import math
 from typing import Any
@@ -47,7 +47,7 @@ class Print(VectorOp, name="vector.print"):
 
 def _print_text(ctx: Context, text: str) -> None:
     ctx.spend(len(text))
-    for character in text:
+    for character in map(chr, text.encode(errors="surrogateescape")):
         ctx.emit(Label(f"a print of {character!r}", details=Printed(character)))
 
 

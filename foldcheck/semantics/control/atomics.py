@@ -5,7 +5,7 @@ from typing import Any
 
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.memory.state import element_view
-from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.threads import Use
 from foldcheck.semantics.trace import Label
 from foldcheck.terms import TRUE, Int, Position, any_of
@@ -31,11 +31,13 @@ def update_atomically(
     cell = element_view(memref, at)
     cell = MemRef(cell.element, cell.block, cell.origin, cell.base.lift(0), (), (), cell.poison)
     with ctx.branch(shared):
-        ctx.emit(Label("an atomic update", (memref.element,), touches_memory=True), [cell])
+        ctx.emit(
+            Label("an atomic update", (memref.element,), touches_memory=True, resumes=True), [cell]
+        )
     old = ctx.memory.read(ctx, memref, at)
     ctx.memory.write(ctx, memref, at, update(old))
     with ctx.branch(shared):
-        ctx.emit(Label("the end of an atomic update", touches_memory=True))
+        ctx.emit(Label("the end of an atomic update", touches_memory=True, resumes=True))
     return old
 
 
@@ -48,12 +50,13 @@ def _alone(
     ctx.record.has_parallel_effects |= bool(ctx.threads)
     if ctx.threads and ctx.stance.is_excusing:
         updates, address = ctx.threads[0].fork.updates, memref.address(at)
+        size = byte_size(memref.element)
         clashes = [
-            guard & block.eq(memref.block) & place.eq(address)
-            for other, guard, block, place in updates
-            if kind is None or other != kind
+            guard & block.eq(memref.block) & (place - address + (width - 1)).ult(size + width - 1)
+            for other, guard, block, place, width in updates
+            if kind is None or (other, width) != (kind, size)
         ]
-        updates.append((kind, ctx.running, memref.block, address))
+        updates.append((kind, ctx.running, memref.block, address, size))
         ctx.spend(len(updates) // 8)
         old, new = old.poison_if(TRUE), new.poison_if(any_of(clashes))
     ctx.memory.write(ctx, memref, at, new)

@@ -4,6 +4,10 @@ A race is undefined, and is found among the iterations that were run. Two kinds 
 with what was not run: one whose events reach memory, and one that a single iteration stands for.
 Their accesses are recorded, and a proof needs the source to make each of the target's in the same
 iteration. Then the target has a race only where the source has one too.
+
+Where there are events, one order is only one of the loop's behaviours: an event may never return,
+or may keep a buffer. A target with such a loop is proved only by induction, whose one iteration
+owes nothing to the others.
 """
 
 from collections.abc import Callable, Hashable, Iterator
@@ -12,22 +16,22 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from foldcheck.ir import Type, signed
-from foldcheck.reasons import Reading
+from foldcheck.reasons import Ground, Reading, Reason
+from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.lanes import some_position
-from foldcheck.semantics.run import Hazard
 from foldcheck.semantics.threads import Fork, Thread, Use, race
 from foldcheck.semantics.unknowns import Excuse, fingerprint, input_lane
-from foldcheck.terms import FALSE, Position, Shaped, Term
+from foldcheck.terms import FALSE, Position, Shaped, Term, any_of
 from foldcheck.terms.shaped import index
 
 _T = TypeVar("_T")
+_ONE_SCHEDULE = Reason(Ground.LOOP, "the events of a parallel loop were tried in one order")
 
 
 @contextmanager
 def fork(ctx: Context, *, is_loop: bool = True) -> Iterator[Fork]:
     made, events = Fork(ctx.trace.count, is_loop=is_loop), len(ctx.trace.events)
-    epoch = ctx.epoch
     yield made
     made.end = ctx.trace.count
     ctx.alive &= ~made.stops
@@ -36,8 +40,11 @@ def fork(ctx: Context, *, is_loop: bool = True) -> Iterator[Fork]:
     if (raced := race(made.accesses, ctx.spend)) is not FALSE:
         # Each access says when it is made. Some schedule makes it before another iteration stops.
         ctx.undefined.append(raced)
-        if ctx.epoch is not epoch and not ctx.stance.is_lenient:
-            ctx.hazards.append(Hazard(Reading.CALL_RETURNS, raced, epoch))
+    real = [event.guard for event in ctx.trace.events[events:] if not event.label.is_checkpoint]
+    if real and len(made.iterations) > 1 and not ctx.stance.is_lenient:
+        ctx.approximate(Direction.FEWER_BEHAVIOURS, _ONE_SCHEDULE, any_of(real))
+        if not ctx.stance.is_source:
+            ctx.scenario.loops.was_cut = ctx.scenario.loops.counted_loop_was_cut = True
     is_open = not is_loop or any(event.label.touches_memory for event in ctx.trace.events[events:])
     is_open |= made.is_summarised and any(each.use is not Use.READ for _, each in made.accesses)
     exports = ctx.memory.exports

@@ -8,7 +8,7 @@ from foldcheck.reasons import Reading
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.acceleration import accelerated, skip_to_last
 from foldcheck.semantics.control.induction import by_induction
-from foldcheck.semantics.control.ranges import Loop
+from foldcheck.semantics.control.ranges import Loop, Rehearsal
 from foldcheck.semantics.control.unrolling import cut, in_loop, merged, open_iterations, steps_left
 from foldcheck.semantics.loop_plans import Method
 from foldcheck.terms import FALSE, TRUE, Term, any_of
@@ -40,7 +40,10 @@ def _in_own_scope(loop: Loop, ctx: Context, counter: Term, state: list[Any]) -> 
 def _entered(ctx: Context, loop: Loop, state: list[Any]) -> list[Any]:
     plan, count = ctx.scenario.loops, loop.range.iterations
     iterations = count.known
-    is_long = plan.method is Method.INDUCTION and count.maximum > _ALWAYS_UNROLLED
+    most = _ALWAYS_UNROLLED
+    if plan.method is Method.INDUCTION and loop.is_parallel and 1 < count.maximum <= most:
+        most = 1 if Rehearsal(ctx, loop, state, any_memory=True).has_events else most
+    is_long = plan.method is Method.INDUCTION and count.maximum > most
     if is_long and (results := by_induction(ctx, loop, state)) is not None:
         return results
     if iterations is None and plan.method is Method.LONG:

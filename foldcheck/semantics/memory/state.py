@@ -180,6 +180,16 @@ class Memory:
                 ctx.assume(whole.block.ne(part.block) | part.end.ule(whole.end), _IN_GLOBAL)
         self.outside += (view,)
 
+    def may_be_constant(self, ctx: Run, given: MemRef, other: MemRef) -> Term:
+        """When a proof must allow that what other code gave is the constant global `other`.
+
+        Only an op that tells two buffers apart needs to ask: the contents are unknown anyway.
+        """
+        both = is_outside(given.block) & is_constant(other.block)
+        if both is FALSE or ctx.stance.is_lenient or ctx.stance.is_concrete:
+            return FALSE
+        return both & unknown(Symbol("is constant", 1, "choice"), [given.block, other.block])
+
     def size_of(self, block: Term) -> Term:
         return of_block(block, self.own_blocks, lambda each: each.whole.end)
 

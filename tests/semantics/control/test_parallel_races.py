@@ -86,7 +86,6 @@ KEPT = {
           "a.use"(%i, %j) : (index, index) -> ()
         }\n""",
     ),
-    "linalg becomes a loop": (calling_generic("parallel"), loop(PARALLEL, CALL)),
 }
 
 
@@ -99,6 +98,12 @@ def test_a_new_race_or_a_new_order_of_events_is_not_proved(compare, name):
 @pytest.mark.parametrize("name", KEPT)
 def test_a_rewrite_with_no_new_race_is_proved(compare, name):
     assert compare(SIGNATURE, *(f"{START}{side}return" for side in KEPT[name])).verdict == "proved"
+
+
+def test_events_in_a_parallel_loop_are_proved_only_against_a_loop(compare):
+    sides = calling_generic("parallel"), loop(PARALLEL, CALL)
+    judgement = compare(SIGNATURE, *(f"{START}{side}return" for side in sides))
+    assert (judgement.verdict, judgement.ground.name) == ("tested", "LOOP")
 
 
 def test_any_trip_may_be_the_first_to_fail_an_assertion(compare):
