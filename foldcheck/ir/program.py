@@ -138,16 +138,14 @@ def is_function(op: Operation) -> bool:
 
 
 def programs_in(
-    operations: Sequence[Operation],
-    modules: Sequence[Operation] = (),
-    outer: Mapping[str, Operation] = NO_SYMBOLS,
+    operations: Sequence[Operation], modules: Sequence[Operation] = ()
 ) -> Iterator[Program]:
     """A program for each function with a body, in text order, through nested modules.
 
-    `modules` are the ops around these, and `outer` has the symbols beside those.
+    `modules` are the ops around these. A program holds the innermost symbol of each name.
     """
     _note(operations, modules)
-    return _programs(operations, modules, outer)
+    return _programs(operations, modules, NO_SYMBOLS)
 
 
 def _note(operations: Sequence[Operation], modules: Sequence[Operation]) -> None:

@@ -6,8 +6,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from foldcheck.ir.attribute_reader import parse_attribute
 from foldcheck.ir.attributes import (
     ArrayAttr,
+    DenseAttr,
     DictAttr,
     OpaqueAttr,
+    SparseAttr,
     StringAttr,
     SymbolAttr,
     TypeAttr,
@@ -56,6 +58,8 @@ def paths_in(op: Operation) -> list[SymbolPath]:
             paths.append((attribute.name,))
         elif type(attribute) in _MAY_HOLD_REFERENCES:
             texts += f"{attribute} "
+        elif type(attribute) is DenseAttr or type(attribute) is SparseAttr:
+            texts += f"{attribute.type.text} "
     if "@" in texts:
         paths += map(_path, filter(None, _REFERENCE.findall(texts)))
     return paths
@@ -82,7 +86,7 @@ def redirect(op: Operation, change: Callable[[SymbolPath], SymbolPath]) -> None:
         if "@" in value.type.text:
             value.type = parse_type(_REFERENCE.sub(respelt, value.type.text))
     for key, attribute in op.attributes.items():
-        if isinstance(attribute, (SymbolAttr, *_MAY_HOLD_REFERENCES)) and "@" in str(attribute):
+        if "@" in str(attribute.type if isinstance(attribute, DenseAttr) else attribute):
             changed = parse_attribute(_REFERENCE.sub(respelt, str(attribute)))
             op.attributes = {**op.attributes, key: changed}
 

@@ -1,7 +1,7 @@
 """Pairs what a file holds with what became of it, by symbol path."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -79,16 +79,38 @@ def paired(before: Sections, after: Sections, judge: Judge) -> Pairing:
     for new in news:
         for path in sorted(new.exported.difference(claimed.get(new, ()))):
             spare[new.prefix + path].append(new.programs.get(path) or new.symbols[path])
+    repeated = _repeated(olds) | _repeated(news) if spare else set()
     rows = [
-        _found_elsewhere(row, spare[row.path].pop())
+        _found_elsewhere(row, spare[row.path].pop(), repeated)
         if isinstance(row.after, Failure) and row.after.verdict.is_finding and spare.get(row.path)
         else row
         for old in olds
         for row in twins_of(old, partners.get(old) or Unit([], old.modules))
     ]
-    if any(new.loose for new in news if new not in claimed):
+    gone = [old for old in olds if old not in partners]
+    come = [new for new in news if new not in claimed]
+    if any(new.loose for new in come) or _lacks_modules(news, gone) or _lacks_modules(olds, come):
         rows.append(Twins((OUTSIDE,), None, None, _unsupported(_OUTSIDE_CHANGED)))
     return Pairing(rows, [path for path, left in spare.items() if left])
+
+
+def _repeated(units: list[Unit]) -> set[str]:
+    counts = Counter(path[-1] for unit in units for path in unit.symbols)
+    return {name for name, count in counts.items() if count > 1}
+
+
+def _lacks_modules(units: list[Unit], lone: list[Unit]) -> bool:
+    """Whether one with no partner stands in a wrapper, or under attributes that these lack."""
+    known = {
+        (unit.prefix[: len(each.prefix)], stated_by(unit.modules[: len(each.modules)]))
+        for each in lone
+        for unit in units
+    }
+    return any(
+        each.modules[-1].name != "builtin.module" or (each.prefix, stated) not in known
+        for each in lone
+        if (stated := stated_by(each.modules))
+    )
 
 
 def _passes(verdict: Verdict) -> bool:
@@ -138,11 +160,11 @@ def _partners(
     return partners
 
 
-def _found_elsewhere(row: Twins, twin: Program | Operation) -> Twins:
-    """The two files are split in different places. That matters only to their private state."""
+def _found_elsewhere(row: Twins, twin: Program | Operation, repeated: Collection[str]) -> Twins:
+    """The two files are split in different places. That matters to state that no name pins down."""
     if isinstance(twin, Program) and row.before and row.is_function:
-        symbols = [*row.before.symbols.values(), *twin.symbols.values()]
-        if all(is_public(op) or is_stateless(op) for op in symbols):
+        symbols = [*row.before.symbols.items(), *twin.symbols.items()]
+        if all(is_stateless(op) or (is_public(op) and x not in repeated) for x, op in symbols):
             return row._replace(after=twin)
     return row._replace(after=_unsupported("it has moved to another module of the same name"))
 
@@ -162,7 +184,7 @@ def _twins(given: Unit, changed: Unit, judge: Judge) -> Iterator[Twins]:
     old, new = (Linked(unit.operations, unit.modules) for unit in (given, changed))
     first = old
     doubts: dict[SymbolPath, Failure] = {}
-    if has_private := bool(private_paths(old, new)):
+    if private_paths(old, new):
         old, new, doubtful = aligned(old, new, lambda *pair: judge(*pair) is Verdict.WRONG)
         for path in sorted(doubtful | _named_and_unmatched(old, new)):
             doubts[path] = _unsupported(_UNMATCHED, f"@{spelt(path)}")
@@ -170,12 +192,17 @@ def _twins(given: Unit, changed: Unit, judge: Judge) -> Iterator[Twins]:
         twin = new.symbols.get(path)
         if twin and is_declaration(op) != is_declaration(twin):
             doubts[path] = _unsupported(_DEFINED_ONCE, f"@{spelt(path)}")
-        elif twin and is_module(op):
+        elif twin and path not in old.programs and is_module(op):
             _order_like(op, twin)
+    has_more = any(unit.symbols.keys() != unit.exported & {*unit.programs} for unit in (old, new))
+    pinned = _pinned(old, new) if has_more else set()
+    doubts = {**_unclear(old, new, pinned), **doubts} if pinned else doubts
 
     def outcome(path: SymbolPath) -> Program | Failure:
         if path in old.exported and path not in new.exported:
             return lost(old.symbols[path], new.symbols.get(path))
+        if path not in new.programs and path in pinned:
+            return _unsupported(_OUTSIDE_CHANGED, f"@{spelt(path)} is gone")
         if path not in new.programs:
             return _unsupported(GONE)._replace(kind=FailureKind.MISMATCH)
         used = [*old.reach(path), *new.reach(path)] if doubts else ()
@@ -184,8 +211,8 @@ def _twins(given: Unit, changed: Unit, judge: Judge) -> Iterator[Twins]:
     outcomes = {path: outcome(path) for path in old.programs}
     # A merge moves calls, so callers are sought in the unit as it was.
     now = dict(zip(first.symbols, old.symbols, strict=True))
-    callers = _callers(first) if has_private else {}
-    needed = set(old.reach((), *old.exported)) if has_private else set()
+    callers = _callers(first, {x for x in now if now[x] in pinned}) if has_more else {}
+    needed = set(old.reach((), *old.exported, *pinned)) if has_more else set()
     exposed = _exposed(first) if callers else set()
     for was, origin in first.symbols.items():
         name, path = old.prefix + was, now[was]
@@ -195,10 +222,60 @@ def _twins(given: Unit, changed: Unit, judge: Judge) -> Iterator[Twins]:
             calls = Callers(pairs, was in exposed) if pairs else None
             is_unused = not (path in new.symbols or path in needed or path in old.exported)
             yield Twins(name, origin, old.programs[path], outcomes[path], calls, is_unused)
-        elif not is_module(origin) and (change := _change(path, old, new)):
+        elif change := _change(path, old, new, is_pinned=path in pinned):
             yield Twins(name, origin, *change)
-    if not _is_same_outside(old, new, has_functions=bool(outcomes)):
+    # A function's own verdict covers the attributes of its modules.
+    is_covered = any(path in new.programs and path in old.exported for path in outcomes)
+    if (
+        not pinned.issubset(old.symbols)
+        or not (is_covered or stated_by(old.modules) == stated_by(new.modules))
+        or not _has_same_loose_ops(old, new)
+    ):
         yield Twins((OUTSIDE,), None, None, _unsupported(_OUTSIDE_CHANGED))
+
+
+def _pinned(old: Linked, new: Linked) -> set[SymbolPath]:
+    """The symbols with a use that no function's verdict is sure to cover.
+
+    Each must be on both sides. A function is then judged for all callers; the rest may not change.
+    """
+    unclear = old.unclear | new.unclear
+    pinned: set[SymbolPath] = set()
+    for unit in (old, new):
+        found = [
+            path
+            for path in unit.symbols
+            if path[-1] in unclear or any(path[: len(x)] == x for x in unit.named_whole)
+        ]
+        pinned.update(found)
+        users = [*found, (), *(unit.live & old.symbols.keys() & new.symbols.keys())]
+        for user in users:
+            for _, path in () if user in unit.programs else unit.uses.get(user, ()):
+                if path not in found:
+                    found.append(path)
+                    users.append(path)
+        pinned.update(found)
+    return pinned
+
+
+def _unclear(old: Linked, new: Linked, pinned: set[SymbolPath]) -> dict[SymbolPath, Failure]:
+    """Of the symbols that keep their names, those that a function's verdict may be wrong about."""
+    unclear, wholes = old.unclear | new.unclear, old.named_whole | new.named_whole
+    doubts = {}
+    for path in pinned:
+        op, twin = old.symbols.get(path), new.symbols.get(path)
+        if path[-1] in unclear and not all(map(is_public, filter(None, (op, twin)))):
+            before, after = (
+                {user for user, uses in unit.uses.items() if any(x == path for _, x in uses)}
+                for unit in (old, new)
+            )
+            if before != after:
+                doubts[path] = _unsupported(_UNMATCHED, f"@{spelt(path)}")
+        if op and twin and path not in old.programs and not is_module(op):
+            hiding = [x for x in wholes if path[: len(x)] == x] + [path] * (path[-1] in unclear)
+            if hiding and not is_public(op) and not same_structure(op, twin):
+                doubts |= {x: _unsupported(_OUTSIDE_CHANGED, f"@{spelt(x)}") for x in hiding}
+    return doubts
 
 
 def _named_and_unmatched(old: Linked, new: Linked) -> set[SymbolPath]:
@@ -226,14 +303,14 @@ def _order_like(module: Operation, twin: Operation) -> None:
             block.operations.sort(key=lambda op: places.get(op.attributes["sym_name"], len(places)))
 
 
-def _callers(unit: Linked) -> dict[SymbolPath, list[SymbolPath]]:
+def _callers(unit: Linked, pinned: set[SymbolPath]) -> dict[SymbolPath, list[SymbolPath]]:
     """For each function that a pass may have made right only for the calls that it gets.
 
     Those are the private ones that a public one reaches by calls alone, and their private callers.
     """
     uses = [use for each in unit.uses.values() for use in each]
     # Unknown code may call a function that is named other than in a call.
-    passed_on = {path for op, path in uses if "callee" not in op.attributes}
+    passed_on = {path for op, path in uses if "callee" not in op.attributes} | pinned
     hidden = {path for path in unit.programs if not is_public(unit.symbols[path])} - passed_on
     callers: dict[SymbolPath, list[SymbolPath]] = defaultdict(list)
     for root in filter(lambda path: path not in hidden, unit.programs):
@@ -266,17 +343,23 @@ def _exposed(unit: Linked) -> set[SymbolPath]:
 
 
 def _change(
-    path: SymbolPath, old: Linked, new: Linked
+    path: SymbolPath, old: Linked, new: Linked, is_pinned: bool
 ) -> tuple[Program | None, Program | Failure] | None:
     """What became of a symbol that is no function with a body, if that can matter."""
     op, twin = old.symbols[path], new.symbols.get(path)
-    if path in old.exported and path not in new.exported:
+    if path in old.exported and path not in new.exported and not is_module(op):
         return wrapped([op]), lost(op, twin)
-    if twin is None and is_public(op) and not is_function(op) and path[:-1] == ():
-        return None, _unsupported(_OUTSIDE_CHANGED, f"@{spelt(path)} is gone")
-    if twin is None or same_structure(op, twin):
+    if twin is None:
+        is_missed = is_pinned or (old.is_visible(path) and not is_function(op))
+        detail = f"@{spelt(path)} is gone"
+        return (None, _unsupported(_OUTSIDE_CHANGED, detail)) if is_missed else None
+    if is_module(op) and is_module(twin):
+        # Its members have rows of their own.
+        if stated_by([op]) == stated_by([twin]) and is_public(op) <= is_public(twin):
+            return None
+    elif same_structure(op, twin):
         return None
-    if not is_public(op) and (is_stateless(op) or path not in old.live):
+    if not (is_public(op) or is_pinned) and (is_stateless(op) or path not in old.live):
         return None
     first, second = (each.attributes.get("initial_value") for each in (op, twin))
     is_plain = isinstance(first, DenseAttr) and isinstance(second, DenseAttr)
@@ -296,12 +379,8 @@ def _initial_value(name: str, symbol: Operation) -> Program:
     return Program(make_function(name, [body], constant.results))
 
 
-def _is_same_outside(old: Unit, new: Unit, has_functions: bool) -> bool:
-    """A function's own verdict covers the attributes of its modules."""
-    if not has_functions and stated_by(old.modules) != stated_by(new.modules):
+def _has_same_loose_ops(old: Unit, new: Unit) -> bool:
+    first, second = (sorted(unit.loose, key=lambda each: each[0]) for unit in (old, new))
+    if [scope for scope, _ in first] != [scope for scope, _ in second]:
         return False
-    first, second = (
-        wrapped([op for _, op in sorted(unit.loose, key=lambda each: each[0])])
-        for unit in (old, new)
-    )
-    return first.same_as(second)
+    return wrapped([op for _, op in first]).same_as(wrapped([op for _, op in second]))

@@ -1,7 +1,8 @@
 """Gives the private symbols of a changed unit the names that they had.
 
 Any one-to-one renaming keeps what a unit does, so a proof after it is sound whichever is chosen. A
-difference is another matter: it may only show that the choice was bad.
+difference is another matter: it may only show that the choice was bad. A name is neither given nor
+taken unless every use of it, on both sides, plainly stands for one symbol.
 """
 
 from collections import Counter, defaultdict
@@ -10,8 +11,8 @@ from functools import cached_property, partial
 from itertools import chain, islice, permutations, product
 from math import factorial, prod
 
-from foldcheck.engines.lit.units import Unit, is_module
-from foldcheck.ir import Operation, Program, StringAttr, print_operation
+from foldcheck.engines.lit.units import Unit, is_module, is_table
+from foldcheck.ir import Operation, Program, StringAttr, print_operation, symbol_name
 from foldcheck.ir.program import is_function
 from foldcheck.ir.symbols import (
     INITIAL_VALUES,
@@ -49,10 +50,42 @@ class Linked(Unit):
     def uses(self) -> dict[SymbolPath, list[tuple[Operation, SymbolPath]]]:
         """The empty path stands for all that is in no symbol."""
         uses: dict[SymbolPath, list[tuple[Operation, SymbolPath]]] = defaultdict(list)
-        for owner, scope, op in chain(self._users(), [((), (), m) for m in self.modules]):
+        for owner, scope, op in self._users():
             for names in paths_in(op):
                 uses[owner] += [(op, p) for p in self._resolved(scope, names) if p in self.symbols]
+        for module in self._all_modules:
+            if stated := set(chain(*paths_in(module))):
+                uses[()] += [(module, path) for path in self.symbols if path[-1] in stated]
         return uses
+
+    @cached_property
+    def _all_modules(self) -> list[Operation]:
+        return [*self.modules, *filter(is_module, self.symbols.values())]
+
+    @cached_property
+    def unclear(self) -> set[str]:
+        """The names of which some use may stand for another symbol than it seems to, or none."""
+        found = {name for module in self._all_modules for name in chain(*paths_in(module))}
+        defined = Counter(filter(None, map(symbol_name, self.symbols.values())))
+        owners = [(path[:-1], op) for path, op in self.symbols.items()]
+        for scope, top in [*owners, *self.loose]:
+            inner = [] if is_module(top) else list(top.walk())
+            has_table = any(op.name == "builtin.module" or symbol_name(op) for op in inner)
+            is_sure = not has_table and (not scope or is_table(self.symbols[scope]))
+            for names in chain(*map(paths_in, (top, *inner))):
+                if not (is_sure and scope + names in self.symbols):
+                    # What an outer symbol uses may in turn be hidden by an inner one.
+                    found.update(names, [name for name, n in defined.items() if scope and n > 1])
+        for path, op in self.symbols.items():
+            if (name := symbol_name(op)) and name != path[-1]:
+                found |= {name, path[-1]}
+        return found
+
+    @cached_property
+    def named_whole(self) -> set[SymbolPath]:
+        """The modules that are referred to for their own sake, and not on the way to a member."""
+        paths = (self._resolved(at, x)[-1] for _, at, op in self._users() for x in paths_in(op))
+        return {path for path in paths if path in self.symbols and is_module(self.symbols[path])}
 
     def reach(self, *roots: SymbolPath) -> list[SymbolPath]:
         """These, and what they refer to, directly or not."""
@@ -98,11 +131,12 @@ class Linked(Unit):
         }
 
 
-def private_paths(old: Unit, new: Unit) -> list[SymbolPath]:
-    """The names that nothing outside can see. A declaration names something outside."""
+def private_paths(old: Linked, new: Linked) -> list[SymbolPath]:
+    """Those that may be renamed. A declaration names something outside."""
     both = [*old.symbols.items(), *new.symbols.items()]
     fixed = {path for path, op in both if is_public(op) or is_declaration(op)}
-    return list(dict.fromkeys(path for path, _ in both if path not in fixed))
+    hidden = dict.fromkeys(path for path, _ in both if path not in fixed)
+    return [path for path in hidden if path[-1] not in old.unclear and path[-1] not in new.unclear]
 
 
 def aligned(old: Linked, new: Linked, differs: Differs) -> tuple[Linked, Linked, set[SymbolPath]]:
@@ -178,13 +212,13 @@ def _likeliest(
     return names
 
 
-def _completed(names: Names, old: Unit, new: Unit, paths: Iterable[SymbolPath]) -> Names:
+def _completed(names: Names, old: Linked, new: Linked, paths: Iterable[SymbolPath]) -> Names:
     """A symbol with no twin gets a name that nothing else has."""
     taken = {*old.symbols, *new.symbols}
     for path in paths:
         if path in new.symbols and path in old.symbols and path not in names:
             fresh = path
-            while fresh in taken:
+            while fresh in taken or fresh[-1] in old.unclear | new.unclear:
                 fresh = (*path[:-1], f"{fresh[-1]}_new")
             taken.add(fresh)
             names[path] = fresh[-1]
