@@ -14,6 +14,7 @@ from typing import Any
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, I32, Operation, TensorType, Type, Value
 from foldcheck.ir.operations import captured_by, type_of
+from foldcheck.ir.printer import print_operation
 from foldcheck.ir.symbols import references
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.context import Context
@@ -65,6 +66,14 @@ def pin(ctx: Context, op: Operation, unread: Hashable, values: Sequence[Value]) 
     name, given = f"{op.name} with {unread}", [v for v in values if v in op.operands + op.results]
     label = Label(name, tuple(map(type_of, given)), (), unread, True, is_checkpoint=True)
     ctx.emit(label, ctx.get(given), blocks)
+
+
+def pass_over(ctx: Context, op: Operation) -> None:
+    """Of an op whose regions never run. An op with no meaning around it may run them even so."""
+    if ctx.is_foreign:
+        pin(ctx, op, print_operation(op), ())
+        for inner in op.walk():
+            ctx.record.unread_symbols.update(references(inner))
 
 
 def converted(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Datum]:

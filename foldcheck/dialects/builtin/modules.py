@@ -2,9 +2,7 @@
 
 from foldcheck.dialects import Context, Op, attribute, instance_of, region
 from foldcheck.ir import StringAttr
-from foldcheck.ir.printer import print_operation
-from foldcheck.ir.symbols import references
-from foldcheck.semantics.uninterpreted import pin
+from foldcheck.semantics.uninterpreted import pass_over
 
 
 class Module(Op, name="builtin.module"):
@@ -13,8 +11,4 @@ class Module(Op, name="builtin.module"):
     body = region()
 
     def meaning(self, ctx: Context) -> None:
-        # An op with no meaning around it, such as an executable, may run them all the same.
-        if ctx.is_foreign:
-            pin(ctx, self.operation, print_operation(self.operation), ())
-            for op in self.operation.walk():
-                ctx.record.unread_symbols.update(references(op))
+        pass_over(ctx, self.operation)

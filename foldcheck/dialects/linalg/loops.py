@@ -11,9 +11,10 @@ from foldcheck.dialects.affine.expressions import coordinates
 from foldcheck.dialects.tensor.extents import counted
 from foldcheck.ir import AffineMap, AffineVariable, Region
 from foldcheck.reasons import Ground, Reading, Reason
+from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.control.forks import Rehearsed, in_any_order, in_parallel, rehearse
 from foldcheck.semantics.lanes import for_each, tabulate_many
-from foldcheck.semantics.memory.overlaps import Sweep, collide, overlaps_itself
+from foldcheck.semantics.memory.overlaps import Sweep, collide, may_collide, overlaps_itself
 from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.rounding import AnyOrder
 from foldcheck.semantics.threads import Use
@@ -87,8 +88,7 @@ class Nest:
         feeds_itself = self._check_memory(ctx)
         steps = math.prod(extent.maximum for extent in self.shape)
         is_serial = all(self.shape[axis].known == 1 for axis in self.parallel)
-        is_short = steps <= _FEW_STEPS and (feeds_itself is TRUE or not ctx.stance.is_lenient)
-        is_stepped = feeds_itself is not FALSE and (is_serial or is_short)
+        is_stepped = feeds_itself is not FALSE and (is_serial or steps <= _FEW_STEPS)
         body = rehearse(ctx, self.shape, self._step_on_any_lanes)
         is_entangled = is_stepped or (self.writes_memory and body.accesses_memory)
         orders = {n: self._repeats(n) for n in self.outputs}
@@ -103,12 +103,13 @@ class Nest:
         self, ctx: Context, kept: list[int], rest: list[int], feeds_itself: Term, body: Rehearsed
     ) -> list[Shaped]:
         """Where a reduction reads what it writes, only the same nest is known to give the same."""
-        if feeds_itself is FALSE or ctx.stance.is_lenient:
+        if feeds_itself is FALSE:
             return self._by_lanes(ctx, kept, rest)
         pointers = [fingerprint(ctx, x) for x in self.data if isinstance(x, MemRef)]
-        key, undefined = (*self._order_key(ctx, body), *pointers), len(ctx.undefined)
+        key = (*self._order_key(ctx, body), *pointers)
         tensors = self._by_lanes(ctx, kept, rest)
-        if tensors or len(ctx.undefined) > undefined:
+        ctx.approximate(Direction.UNINTERPRETED, _FEEDS_ITSELF, feeds_itself)
+        if tensors or not body.is_total:
             ctx.assume(~feeds_itself, _FEEDS_ITSELF)
         with ctx.branch(feeds_itself):
             for n in self.outputs:
@@ -169,14 +170,9 @@ class Nest:
                     ctx.undefined_if(overlaps_itself(ctx, self.data[n]))
             for a, b in combinations(buffers, 2):
                 if b in self.outputs and (a in self.outputs or self._is_read(a)):
-                    choices = ctx.record.choices
                     race = self._race(ctx, a, b, range(len(self.shape)))
                     if self.reductions and race is not FALSE:
-                        is_exact, shared = (
-                            choices == ctx.record.choices,
-                            self.data[a].block.eq(self.data[b].block),
-                        )
-                        feeds_itself |= race if is_exact else shared
+                        feeds_itself |= may_collide(self._sweep(a), self._sweep(b), race)
                         ctx.undefined_for_a_witness_if(race, Reading.ORDER)
                         race = self._race(ctx, a, b, self.parallel)
                     ctx.undefined_if(race)
@@ -207,10 +203,11 @@ class Nest:
         is_same_view &= byte_size(first.element) == byte_size(second.element)
         if is_one_step_each and self.maps[a] == self.maps[b] and is_same_view:
             return FALSE
-        sides = [
-            Sweep(self.data[n], self.shape, partial(coordinates, self.maps[n])) for n in (a, b)
-        ]
-        return collide(ctx, sides[0], sides[1], lambda i, j: any_of([i[n].ne(j[n]) for n in loops]))
+        sides = self._sweep(a), self._sweep(b)
+        return collide(ctx, *sides, lambda i, j: any_of([i[n].ne(j[n]) for n in loops]))
+
+    def _sweep(self, operand: int) -> Sweep:
+        return Sweep(self.data[operand], self.shape, partial(coordinates, self.maps[operand]))
 
     def _step(self, ctx: Context, point: Position, lanes: Sequence[Any]) -> list[Any]:
         with ctx.providing(Point(point)), ctx.providing(AnyOrder() if self.reductions else None):

@@ -97,6 +97,7 @@ class Rehearsed(NamedTuple):
 
     has_effects: bool
     accesses_memory: bool
+    is_total: bool
     results: Callable[[], Hashable]
 
 
@@ -109,6 +110,7 @@ def rehearse(ctx: Context, shape: Position, visit: Callable[[Context, Position],
     return Rehearsed(
         scratch.effects != since,
         not scratch.is_pure and scratch.memory.accesses != accesses,
+        not scratch.undefined and not scratch.hazards,
         lambda: tuple(
             [fingerprint(ctx, x) for x in (given if isinstance(given, list) else [given])]
         ),

@@ -24,11 +24,14 @@ class Sweep(NamedTuple):
         return self.view.address(self.place(at))
 
 
+def _is_few(shape: Position) -> bool:
+    return (extents := static(shape)) is not None and math.prod(extents) <= _FEW
+
+
 def _candidates(ctx: Run, shape: Position, key: Hashable) -> list[Position]:
     """Every position, or one that the run chooses."""
-    extents = static(shape)
-    if extents is not None and math.prod(extents) <= _FEW:
-        return list(positions(extents))
+    if _is_few(shape):
+        return list(positions(static(shape) or ()))
     widths = [max(extent.maximum - 1, 1).bit_length() for extent in shape]
     free = [ctx.choice(width, "overlap", key, shape).zext(64) for width in widths]
     return [tuple(map(clamped, free, shape))]
@@ -61,9 +64,21 @@ def collide(
     return shared & any_of([meet(gap) & when for gap, when in gaps if when is not FALSE])
 
 
+def may_collide(first: Sweep, second: Sweep, collision: Term) -> Term:
+    """Holds wherever a `collision` of the two can, and rests on no choice."""
+    a, b = first.view, second.view
+    if collision is FALSE or all(_is_few(side.shape) for side in (first, second)):
+        return collision
+    return _spans_meet(a, b) if a.is_dense and b.is_dense else a.block.eq(b.block)
+
+
 def overlap(ctx: Run, a: MemRef, b: MemRef) -> Term:
     if not (a.is_dense and b.is_dense):
         return collide(ctx, Sweep(a, a.shape), Sweep(b, b.shape))
+    return _spans_meet(a, b)
+
+
+def _spans_meet(a: MemRef, b: MemRef) -> Term:
     if (shared := a.block.eq(b.block)) is FALSE:
         return FALSE
     gap = a.origin - b.origin
