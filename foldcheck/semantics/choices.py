@@ -26,6 +26,8 @@ class Origin(NamedTuple):
 
 
 ONCE = Origin()
+NESTED = -1
+"""The `lanes` of such an op in the body of another. Its choices are never shared."""
 
 
 class Origins:
@@ -51,6 +53,8 @@ class Origins:
         return name
 
     def _can_share(self, own: Origin, other: Origin | None) -> bool:
+        if NESTED in (own.lanes, other and other.lanes):
+            return False
         if other is None:
             # The source has run, and only its lanes are still to come.
             return not self._is_target or own.lanes is not None
@@ -97,7 +101,9 @@ class Copier:
         options = [
             other
             for other in self._targets.get(own.key, ())
-            if other.licences <= own.licences and own.origin.repeats_with(other.origin)
+            if other.licences <= own.licences
+            and own.origin.repeats_with(other.origin)
+            and NESTED not in (own.origin.lanes, other.origin.lanes)
         ]
         alike = [other for other in options if other.hint == own.hint]
         options, use = alike or options, (own.key, own.hint if alike else None)

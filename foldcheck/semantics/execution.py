@@ -35,6 +35,8 @@ class Execution(Context):
             raise Unsupported("a block does not have the form that its op declares")
         self.data.update(zip(block.arguments, arguments, strict=True))
         self.spend(len(block.operations))
+        if self.late_lane:
+            self.runs_late_body = True
         ops = block.operations[:-1]
         for op in in_dominance_order(ops) if self.is_foreign else ops:
             self._run_operation(op)

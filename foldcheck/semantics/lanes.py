@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import ShapedType
+from foldcheck.semantics.choices import NESTED
 from foldcheck.semantics.run import Run
 from foldcheck.semantics.threads import PROBE
 from foldcheck.terms import FALSE, Lane, Position, Shaped, Symbol, Term, unknown
@@ -87,7 +88,7 @@ class _LateLanes(Generic[_R]):
     def __init__(self, ctx: _R, lanes: Callable[[_R, Position], Sequence[Lane]]) -> None:
         self.ctx = ctx
         ctx.record.late_ops += 1
-        ctx.origin = ctx.origin._replace(lanes=ctx.origin.lanes or ctx.record.late_ops)
+        ctx.origin = ctx.origin._replace(lanes=NESTED if ctx.origin.lanes else ctx.record.late_ops)
         self.lanes = lanes
         self.rows: dict[Position, Sequence[Lane]] = {}
         self.chosen: list[Position] = []

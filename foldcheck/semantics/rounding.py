@@ -37,7 +37,8 @@ def choose(ctx: Run, width: int, *key: object) -> Term:
     """
     counted = ctx.record.choices
     choice = ctx.choice(width, *key)
-    if ctx.stance.shares_choices or ctx.stance.is_excusing or not _is_exact(ctx):
+    copies_one_op = ctx.stance.shares_choices and not ctx.runs_late_body
+    if copies_one_op or ctx.stance.is_excusing or not _is_exact(ctx):
         ctx.record.choices = counted
     return choice
 

@@ -93,6 +93,8 @@ class Record:
         """Accesses that may race with what the run did not see. `block` is the public name."""
         self.cells: dict[tuple[Term, Type, Term], None] = {}
         """The block, element type and base of each view that it has accessed."""
+        self.false_promises = FALSE
+        """When a memref stands as poison only because it may not be accessed."""
         self.has_parallel_effects = False
         self.occurrences: dict[Hashable, int] = {}
         self.choices = self.late_ops = self.fingerprints = 0
@@ -130,6 +132,8 @@ class Run:
         self.probe_depth = self.loop_depth = self.rehearsal_depth = 0
         self.late_lane: tuple[Term, ...] = ()
         """The position of the lane being built, which stands for many if it is unknown."""
+        self.runs_late_body = False
+        """Whether such a lane comes from a region, where one op's choice may be another's too."""
         self.origin = ONCE
         self.threads: tuple[Thread, ...] = ()
         self.surroundings: tuple[object, ...] = ()
@@ -265,6 +269,7 @@ class Run:
         """
         record, key = self.record, (*key, *self.late_lane, self.rehearsal_depth)
         record.may_deviate = True
+        record.choices += self.runs_late_body and not self.stance.is_lenient
         if self.stance.is_lenient:
             return None
         if self.stance.is_source:

@@ -115,8 +115,16 @@ class Nest:
             for n in self.outputs:
                 if isinstance(out := self.data[n], MemRef):
                     lanes = partial(input_lane, ctx, out.scalar, ("fed", n, self.reductions, *key))
-                    ctx.memory.fill(ctx, out, Shaped(out.scalars().shape, lanes))
+                    self._fill(ctx, out, Shaped(out.scalars().shape, lanes))
         return tensors
+
+    @property
+    def _has_steps(self) -> Term:
+        return ~any_of([extent.eq(0) for extent in self.shape])
+
+    def _fill(self, ctx: Context, out: MemRef, lanes: Shaped) -> None:
+        with ctx.branch(self._has_steps):
+            ctx.memory.fill(ctx, out, lanes)
 
     def _step_on_any_lanes(self, ctx: Context, point: Position) -> list[Any]:
         arguments = enumerate(self.body[0].arguments)
@@ -148,7 +156,7 @@ class Nest:
                 results.append(in_any_order(ctx, next(given), type, repeats, n, *key))
             elif repeats is not FALSE:
                 lanes = in_any_order(ctx, ctx.memory.contents(ctx, out), type, repeats, n, *key)
-                ctx.memory.fill(ctx, out, lanes)
+                self._fill(ctx, out, lanes)
         return results
 
     def _check_bounds(self, map: AffineMap, shape: Position, ctx: Context, at: Position) -> None:
@@ -161,7 +169,7 @@ class Nest:
         """
         feeds_itself = FALSE
         buffers = [n for n, datum in enumerate(self.data) if isinstance(datum, MemRef)]
-        with ctx.branch(~any_of([extent.eq(0) for extent in self.shape])):
+        with ctx.branch(self._has_steps):
             for n in buffers:
                 use = Use.WRITE if n in self.outputs else Use.READ
                 if use is Use.WRITE or self._is_read(n):
@@ -239,7 +247,7 @@ class Nest:
             axes = plain_axes(self.maps[n])
             final = _permuted(table, [axes.index(axis) for axis in kept], sources[n].shape)
             if isinstance(self.data[n], MemRef):
-                ctx.memory.fill(ctx, self.data[n], final)
+                self._fill(ctx, self.data[n], final)
             else:
                 tensors.append(final)
         return tensors

@@ -67,7 +67,7 @@ class AssumeAlignment(OfContainer, name="memref.assume_alignment"):
             is_false = ctx.unsettled(Reading.ALIGNED_ADDRESS).select(at_offset, is_false)
         if not self.outs:
             ctx.undefined_if(is_false)
-        return [source.poison_if(is_false) for _ in self.outs]
+        return [ctx.memory.forbid(ctx, source, is_false) for _ in self.outs]
 
 
 class DistinctObjects(OfContainer, name="memref.distinct_objects"):
@@ -81,7 +81,7 @@ class DistinctObjects(OfContainer, name="memref.distinct_objects"):
         is_false = any_of([overlap(ctx, a, b) for a, b in combinations(sources, 2)])
         for a, b in permutations(sources, 2):
             is_false |= ctx.memory.may_be_constant(ctx, a, b)
-        return [source.poison_if(is_false) for source in sources]
+        return [ctx.memory.forbid(ctx, source, is_false) for source in sources]
 
 
 class ExtractStridedMetadata(OfContainer, name="memref.extract_strided_metadata"):

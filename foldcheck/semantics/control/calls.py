@@ -20,7 +20,7 @@ from foldcheck.semantics.function_attributes import (
 )
 from foldcheck.semantics.trace import Label
 from foldcheck.semantics.uninterpreted import as_function, emit_unknown, may_be_undefined
-from foldcheck.terms import FALSE, Datum, Term
+from foldcheck.terms import FALSE, Datum, Lane, Term, any_of
 from foldcheck.terms.comparisons import SELECT
 from foldcheck.terms.tokens import Token
 
@@ -68,9 +68,13 @@ def _external(
         ctx.assume(FALSE, _PROMISED)
     if callee is None or not is_declared_pure(callee):
         return _as_event(ctx, op, f"the call of @{name}", arguments, types)
+    if is_lenient := ctx.stance.is_lenient:
+        # The callee of a witness reads only scalars, and gives poison for poison.
+        arguments = [x for x in arguments if isinstance(x, Lane)]
     key, at = as_function(ctx, (name, _details(ctx, op)), arguments)
     may_be_undefined(ctx, key, at)
-    return [ctx.unknown(value.type, (key, n), at) for n, value in enumerate(op.results)]
+    spoilt = any_of(at[1::2]) if is_lenient else FALSE
+    return [ctx.unknown(v.type, (key, n), at).poison_if(spoilt) for n, v in enumerate(op.results)]
 
 
 def _details(ctx: Context, op: Operation) -> frozenset[object]:

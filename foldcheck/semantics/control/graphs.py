@@ -169,7 +169,7 @@ def _components(entry: Block) -> list[list[Block]]:
 
 
 def _crossing_values(region: Region) -> dict[Block, list[Value]]:
-    """For each block, its values that another block uses."""
+    """For each block, its values that another block uses, and their operands, which undo a cast."""
     homes = {v: block for block in region for v in block.arguments}
     homes |= {v: block for block in region for op in block.operations for v in op.results}
     crossing: dict[Block, dict[Value, None]] = {block: {} for block in region}
@@ -177,5 +177,7 @@ def _crossing_values(region: Region) -> dict[Block, list[Value]]:
         for op in Operation("", regions=[[block]]).walk():
             for value in op.operands:
                 if homes.get(value, block) is not block:
-                    crossing[homes[value]][value] = None
+                    for each in (value, *(value.owner.operands if value.owner else ())):
+                        if each in homes:
+                            crossing[homes[each]][each] = None
     return {block: list(values) for block, values in crossing.items()}

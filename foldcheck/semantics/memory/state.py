@@ -58,6 +58,7 @@ _PAGE = 1 << 12
 _BLOCK_SPACING = 1 << 40
 _NESTED = Reason(Ground.SAMPLED, "only strides that keep elements apart were tried")
 _IN_GLOBAL = Reason(Ground.UNMODELLED, "a memref reaches past the end of a global")
+_BACKWARDS = Reason(Ground.UNMODELLED, "an allocation has a negative stride")
 _EXPOSED = Reason(
     Ground.UNMODELLED, "assumed that no other code reaches an allocation through its address"
 )
@@ -142,6 +143,7 @@ class Memory:
     ) -> MemRef:
         number = constant(blocks.FIRST_ALLOCATION + len(self.allocations), BLOCK_BITS)
         view = MemRef(_element(ctx, element), number, index(0), offset, shape, strides)
+        ctx.assume(~any_of([stride.negative for stride in strides]), _BACKWARDS)
         alignment = max(alignment, natural_alignment(view.element))
         start = _placed(ctx, ctx.choice_name("address"), alignment)
         self.allocations += (Block(view, alignment, start, on_stack),)
@@ -179,6 +181,12 @@ class Memory:
             if whole.block.known is not None and part.block.known is None:
                 ctx.assume(whole.block.ne(part.block) | part.end.ule(whole.end), _IN_GLOBAL)
         self.outside += (view,)
+
+    def forbid(self, ctx: Run, memref: MemRef, when: Term) -> MemRef:
+        """The same pointer, through which an access is undefined `when` a promise is false."""
+        if not ctx.stance.is_lenient:
+            ctx.record.false_promises |= when & ctx.path
+        return memref.poison_if(when)
 
     def may_be_constant(self, ctx: Run, given: MemRef, other: MemRef) -> Term:
         """When a proof must allow that what other code gave is the constant global `other`.

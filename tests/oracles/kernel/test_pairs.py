@@ -53,7 +53,7 @@ def near_misses():
             yield pytest.param(part, expected, id=name)
 
 
-@pytest.mark.parametrize(("text", "expected"), near_misses())
+@pytest.mark.parametrize(("text", "expected"), list(near_misses()))
 def test_a_near_miss_gets_what_it_expects(opt22, tmp_path, text, expected):
     sides = [tmp_path / f"{side}.mlir" for side in ("before", "after")]
     for number, side in enumerate(sides, 1):
