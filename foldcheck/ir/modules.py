@@ -25,6 +25,13 @@ def members_of(module: Operation) -> list[Operation]:
     return [op for region in module.regions for block in region for op in block.operations]
 
 
+def is_scope(op: Operation) -> bool:
+    """Whether it has symbols or a data layout of its own."""
+    has_layout = any(str(value).startswith(_SPEC) for value in op.attributes.values())
+    has_symbols = any("sym_name" in member.attributes for member in members_of(op))
+    return has_symbols or has_layout or "llvm.data_layout" in op.attributes
+
+
 def stated_by(modules: Sequence[Operation]) -> tuple[DictAttr, ...]:
     rows = []
     for module in modules:

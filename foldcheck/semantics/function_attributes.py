@@ -17,7 +17,9 @@ from foldcheck.terms.shaped import few_positions
 from foldcheck.terms.tokens import Token
 
 OF_ARGUMENTS, OF_RESULTS = "arg_attrs", "res_attrs"
-_READ = frozenset(["function_type", "sym_name", "sym_visibility", "no_inline", "callee"])
+_OF_ANY_FUNCTION = frozenset(["function_type", "sym_name", "sym_visibility"])
+_READ = _OF_ANY_FUNCTION | {"no_inline", "callee"}
+_NO_PROMISES = frozenset([MODULES, "llvm.emit_c_interface"])
 _CALLING_CONVENTION = frozenset(["llvm.signext", "llvm.zeroext", "llvm.inreg"])
 _UNDERSTOOD = _CALLING_CONVENTION | {
     *("llvm.noundef", "llvm.range", "llvm.noalias", "llvm.align"),
@@ -28,6 +30,8 @@ _RANGE = re.compile(r"<i\d+, (-?\d+), (-?\d+)>$")
 
 def unread_attributes(op: Operation) -> Mapping[str, Attribute]:
     """Of a function or a call."""
+    if op.dialect != "func":
+        return {key: value for key, value in op.attributes.items() if key not in _OF_ANY_FUNCTION}
     if _READ.issuperset(op.attributes):
         return {}
     return {
@@ -38,7 +42,9 @@ def unread_attributes(op: Operation) -> Mapping[str, Attribute]:
 
 
 def promises_nothing(function: Operation) -> bool:
-    return _READ.issuperset(function.attributes) or unread_attributes(function).keys() <= {MODULES}
+    return (
+        _READ.issuperset(function.attributes) or unread_attributes(function).keys() <= _NO_PROMISES
+    )
 
 
 def may_promise_more(op: Operation) -> bool:

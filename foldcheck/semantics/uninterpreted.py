@@ -13,6 +13,7 @@ from typing import Any
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, I32, Operation, TensorType, Type, Value
+from foldcheck.ir.modules import is_scope
 from foldcheck.ir.operations import captured_by, type_of
 from foldcheck.ir.printer import print_operation
 from foldcheck.ir.symbols import references
@@ -37,8 +38,9 @@ def run_uninterpreted(
     ctx: Context, op: Operation, operands: Sequence[Datum], missing: Unsupported
 ) -> Sequence[Datum]:
     declared = ctx.scenario.options.declaration(op)
-    # The meaning of such an op may reach into its regions, as a mask does.
-    if op.successors or (op.regions and declared and declared.meaning):
+    # An op may change what the ops in its regions mean, as a mask or a table of symbols does.
+    is_misread = op.regions and ((declared and declared.meaning) or is_scope(op))
+    if op.successors or is_misread:
         raise missing
     _note(ctx, op, missing)
     try:

@@ -49,6 +49,8 @@ def _known_by_name(side: Behaviour) -> set[str]:
     is_closed = not (side.events or record.uninterpreted or names)
     if not is_closed or program.type.text.count("->") > 1:
         names |= record.function_pointers
+    unrun = Operation("rest", regions=program.function.regions[1:])
+    names.update(name for op in unrun.walk() for path in paths_in(op) for name in path)
     for top in (program.function, *program.symbols.values()):
         for op in (top, *top.walk()):
             if paths := paths_in(op):

@@ -7,7 +7,7 @@ from foldcheck.ir import Type
 from foldcheck.reasons import Reading, Reason
 from foldcheck.semantics.behaviour import Behaviour
 from foldcheck.semantics.lanes import some_position
-from foldcheck.terms import FALSE, Lane, Position, Shaped, Term
+from foldcheck.terms import FALSE, TRUE, Lane, Position, Shaped, Term
 from foldcheck.terms.data import ValueOf
 from foldcheck.terms.logic import unless
 from foldcheck.terms.shaped import few_positions, inside, same
@@ -66,16 +66,17 @@ class Moment:
                 applies = when & inside(at, old.shape) & ~reshaped
                 self.compare_lanes(type, old.at(at), new.at(at), applies, named("lane", at, label))
 
-    def compare_lanes(self, type: Type, old: Lane, new: Lane, when: Term, name: Text) -> None:
+    def compare_lanes(
+        self, type: Type, old: Lane, new: Lane, when: Term, name: Text, is_exact: Term = FALSE
+    ) -> None:
         def describe(value_of: ValueOf) -> str:
             was, now = (lane.show(type.element, value_of) for lane in (old, new))
             return f"{name(value_of)} is {was} in the input and {now} in the output"
 
         condition = old.mismatch(new, self.source.run.contested) & when
-        for (a, poison), (b, _) in (
-            zip(old.parts(), new.parts(), strict=True) if self.is_exact else ()
-        ):
-            condition |= unless(a.ne(b), poison) & when
+        if (is_exact := TRUE if self.is_exact else is_exact) is not FALSE:
+            for (a, poison), (b, _) in zip(old.parts(), new.parts(), strict=True):
+                condition |= unless(a.ne(b), poison) & when & is_exact
         self.differences.append(Difference(condition, describe, (old, new)))
 
 

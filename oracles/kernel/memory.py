@@ -55,7 +55,8 @@ def compare_data(
             moment.differ(when & ~was.poison, f"{name} has another rank")
         else:
             assert old[1] and new[1]
-            _compare_pointers(moment, name, was, now, old[1], new[1], when & ~was.poison)
+            is_pointer = ~was.poison | moment.source.run.record.false_promises
+            _compare_pointers(moment, name, was, now, old[1], new[1], when & is_pointer)
             views.append((was, now))
     for (a, b), (c, d) in combinations(views, 2):
         usable = when & ~(a.poison | c.poison | a.is_empty | c.is_empty) & is_allocated(a.block)
@@ -66,7 +67,7 @@ def compare_data(
 def _compare_pointers(
     moment: Moment, label: str, old: MemRef, new: MemRef, was: Memory, now: Memory, when: Term
 ) -> None:
-    moment.differ(when & new.poison, f"{label} is poison")
+    moment.differ(when & unless(new.poison, old.poison), f"{label} is poison")
     moment.differ(when & ~same(old.shape, new.shape), f"{label} has another shape")
     allocated = is_allocated(old.block) & is_allocated(new.block)
     constant = is_constant(old.block) & is_constant(new.block)
@@ -232,7 +233,9 @@ def _compare_place(moment: Moment, old: Memory, new: Memory, place: Place, when:
     when &= is_outside(place.block) | ~moment.out_of_step
     was, now = old.cell(moment.source.run, first), new.cell(moment.target.run, second)
     name, is_mixed = partial(_place_name, moment, place), was.is_mixed
-    moment.compare_lanes(place.scalar, was.lane, now.lane, when & ~is_mixed, name)
+    # A block that only a checkpoint has named goes on as it is, so it must be the same to the bit.
+    is_private = ~old.exports.has_escaped(first.block)
+    moment.compare_lanes(place.scalar, was.lane, now.lane, when & ~is_mixed, name, is_private)
     if not moment.source.run.stance.is_lenient:
         for byte in range(1 if is_mixed is now.is_mixed is FALSE else byte_size(place.scalar)):
             given = [cell.is_given(byte, is_outside(place.block)) for cell in (was, now)]

@@ -1,5 +1,6 @@
 """Looks for arguments on which the target does what the source may not, under any reading."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import partial
@@ -13,7 +14,7 @@ from foldcheck.reasons import Reason
 from foldcheck.semantics.behaviour import Behaviour
 from foldcheck.semantics.memory.writes import is_in_step
 from foldcheck.semantics.run import Stance
-from foldcheck.semantics.trace import Event, Printed
+from foldcheck.semantics.trace import Event, Label, Printed
 from foldcheck.semantics.uninterpreted import is_pure, is_registered, signature
 from foldcheck.terms import FALSE, TRUE, Term, all_of, any_of
 from foldcheck.terms.term import UNKNOWN, ordered
@@ -79,13 +80,17 @@ def unsound_for(witness: Witness, lenient: Refinement) -> Reason | None:
 def splits_the_same_text(witness: Witness, lenient: Refinement) -> bool:
     """Whether both sides write one text in other pieces, as `1, 2` and `12` do."""
 
-    def pieces(side: Behaviour) -> list[tuple[str, str]]:
-        return [(e.label.name, _text(e, witness)) for e in side.events if witness.value(e.guard)]
+    def pieces(side: Behaviour) -> list[tuple[Label, str]]:
+        return [(e.label, _text(e, witness)) for e in side.events if witness.value(e.guard)]
 
     old, new = pieces(lenient.source), pieces(lenient.target)
-    types = [[e.label.operand_types for e in x.events] for x in (lenient.source, lenient.target)]
-    is_same_text = "".join(text for _, text in old) == "".join(text for _, text in new)
-    return is_same_text and any(_prints(lenient.source)) and (old != new or types[0] != types[1])
+    # For poison, any number may be written.
+    wanted = "".join(r"[\w.+-]+?" if text == "poison" else re.escape(text) for _, text in old)
+    is_alike = len(old) == len(new) and all(
+        a == b and x in (y, "poison") for (a, x), (b, y) in zip(old, new, strict=True)
+    )
+    is_same_text = bool(re.fullmatch(wanted, "".join(text for _, text in new)))
+    return is_same_text and not is_alike and any(_prints(lenient.source))
 
 
 def _prints(side: Behaviour) -> Iterator[bool]:

@@ -23,6 +23,7 @@ from foldcheck.terms import FALSE, TRUE, Lane, Position, Shaped, Term, any_of
 from foldcheck.terms.shaped import index, inside, positions, same, static
 
 _FEW_STEPS = 64
+_ONE_ORDER = Reason(Ground.UNMODELLED, "steps that may be undefined were run in one order only")
 _FEEDS_ITSELF = Reason(Ground.UNMODELLED, "a long reduction may read what it writes")
 
 
@@ -93,6 +94,8 @@ class Nest:
         is_entangled = is_stepped or (self.writes_memory and body.accesses_memory)
         orders = {n: self._repeats(n) for n in self.outputs}
         key = self._order_key(ctx, body) if any_of(orders.values()) is not FALSE else ()
+        if not body.is_total:
+            ctx.approximate(Direction.FEWER_BEHAVIOURS, _ONE_ORDER, any_of(orders.values()))
         if written and is_regular and not (is_entangled or body.has_effects):
             tensors = self._apart(ctx, sorted(kept), rest, feeds_itself, body)
         else:
@@ -114,7 +117,7 @@ class Nest:
         with ctx.branch(feeds_itself):
             for n in self.outputs:
                 if isinstance(out := self.data[n], MemRef):
-                    lanes = partial(input_lane, ctx, out.scalar, ("fed", n, self.reductions, *key))
+                    lanes = partial(input_lane, ctx, out.scalar, ("fed", n, *key))
                     self._fill(ctx, out, Shaped(out.scalars().shape, lanes))
         return tensors
 
@@ -138,7 +141,12 @@ class Nest:
 
     def _order_key(self, ctx: Context, body: Rehearsed) -> tuple[Hashable, ...]:
         data = [ctx.memory.contents(ctx, x) if isinstance(x, MemRef) else x for x in self.data]
-        return body.results(), tuple(self.maps), *(fingerprint(ctx, x) for x in data)
+        return (
+            body.results(),
+            tuple(self.maps),
+            self.reductions,
+            *(fingerprint(ctx, x) for x in data),
+        )
 
     def _in_any_order(
         self,

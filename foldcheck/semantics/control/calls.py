@@ -1,4 +1,4 @@
-"""Calls. A function with a body is run, and a call of any other is an event."""
+"""Calls. A function with a body and no promises is run, and a call of any other is an event."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +7,6 @@ from foldcheck.ir import Operation, Type
 from foldcheck.ir.operations import type_of
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.context import Context
-from foldcheck.semantics.control.forks import same_accesses
 from foldcheck.semantics.control.unrolling import merged, or_poison
 from foldcheck.semantics.function_attributes import (
     OF_ARGUMENTS,
@@ -38,19 +37,12 @@ def call(ctx: Context, op: Operation, name: str, arguments: Sequence[Datum]) -> 
     arguments = trusting(ctx, op, OF_ARGUMENTS, arguments)
     if callee is not None:
         arguments = trusting(ctx, callee, OF_ARGUMENTS, arguments)
-    if callee is None or callee.name != "func.func" or not any(callee.regions):
-        results = _external(ctx, op, name, arguments, types)
-    elif ctx.stance.is_lenient or (promises_nothing(callee) and promises_nothing(op)):
+    # An attribute may speak of what goes in, what is accessed and what comes out.
+    is_plain = ctx.stance.is_lenient or all(promises_nothing(x) for x in (op, callee) if x)
+    if callee and callee.name == "func.func" and any(callee.regions) and is_plain:
         results = _run(ctx, op, callee, name, arguments)
     else:
-        # The attributes may speak of what goes in, what is accessed and what comes out.
-        details = _attributes(op), _attributes(callee)
-        entry = Label(f"the call of @{name}", types, (), details, True, is_checkpoint=True)
-        ctx.emit(entry, arguments)
-        with same_accesses(ctx, name):
-            results = _run(ctx, op, callee, name, arguments)
-        outputs = tuple(map(type_of, op.results))
-        ctx.emit(entry._replace(name=f"the return of @{name}", operand_types=outputs), results)
+        results = _external(ctx, op, name, arguments, types)
     results = trusting(ctx, op, OF_RESULTS, results)
     return results if callee is None else trusting(ctx, callee, OF_RESULTS, results)
 
