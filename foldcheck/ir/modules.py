@@ -18,7 +18,6 @@ _OP = "foldcheck.op"
 _SAY_NOTHING = ("sym_name", "sym_visibility", "transform.with_named_sequence")
 _SPEC = "#dlti.dl_spec<"
 _INDEX_ENTRY = re.compile(r"\s*(?:#dlti\.dl_entry<index,|index\s*=)\s*(\d+)")
-_BIG_ENDIAN = re.compile(r'"dlti\.endianness"\W+big"|^"(?:.*-)?E["-]')
 
 
 def members_of(module: Operation) -> list[Operation]:
@@ -82,15 +81,19 @@ def in_modules(function: Operation, symbols: Iterable[Operation]) -> list[Operat
 def _layout_entries(function: Operation) -> Iterator[str]:
     """Of the data layouts around it, the innermost first. MLIR finds one under any name."""
     for module in reversed(modules_around(function)):
-        for attribute in module.attributes.values():
+        for key, attribute in module.attributes.items():
             if (text := str(attribute)).startswith(_SPEC):
                 yield from split_list(text.removeprefix(_SPEC).removesuffix(">"))
+            elif key == "llvm.data_layout":
+                yield from text.strip('"').split("-")
 
 
 def is_big_endian(function: Operation) -> bool:
-    """Whether a data layout around it says so, in `dlti`'s words or in LLVM's."""
-    own = [op.attributes.get("llvm.data_layout", "") for op in modules_around(function)]
-    return any(_BIG_ENDIAN.search(str(entry)) for entry in (*_layout_entries(function), *own))
+    """By the innermost data layout that says, in `dlti`'s words or in LLVM's."""
+    for entry in _layout_entries(function):
+        if entry in ("e", "E") or '"dlti.endianness"' in entry:
+            return entry == "E" or '"big"' in entry
+    return False
 
 
 def index_width(function: Operation) -> int:

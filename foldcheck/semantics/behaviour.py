@@ -59,11 +59,11 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
         with concurrently(run, function.name):
             results = run.run_foreign_function(trusted)
     elif run.stance.is_lenient or promises_nothing(function):
-        results = run.run(function.regions[0], trusted)
+        results = run.run_function(function, trusted)
     else:
         # An attribute such as `llvm.noalias` speaks of what the function accesses.
         with same_accesses(run, function.name):
-            results = run.run(function.regions[0], trusted)
+            results = run.run_function(function, trusted)
     if len(results) != len(type.results):
         if run.alive is not FALSE:
             raise Unsupported("the function does not return the values that it declares")
@@ -76,7 +76,9 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
     memory = None
     if not run.is_pure:
         memory = run.memory.copy()
-        memory.leave_scope()
+        # Another op's region may be run in a frame that goes on, as a recipe's is.
+        if function.name == "func.func" or run.stance.is_excusing:
+            memory.leave_scope()
     return Behaviour(
         run,
         arguments,

@@ -51,6 +51,16 @@ class Context(Run, ABC):
     def run(self, region: Region, arguments: Sequence[Datum] = ()) -> list[Any]:
         """Runs a region, and gives what it yields."""
 
+    def run_function(self, function: Operation, arguments: Sequence[Datum]) -> list[Any]:
+        """Runs a `func.func`. MLIR lets it end in another op's terminator, such as a yield."""
+        for block in function.regions[0]:
+            last = block.operations[-1] if block.operations else None
+            if last and last.name != "func.return" and not last.successors:
+                declared = self.scenario.options.declaration(last)
+                if declared and not declared.meaning:
+                    raise Unsupported(f"a function ends in {last.name}", last.name)
+        return self.run(function.regions[0], arguments)
+
     @abstractmethod
     def run_block(self, block: Block, arguments: Sequence[Datum] = ()) -> Operation:
         """Runs all but the last op of a block, and gives that one."""

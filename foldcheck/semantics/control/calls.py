@@ -66,6 +66,9 @@ def _external(
     key, at = as_function(ctx, (name, _details(ctx, op)), arguments)
     may_be_undefined(ctx, key, at)
     spoilt = any_of(at[1::2]) if is_lenient else FALSE
+    if not is_lenient:
+        # Each call may choose another result, as a pure op with no meaning may.
+        key = ctx.deviation(name, hint=(key, *at)) or ctx.scenario.fresh_name(), key
     return [ctx.unknown(v.type, (key, n), at).poison_if(spoilt) for n, v in enumerate(op.results)]
 
 
@@ -92,7 +95,7 @@ def _run(
     caller, allocations = (ctx.data, ctx.surroundings, ctx.calls), len(ctx.memory.allocations)
     ctx.data, ctx.surroundings, ctx.calls = {}, (), (*ctx.calls, (name, ctx.path))
     try:
-        given = ctx.run(callee.regions[0], arguments)
+        given = ctx.run_function(callee, arguments)
     finally:
         ctx.data, ctx.surroundings, ctx.calls = caller
     ctx.memory.leave_scope(allocations)
