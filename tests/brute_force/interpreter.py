@@ -11,6 +11,8 @@ from typing import NamedTuple
 from tests.brute_force.programs import CONSTANTS, GLOBAL, SIZES
 from tests.brute_force.values import BOOLEAN, evaluate, unknown
 
+MAX_LAZY_STEPS = 60
+
 
 class Ending(Enum):
     STOPS = auto()  # By returning, by a failed assertion, or in a call that never returns.
@@ -253,11 +255,13 @@ class Run:
         """Runs the iterations under a chosen schedule of their events and atomic accesses.
 
         An iteration runs on at once to the next of those. That loses nothing: the plain accesses
-        between them commute with other iterations, or else race in every order.
+        between them commute with other iterations, or else race in every order. But a callee sees
+        what has been written before it, so beside a call the start of an iteration is chosen too.
         """
         scopes = [dict(scope) for _ in range(count)]
         waiting = {i: self.block(op.regions[0], scopes[i], [i]) for i in range(count)}
-        unstarted = list(waiting)
+        has_calls = any(inner.name == "call" for _, inner in self.program.walk())
+        unstarted = [] if has_calls else list(waiting)
         while waiting:
             self.iteration = unstarted.pop() if unstarted else self.choose(list(waiting))
             if not next(waiting[self.iteration], False):
@@ -306,7 +310,9 @@ class Run:
                         raise _End(Ending.STOPS)
                 case _:
                     result = self.plain(op, *operands)
-            scope[op.result] = result
+            # In nested loops a term would double in size with each iteration.
+            is_deep = self.steps > MAX_LAZY_STEPS and type(result) is tuple
+            scope[op.result] = evaluate(result, self.world) if is_deep else result
         return scope[block.yields[0]] if block.yields else None
 
     def plain(self, op, *operands):
