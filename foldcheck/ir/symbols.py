@@ -30,7 +30,8 @@ _HIDDEN_LINKAGES = ("#llvm.linkage<private>", "#llvm.linkage<internal>")
 
 
 def is_public(symbol: Operation) -> bool:
-    if "linkage" in symbol.attributes and str(symbol.attributes["linkage"]) in _HIDDEN_LINKAGES:
+    linkage = symbol.attributes.get("linkage")
+    if linkage and symbol.dialect == "llvm" and str(linkage) in _HIDDEN_LINKAGES:
         return False
     return symbol.attributes.get("sym_visibility") in (None, StringAttr("public"))
 

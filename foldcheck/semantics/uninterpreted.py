@@ -8,6 +8,7 @@ nothing of it. The engine may know more about one that it has registered. That o
 return, and the witness must hold whatever it gives and writes.
 """
 
+import re
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -153,7 +154,10 @@ def _event(
     ctx: Context, op: Operation, operands: Sequence[Datum], result_types: Sequence[Type]
 ) -> list[Any]:
     details = signature(op)
-    if ctx.scenario.options.is_plainly_registered(op) and not ctx.stance.is_lenient:
+    if ctx.stance.is_lenient:
+        # The printer numbers distinct attributes anew for each file.
+        details = re.sub(r"distinct\[\d+\]", "distinct", str(details))
+    elif ctx.scenario.options.is_plainly_registered(op):
         details = convergent(ctx, details)
     types = tuple(map(type_of, op.operands))
     label = Label(op.name, types, tuple(result_types), details, touches_memory=True)

@@ -179,13 +179,15 @@ class GetGlobal(ShapedOp, name="memref.get_global"):
         if declared is None or declared.name != "memref.global":
             raise Unsupported(f"the global @{name} is not declared beside the function")
         shape, fixed = extents(ctx, type.shape, ()), None
-        given = declared.attributes.get("initial_value", UNIT)
+        given = declared.attributes.get("initial_value")
         if not _READ_OF_A_GLOBAL.issuperset(declared.attributes):
             ctx.relies_on(name)
         if "constant" not in declared.attributes:
             # Both sides start from the same unknown contents, which a first call would not.
             ctx.relies_on(name)
         elif given == UNIT:
+            fixed = ctx.unwritten(tensor_type(type.shape, type.element), shape)
+        elif given is None:
             ctx.relies_on(name)
             fixed = ctx.unknown(tensor_type(type.shape, type.element), ("global", name))
         else:
