@@ -144,7 +144,12 @@ def test_an_empty_tensor_with_an_encoding_is_not_poison(edited):
 
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
-    [(", 3>", ">", "tested"), (", 3>", ", 5>", "tested"), ("<4x", "<2x", "proved")],
+    [
+        (", 3>", ">", "tested"),
+        (", 3>", ", 5>", "tested"),
+        ("<4x", "<2x", "tested"),
+        ("return %r", "return %x", "proved"),
+    ],
 )
 def test_a_buffer_keeps_its_memory_space(edited, old, new, expected):
     body = """
