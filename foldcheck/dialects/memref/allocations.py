@@ -41,7 +41,7 @@ from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.layouts import layout_of, layout_text, memory_space
 from foldcheck.semantics.memory.views import MemRef, row_major
 from foldcheck.semantics.threads import Use
-from foldcheck.terms import FALSE, Int, Position, Shaped, Term
+from foldcheck.terms import FALSE, Datum, Int, Position, Shaped, Term
 from foldcheck.terms.shaped import index
 
 _READ_OF_A_GLOBAL = frozenset(
@@ -178,7 +178,8 @@ class GetGlobal(ShapedOp, name="memref.get_global"):
         declared = ctx.symbol(name)
         if declared is None or declared.name != "memref.global":
             raise Unsupported(f"the global @{name} is not declared beside the function")
-        shape, fixed = extents(ctx, type.shape, ()), None
+        shape = extents(ctx, type.shape, ())
+        fixed: Datum | None = None
         given = declared.attributes.get("initial_value")
         if not _READ_OF_A_GLOBAL.issuperset(declared.attributes):
             ctx.relies_on(name)
