@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from tests.brute_force.interpreter import Behaviour, Ending, Run
-from tests.brute_force.values import Decisions, evaluate
+from tests.brute_force.values import Decisions, TooLarge, evaluate
 
 MAX_STEPS = 15_000
 
@@ -50,10 +50,6 @@ def _holds(condition):
     return Truth.CLEARED if condition else Truth.REFUTED
 
 
-class _TooLarge(Exception):
-    pass
-
-
 class _Search:
     def __init__(self, before, after, hostile):
         self.before, self.after, self.hostile = before, after, hostile
@@ -63,7 +59,7 @@ class _Search:
     def result(self):
         try:
             truth = _for_all(self.worlds())
-        except _TooLarge:
+        except TooLarge:
             return Truth.OPEN, None
         return truth, self.world.answers if truth is Truth.REFUTED else None
 
@@ -81,7 +77,7 @@ class _Search:
     def spend(self, steps):
         self.steps += steps
         if self.steps > MAX_STEPS:
-            raise _TooLarge
+            raise TooLarge
 
     def behaviours(self, program):
         choices = Decisions()

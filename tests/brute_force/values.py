@@ -9,12 +9,19 @@ import operator
 BOOLEAN = (False, True)
 DOMAINS = {"b": (1, 0, None), "v": (1, 2, 3, 0, None), "x": (2, 3, 1, 0, 4, 5, 6, -1, None)}
 
+MAX_EVALUATIONS = 200_000
+
+
+class TooLarge(Exception):
+    pass
+
 
 class Decisions:
     """A depth-first walk over all answers to the questions that a computation asks."""
 
     def __init__(self):
         self.answers = {}
+        self.evaluations = 0
         self._untried = []
 
     def ask(self, question, domain=BOOLEAN):
@@ -65,6 +72,9 @@ def evaluate(term, world):
     """The value of `(name, detail, *operands)`, where `world` answers for the unknowns."""
     if type(term) is not tuple:
         return term
+    world.evaluations += 1
+    if world.evaluations > MAX_EVALUATIONS:
+        raise TooLarge
     name, detail = term[0], term[1]
     if name == "unknown":
         return world.ask(detail, term[2])
