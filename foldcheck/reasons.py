@@ -1,6 +1,6 @@
 """Why a verdict is what it is. Code reads these values; the sentences are only for people."""
 
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 
@@ -37,6 +37,12 @@ class Reason(NamedTuple):
     ground: Ground
     text: str
     op: str | None = None
+
+
+class Assumption(StrEnum):
+    """What a user rules out of the inputs, for proofs and findings alike."""
+
+    DISTINCT_ARGUMENTS = "distinct-arguments"
 
 
 class Reading(Enum):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from foldcheck.ir import INDEX, Operation
 from foldcheck.ir.dialect_names import MLIR_DIALECTS
 from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_STEPS
-from foldcheck.reasons import Reading
+from foldcheck.reasons import Assumption, Reading
 from foldcheck.semantics import registry
 from foldcheck.semantics.loop_plans import LoopPlan
 from foldcheck.semantics.op import Op
@@ -38,6 +38,7 @@ class Options(NamedTuple):
     is_registered: Callable[[str], bool] | None = None
     is_pure: Callable[[Operation], bool] | None = None
     has_properties: bool = False
+    assumptions: frozenset[Assumption] = frozenset()
 
     def declaration(self, op: Operation) -> type[Op] | None:
         return (self.meanings and self.meanings(op)) or registry.lookup(op.name)
