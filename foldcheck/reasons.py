@@ -43,6 +43,9 @@ class Assumption(StrEnum):
     """What a user rules out of the inputs, for proofs and findings alike."""
 
     DISTINCT_ARGUMENTS = "distinct-arguments"
+    NO_POISON = "no-poison"
+    SMALL_INDICES = "small-indices"
+    PURE_UNKNOWN_OPS = "pure-unknown-ops"
 
 
 class Reading(Enum):

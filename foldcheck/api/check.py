@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from foldcheck.api.options import (
     Path,
+    assumed,
     engine_spec,
     listed,
     require_positive,
@@ -37,6 +38,7 @@ def check(
     dialects: Path | Sequence[Path] = (),
     lowering: str | None = None,
     index_width: int | None = None,
+    assume: str | Sequence[str] = (),
     mutate: bool = False,
     budget: float | None = None,
     programs: int | None = None,
@@ -55,7 +57,13 @@ def check(
     seed = seed_or_new(seed) if mutate else None
     files = files_in(listed(paths))
     setup = Setup(
-        engine_spec(engine), pipeline, folds_only, listed(dialects), lowering, index_width
+        engine_spec(engine),
+        pipeline,
+        folds_only,
+        listed(dialects),
+        lowering,
+        index_width,
+        assumed(assume),
     )
     folder = setup.harness().engine
     report = PrintedReport(folder.name, folder.version, seed, strict)

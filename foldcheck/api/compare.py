@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from foldcheck.api.options import Path, engine_spec, listed, require_positive
+from foldcheck.api.options import Path, assumed, engine_spec, listed, require_positive
 from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.campaign.results import Report
 from foldcheck.campaign.setup import Setup
@@ -22,6 +22,7 @@ def compare(
     dialects: Path | Sequence[Path] = (),
     lowering: str | None = None,
     index_width: int | None = None,
+    assume: str | Sequence[str] = (),
     jobs: int | None = None,
     out: Path | None = DEFAULT_OUT,
     known: Path | None = None,
@@ -31,7 +32,11 @@ def compare(
     """Judges each function of `after` against the one with its symbol path in `before`."""
     require_positive(jobs=jobs)
     setup = Setup(
-        engine_spec(engine), dialects=listed(dialects), lowering=lowering, index_width=index_width
+        engine_spec(engine),
+        dialects=listed(dialects),
+        lowering=lowering,
+        index_width=index_width,
+        assumptions=assumed(assume),
     )
     reader = setup.harness().engine
     report = PrintedReport(reader.name, reader.version, strict=strict)

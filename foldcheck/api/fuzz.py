@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from foldcheck.api.options import (
     Path,
+    assumed,
     engine_spec,
     listed,
     require_positive,
@@ -39,6 +40,7 @@ def fuzz(
     dialects: Path | Sequence[Path] = (),
     lowering: str | None = None,
     index_width: int | None = None,
+    assume: str | Sequence[str] = (),
     examples: Path | Sequence[Path] = (),
     exhaustive: bool = False,
     max_ops: int | None = None,
@@ -64,7 +66,14 @@ def fuzz(
     names = listed(targets)
     declared = (*listed(dialects), *filter(is_python, names))
     setup = Setup(
-        engine_spec(engine), pipeline, folds_only, declared, lowering, index_width, quick=True
+        engine_spec(engine),
+        pipeline,
+        folds_only,
+        declared,
+        lowering,
+        index_width,
+        assumed(assume),
+        quick=True,
     )
     seed = seed_or_new(seed)
     with until(limits.deadline):

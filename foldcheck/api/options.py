@@ -12,7 +12,8 @@ from foldcheck.campaign.loop import Workers
 from foldcheck.campaign.search import Limits
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.workers.local import LocalWorkers
-from foldcheck.errors import FoldcheckError
+from foldcheck.errors import FoldcheckError, suggestion
+from foldcheck.reasons import Assumption
 
 DEFAULT_BUDGET = 10.0
 
@@ -78,6 +79,15 @@ def listed(value: Path | Sequence[Path] | None) -> tuple[str, ...]:
     if value is not None and not isinstance(value, Iterable):
         raise FoldcheckError(f"{value!r} is no name or path; give a string")
     return tuple(name for item in value or () for name in listed(item))
+
+
+def assumed(names: str | Sequence[str]) -> frozenset[Assumption]:
+    known = [each.value for each in Assumption]
+    for name in (given := listed(names)):
+        if name not in known:
+            hint = suggestion(name, known) or f"; it takes {', '.join(known)}"
+            raise FoldcheckError(f"--assume knows no {name!r}{hint}")
+    return frozenset(map(Assumption, given))
 
 
 def engine_spec(engine: Path | None) -> str | None:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from foldcheck.api.options import Path, engine_spec, listed
+from foldcheck.api.options import Path, assumed, engine_spec, listed
 from foldcheck.campaign.ledger import Ledger, Progress
 from foldcheck.campaign.replay import Replay
 from foldcheck.campaign.results import Report
@@ -22,6 +22,7 @@ def replay(
     dialects: Path | Sequence[Path] = (),
     lowering: str | None = None,
     index_width: int | None = None,
+    assume: str | Sequence[str] = (),
     out: Path | None = None,
     known: Path | Sequence[Path] | None = None,
     strict: bool = False,
@@ -35,7 +36,9 @@ def replay(
     named = engine if engine is not None else os.environ.get("FOLDCHECK_ENGINE") or ()
     each = [named] if isinstance(named, str | os.PathLike) else named
     engines = [spec for spec in dict.fromkeys(map(engine_spec, each)) if spec]
-    setup = Setup(None, pipeline, folds_only, listed(dialects), lowering, index_width)
+    setup = Setup(
+        None, pipeline, folds_only, listed(dialects), lowering, index_width, assumed(assume)
+    )
     setup.load_dialects()
     plan = Replay(files_in(listed(paths)), engines, setup)
     report = PrintedReport("replay", strict=strict, results=plan.results)

@@ -8,6 +8,7 @@ from foldcheck.findings.trials import Harness
 from foldcheck.ir import Program
 from foldcheck.memory_limit import within_memory_limit
 from foldcheck.protocol.engine import Engine
+from foldcheck.reasons import Assumption
 from foldcheck.verdicts import Judgement
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ def harness_for(
     quick: bool = False,
     index_width: int | None = None,
     meanings: Mapping[str, "type[Op]"] | None = None,
+    assumptions: frozenset[Assumption] = frozenset(),
 ) -> Harness:
     """`engine`, judged by refinement under the readings that its release is granted.
 
@@ -36,6 +38,7 @@ def harness_for(
         is_registered=lambda name: bool(engine.known_ops([name])),
         is_pure=purity.is_pure,
         has_properties=engine.has_properties,
+        assumptions=assumptions,
     )
 
     def judge_within_memory_limit(before: Program, after: Program) -> Judgement:

@@ -47,6 +47,7 @@ class Ledger:
         self.report = report
         self._out = None if out is None else Path(out)
         self._setup = setup or Setup()
+        report.assumptions = sorted(self._setup.assumptions)
         folders = [known] if isinstance(known, str | PathLike) else known or []
         # Git keeps no empty folder, so a project has none until its first finding is triaged.
         absent = [folder for folder in folders if not os.path.lexists(folder)]
@@ -87,6 +88,8 @@ class Ledger:
             if progress:
                 progress(self.report, plan.share_done())
 
+        if progress:
+            progress(self.report, 0.0)
         run(plan, workers, self._keep, tick)
 
     def _keep(self, result: TaskResult) -> None:
@@ -122,6 +125,7 @@ class Ledger:
         finding.seed = self.report.seed if finding.seed is None else finding.seed
         finding.lowering = self._setup.lowering or finding.lowering
         finding.index_width = self._setup.index_width or finding.index_width
+        finding.assumptions |= self._setup.assumptions
         if self._out is not None:
             try:
                 finding.file = saved.save(finding, self._out)

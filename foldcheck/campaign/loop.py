@@ -30,6 +30,9 @@ class Plan(ABC):
 
 
 class Workers(ABC):
+    on_part: Callable[[Task, TaskResult], None] | None = None
+    """Is given each partial result, while `collect` waits."""
+
     @abstractmethod
     def has_room(self) -> bool: ...
 
@@ -51,6 +54,16 @@ class Workers(ABC):
 def run(
     plan: Plan, workers: Workers, keep: Callable[[TaskResult], None], tick: Callable[[], None]
 ) -> None:
+    def take(task: Task, result: TaskResult) -> None:
+        with stops_deferred():
+            keep(result)
+            plan.absorb(task, result)
+
+    def take_part(task: Task, result: TaskResult) -> None:
+        take(task, result)
+        tick()
+
+    workers.on_part = take_part
     try:
         while True:
             while workers.has_room() and (task := plan.next_task()):
@@ -58,9 +71,7 @@ def run(
             if not workers.is_busy():
                 return
             for task, result in workers.collect(_TICK):
-                with stops_deferred():
-                    keep(result)
-                    plan.absorb(task, result)
+                take(task, result)
             tick()
     finally:
         with stops_deferred():

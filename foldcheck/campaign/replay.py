@@ -122,6 +122,7 @@ def _setup(finding: Finding, spec: str, setup: Setup) -> Setup:
     spec = "embedded" if spec == COMPARED else spec
     make_engine(spec)  # A missing engine is no fault of this file.
     setup = setup._replace(engine=spec, index_width=setup.index_width or finding.index_width)
+    setup = setup._replace(assumptions=setup.assumptions | finding.assumptions)
     try:
         setup = setup._replace(script=saved.script_of(finding))
         if finding.pipeline and not setup.pipeline:
@@ -164,6 +165,7 @@ def _again(finding: Finding, setup: Setup) -> Finding:
         trial = trial._replace(judgement=Judgement(Verdict.REJECTED, reason))
     again = replace(finding_on(harness.engine, trial), file=finding.file, seed=finding.seed)
     again.lowering, again.index_width = setup.lowering, setup.index_width
+    again.assumptions = setup.assumptions
     if protocol_harness:
         again.short_before = finding.short_before
     elif trial.verdict.is_finding:

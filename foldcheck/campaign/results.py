@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from foldcheck.findings.finding import Finding
 from foldcheck.findings.trials import Trial
-from foldcheck.reasons import Ground
+from foldcheck.reasons import Assumption, Ground
 from foldcheck.verdicts import Judgement, Verdict
 
 LOST_GROUNDS = (Ground.INTERNAL_ERROR, Ground.UNANSWERED)
@@ -89,7 +89,8 @@ class Tally:
 
     def add(self, other: "Tally") -> None:
         for name, counter in vars(other).items():
-            getattr(self, name).update(counter)
+            if counter:
+                getattr(self, name).update(counter)
 
 
 class Sample(NamedTuple):
@@ -140,6 +141,7 @@ class Report:
     results: list[Result] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     known: list[Finding] = field(default_factory=list)
+    assumptions: list[Assumption] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     target_ops: list[str] = field(default_factory=list)
     curve: list[Sample] = field(default_factory=list)

@@ -11,6 +11,7 @@ from foldcheck.errors import FoldcheckError
 from foldcheck.findings.trials import Harness
 from foldcheck.ir import INDEX
 from foldcheck.protocol.engine import Capability
+from foldcheck.reasons import Assumption
 
 
 class Setup(NamedTuple):
@@ -26,6 +27,7 @@ class Setup(NamedTuple):
     dialects: tuple[str, ...] = ()
     lowering: str | None = None
     index_width: int | None = None
+    assumptions: frozenset[Assumption] = frozenset()
     quick: bool = False
     script: str = ""
 
@@ -51,7 +53,12 @@ def _harness(setup: Setup, process: int) -> Harness:
         raise FoldcheckError(f"--index-width must be from 2 to 64, not {setup.index_width}")
     setup.load_dialects()
     engine = make_engine(setup.engine, setup.pipeline, setup.folds_only)
-    harness = harness_for(engine.with_script(setup.script), setup.quick, setup.index_width)
+    harness = harness_for(
+        engine.with_script(setup.script),
+        setup.quick,
+        setup.index_width,
+        assumptions=setup.assumptions,
+    )
     if setup.lowering or Capability.INTERPRETER in engine.capabilities:
         from foldcheck.downstream.harnesses import with_borrowed_meanings
 

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from foldcheck.campaign.guide import Statistics
@@ -25,7 +25,8 @@ from foldcheck.verdicts import Judgement, Verdict
 class TaskResult:
     """What a task sends back. `hits` are yet to be shrunk, and `programs` to be mutated.
 
-    `error` is what stopped the task, where the user may be able to mend it.
+    `error` is what stopped the task, where the user may be able to mend it. One that `is_partial`
+    is the verdict on one function, from a task that goes on.
     """
 
     tally: Tally = field(default_factory=Tally)
@@ -36,6 +37,7 @@ class TaskResult:
     programs: list[tuple[Setup, Place, Program]] = field(default_factory=list)
     statistics: Statistics = field(default_factory=Statistics)
     error: FoldcheckError | None = None
+    is_partial: bool = False
 
     def count(self, trial: Trial, place: Place, pipeline: str | None = None) -> None:
         self.tally.count(trial)
@@ -63,25 +65,39 @@ class TaskResult:
         self.results.append(Result(*place, Verdict.UNSUPPORTED, why, pipeline=pipeline, lost=True))
 
 
+Taker = Callable[[TaskResult], None]
+
+
 @dataclass
 class Task(ABC):
-    """`deadline` is a `time.time()`, and ends shrinking."""
+    """`deadline` is a `time.time()`, and ends shrinking.
+
+    `handed_over` counts its partial results, which a second attempt must not give again.
+    """
 
     number: int
     setup: Setup
     memory: Memory
     deadline: float = math.inf
     is_part_of_long_job: bool = False
+    handed_over: int = 0
+    _taker: Taker | None = field(default=None, init=False)
 
     @abstractmethod
     def run(self) -> TaskResult: ...
+
+    def hand_over(self, part: TaskResult) -> None:
+        assert self._taker
+        self.handed_over += 1
+        self._taker(part)
 
     @abstractmethod
     def abandoned(self, why: str) -> TaskResult:
         """What stands for a task that cannot be run: all its functions, each reported as lost."""
 
-    def attempt(self) -> TaskResult:
-        """As `run`, but an exception costs only this task."""
+    def attempt(self, taker: Taker | None = None) -> TaskResult:
+        """As `run`, but an exception costs only this task. `taker` gets the partial results."""
+        self._taker = taker
         try:
             with watching(), until(self.deadline):
                 result = self.run()
@@ -110,14 +126,21 @@ class Task(ABC):
             triaged_hits = triage(harness, hits, self.memory.copy(), self.deadline)
         except Exception as error:
             triaged_hits, trouble = triage(harness, hits, self.memory, deadline=0), error
-        findings = [triaged.finding for triaged in triaged_hits if triaged.finding]
-        try:
-            describe(harness.engine, findings)
-        except Exception as error:
-            trouble = error
-        for finding in findings if trouble else ():
-            finding.notes.append(f"the engine failed while this was shrunk: {trouble}")
-        return triaged_hits
+        return described(harness.engine, triaged_hits, trouble)
+
+
+def described(
+    engine: Engine, triaged_hits: list[TriagedHit], trouble: Exception | None = None
+) -> list[TriagedHit]:
+    """As `describe`, but a failure, now or the earlier `trouble`, only leaves a note."""
+    findings = [triaged.finding for triaged in triaged_hits if triaged.finding]
+    try:
+        describe(engine, findings)
+    except Exception as error:
+        trouble = error
+    for finding in findings if trouble else ():
+        finding.notes.append(f"the engine failed while this was shrunk: {trouble}")
+    return triaged_hits
 
 
 def describe(engine: Engine, findings: Sequence[Finding]) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from foldcheck.campaign.loop import Plan
 from foldcheck.campaign.results import Result
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.tasks import Task, TaskResult, describe
+from foldcheck.campaign.tasks import Task, TaskResult, described
 from foldcheck.campaign.text_findings import as_text
 from foldcheck.campaign.triage import Hit, Memory, TriagedHit
 from foldcheck.engines.lit import Folded, compare_files, fold_file
@@ -80,35 +80,36 @@ class _Judging(Task):
     keeps_programs: bool
 
     def judge(self, pairs: Sequence[Pair], are_separate: bool) -> TaskResult:
-        result = TaskResult()
-        for (pipeline, script, is_refused), group in groupby(pairs, key=_handling):
-            if is_refused:
-                for pair in group:
-                    assert isinstance(pair.after, Failure)
-                    result.give_up(pair.place, Verdict.REJECTED, pair.after.reason, pipeline)
-                continue
-            setup = self.setup._replace(pipeline=pipeline, script=script)
-            harness, batch, unshrinkable = setup.harness(), list(group), []
-            if harness.prepare:
-                harness.prepare([(pair.before, pair.after) for pair in batch])
-            for place, before, after, _, callers, _ in batch:
-                trial = harness.trial(before or placeholder(place.name), after)
-                if callers and trial.verdict is Verdict.WRONG:
-                    trial = trial._replace(judgement=_among(callers, trial.judgement, harness))
-                result.count(trial, place, pipeline)
-                if trial.verdict.is_finding and not before:
-                    result.triaged_hits.append(as_text(finding_on(harness.engine, trial), place))
-                elif trial.verdict.is_finding and pipeline is None:
-                    unshrinkable.append(finding := Finding(trial, COMPARED))
-                    result.triaged_hits.append(TriagedHit(finding.cause, place, finding=finding))
-                elif trial.verdict.is_finding:
-                    result.hits.append((setup, Hit(_in_func(trial, harness), place)))
-                if self.keeps_programs and before and trial.after and pipeline is not None:
-                    result.programs.append((setup, place, as_func(before)))
-                elif are_separate:
-                    trial.dismantle_if_passed()
-            describe(harness.engine, unshrinkable)
-        return result
+        """Any function may be slow, so none waits for the next: Ctrl-C would lose its verdict."""
+        for (pipeline, script, is_refused), group in groupby(pairs[self.handed_over :], _handling):
+            setup, batch = self.setup._replace(pipeline=pipeline, script=script), list(group)
+            if not is_refused and (prepare := setup.harness().prepare):
+                prepare([(pair.before, pair.after) for pair in batch])
+            for pair in batch:
+                part = TaskResult(is_partial=True)
+                if isinstance(pair.after, Failure) and is_refused:
+                    part.give_up(pair.place, Verdict.REJECTED, pair.after.reason, pipeline)
+                else:
+                    self._judge_one(pair, setup, part, are_separate)
+                self.hand_over(part)
+        return TaskResult()
+
+    def _judge_one(self, pair: Pair, setup: Setup, result: TaskResult, is_separate: bool) -> None:
+        place, before, after, pipeline, callers, _ = pair
+        harness = setup.harness()
+        trial = harness.trial(before or placeholder(place.name), after)
+        if callers and trial.verdict is Verdict.WRONG:
+            trial = trial._replace(judgement=_among(callers, trial.judgement, harness))
+        result.count(trial, place, pipeline)
+        if trial.verdict.is_finding and not before:
+            result.triaged_hits.append(as_text(finding_on(harness.engine, trial), place))
+        elif trial.verdict.is_finding:
+            shown = trial if pipeline is None else _in_func(trial, harness)
+            result.hits.append((setup, Hit(shown, place)))
+        if self.keeps_programs and before and trial.after and pipeline is not None:
+            result.programs.append((setup, place, as_func(before)))
+        elif is_separate:
+            trial.dismantle_if_passed()
 
 
 def _among(callers: Callers, wrong: Judgement, harness: Harness) -> Judgement:
@@ -150,7 +151,7 @@ class PairsTask(_Judging):
 
     def abandoned(self, why: str) -> TaskResult:
         result = TaskResult()
-        for pair in self.pairs:
+        for pair in self.pairs[self.handed_over :]:
             result.lose(pair.place, why, pair.pipeline)
         return result
 
@@ -183,10 +184,17 @@ class FileTask(_Judging):
 
 @dataclass(kw_only=True)
 class ShrinkTask(Task):
+    """With no pipeline, the user made the outputs, and the hits stay whole."""
+
     hits: Sequence[Hit]
 
     def run(self) -> TaskResult:
-        return TaskResult(triaged_hits=self.settle(self.setup.harness(), self.hits))
+        harness = self.setup.harness()
+        if self.setup.pipeline is not None:
+            return TaskResult(triaged_hits=self.settle(harness, self.hits))
+        findings = [(Finding(trial, COMPARED), place) for trial, place in self.hits]
+        whole = [TriagedHit(each.cause, place, finding=each) for each, place in findings]
+        return TaskResult(triaged_hits=described(harness.engine, whole))
 
     def abandoned(self, why: str) -> TaskResult:
         """With no time to shrink in, triage only groups the hits."""
@@ -212,18 +220,21 @@ class UserInputs(Plan):
         self._keeps_programs = keeps_programs
         self._are_separate = all(_are_separate(item) for item in work if not isinstance(item, str))
         self._issued = self._shrinks = 0
-        self._task_results: dict[int, TaskResult] = {}
+        self._rows: list[list[Result]] = [[] for _ in work]
+        self._programs: list[list[tuple[Setup, Place, Program]]] = [[] for _ in work]
+        self._judging: set[int] = set()
         self._hits: dict[Setup, list[Hit]] = {}
         self._shrinking: dict[int, Task] = {}
 
     def next_task(self) -> Task | None:
-        is_all_judged = len(self._task_results) == len(self._work)
+        is_all_judged = self._issued == len(self._work) and not self._judging
         for setup, hits in self._hits.items():
             if is_all_judged or len(hits) >= _HITS_PER_TASK:
                 return self._shrink_task(setup)
         if self._issued == len(self._work):
             return None
         item, common = self._work[self._issued], (self._issued, self._setup, Memory())
+        self._judging.add(self._issued)
         self._issued += 1
         if isinstance(item, str):
             return FileTask(*common, path=item, keeps_programs=self._keeps_programs)
@@ -242,7 +253,10 @@ class UserInputs(Plan):
 
     def absorb(self, task: Task, result: TaskResult) -> None:
         if not self._shrinking.pop(task.number, None):
-            self._task_results[task.number] = result
+            self._rows[task.number] += result.results
+            self._programs[task.number] += result.programs
+            if not result.is_partial:
+                self._judging.remove(task.number)
         for setup, hit in result.hits:
             self._hits.setdefault(setup, []).append(hit)
         for triaged in result.triaged_hits:
@@ -254,16 +268,19 @@ class UserInputs(Plan):
         return [task.abandoned("the run was stopped") for task in self._shrinking.values()]
 
     def share_done(self) -> float:
-        return len(self._task_results) / len(self._work)
+        """A file counts only once it is done, since its length is not known here."""
+        begun = [(self._work[n], self._rows[n]) for n in self._judging]
+        parts = sum(len(rows) / len(item) for item, rows in begun if not isinstance(item, str))
+        return (self._issued - len(begun) + parts) / len(self._work)
 
     def results(self) -> list[Result]:
-        return [row for _, result in sorted(self._task_results.items()) for row in result.results]
+        return [row for rows in self._rows for row in rows]
 
     def programs(self) -> dict[Setup, list[tuple[Place, Program]]]:
         """The functions that the engine took, by the pipeline that they are for."""
         by_setup: dict[Setup, list[tuple[Place, Program]]] = {}
-        for _, result in sorted(self._task_results.items()):
-            for setup, place, program in result.programs:
+        for programs in self._programs:
+            for setup, place, program in programs:
                 by_setup.setdefault(setup, []).append((place, program))
         return by_setup
 

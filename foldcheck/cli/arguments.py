@@ -37,6 +37,12 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "help": "passes that lower unknown ops to known dialects, which gives them a meaning",
     },
     "--index-width": {"metavar": "N", "type": int, "help": "judge index at N bits as well as 64"},
+    "--assume": {
+        "metavar": "NAME",
+        "action": "append",
+        "help": "narrow the inputs: distinct-arguments, no-poison, small-indices or "
+        "pure-unknown-ops; may be repeated",
+    },
     "--examples": {
         "metavar": "PATH",
         "action": "append",
@@ -81,7 +87,7 @@ _ON_CHECK = {
 _VARIANTS: dict[str, dict[str, dict[str, Any]]] = {"replay": _ON_REPLAY, "check": _ON_CHECK}
 
 _ENGINE = "--engine --pipeline --folds-only"
-_MEANINGS = "--dialect --lowering --index-width"
+_MEANINGS = "--dialect --lowering --index-width --assume"
 _SEARCH = "--budget --programs --seed --jobs"
 _OUTPUT = "--out --known --strict --json --html --verbose"
 

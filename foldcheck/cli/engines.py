@@ -49,6 +49,7 @@ def _joined(reports: dict[str, Report]) -> Report:
     parts = reports.values()
     first, versions = next(iter(parts)), ", ".join(part.version for part in parts)
     joined = Report(", ".join(reports), versions, first.seed, first.strict)
+    joined.assumptions = first.assumptions
     for name, part in reports.items():
         joined.tally.add(part.tally)
         joined.results += [row._replace(engine=name) for row in part.results]

@@ -1,6 +1,7 @@
-"""A progress bar on standard error, once a run on a terminal has gone on for a while."""
+"""A progress bar on standard error, where that is a terminal."""
 
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -11,20 +12,25 @@ from foldcheck.text import counted
 if TYPE_CHECKING:
     import rich.progress
 
-_SECONDS_BEFORE_BAR = 0.7
+_FREE_SECONDS = 0.2
+_SHARE_OF_TIME = 0.02
 
 
 class _Bar:
     def __init__(self) -> None:
         self.display: rich.progress.Progress | None = None
+        self._seconds = 0.0
 
     def __call__(self, report: Report, share: float | None) -> None:
-        if report.seconds < _SECONDS_BEFORE_BAR:
+        """Any verdict may be the last for a while, so each is shown, unless that gets dear."""
+        if self._seconds > _FREE_SECONDS + _SHARE_OF_TIME * report.seconds:
             return
         self.display = self.display or _started()
+        start = time.process_time()
         text = f"{counted(report.total, 'function')}, {counted(len(report.findings), 'finding')}"
         (task,) = self.display.task_ids
         self.display.update(task, completed=share, description=text, refresh=True)
+        self._seconds += time.process_time() - start
 
 
 def _started() -> "rich.progress.Progress":

@@ -10,6 +10,7 @@ from foldcheck.findings.features import computing_ops
 from foldcheck.findings.trials import Trial
 from foldcheck.ir import Block, Operation, Program, make_function
 from foldcheck.protocol.engine import Engine
+from foldcheck.reasons import Assumption
 from foldcheck.verdicts import Counterexample, Verdict
 
 
@@ -29,8 +30,9 @@ class Finding:
     """One cause, shown by its shrunk trial. `count` is how often the run met it.
 
     `source` is the input as MLIR `release` spells it. `short_before` and `short_after` are in the
-    engine's own syntax, where it has one. `lowering` and `index_width` are the judge's options.
-    Where the engine failed while reading, there is only `source`, and `is_text_only` says so.
+    engine's own syntax, where it has one. `lowering`, `index_width` and `assumptions` are the
+    judge's options. Where the engine failed while reading, there is only `source`, and
+    `is_text_only` says so.
     """
 
     trial: Trial
@@ -46,6 +48,7 @@ class Finding:
     is_text_only: bool = False
     lowering: str | None = None
     index_width: int | None = None
+    assumptions: frozenset[Assumption] = frozenset()
     short_before: str | None = None
     short_after: str | None = None
     file: Path | None = None

@@ -18,6 +18,7 @@ from foldcheck.findings.finding import Finding, placeholder
 from foldcheck.findings.trials import Trial
 from foldcheck.ir import Program, print_operation, programs_in, read_operations
 from foldcheck.limits import MAX_FILE_BYTES
+from foldcheck.reasons import Assumption
 from foldcheck.text import printable
 from foldcheck.verdicts import Counterexample, Judgement, Verdict
 
@@ -66,6 +67,7 @@ def saved_text(finding: Finding) -> str:
         "pipeline": [finding.pipeline],
         "lowering": [finding.lowering],
         "index-width": [str(finding.index_width or "")],
+        "assume": sorted(finding.assumptions),
         "release": [None if finding.is_text_only else str(finding.release or NEWEST)],
         "syntax": ["as given" if finding.is_text_only else None],
         "seed": [None if finding.seed is None else str(finding.seed)],
@@ -171,6 +173,7 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
         seed=number("seed"),
         lowering=one("lowering") or None,
         index_width=number("index-width"),
+        assumptions=frozenset(map(Assumption, fields.get("assume", ()))),
         notes=fields.get("note", []),
         source=source,
         release=release if source else None,

@@ -2,9 +2,11 @@
 
 import math
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial, wraps
 from itertools import islice, takewhile
+from time import process_time
 from typing import Concatenate, ParamSpec
 
 from foldcheck.engines.steps import Step
@@ -35,8 +37,17 @@ _MAX_DEATHS_IN_POLISHES = {Verdict.CRASH: 4, Verdict.HANG: 0}
 # A verdict on a loop can take a hundred times as long as one on a chain.
 _MAX_POLISHES_OF_REGIONS = 60
 
+# Only a large function gets near these: each candidate is a copy of it, to fold and to judge.
+_MAX_OPS_AT_ONCE = 10_000
+_MAX_CPU_SECONDS = 10.0
+_TOO_DEAR = f"shrinking stopped after {_MAX_CPU_SECONDS:.0f} CPU-seconds"
+
 _P = ParamSpec("_P")
 _Stage = Callable[Concatenate["Reduction", _P], Shrinking[None]]
+
+
+class _Spent(Exception):
+    """The finding has had its share of the processor."""
 
 
 def _forgiving(stage: _Stage[_P]) -> _Stage[_P]:
@@ -45,7 +56,10 @@ def _forgiving(stage: _Stage[_P]) -> _Stage[_P]:
     @wraps(stage)
     def guarded(reduction: "Reduction", /, *args: _P.args, **options: _P.kwargs) -> Shrinking[None]:
         try:
+            reduction.end_if_spent()
             yield from stage(reduction, *args, **options)
+        except _Spent:
+            reduction.notes.append(_TOO_DEAR)
         except Exception as error:
             reduction.notes.append(f"shrinking met an {internal_error(error)}")
 
@@ -65,6 +79,7 @@ class Reduction:
         self._is_cutting = True
         self._allowance = math.inf
         self._boldness = 2
+        self._seconds = 0.0
 
     @_forgiving
     def cut(self, is_enough: Callable[[Trial], bool] = lambda _: False) -> Shrinking[None]:
@@ -114,9 +129,10 @@ class Reduction:
             return
         start = edited(step.before, ())
         (answer,) = yield from self._fold([start], self.best.verdict)
-        trial = self._harness.trial(start, answer)
+        trial = self._trial(start, answer)
         if trial.fault == self.best.fault:
             onward = Reduction(self._harness, trial, self._deadline)
+            onward._seconds = self._seconds
             yield from onward.cut()
             if (new := _names(onward.best.before)) != old and len(new) <= len(old):
                 yield from onward.simplify()
@@ -129,6 +145,22 @@ class Reduction:
             self.best = self._sure
         return self.best
 
+    def end_if_spent(self) -> None:
+        """A hang is bounded by its count of deaths, and must still be confirmed."""
+        if self._seconds > _MAX_CPU_SECONDS and self.best.verdict is not Verdict.HANG:
+            raise _Spent
+
+    @contextmanager
+    def _metered(self) -> Iterator[None]:
+        self.end_if_spent()
+        start = process_time()
+        yield
+        self._seconds += process_time() - start
+
+    def _trial(self, program: Program, answer: Program | Failure) -> Trial:
+        with self._metered():
+            return self._harness.trial(program, answer)
+
     def _confirm_hang(self) -> Shrinking[None]:
         """Candidates had far less time than the engine is due."""
         if self.best is not self._sure:
@@ -140,6 +172,7 @@ class Reduction:
         self, programs: Sequence[Program], likely: Verdict = Verdict.UNCHANGED
     ) -> Shrinking[list[Program | Failure]]:
         folded: Folded = yield Folds(programs, likely)
+        self._seconds += folded.seconds
         self._boldness = max(2, _ALTERNATIVES_PER_ROUND // folded.askers)
         return folded.answers
 
@@ -157,12 +190,14 @@ class Reduction:
         width = _FIRST_DEADLY_WIDTH if is_deadly else _WIDTH
         sweep = Sweep(base, edits, self._refuted_for(base))
         while len(self._tried) < _MAX_CANDIDATES:
-            unions = sweep.unions()[: 1 if is_deadly else None]
+            with self._metered():
+                unions = sweep.unions()[: 1 if is_deadly else None]
             singles = sweep.singles(self._is_new, 1 if is_deadly else self._boldness)
             # Each candidate is a copy of the function, which may be very long.
             in_time = takewhile(lambda _: time.time() < self._deadline, singles)
-            count = width if self._allowance > 0 else 0
-            batch = unions + within_memory_limit(partial(list, islice(in_time, count)))
+            count = min(width, _room_for(self.best.before)) if self._allowance > 0 else 0
+            with self._metered():
+                batch = unions + within_memory_limit(partial(list, islice(in_time, count)))
             yield from self._end_if_late()
             if not batch:
                 break
@@ -220,7 +255,7 @@ class Reduction:
             self._answers_to_cuts[candidate.text] = answer
         if isinstance(answer, Program) and (best.after is None or time.time() >= self._deadline):
             return None
-        trial = self._harness.trial(candidate.program, answer)
+        trial = self._trial(candidate.program, answer)
         if trial.verdict not in (Verdict.UNCHANGED, Verdict.REJECTED):
             self._allowance -= 1
         if trial.fault != best.fault:
@@ -236,10 +271,11 @@ class Reduction:
         for edit in islice(pieces(base), _WIDTH):
             if time.time() >= self._deadline:
                 break
-            piece = edited(base, [edit])
+            with self._metered():
+                piece = edited(base, [edit])
             answer = self._answers_to_cuts.pop(str(piece), None)
             if answer and len(_names(piece)) < len(_names(base)):
-                trial = self._harness.trial(piece, answer)
+                trial = self._trial(piece, answer)
                 if trial.verdict in _BAD_OUTPUT:
                     self.best, self._allowance = trial, math.inf
                     return True
@@ -249,7 +285,8 @@ class Reduction:
         """Does the engine's right steps for it, so that the first wrong one is left."""
         yield from self._end_if_late()
         base = self.best.before
-        found = [*islice(parts(base), _WIDTH)]
+        with self._metered():
+            found = [*islice(parts(base), _room_for(base))]
         answers = (yield from self._fold([part.program for part in found])) if found else ()
         splices = [
             part.splice(folded)
@@ -258,6 +295,11 @@ class Reduction:
         ]
         self._is_cutting = True
         return (yield from self._sweep([lambda _: iter(splices)]))
+
+
+def _room_for(program: Program) -> int:
+    """How many candidates of about its size to fold at once."""
+    return max(2, min(_WIDTH, _MAX_OPS_AT_ONCE // sum(1 for _ in program.function.walk())))
 
 
 def _names(program: Program) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Generator, Iterable, Sequence
 from itertools import islice
+from time import process_time
 from typing import Any, NamedTuple, TypeVar
 
 from foldcheck.engines.steps import first_wrong_steps
@@ -22,10 +23,11 @@ class Folds(NamedTuple):
 
 
 class Folded(NamedTuple):
-    """`askers` shared the round."""
+    """`askers` shared the round. `seconds` are this one's part of our own CPU time."""
 
     answers: list[Program | Failure]
     askers: int
+    seconds: float
 
 
 class WrongStep(NamedTuple):
@@ -57,9 +59,11 @@ def _answers(
     if folds := {work: ask for work, ask in asked.items() if isinstance(ask, Folds)}:
         programs = [program for ask in folds.values() for program in ask.programs]
         likely = [ask.likely for ask in folds.values() for _ in ask.programs]
+        start = process_time()
         folded = iter(harness.fold(programs, likely))
+        each = (process_time() - start) / max(1, len(programs))
         return {
-            work: Folded([*islice(folded, len(ask.programs))], len(folds))
+            work: Folded([*islice(folded, len(ask.programs))], len(folds), each * len(ask.programs))
             for work, ask in folds.items()
         }
     trials = {work: ask.trial for work, ask in asked.items() if isinstance(ask, WrongStep)}

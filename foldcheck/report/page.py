@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from foldcheck.campaign.results import Report, Sample
-from foldcheck.findings.compact import sides
 from foldcheck.findings.finding import Finding
 from foldcheck.report import terminal, wording
+from foldcheck.report.excerpts import excerpts
 from foldcheck.text import lines_of
 
 _STYLE = """
@@ -68,7 +68,7 @@ def _text(text: str) -> str:
 def _finding(finding: Finding) -> str:
     columns = [
         f"<div><small>{label}</small><pre>{_text(text)}</pre></div>"
-        for label, text in zip(("input", "output"), sides(finding), strict=True)
+        for label, text in zip(("input", "output"), map("\n".join, excerpts(finding)), strict=True)
         if text
     ]
     sentences = [*wording.explanation(finding), *wording.origins(finding)]

@@ -5,15 +5,14 @@ from collections import Counter
 from itertools import zip_longest
 
 from foldcheck.campaign.results import Report, Result
-from foldcheck.findings.compact import sides
 from foldcheck.findings.finding import Finding, Place
 from foldcheck.report import wording
-from foldcheck.text import counted, lines_of, printable, wrapped
+from foldcheck.report.excerpts import excerpts
+from foldcheck.text import counted, printable, wrapped
 from foldcheck.verdicts import Verdict
 
 WIDTH = 80
 
-_MAX_LINES = 40
 _MAX_RANKED = 8
 _MAX_REASONS = 3
 _MAX_NAMES = 12
@@ -29,7 +28,7 @@ def finding_text(finding: Finding, width: int = WIDTH) -> str:
         lines = [title + circumstances.rjust(width - len(title))]
     else:
         lines = [*wrapped(title, width), *wrapped(circumstances, width, "  ")]
-    lines += ["", *_sides(*sides(finding), width), ""]
+    lines += ["", *_sides(*excerpts(finding), width), ""]
     for sentence in wording.explanation(finding):
         lines += wrapped(sentence, width, "  ")
     lines += [f"  {printable(line)}" for line in wording.origins(finding)]
@@ -38,8 +37,7 @@ def finding_text(finding: Finding, width: int = WIDTH) -> str:
     return "\n".join([*lines, ""])
 
 
-def _sides(before: str, after: str | None, width: int) -> list[str]:
-    left, right = _shortened(before), _shortened(after) if after else []
+def _sides(left: list[str], right: list[str], width: int) -> list[str]:
     column = max(map(len, left)) + _GAP
     if right and 2 + column + max(map(len, right)) <= width:
         return [f"  {a:{column}}{b}".rstrip() for a, b in zip_longest(left, right, fillvalue="")]
@@ -64,12 +62,6 @@ def _broken(line: str, width: int) -> list[str]:
     return [*rows, line]
 
 
-def _shortened(text: str) -> list[str]:
-    lines = lines_of(text)
-    hidden = len(lines) - _MAX_LINES
-    return [*lines[:_MAX_LINES], f"... {hidden} more lines"] if hidden > 1 else lines
-
-
 def summary_text(report: Report, width: int = WIDTH) -> str:
     engine = f"{report.engine} {report.version}".strip()
     seed = "" if report.seed is None else f", seed {report.seed}"
@@ -79,6 +71,8 @@ def summary_text(report: Report, width: int = WIDTH) -> str:
     lines += [
         f"  on {name}: {_counts(own)}" for name, own in report.counts_by_engine.items() if name
     ]
+    if report.assumptions:
+        lines.append(f"  assuming {', '.join(report.assumptions)}")
     if report.always_undefined:
         lines.append(f"  {report.always_undefined:,} proved only as the input is always undefined")
     if report.contested:

@@ -18,7 +18,7 @@ from foldcheck.ir.modules import is_scope
 from foldcheck.ir.operations import captured_by, type_of
 from foldcheck.ir.printer import print_operation
 from foldcheck.ir.symbols import references
-from foldcheck.reasons import Ground, Reason
+from foldcheck.reasons import Assumption, Ground, Reason
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.forks import concurrently
 from foldcheck.semantics.control.graphs import Edge
@@ -122,7 +122,8 @@ def is_registered(ctx: Context, op: Operation) -> bool:
     """Whether the engine may know what the op does. Asking is slow, so only a witness does."""
     options = ctx.scenario.options
     ask = options.is_registered
-    return options.is_plainly_registered(op) or bool(ask and ask(op.name))
+    is_known = options.is_plainly_registered(op) or _is_assumed_pure(ctx, op)
+    return is_known or bool(ask and ask(op.name))
 
 
 def may_be_pure(op: Operation) -> bool:
@@ -134,7 +135,14 @@ def may_be_pure(op: Operation) -> bool:
 def is_pure(ctx: Context, op: Operation) -> bool:
     options = ctx.scenario.options
     declared, ask = options.declaration(op), options.is_pure
-    return may_be_pure(op) and bool((declared and declared.pure) or (ask and ask(op)))
+    is_told = _is_assumed_pure(ctx, op) or (declared and declared.pure)
+    return may_be_pure(op) and bool(is_told or (ask and ask(op)))
+
+
+def _is_assumed_pure(ctx: Context, op: Operation) -> bool:
+    options = ctx.scenario.options
+    is_assumed = Assumption.PURE_UNKNOWN_OPS in options.assumptions
+    return is_assumed and may_be_pure(op) and not options.declaration(op)
 
 
 def _is_memref(type: Type) -> bool:

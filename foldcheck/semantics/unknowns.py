@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from foldcheck.ir import ShapedType, Type
 from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_LANE_BITS
 from foldcheck.reasons import Reading
+from foldcheck.semantics.assumptions import narrowed
 from foldcheck.semantics.lanes import static_shape
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.run import EXCUSE, Run
@@ -31,7 +32,8 @@ def input_lane(ctx: Run, type: Type, name: Hashable, at: Sequence[Term] = ()) ->
 
     def source(number: int, part: Scalar) -> tuple[Term, Term]:
         bits = unknown(symbol(name, number, part.width, "data", part), at)
-        return bits, FALSE if never_poison else unknown(symbol(name, number, 1, "poison"), at)
+        poison = FALSE if never_poison else unknown(symbol(name, number, 1, "poison"), at)
+        return narrowed(ctx, type, name, bits, poison)
 
     scalar = ctx.scalar_type(type)
     return lane_class(scalar).build(scalar, source)

@@ -319,3 +319,13 @@ def test_dropping_a_dead_chain_takes_work_in_step_with_its_length():
         return pstats.Stats(profile).total_calls
 
     assert calls_to_drop(400) < 5 * calls_to_drop(100)
+
+
+def test_a_finding_that_is_dear_to_judge_stops_shrinking_and_says_so(monkeypatch):
+    honest, judged = harness_for(make_engine("embedded:and-one")), []
+    (trial,) = honest.run([chain("i32", *[("xori", 7)] * 20, ("andi", 1))])
+    harness = honest._replace(judge=lambda *pair: judged.append(pair) or honest.judge(*pair))
+    monkeypatch.setattr("foldcheck.reduce.reducer.process_time", lambda: 4.0 * len(judged))
+    (triaged,) = triage(harness, [Hit(trial)], Memory(), math.inf)
+    assert (len(judged), triaged.finding.kind) == (3, "wrong")
+    assert triaged.finding.notes == ["shrinking stopped after 10 CPU-seconds"]

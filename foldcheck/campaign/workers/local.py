@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import partial
 
 from foldcheck.campaign.loop import Done, Workers
 from foldcheck.campaign.tasks import Task
@@ -42,6 +43,7 @@ class LocalWorkers(Workers):
             from foldcheck.campaign.workers.pool import ProcessWorkers
 
             self._pool = ProcessWorkers(self._jobs)
+            self._pool.on_part = self.on_part
         if self._pool:
             self._pool.submit(task)
         else:
@@ -57,9 +59,9 @@ class LocalWorkers(Workers):
             return self._pool.collect(timeout)
         assert self._next
         task, self._next, start = self._next, None, time.monotonic()
-        result = task.attempt()
+        result = task.attempt(self.on_part and partial(self.on_part, task))
         self._seconds += time.monotonic() - start
-        self._programs += result.tally.counts.total()
+        self._programs += task.handed_over + result.tally.counts.total()
         return [(task, result)]
 
     def close(self) -> None:

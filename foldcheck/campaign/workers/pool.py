@@ -17,7 +17,7 @@ from typing import NoReturn
 
 from foldcheck.campaign.loop import Done, Workers
 from foldcheck.campaign.signals import stops_deferred
-from foldcheck.campaign.tasks import Task
+from foldcheck.campaign.tasks import Task, TaskResult
 
 _SECONDS_OF_GRACE = 60
 _MAX_DEATHS = 3
@@ -56,6 +56,9 @@ class ProcessWorkers(Workers):
             result, is_spent = worker.pipe.recv() if worker.pipe.poll() else (None, True)
         except (EOFError, OSError):
             result, is_spent = None, True
+        if result and result.is_partial:
+            self._take_part(worker, result)
+            return []
         task = self._running.pop(worker)
         if is_spent:
             worker.stop()
@@ -70,6 +73,12 @@ class ProcessWorkers(Workers):
             return [(task, task.abandoned("its worker died, with no time left to try again"))]
         self.submit(task)
         return []
+
+    def _take_part(self, worker: "_Worker", part: TaskResult) -> None:
+        task, worker.overdue = self._running[worker], 0.0
+        task.handed_over += 1
+        if self.on_part:
+            self.on_part(task, part)
 
     def _end_overdue(self, waited: float) -> list[Done]:
         """A task minds its deadline between verdicts, so only a stuck one is very late.
@@ -137,7 +146,7 @@ def _serve(pipe: Connection, parents_end: Connection) -> NoReturn:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         memory_limit, is_spent = _peak_bytes() + _MAX_GROWTH, False
         while not is_spent:
-            result = pipe.recv().attempt()
+            result = pipe.recv().attempt(lambda part: pipe.send((part, False)))
             _flush_streams()
             is_spent = _peak_bytes() > memory_limit
             pipe.send((result, is_spent))

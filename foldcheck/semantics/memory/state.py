@@ -12,6 +12,7 @@ from foldcheck.ir import MemRefType, Type, VectorType
 from foldcheck.limits import DYNAMIC_EXTENT_BITS
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.approximations import Direction
+from foldcheck.semantics.assumptions import FIRST_CONTENTS, kept_apart
 from foldcheck.semantics.lanes import for_each
 from foldcheck.semantics.memory import blocks, writes
 from foldcheck.semantics.memory.blocks import (
@@ -120,6 +121,8 @@ class Memory:
         base = part("base", width, "address").zext(64) * natural_alignment(element.element)
         block = part("block", OUTSIDE_BITS, "block").zext(BLOCK_BITS)
         view = MemRef(element, block, base, offset, shape, tuple(reversed(strides)))
+        view = kept_apart(ctx, name, view)
+        block = view.block
         self._add_outside(ctx, view)
         _exclude_self_overlap(ctx, view)
         # It may also point into any allocation that the same code has been given.
@@ -361,7 +364,7 @@ class Memory:
         def first() -> Lane:
             block, name = place.block, ("memory", place.scalar)
             if (outside := is_outside(block)) is not FALSE:
-                lane = writes.unknown_contents(ctx, place, "memory", block)
+                lane = writes.unknown_contents(ctx, place, FIRST_CONTENTS, block)
                 if outside is TRUE:
                     return lane
             unwritten = unwritten_lane(ctx, place.scalar, name, [block, place.address])

@@ -1,0 +1,35 @@
+"""What a user's assumptions make of a function's inputs.
+
+They speak only of what its caller gives. A callee is run on what it is really handed, and a value
+that stands for a loop's state or for a call's result stays as free as it was.
+"""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+from foldcheck.ir import INDEX, Type
+from foldcheck.reasons import Assumption
+from foldcheck.semantics.memory.blocks import BLOCK_BITS, FIRST_ALLOCATION
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.run import Run
+from foldcheck.terms import FALSE, Term, constant
+
+FIRST_CONTENTS = "memory"
+"""The name of what the caller's memory holds at the start. An argument's name is its number."""
+
+
+def narrowed(ctx: Run, type: Type, name: Hashable, bits: Term, poison: Term) -> tuple[Term, Term]:
+    """One part of a lane of the unknown value `name`."""
+    assumed, is_argument = ctx.scenario.options.assumptions, isinstance(name, int)
+    if Assumption.NO_POISON in assumed and (is_argument or name == FIRST_CONTENTS):
+        poison = FALSE
+    if Assumption.SMALL_INDICES in assumed and is_argument and type.element is INDEX:
+        bits = bits.extract(0, bits.width // 2).sext(bits.width)
+    return bits, poison
+
+
+def kept_apart(ctx: Run, name: Hashable, view: MemRef) -> MemRef:
+    """A distinct argument has a block of its own, from the end that globals do not reach."""
+    if Assumption.DISTINCT_ARGUMENTS in ctx.scenario.options.assumptions and isinstance(name, int):
+        return replace(view, block=constant(FIRST_ALLOCATION - 1 - name, BLOCK_BITS))
+    return view
