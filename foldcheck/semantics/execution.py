@@ -35,12 +35,16 @@ class Execution(Context):
             raise Unsupported("a block does not have the form that its op declares")
         self.data.update(zip(block.arguments, arguments, strict=True))
         self.spend(len(block.operations))
+        self.note_block(block)
         if self.late_lane:
             self.runs_late_body = True
         ops = block.operations[:-1]
         for op in in_dominance_order(ops) if self.is_foreign else ops:
-            self._run_operation(op)
+            self.run_operation(op)
         return block.operations[-1]
+
+    def note_block(self, block: Block) -> None:
+        self.record.blocks.append((block, self.running))
 
     def run_foreign(self, region: Region, arguments: Sequence[Datum]) -> None:
         outer, self.is_foreign = self.is_foreign, True
@@ -118,15 +122,15 @@ class Execution(Context):
         cls = self.scenario.options.declaration(last)
         if cls is None or (cls.terminator and not cls.meaning):
             if (last.results or last.regions) and not last.successors:
-                self._run_operation(last)
+                self.run_operation(last)
                 return out
             return uninterpreted.leave(self, last, self.get(last.operands)) or out
         if cls.terminator:
             return self._declared_edges(cls, last, self.get(last.operands))
-        self._run_operation(last)
+        self.run_operation(last)
         return out
 
-    def _run_operation(self, op: Operation) -> None:
+    def run_operation(self, op: Operation) -> None:
         operands, unread = self.get(op.operands), None
         try:
             instance = self._instance(op)

@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 from foldcheck.errors import Unsupported
 from foldcheck.ir import ShapedType
 from foldcheck.semantics.choices import NESTED
+from foldcheck.semantics.concrete import Concrete
 from foldcheck.semantics.run import Run
 from foldcheck.semantics.threads import PROBE
 from foldcheck.terms import FALSE, Lane, Position, Shaped, Symbol, Term, unknown
@@ -55,6 +56,9 @@ def for_each(ctx: _R, shape: Position, visit: Callable[[_R, Position], object]) 
     A large shape is visited at one position that the run chooses: undefined behaviour in some
     run counts as much as in all of them.
     """
+    if isinstance(ctx, Concrete):
+        ctx.visit_all(shape, visit)
+        return
     few = few_positions(shape)
     for at in few or ():
         visit(ctx, at)
@@ -76,6 +80,8 @@ def tabulate_many(
     count: int,
 ) -> list[Shaped]:
     """`count` values, with `lanes(ctx, at)` at each position. It must use the `ctx` given."""
+    if isinstance(ctx, Concrete):
+        return ctx.tabulate_all(shape, lanes, count)
     if few := few_positions(shape):
         rows = [lanes(ctx, at) for at in few]
         return [Shaped.of(shape, column) for column in zip(*rows, strict=True)]

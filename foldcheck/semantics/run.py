@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, Self, TypeVar
 
 from foldcheck.errors import TooLarge, Unsupported
-from foldcheck.ir import INDEX, Operation, Type, Value, integer_type, signed
+from foldcheck.ir import INDEX, Block, Operation, Type, Value, integer_type, signed
 from foldcheck.reasons import RELEASE_READINGS, Ground, Reading, Reason
 from foldcheck.semantics.approximations import Approximation, Direction
 from foldcheck.semantics.choices import ONCE, Copier, Deviation, Deviations, Origins
@@ -97,7 +97,11 @@ class Record:
         """When a memref stands as poison only because it may not be accessed."""
         self.has_parallel_effects = False
         self.occurrences: dict[Hashable, int] = {}
-        self.choices = self.late_ops = self.fingerprints = 0
+        self.choices = self.late_ops = self.fingerprints = self.reductions = 0
+        self.blocks: list[tuple[Block, Term]] = []
+        """Each run of a block, and when it happens."""
+        self.loops: list[tuple[Operation, Term, Term]] = []
+        """Each run of a counted loop: when it is entered, and its number of iterations."""
         self.has_late_choices = False
         self.origins = Origins()
         self.deviations: dict[Hashable, list[Deviation]] = {}
@@ -199,7 +203,11 @@ class Run:
         if or_poison and (milder := self.contested(or_poison)) is not FALSE:
             self.result_poison |= condition & milder
             condition &= ~milder
-        self.undefined.append(condition & self.running)
+        self.note_undefined(condition & self.running)
+
+    def note_undefined(self, when: Term) -> None:
+        """`when` also says whether control gets here."""
+        self.undefined.append(when)
 
     def require(self, condition: Term) -> None:
         """A precondition of a shape, view or index op that writes no memory."""

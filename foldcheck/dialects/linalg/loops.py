@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from foldcheck.dialects import Context
 from foldcheck.dialects.affine.expressions import coordinates
 from foldcheck.dialects.tensor.extents import counted
-from foldcheck.ir import AffineMap, AffineVariable, Region
+from foldcheck.ir import AffineMap, AffineVariable, Region, types_of
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.control.forks import Rehearsed, in_any_order, in_parallel, rehearse
+from foldcheck.semantics.control.reductions import accumulate
 from foldcheck.semantics.lanes import for_each, tabulate_many
 from foldcheck.semantics.memory.overlaps import Sweep, collide, may_collide, overlaps_itself
 from foldcheck.semantics.memory.views import MemRef, byte_size
@@ -232,20 +233,19 @@ class Nest:
     def _by_lanes(self, ctx: Context, kept: list[int], rest: list[int]) -> list[Shaped]:
         """Each lane of the outputs on its own, so that a large shape costs no more than a small."""
         sources = [ctx.memory.contents(ctx, x) if isinstance(x, MemRef) else x for x in self.data]
-        counts = static(counted(ctx, tuple([self.shape[axis] for axis in rest]))) or ()
-        ctx.spend(math.prod(counts))
-        first = self.outputs.start
+        first, counts = self.outputs.start, tuple([self.shape[axis] for axis in rest])
+        types = types_of(self.body[0].arguments[first:])
 
         def read(operand: int, point: Position) -> Any:
             return _element(ctx, sources[operand], coordinates(self.maps[operand], point))
 
+        def step(at: Position, ctx: Context, within: Position, totals: list[Any]) -> list[Any]:
+            point = _placed(len(self.shape), kept + rest, at + within)
+            return self._step(ctx, point, [*(read(n, point) for n in range(first)), *totals])
+
         def lanes(ctx: Context, at: Position) -> Sequence[Lane]:
-            point = _placed(len(self.shape), kept, at)
-            totals = [read(n, point) for n in self.outputs]
-            for step in positions(counts):
-                point = _placed(len(self.shape), kept + rest, at + step)
-                totals = self._step(ctx, point, [*(read(n, point) for n in range(first)), *totals])
-            return totals
+            totals = [read(n, _placed(len(self.shape), kept, at)) for n in self.outputs]
+            return accumulate(ctx, counts, types, partial(step, at), totals)
 
         shape = tuple([self.shape[axis] for axis in kept])
         tensors = []
@@ -305,6 +305,8 @@ def _placed(count: int, axes: Sequence[int], at: Position) -> Position:
 
 
 def _permuted(table: Shaped, order: Sequence[int], shape: Position) -> Shaped:
+    if shape == table.shape and list(order) == sorted(order):
+        return table
     return Shaped(shape, lambda at: table.at(tuple([at[n] for n in order])))
 
 

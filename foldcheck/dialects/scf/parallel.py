@@ -35,6 +35,7 @@ from foldcheck.semantics.control.parallel import reduce_in_parallel, repeat_in_p
 from foldcheck.semantics.control.ranges import Range
 from foldcheck.semantics.control.unrolling import branch_on_poison
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term, all_of, any_of
+from foldcheck.terms.updates import change_of, updated
 
 _INSERT = "tensor.parallel_insert_slice"
 _STATIC_PLACE = ("static_offsets", "static_sizes", "static_strides")
@@ -202,11 +203,13 @@ def _insert(ctx: Context, op: Operation, tensor: Shaped, written: Shaped) -> lis
         mark: Int = written.at(at)
         return mark.bits | mark.poison
 
-    return [
-        Shaped(
-            tensor.shape,
-            lambda at: new.at(at).poison_if(hit.at(at).bits & was_written(at)),
-            new.shape_poison,
-        ),
-        Shaped(tensor.shape, lambda at: Int(hit.at(at).bits | was_written(at))),
-    ]
+    def lane(at: Position) -> Any:
+        return new.at(at).poison_if(hit.at(at).bits & was_written(at))
+
+    def mark(at: Position) -> Int:
+        return Int(hit.at(at).bits | was_written(at))
+
+    if (change := change_of(new)) is None:
+        return [Shaped(tensor.shape, lane, new.shape_poison), Shaped(tensor.shape, mark)]
+    box = change[1]
+    return [updated(tensor, box, lane, new.shape_poison), updated(written, box, mark, FALSE)]

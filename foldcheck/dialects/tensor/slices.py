@@ -7,6 +7,7 @@ from foldcheck.ir import INDEX
 from foldcheck.reasons import Reading
 from foldcheck.terms import FALSE, Int, Lane, Position, Shaped, Term, all_of, any_of
 from foldcheck.terms.shaped import index, same
+from foldcheck.terms.updates import Box, updated
 
 _FEW_STEPS = 8
 
@@ -82,7 +83,7 @@ class Insertion(SliceOp):
                 found = new.poison_if(collides).merge(lands, found)
             return found
 
-        return Shaped(dest.shape, lane)
+        return updated(dest, Box(*window), lane, FALSE)
 
 
 class ParallelInsertSlice(Insertion, name="tensor.parallel_insert_slice"):

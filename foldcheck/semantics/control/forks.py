@@ -39,7 +39,7 @@ def fork(ctx: Context, *, is_loop: bool = True) -> Iterator[Fork]:
         return
     if (raced := race(made.accesses, ctx.spend)) is not FALSE:
         # Each access says when it is made. Some schedule makes it before another iteration stops.
-        ctx.undefined.append(raced)
+        ctx.note_undefined(raced)
     real = [event.guard for event in ctx.trace.events[events:] if not event.label.is_checkpoint]
     if real and len(made.iterations) > 1 and not ctx.stance.is_lenient:
         ctx.approximate(Direction.FEWER_BEHAVIOURS, _ONE_SCHEDULE, any_of(real))

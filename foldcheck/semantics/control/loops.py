@@ -1,10 +1,11 @@
 """Runs a loop that counts from a lower to an upper bound."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from foldcheck.reasons import Reading
+from foldcheck.semantics.concrete import Concrete
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.acceleration import accelerated, skip_to_last
 from foldcheck.semantics.control.induction import by_induction
@@ -24,14 +25,16 @@ def repeat(ctx: Context, loop: Loop, state: Sequence[Any]) -> list[Any]:
     with ctx.branch(enters):
         if ctx.running is FALSE:
             return list(state)
-        scoped = loop._replace(body=partial(_in_own_scope, loop))
+        scoped = loop._replace(
+            body=lambda ctx, *at: in_own_scope(ctx, partial(loop.body, ctx, *at))
+        )
         return merged(enters, _entered(ctx, scoped, list(state)), state)
 
 
-def _in_own_scope(loop: Loop, ctx: Context, counter: Term, state: list[Any]) -> list[Any]:
+def in_own_scope(ctx: Context, iteration: Callable[[], list[Any]]) -> list[Any]:
     """What an iteration puts on the stack ends with it, says `alloca`. MLIR's lowering keeps it."""
     first = len(ctx.memory.allocations)
-    state = loop.body(ctx, counter, state)
+    state = iteration()
     if any(made.on_stack for made in ctx.memory.allocations[first:]):
         ctx.memory.leave_scope(first, ~ctx.unsettled(Reading.LOOP_STACK))
     return state
@@ -39,6 +42,11 @@ def _in_own_scope(loop: Loop, ctx: Context, counter: Term, state: list[Any]) -> 
 
 def _entered(ctx: Context, loop: Loop, state: list[Any]) -> list[Any]:
     plan, count = ctx.scenario.loops, loop.range.iterations
+    if isinstance(ctx, Concrete):
+        state = ctx.repeat_all(loop, state)
+        loop.range.check_increment(ctx, loop.range.at(count - 1))
+        return state
+    ctx.record.loops.append((loop.op, ctx.running, count))
     iterations = count.known
     most = _ALWAYS_UNROLLED
     if plan.method is Method.INDUCTION and loop.is_parallel and 1 < count.maximum <= most:

@@ -8,12 +8,13 @@ from typing import Any
 from foldcheck.ir import Operation, Type
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.approximations import Direction
+from foldcheck.semantics.concrete import Concrete
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.forks import fork, in_any_order, thread
-from foldcheck.semantics.control.loops import repeat
+from foldcheck.semantics.control.loops import in_own_scope, repeat
 from foldcheck.semantics.control.ranges import Loop, Range, Rehearsal
 from foldcheck.semantics.unknowns import fingerprint
-from foldcheck.terms import FALSE, TRUE, Int, Shaped, all_of, any_of
+from foldcheck.terms import FALSE, TRUE, Int, Position, Shaped, all_of, any_of
 
 Body = Callable[[Context, list[Int], list[Any]], list[Any]]
 Combiner = Callable[[Context, Any, Any], Any]
@@ -34,6 +35,14 @@ def repeat_in_parallel(
     state: Sequence[Any],
 ) -> list[Any]:
     """Each iteration is a thread. What they carry must not depend on their order."""
+
+    def step(inner: Context, counters: Position, state: list[Any]) -> list[Any]:
+        return in_own_scope(inner, lambda: body(inner, [*map(Int, counters)], state))
+
+    if isinstance(ctx, Concrete):
+        results = ctx.fork_all(op, ranges, step, list(state))
+        if results is not None:
+            return results
 
     def nest(ctx: Context, counters: list[Int], state: list[Any]) -> list[Any]:
         if len(counters) == len(ranges):

@@ -86,7 +86,7 @@ def _spans_meet(a: MemRef, b: MemRef) -> Term:
 
 
 def overlaps_itself(ctx: Run, view: MemRef) -> Term:
-    if view.is_nested is TRUE:
+    if (is_nested := view.is_nested) is TRUE:
         return FALSE
     whole = Sweep(view, view.shape)
-    return collide(ctx, whole, whole, lambda i, j: ~same(i, j))
+    return ~is_nested & collide(ctx, whole, whole, lambda i, j: ~same(i, j))
