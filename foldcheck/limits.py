@@ -9,6 +9,8 @@ MAX_CONSTANT_LANES = 2**20
 MAX_TERMS = 200_000
 MAX_STEPS = 100_000
 DYNAMIC_EXTENT_BITS = 12
+"""Of the extents that a witness is first looked for among. A proof covers all."""
+VSCALE_BITS = 32
 MAX_LANE_BITS = 48
 """The count of lanes in a dynamic shape stays below this many bits, so that no address wraps."""
 GC_THRESHOLDS = (1_500_000, 2, 10)

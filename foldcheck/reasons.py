@@ -81,6 +81,7 @@ class Reading(Enum):
     LIVE_MEMORY = "C27", "whether memory that only the output accesses is live and writable"
     PAST_THE_ARGUMENT = "C27", "whether there is memory past the end of an argument"
     POISON_EXTENTS = "", "the extents of a poison tensor"
+    NEGATIVE_PADDING = "", "whether negative padding crops"
     LOOP_STACK = "", "whether an alloca outlives its iteration"
     UNSIGNED_STEP = "", "the sign of an unsigned loop's step"
     SHARED_TENSOR = "", "a read of what another iteration inserts"

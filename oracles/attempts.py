@@ -41,7 +41,7 @@ class Attempt:
     ) -> None:
         self.scenario, self.decider = scenario, decider
         self.prover = Prover(before, after, scenario, decider)
-        self.mixes_types = self.left_out_large_extents = False
+        self.mixes_types = self.left_out_large_extents = self.may_differ = False
 
     def close(self) -> None:
         """Lanes and their runs refer to each other, which only the collector would free."""
@@ -51,7 +51,21 @@ class Attempt:
 
     def judge(self) -> Judgement:
         outcome = self.prover.by_copying()
-        return outcome if isinstance(outcome, Judgement) else self._without_proof(outcome)
+        if isinstance(outcome, Judgement):
+            return outcome
+        if self.scenario.is_wide:
+            return self._at_full_width(outcome)
+        return self._without_proof(outcome)
+
+    def _at_full_width(self, unproved: Unproved) -> Judgement:
+        """A witness is left to other attempts, with small extents."""
+        proof, model, _ = unproved
+        self.may_differ = isinstance(model, Witness) or model is NoModel.SPURIOUS
+        if self.may_differ and proof.source.run.record.occurrences:
+            outcome = self.prover.by_choosing()
+            if isinstance(outcome, Judgement):
+                return outcome
+        return NOTHING_TRIED
 
     def _without_proof(self, unproved: Unproved) -> Judgement:
         from foldcheck.oracles.refute import witnesses

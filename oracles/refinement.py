@@ -123,10 +123,16 @@ class _Pair:
         return best
 
     def _by_samples(self, loops: LoopPlan) -> Judgement:
-        best, tried = NOTHING_TRIED, 0
+        judgement, first = self._attempt(loops, full_width=True)
+        if _is_settled(judgement):
+            return judgement
+        best, tried, attempt = NOTHING_TRIED, 0, first
         for number in range(_MAX_ATTEMPTS):
-            judgement, attempt = self._attempt(loops, attempt=number)
-            for wider in self._wider(attempt) if number == 0 and not _is_settled(judgement) else ():
+            # Where there was no size to sample, the first attempt was this one.
+            if number or first.scenario.is_wide:
+                judgement, attempt = self._attempt(loops, attempt=number)
+            is_open = number == 0 and not _is_settled(judgement)
+            for wider in self._wider(first, attempt) if is_open else ():
                 if _is_settled(other := self._attempt(loops, **wider)[0]):
                     return other
             if _is_settled(judgement) or not attempt.scenario.varies:
@@ -140,11 +146,11 @@ class _Pair:
                 break
         return best
 
-    def _wider(self, attempt: Attempt) -> Iterator[dict[str, Any]]:
+    def _wider(self, at_full_width: Attempt, attempt: Attempt) -> Iterator[dict[str, Any]]:
         """Dearer scenarios, for the inputs that a first attempt left out."""
         if attempt.mixes_types:
             yield {"by_bytes": True}
-        if attempt.left_out_large_extents and self.is_thorough:
+        if (attempt.left_out_large_extents or at_full_width.may_differ) and self.is_thorough:
             yield {"extent_bits": MAX_LANE_BITS}
 
     def _attempt(self, loops: LoopPlan, **settings: Any) -> tuple[Judgement, Attempt]:

@@ -26,6 +26,7 @@ from foldcheck.semantics.memory.blocks import NAMES_PER_EVENT
 from foldcheck.semantics.memory.state import Memory, poison_view
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.op import Op
+from foldcheck.semantics.ranks import SAMPLED_RANK, OpenShapes
 from foldcheck.semantics.run import EVENT_BITS, Run, Stance
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.trace import Event, Label, Trace
@@ -42,6 +43,7 @@ class Context(Run, ABC):
     def __init__(self, program: Program, scenario: Scenario, stance: Stance) -> None:
         super().__init__(scenario, stance)
         self.program = program
+        self.open_shapes = OpenShapes(scenario, program)
         self.calls: tuple[tuple[str, Term], ...] = ()
         """The functions that are running, each with the path to its call."""
         self.is_foreign = False
@@ -166,11 +168,14 @@ class Context(Run, ABC):
 
     def unknown(self, type: Type, name: Hashable, at: Sequence[Term] = ()) -> Datum:
         """An unknown value, such as an argument. Both sides get the same for one name and `at`."""
-        if isinstance(type, UnrankedType):
+        shape = None
+        if isinstance(type, UnrankedType) and self.open_shapes.are_allowed():
+            type, shape = _flat(type), self.open_shapes.add_unknown(self, name, at)
+        elif isinstance(type, UnrankedType):
             type = self._ranked(type, name)
         if not isinstance(type, ShapedType):
             return input_lane(self, _plain(type), name, at)
-        shape = input_shape(self, type, name, at)
+        shape = shape or input_shape(self, type, name, at)
         if isinstance(type, MemRefType):
             return self.memory.unknown_view(self, type, name, shape, at)
         lane_class(_plain(type).element)
@@ -187,10 +192,13 @@ class Context(Run, ABC):
         if not isinstance(type, ShapedType):
             return poison_lane(self.scalar_type(_plain(type)))
         if None in type.shape:
-            free = [self.choice(DYNAMIC_EXTENT_BITS, "extent").zext(64) for _ in type.shape]
+            width = (
+                self.largest_size.bit_length() if self.scenario.widens() else DYNAMIC_EXTENT_BITS
+            )
+            free = [self.choice(width, "extent").zext(64) for _ in type.shape]
             shape = position([x if n is None else n for n, x in zip(type.shape, free, strict=True)])
         else:
-            shape = position(static_shape(self, type))
+            shape = static_shape(self, type)
         if isinstance(type, MemRefType):
             return poison_view(type, shape)
         lane = poison_lane(self.scalar_type(type))
@@ -199,7 +207,7 @@ class Context(Run, ABC):
     def any_value(self, type: Type, *key: Hashable) -> Any:
         """A value that the op may pick freely, and that is not poison. `key` is as for `choice`."""
         if isinstance(type, ShapedType):
-            shape, element = position(static_shape(self, type)), type.element
+            shape, element = static_shape(self, type), type.element
             return tabulate_many(self, shape, lambda ctx, at: [ctx.any_value(element, at)], 1)[0]
         scalar = self.scalar_type(_plain(type))
         return lane_class(scalar).build(
@@ -210,7 +218,7 @@ class Context(Run, ABC):
         """An operand as one of `rank` dynamic extents of a new tensor or view."""
         extent = size.bits.sext(64)
         self.require(~(size.poison | extent.negative))
-        if extent.known is not None:
+        if extent.known is not None or self.scenario.widens():
             return extent
         bits = max(DYNAMIC_EXTENT_BITS, min(self.scenario.extent_bits, MAX_LANE_BITS // rank))
         self.assume(extent.negative | extent.ult(1 << bits), LARGE_EXTENT)
@@ -219,7 +227,7 @@ class Context(Run, ABC):
 
     def _ranked(self, type: UnrankedType, name: Hashable) -> ShapedType:
         """A type of dynamic extents, of one rank for both sides. Each attempt tries another."""
-        self.sampled("the rank of an unranked value was sampled")
+        self.sampled(SAMPLED_RANK)
         chosen = self.scenario.ranks
         if name not in chosen:
             ranks = list(dict.fromkeys([*_expected_ranks(self.program, name), *_USUAL_RANKS]))
@@ -227,6 +235,16 @@ class Context(Run, ABC):
         found = parse_type(type.text.replace("*x", "?x" * chosen[name], 1))
         assert isinstance(found, ShapedType)
         return found
+
+
+def _flat(type: UnrankedType) -> ShapedType:
+    """Of one dimension. An unranked memref may have any offset."""
+    if type.keyword == "memref":
+        found = parse_type(f"memref<?x{type.element}, strided<[1], offset: ?>>")
+    else:
+        found = parse_type(type.text.replace("*x", "?x", 1))
+    assert isinstance(found, ShapedType)
+    return found
 
 
 def _expected_ranks(program: Program, name: Hashable) -> list[int]:

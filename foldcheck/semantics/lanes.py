@@ -16,22 +16,19 @@ from foldcheck.terms.shaped import few_positions, inside, position, same
 _R = TypeVar("_R", bound=Run)
 
 
-def static_shape(ctx: Run, type: ShapedType) -> tuple[int, ...]:
+def static_shape(ctx: Run, type: ShapedType) -> Position:
     """The extents of a type that has no dynamic one, at this run's `vscale`."""
     extents = [extent for extent in type.shape if extent is not None]
     if len(extents) != type.rank:
         raise Unsupported(f"a value of {type} is made with no way to tell its extents")
-    return tuple(
-        n * ctx.vscale if scales else n for n, scales in zip(extents, type.scalable, strict=True)
+    return position(
+        [ctx.vscale * n if scales else n for n, scales in zip(extents, type.scalable, strict=True)]
     )
 
 
 def common_shape(ctx: Run, type: ShapedType, operands: Sequence[Shaped]) -> tuple[Position, Term]:
     """The one shape of a lanewise op's operands, and when their differing poisons its results."""
-    if None not in type.shape or not operands:
-        shape = position(static_shape(ctx, type))
-    else:
-        shape = operands[0].shape
+    shape = operands[0].shape if operands and None in type.shape else static_shape(ctx, type)
     outer, ctx.result_poison = ctx.result_poison, FALSE
     for operand in operands:
         if len(operand.shape) != len(shape):

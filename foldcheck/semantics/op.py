@@ -47,6 +47,8 @@ class Op:
     """Whether its name fixes its region, so that nothing may change the region alone."""
     can_prove: ClassVar[bool] = True
     """False where the best verdict is `tested`, unless both sides compute the same."""
+    takes_any_rank: ClassVar[bool] = False
+    """Whether its meaning is right for an unranked operand whose rank is left open."""
     meaning: ClassVar[Callable[..., Any] | None] = None
 
     operand_fields: ClassVar[list[ValueField[Any]]] = []

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from foldcheck.errors import TooLarge, Unsupported
 from foldcheck.ir import INDEX, Block, Operation, Type, Value, integer_type, signed
+from foldcheck.limits import VSCALE_BITS
 from foldcheck.reasons import RELEASE_READINGS, Ground, Reading, Reason
 from foldcheck.semantics.approximations import Approximation, Direction
 from foldcheck.semantics.choices import ONCE, Copier, Deviation, Deviations, Origins
@@ -16,6 +17,7 @@ from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.threads import Access, Thread
 from foldcheck.terms import FALSE, TRUE, Int, Symbol, Term, any_of, constant, unknown
 from foldcheck.terms.integers import holds
+from foldcheck.terms.volumes import volume_fits
 
 EXCUSE = "excuse"
 """The role of an unknown that works for the rewrite: a witness must hold for all its values."""
@@ -316,10 +318,25 @@ class Run:
         return signed(pins[term], term.width)
 
     @property
-    def vscale(self) -> int:
+    def vscale(self) -> Term:
+        if self.scenario.widens():
+            width = min(VSCALE_BITS, self.scenario.index_width - 1)
+            return unknown(Symbol("vscale", width, "extent")).zext(64) + 1
         self.sampled("vscale was sampled")
         scale = self.scenario.vscale = (1, 2, 4)[self.scenario.vary() % 3]
-        return scale
+        return constant(scale, 64)
+
+    def must_fit(self, shape: Sequence[Term], unit: int = 1) -> None:
+        """No program has a shape with more lanes, of `unit` bytes each, than `index` can count.
+
+        Sampled extents are too small for that.
+        """
+        if self.scenario.is_wide and any(extent.known is None for extent in shape):
+            self.undefined_if(~volume_fits(shape, self.largest_size // unit))
+
+    @property
+    def largest_size(self) -> int:
+        return (1 << min(self.scenario.index_width, 64) - 1) - 1
 
     def scalar_type(self, type: Type) -> Type:
         """The element type, with `index` at the width that this run gives it."""

@@ -59,6 +59,7 @@ class Scenario:
 
     `pick(term, condition, turn)` gives a small value that `term` can take while `condition` holds.
     With `by_bytes`, unknown memory is drawn byte by byte, so that all types see the same contents.
+    At `full_width`, no extent, stride, rank or `vscale` is sampled. That serves only a proof.
     """
 
     def __init__(
@@ -72,6 +73,7 @@ class Scenario:
         max_steps: int = MAX_STEPS,
         by_bytes: bool = False,
         extent_bits: int = DYNAMIC_EXTENT_BITS,
+        full_width: bool = False,
     ) -> None:
         self.options = options
         self.pick = pick
@@ -81,6 +83,9 @@ class Scenario:
         self.max_steps = max_steps
         self.by_bytes = by_bytes
         self.extent_bits = extent_bits
+        self.full_width = full_width
+        self.is_wide = False
+        """Whether `full_width` has made a difference."""
         self.varies = False
         self.pins: dict[Term, int] = {}
         self.ranks: dict[Hashable, int] = {}
@@ -92,6 +97,11 @@ class Scenario:
         """The number of this attempt, from 0. Asking for it brings on further attempts."""
         self.varies = True
         return self.attempt
+
+    def widens(self) -> bool:
+        """Whether to leave open a size that would else be sampled."""
+        self.is_wide = self.full_width
+        return self.full_width
 
     def number_of(self, symbol: str) -> int:
         return self.symbols.setdefault(symbol, len(self.symbols))

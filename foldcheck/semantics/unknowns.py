@@ -2,16 +2,16 @@
 
 from collections.abc import Hashable, Sequence
 
-from foldcheck.ir import ShapedType, Type
-from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_LANE_BITS
+from foldcheck.ir import MemRefType, ShapedType, Type
+from foldcheck.limits import MAX_LANE_BITS
 from foldcheck.reasons import Reading
 from foldcheck.semantics.assumptions import narrowed
 from foldcheck.semantics.lanes import static_shape
-from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.run import EXCUSE, Run
 from foldcheck.terms import FALSE, Datum, Lane, Position, Shaped, Symbol, Term, unknown
 from foldcheck.terms.data import Scalar, lane_class, poison_lane
-from foldcheck.terms.shaped import few_positions, index, position
+from foldcheck.terms.shaped import few_positions, index
 
 
 class Excuse(tuple[Hashable, ...]):
@@ -41,15 +41,23 @@ def input_lane(ctx: Run, type: Type, name: Hashable, at: Sequence[Term] = ()) ->
 
 def input_shape(ctx: Run, type: ShapedType, name: Hashable, at: Sequence[Term] = ()) -> Position:
     if None not in type.shape:
-        return position(static_shape(ctx, type))
-    ctx.sampled(f"dynamic extents were sampled, below {1 << DYNAMIC_EXTENT_BITS}")
-    width = max(1, min(DYNAMIC_EXTENT_BITS, MAX_LANE_BITS // type.shape.count(None)))
-    return tuple(
+        return static_shape(ctx, type)
+    if ctx.scenario.widens():
+        width = ctx.largest_size.bit_length()
+    else:
+        ctx.sampled(f"dynamic extents were sampled, below {1 << ctx.scenario.extent_bits}")
+        width = max(1, min(ctx.scenario.extent_bits, MAX_LANE_BITS // type.shape.count(None)))
+        width = min(width, ctx.largest_size.bit_length())
+    shape = tuple(
         unknown(symbol(name, ("extent", axis), width, "extent"), at).zext(64)
         if n is None
         else index(n)
         for axis, n in enumerate(type.shape)
     )
+    element = type.element.with_element(ctx.scalar_type(type.element))
+    unit = byte_size(element) if isinstance(type, MemRefType) else 1
+    ctx.must_fit(shape, unit)
+    return shape
 
 
 def unwritten_lane(ctx: Run, type: Type, name: Hashable, at: Sequence[Term]) -> Lane:

@@ -73,6 +73,10 @@ class Prover:
         ) and refinement.fails is not FALSE:
             refinement = self.compare(Stance(copies=deviations))
         fails, obstacles = refinement.fails, _obstacles(refinement)
+        # At full width no witness is wanted, so there is no use in asking past an obstacle.
+        for reason, when in obstacles.items() if self.scenario.is_wide else ():
+            if self.decider.is_possible(when, _REMARK):
+                return Unproved(refinement, NoModel.UNDECIDED, reason)
         model = self.decider.satisfy(fails, hunts=TRUE in obstacles.values())
         if model is not NoModel.IMPOSSIBLE:
             return Unproved(refinement, model)

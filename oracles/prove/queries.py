@@ -5,15 +5,19 @@ from typing import Protocol
 
 from foldcheck.oracles.prove.evaluation import Column, column, first_true
 from foldcheck.oracles.prove.float_solver import decide
+from foldcheck.oracles.prove.integers import over_integers
 from foldcheck.oracles.prove.lemmas import lemmas
-from foldcheck.oracles.prove.solver import NoModel
+from foldcheck.oracles.prove.propagation import propagated
+from foldcheck.oracles.prove.solver import NoModel, solve
 from foldcheck.oracles.prove.sweeping import swept
 from foldcheck.oracles.prove.witness import Witness
 from foldcheck.terms import FALSE, Term, all_of
-from foldcheck.terms.arithmetic import SDIV, SREM, UDIV, UREM
+from foldcheck.terms.arithmetic import PRODUCT, SDIV, SREM, UDIV, UREM
 from foldcheck.terms.float_terms import FloatPrimitive
-from foldcheck.terms.term import ordered
+from foldcheck.terms.term import UNKNOWN, ordered
+from foldcheck.terms.volumes import FITS
 
+_ARITHMETIC = (PRODUCT, UDIV, UREM, SDIV, SREM)
 _GLANCES = 16
 _LEAST_GLANCE = 100_000
 
@@ -41,6 +45,8 @@ def by_solver(
 ) -> Witness | NoModel:
     """About the last term of `order`. One who `hunts` has little use for a proof."""
     glance = max(effort // _GLANCES, min(effort, _LEAST_GLANCE))
+    if _is_about_sizes(order) and _is_impossible_for_sizes(order[-1], glance):
+        return NoModel.IMPOSSIBLE
     if _is_impossible_abstractly(order, glance):
         return NoModel.IMPOSSIBLE
     is_hopeless = effort < _LEAST_GLANCE and any(_is_wide_division(term) for term in order)
@@ -66,6 +72,25 @@ def _is_impossible_once_merged(
     if merged is order[-1]:
         return _is_impossible_abstractly(order, effort)
     return _is_impossible(ordered([merged]), effort)
+
+
+def _is_about_sizes(order: Sequence[Term]) -> bool:
+    return any(
+        term.op is FITS
+        or (term.op.hard and term.op in _ARITHMETIC and term.width >= 32)
+        or (term.op is UNKNOWN and term.value.role == "extent" and term.width > 24)
+        for term in order
+    )
+
+
+def _is_impossible_for_sizes(formula: Term, effort: int) -> bool:
+    formula = propagated(formula)
+    if formula.known is not None:
+        return formula is FALSE
+    order = ordered([formula])
+    return solve(over_integers(order), effort) is NoModel.IMPOSSIBLE or _is_impossible_abstractly(
+        order, effort
+    )
 
 
 def _is_wide_division(term: Term) -> bool:

@@ -25,6 +25,7 @@ class NoModel(Enum):
 _PREPARE = ("simplify", "propagate-values", "solve-eqs")
 _BITS = (*_PREPARE, "max-bv-sharing", "bit-blast", "aig", "sat")
 _FUNCTIONS = (*_PREPARE, "smt")
+_INTEGERS = ("simplify", "propagate-values", "solve-eqs", "smt")
 _FLOATS = ("qffpbv",)
 _NO_TIMEOUT = 2**32 - 1
 _MEGABYTES = range(120, 251)
@@ -44,6 +45,7 @@ _thread = _Thread()
 def solve(query: Query, effort: int) -> tuple[int, ...] | NoModel:
     """A value for each of the query's unknowns."""
     tactics = _FLOATS if "fp" in query.script else _FUNCTIONS if query.has_functions else _BITS
+    tactics = _INTEGERS if query.is_over_integers else tactics
     ask = _ask if len(query.script) > 2000 else _ask_once
     return ask(query.script, len(query.unknowns), tactics, effort)
 
@@ -104,7 +106,9 @@ def _check(
             [kept("tactic", z3.Z3_mk_tactic(context, name)) for name in tactics],
         )
         params = kept("params", z3.Z3_mk_params(context))
-        for name, flag in {"ctrl_c": False, "model": True}.items():
+        # The procedure for real closed fields hardly counts its work.
+        flags = {"arith.nl.nra": False} if tactics is _INTEGERS else {}
+        for name, flag in {"ctrl_c": False, "model": True, **flags}.items():
             z3.Z3_params_set_bool(context, params, z3.Z3_mk_string_symbol(context, name), flag)
         for name, limit in limits.items():
             z3.Z3_params_set_uint(context, params, z3.Z3_mk_string_symbol(context, name), limit)

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from foldcheck.ir import INDEX
+from foldcheck.oracles.prove.propagation import forced
 from foldcheck.oracles.prove.witness import Witness
 from foldcheck.terms import FALSE, TRUE, Term
 from foldcheck.terms.bits import EXTRACT, ZEXT
 from foldcheck.terms.comparisons import EQUAL
-from foldcheck.terms.logic import AND, NOT, OR
 from foldcheck.terms.term import UNKNOWN, ordered, rewrite
 
 _MAX_SIZES = 64
@@ -21,40 +21,11 @@ def is_size(term: Term) -> bool:
     return term.op is UNKNOWN and (term.value.role == "extent" or term.value.type is INDEX)
 
 
-def _forced(formula: Term) -> dict[Term, bool]:
-    """The truth values that the formula's being true implies, by unit propagation."""
-    known: dict[Term, bool] = {}
-    pending: list[tuple[Term, bool]] = [(formula, True)]
-    clauses: list[tuple[Term, bool]] = []
-    while pending:
-        while pending:
-            term, truth = pending.pop()
-            if term not in known:
-                known[term] = truth
-                if term.op is NOT:
-                    pending.append((term.args[0], not truth))
-                elif term.op is (AND if truth else OR):
-                    pending += [(arg, truth) for arg in term.args]
-                elif term.op in (AND, OR):
-                    clauses.append((term, truth))
-        for clause, truth in clauses:
-            left = [arg for arg in clause.args if _truth(arg, known) in (None, truth)]
-            if len(left) == 1 and left[0] not in known:
-                pending.append((left[0], truth))
-    return known
-
-
-def _truth(term: Term, known: dict[Term, bool]) -> bool | None:
-    if term.op is NOT and term.args[0] in known:
-        return not known[term.args[0]]
-    return known.get(term)
-
-
 def _definitions(formula: Term) -> Iterator[tuple[Term, Term]]:
     """Sizes, each with a term that it must equal. None of them is part of such a term."""
     defined: set[Term] = set()
     used: set[Term] = set()
-    equalities = [term for term, truth in _forced(formula).items() if truth and term.op is EQUAL]
+    equalities = [term for term, truth in forced(formula).items() if truth and term.op is EQUAL]
     for equality in sorted(equalities, key=lambda term: term.args[1].known is None):
         for size, other in (equality.args, equality.args[::-1]):
             while size.op is ZEXT or (size.op is EXTRACT and not size.value):

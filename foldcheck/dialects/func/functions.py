@@ -24,6 +24,7 @@ class Return(Op, name="func.return"):
 
 
 class Calling(Op):
+    takes_any_rank = True
     lanewise = False
     outs = results()
     arg_attrs = attribute(AnyAttribute, default=None)

@@ -51,6 +51,7 @@ class Relayout(ShapedOp):
 
     def slack(self, ctx: Context, plain: Position, tiled: Position, tiles: Position) -> list[Term]:
         """For each tile, how far the tiled shape reaches past the plain one."""
+        ctx.must_fit(tiled)
         covered = self.untiled(tiled, tiles, inner=False)
         rows = enumerate(zip(plain, covered, strict=True))
         covers = all_of(

@@ -119,6 +119,7 @@ class Alloca(Allocation, name="memref.alloca"):
 
 
 class Dealloc(ShapedOp, name="memref.dealloc"):
+    takes_any_rank = True
     memref = operand(MaybeUnrankedMemRefs)
 
     def meaning(self, ctx: Context, memref: MemRef) -> None:

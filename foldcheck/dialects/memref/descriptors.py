@@ -107,6 +107,7 @@ class ExtractStridedMetadata(OfContainer, name="memref.extract_strided_metadata"
 
 
 class ExtractAlignedPointer(OfContainer, name="memref.extract_aligned_pointer_as_index"):
+    takes_any_rank = True
     source = operand(MaybeUnrankedMemRefs)
     out = result(INDEX)
 

@@ -18,7 +18,7 @@ class CollapseShape(CollapseOp, name="memref.collapse_shape"):
     out = result(MemRefs)
 
     def meaning(self, ctx: Context, source: MemRef) -> MemRef:
-        shape = self.collapsed(source.shape)
+        shape = self.collapsed(ctx, source.shape)
         if source.strides == row_major(source.shape):
             return as_view(
                 ctx, replace(source, shape=shape, strides=row_major(shape)), self.out.type
@@ -63,5 +63,7 @@ class Reshape(ReshapeOp, name="memref.reshape"):
         shape = self.listed_shape(ctx, ctx.memory.contents(ctx, listed), source.shape)
         if isinstance(self.out.type, ShapedType):
             shape = stated_shape(ctx, shape, self.out.type)
+        if open := ctx.open_shapes.behind(ctx, source.shape):
+            ctx.require(open.is_dense)
         ctx.require(source.same_places(replace(source, strides=row_major(source.shape))))
         return replace(source, shape=shape, strides=row_major(shape))

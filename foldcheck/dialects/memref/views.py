@@ -65,6 +65,7 @@ class SubView(SliceOp, name="memref.subview"):
 
 
 class ReinterpretCast(SliceOp, name="memref.reinterpret_cast"):
+    takes_any_rank = True
     source = operand(MaybeUnrankedMemRefs)
     offsets, sizes, strides = operands(INDEX), operands(INDEX), operands(INDEX)
     out = result(MemRefs)

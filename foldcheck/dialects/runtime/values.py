@@ -27,7 +27,7 @@ def constant_value(ctx: Context, attribute: Attribute) -> Datum:
         raise Unsupported(_why_unread(str(attribute)))
     if any(attribute.type.scalable) and not (type(attribute) is DenseAttr and attribute.is_splat):
         raise Unsupported("a scalable constant that is no splat has no meaning")
-    shape = position(static_shape(ctx, attribute.type))
+    shape = static_shape(ctx, attribute.type)
     scalar = ctx.scalar_type(attribute.type)
     if isinstance(attribute, SparseAttr):
         entries = attribute.entries

@@ -1,5 +1,6 @@
 """The ops that tensors and memrefs both have for reading and changing a type: dim, rank, cast."""
 
+from dataclasses import replace
 from typing import Any
 
 from foldcheck.dialects import Context
@@ -7,9 +8,11 @@ from foldcheck.dialects.tensor.extents import as_index, as_tensor, as_view
 from foldcheck.dialects.tensor.signatures import ShapedOp, may_be_cast
 from foldcheck.ir import ShapedType
 from foldcheck.reasons import Reading
-from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.memory.views import MemRef, byte_size, row_major
+from foldcheck.semantics.ranks import OpenShape
+from foldcheck.dialects.runtime.lanes import reshaped
 from foldcheck.terms import FALSE, Int, Shaped
-from foldcheck.terms.shaped import index, pick
+from foldcheck.terms.shaped import index, pick, position
 
 
 class OfContainer(ShapedOp):
@@ -17,12 +20,17 @@ class OfContainer(ShapedOp):
 
 
 class DimOp(OfContainer):
+    takes_any_rank = True
+
     def meaning(self, ctx: Context, source: Shaped | MemRef, axis: Int) -> Int:
         number = axis.bits.sext(64)
+        poison = source.poison if isinstance(source, MemRef) else source.shape_poison
+        if open := ctx.open_shapes.behind(ctx, source.shape):
+            ctx.undefined_if(axis.poison | ~number.ult(open.rank))
+            return as_index(ctx, open.extent(number), poison)
         ctx.undefined_if(axis.poison | ~number.ult(len(source.shape)))
         type = self.operation.operands[0].type
         stated = type.shape if isinstance(type, ShapedType) else [None] * len(source.shape)
-        poison = source.poison if isinstance(source, MemRef) else source.shape_poison
         extents = [
             as_index(ctx, extent, poison if n is None else FALSE)
             for extent, n in zip(source.shape, stated, strict=True)
@@ -33,19 +41,39 @@ class DimOp(OfContainer):
 
 
 class RankOp(OfContainer):
+    takes_any_rank = True
+
     def meaning(self, ctx: Context, source: Shaped | MemRef) -> Int:
         poison = source.poison if isinstance(source, MemRef) else source.shape_poison
         is_ranked = isinstance(self.operation.operands[0].type, ShapedType)
-        return as_index(ctx, index(len(source.shape)), FALSE if is_ranked else poison)
+        open = ctx.open_shapes.behind(ctx, source.shape)
+        rank = open.rank if open else index(len(source.shape))
+        return as_index(ctx, rank, FALSE if is_ranked else poison)
+
+
+def _at_rank(ctx: Context, flat: Shaped | MemRef, open: OpenShape, rank: int) -> Shaped | MemRef:
+    ctx.require(open.rank.eq(rank))
+    axes = position(range(rank))
+    shape = tuple(map(open.extent, axes))
+    if isinstance(flat, MemRef):
+        ctx.must_fit(shape, byte_size(flat.element))
+        strides = tuple(map(open.stride, axes)) if open.stride else row_major(shape)
+        return replace(flat, shape=shape, strides=strides)
+    ctx.must_fit(shape)
+    return Shaped(shape, reshaped(flat, shape).at, flat.shape_poison)
 
 
 class CastOp(OfContainer):
+    takes_any_rank = True
+
     def is_valid(self) -> bool:
         old, new = self.operation.operands[0].type, self.operation.result.type
         return old.element is new.element and may_be_cast(old, new)
 
     def meaning(self, ctx: Context, source: Shaped | MemRef) -> Any:
         type = self.operation.result.type
+        if isinstance(type, ShapedType) and (open := ctx.open_shapes.behind(ctx, source.shape)):
+            source = _at_rank(ctx, source, open, type.rank)
         if isinstance(type, ShapedType) and type.rank != len(source.shape):
             ctx.require(FALSE)
             return ctx.poison(type)

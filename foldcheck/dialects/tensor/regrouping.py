@@ -5,9 +5,12 @@ from foldcheck.dialects.tensor.extents import extents, product
 from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import Reassociation, fills, type_of
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Value
+from foldcheck.ir import UnrankedType, Value
 from foldcheck.semantics.constraints import is_integer
-from foldcheck.terms import Int, Position, Shaped
+from foldcheck.terms import TRUE, Int, Position, Shaped, Symbol, Term, unknown
+from foldcheck.semantics.lanes import for_each
+from foldcheck.semantics.ranks import OpenShape
+from foldcheck.semantics.unknowns import fingerprint
 from foldcheck.terms.shaped import index, same
 
 _MAX_RANK = 64
@@ -24,7 +27,8 @@ class RegroupOp(OfContainer):
         axes = [axis for group in self.groups for axis in group]
         return axes == list(range(many.rank)) if self.groups else set(many.shape) <= {1}
 
-    def collapsed(self, shape: Position) -> Position:
+    def collapsed(self, ctx: Context, shape: Position) -> Position:
+        ctx.must_fit(shape)
         return tuple([product([shape[axis] for axis in group]) for group in self.groups])
 
 
@@ -54,16 +58,18 @@ class ExpandOp(RegroupOp):
         else:
             shape = [index(1 if n is None else n) for n in stated]
             for group, extent, rest in zip(
-                self.groups, old, self.collapsed(tuple(shape)), strict=True
+                self.groups, old, self.collapsed(ctx, tuple(shape)), strict=True
             ):
                 for axis in group:
                     shape[axis] = extent // rest if stated[axis] is None else shape[axis]
-        ctx.require(same(self.collapsed(tuple(shape)), old))
+        ctx.require(same(self.collapsed(ctx, tuple(shape)), old))
         return tuple(shape)
 
 
 class ReshapeOp(OfContainer):
     """Its second operand lists the new extents."""
+
+    takes_any_rank = True
 
     def is_valid(self) -> bool:
         (source, shape), new = self.operation.operands, self.operation.result.type
@@ -75,9 +81,29 @@ class ReshapeOp(OfContainer):
         )
 
     def listed_shape(self, ctx: Context, listed: Shaped, old: Position) -> Position:
+        open = ctx.open_shapes.behind(ctx, old)
+        ctx.must_fit(old)
+        lanes = open.lanes if open else product(old)
+        is_unranked = isinstance(self.operation.result.type, UnrankedType)
+        if is_unranked and listed.shape[0].known is None and ctx.open_shapes.are_allowed():
+            return _open_shape(ctx, listed, lanes)
         rank = ctx.concrete(listed.shape[0])
         if rank > _MAX_RANK:
             raise Unsupported(f"a reshape has more than {_MAX_RANK} dimensions")
         shape = tuple([ctx.extent(listed.at((index(axis),)), rank) for axis in range(rank)])
-        ctx.require(product(shape).eq(product(old)))
+        ctx.must_fit(shape)
+        ctx.require(product(shape).eq(lanes))
         return shape
+
+
+def _open_shape(ctx: Context, listed: Shaped, lanes: Term) -> Position:
+    """Of a list of any length. Of its product it is known only that one list has one."""
+    for_each(ctx, listed.shape, lambda ctx, at: ctx.extent(listed.at(at)))
+    name = ("listed", fingerprint(ctx, listed))
+    ctx.require(unknown(Symbol(name, 64, "extent")).eq(lanes))
+
+    def extent(axis: Term) -> Term:
+        size: Int = listed.at((axis,))
+        return size.bits.sext(64)
+
+    return ctx.open_shapes.add(OpenShape(listed.shape[0], lanes, extent, None, TRUE), name)

@@ -29,7 +29,7 @@ class CollapseShape(CollapseOp, name="tensor.collapse_shape"):
             found: Lane = source.at(tuple(where) or (index(0),) * len(source.shape))
             return found
 
-        return as_tensor(ctx, Shaped(self.collapsed(source.shape), lane), self.out.type)
+        return as_tensor(ctx, Shaped(self.collapsed(ctx, source.shape), lane), self.out.type)
 
 
 class ExpandShape(ExpandOp, name="tensor.expand_shape"):

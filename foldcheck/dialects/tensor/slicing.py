@@ -10,6 +10,7 @@ from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import fills
 from foldcheck.ir import DYNAMIC, Shape, Value
 from foldcheck.terms import Int, Position, Term, all_of, any_of
+from foldcheck.terms.signed import product_overflows
 
 
 class Window(NamedTuple):
@@ -24,6 +25,8 @@ class Window(NamedTuple):
 
 def _fits(offset: Term, size: Term, stride: Term, extent: Term) -> Term:
     cannot_wrap = size.ule(1) | stride.ule(1) | (stride + extent).ult(extent * 2)
+    if size.maximum * extent.maximum >> 62 and stride.maximum > 1:
+        cannot_wrap = ~product_overflows(size - 1, stride)
     return offset.ult(extent) & cannot_wrap & (offset + (size - 1) * stride).ult(extent)
 
 

@@ -42,7 +42,7 @@ from foldcheck.reasons import Reading
 from foldcheck.semantics.lanes import for_each
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, TRUE, Int, Lane, Position, Shaped, Term
-from foldcheck.terms.shaped import index, inside, pick, position, positions
+from foldcheck.terms.shaped import index, inside, pick, positions
 
 _FixedRow = Vectors(min_rank=1, max_rank=1, static=True)
 Place = Callable[[Position], tuple[Position, Term]]
@@ -92,7 +92,7 @@ class Access(VectorOp):
     def read(
         self, ctx: Context, base: Base, place: Place, mask: Shaped | None, other: Shaped | None
     ) -> Shaped:
-        shape, lanes = position(run_shape(ctx, self.operation.result)), lanes_of(ctx, base)
+        shape, lanes = run_shape(ctx, self.operation.result), lanes_of(ctx, base)
         self.check_lanes(ctx, base, shape, place, mask)
 
         def lane(at: Position) -> Lane:

@@ -51,9 +51,7 @@ class ConstantMask(PrefixMask, name="vector.constant_mask"):
 
     def meaning(self, ctx: Context) -> Shaped:
         pairs = zip(self.sizes, self.dims, strict=True)
-        return self.below(
-            ctx, [Int(index(d._replace(extent=n).at_run_time(ctx))) for n, d in pairs]
-        )
+        return self.below(ctx, [Int(d._replace(extent=n).at_run_time(ctx)) for n, d in pairs])
 
 
 class Step(VectorOp, name="vector.step"):
@@ -68,4 +66,4 @@ class VScale(VectorOp, name="vector.vscale"):
     out = result(INDEX)
 
     def meaning(self, ctx: Context) -> Int:
-        return Int.of(ctx.vscale, ctx.width(self.out))
+        return Int(ctx.vscale.zext(ctx.width(self.out)))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from foldcheck.dialects import Context, operand, operands, result, same_type
 from foldcheck.dialects.vector.base import VectorOp
-from foldcheck.dialects.vector.shapes import Vectors, extents_of
+from foldcheck.dialects.vector.shapes import Vectors, extents_of, run_shape
 from foldcheck.dialects.vector.slices import overlaid, shifted
 from foldcheck.ir import INDEX, Value
 from foldcheck.terms import Int, Shaped, Term
@@ -43,7 +43,8 @@ class ExtractMap(Distribution, name="vector.extract_map"):
         return self.fits(self.out, self.source, self.ids)
 
     def meaning(self, ctx: Context, source: Shaped, ids: list[Int]) -> Shaped:
-        return shifted(source, self.offsets(ctx, self.out, self.source, ids), extents_of(self.out))
+        offsets = self.offsets(ctx, self.out, self.source, ids)
+        return shifted(source, offsets, run_shape(ctx, self.out))
 
 
 class InsertMap(Distribution, name="vector.insert_map"):

@@ -19,7 +19,7 @@ from foldcheck.errors import Unsupported
 from foldcheck.ir import Operation
 from foldcheck.reasons import Reading
 from foldcheck.semantics import registry
-from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Position, Shaped
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Position, Shaped, Term
 from foldcheck.terms.shaped import index
 
 ON = Int(TRUE)
@@ -43,11 +43,11 @@ def both_on(outer: Shaped | None, own: Shaped | None) -> Shaped | None:
 
 
 class Maskable(VectorOp):
-    def outer_mask(self, ctx: Context, shape: Sequence[int]) -> Shaped | None:
+    def outer_mask(self, ctx: Context, shape: Sequence[Term]) -> Shaped | None:
         """The mask of the `vector.mask` around this op, which must have this shape."""
         around = ctx.provided(_Around)
         mask = around.mask if around and around.op is self.operation else None
-        if mask is not None and [extent.known for extent in mask.shape] != list(shape):
+        if mask is not None and mask.shape != tuple(shape):
             raise Unsupported(f"the mask around {self.name} does not have its shape")
         return mask
 

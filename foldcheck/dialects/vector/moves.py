@@ -25,7 +25,7 @@ from foldcheck.errors import Unsupported
 from foldcheck.semantics.constraints import width_of
 from foldcheck.terms import Datum, Int, Lane, Position, Shaped, any_of
 from foldcheck.terms.data import lane_class
-from foldcheck.terms.shaped import index, pick, position
+from foldcheck.terms.shaped import index, pick
 
 
 class Move(VectorOp):
@@ -95,7 +95,8 @@ class ShapeCast(Move, name="vector.shape_cast"):
         return counts[0] == counts[1] and self.has_one_element_type()
 
     def meaning(self, ctx: Context, source: Shaped) -> Shaped:
-        shape = position(run_shape(ctx, self.out))
+        shape = run_shape(ctx, self.out)
+        ctx.must_fit(shape)
         return reshaped(source, shape)
 
 

@@ -37,7 +37,7 @@ from foldcheck.semantics.constraints import is_float, width_of
 from foldcheck.semantics.rounding import NO_FLAGS
 from foldcheck.terms import Datum, Lane, Position, Shaped
 from foldcheck.terms.floats import Float
-from foldcheck.terms.shaped import position, positions
+from foldcheck.terms.shaped import positions
 
 Floats = Vectors(is_float)
 Loops = tuple[int, ...]
@@ -78,7 +78,7 @@ class OuterProduct(Product, name="vector.outerproduct"):
             total = multiplied_into(ctx, self.kind, a, b, acc.at(at), NO_FLAGS, fused=True)
             return is_on(mask, at).select(total, acc.at(at))
 
-        value = tabulate(ctx, position(shape), lane)
+        value = tabulate(ctx, shape, lane)
         return value if mask is None else unspecified_where_off(ctx, mask, value)
 
 
@@ -130,7 +130,7 @@ class Contract(Product, name="vector.contract"):
         shape = [dim.at_run_time(ctx) for _, dim in sorted(self._loops().items())]
         mask, (left, right, kept) = self.outer_mask(ctx, shape), self.maps
         gone = [n for n, reduces in enumerate(self.reduces) if reduces]
-        inner = [shape[n] for n in gone]
+        inner = [ctx.concrete(shape[n]) for n in gone]
         # The sum may be grouped with what is added to it, however few its terms.
         flags = in_any_order(self.kind, prod(inner) + 2)
 

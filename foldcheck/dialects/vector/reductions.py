@@ -46,8 +46,9 @@ class Reduction(Reducing, name="vector.reduction"):
     def meaning(self, ctx: Context, source: Shaped, acc: Lane | None) -> Lane:
         shape = run_shape(ctx, self.source)
         mask = self.outer_mask(ctx, shape)
-        ctx.spend(sum(shape))
-        lanes = [(is_on(mask, at), source.at(at)) for at in positions(shape)]
+        extents = [ctx.concrete(extent) for extent in shape]
+        ctx.spend(sum(extents))
+        lanes = [(is_on(mask, at), source.at(at)) for at in positions(extents)]
         return reduced(ctx, self.kind, acc, lanes, self.flags)
 
 
@@ -69,7 +70,7 @@ class MultiReduction(Reducing, name="vector.multi_reduction"):
     def meaning(self, ctx: Context, source: Shaped, acc: Datum) -> Datum:
         shape, axes = run_shape(ctx, self.source), set(self.axes)
         mask = self.outer_mask(ctx, shape)
-        inner = [extent for n, extent in enumerate(shape) if n in axes]
+        inner = [ctx.concrete(extent) for n, extent in enumerate(shape) if n in axes]
 
         def lane(ctx: Context, at: Position) -> Lane:
             lanes = []
@@ -101,7 +102,7 @@ class Scan(VectorOp, name="vector.scan"):
         )
 
     def meaning(self, ctx: Context, source: Shaped, initial: Shaped) -> tuple[Shaped, Shaped]:
-        axis, length = self.axis, run_shape(ctx, self.source)[self.axis]
+        axis, length = self.axis, ctx.concrete(source.shape[self.axis])
 
         def row(ctx: Context, at: Position) -> list[Lane]:
             ctx.spend(length)

@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 from foldcheck.dialects import Context, Types
 from foldcheck.ir import FloatType, IntegerType, Type, Value, VectorType, vector_type
 from foldcheck.terms import FALSE, TRUE, Datum, Lane, Position, Shaped, Term
+from foldcheck.terms.shaped import index
 
 
 class Dim(NamedTuple):
     extent: int
     scalable: bool = False
 
-    def at_run_time(self, ctx: Context) -> int:
-        return self.extent * ctx.vscale if self.scalable else self.extent
+    def at_run_time(self, ctx: Context) -> Term:
+        return ctx.vscale * self.extent if self.scalable else index(self.extent)
 
 
 Dims = tuple[Dim, ...]
@@ -50,8 +51,8 @@ def vector_of(dims: Sequence[Dim], element: Type) -> VectorType:
     return vector_type([dim.extent for dim in dims], element, [dim.scalable for dim in dims])
 
 
-def run_shape(ctx: Context, of: Value) -> list[int]:
-    return [dim.at_run_time(ctx) for dim in dims_of(of)]
+def run_shape(ctx: Context, of: Value) -> Position:
+    return tuple([dim.at_run_time(ctx) for dim in dims_of(of)])
 
 
 def lane_at(datum: Datum, at: Sequence[Term]) -> Any:

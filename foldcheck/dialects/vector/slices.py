@@ -23,7 +23,7 @@ from foldcheck.terms import Lane, Position, Shaped, Term
 from foldcheck.terms.shaped import index, inside
 
 
-def shifted(source: Shaped, offsets: Sequence[int | Term], shape: Sequence[int]) -> Shaped:
+def shifted(source: Shaped, offsets: Sequence[int | Term], shape: Position) -> Shaped:
     def lane(at: Position) -> Lane:
         moved = [i + offset for i, offset in zip(at, offsets, strict=False)]
         found: Lane = source.at((*moved, *at[len(moved) :]))
@@ -98,10 +98,10 @@ class ScalableSlice(VectorOp):
 
     pos = attribute(integer())
 
-    def located(self, ctx: Context, part: Value, whole: Shaped) -> int:
+    def located(self, ctx: Context, part: Value, whole: Shaped) -> Term:
         (dim,) = dims_of(part)
         start = dim._replace(extent=self.pos).at_run_time(ctx)
-        ctx.require(index(start + dim.at_run_time(ctx)).ule(whole.shape[0]))
+        ctx.require((start + dim.at_run_time(ctx)).ule(whole.shape[0]))
         return start
 
     def is_valid(self) -> bool:

@@ -27,8 +27,8 @@ from foldcheck.reasons import Reading
 from foldcheck.semantics.lanes import for_each
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, Datum, Int, Lane, Position, Shaped, Term, all_of, any_of
-from foldcheck.terms.shaped import index, inside, position
 from foldcheck.terms.updates import Box, updated
+from foldcheck.terms.shaped import index, inside
 
 
 class Window(NamedTuple):
@@ -92,10 +92,10 @@ class Transfer(Maskable):
         """The window, with all that makes the transfer undefined noted."""
         axes, shape = axes_of(self.permutation_map) or (), run_shape(ctx, vector)
         order = self._order(axes)
-        mask = both_on(self.outer_mask(ctx, [shape[n] for n in order] or [1]), mask)
+        mask = both_on(self.outer_mask(ctx, [shape[n] for n in order] or [index(1)]), mask)
         view, start, poison = scalars_from(base, indices)
         every = (*axes, *range(len(indices), len(start)))
-        window = Window(view, start, every, position(shape), mask, order)
+        window = Window(view, start, every, shape, mask, order)
         free = [axis for axis, is_in in zip(axes, self.in_bounds, strict=True) if not is_in]
         negative = any_of([start[axis].negative for axis in free if axis is not None])
         if negative is not FALSE:

@@ -108,12 +108,16 @@ class Memory:
         for axis in reversed(range(type.rank)):
             if (known := layout.strides[axis]) is not None:
                 usual = index(known)
+            elif not layout.plain and ctx.scenario.widens():
+                usual = part(("stride", axis), ctx.scenario.index_width, "extent").sext(64)
             elif not layout.plain:
                 free = sampled(("stride", axis), DYNAMIC_EXTENT_BITS, "extent").zext(64)
                 usual = sampled(("unusual", axis), 1, "address").select(free, usual)
             strides.append(usual)
             usual *= shape[axis]
-        if layout.offset is None:
+        if layout.offset is None and ctx.scenario.widens():
+            offset = part("offset", ctx.scenario.index_width, "extent").sext(64)
+        elif layout.offset is None:
             offset = sampled("offset", DYNAMIC_EXTENT_BITS, "extent").zext(64)
         else:
             offset = index(layout.offset)
@@ -146,7 +150,9 @@ class Memory:
     ) -> MemRef:
         number = constant(blocks.FIRST_ALLOCATION + len(self.allocations), BLOCK_BITS)
         view = MemRef(_element(ctx, element), number, index(0), offset, shape, strides)
-        ctx.assume(~any_of([stride.negative for stride in strides]), _BACKWARDS)
+        ctx.must_fit(shape, byte_size(view.element))
+        if not (view.is_dense and ctx.scenario.is_wide):
+            ctx.assume(~any_of([stride.negative for stride in strides]), _BACKWARDS)
         alignment = max(alignment, natural_alignment(view.element))
         start = _placed(ctx, ctx.choice_name("address"), alignment)
         self.allocations += (Block(view, alignment, start, on_stack),)
@@ -297,6 +303,8 @@ class Memory:
 
     def access_all(self, ctx: Run, memref: MemRef, use: Use) -> None:
         """As `access`, for each element of a view."""
+        if memref.roams and memref.is_dense:
+            ctx.must_fit(memref.shape, byte_size(memref.element))
         if memref.roams or (ctx.threads and not memref.is_dense):
             for_each(ctx, memref.shape, lambda ctx, at: self.access(ctx, memref, at, use))
         else:
@@ -347,14 +355,22 @@ class Memory:
         ctx: Run,
         memref: MemRef,
         lanes: Shaped,
-        active: Callable[[Position], Term] = lambda at: TRUE,
+        active: Callable[[Position], Term] = writes.everywhere,
     ) -> None:
-        """Writes the scalars of a view, of any size, that `active` picks. Nothing is checked."""
+        """Writes the scalars of a view, of any size, that `active` picks. Nothing is checked.
+
+        Whoever writes all of a view has made it undefined for two of its elements to meet.
+        """
         view = memref.scalars()
         _note_cells(ctx, view)
         few = few_positions(view.shape)
-        if few is None:
+        is_open = few is None and ctx.scenario.is_wide and not view.is_dense
+        if is_open and active is writes.everywhere and static(view.strides) is None:
+            self.writes += (Fill(ctx.path, view, lanes, is_nested=False),)
+        elif few is None:
             ctx.assume(view.is_nested, _NESTED)
+            if is_open and view.roams:
+                ctx.assume(view.has_short_strides, _NESTED)
             self.writes += (Fill(ctx.path, view, lanes, active),)
         else:
             stores = [Store(ctx.path & active(at), Place.of(view, at), lanes.at(at)) for at in few]

@@ -8,11 +8,12 @@ from typing import Self
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import ComplexType, ShapedType, Type, VectorType, signed
-from foldcheck.terms import FALSE, TRUE, Datum, Position, Term, all_of
+from foldcheck.terms import FALSE, TRUE, Datum, Position, Symbol, Term, all_of, unknown
 from foldcheck.terms.arithmetic import SUM, linear
 from foldcheck.terms.comparisons import SELECT
 from foldcheck.terms.data import lane_class
 from foldcheck.terms.shaped import index, inside, position
+from foldcheck.terms.volumes import volume_fits
 
 _POINTER_BITS = 64
 
@@ -192,7 +193,7 @@ class MemRef(Datum):
             backward = stride.known is not None and signed(stride.known, 64) < 0
             if self.shape[axis].maximum > 1:
                 rows.append((axis, -stride if backward else stride, backward))
-        return sorted(rows, key=lambda row: -row[1].maximum)
+        return rows if self.is_dense else sorted(rows, key=lambda row: -row[1].maximum)
 
     @property
     def is_nested(self) -> Term:
@@ -204,6 +205,20 @@ class MemRef(Datum):
             nested.append(self.shape[axis].ule(1) | span.slt(stride))
             span = span + (self.shape[axis] - 1) * stride
         return self.is_empty | all_of(nested)
+
+    @property
+    def has_short_strides(self) -> Term:
+        """When the steps along all dimensions together cannot wrap an address."""
+        limit = (1 << 63) // (byte_size(self.element) * max(len(self.shape), 1)) - 1
+        rows = self._by_stride()
+        return all_of([volume_fits((self.shape[n], stride), limit) for n, stride, _ in rows])
+
+    def locate_somehow(self, address: Term) -> tuple[Term, Position]:
+        """As `locate`, for any strides, by an unknown function. That serves only a proof."""
+        given = (address - self.origin, *self.shape, *self.strides)
+        name = ("position", byte_size(self.element), len(self.shape))
+        at = tuple([unknown(Symbol((name, n), 64, "address"), given) for n in range(name[-1])])
+        return inside(at, self.shape) & self.address(at).eq(address), at
 
     def locate(self, address: Term) -> tuple[Term, Position]:
         """Whether a view of scalars that `is_nested` has this address, and at which position.

@@ -48,13 +48,18 @@ class Store(NamedTuple):
         return None if hit is FALSE else (hit, self.lane)
 
 
+def everywhere(at: Position) -> Term:
+    return TRUE
+
+
 class Fill(NamedTuple):
-    """Writes each position of a nested view of scalars that `active` picks."""
+    """Writes each position of a view of scalars that `active` picks. No two of them meet."""
 
     guard: Term
     view: MemRef
     lanes: Shaped
-    active: Callable[[Position], Term] = lambda at: TRUE
+    active: Callable[[Position], Term] = everywhere
+    is_nested: bool = True
 
     def find(self, ctx: Run, place: Place) -> Found:
         own, other, at = self.view, place.view, place.at
@@ -66,7 +71,7 @@ class Fill(NamedTuple):
             other.strides,
         )
         if at is None or not is_same_view:
-            within, at = own.locate(place.address)
+            within, at = (own.locate if self.is_nested else own.locate_somehow)(place.address)
             hit &= within
         return None if hit is FALSE else (hit & self.active(at), self.lanes.at(at))
 
