@@ -12,7 +12,7 @@ from typing import NamedTuple
 from foldcheck.ir import Program, UnrankedType
 from foldcheck.semantics.run import Run
 from foldcheck.semantics.scenario import Scenario
-from foldcheck.terms import Position, Symbol, Term, unknown
+from foldcheck.terms import Int, Position, Symbol, Term, unknown
 from foldcheck.terms.term import UNKNOWN, ordered
 
 SAMPLED_RANK = "the rank of an unranked value was sampled"
@@ -28,7 +28,7 @@ class OpenShape(NamedTuple):
 
     rank: Term
     lanes: Term
-    extent: Callable[[Term], Term]
+    extent: Callable[[Term], Int]
     stride: Callable[[Term], Term] | None
     is_dense: Term
 
@@ -63,7 +63,7 @@ class OpenShapes:
         shape = OpenShape(
             part("rank", width).zext(64),
             part("lanes", width).zext(64),
-            lambda axis: part("extent", width, axis).zext(64),
+            lambda axis: Int(part("extent", width, axis).zext(64)),
             lambda axis: part("stride", width + 1, axis).sext(64),
             part("is dense", 1),
         )

@@ -18,6 +18,7 @@ from foldcheck.terms.term import UNKNOWN, ordered
 from foldcheck.terms.volumes import FITS
 
 _ARITHMETIC = (PRODUCT, UDIV, UREM, SDIV, SREM)
+_EFFORT_PER_TERM = 40
 _GLANCES = 16
 _LEAST_GLANCE = 100_000
 
@@ -45,7 +46,8 @@ def by_solver(
 ) -> Witness | NoModel:
     """About the last term of `order`. One who `hunts` has little use for a proof."""
     glance = max(effort // _GLANCES, min(effort, _LEAST_GLANCE))
-    if _is_about_sizes(order) and _is_impossible_for_sizes(order[-1], glance):
+    is_affordable = len(order) * _EFFORT_PER_TERM <= glance
+    if is_affordable and _is_about_sizes(order) and _is_impossible_for_sizes(order[-1], glance):
         return NoModel.IMPOSSIBLE
     if _is_impossible_abstractly(order, glance):
         return NoModel.IMPOSSIBLE

@@ -4,13 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from foldcheck.dialects import Context
+from foldcheck.dialects.runtime.lanes import reshaped
 from foldcheck.dialects.tensor.extents import as_index, as_tensor, as_view
 from foldcheck.dialects.tensor.signatures import ShapedOp, may_be_cast
 from foldcheck.ir import ShapedType
 from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.views import MemRef, byte_size, row_major
 from foldcheck.semantics.ranks import OpenShape
-from foldcheck.dialects.runtime.lanes import reshaped
 from foldcheck.terms import FALSE, Int, Shaped
 from foldcheck.terms.shaped import index, pick, position
 
@@ -27,7 +27,8 @@ class DimOp(OfContainer):
         poison = source.poison if isinstance(source, MemRef) else source.shape_poison
         if open := ctx.open_shapes.behind(ctx, source.shape):
             ctx.undefined_if(axis.poison | ~number.ult(open.rank))
-            return as_index(ctx, open.extent(number), poison)
+            size = open.extent(number)
+            return as_index(ctx, size.bits, poison | size.poison)
         ctx.undefined_if(axis.poison | ~number.ult(len(source.shape)))
         type = self.operation.operands[0].type
         stated = type.shape if isinstance(type, ShapedType) else [None] * len(source.shape)
@@ -54,7 +55,7 @@ class RankOp(OfContainer):
 def _at_rank(ctx: Context, flat: Shaped | MemRef, open: OpenShape, rank: int) -> Shaped | MemRef:
     ctx.require(open.rank.eq(rank))
     axes = position(range(rank))
-    shape = tuple(map(open.extent, axes))
+    shape = tuple([ctx.extent(open.extent(axis)) for axis in axes])
     if isinstance(flat, MemRef):
         ctx.must_fit(shape, byte_size(flat.element))
         strides = tuple(map(open.stride, axes)) if open.stride else row_major(shape)

@@ -7,10 +7,10 @@ from foldcheck.dialects.tensor.signatures import Reassociation, fills, type_of
 from foldcheck.errors import Unsupported
 from foldcheck.ir import UnrankedType, Value
 from foldcheck.semantics.constraints import is_integer
-from foldcheck.terms import TRUE, Int, Position, Shaped, Symbol, Term, unknown
 from foldcheck.semantics.lanes import for_each
 from foldcheck.semantics.ranks import OpenShape
 from foldcheck.semantics.unknowns import fingerprint
+from foldcheck.terms import TRUE, Int, Position, Shaped, Symbol, Term, unknown
 from foldcheck.terms.shaped import index, same
 
 _MAX_RANK = 64
@@ -102,8 +102,8 @@ def _open_shape(ctx: Context, listed: Shaped, lanes: Term) -> Position:
     name = ("listed", fingerprint(ctx, listed))
     ctx.require(unknown(Symbol(name, 64, "extent")).eq(lanes))
 
-    def extent(axis: Term) -> Term:
+    def extent(axis: Term) -> Int:
         size: Int = listed.at((axis,))
-        return size.bits.sext(64)
+        return size.sext(64)
 
     return ctx.open_shapes.add(OpenShape(listed.shape[0], lanes, extent, None, TRUE), name)

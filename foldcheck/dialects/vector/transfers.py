@@ -27,8 +27,8 @@ from foldcheck.reasons import Reading
 from foldcheck.semantics.lanes import for_each
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, Datum, Int, Lane, Position, Shaped, Term, all_of, any_of
-from foldcheck.terms.updates import Box, updated
 from foldcheck.terms.shaped import index, inside
+from foldcheck.terms.updates import Box, updated
 
 
 class Window(NamedTuple):
