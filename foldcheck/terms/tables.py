@@ -1,7 +1,9 @@
 """Looks up a long list of constants at an unknown position, in one term."""
 
-from functools import cached_property, lru_cache
+from collections.abc import Hashable
+from functools import cached_property
 from typing import Any
+from weakref import WeakValueDictionary
 
 from foldcheck.ir import Element
 from foldcheck.terms.term import Primitive, Term, node
@@ -30,10 +32,14 @@ def _entry(term: Term, number: Any) -> Any:
     return term.value.column[number.clip(max=len(entries) - 1).astype("int64")]
 
 
-_LOOKUP = Primitive("lookup", _entry, None)
-_table = lru_cache(maxsize=16)(_Table)
+LOOKUP = Primitive("lookup", _entry, None)
+_tables: WeakValueDictionary[Hashable, _Table] = WeakValueDictionary()
+"""Equal constants are one table for as long as a term holds it."""
 
 
 def lookup(elements: tuple[Element, ...], part: int, width: int, number: Term) -> Term:
     """One part of `elements[number]`, and of the last element where `number` is out of range."""
-    return node(_LOOKUP, (number,), width, _table(elements, part, width))
+    key, last = (elements, part, width), len(elements) - 1
+    if (table := _tables.get(key)) is None:
+        table = _tables[key] = _Table(*key)
+    return node(LOOKUP, (number.ult(last).select(number, number.lift(last)),), width, table)

@@ -7,6 +7,8 @@ the formula is, and it serves only to prove.
 """
 
 from collections.abc import Callable, Hashable, Sequence
+import math
+from functools import reduce
 from itertools import combinations
 
 from foldcheck.ir import signed
@@ -24,7 +26,7 @@ from foldcheck.terms.volumes import FITS
 
 _MAX_MONOMIALS = 64
 _MAX_DEGREE = 8
-_MAX_EXTENTS = 8
+_MAX_BITS = 2048
 _Range = tuple[int, int]
 
 
@@ -64,7 +66,9 @@ class _Translation:
             else:
                 rule = _RULES.get(term.op)
                 value = rule(self, term) if rule else None
-                self.values[term] = self._opaque(term) if value is None else value
+                if value is None or any(n.bit_length() > _MAX_BITS for n in self._range(value)):
+                    value = self._opaque(term)
+                self.values[term] = value
         for term in self.order:
             if term.op is FITS:
                 self._state_volume(term)
@@ -195,9 +199,9 @@ class _Translation:
     def _state_volume(self, term: Term) -> None:
         """The product of the extents other than 0 is the greatest of those of some of them."""
         name, is_forced = self.truths[term], self.forced.get(term)
-        if len(term.args) > _MAX_EXTENTS:
-            return
         extents = [self.exact(arg, False) for arg in term.args]
+        if not _is_small_product(extents):
+            return
         named = {x for value in self.values.values() for x in value}
         multiplied = {name for monomial in named if len(monomial) > 1 for name in monomial}
         bounds = []
@@ -212,12 +216,7 @@ class _Translation:
         self._state(f"({'=>' if is_forced else '='} {name} (and {' '.join(bounds)}))")
 
     def _product(self, factors: Sequence[Polynomial]) -> Polynomial:
-        total = number(1)
-        for factor in factors:
-            if len(total) * len(factor) > _MAX_MONOMIALS or _degree(total) >= _MAX_DEGREE:
-                total, factor = (self._variable(*self._range(x), text(x)) for x in (total, factor))
-            total = polynomials.product(total, factor)
-        return total
+        return reduce(polynomials.product, factors)
 
     def _floored(self, value: Polynomial, divisor: int) -> tuple[Polynomial, Polynomial]:
         """The quotient, rounded down, and the remainder, by a positive constant."""
@@ -282,8 +281,9 @@ class _Translation:
         )
         return combination([*parts, (1, number(signed(offset, term.width)))])
 
-    def of_product(self, term: Term) -> Polynomial:
-        return self._product([self.congruent(arg) for arg in term.args])
+    def of_product(self, term: Term) -> Polynomial | None:
+        factors = [self.congruent(arg) for arg in term.args]
+        return self._product(factors) if _is_small_product(factors) else None
 
     def of_unsigned_division(self, term: Term) -> Polynomial:
         return self._divided(*[self.exact(arg, False) for arg in term.args])[term.op is UREM]
@@ -353,6 +353,11 @@ def _inverted(value: Polynomial) -> Polynomial:
 
 def _degree(value: Polynomial) -> int:
     return max(map(len, value), default=0)
+
+
+def _is_small_product(factors: Sequence[Polynomial]) -> bool:
+    degree = sum([max(_degree(factor), 1) for factor in factors])
+    return degree <= _MAX_DEGREE and math.prod(map(len, factors)) <= _MAX_MONOMIALS
 
 
 def _of_top_degree(value: Polynomial) -> list[tuple[str, ...]]:

@@ -7,6 +7,7 @@ from foldcheck.oracles.prove.evaluation import Column, column, first_true
 from foldcheck.oracles.prove.float_solver import decide
 from foldcheck.oracles.prove.integers import over_integers
 from foldcheck.oracles.prove.lemmas import lemmas
+from foldcheck.oracles.prove.long_constants import with_constants_compared
 from foldcheck.oracles.prove.propagation import propagated
 from foldcheck.oracles.prove.solver import NoModel, solve
 from foldcheck.oracles.prove.sweeping import swept
@@ -19,6 +20,7 @@ from foldcheck.terms.volumes import FITS
 
 _ARITHMETIC = (PRODUCT, UDIV, UREM, SDIV, SREM)
 _EFFORT_PER_TERM = 40
+_CELLS_PER_EFFORT = 100
 _GLANCES = 16
 _LEAST_GLANCE = 100_000
 
@@ -46,6 +48,10 @@ def by_solver(
 ) -> Witness | NoModel:
     """About the last term of `order`. One who `hunts` has little use for a proof."""
     glance = max(effort // _GLANCES, min(effort, _LEAST_GLANCE))
+    if (formula := with_constants_compared(order, effort * _CELLS_PER_EFFORT)) is not order[-1]:
+        if formula.known is not None:
+            return NoModel.IMPOSSIBLE if formula is FALSE else Witness()
+        order = ordered([formula])
     is_affordable = len(order) * _EFFORT_PER_TERM <= glance
     if is_affordable and _is_about_sizes(order) and _is_impossible_for_sizes(order[-1], glance):
         return NoModel.IMPOSSIBLE

@@ -125,7 +125,7 @@ def test_lanes_of_any_number(type):
         f"%r = arith.divui %x, %y : {type}\n return %r : {type}",
     )
     padded = f"%z = arith.andi %y, %y : {type}\n" + plain.replace("%y", "%z")
-    assert judged(signature, padded, plain).verdict == ("tested" if "?" in type else "proved")
+    assert judged(signature, padded, plain).verdict == "proved"
     assert judged(signature, plain, plain.replace("divui", "remui")).verdict == "wrong"
     assert (
         judged(signature, f"return %x : {type}", plain.replace("return %r", "return %x")).verdict

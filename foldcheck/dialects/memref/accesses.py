@@ -21,10 +21,11 @@ from foldcheck.dialects import (
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import Containers, MaybeUnrankedMemRefs, MemRefs, type_of
-from foldcheck.ir import I1, I32, INDEX, Type, integer_attr, types_of
+from foldcheck.ir import I1, I32, INDEX, MemRefType, Type, integer_attr, parse_type, types_of
 from foldcheck.reasons import Reading
 from foldcheck.semantics.constraints import is_fixed_integer, is_float
 from foldcheck.semantics.control.atomics import update_atomically
+from foldcheck.semantics.memory.layouts import Layout, memory_space
 from foldcheck.semantics.memory.overlaps import overlap, overlaps_itself
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.threads import Use
@@ -171,13 +172,23 @@ class Copy(OfContainer, name="memref.copy"):
                 ctx.memory.fill(ctx, target, ctx.memory.contents(ctx, source))
 
 
+def _most_general(type: Type) -> Type:
+    if not isinstance(type, MemRefType):
+        return type
+    layout = Layout((None,) * type.rank, None)
+    extras = ", ".join([str(layout), *memory_space(type)])
+    return parse_type(f"memref<{'?x' * type.rank}{type.element}, {extras}>")
+
+
 class Transfer(OfContainer):
     """A step of a transfer that runs beside the program: an event that may touch all it reaches."""
 
     values = operands()
 
     def meaning(self, ctx: Context, values: list[Any]) -> None:
-        ctx.emit(Label(self.name, tuple(types_of(self.values)), touches_memory=True), values)
+        # A cast of an operand may be folded away, so its type says no more than its element does.
+        types = tuple(map(_most_general, types_of(self.values)))
+        ctx.emit(Label(self.name, types, touches_memory=True), values)
 
 
 class DmaStart(Transfer, name="memref.dma_start"):

@@ -15,6 +15,7 @@ from foldcheck.dialects import (
     results,
     same_type,
 )
+from foldcheck.dialects.scf.while_induction import by_induction
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, Operation, types_of
 from foldcheck.reasons import Reading
@@ -27,6 +28,7 @@ from foldcheck.semantics.control.unrolling import (
     merged,
     or_poison,
 )
+from foldcheck.semantics.loop_plans import Method
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Term
 
 
@@ -81,22 +83,30 @@ class While(Op, name="scf.while"):
 
     def meaning(self, ctx: Context, state: list[Datum]) -> list[Datum]:
         since, unrolling = ctx.effects, Unrolling(ctx)
-        reached, poison = TRUE, FALSE
+        plan, reached, poison = ctx.scenario.loops, TRUE, FALSE
+        is_inductive = plan.method is Method.INDUCTION and not ctx.stance.is_lenient
+        if is_inductive and (last := by_induction(ctx, self.operation, self._iteration, state)):
+            branch_on_poison(ctx, last[0].poison, since)
+            return last[1]
         ends: list[tuple[Term, list[Datum]]] = []
         while unrolling.goes_on(reached, state):
             with ctx.branch(reached), in_loop(ctx):
-                condition, *passed = ctx.run(self.before, state) or [None]
-                if not isinstance(condition, Int):
-                    raise Unsupported("scf.while has no condition")
-                more = condition.bits & ~condition.poison
-                with ctx.branch(more):
-                    if ctx.running is not FALSE:
-                        state = ctx.run(self.after, passed)
+                condition, passed, state = self._iteration(ctx, state)
             ends.append((condition.bits, passed))
             poison |= reached & condition.poison
-            reached &= more
+            reached &= condition.bits & ~condition.poison
+        plan.counted_loop_was_cut |= plan.was_cut
         branch_on_poison(ctx, poison, since)
         outs = ends[-1][1] if ends else None
         for more, passed in ends[-2::-1]:
             outs = merged(more, outs or [], passed)
         return or_poison(ctx, outs, self.outs)
+
+    def _iteration(self, ctx: Context, state: list[Any]) -> tuple[Int, list[Any], list[Any]]:
+        condition, *passed = ctx.run(self.before, state) or [None]
+        if not isinstance(condition, Int):
+            raise Unsupported("scf.while has no condition")
+        with ctx.branch(condition.bits & ~condition.poison):
+            if ctx.running is not FALSE:
+                state = ctx.run(self.after, passed)
+        return condition, passed, state

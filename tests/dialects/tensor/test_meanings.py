@@ -120,7 +120,7 @@ def test_a_subview_composes_and_a_reinterpret_cast_replaces():
     subview = f"%v = memref.subview %a[1] [1] [1] : {STRIDED} to {one}\n" + load("%v", type=one)
     cast = "%v = memref.reinterpret_cast %a to offset: [0], sizes: [2], strides: [1]"
     cast += f" : {STRIDED} to {ROW}\n"
-    assert verdict(signature, subview, load("%a", "%c1", STRIDED)) == "tested"
+    assert verdict(signature, subview, load("%a", "%c1", STRIDED)) == "proved"
     assert verdict(signature, cast + load("%v", "%c1"), load("%a", "%c1", STRIDED)) == "wrong"
 
 
@@ -190,7 +190,7 @@ def test_equal_types_do_not_make_dynamic_shapes_equal():
     part = f"%s = tensor.extract_slice %a[0] [{{}}] [1] : {any_size} to {any_size}\n"
     part += f"return %s : {any_size}"
     whole = f"%d = tensor.dim %a, %c0 : {any_size}\n" + part.format("%d")
-    assert verdict(signature, whole, f"return %a : {any_size}") == "tested"
+    assert verdict(signature, whole, f"return %a : {any_size}") == "proved"
     assert verdict(signature, part.format("%n"), f"return %a : {any_size}") == "wrong"
 
 
@@ -233,7 +233,7 @@ def test_a_partial_tile_needs_a_padding_value():
     pack = "%p = linalg.pack %u inner_dims_pos = [0] inner_tiles = [2] into %d"
     pack += f" : tensor<?xi8> -> {SQUARE}\n"
     judgement = judged(signature, f"{three}{pack}return %p : {SQUARE}", f"return %d : {SQUARE}")
-    assert "no arguments were found on which the input is defined" in judgement.reason
+    assert "the input is undefined or poison for all arguments" in judgement.reason
 
 
 def test_a_named_op_whose_body_belies_its_name_has_no_meaning():
