@@ -20,7 +20,7 @@ from foldcheck.ir import (
 )
 from foldcheck.ir.modules import is_big_endian
 from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_LANE_BITS
-from foldcheck.reasons import Ground, Reason
+from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.lanes import static_shape, tabulate_many
 from foldcheck.semantics.memory.blocks import NAMES_PER_EVENT
 from foldcheck.semantics.memory.state import Memory, poison_view
@@ -34,6 +34,7 @@ from foldcheck.semantics.unknowns import input_lane, input_shape, lane_terms, un
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Position, Shaped, Term, any_of
 from foldcheck.terms.data import lane_class, poison_lane, unknown_type
 from foldcheck.terms.shaped import position
+from foldcheck.terms.signed import sum_overflows
 
 LARGE_EXTENT = Reason(Ground.SAMPLED, "large dynamic extents were not tried")
 _USUAL_RANKS = (1, 2, 0)
@@ -224,6 +225,27 @@ class Context(Run, ABC):
         self.assume(extent.negative | extent.ult(1 << bits), LARGE_EXTENT)
         # Products of the high bits, which are now ruled out, would stall a solver.
         return extent if extent.maximum < 1 << 32 else extent.extract(0, bits).zext(64)
+
+    def padding(self, amount: Int) -> Term:
+        """As `extent`. If it is negative, a proof must hold whether that is undefined or crops."""
+        negative = amount.bits.negative & ~amount.poison
+        if negative is TRUE:
+            raise Unsupported("negative padding has no meaning")
+        if negative is FALSE or not self.scenario.widens():
+            self.assume(~negative, Reason(Ground.NO_MEANING, "negative padding was not tried"))
+            return self.extent(amount)
+        self.undefined_if(negative & ~self.unsettled(Reading.NEGATIVE_PADDING))
+        self.require(~amount.poison)
+        return amount.bits
+
+    def extent_sum(self, total: Term, *others: Term) -> Term:
+        """A sum of signed parts, which must be an extent."""
+        for other in others:
+            if self.scenario.is_wide:
+                self.undefined_if(sum_overflows(total, other))
+            total += other
+        self.must_fit([total])
+        return total
 
     def _ranked(self, type: UnrankedType, name: Hashable) -> ShapedType:
         """A type of dynamic extents, of one rank for both sides. Each attempt tries another."""

@@ -6,8 +6,8 @@ accounted for. What has no such form is an unknown function. So the query is sat
 the formula is, and it serves only to prove.
 """
 
-from collections.abc import Callable, Hashable, Sequence
 import math
+from collections.abc import Callable, Hashable, Sequence
 from functools import reduce
 from itertools import combinations
 

@@ -15,7 +15,6 @@ from foldcheck.dialects import (
     results,
     same_type,
 )
-from foldcheck.dialects.scf.while_induction import by_induction
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, Operation, types_of
 from foldcheck.reasons import Reading
@@ -28,7 +27,7 @@ from foldcheck.semantics.control.unrolling import (
     merged,
     or_poison,
 )
-from foldcheck.semantics.loop_plans import Method
+from foldcheck.semantics.control.while_loops import by_induction
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Term
 
 
@@ -83,9 +82,8 @@ class While(Op, name="scf.while"):
 
     def meaning(self, ctx: Context, state: list[Datum]) -> list[Datum]:
         since, unrolling = ctx.effects, Unrolling(ctx)
-        plan, reached, poison = ctx.scenario.loops, TRUE, FALSE
-        is_inductive = plan.method is Method.INDUCTION and not ctx.stance.is_lenient
-        if is_inductive and (last := by_induction(ctx, self.operation, self._iteration, state)):
+        reached, poison = TRUE, FALSE
+        if last := by_induction(ctx, self.operation, self._iteration, state):
             branch_on_poison(ctx, last[0].poison, since)
             return last[1]
         ends: list[tuple[Term, list[Datum]]] = []
@@ -95,7 +93,6 @@ class While(Op, name="scf.while"):
             ends.append((condition.bits, passed))
             poison |= reached & condition.poison
             reached &= condition.bits & ~condition.poison
-        plan.counted_loop_was_cut |= plan.was_cut
         branch_on_poison(ctx, poison, since)
         outs = ends[-1][1] if ends else None
         for more, passed in ends[-2::-1]:

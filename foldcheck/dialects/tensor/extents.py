@@ -10,7 +10,6 @@ from foldcheck.semantics.memory.layouts import layout_of
 from foldcheck.semantics.memory.views import MemRef, row_major
 from foldcheck.terms import FALSE, TRUE, Int, Position, Shaped, Term, any_of
 from foldcheck.terms.shaped import index, inside, same
-from foldcheck.terms.signed import sum_overflows
 
 
 def mixed(static: Sequence[int | None], dynamic: Sequence[Int]) -> list[Int]:
@@ -37,16 +36,6 @@ def coordinates_in(ctx: Context, indices: Sequence[Int], shape: Position) -> Pos
 
 def as_index(ctx: Context, number: Term, poison: Term = FALSE) -> Int:
     return Int(number.zext(getattr(ctx.scalar_type(INDEX), "width", 64)), poison)
-
-
-def extent_sum(ctx: Context, total: Term, *others: Term) -> Term:
-    """Of signed parts. It must be an extent."""
-    for other in others:
-        if ctx.scenario.is_wide:
-            ctx.undefined_if(sum_overflows(total, other))
-        total += other
-    ctx.must_fit([total])
-    return total
 
 
 def product(factors: Sequence[Term]) -> Term:

@@ -12,26 +12,11 @@ from foldcheck.dialects import (
     result,
 )
 from foldcheck.dialects.tensor.elements import generated, lane_of, yields_lane
-from foldcheck.dialects.tensor.extents import extent_sum, mixed, stated_shape
+from foldcheck.dialects.tensor.extents import mixed, stated_shape
 from foldcheck.dialects.tensor.signatures import ShapedOp, Tensors, fills, type_of
-from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX
-from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.terms import FALSE, TRUE, Int, Lane, Position, Shaped, Term
 from foldcheck.terms.shaped import index, inside, same
-
-
-def _padding(ctx: Context, amount: Int) -> Term:
-    negative = amount.bits.negative & ~amount.poison
-    if negative is TRUE:
-        raise Unsupported("negative padding has no meaning")
-    if negative is not FALSE and ctx.scenario.widens():
-        # A proof must hold whether it is undefined or crops. No witness rests on it.
-        ctx.undefined_if(negative & ~ctx.unsettled(Reading.NEGATIVE_PADDING))
-        ctx.require(~amount.poison)
-        return amount.bits
-    ctx.assume(~negative, Reason(Ground.NO_MEANING, "negative padding was not tried"))
-    return ctx.extent(amount)
 
 
 class Pad(ShapedOp, name="tensor.pad"):
@@ -50,10 +35,10 @@ class Pad(ShapedOp, name="tensor.pad"):
         return lists and alike and yields_lane(self.body, new.rank, new.element)
 
     def meaning(self, ctx: Context, source: Shaped, low: list[Int], high: list[Int]) -> Shaped:
-        before = [_padding(ctx, amount) for amount in mixed(self.static_low, low)]
-        after = [_padding(ctx, amount) for amount in mixed(self.static_high, high)]
+        before = [ctx.padding(amount) for amount in mixed(self.static_low, low)]
+        after = [ctx.padding(amount) for amount in mixed(self.static_high, high)]
         rows = zip(before, source.shape, after, strict=True)
-        sums = tuple([extent_sum(ctx, *row) for row in rows])
+        sums = tuple([ctx.extent_sum(*row) for row in rows])
         shape = stated_shape(ctx, sums, type_of(self.out))
 
         def lane(ctx: Context, at: Position) -> Lane:
@@ -88,7 +73,7 @@ class Concat(ShapedOp, name="tensor.concat"):
         starts = [index(0)]
         for part in inputs:
             ctx.require(same(part.shape, with_entry(inputs[0].shape, part.shape[dim])))
-            starts.append(extent_sum(ctx, starts[-1], part.shape[dim]))
+            starts.append(ctx.extent_sum(starts[-1], part.shape[dim]))
         shape = stated_shape(ctx, with_entry(inputs[0].shape, starts.pop()), type_of(self.out))
 
         def lane(at: Position) -> Lane:

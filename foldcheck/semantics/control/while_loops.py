@@ -8,12 +8,13 @@ stands for the one that it has reached.
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from foldcheck.dialects import Context
 from foldcheck.ir import Operation, integer_type, types_of
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.approximations import Direction
+from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.ranges import Footprint, Loop, Range, Rehearsal
 from foldcheck.semantics.control.unrolling import FEW_ITERATIONS, identical, in_loop
+from foldcheck.semantics.loop_plans import Method
 from foldcheck.semantics.memory.blocks import NAMES_PER_EVENT
 from foldcheck.semantics.run import EVENT_BITS
 from foldcheck.semantics.trace import Label
@@ -28,6 +29,11 @@ def by_induction(
     ctx: Context, op: Operation, iteration: Iteration, initial: Sequence[Any]
 ) -> tuple[Int, list[Any]] | None:
     """The last condition and its values, or `None` if one iteration cannot stand for all."""
+    plan = ctx.scenario.loops
+    # Should the loop be cut short, induction is worth a try.
+    plan.counted_loop_was_cut |= plan.method is Method.SHORT
+    if plan.method is not Method.INDUCTION or ctx.stance.is_lenient:
+        return None
     if ctx.is_in_parallel_loop or ctx.probe_depth or ctx.late_lane:
         return None
     types, uncounted = types_of(op.operands), Range(index(0), index(0), index(1))
@@ -41,7 +47,7 @@ def by_induction(
     rehearsal = Rehearsal(ctx, Loop(op, uncounted, types, rehearsed), initial, any_memory=True)
     if rehearsal.moves_memory or conditions == [FALSE]:
         return None
-    ctx.scenario.loops.was_summarised = True
+    plan.was_summarised = True
     reason = Reason(Ground.LOOP, f"a difference may lie in a long {op.name}", op.name)
     ctx.approximate(Direction.UNINTERPRETED, reason)
     escaping = enumerate(rehearsal.escaping, NAMES_PER_EVENT * 3 // 4)
