@@ -11,6 +11,7 @@ from foldcheck.ir.modules import index_width
 from foldcheck.limits import MAX_LANE_BITS, MAX_STEPS, MAX_TERMS
 from foldcheck.oracles.attempts import NOTHING_TRIED, Attempt, unsupported
 from foldcheck.oracles.kernel.verdict import unchanged
+from foldcheck.oracles.local.proof import LocalProof, is_large
 from foldcheck.oracles.prove.decider import Decider
 from foldcheck.oracles.prove.witness import Witness
 from foldcheck.reasons import Ground
@@ -37,13 +38,23 @@ def judge(before: Program, after: Program, options: Options = _DEFAULTS) -> Judg
     if judgement := unchanged(before, after) or _other_signature(before, after):
         return judgement
     own = index_width(before.function)
-    first = _Pair(before, after, options, own).by_loop_plans()
+    first = _by_parts_or_whole(before, after, options, own)
     is_portable = own == INDEX.width and _is_index_dialect(before)
     width = options.index_width or (32 if is_portable else own)
     if width == own or first.verdict.is_finding or first.verdict is Verdict.UNSUPPORTED:
         return first
-    second = _Pair(before, after, options, width).by_loop_plans()
+    second = _by_parts_or_whole(before, after, options, width)
     return first if second.verdict is Verdict.PROVED else second
+
+
+def _by_parts_or_whole(before: Program, after: Program, options: Options, width: int) -> Judgement:
+    """What changed is proved alone: first in a large function, and last in a user's small one."""
+    by_parts = LocalProof(before, after, options, width, decider_for(options.effort)).judge
+    is_thorough = options.effort > QUICK
+    if (is_first := is_thorough and is_large(before, options)) and (proof := by_parts()):
+        return proof
+    whole = _Pair(before, after, options, width).by_loop_plans()
+    return whole if _is_settled(whole) or is_first or not is_thorough else by_parts() or whole
 
 
 def _other_signature(before: Program, after: Program) -> Judgement | None:

@@ -38,16 +38,33 @@ def choose(ctx: Run, width: int, *key: object) -> Term:
     counted = ctx.record.choices
     choice = ctx.choice(width, *key)
     copies_one_op = ctx.stance.shares_choices and not ctx.runs_late_body
+    copies_one_op &= not ctx.record.has_kept_nans
     if copies_one_op or ctx.stance.is_excusing or not _is_exact(ctx):
         ctx.record.choices = counted
     return choice
 
 
-def with_free_nan(ctx: Run, layout: Layout, value: Term, poison: Term) -> Float:
+def with_free_nan(
+    ctx: Run, layout: Layout, value: Term, poison: Term, operands: Sequence[Float]
+) -> Float:
     free = is_nan(layout, value) if layout.has_many_nans else FALSE
     if free is FALSE:
         return Float(layout, value, poison)
+    if ctx.stance.keeps_nans and ctx.stance.is_source and _is_old(value, operands):
+        # It is still a choice, which a lane makes once however its position is spelt.
+        ctx.record.choices += 1
+        ctx.record.has_kept_nans = True
+        kept = next((x for x in operands if x.value is value and x.layout is layout), None)
+        return Float(layout, value, poison, *((kept.free, kept.payload) if kept else ()))
     return Float(layout, value, poison, free, choose(ctx, layout.width, "nan", value))
+
+
+def _is_old(value: Term, operands: Sequence[Float]) -> bool:
+    """Whether a result is a constant, an operand, or what an operand was converted from."""
+    return value.known is not None or any(
+        value is x.value or (value.width != x.value.width and value in x.value.args)
+        for x in operands
+    )
 
 
 def either_zero(ctx: Run, x: Float) -> Float:

@@ -55,6 +55,8 @@ class Stance(NamedTuple):
     """Of the target."""
     has_stateless_callees: bool = False
     """Callees keep and write nothing, and their results depend on their scalar operands alone."""
+    keeps_nans: bool = False
+    """Where the source may pick any NaN, and only passes a value on, it picks that value's."""
     copies: Deviations = MappingProxyType({})
 
     @property
@@ -104,7 +106,7 @@ class Record:
         """Each run of a block, and when it happens."""
         self.loops: list[tuple[Operation, Term, Term]] = []
         """Each run of a counted loop: when it is entered, and its number of iterations."""
-        self.has_late_choices = False
+        self.has_late_choices = self.has_kept_nans = False
         self.origins = Origins()
         self.deviations: dict[Hashable, list[Deviation]] = {}
         self.may_deviate = False

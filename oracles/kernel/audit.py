@@ -13,7 +13,7 @@ from foldcheck.semantics.function_attributes import unread_attributes
 def unaccounted(source: Behaviour, target: Behaviour) -> Iterator[Reason]:
     """The ops of the body need no audit here: what has no meaning is in the trace."""
     before, after = source.run.program, target.run.program
-    changes = list(_outside_the_body(before.function, after.function))
+    changes = list(outside_the_body(before.function, after.function))
     if before.symbols or after.symbols:
         old, new = _known_by_name(source), _known_by_name(target)
         for name in sorted(old | new):
@@ -25,7 +25,7 @@ def unaccounted(source: Behaviour, target: Behaviour) -> Iterator[Reason]:
         yield Reason(Ground.UNMODELLED, f"{what} has changed, and what that does was not judged")
 
 
-def _outside_the_body(before: Operation, after: Operation) -> Iterator[str]:
+def outside_the_body(before: Operation, after: Operation) -> Iterator[str]:
     if before.attributes != after.attributes:
         old, new = unread_attributes(before), unread_attributes(after)
         for key in sorted(old.keys() | new.keys()):

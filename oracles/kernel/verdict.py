@@ -1,6 +1,6 @@
 """Derives `proved` from the solver's answers and from the approximations of both sides."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from foldcheck.ir import Program
@@ -38,6 +38,11 @@ def proved_if_unchanged(judgement: Judgement) -> Judgement:
     return _PROVED if judgement.verdict is Verdict.UNCHANGED else judgement
 
 
+def proved_in_parts(parts: Iterable[Judgement]) -> Judgement | None:
+    """For a pair that differs in nothing but these parts, each judged in every context."""
+    return _PROVED if all(part.verdict is Verdict.PROVED for part in parts) else None
+
+
 class Unproved(NamedTuple):
     """`model` is the solver's answer on a difference. With none, `reason` blocks the proof."""
 
@@ -65,13 +70,14 @@ class Prover:
         second.premise = unless(source.returns, source.undefined)
         return Refinement(source, behaviour_of(second))
 
-    def by_copying(self) -> Judgement | Unproved:
+    def by_copying(self, *, keeps_nans: bool = False) -> Judgement | Unproved:
         """If the source can always copy the target's choices, the proof needs no quantifier."""
-        refinement = self.compare(Stance())
+        stance = Stance(keeps_nans=keeps_nans)
+        refinement = self.compare(stance)
         if (
             deviations := refinement.target.run.record.deviations
         ) and refinement.fails is not FALSE:
-            refinement = self.compare(Stance(copies=deviations))
+            refinement = self.compare(stance._replace(copies=deviations))
         fails, obstacles = refinement.fails, _obstacles(refinement)
         # At full width no witness is wanted, so there is no use in asking past an obstacle.
         for reason, when in obstacles.items() if self.scenario.is_wide else ():
@@ -97,6 +103,18 @@ class Prover:
         obstacles = _obstacles(refinement)
         is_clear = not obstacles or is_impossible(any_of(obstacles.values()))
         return self._conclude(refinement, obstacles, lambda when: is_clear)
+
+    def to_the_bit(self) -> Judgement | Unproved:
+        """For programs whose NaNs are compared exactly, so that the source must choose well."""
+        outcome = self.by_copying(keeps_nans=True)
+        if isinstance(outcome, Judgement) or not isinstance(outcome.model, Witness):
+            return outcome
+        record = outcome.refinement.source.run.record
+        if record.has_kept_nans and isinstance(other := self.by_copying(), Judgement):
+            return other
+        if (record.has_kept_nans or record.occurrences) and not self.scenario.loops.was_cut:
+            return other if isinstance(other := self.by_choosing(), Judgement) else outcome
+        return outcome
 
     def _conclude(
         self,

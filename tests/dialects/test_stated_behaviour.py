@@ -164,16 +164,8 @@ def test_a_buffer_keeps_its_memory_space(edited, old, new, expected):
 def test_a_bitcast_of_indices_needs_their_width(edited, width, expected):
     body = "%r = vector.bitcast %v : vector<2xindex> to vector<2xi64>\nreturn %r : vector<2xi64>"
     signature = "(%v: vector<2xindex>) -> vector<2xi64>"
-    assert (
-        edited(
-            signature,
-            body,
-            "return",
-            "%u = arith.addi %v, %v : vector<2xindex>\nreturn",
-            index_width=width,
-        )
-        == expected
-    )
+    verdict = edited(signature, body, "vector.bitcast", "arith.index_cast", index_width=width)
+    assert verdict == expected
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,8 @@ def finished(
     )
     value = rounding.loosened(ctx, result.layout, result.value, flags, scales, is_new=is_new)
     poison = any_of([result.poison, *[x.poison for x in operands]])
-    return flagged(ctx, rounding.with_free_nan(ctx, result.layout, value, poison), operands, flags)
+    lane = rounding.with_free_nan(ctx, result.layout, value, poison, operands)
+    return flagged(ctx, lane, operands, flags)
 
 
 def flagged(ctx: Context, result: Float, operands: Sequence[Float], flags: Flags) -> Float:

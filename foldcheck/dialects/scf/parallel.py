@@ -126,7 +126,7 @@ class Forall(Op, name="scf.forall"):
         block, count = self.body[0], len(shared)
         places = {v: place for place, v in enumerate(block.arguments[len(self.static_step) :])}
         seen = [
-            _raced(ctx, tensor) if _is_read_across_iterations(block, value) else tensor
+            _raced(ctx, tensor) if is_read_across_iterations(block, value) else tensor
             for value, tensor in zip(places, shared, strict=True)
         ]
 
@@ -158,7 +158,7 @@ def _inserts(terminator: Operation) -> list[Operation]:
     return ops
 
 
-def _is_read_across_iterations(block: Block, shared: Value) -> bool:
+def is_read_across_iterations(block: Block, shared: Value) -> bool:
     """Whether iterations write `shared`, and read it elsewhere than in the slices they write."""
 
     def place(op: Operation, first: int) -> list[object]:

@@ -1,0 +1,187 @@
+"""Pairs the ops that two functions share, in order and in about linear time.
+
+Two ops are paired only if they have one label: all that they are, apart from the values that they
+use and from the regions that are aligned in turn. Which of those to pair is a guess.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from foldcheck.ir import Block, Operation, Region, Value
+from foldcheck.ir.operations import captured_by, defined_values, type_of
+from foldcheck.oracles.local.regions import built_in_instance, inspected, runs_its_regions
+from foldcheck.semantics.scenario import Options
+
+_CONSTANTS = frozenset(
+    [
+        *("arith.constant", "complex.constant", "index.bool.constant", "index.constant"),
+        *("tensor.empty", "ub.poison"),
+    ]
+)
+_CANDIDATES = 32
+_UNLIKE = 1.5
+"""What it costs to pair ops whose contents differ, where to skip an op costs 1."""
+
+
+class Match(NamedTuple):
+    """`uses` pairs the values that the two ops take from outside themselves."""
+
+    old: Operation
+    new: Operation
+    uses: list[tuple[Value, Value]]
+    regions: "list[list[Aligned]]"
+
+
+class Aligned(NamedTuple):
+    """Two blocks. The last match is that of their terminators."""
+
+    old: Block
+    new: Block
+    matches: list[Match]
+
+
+def structure(op: Operation) -> Hashable:
+    """Equal for two ops only if they are the same, but for which values they take from outside."""
+    if not op.regions:
+        return _head(op)
+    places = {x: n for n, x in enumerate([*op.blocks(), *defined_values(op), *captured_by(op)])}
+    inner = [(_head(x), *map(places.get, (*x.operands, *x.successors))) for x in op.walk()]
+    return _head(op), tuple([len(block.operations) for block in op.blocks()]), *inner
+
+
+def _head(op: Operation) -> Hashable:
+    blocks = [tuple([tuple(map(type_of, b.arguments)) for b in region]) for region in op.regions]
+    types = tuple(map(type_of, op.operands)), tuple(map(type_of, op.results))
+    return type(op), op.name, frozenset(op.attributes.items()), types, len(op.successors), *blocks
+
+
+class Aligner:
+    """`may_share(op, whole)` says if the symbols that an op names allow it, or all in it name."""
+
+    def __init__(self, options: Options, may_share: Callable[[Operation, bool], bool]) -> None:
+        self.options, self.may_share = options, may_share
+        self.constants: dict[Value, int] = {}
+        """Values that are the same wherever they are made. Equal ones have one number."""
+        self._numbers: dict[Hashable, int] = {}
+        self._labels: dict[Operation, int] = {}
+        self._digests: dict[Operation, int] = {}
+        self._open: set[Operation] = set()
+        self._bodies: dict[Block, list[Operation]] = {}
+        self._twins: dict[Value, Value] = {}
+
+    def functions(self, old: Operation, new: Operation) -> list[Aligned] | None:
+        """The blocks of their bodies, or `None` if control does not flow alike."""
+        first, second = (self._outline(op.regions[0]) for op in (old, new))
+        is_alike = first is not None and first == second
+        return self._region(old.regions[0], new.regions[0]) if is_alike else None
+
+    def _number(self, key: Hashable) -> int:
+        return self._numbers.setdefault(key, len(self._numbers))
+
+    def _outline(self, region: Region) -> Hashable | None:
+        """Labels the ops of a region, and gives what another must share to be aligned with it."""
+        places, rows = {block: place for place, block in enumerate(region)}, []
+        for block in region:
+            if not block.operations or any(op.successors for op in block.operations[:-1]):
+                return None
+            *body, last = block.operations
+            self._bodies[block] = [op for op in body if not self._is_constant(op)]
+            for op in (*self._bodies[block], last):
+                self._label(op)
+            types = tuple(map(type_of, block.arguments))
+            rows.append((types, self._labels[last], *map(places.get, last.successors)))
+        return tuple(rows)
+
+    def _is_constant(self, op: Operation) -> bool:
+        if op.name not in _CONSTANTS or op.operands or op.regions or len(op.results) != 1:
+            return False
+        # The extents of a poison value are chosen anew each time.
+        is_static = (
+            None not in getattr(op.result.type, "shape", ()) and "*" not in op.result.type.text
+        )
+        if is_static and self.may_share(op, True) and built_in_instance(op, self.options):
+            self.constants[op.result] = self._number(_head(op))
+        return op.result in self.constants
+
+    def _label(self, op: Operation) -> None:
+        """A digest tells more than a label: the constants that the op uses, and what it holds."""
+        label: Hashable = op
+        inner: list[int] = []
+        if op.regions and runs_its_regions(op, self.options) and self.may_share(op, False):
+            outlines = tuple(map(self._outline, op.regions))
+            if None not in outlines:
+                self._open.add(op)
+                label = _head(op), outlines, inspected(op)
+                inner = [self._digests[x] for r in op.regions for b in r for x in self._bodies[b]]
+        if label is op and self.may_share(op, True):
+            label = structure(op)
+        number = self._labels[op] = self._number(label)
+        self._digests[op] = self._number((number, *map(self.constants.get, op.operands), *inner))
+
+    def _region(self, old: Region, new: Region) -> list[Aligned]:
+        return list(map(self._block, old, new))
+
+    def _block(self, old: Block, new: Block) -> Aligned:
+        """Ops that end both blocks alike are kept for each other, so that no repeat is mistaken."""
+        self._pair(old.arguments, new.arguments)
+        olds, news, digest = self._bodies[old], self._bodies[new], self._digests
+        ends, most = 0, min(len(olds), len(news))
+        while ends < most and digest[olds[~ends]] == digest[news[~ends]]:
+            ends += 1
+        first, second = len(olds) - ends, len(news) - ends
+        matches = self._nearest_first(olds[:first], news[:second])
+        for a, b in zip(olds[first:], news[second:], strict=True):
+            if self._may_agree(a, b):
+                matches.append(self._match(a, b))
+        return Aligned(old, new, [*matches, self._match(old.operations[-1], new.operations[-1])])
+
+    def _nearest_first(self, olds: list[Operation], news: list[Operation]) -> list[Match]:
+        """Each time, takes the pair that skips the fewest ops. Looking costs no more than that."""
+        places: dict[int, list[int]] = {}
+        for place, op in enumerate(news):
+            places.setdefault(self._labels[op], []).append(place)
+        digests = [[*map(self._digests.get, ops), None] for ops in (olds, news)]
+        matches, i, j = list[Match](), 0, 0
+        while True:
+            least, best = float("inf"), None
+            for a in range(i, len(olds)):
+                if a - i >= least:
+                    break
+                alike = places.get(self._labels[olds[a]], [])
+                start = bisect_left(alike, j)
+                for b in alike[start : start + _CANDIDATES]:
+                    if (cost := float(a - i + b - j)) >= least:
+                        break
+                    if all(digests[0][a + n] != digests[1][b + n] for n in (0, 1)):
+                        cost += _UNLIKE
+                    if cost < least and self._may_agree(olds[a], news[b]):
+                        least, best = cost, (a, b)
+            if best is None:
+                return matches
+            matches.append(self._match(olds[best[0]], news[best[1]]))
+            i, j = best[0] + 1, best[1] + 1
+
+    def _uses(self, old: Operation, new: Operation) -> list[tuple[Value, Value]]:
+        uses = list(zip(old.operands, new.operands, strict=True))
+        if old.regions and old not in self._open:
+            uses += zip(captured_by(old), captured_by(new), strict=True)
+        return uses
+
+    def _may_agree(self, old: Operation, new: Operation) -> bool:
+        """Unless they use different values, both of which the sides share."""
+        twins, constants = self._twins, self.constants
+        for a, b in self._uses(old, new):
+            is_same = twins.get(a) is b or constants.get(a, a) == constants.get(b, b)
+            if not is_same and all(x in twins or x in constants for x in (a, b)):
+                return False
+        return True
+
+    def _match(self, old: Operation, new: Operation) -> Match:
+        regions = list(map(self._region, old.regions, new.regions)) if old in self._open else []
+        self._pair(old.results, new.results)
+        return Match(old, new, self._uses(old, new), regions)
+
+    def _pair(self, olds: Sequence[Value], news: Sequence[Value]) -> None:
+        for old, new in zip(olds, news, strict=True):
+            self._twins[old], self._twins[new] = new, old

@@ -1,0 +1,74 @@
+"""Makes a function of one side of a group of gaps, with an op for all the code around them."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from foldcheck.errors import Unsupported
+from foldcheck.ir import UNIT, Attribute, Block, Operation, Value, make_function, types_of
+from foldcheck.ir.modules import MODULES
+from foldcheck.oracles.local.gaps import Gap, Gaps, used_by
+from foldcheck.semantics.shared_code import SharedCode, SharedOperation
+
+_NAME = "a fragment"
+_IN_ANY_THREAD = "foldcheck.fragment"
+"""As any attribute that may promise something, it holds the output to the input's accesses."""
+
+
+def needed_by(gap: Gap, side: int) -> list[Value]:
+    used = [value for op in gap.ops[side] for value in used_by(op)]
+    return [*used, *(pair[side] for pair in gap.outputs)]
+
+
+class Fragment:
+    """`side` is 0 for the input and 1 for the output. `shared` are the attributes of the op."""
+
+    def __init__(self, gaps: Gaps, side: int, shared: Mapping[str, Attribute]) -> None:
+        self.gaps, self.side, self.attributes = gaps, side, shared
+
+    def function(self, group: Sequence[Gap], whole: Operation) -> Operation:
+        body = Block((), [*self._code(group, 0, {}), Operation("func.return")])
+        function = make_function(_NAME, [body], ())
+        kept = {MODULES: whole.attributes[MODULES]} if MODULES in whole.attributes else {}
+        function.attributes = {**function.attributes, **kept, _IN_ANY_THREAD: UNIT}
+        return function
+
+    def _code(self, group: Sequence[Gap], depth: int, copies: dict[Any, Any]) -> list[Operation]:
+        """Of gaps in order, from the innermost block that holds them all."""
+        first, last = group[0].place, group[-1].place
+        while depth + 1 < min(len(first), len(last)) and first[depth] == last[depth]:
+            depth += 1
+        code = []
+        for _, alike in groupby(group, key=lambda gap: gap.place[depth]):
+            if len((inner := list(alike))[0].place) == depth + 1:
+                code += self._gap(inner[0], copies)
+            else:
+                body = [*self._code(inner, depth + 1, dict(copies)), Operation("scf.yield")]
+                code.append(SharedOperation(SharedCode.name, regions=[[Block((), body)]]))
+        return code
+
+    def _gap(self, gap: Gap, copies: dict[Any, Any]) -> list[Operation]:
+        """Shared code gives what either side's ops need, and is given their outputs."""
+        inputs, side = self.gaps.inputs, self.side
+        needed = [inputs[x] for n in (0, 1) for x in needed_by(gap, n) if x in inputs]
+        new = [value for value in dict.fromkeys(needed) if value not in copies]
+        code: list[Operation] = [
+            SharedOperation(SharedCode.name, (), types_of(new), self.attributes)
+        ]
+        copies.update(zip(new, code[0].results, strict=True))
+
+        def fetch(values: Sequence[Value]) -> list[Value]:
+            for value in values:
+                if value in inputs:
+                    copies[value] = copies[inputs[value]]
+                elif value not in copies:
+                    if value not in self.gaps.constants or value.owner is None:
+                        raise Unsupported("a value is used before it is defined")
+                    code.append(value.owner.clone(copies))
+            return [copies[value] for value in values]
+
+        for op in gap.ops[side]:
+            fetch(used_by(op))
+            code.append(op.clone(copies))
+        outputs = fetch([pair[side] for pair in gap.outputs])
+        return [*code, SharedOperation(SharedCode.name, outputs)]

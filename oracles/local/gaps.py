@@ -1,0 +1,154 @@
+"""Finds what lies between the shared ops of two functions, and which of it belongs together."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from foldcheck.ir import Block, Operation, Value
+from foldcheck.ir.operations import captured_by
+from foldcheck.oracles.local.alignment import Aligned, Match
+
+Place = tuple[tuple[int, int], ...]
+"""A step for each block on the way. Gap `n` is `(2n, 0)`, and op `n` holds each `(2n + 1, k)`."""
+
+
+@dataclass(eq=False, slots=True)
+class Gap:
+    """The ops of each side before `shared[number]`, in a block that `parent` holds.
+
+    Each pair of values in `outputs` must agree once they have run, for the sake of some `users`.
+    """
+
+    place: Place
+    shared: Sequence[Match]
+    number: int
+    parent: Match | None
+    ops: tuple[Sequence[Operation], Sequence[Operation]] = ((), ())
+    outputs: dict[tuple[Value, Value], list[Match]] = field(default_factory=dict)
+
+    def dominates(self, other: "Gap") -> bool:
+        *outer, last = self.place
+        depth = len(outer)
+        return self.place[:depth] == other.place[:depth] and (last,) <= other.place[depth:][:1]
+
+
+def used_by(op: Operation) -> list[Value]:
+    return [*op.operands, *captured_by(op)] if op.regions else op.operands
+
+
+class Gaps:
+    """Of aligned functions, if the matches of the input's ops in `unshared` are undone."""
+
+    def __init__(
+        self, body: list[Aligned], constants: Mapping[Value, int], unshared: Collection[Operation]
+    ) -> None:
+        self.constants, self._unshared = constants, unshared
+        self.shared: list[Match] = []
+        self.inputs: dict[Value, Value] = {}
+        """For each value that shared code gives, on either side, its twin in the input."""
+        self.producers: dict[Value, Match] = {}
+        self._homes: dict[Value, Gap] = {}
+        self._before: list[Gap] = []
+        """The gap before each shared op."""
+        self._region(body, (), None)
+
+    def _region(self, region: list[Aligned], outer: Place, parent: Match | None) -> None:
+        """A block counts as nested in its dominator: it runs after that, any number of times."""
+        ends: dict[Block, tuple[Place, int]] = {}
+        aligned = {each.old: each for each in region}
+        for number, (block, dominator) in enumerate(_dominators([*aligned])):
+            place = outer
+            if dominator:
+                place = (*ends[dominator][0], (ends[dominator][1], number))
+            ends[block] = place, 2 * self._block(aligned[block], place, parent)
+
+    def _block(self, blocks: Aligned, outer: Place, parent: Match | None) -> int:
+        shared = [match for match in blocks.matches[:-1] if match.old not in self._unshared]
+        shared.append(blocks.matches[-1])
+        olds, news = iter(blocks.old.operations), iter(blocks.new.operations)
+        given = blocks.old.arguments, blocks.new.arguments
+        for number, match in enumerate(shared):
+            ops = self._until(olds, match.old), self._until(news, match.new)
+            gap = Gap((*outer, (2 * number, 0)), shared, number, parent, ops)
+            for old, new in zip(*given, strict=True):
+                self.inputs[old] = self.inputs[new] = old
+                self._homes[old] = self._homes[new] = gap
+            for op in (*ops[0], *ops[1]):
+                self._homes.update(dict.fromkeys(op.results, gap))
+            self.shared.append(match)
+            self._before.append(gap)
+            for index, region in enumerate(match.regions):
+                self._region(region, (*outer, (2 * number + 1, index)), match)
+            given = match.old.results, match.new.results
+            self.producers.update(dict.fromkeys(match.old.results, match))
+        return len(shared)
+
+    def _until(self, ops: Iterator[Operation], end: Operation) -> Sequence[Operation]:
+        found = []
+        while (op := next(ops)) is not end:
+            if not (op.results and op.results[0] in self.constants):
+                found.append(op)
+        return found or ()
+
+    def groups(self) -> list[list[Gap]]:
+        """The gaps that hold anything. Those that use each other's values are in one group."""
+        links: dict[Gap, list[Gap]] = {}
+
+        def link(gap: Gap, values: Sequence[Value]) -> None:
+            links.setdefault(gap, [])
+            for value in values:
+                if value not in self.inputs and (home := self._homes.get(value, gap)) is not gap:
+                    links[gap].append(home)
+                    links.setdefault(home, []).append(gap)
+
+        for match, gap in zip(self.shared, self._before, strict=True):
+            for op in (*gap.ops[0], *gap.ops[1]):
+                link(gap, used_by(op))
+            for pair in match.uses:
+                if not self._is_same(*pair):
+                    earliest = self._earliest(pair, gap)
+                    earliest.outputs.setdefault(pair, []).append(match)
+                    link(earliest, pair)
+        groups = []
+        for first in list(links):
+            group, pending = [], [first]
+            while pending:
+                if (gap := pending.pop()) in links:
+                    group.append(gap)
+                    pending += links.pop(gap)
+            groups += [sorted(group, key=lambda gap: gap.place)] if group else []
+        return groups
+
+    def _is_same(self, old: Value, new: Value) -> bool:
+        constants = self.constants
+        return self.inputs.get(new) is old or constants.get(old, old) == constants.get(new, new)
+
+    def _earliest(self, pair: tuple[Value, Value], use: Gap) -> Gap:
+        """The first gap on the way to their use that has both values."""
+        homes = [self._homes.get(value, use) for value in pair if value not in self.constants]
+        if not all(home.dominates(use) for home in homes):
+            return use
+        return max(homes, key=lambda gap: gap.place, default=use)
+
+
+def _dominators(blocks: list[Block]) -> list[tuple[Block, Block | None]]:
+    """Each block that can be reached, after its immediate dominator and with it."""
+    order, sources = blocks[:1], {block: list[Block]() for block in blocks[:1]}
+    for block in order:
+        for target in block.operations[-1].successors:
+            order += [] if target in sources else [target]
+            sources.setdefault(target, []).append(block)
+    # Each set is a bit mask of places in `order`, where a block comes after all its dominators.
+    masks = dict.fromkeys(order, -1) | dict.fromkeys(order[:1], 1)
+    is_stable = False
+    while not is_stable:
+        is_stable = True
+        for place, block in enumerate(order[1:], 1):
+            mask = -1
+            for source in sources[block]:
+                mask &= masks[source]
+            is_stable &= masks[block] == (mask := mask | 1 << place)
+            masks[block] = mask
+    return [
+        (block, order[(masks[block] ^ 1 << place).bit_length() - 1] if place else None)
+        for place, block in enumerate(order)
+    ]
