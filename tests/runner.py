@@ -29,8 +29,8 @@ from foldcheck.strategies.constant_values import splat
 
 QUIET = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}
 # Code that runs once is not worth optimising, and the runner's `--O0` does not reach its back end.
-_PLAIN = {"passthrough": ArrayAttr((StringAttr("optnone"), StringAttr("noinline")))}
-_UNOPTIMISED = f"attributes {{passthrough = {_PLAIN['passthrough']}}}"
+PLAIN = {"passthrough": ArrayAttr((StringAttr("optnone"), StringAttr("noinline")))}
+_UNOPTIMISED = f"attributes {{passthrough = {PLAIN['passthrough']}}}"
 LOWERING = [
     "--arith-expand",
     "--convert-elementwise-to-linalg",
@@ -59,12 +59,17 @@ def run_natively(calls, lowering=LOWERING, seconds=120):
     writer = _Writer()
     for program, arguments in calls:
         writer.call(program, arguments)
-    lowered = _pipe(["mlir-opt-22", "--mlir-disable-threading", *lowering], writer.text(), seconds)
+    words = iter(int(word) for word in run_module(writer.text(), lowering, seconds).split())
+    return [tuple(_read(words, type) for type in program.type.results) for program, _ in calls]
+
+
+def run_module(text, lowering, seconds, **options):
+    """What its `main` prints."""
+    lowered = _pipe(["mlir-opt-22", "--mlir-disable-threading", *lowering], text, seconds)
     library = Path(shutil.which("mlir-runner-22")).resolve().parents[1] / "lib"
     utilities = next(library.glob("libmlir_c_runner_utils.so*"))
     command = ["mlir-runner-22", "--entry-point-result=void", f"--shared-libs={utilities}"]
-    words = iter(int(word) for word in _pipe(command, lowered, seconds).split())
-    return [tuple(_read(words, type) for type in program.type.results) for program, _ in calls]
+    return _pipe(command, lowered, seconds, **options)
 
 
 def disagreements(calls, lowering=LOWERING):
@@ -110,8 +115,8 @@ def run_tool(command, text, seconds, **options):
     return subprocess.run(command, input=text, capture_output=True, text=True, **options)
 
 
-def _pipe(command, text, seconds):
-    done = run_tool(command, text, seconds)
+def _pipe(command, text, seconds, **options):
+    done = run_tool(command, text, seconds, **options)
     assert done.returncode == 0, f"{command[0]} gave {done.returncode}: {done.stderr[:2000]}"
     return done.stdout
 
@@ -167,7 +172,7 @@ class _Writer:
             for top in (copy.function, *copy.symbols.values()):
                 for op in (top, *top.walk()):
                     op.attributes = {k: _renamed(k, v, names) for k, v in op.attributes.items()}
-            copy.function.attributes |= _PLAIN
+            copy.function.attributes |= PLAIN
             self.functions[program] = name, str(copy)
         type = program.type
         values = [self.constant(*pair) for pair in zip(arguments, type.inputs, strict=True)]
