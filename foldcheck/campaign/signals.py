@@ -8,10 +8,25 @@ from contextlib import contextmanager
 _STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
+class _Stops(threading.local):
+    """Only the main thread hears signals. Deferring sets no handler: each verdict does it."""
+
+    are_deferred = has_arrived = False
+
+    def handle(self, number: int, frame: object) -> None:
+        if not self.are_deferred:
+            raise KeyboardInterrupt
+        self.has_arrived = True
+
+
+_stops = _Stops()
+
+
 @contextmanager
-def _handled(handler: "signal._HANDLER") -> Iterator[None]:
+def stops_raised() -> Iterator[None]:
+    """Within this, either signal raises `KeyboardInterrupt`, so engines are cleaned up."""
     in_main = threading.current_thread() is threading.main_thread()
-    previous = {number: signal.signal(number, handler) for number in _STOPS if in_main}
+    previous = {number: signal.signal(number, _stops.handle) for number in _STOPS if in_main}
     try:
         yield
     finally:
@@ -21,16 +36,14 @@ def _handled(handler: "signal._HANDLER") -> Iterator[None]:
 
 
 @contextmanager
-def stops_raised() -> Iterator[None]:
-    """Within this, either signal raises `KeyboardInterrupt`, so engines are cleaned up."""
-    with _handled(signal.default_int_handler):
-        yield
-
-
-@contextmanager
 def stops_deferred() -> Iterator[None]:
-    arrived: list[int] = []
-    with _handled(lambda number, frame: arrived.append(number)):
+    """Within `stops_raised`, a stop waits until the end of this."""
+    was_deferred, _stops.are_deferred = _stops.are_deferred, True
+    try:
         yield
-    if arrived:
+    finally:
+        _stops.are_deferred = was_deferred
+        is_due = _stops.has_arrived and not was_deferred
+        _stops.has_arrived &= was_deferred
+    if is_due:
         raise KeyboardInterrupt

@@ -13,7 +13,7 @@ from foldcheck.campaign.tasks import Task, TaskResult, described
 from foldcheck.campaign.text_findings import as_text
 from foldcheck.campaign.triage import Hit, Memory, TriagedHit
 from foldcheck.engines.lit import Folded, compare_files, fold_file
-from foldcheck.engines.lit.pairing import Callers, Judge
+from foldcheck.engines.lit.pairing import Callers
 from foldcheck.engines.pipelines import PipelineError
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.finding import Finding, Place, finding_on, placeholder
@@ -41,7 +41,8 @@ class Pair(NamedTuple):
     """A function and what `pipeline` made of it; with none, the user did, and it cannot shrink.
 
     `before` is `None` where it could not be read. A private function need be right only for the
-    calls of its `callers`. `script` is the transform script that `pipeline` interprets.
+    calls of its `callers`. `script` is the transform script that `pipeline` interprets. There is
+    a `judgement` already where it took one to find the function's twin.
     """
 
     place: Place
@@ -50,27 +51,35 @@ class Pair(NamedTuple):
     pipeline: str | None = None
     callers: Callers | None = None
     script: str = ""
+    judgement: Judgement | None = None
 
 
 def pairs_in(path: str, setup: Setup) -> list[Pair]:
     setup.load_dialects()
-    rows = fold_file(path, setup.engine, setup.pipeline, setup.folds_only, _judge_of(setup))
+
+    def judge(old: Program, new: Program) -> Verdict:
+        return setup.harness().trial(old, new).verdict
+
+    rows = fold_file(path, setup.engine, setup.pipeline, setup.folds_only, judge)
     return [_pair(row, path) for row in rows]
 
 
 def compared_pairs(before: str, after: str, setup: Setup) -> tuple[list[Pair], list[str]]:
     """The pairs of two files, and notes on what only one of them has."""
-    rows, notes = compare_files(before, after, setup.harness().engine, _judge_of(setup))
-    return [_pair(row, before) for row in rows], notes
+    harness = setup.harness()
+    judged: dict[object, Judgement] = {}
+
+    def judge(old: Program, new: Program) -> Verdict:
+        judged[old, new] = harness.trial(old, new).judgement
+        return judged[old, new].verdict
+
+    rows, notes = compare_files(before, after, harness.engine, judge)
+    return [_pair(row, before, judged.get((row.before, row.after))) for row in rows], notes
 
 
-def _judge_of(setup: Setup) -> Judge:
-    return lambda before, after: setup.harness().trial(before, after).verdict
-
-
-def _pair(row: Folded, path: str) -> Pair:
+def _pair(row: Folded, path: str, judgement: Judgement | None = None) -> Pair:
     place = Place(row.name, path, row.line or None)
-    return Pair(place, row.before, row.after, row.pipeline, row.callers, row.script)
+    return Pair(place, row.before, row.after, row.pipeline, row.callers, row.script, judgement)
 
 
 @dataclass(kw_only=True)
@@ -95,9 +104,12 @@ class _Judging(Task):
         return TaskResult()
 
     def _judge_one(self, pair: Pair, setup: Setup, result: TaskResult, is_separate: bool) -> None:
-        place, before, after, pipeline, callers, _ = pair
+        place, before, after, pipeline, callers, _, judgement = pair
         harness = setup.harness()
-        trial = harness.trial(before or placeholder(place.name), after)
+        if judgement and before and isinstance(after, Program):
+            trial = Trial(before, after, judgement)
+        else:
+            trial = harness.trial(before or placeholder(place.name), after)
         if callers and trial.verdict is Verdict.WRONG:
             trial = trial._replace(judgement=_among(callers, trial.judgement, harness))
         result.count(trial, place, pipeline)

@@ -122,7 +122,9 @@ def _tiled(how, sizes, loops=None):
     """Gives the tile as `%t#0`, and the loops around it after that."""
     count = 1 + (loops or sum(map(bool, sizes)))
     types = ", ".join([_OP] * count)
-    return f"%t:{count} = transform.structured.{how} %root tile_sizes {sizes} : ({_OP}) -> ({types})"
+    return (
+        f"%t:{count} = transform.structured.{how} %root tile_sizes {sizes} : ({_OP}) -> ({types})"
+    )
 
 
 def _of_linalg(kernel):

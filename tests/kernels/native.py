@@ -20,7 +20,9 @@ CRASH = "crash"
 
 _IDENTITY = " function-boundary-type-conversion=identity-layout-map allow-return-allocs-from-loops"
 _LOWERING = [
-    flag + _IDENTITY * flag.startswith("--one-shot") for flag in LOWERING if flag != "--arith-expand"
+    flag + _IDENTITY * flag.startswith("--one-shot")
+    for flag in LOWERING
+    if flag != "--arith-expand"
 ]
 _CPU_SECONDS_EACH = 1
 _SECONDS_EACH = 20

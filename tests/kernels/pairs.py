@@ -50,13 +50,13 @@ def right_pairs(folder, chosen=None):
 
 def told_apart(folder, wanted, chosen=None):
     """The kernels take turns. MLIR's own mistakes come first."""
-    found = {}
-    for number in count():
-        if len(found) >= wanted:
-            return list(found)[:wanted]
+    found, numbers = {}, count()
+    while len(found) < wanted:
+        number = next(numbers)
         rounds = [_round(kernel, folder, number) for kernel in chosen or kernels()]
         rows = zip_longest(*([x for x in each if x.answer in (DIFFERS, CRASH)] for each in rounds))
         found |= dict.fromkeys(pair for row in rows for pair in row if pair)
+    return list(found)[:wanted]
 
 
 def runs(folder, chosen=None):

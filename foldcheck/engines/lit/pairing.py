@@ -326,6 +326,7 @@ def _callers(unit: Linked, pinned: set[SymbolPath]) -> dict[SymbolPath, list[Sym
 def _exposed(unit: Linked) -> set[SymbolPath]:
     """The functions that are always called on a public one's arguments, for results in use."""
     found = [path for path in unit.programs if path in unit.exported]
+    seen = set(found)
     for caller in found:
         entry = unit.programs[caller].entry
         used = {value for op in entry.operations for value in op.operands}
@@ -333,13 +334,14 @@ def _exposed(unit: Linked) -> set[SymbolPath]:
             if (
                 op.name == "func.call"
                 and callee in unit.programs
-                and callee not in found
+                and callee not in seen
                 and op in entry.operations
                 and len(set(op.operands).intersection(entry.arguments)) == len(op.operands)
                 and used.issuperset(op.results)
             ):
                 found.append(callee)
-    return set(found)
+                seen.add(callee)
+    return seen
 
 
 def _change(
@@ -383,4 +385,5 @@ def _has_same_loose_ops(old: Unit, new: Unit) -> bool:
     first, second = (sorted(unit.loose, key=lambda each: each[0]) for unit in (old, new))
     if [scope for scope, _ in first] != [scope for scope, _ in second]:
         return False
-    return wrapped([op for _, op in first]).same_as(wrapped([op for _, op in second]))
+    olds, news = ([op for _, op in loose] for loose in (first, second))
+    return not olds or wrapped(olds).same_as(wrapped(news))

@@ -6,10 +6,12 @@ taken unless every use of it, on both sides, plainly stands for one symbol.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from functools import cached_property, partial
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from copy import copy
+from functools import cache, cached_property, partial
 from itertools import chain, islice, permutations, product
 from math import factorial, prod
+from typing import NamedTuple
 
 from foldcheck.engines.lit.units import Unit, is_module, is_table
 from foldcheck.ir import Operation, Program, StringAttr, print_operation, symbol_name
@@ -30,6 +32,25 @@ _MAX_MATCHINGS = 24
 _UNTYPED = ("sym_name", "sym_visibility", *INITIAL_VALUES)
 
 
+class _Reference(NamedTuple):
+    """`op` has `names`. It is part of `top`, the symbol `owner`, in the module `scope`."""
+
+    owner: SymbolPath
+    scope: SymbolPath
+    top: Operation
+    op: Operation
+    names: SymbolPath
+
+
+def _inside(top: Operation) -> Iterable[Operation]:
+    """A module's members are symbols of their own."""
+    return () if is_module(top) else top.walk()
+
+
+def _has_table(top: Operation) -> bool:
+    return any(op.name == "builtin.module" or symbol_name(op) for op in _inside(top))
+
+
 class Linked(Unit):
     """A unit, with what each of its symbols refers to."""
 
@@ -39,20 +60,22 @@ class Linked(Unit):
             scope = scope[:-1]
         return [scope + names[: n + 1] for n in range(len(names))]
 
-    def _users(self) -> Iterator[tuple[SymbolPath, SymbolPath, Operation]]:
-        """Each op, after the symbol that it is part of and the module that it stands in."""
+    @cached_property
+    def _references(self) -> list[_Reference]:
         owners = [(path, path[:-1], op) for path, op in self.symbols.items()]
-        for owner, scope, top in [*owners, *[((), scope, op) for scope, op in self.loose]]:
-            for op in (top,) if is_module(top) else (top, *top.walk()):
-                yield owner, scope, op
+        return [
+            _Reference(owner, scope, top, op, names)
+            for owner, scope, top in [*owners, *[((), scope, op) for scope, op in self.loose]]
+            for op in (top, *_inside(top))
+            for names in paths_in(op)
+        ]
 
     @cached_property
     def uses(self) -> dict[SymbolPath, list[tuple[Operation, SymbolPath]]]:
         """The empty path stands for all that is in no symbol."""
         uses: dict[SymbolPath, list[tuple[Operation, SymbolPath]]] = defaultdict(list)
-        for owner, scope, op in self._users():
-            for names in paths_in(op):
-                uses[owner] += [(op, p) for p in self._resolved(scope, names) if p in self.symbols]
+        for owner, scope, _, op, names in self._references:
+            uses[owner] += [(op, p) for p in self._resolved(scope, names) if p in self.symbols]
         for module in self._all_modules:
             if stated := set(chain(*paths_in(module))):
                 uses[()] += [(module, path) for path in self.symbols if path[-1] in stated]
@@ -67,15 +90,12 @@ class Linked(Unit):
         """The names of which some use may stand for another symbol than it seems to, or none."""
         found = {name for module in self._all_modules for name in chain(*paths_in(module))}
         defined = Counter(filter(None, map(symbol_name, self.symbols.values())))
-        owners = [(path[:-1], op) for path, op in self.symbols.items()]
-        for scope, top in [*owners, *self.loose]:
-            inner = [] if is_module(top) else list(top.walk())
-            has_table = any(op.name == "builtin.module" or symbol_name(op) for op in inner)
-            is_sure = not has_table and (not scope or is_table(self.symbols[scope]))
-            for names in chain(*map(paths_in, (top, *inner))):
-                if not (is_sure and scope + names in self.symbols):
-                    # What an outer symbol uses may in turn be hidden by an inner one.
-                    found.update(names, [name for name, n in defined.items() if scope and n > 1])
+        has_table = cache(_has_table)
+        for _, scope, top, _, names in self._references:
+            is_sure = not has_table(top) and (not scope or is_table(self.symbols[scope]))
+            if not (is_sure and scope + names in self.symbols):
+                # What an outer symbol uses may in turn be hidden by an inner one.
+                found.update(names, [name for name, n in defined.items() if scope and n > 1])
         for path, op in self.symbols.items():
             if (name := symbol_name(op)) and name != path[-1]:
                 found |= {name, path[-1]}
@@ -84,7 +104,7 @@ class Linked(Unit):
     @cached_property
     def named_whole(self) -> set[SymbolPath]:
         """The modules that are referred to for their own sake, and not on the way to a member."""
-        paths = (self._resolved(at, x)[-1] for _, at, op in self._users() for x in paths_in(op))
+        paths = (self._resolved(each.scope, each.names)[-1] for each in self._references)
         return {path for path in paths if path in self.symbols and is_module(self.symbols[path])}
 
     def reach(self, *roots: SymbolPath) -> list[SymbolPath]:
@@ -98,6 +118,11 @@ class Linked(Unit):
         return found
 
     @cached_property
+    def fixed(self) -> set[SymbolPath]:
+        """Those that code outside knows by name. A declaration names something there."""
+        return {path for path, op in self.symbols.items() if is_public(op) or is_declaration(op)}
+
+    @cached_property
     def roots(self) -> list[SymbolPath]:
         return [(), *[path for path, op in self.symbols.items() if is_public(op)]]
 
@@ -109,33 +134,47 @@ class Linked(Unit):
         """A copy. A merge only moves the references, where both symbols are there."""
         if all(name == path[-1] for path, name in names.items()):
             return self
-        copy = Linked([op.clone() for op in self.operations], self.modules)
+        twin = Linked([op.clone() for op in self.operations], self.modules)
 
-        def spelt(scope: SymbolPath, reference: SymbolPath) -> SymbolPath:
-            return tuple([names.get(path, path[-1]) for path in self._resolved(scope, reference)])
-
-        for _, scope, op in copy._users():
-            redirect(op, partial(spelt, scope))
+        for scope, op in dict.fromkeys((each.scope, each.op) for each in twin._references):
+            redirect(op, partial(self._spelt, names, scope))
         for path, name in names.items():
-            symbol = copy.symbols.get(path)
+            symbol = twin.symbols.get(path)
             if symbol and not (is_merge and (*path[:-1], name) in self.symbols):
                 symbol.attributes = {**symbol.attributes, "sym_name": StringAttr(name)}
-        return Linked(copy.operations, self.modules)
+        return Linked(twin.operations, self.modules)
+
+    def _spelt(
+        self, names: Mapping[SymbolPath, str], scope: SymbolPath, reference: SymbolPath
+    ) -> SymbolPath:
+        return tuple([names.get(path, path[-1]) for path in self._resolved(scope, reference)])
 
     def shapes(self, private: Iterable[SymbolPath]) -> dict[SymbolPath, str]:
         """The text of each of these, with all their names left out."""
         names = {path: "" for path in private if path in self.symbols}
+        if not any(is_module(self.symbols[path]) for path in names):
+            return {path: print_operation(self._renamed_alone(path, names)) for path in names}
         ops = self.renamed(names).symbols.values()
         return {
             p: print_operation(op) for p, op in zip(self.symbols, ops, strict=True) if p in names
         }
 
+    def _renamed_alone(self, path: SymbolPath, names: Mapping[SymbolPath, str]) -> Operation:
+        """One symbol of `renamed`, without copying the rest. It may share its body."""
+        if self.uses.get(path):
+            symbol = self.symbols[path].clone()
+            for op in (symbol, *symbol.walk()):
+                redirect(op, partial(self._spelt, names, path[:-1]))
+        else:
+            symbol = copy(self.symbols[path])
+        symbol.attributes = {**symbol.attributes, "sym_name": StringAttr(names[path])}
+        return symbol
+
 
 def private_paths(old: Linked, new: Linked) -> list[SymbolPath]:
-    """Those that may be renamed. A declaration names something outside."""
-    both = [*old.symbols.items(), *new.symbols.items()]
-    fixed = {path for path, op in both if is_public(op) or is_declaration(op)}
-    hidden = dict.fromkeys(path for path, _ in both if path not in fixed)
+    """Those that may be renamed."""
+    fixed = old.fixed | new.fixed
+    hidden = dict.fromkeys(path for path in (*old.symbols, *new.symbols) if path not in fixed)
     return [path for path in hidden if path[-1] not in old.unclear and path[-1] not in new.unclear]
 
 
@@ -146,7 +185,8 @@ def aligned(old: Linked, new: Linked, differs: Differs) -> tuple[Linked, Linked,
     for depth in range(1, 0 if is_kept else max(map(len, private_paths(old, new))) + 1):
         private = private_paths(old, new)
         level = [path for path in private if len(path) == depth]
-        new = new.renamed(_completed(_likeliest(old, new, private, level), old, new, level))
+        if any(path in new.symbols for path in level):
+            new = new.renamed(_completed(_likeliest(old, new, private, level), old, new, level))
     new, doubtful = _with_state_matched(old, new, differs, is_renamed=new is not given)
     while not is_kept and (merges := _merges(old, new)):
         old, new = old.renamed(merges, is_merge=True), new.renamed(merges, is_merge=True)
@@ -306,9 +346,11 @@ def _merges(old: Linked, new: Linked) -> Names:
         if any(path in unit.live for unit in units)
         and all(is_stateless(unit.symbols[path]) for unit in units if path in unit.symbols)
     }
+    if private.keys().isdisjoint(new.symbols):
+        return {}
     moved = {
         path
-        for root in (old.roots if private else ())
+        for root in old.roots
         for path in set(old.reach(root)) ^ set(new.reach(root))
         if path in private
     }
