@@ -25,6 +25,7 @@ _MAX_SHOWN_CALLS = 4
 
 def counterexample(refinement: Refinement, witness: Witness) -> Counterexample:
     source, target = refinement.source, refinement.target
+    witness = _with_bystanders_apart(refinement, witness)
     type, scenario = source.run.program.type, source.run.scenario
     rows = zip(source.arguments, type.inputs, strict=True)
     inputs = tuple(_show(source, Memory(), *row, witness) for row in rows)
@@ -43,6 +44,22 @@ def counterexample(refinement: Refinement, witness: Witness) -> Counterexample:
         notes.append(f"index is {scenario.index_width} bits wide")
     outcomes = _outcome(source, witness), _outcome(target, witness)
     return Counterexample(inputs, *outcomes, tuple(notes))
+
+
+def _with_bystanders_apart(refinement: Refinement, witness: Witness) -> Witness:
+    """Left to the default, the arguments that play no part in a fault would share one block."""
+    blocks = [x.block for x in refinement.source.arguments if isinstance(x, MemRef)]
+    if len(blocks) < 2:
+        return witness
+    used = {term for term in ordered([refinement.fails]) if term.op is UNKNOWN}
+    taken = {witness.value(term) for term in used if term.value.role == "block"}
+    others = Witness()
+    for term in ordered(blocks):
+        if term.op is UNKNOWN and term not in used:
+            free = next(n for n in range(term.mask, 0, -1) if n not in taken)
+            taken.add(free)
+            others.tables[term.value] = {(): free}
+    return witness.overlaid(others, others.tables.__contains__) if others.tables else witness
 
 
 def _remarks(arguments: Sequence[Datum], value_of: ValueOf) -> Iterator[str]:

@@ -5,12 +5,13 @@ stands only where no approximation reaches it, or where the two sides' intervals
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from foldcheck.oracles.kernel.differences import Difference
 from foldcheck.oracles.kernel.refines import Refinement
 from foldcheck.oracles.prove.decider import Decider
 from foldcheck.oracles.prove.witness import Witness
-from foldcheck.oracles.refute.witnesses import mixed_types
+from foldcheck.oracles.refute.witnesses import mixed_types, plainest
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics import rounding
 from foldcheck.semantics.run import Rounding, Stance
@@ -67,5 +68,6 @@ def _beyond_approximation(tolerant: Refinement, decider: Decider) -> Witness | N
         return [difference for difference in differences if _is_exact(difference.condition)]
 
     fails = tolerant.failing(exact(tolerant.at_events), exact(tolerant.at_end))
-    found = decider.satisfy_for_all(fails & ~mixed_types(tolerant)) if _is_exact(fails) else None
+    formula, satisfy = fails & ~mixed_types(tolerant), partial(plainest, decider)
+    found = decider.satisfy_for_all(formula, satisfy) if _is_exact(fails) else None
     return found if isinstance(found, Witness) else None

@@ -54,7 +54,7 @@ def shares_its_unknown_ops(proof: Refinement) -> bool:
 
 def find_witness(lenient: Refinement, decider: Decider) -> Witness | NoModel:
     formula = lenient.fails & ~mixed_types(lenient) & _unseen_code_lines_up(lenient)
-    return decider.satisfy_for_all(formula, partial(_plainest, decider))
+    return decider.satisfy_for_all(formula, partial(plainest, decider))
 
 
 def _unseen_code_lines_up(lenient: Refinement) -> Term:
@@ -121,12 +121,17 @@ def mixed_types(refinement: Refinement) -> Term:
     )
 
 
-def _plainest(decider: Decider, formula: Term) -> Witness | NoModel:
-    """With no poison, small extents and arguments that lie apart, where those will do."""
+def plainest(decider: Decider, formula: Term) -> Witness | NoModel:
+    """With no poison, small extents, arguments apart and ordinary numbers, where those will do."""
     found = decider.satisfy(formula)
-    if isinstance(found, NoModel):
+    if isinstance(found, NoModel) or formula is TRUE:
         return found
-    unknowns = [term for term in ordered([formula]) if term.op is UNKNOWN]
+    from foldcheck.oracles.refute.plain import made_plain
+
+    order = ordered([formula])
+    found = made_plain(order, found)
+    # Other data may do without what these data need, and only a query can tell.
+    unknowns = [term for term in order if term.op is UNKNOWN]
     blocks = [term for term in unknowns if term.value.role == "block"]
     clean = all_of([~term for term in unknowns if term.value.role == "poison"])
     small = all_of([term.ule(_SMALL_EXTENT) for term in unknowns if term.value.role == "extent"])
@@ -138,5 +143,5 @@ def _plainest(decider: Decider, formula: Term) -> Witness | NoModel:
         if found.value(wish) and wish is not TRUE:
             break
         if wish is not TRUE and isinstance(better := decider.satisfy(formula & wish), Witness):
-            return better
+            return made_plain(order, better)
     return found
