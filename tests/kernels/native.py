@@ -154,7 +154,8 @@ class _Driver:
             offset += value.nbytes
         one, status, limits = map(self.two_words, (1, 0, _CPU_SECONDS_EACH))
         for n, program in enumerate(programs):
-            program.function.attributes |= {**PLAIN, "sym_name": StringAttr(f"f{n}")}
+            function, name = program.function, StringAttr(f"f{n}")
+            function.attributes = {**function.attributes, **PLAIN, "sym_name": name}
             start, child = n * self.record.itemsize, self.new("func.call @fork() : () -> i32")
             zero = self.number(0, "i32")
             self.lines.append(f"scf.if {self.new(f'arith.cmpi eq, {child}, {zero} : i32')} {{")

@@ -41,6 +41,10 @@ def test_a_kernel_gives_right_and_damaged_pairs_and_then_needs_no_runner(tmp_pat
     apart = pairs.told_apart(tmp_path, 2, chosen)
     monkeypatch.setattr(pairs, "run_all", None)
     assert len(apart) == 2 and pairs.told_apart(tmp_path, 2, chosen) == apart
+    for pair in apart:
+        before, after = pair.programs()
+        assert before.function.attributes == after.function.attributes
+        assert after.name == "matmul_dynamic"
     runs = list(pairs.runs(tmp_path, chosen))
     assert {"matmul_dynamic/tile", "matmul_dynamic/vectorize"} < {name for name, *_ in runs}
     for _, _, (a, b, c), outputs in runs:
