@@ -20,6 +20,7 @@ from foldcheck.findings.finding import Finding, Place, finding_on, placeholder
 from foldcheck.findings.trials import Harness, Trial
 from foldcheck.ir import Program
 from foldcheck.ir.program import as_func
+from foldcheck.oracles.kernel.memo import remembering
 from foldcheck.protocol.engine import Failure
 from foldcheck.verdicts import Judgement, Verdict
 
@@ -88,6 +89,7 @@ class _Judging(Task):
 
     keeps_programs: bool
 
+    @remembering()
     def judge(self, pairs: Sequence[Pair], are_separate: bool) -> TaskResult:
         """Any function may be slow, so none waits for the next: Ctrl-C would lose its verdict."""
         for (pipeline, script, is_refused), group in groupby(pairs[self.handed_over :], _handling):

@@ -68,11 +68,13 @@ class Program:
                 op.results.clear()
             block.operations.clear()
 
-    def same_as(self, other: "Program") -> bool:
+    def same_as(
+        self, other: "Program", is_same: Callable[[Operation, Operation], bool] = same_structure
+    ) -> bool:
         return (
             same_structure(self.function, other.function)
             and self.symbols.keys() == other.symbols.keys()
-            and all(same_structure(op, other.symbols[name]) for name, op in self.symbols.items())
+            and all(is_same(op, other.symbols[name]) for name, op in self.symbols.items())
         )
 
     def top_level(self) -> list[Operation]:
@@ -160,11 +162,12 @@ def _programs(
 ) -> Iterator[Program]:
     own = {name: op for op in operations if (name := symbol_name(op)) is not None}
     table = ChainMap(own, outer) if outer else own  # type: ignore[arg-type]
+    named: dict[Operation, list[tuple[str, Operation]]] = {}
     for op in operations:
         if not is_function(op):
             yield from _programs(members_of(op), (*modules, op), table)
         elif op.regions and op.regions[0]:
-            symbols = reached([op], table, modules)
+            symbols = reached([op], table, modules, named)
             yield Program(op, {n: x for n, x in symbols.items() if x is not op} or NO_SYMBOLS)
 
 

@@ -93,17 +93,33 @@ def redirect(op: Operation, change: Callable[[SymbolPath], SymbolPath]) -> None:
 
 
 def reached(
-    users: Iterable[Operation], table: Mapping[str, Operation], skipped: Collection[Operation] = ()
+    users: Iterable[Operation],
+    table: Mapping[str, Operation],
+    skipped: Collection[Operation] = (),
+    named: dict[Operation, list[tuple[str, Operation]]] | None = None,
 ) -> dict[str, Operation]:
-    """The symbols of `table` that these ops refer to, directly or not."""
+    """The symbols of `table` that these ops refer to, directly or not.
+
+    `named` keeps what each op refers to directly, for further calls with the same table.
+    """
     found: dict[str, Operation] = {}
-    pending = list(users)
+    pending, named = list(users), {} if named is None else named
     for user in pending:
-        for op in (user, *user.walk()):
-            for path in paths_in(op):
-                # A path may lead through the modules around its user.
-                name = next((x for x in path if table.get(x) not in skipped), path[0])
-                if name not in found and (target := table.get(name)) and target not in skipped:
-                    found[name] = target
-                    pending.append(target)
+        if user not in named:
+            named[user] = list(_named_by(user, table, skipped))
+        for name, target in named[user]:
+            if name not in found:
+                found[name] = target
+                pending.append(target)
     return found
+
+
+def _named_by(
+    user: Operation, table: Mapping[str, Operation], skipped: Collection[Operation]
+) -> Iterator[tuple[str, Operation]]:
+    for op in (user, *user.walk()):
+        for path in paths_in(op):
+            # A path may lead through the modules around its user.
+            name = next((x for x in path if table.get(x) not in skipped), path[0])
+            if (target := table.get(name)) and target not in skipped:
+                yield name, target

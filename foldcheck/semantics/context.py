@@ -30,8 +30,8 @@ from foldcheck.semantics.ranks import SAMPLED_RANK, OpenShapes
 from foldcheck.semantics.run import EVENT_BITS, Run, Stance
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.trace import Event, Label, Trace
-from foldcheck.semantics.unknowns import input_lane, input_shape, lane_terms, unwritten_lane
-from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Position, Shaped, Term, any_of
+from foldcheck.semantics.unknowns import input_lane, input_shape, seen_without_state, unwritten_lane
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term
 from foldcheck.terms.data import lane_class, poison_lane, unknown_type
 from foldcheck.terms.shaped import position
 from foldcheck.terms.signed import sum_overflows
@@ -139,9 +139,8 @@ class Context(Run, ABC):
         at: Sequence[Term] = [trace.count]
         seen, is_real, spoilt = None, not label.is_checkpoint, trace.skipped
         if is_stateless := self.stance.has_stateless_callees and is_real:
-            at = [term for x in operands if isinstance(x, Lane) for term in lane_terms(x)]
-            # A callee that is given a value in the place of poison may give anything it did before.
-            spoilt |= any_of(at[1::2])
+            at, is_given_poison = seen_without_state(operands)
+            spoilt |= is_given_poison
         if guard is not FALSE and label.touches_memory:
             if not is_stateless:
                 given = [(n, x.block) for n, x in enumerate(operands) if isinstance(x, MemRef)]

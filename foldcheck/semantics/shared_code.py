@@ -5,21 +5,21 @@ any time, on any number of threads. Both sides go on from the same unknown resul
 what it is given must be the same to the bit.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from foldcheck.errors import Unsupported
+from foldcheck.errors import TooLarge, Unsupported
 from foldcheck.ir import I1, I8, FloatType, Operation, ShapedType, Type, UnrankedType, types_of
 from foldcheck.ir.operations import captured_by
 from foldcheck.semantics.attribute_kinds import Unit
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.forks import concurrently
 from foldcheck.semantics.fields import attribute, operands, results
+from foldcheck.semantics.memory.blocks import NAMES_PER_EVENT
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.op import Op
 from foldcheck.semantics.trace import Label
-from foldcheck.terms import Datum, Int, Term
+from foldcheck.terms import Datum, Int
 
 
 class SharedOperation(Operation):
@@ -41,14 +41,18 @@ class SharedCode(Op):
     def meaning(self, ctx: Context, given: list[Datum]) -> list[Datum]:
         op, types = self.operation, types_of(self.outs)
         reached = [x.block for x in ctx.get(captured_by(op)) if isinstance(x, MemRef)]
-        extra = [I8] * len(types)
-        runs, *data = _event(ctx, types_of(op.operands), given, [I1, *types, *extra], reached)
+        if max(len(given), len(reached)) > NAMES_PER_EVENT // 2:
+            raise TooLarge(NAMES_PER_EVENT // 2, "values")
+        taken, made = tuple(types_of(op.operands)), (I1, *types, *[I8] * len(types))
+        label = Label(self.name, taken, made, touches_memory=True, resumes=True)
+        runs, *data = ctx.emit(label, given, reached)
         for region in op.regions:
             with ctx.branch(runs.bits), concurrently(ctx, (self.name, ctx.trace.count)):
                 ctx.run(region)
         return list(map(self._any_value, types, data, data[len(types) :]))
 
     def _any_value(self, type: Type, datum: Any, byte: Int) -> Any:
+        """A further unknown `byte` says if all of it is poison, and how far it is misaligned."""
         if isinstance(type.element, FloatType) and type.element.format.stores_integer_bit:
             raise Unsupported(f"an unknown {type.element} has only some of the bit patterns")
         if isinstance(type, UnrankedType):
@@ -58,16 +62,3 @@ class SharedCode(Op):
             return replace(datum, base=datum.base + shift).poison_if(byte.poison)
         has_extents = isinstance(type, ShapedType) and None in type.shape
         return datum.poison_if(byte.poison) if has_extents else datum
-
-
-def _event(
-    ctx: Context,
-    types: Sequence[Type],
-    given: Sequence[Datum],
-    result_types: Sequence[Type],
-    blocks: Sequence[Term],
-) -> list[Any]:
-    label = Label(
-        SharedCode.name, tuple(types), tuple(result_types), touches_memory=True, resumes=True
-    )
-    return ctx.emit(label, given, blocks)

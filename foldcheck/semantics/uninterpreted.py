@@ -24,7 +24,7 @@ from foldcheck.semantics.control.forks import concurrently
 from foldcheck.semantics.control.graphs import Edge
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.trace import Label
-from foldcheck.semantics.unknowns import Excuse, fingerprint, lane_terms
+from foldcheck.semantics.unknowns import Excuse, fingerprint, lane_terms, seen_without_state
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Symbol, Term, any_of, unknown
 
 
@@ -86,7 +86,7 @@ def converted(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Da
         # A tensor that is made of a buffer has what that holds.
         views = [x for x in operands if isinstance(x, MemRef)]
         operands = [*operands, *(ctx.memory.contents(ctx, x) for x in views)]
-    name, at = as_function(ctx, signature(op), operands)
+    name, at = _as_function(ctx, signature(op), operands)
     name = Excuse([ctx.scenario.fresh_name()]) if ctx.stance.is_lenient else name
     return [ctx.unknown(v.type, _part(name, n), at) for n, v in enumerate(op.results)]
 
@@ -188,7 +188,7 @@ def convergent(ctx: Context, details: Hashable) -> Hashable:
     return details, ctx.trace.convergent
 
 
-def as_function(
+def _as_function(
     ctx: Context, key: Hashable, operands: Sequence[Datum]
 ) -> tuple[Hashable, list[Term]]:
     """A name and operands for unknowns that depend on nothing but `key` and these data."""
@@ -198,20 +198,29 @@ def as_function(
     return (key, *(fingerprint(ctx, x) for x in operands if not isinstance(x, Lane))), at
 
 
-def may_be_undefined(ctx: Context, name: Hashable, at: Sequence[Term]) -> None:
-    if not ctx.stance.is_lenient:
-        ctx.undefined_if(unknown(Symbol((name, "undefined"), 1, "poison"), at))
-
-
 def _pure(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Datum]:
-    """Each run may choose another result. The source copies the target's where it can."""
     key, declared = signature(op), ctx.scenario.options.declaration(op)
     around = [thread.iteration for thread in ctx.threads if not thread.fork.is_loop]
     if around and not (declared and declared.pure):
         # With no effects, it may still depend on its thread, and on which others run it too.
         key = key, *around, ctx.path
-    name, at = as_function(ctx, key, operands)
-    may_be_undefined(ctx, name, at)
+    return pure_results(ctx, op, key, operands)
+
+
+def pure_results(
+    ctx: Context, op: Operation, key: Hashable, operands: Sequence[Datum]
+) -> list[Datum]:
+    """Of unseen code with no effects, which `key` names.
+
+    Each run may choose another result, and the source copies the target's where it can.
+    """
+    if ctx.stance.is_lenient:
+        at, spoilt = seen_without_state(operands)
+        return [
+            ctx.unknown(v.type, (key, n), at).poison_if(spoilt) for n, v in enumerate(op.results)
+        ]
+    name, at = _as_function(ctx, key, operands)
+    ctx.undefined_if(unknown(Symbol((name, "undefined"), 1, "poison"), at))
     chosen = ctx.deviation(key, hint=(name, *at)) or ctx.scenario.fresh_name()
     return [ctx.unknown(v.type, (chosen, name, n), at) for n, v in enumerate(op.results)]
 

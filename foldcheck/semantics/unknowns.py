@@ -9,7 +9,7 @@ from foldcheck.semantics.assumptions import narrowed
 from foldcheck.semantics.lanes import static_shape
 from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.run import EXCUSE, Run
-from foldcheck.terms import FALSE, Datum, Lane, Position, Shaped, Symbol, Term, unknown
+from foldcheck.terms import FALSE, Datum, Lane, Position, Shaped, Symbol, Term, any_of, unknown
 from foldcheck.terms.data import Scalar, lane_class, poison_lane
 from foldcheck.terms.shaped import few_positions, index
 
@@ -77,6 +77,15 @@ def unwritten_lane(ctx: Run, type: Type, name: Hashable, at: Sequence[Term]) -> 
 def lane_terms(lane: Lane) -> tuple[Term, ...]:
     """The terms that tell a lane from others. All poison is alike."""
     return tuple(t for bits, bad in lane.parts() for t in (bad.select(bits.lift(0), bits), bad))
+
+
+def seen_without_state(operands: Sequence[Datum]) -> tuple[list[Term], Term]:
+    """The scalars that the simplest callee of a witness reads, and when it gives poison for them.
+
+    One that is given a value in the place of poison may then give anything that it did before.
+    """
+    at = [term for x in operands if isinstance(x, Lane) for term in lane_terms(x)]
+    return at, any_of(at[1::2])
 
 
 def fingerprint(ctx: Run, datum: Datum) -> Hashable:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from foldcheck.ir import Program
+from foldcheck.ir import Program, same_structure
 from foldcheck.oracles.kernel.audit import unaccounted
+from foldcheck.oracles.kernel.memo import memo
 from foldcheck.oracles.kernel.refines import Refinement
 from foldcheck.oracles.prove.decider import Decider, is_excuse
 from foldcheck.oracles.prove.solver import NoModel
@@ -30,7 +31,8 @@ _REMARK = 5_000
 
 
 def unchanged(before: Program, after: Program) -> Judgement | None:
-    return Judgement(Verdict.UNCHANGED) if before.same_as(after) else None
+    is_same = known.is_same if before.symbols and (known := memo.get()) else same_structure
+    return Judgement(Verdict.UNCHANGED) if before.same_as(after, is_same) else None
 
 
 def proved_if_unchanged(judgement: Judgement) -> Judgement:

@@ -1,8 +1,8 @@
 """Makes a function of one side of a group of gaps, with an op for all the code around them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import UNIT, Attribute, Block, Operation, Value, make_function, types_of
@@ -20,17 +20,26 @@ def needed_by(gap: Gap, side: int) -> list[Value]:
     return [*used, *(pair[side] for pair in gap.outputs)]
 
 
+class Setting(NamedTuple):
+    """What the whole program says of each fragment: its `modules`, and whether it `misaligns`."""
+
+    index_width: int
+    modules: Attribute | None
+    misaligns: bool
+
+
 class Fragment:
-    """`side` is 0 for the input and 1 for the output. `shared` are the attributes of the op."""
+    """`side` is 0 for the input and 1 for the output."""
 
-    def __init__(self, gaps: Gaps, side: int, shared: Mapping[str, Attribute]) -> None:
-        self.gaps, self.side, self.attributes = gaps, side, shared
+    def __init__(self, gaps: Gaps, side: int, setting: Setting) -> None:
+        self.gaps, self.side, self.modules = gaps, side, setting.modules
+        self.attributes = {"misaligns": UNIT} if setting.misaligns else {}
 
-    def function(self, group: Sequence[Gap], whole: Operation) -> Operation:
+    def function(self, group: Sequence[Gap]) -> Operation:
         body = Block((), [*self._code(group, 0, {}), Operation("func.return")])
         function = make_function(_NAME, [body], ())
-        kept = {MODULES: whole.attributes[MODULES]} if MODULES in whole.attributes else {}
-        function.attributes = {**function.attributes, **kept, _IN_ANY_THREAD: UNIT}
+        around = {} if self.modules is None else {MODULES: self.modules}
+        function.attributes = {**function.attributes, **around, _IN_ANY_THREAD: UNIT}
         return function
 
     def _code(self, group: Sequence[Gap], depth: int, copies: dict[Any, Any]) -> list[Operation]:

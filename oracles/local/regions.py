@@ -54,8 +54,9 @@ def inspected(op: Operation) -> Hashable:
     return None
 
 
-def is_loop(op: Operation) -> bool:
-    return op.name in _LOOPS
+def depth_of_loops(op: Operation) -> int:
+    inner = (x for region in op.regions for block in region for x in block.operations if x.regions)
+    return (op.name in _LOOPS) + max(map(depth_of_loops, inner), default=0)
 
 
 def is_long_reduction(op: Operation, options: Options) -> bool:

@@ -18,8 +18,8 @@ from foldcheck.semantics.function_attributes import (
     unread_attributes,
 )
 from foldcheck.semantics.trace import Label
-from foldcheck.semantics.uninterpreted import as_function, emit_unknown, may_be_undefined
-from foldcheck.terms import FALSE, Datum, Lane, Term, any_of
+from foldcheck.semantics.uninterpreted import emit_unknown, pure_results
+from foldcheck.terms import FALSE, Datum, Term
 from foldcheck.terms.comparisons import SELECT
 from foldcheck.terms.tokens import Token
 
@@ -42,7 +42,7 @@ def call(ctx: Context, op: Operation, name: str, arguments: Sequence[Datum]) -> 
     if callee and callee.name == "func.func" and any(callee.regions) and is_plain:
         results = _run(ctx, op, callee, name, arguments)
     else:
-        results = _external(ctx, op, name, arguments, types)
+        results = _external(ctx, op, callee, name, arguments, types)
     results = trusting(ctx, op, OF_RESULTS, results)
     return results if callee is None else trusting(ctx, callee, OF_RESULTS, results)
 
@@ -52,24 +52,19 @@ def _attributes(op: Operation) -> frozenset[object]:
 
 
 def _external(
-    ctx: Context, op: Operation, name: str, arguments: Sequence[Datum], types: tuple[Type, ...]
+    ctx: Context,
+    op: Operation,
+    callee: Operation | None,
+    name: str,
+    arguments: Sequence[Datum],
+    types: tuple[Type, ...],
 ) -> list[Any]:
     ctx.relies_on(name)
-    callee = ctx.symbol(name)
     if ctx.stance.is_lenient and any(may_promise_more(x) for x in (op, callee) if x):
         ctx.assume(FALSE, _PROMISED)
     if callee is None or not is_declared_pure(callee):
         return _as_event(ctx, op, f"the call of @{name}", arguments, types)
-    if is_lenient := ctx.stance.is_lenient:
-        # The callee of a witness reads only scalars, and gives poison for poison.
-        arguments = [x for x in arguments if isinstance(x, Lane)]
-    key, at = as_function(ctx, (name, _details(ctx, op)), arguments)
-    may_be_undefined(ctx, key, at)
-    spoilt = any_of(at[1::2]) if is_lenient else FALSE
-    if not is_lenient:
-        # Each call may choose another result, as a pure op with no meaning may.
-        key = ctx.deviation(name, hint=(key, *at)) or ctx.scenario.fresh_name(), key
-    return [ctx.unknown(v.type, (key, n), at).poison_if(spoilt) for n, v in enumerate(op.results)]
+    return pure_results(ctx, op, (name, _details(ctx, op)), arguments)
 
 
 def _details(ctx: Context, op: Operation) -> frozenset[object]:
