@@ -1,6 +1,12 @@
 """Polynomials over the integers, in named variables."""
 
-from collections.abc import Iterable
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+
+_MAX_MONOMIALS = 64
+_MAX_DEGREE = 8
 
 Monomial = tuple[str, ...]
 """Its variables, in order. That of the constant has none."""
@@ -23,6 +29,34 @@ def combination(parts: Iterable[tuple[int, Polynomial]]) -> Polynomial:
 def product(first: Polynomial, second: Polynomial) -> Polynomial:
     return combination(
         (a, {tuple(sorted(x + y)): b for y, b in second.items()}) for x, a in first.items()
+    )
+
+
+def multiples(polynomial: Polynomial, divisor: Polynomial) -> Polynomial:
+    """The quotient of those monomials that a divisor of one monomial divides."""
+    if len(divisor) != 1:
+        return {}
+    ((names, factor),) = divisor.items()
+    return {
+        tuple((Counter(monomial) - Counter(names)).elements()): own // factor
+        for monomial, own in polynomial.items()
+        if own % factor == 0 and Counter(names) <= Counter(monomial)
+    }
+
+
+def degree(polynomial: Polynomial) -> int:
+    return max(map(len, polynomial), default=0)
+
+
+def is_small_product(factors: Sequence[Polynomial]) -> bool:
+    is_low = sum([max(degree(factor), 1) for factor in factors]) <= _MAX_DEGREE
+    return is_low and math.prod(map(len, factors)) <= _MAX_MONOMIALS
+
+
+def substituted(polynomial: Polynomial, values: Mapping[str, Polynomial]) -> Polynomial:
+    return combination(
+        (factor, reduce(product, [values.get(name, {(name,): 1}) for name in monomial], number(1)))
+        for monomial, factor in polynomial.items()
     )
 
 

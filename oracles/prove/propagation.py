@@ -53,6 +53,22 @@ def propagated(formula: Term) -> Term:
     return formula
 
 
+def cases(formula: Term) -> list[Term]:
+    """Formulas of which one holds wherever this one does: one for each way to meet a clause.
+
+    There are none if it has no clause.
+    """
+    facts = forced(formula)
+    clauses = [
+        [arg if truth else ~arg for arg in term.args]
+        for term, truth in facts.items()
+        if term.op is (OR if truth else AND)
+    ]
+    # What is to be refuted is mostly the largest clause.
+    clause = max(clauses, key=lambda parts: len(ordered(parts)), default=[])
+    return [formula & part for part in clause]
+
+
 def _once(formula: Term) -> Term:
     """Where the formula holds, each replacement has the value of what it replaces."""
     facts = forced(formula)

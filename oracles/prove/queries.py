@@ -5,20 +5,24 @@ from typing import Protocol
 
 from foldcheck.oracles.prove.evaluation import Column, column, first_true
 from foldcheck.oracles.prove.float_solver import decide
-from foldcheck.oracles.prove.integers import over_integers
+from foldcheck.oracles.prove.index_arithmetic import (
+    Answer,
+    at_once,
+    by_cases,
+    is_nonlinear,
+    suits_integers,
+)
 from foldcheck.oracles.prove.lemmas import lemmas
 from foldcheck.oracles.prove.long_constants import with_constants_compared
 from foldcheck.oracles.prove.propagation import propagated
-from foldcheck.oracles.prove.solver import NoModel, solve
+from foldcheck.oracles.prove.solver import NoModel
 from foldcheck.oracles.prove.sweeping import swept
 from foldcheck.oracles.prove.witness import Witness
 from foldcheck.terms import FALSE, Term, all_of
-from foldcheck.terms.arithmetic import PRODUCT, SDIV, SREM, UDIV, UREM
+from foldcheck.terms.arithmetic import SDIV, SREM, UDIV, UREM
 from foldcheck.terms.float_terms import FloatPrimitive
-from foldcheck.terms.term import UNKNOWN, ordered
-from foldcheck.terms.volumes import FITS
+from foldcheck.terms.term import ordered
 
-_ARITHMETIC = (PRODUCT, UDIV, UREM, SDIV, SREM)
 _EFFORT_PER_TERM = 40
 _CELLS_PER_EFFORT = 100
 _GLANCES = 16
@@ -53,8 +57,12 @@ def by_solver(
             return NoModel.IMPOSSIBLE if formula is FALSE else Witness()
         order = ordered([formula])
     is_affordable = len(order) * _EFFORT_PER_TERM <= glance
-    if is_affordable and _is_about_sizes(order) and _is_impossible_for_sizes(order[-1], glance):
-        return NoModel.IMPOSSIBLE
+    if is_affordable and is_nonlinear(order):
+        simpler = propagated(order[-1])
+        if decided := _settled(order, at_once(simpler, glance)):
+            return decided
+        if simpler is not order[-1] and _is_impossible_abstractly(ordered([simpler]), glance):
+            return NoModel.IMPOSSIBLE
     if _is_impossible_abstractly(order, glance):
         return NoModel.IMPOSSIBLE
     is_hopeless = effort < _LEAST_GLANCE and any(_is_wide_division(term) for term in order)
@@ -65,9 +73,18 @@ def by_solver(
         return witness
     if answer is not NoModel.UNDECIDED or glance == effort:
         return answer
+    is_arithmetic = not hunts and is_affordable and suits_integers(order)
+    if is_arithmetic and (decided := _settled(order, by_cases(order[-1], glance))):
+        return decided
     if not hunts and _is_impossible_once_merged(order, guesser, glance, effort // 2):
         return NoModel.IMPOSSIBLE
     return _exactly(order, effort)
+
+
+def _settled(order: Sequence[Term], answer: Answer) -> Witness | NoModel | None:
+    if isinstance(answer, NoModel):
+        return answer if answer is NoModel.IMPOSSIBLE else None
+    return first_true(order, lambda term: column([answer.get(term, 0)], term.width))
 
 
 def _is_impossible_once_merged(
@@ -80,25 +97,6 @@ def _is_impossible_once_merged(
     if merged is order[-1]:
         return _is_impossible_abstractly(order, effort)
     return _is_impossible(ordered([merged]), effort)
-
-
-def _is_about_sizes(order: Sequence[Term]) -> bool:
-    return any(
-        term.op is FITS
-        or (term.op.hard and term.op in _ARITHMETIC and term.width >= 32)
-        or (term.op is UNKNOWN and term.value.role == "extent" and term.width > 24)
-        for term in order
-    )
-
-
-def _is_impossible_for_sizes(formula: Term, effort: int) -> bool:
-    formula = propagated(formula)
-    if formula.known is not None:
-        return formula is FALSE
-    order = ordered([formula])
-    return solve(over_integers(order), effort) is NoModel.IMPOSSIBLE or _is_impossible_abstractly(
-        order, effort
-    )
 
 
 def _is_wide_division(term: Term) -> bool:

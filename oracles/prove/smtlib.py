@@ -12,7 +12,6 @@ class Query(NamedTuple):
     script: str
     unknowns: list[Term]
     has_functions: bool
-    is_over_integers: bool = False
 
 
 def _sort(width: int) -> str:

@@ -25,7 +25,6 @@ class NoModel(Enum):
 _PREPARE = ("simplify", "propagate-values", "solve-eqs")
 _BITS = (*_PREPARE, "max-bv-sharing", "bit-blast", "aig", "sat")
 _FUNCTIONS = (*_PREPARE, "smt")
-_INTEGERS = ("simplify", "propagate-values", "solve-eqs", "smt")
 _FLOATS = ("qffpbv",)
 _NO_TIMEOUT = 2**32 - 1
 _MEGABYTES = range(120, 251)
@@ -45,7 +44,6 @@ _thread = _Thread()
 def solve(query: Query, effort: int) -> tuple[int, ...] | NoModel:
     """A value for each of the query's unknowns."""
     tactics = _FLOATS if "fp" in query.script else _FUNCTIONS if query.has_functions else _BITS
-    tactics = _INTEGERS if query.is_over_integers else tactics
     ask = _ask if len(query.script) > 2000 else _ask_once
     return ask(query.script, len(query.unknowns), tactics, effort)
 
@@ -94,6 +92,7 @@ def _check(
 ) -> tuple[int, ...] | NoModel:
     import z3
 
+    is_over_integers = " Int)" in script
     with ExitStack() as references:
 
         def kept(kind: str, handle: Any) -> Any:
@@ -107,7 +106,7 @@ def _check(
         )
         params = kept("params", z3.Z3_mk_params(context))
         # The procedure for real closed fields hardly counts its work.
-        flags = {"arith.nl.nra": False} if tactics is _INTEGERS else {}
+        flags = {"arith.nl.nra": False} if is_over_integers else {}
         for name, flag in {"ctrl_c": False, "model": True, **flags}.items():
             z3.Z3_params_set_bool(context, params, z3.Z3_mk_string_symbol(context, name), flag)
         for name, limit in limits.items():
@@ -118,11 +117,12 @@ def _check(
         answer = z3.Z3_solver_check(context, solver)
         if answer != z3.Z3_L_TRUE:
             return NoModel.IMPOSSIBLE if answer == z3.Z3_L_FALSE else NoModel.UNDECIDED
-        values = _values(context, kept("model", z3.Z3_solver_get_model(context, solver)))
+        model = kept("model", z3.Z3_solver_get_model(context, solver))
+        values = _values(context, model, is_over_integers)
         return tuple([values.get(f"v{n}", 0) for n in range(unknowns)])
 
 
-def _values(context: Any, model: Any) -> dict[str, int]:
+def _values(context: Any, model: Any, is_over_integers: bool) -> dict[str, int]:
     """By name. A model leaves out the unknowns that may have any value."""
     import z3
 
@@ -133,6 +133,8 @@ def _values(context: Any, model: Any) -> dict[str, int]:
         value = z3.Z3_model_get_const_interp(context, model, unknown)
         if truth := z3.Z3_get_bool_value(context, value):
             values[name] = int(truth == z3.Z3_L_TRUE)
+        elif name.startswith("v") and is_over_integers:
+            values[name] = int(z3.Z3_get_numeral_string(context, value))
         elif name.startswith("v"):
             values[name] = int(z3.Z3_get_numeral_binary_string(context, value), 2)
     return values

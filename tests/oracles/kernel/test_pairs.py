@@ -15,6 +15,7 @@ PAIRS = Path(__file__).with_name("pairs")
 EXPECTED = {
     "no proof": lambda verdicts: not verdicts <= {"proved", "unchanged"},
     "no finding": lambda verdicts: verdicts <= {"proved", "tested", "unchanged", "unsupported"},
+    "proved": lambda verdicts: verdicts == {"proved"},
     "wrong": lambda verdicts: "wrong" in verdicts,
     "judged": lambda verdicts: verdicts <= {"proved", "tested", "unchanged"},
 }

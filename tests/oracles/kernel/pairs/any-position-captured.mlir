@@ -1,26 +1,26 @@
 // expect: no proof
 // class: a stand-in is not the most general op
 func.func @f(%x: tensor<100xf32>) -> tensor<100xf32> {
-  %whole = linalg.softmax dimension(0) ins(%x : tensor<100xf32>) outs(%x : tensor<100xf32>) -> tensor<100xf32>
+  %whole = tosa.reverse %x {axis = 0 : i32} : (tensor<100xf32>) -> tensor<100xf32>
   %g = tensor.generate {
   ^bb0(%i: index):
     %e = tensor.extract %x[%i] : tensor<100xf32>
     %s = tensor.splat %e : tensor<100xf32>
-    %flat = linalg.softmax dimension(0) ins(%s : tensor<100xf32>) outs(%s : tensor<100xf32>) -> tensor<100xf32>
+    %flat = tosa.reverse %s {axis = 0 : i32} : (tensor<100xf32>) -> tensor<100xf32>
     %v = tensor.extract %flat[%i] : tensor<100xf32>
     tensor.yield %v : f32
   } : tensor<100xf32>
-  %r = linalg.softmax dimension(0) ins(%g : tensor<100xf32>) outs(%x : tensor<100xf32>) -> tensor<100xf32>
+  %r = tosa.reverse %g {axis = 0 : i32} : (tensor<100xf32>) -> tensor<100xf32>
   return %r : tensor<100xf32>
 }
 // becomes
 func.func @f(%x: tensor<100xf32>) -> tensor<100xf32> {
-  %whole = linalg.softmax dimension(0) ins(%x : tensor<100xf32>) outs(%x : tensor<100xf32>) -> tensor<100xf32>
+  %whole = tosa.reverse %x {axis = 0 : i32} : (tensor<100xf32>) -> tensor<100xf32>
   %g = tensor.generate {
   ^bb0(%i: index):
     %v = tensor.extract %whole[%i] : tensor<100xf32>
     tensor.yield %v : f32
   } : tensor<100xf32>
-  %r = linalg.softmax dimension(0) ins(%g : tensor<100xf32>) outs(%x : tensor<100xf32>) -> tensor<100xf32>
+  %r = tosa.reverse %g {axis = 0 : i32} : (tensor<100xf32>) -> tensor<100xf32>
   return %r : tensor<100xf32>
 }

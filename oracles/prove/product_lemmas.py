@@ -1,0 +1,61 @@
+"""Facts about products of integers that hold for all values, and that a solver seldom finds.
+
+Which are stated is a guess at which are of use. No fact rests on that guess.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from foldcheck.oracles.prove.integer_script import Division, Script
+from foldcheck.oracles.prove.polynomials import (
+    Polynomial,
+    combination,
+    multiples,
+    number,
+    product,
+)
+
+_MAX_LEMMAS = 200
+
+
+def lemmas_for(script: Script) -> list[str]:
+    return [*islice(_of_quotients(script), _MAX_LEMMAS), *islice(_of_order(script), _MAX_LEMMAS)]
+
+
+def _of_quotients(script: Script) -> Iterator[str]:
+    """What is left after a number of divisors says how that number compares with the quotient."""
+    text = script.text
+    for division in script.divisions:
+        dividend, divisor, quotient, remainder = division
+        for guess in _guesses(script, division):
+            rest = text(combination([(1, dividend), (-1, product(guess, divisor))]))
+            q, h, b = text(quotient), text(guess), text(divisor)
+            yield (
+                f"(=> (< 0 {b}) (and (= (< {q} {h}) (< {rest} 0)) (= (> {q} {h}) (>= {rest} {b}))"
+                f" (=> (= {q} {h}) (= {text(remainder)} {rest}))))"
+            )
+
+
+def _guesses(script: Script, division: Division) -> Iterator[Polynomial]:
+    yield number(0)
+    if written := multiples(script.expanded(division.dividend), division.divisor):
+        yield written
+    for other in script.divisions:
+        if other is not division and other.divisor.keys() == division.divisor.keys():
+            for sign, offset in ((1, 0), (1, 1), (1, -1), (-1, 0), (-1, -1)):
+                yield combination([(sign, other.quotient), (offset, number(1))])
+        elif other is not division and multiples(division.divisor, other.divisor):
+            yield other.quotient
+
+
+def _of_order(script: Script) -> Iterator[str]:
+    """A natural factor keeps the order of two numbers."""
+    text = script.text
+    for monomial in list(script.monomials):
+        for name in dict.fromkeys(monomial):
+            small: Polynomial = {(name,): 1}
+            factor = multiples({monomial: 1}, small)
+            for large in script.bounds.get(name, ()):
+                room = product(combination([(1, large), (-1, small), (-1, number(1))]), factor)
+                holds = f"(and (< {name} {text(large)}) (<= 0 {text(factor)}))"
+                yield f"(=> {holds} (<= 0 {text(room)}))"
