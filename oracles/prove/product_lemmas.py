@@ -49,13 +49,15 @@ def _guesses(script: Script, division: Division) -> Iterator[Polynomial]:
 
 
 def _of_order(script: Script) -> Iterator[str]:
-    """A natural factor keeps the order of two numbers."""
+    """A factor keeps the order of two numbers, or reverses it, as its sign says."""
     text = script.text
     for monomial in list(script.monomials):
         for name in dict.fromkeys(monomial):
             small: Polynomial = {(name,): 1}
             factor = multiples({monomial: 1}, small)
-            for large in script.bounds.get(name, ()):
-                room = product(combination([(1, large), (-1, small), (-1, number(1))]), factor)
-                holds = f"(and (< {name} {text(large)}) (<= 0 {text(factor)}))"
-                yield f"(=> {holds} (<= 0 {text(room)}))"
+            bounds = {text(large): large for large in script.bounds.get(name, ())}
+            gaps = [combination([(1, x), (-1, small), (-1, number(1))]) for x in bounds.values()]
+            for gap in (small, *gaps):
+                scale, room = text(factor), text(product(gap, factor))
+                signs = f"(=> (<= 0 {scale}) (<= 0 {room})) (=> (<= {scale} 0) (<= {room} 0))"
+                yield f"(=> (<= 0 {text(gap)}) (and {signs}))"

@@ -59,11 +59,12 @@ class Softmax(ShapedOp, name="linalg.softmax"):
     def _of_tensor(self, ctx: Context, source: Shaped, dest: Shaped) -> Shaped:
         element, rank = self.source.type.element, len(source.shape)
         assert isinstance(element, FloatType)
+        sign = 1 << element.width - 1
         kept = [axis for axis in range(rank) if axis != self.dimension]
         lane, row = projection(rank, range(rank)), projection(rank, kept)
 
-        def reduced(lanes: Shaped, start: float, name: str) -> Shaped:
-            first = constant_lane(element, element.format.encode(start))
+        def reduced(lanes: Shaped, start: int, name: str) -> Shaped:
+            first = constant_lane(element, start)
             data = [lanes, Shaped.of([source.shape[axis] for axis in kept], [first])]
             loops = frozenset([self.dimension])
             return Nest(ctx, data, [lane, row], 1, loops, _body(element, 2, name)).run(ctx)[0]
@@ -72,6 +73,7 @@ class Softmax(ShapedOp, name="linalg.softmax"):
             body = _body(element, 3, *names)
             return Nest(ctx, [*data, dest], [lane, row, lane], 2, frozenset(), body).run(ctx)[0]
 
-        greatest = reduced(source, -math.nan, "arith.maxnumf")
+        # A quiet NaN is what `maxnumf` passes over.
+        greatest = reduced(source, sign | element.format.encode(math.nan), "arith.maxnumf")
         powers = combined([source, greatest], "arith.subf", "math.exp")
-        return combined([powers, reduced(powers, 0.0, "arith.addf")], "arith.divf")
+        return combined([powers, reduced(powers, 0, "arith.addf")], "arith.divf")
