@@ -65,6 +65,10 @@ class TooLarge(Unsupported):
         super().__init__(f"its meaning takes more than {limit:,} {units}")
         self.cause, self.args = f"the limit on {units}", (limit, units)
 
+    @classmethod
+    def of_recursion(cls) -> "TooLarge":
+        return cls(sys.getrecursionlimit(), "nested calls")
+
 
 def is_users_module(members: Mapping[str, object]) -> bool:
     """Whether code with these globals is neither foldcheck's nor that of a library under it."""

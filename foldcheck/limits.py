@@ -8,6 +8,9 @@ MAX_CONSTANT_LANES = 2**20
 # What the meaning of one pair of functions may take.
 MAX_TERMS = 200_000
 MAX_STEPS = 100_000
+MAX_RUN_BYTES = 600 * 2**20
+MAX_RECURSION = 12_000
+MAX_SECONDS = 10
 DYNAMIC_EXTENT_BITS = 12
 """Of the extents that a witness is first looked for among. A proof covers all."""
 VSCALE_BITS = 32

@@ -25,6 +25,8 @@ class Ground(Enum):
     TOO_LARGE = auto()
     NOTHING_TRIED = auto()
     """No arguments were found on which the input is defined."""
+    NOT_REACHED = auto()
+    """No run reached an op, or took a loop past its period, and none was shown unable to."""
     SIGNATURE = auto()
     INTERNAL_ERROR = auto()
     UNANSWERED = auto()

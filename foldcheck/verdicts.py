@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from foldcheck.errors import Unsupported
 from foldcheck.reasons import Ground
 
 
@@ -72,6 +73,7 @@ class Judgement(NamedTuple):
 
     An unsupported function has a `blocker`: the op, attribute, type or limit to blame, worded alike
     for all that it blocks. `op` is the op with no meaning, if that is what it is.
+    A tested one has the number of its `runs`.
     """
 
     verdict: Verdict
@@ -81,3 +83,19 @@ class Judgement(NamedTuple):
     blocker: str | None = None
     ground: Ground | None = None
     op: str | None = None
+    runs: int | None = None
+
+
+NOTHING_TRIED = Judgement(
+    Verdict.UNSUPPORTED,
+    "no arguments were found on which the input is defined and can be followed",
+    blocker="an input that could not be run",
+    ground=Ground.NOTHING_TRIED,
+)
+
+
+def unsupported(missing: Unsupported) -> Judgement:
+    blocker, op = missing.cause or missing.op, missing.op
+    return Judgement(
+        Verdict.UNSUPPORTED, missing.reason, blocker=blocker, ground=missing.ground, op=op
+    )

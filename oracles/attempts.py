@@ -12,14 +12,13 @@ from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import LARGE_EXTENT
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.uninterpreted import is_registered
-from foldcheck.terms import FALSE, TRUE, any_of
-from foldcheck.verdicts import Judgement, Verdict
+from foldcheck.terms import FALSE, TRUE, Term, any_of
+from foldcheck.verdicts import NOTHING_TRIED, Judgement, Verdict, unsupported
 
-NOTHING_TRIED = Judgement(
+_UNCONFIRMED = Judgement(
     Verdict.UNSUPPORTED,
-    "no arguments were found on which the input is defined and can be followed",
-    blocker="an input that could not be run",
-    ground=Ground.NOTHING_TRIED,
+    "internal error: the interpreter does not confirm a difference that the terms show",
+    ground=Ground.INTERNAL_ERROR,
 )
 _SAME_TEXT = Reason(Ground.UNMODELLED, "the same text is printed in other pieces")
 _UNDECIDED = {
@@ -28,20 +27,16 @@ _UNDECIDED = {
 }
 
 
-def unsupported(missing: Unsupported) -> Judgement:
-    blocker, op = missing.cause or missing.op, missing.op
-    return Judgement(
-        Verdict.UNSUPPORTED, missing.reason, blocker=blocker, ground=missing.ground, op=op
-    )
-
-
 class Attempt:
     def __init__(
         self, before: Program, after: Program, scenario: Scenario, decider: Decider
     ) -> None:
         self.scenario, self.decider = scenario, decider
         self.prover = Prover(before, after, scenario, decider)
+        self.evidence: tuple[Refinement, Term] | None = None
+        """For a `tested`: the terms, and the inputs on which they show no difference."""
         self.mixes_types = self.left_out_large_extents = self.may_differ = False
+        self.was_undecided = False
 
     def close(self) -> None:
         """Lanes and their runs refer to each other, which only the collector would free."""
@@ -53,6 +48,8 @@ class Attempt:
         outcome = self.prover.by_copying()
         if isinstance(outcome, Judgement):
             return outcome
+        # An obstacle that is not plainly there may be one that the solver could not rule out.
+        self.was_undecided = outcome.model is NoModel.UNDECIDED or outcome.reason is not None
         if self.scenario.is_wide:
             return self._at_full_width(outcome)
         return self._without_proof(outcome)
@@ -76,7 +73,7 @@ class Attempt:
         if any(x.direction is Direction.FEWER_INPUTS for r in records for x in r.approximations):
             self.decider = self.decider.for_hunting()
         if reason and not records[1].has_parallel_effects and proof.in_step is TRUE:
-            return self._tested(proof, reason)
+            return self._tested(proof, model, reason)
         self.mixes_types = witnesses.mixed_types(proof) is not FALSE
         is_undecided = isinstance(model, NoModel) and not reason
         outcome = None
@@ -86,12 +83,13 @@ class Attempt:
             return outcome
         if not reason and (missing := _blocking_op(proof)):
             return unsupported(missing)
-        return self._tested(proof, reason or outcome or _why_no_witness(proof, model))
+        return self._tested(proof, model, reason or outcome or _why_no_witness(proof, model))
 
     def _by_witness(self, proof: Refinement) -> Judgement | Reason | None:
         """`None` where, under some reading, there is surely no difference."""
         from foldcheck.oracles.refute import relaxed, witnesses
         from foldcheck.oracles.refute.counterexamples import counterexample
+        from foldcheck.oracles.refute.replaying import contradicts
 
         doubt = None
         for stance in witnesses.lenient_stances(proof):
@@ -99,10 +97,13 @@ class Attempt:
             found = witnesses.find_witness(lenient, self.decider)
             if isinstance(found, Witness):
                 if unsound := witnesses.unsound_for(found, lenient):
-                    return unsupported(Unsupported(unsound.text, unsound.op, "a long loop"))
+                    missing = Unsupported(unsound.text, unsound.op, "a long loop")
+                    return unsupported(missing)._replace(ground=unsound.ground)
                 if witnesses.splits_the_same_text(found, lenient):
                     return _SAME_TEXT
                 if witness := relaxed.confirmed(lenient, found, self.prover.compare, self.decider):
+                    if contradicts(lenient, witness):
+                        return _UNCONFIRMED
                     shown = counterexample(lenient, witness)
                     return Judgement(Verdict.WRONG, counterexample=shown)
                 doubt = relaxed.excuse(lenient)
@@ -116,7 +117,7 @@ class Attempt:
             return outcome
         return (outcome and outcome.reason) or relaxed.excuse(lenient)
 
-    def _tested(self, proof: Refinement, reason: Reason) -> Judgement:
+    def _tested(self, proof: Refinement, model: Witness | NoModel, reason: Reason) -> Judgement:
         """Only if some defined input was followed to the end, with no more freedom than it has."""
         source, target = proof.source, proof.target
         approximations = source.run.record.approximations
@@ -125,8 +126,13 @@ class Attempt:
         shown = [
             e.guard & ~e.undefined for e in source.events[:1] if reason.ground is Ground.CONTESTED
         ]
-        if self.decider.is_possible(any_of([~left_out, *shown])) is not True:
+        followed = any_of([~left_out, *shown])
+        if self.decider.is_possible(followed) is not True:
             return NOTHING_TRIED
+        if model is not NoModel.UNDECIDED:
+            self.evidence = proof, followed
+        elif not self.scenario.loops.was_summarised:
+            self.evidence = proof, followed & ~proof.fails
         return Judgement(Verdict.TESTED, reason.text, ground=reason.ground)
 
 

@@ -1,60 +1,61 @@
-"""Judges a pair of functions: tries one scenario after another, for a proof or for a witness."""
+"""Judges a pair of functions: by its parts, by its terms and by real runs, the cheapest first."""
 
 import sys
-from collections.abc import Iterator
-from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from foldcheck.errors import TooLarge, Unsupported
 from foldcheck.ir import INDEX, Program, StringAttr
 from foldcheck.ir.modules import index_width
-from foldcheck.limits import MAX_LANE_BITS, MAX_STEPS, MAX_TERMS
-from foldcheck.oracles.attempts import NOTHING_TRIED, Attempt, unsupported
+from foldcheck.limits import MAX_RECURSION, MAX_SECONDS
 from foldcheck.oracles.kernel.verdict import unchanged
 from foldcheck.oracles.local.proof import LocalProof, is_large
-from foldcheck.oracles.prove.decider import Decider
-from foldcheck.oracles.prove.witness import Witness
+from foldcheck.oracles.local.regions import is_loop
+from foldcheck.oracles.scenarios import Scenarios, decider_for, is_settled
 from foldcheck.reasons import Ground
-from foldcheck.semantics.loop_plans import LoopPlan, Method
+from foldcheck.semantics.deadline import seconds_left, within
 from foldcheck.semantics.scenario import QUICK as QUICK
 from foldcheck.semantics.scenario import THOROUGH as THOROUGH
 from foldcheck.semantics.scenario import Options as Options
-from foldcheck.semantics.scenario import Scenario
-from foldcheck.terms import FALSE, TRUE, Term, forget
 from foldcheck.verdicts import Judgement, Verdict
 
 if TYPE_CHECKING:
-    from foldcheck.oracles.prove.queries import Guesser
+    from foldcheck.oracles.refute.testing import Tester
 
-_QUICK_SHARE = 25
-"""A search gives up on a pair at this fraction of the limits: it has others to try."""
-_SAMPLES = 3
-_MAX_ATTEMPTS = 6
 _DEFAULTS = Options()
+_GLANCE = 50_000
+"""The effort for a query about loops, before real runs have been tried."""
+_WORK = {True: 5e9, False: 50e6}
+"""For the real runs of a user's own function, and of a generated one."""
+_SECONDS = MAX_SECONDS - 1
+"""A query that has begun is not cut short."""
+_SECONDS_FOR_A_GLANCE = 1.5
+_SECONDS_FOR_PARTS = 5
+_SECONDS_KEPT = 3
+"""For earning a `tested`, when all else has failed."""
 
 
 def judge(before: Program, after: Program, options: Options = _DEFAULTS) -> Judgement:
     """Whether `after` does only what `before` may do, for all arguments."""
     if judgement := unchanged(before, after) or _other_signature(before, after):
         return judgement
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, MAX_RECURSION))
+    try:
+        with within(_SECONDS):
+            return _at_each_width(before, after, options)
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def _at_each_width(before: Program, after: Program, options: Options) -> Judgement:
     own = index_width(before.function)
-    first = _by_parts_or_whole(before, after, options, own)
+    first = _Pair(before, after, options, own).judge()
     is_portable = own == INDEX.width and _is_index_dialect(before)
     width = options.index_width or (32 if is_portable else own)
     if width == own or first.verdict.is_finding or first.verdict is Verdict.UNSUPPORTED:
         return first
-    second = _by_parts_or_whole(before, after, options, width)
+    second = _Pair(before, after, options, width).judge()
     return first if second.verdict is Verdict.PROVED else second
-
-
-def _by_parts_or_whole(before: Program, after: Program, options: Options, width: int) -> Judgement:
-    """What changed is proved alone: first in a large function, and last in a user's small one."""
-    by_parts = LocalProof(before, after, options, width, decider_for(options.effort)).judge
-    is_thorough = options.effort > QUICK
-    if (is_first := is_thorough and is_large(before, options)) and (proof := by_parts()):
-        return proof
-    whole = _Pair(before, after, options, width).by_loop_plans()
-    return whole if _is_settled(whole) or is_first or not is_thorough else by_parts() or whole
 
 
 def _other_signature(before: Program, after: Program) -> Judgement | None:
@@ -82,106 +83,53 @@ def _is_index_dialect(program: Program) -> bool:
     return found
 
 
-@cache
-def _guesser() -> "Guesser":
-    from foldcheck.oracles.refute.guesses import Guesses
-
-    return Guesses()
-
-
-def decider_for(effort: int) -> Decider:
-    return Decider(effort, _guesser)
-
-
-def small_value(term: Term, possible: Term, turn: int, decider: Decider) -> int:
-    """A small value that `term` can take while `possible` holds: another on each turn."""
-    target = (2, 3, 1, 4, 0)[turn % 5] & term.mask
-    near = (term - 1).ult(min(8, term.mask))
-    for wish in (term.eq(target), near, term.ult(min(256, term.mask)), TRUE):
-        if wish is not FALSE and isinstance(found := decider.satisfy(possible & wish), Witness):
-            return found.value(term)
-    return target
-
-
-def _is_settled(judgement: Judgement) -> bool:
-    return judgement.verdict is Verdict.WRONG or judgement.verdict is Verdict.PROVED
+def _has_loops(program: Program) -> bool:
+    tops = (program.function, *program.symbols.values())
+    return any(op.regions and is_loop(op) for top in tops for op in top.walk())
 
 
 class _Pair:
     def __init__(self, before: Program, after: Program, options: Options, width: int) -> None:
-        self.sides, self.options, self.index_width = (before, after), options, width
+        self.sides, self.options, self.width = (before, after), options, width
         self.is_thorough = options.effort > QUICK
+        self.terms = Scenarios(before, after, options, width)
 
-    def by_loop_plans(self) -> Judgement:
-        """A search takes no further a pair that a few iterations could test."""
-        first = LoopPlan(Method.SHORT, self.is_thorough)
-        best = self._by_samples(first)
-        if not first.was_cut or _is_settled(best):
-            return best
-        is_enough = best.verdict is Verdict.TESTED or best.ground is Ground.TOO_LARGE
-        if not self.is_thorough and (is_enough or not first.counted_loop_was_cut):
-            return best
-        for method in (Method.INDUCTION, Method.LONG)[not first.counted_loop_was_cut :]:
-            plan = LoopPlan(method, self.is_thorough)
-            judgement = self._by_samples(plan)
-            is_tested = judgement.verdict is Verdict.TESTED
-            if _is_settled(judgement) or (is_tested and plan.was_summarised and not plan.was_cut):
-                return judgement
-            if best.verdict is Verdict.UNSUPPORTED and (
-                is_tested or (judgement.op and not best.op)
-            ):
-                best = judgement
-        return best
+    @cached_property
+    def tester(self) -> "Tester":
+        from foldcheck.oracles.refute.testing import Tester
 
-    def _by_samples(self, loops: LoopPlan) -> Judgement:
-        judgement, first = self._attempt(loops, full_width=True)
-        if _is_settled(judgement):
-            return judgement
-        best, tried, attempt = NOTHING_TRIED, 0, first
-        for number in range(_MAX_ATTEMPTS):
-            # Where there was no size to sample, the first attempt was this one.
-            if number or first.scenario.is_wide:
-                judgement, attempt = self._attempt(loops, attempt=number)
-            is_open = number == 0 and not _is_settled(judgement)
-            for wider in self._wider(first, attempt) if is_open else ():
-                if _is_settled(other := self._attempt(loops, **wider)[0]):
-                    return other
-            if _is_settled(judgement) or not attempt.scenario.varies:
-                return judgement
-            if judgement.verdict is Verdict.TESTED:
-                best, tried = judgement, tried + 1
-            elif judgement is not NOTHING_TRIED:
-                # Other samples are no excuse for a difference that could not be judged.
-                return judgement if judgement.op or not tried else best
-            if tried == _SAMPLES:
-                break
-        return best
+        decider = decider_for(min(self.options.effort, _GLANCE))
+        return Tester(self.sides, self.options, self.width, _WORK[self.is_thorough], decider)
 
-    def _wider(self, at_full_width: Attempt, attempt: Attempt) -> Iterator[dict[str, Any]]:
-        """Dearer scenarios, for the inputs that a first attempt left out."""
-        if attempt.mixes_types:
-            yield {"by_bytes": True}
-        if (attempt.left_out_large_extents or at_full_width.may_differ) and self.is_thorough:
-            yield {"extent_bits": MAX_LANE_BITS}
+    def judge(self) -> Judgement:
+        if self.is_thorough:
+            return self._thoroughly() or self.tester.verdict(self.terms.best, self.terms.evidence)
+        # A search has other pairs to try, so it runs only one that would else count as tested.
+        best = self.terms.judge(self.options.effort, unrolls=True)
+        is_tested = best.verdict is Verdict.TESTED
+        return self.tester.verdict(best, self.terms.evidence) if is_tested else best
 
-    def _attempt(self, loops: LoopPlan, **settings: Any) -> tuple[Judgement, Attempt]:
-        share, decider = 1 if self.is_thorough else _QUICK_SHARE, decider_for(self.options.effort)
-        # A new graph for each attempt makes every query, and so every answer, repeatable.
-        forget(MAX_TERMS // share)
-        scenario = Scenario(
-            self.options,
-            partial(small_value, decider=decider),
-            index_width=self.index_width,
-            loops=loops,
-            max_steps=MAX_STEPS // share,
-            **settings,
-        )
-        attempt = Attempt(*self.sides, scenario, decider)
-        try:
-            return attempt.judge(), attempt
-        except Unsupported as missing:
-            return unsupported(missing), attempt
-        except RecursionError:
-            return unsupported(TooLarge(sys.getrecursionlimit(), "nested calls")), attempt
-        finally:
-            attempt.close()
+    def _thoroughly(self) -> Judgement | None:
+        """`proved`, a finding, or else `None`.
+
+        The terms of a loop or a large function seldom give way to more effort, and real runs mostly
+        show what is wrong with one. So those come first.
+        """
+        terms, effort = self.terms, self.options.effort
+        if (is_big := is_large(self.sides[0], self.options)) and (proof := self._by_parts()):
+            return proof
+        if runs_first := is_big or any(map(_has_loops, self.sides)):
+            with within(_SECONDS_FOR_A_GLANCE):
+                if is_settled(terms.judge(min(effort, _GLANCE), unrolls=False)):
+                    return terms.best
+            if found := (None if is_big else self._by_parts()) or self.tester.search():
+                return found
+        with within(seconds_left() - _SECONDS_KEPT):
+            if is_settled(terms.judge(effort, unrolls=True)):
+                return terms.best
+        return None if runs_first else self._by_parts() or self.tester.search()
+
+    def _by_parts(self) -> Judgement | None:
+        with within(min(_SECONDS_FOR_PARTS, seconds_left() - _SECONDS_KEPT)):
+            decider = decider_for(self.options.effort)
+            return LocalProof(*self.sides, self.options, self.width, decider).judge()

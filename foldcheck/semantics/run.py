@@ -13,6 +13,7 @@ from foldcheck.limits import VSCALE_BITS
 from foldcheck.reasons import RELEASE_READINGS, Ground, Reading, Reason
 from foldcheck.semantics.approximations import Approximation, Direction
 from foldcheck.semantics.choices import ONCE, Copier, Deviation, Deviations, Origins
+from foldcheck.semantics.deadline import check_deadline
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.threads import Access, Thread
 from foldcheck.terms import FALSE, TRUE, Int, Symbol, Term, any_of, constant, unknown
@@ -24,6 +25,7 @@ EXCUSE = "excuse"
 
 EVENT_BITS = 20
 
+_STEPS_PER_CHECK = 256
 _T = TypeVar("_T")
 _SAMPLED_EXTENT = Reason(Ground.SAMPLED, "a dynamic extent was sampled")
 
@@ -357,6 +359,8 @@ class Run:
 
     def spend(self, steps: int = 1) -> None:
         self.record.steps += steps
+        if self.record.steps % _STEPS_PER_CHECK < steps:
+            check_deadline()
         if self.record.steps > self.scenario.max_steps:
             raise TooLarge(self.scenario.max_steps, "steps")
 

@@ -113,6 +113,11 @@ _LIBRARY: dict[str, Callable[..., Column]] = {
 """numpy has the others, under C's names."""
 
 
+def native(name: str) -> Callable[..., Column] | None:
+    """The operation on `float32` or `float64` themselves, where numpy's is exact."""
+    return None if name in ("fma", "round") else _EXACT.get(name)
+
+
 def operate(name: str, layout: Layout, exact: Callable[..., int], *columns: Column) -> Column:
     """`exact` computes one row, for those that `float64` does not settle."""
     is_narrow = layout.places < _TWICE_ROUNDS_RIGHT

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from foldcheck.oracles.prove.solver import NoModel
 from foldcheck.oracles.prove.witness import Witness
+from foldcheck.semantics.deadline import check_deadline
 from foldcheck.semantics.run import EXCUSE
 from foldcheck.semantics.scenario import QUICK
 from foldcheck.terms import TRUE, Symbol, Term, all_of, constant
@@ -41,6 +42,7 @@ class Decider(NamedTuple):
             return Witness() if formula is TRUE else NoModel.IMPOSSIBLE
         from foldcheck.oracles.prove import evaluation, queries
 
+        check_deadline()
         effort = self.for_hunting().effort if hunts else self.effort
         order, guesser = ordered([formula]), self.guesser()
         bits = sum([term.width for term in order if term.op is UNKNOWN])
@@ -67,10 +69,13 @@ class Decider(NamedTuple):
 
     def is_possible(self, condition: Term, effort: int | None = None) -> bool | None:
         """`None` where that could not be decided."""
-        if condition is TRUE or any(Witness(fill).value(condition) for fill in (1, 0)):
-            return True
-        found = self._replace(effort=effort or self.effort).satisfy(condition)
+        found = self._replace(effort=effort or self.effort).example(condition)
         return isinstance(found, Witness) or (False if found is NoModel.IMPOSSIBLE else None)
+
+    def example(self, condition: Term) -> Witness | NoModel:
+        """As `satisfy`, for a condition that the plainest values are likely to meet."""
+        plain = (witness for witness in map(Witness, (1, 0)) if witness.value(condition))
+        return next(plain, None) or self.satisfy(condition)
 
     def is_impossible(self, condition: Term, effort: int | None = None) -> bool:
         return self.is_possible(condition, effort) is False

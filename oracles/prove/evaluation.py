@@ -47,14 +47,16 @@ def evaluate(order: Sequence[Term], proposed: Callable[[Term], Column]) -> dict[
                         value = np.where(again, values[earlier], value)
                 families.setdefault(own, []).append(term)
         else:
-            args = [values[arg] for arg in term.args]
-            if term.width > 64 or max([arg.width for arg in term.args]) > 64:
-                args = [arg.astype(object) for arg in args]
-            value = op.compute(term, *args).astype(
-                np.uint64 if term.width <= 64 else object, copy=False
-            )
+            value = computed(term, [values[arg] for arg in term.args])
         values[term] = value
     return values
+
+
+def computed(term: Term, args: list[Column]) -> Column:
+    if term.width > 64 or max([arg.width for arg in term.args]) > 64:
+        args = [arg.astype(object) for arg in args]
+    value: Column = term.op.compute(term, *args)
+    return value.astype(np.uint64 if term.width <= 64 else object, copy=False)
 
 
 def _family(term: Term) -> object:

@@ -11,6 +11,7 @@ from itertools import chain, repeat
 
 from foldcheck.oracles.prove.smtlib import Query, encode
 from foldcheck.oracles.prove.solver import NoModel, solve
+from foldcheck.semantics.deadline import check_deadline
 from foldcheck.terms import Primitive, Symbol, Term, all_of, float_smt, unknown
 from foldcheck.terms.arithmetic import PRODUCT, SUM
 from foldcheck.terms.comparisons import SELECT
@@ -31,6 +32,7 @@ def has_bitwuzla() -> bool:
 
 def decide(order: Sequence[Term], effort: int, abstract: bool = False) -> dict[Term, int] | NoModel:
     """A value for each unknown, under which the last term of `order` holds."""
+    check_deadline()
     floats = [
         term.op
         for term in order

@@ -19,8 +19,8 @@ from foldcheck.terms.shaped import positions, static
 from foldcheck.terms.term import UNKNOWN, ordered
 from foldcheck.verdicts import Counterexample, Symptom
 
-_MAX_SHOWN_LANES = 64
-_MAX_SHOWN_CALLS = 4
+MAX_SHOWN_LANES = 64
+MAX_SHOWN_CALLS = 4
 
 
 def counterexample(refinement: Refinement, witness: Witness) -> Counterexample:
@@ -35,7 +35,7 @@ def counterexample(refinement: Refinement, witness: Witness) -> Counterexample:
         is_only_result = first.lanes and [*map(id, source.results)] == [id(first.lanes[0])]
         notes += [] if is_only_result else [first.describe(witness.value)]
     notes += _remarks(source.arguments, witness.value)
-    notes += list(_answers(source, witness))[:_MAX_SHOWN_CALLS]
+    notes += list(_answers(source, witness))[:MAX_SHOWN_CALLS]
     if witness.uses("poison"):
         notes.append("this needs poison in an input")
     if scenario.vscale:
@@ -108,12 +108,16 @@ def _show(side: Behaviour, memory: Memory | None, datum: Any, type: Type, witnes
     if not isinstance(datum, Shaped):
         return f"some value : {type}"
     extents = [witness.value(extent) for extent in datum.shape]
-    if not 0 < math.prod(extents) <= _MAX_SHOWN_LANES:
+    if not 0 < math.prod(extents) <= MAX_SHOWN_LANES:
         return f"[{'x'.join(map(str, extents))} lanes] : {type}"
     rows = [_lane(side, datum.at(at), type.element.element, witness) for at in positions(extents)]
+    return f"{nested(rows, extents)} : {type}"
+
+
+def nested(rows: list[str], extents: Sequence[int]) -> str:
     for extent in reversed(extents):
         rows = [f"[{', '.join(rows[n : n + extent])}]" for n in range(0, len(rows), extent)]
-    return f"{rows[0]} : {type}"
+    return rows[0]
 
 
 def _lane(side: Behaviour, lane: Lane, type: Type, witness: Witness) -> str:

@@ -1,104 +1,143 @@
-"""Runs one function on concrete arguments."""
+"""Runs one function on arguments that a user gives."""
 
-from collections.abc import Iterator
-from functools import partial
+import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from foldcheck.errors import FoldcheckError, Unsupported
-from foldcheck.ir import FloatType, MemRefType, Program, ShapedType, Type
-from foldcheck.ir.modules import index_width
-from foldcheck.oracles.prove.witness import Witness
-from foldcheck.oracles.refinement import decider_for, small_value
-from foldcheck.semantics.behaviour import Behaviour, behaviour_of
-from foldcheck.semantics.execution import Execution
-from foldcheck.semantics.loop_plans import LoopPlan, Method
-from foldcheck.semantics.memory.views import MemRef
-from foldcheck.semantics.run import Stance
-from foldcheck.semantics.scenario import THOROUGH, Meanings, Options, Scenario
-from foldcheck.terms import Datum, Lane, Shaped, forget
-from foldcheck.terms.data import constant_lane, poison_lane
-from foldcheck.terms.shaped import position
+from foldcheck.ir import ComplexType, FloatType, MemRefType, Program, ShapedType, Type
+from foldcheck.oracles.refute.arguments import Arguments
+from foldcheck.oracles.refute.interpreter.buffers import Data
+from foldcheck.oracles.refute.interpreter.inputs import Inputs, packed, unpacked
+from foldcheck.oracles.refute.interpreter.runs import Ending, execute
+from foldcheck.oracles.refute.interpreter.stage import Attitude
+from foldcheck.oracles.refute.interpreter.work import Meter
+from foldcheck.semantics.memory.views import MemRef, cell_shape
+from foldcheck.semantics.scenario import Meanings, Options
+from foldcheck.terms import Shaped
+
+_WORK_PER_SECOND = 1e9
+_NATIVE_FLOATS = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
 
 
 class Outcome(NamedTuple):
     """`results` are written as `run` takes arguments, with unsigned bits.
 
     There are none if the run is `undefined`. With `has_choices`, other runs may give others.
+    `memrefs` has what each memref argument holds in the end.
     """
 
     undefined: bool
     results: tuple[Any, ...]
     has_choices: bool = False
+    memrefs: tuple[Any, ...] = ()
 
 
-def run(program: Program, *arguments: Any, meanings: Meanings | None = None) -> Outcome:
+def run(
+    program: Program,
+    *arguments: Any,
+    meanings: Meanings | None = None,
+    arrays: bool = False,
+    seconds: float = 60,
+) -> Outcome:
     """Runs `program` under the reference readings, at a `vscale` of 1, with every choice 0.
 
     A scalar is its bits as an `int`, a Python `float` for a float type, a pair for a complex
-    number, or `None` for poison. A vector or tensor is nested lists of those.
+    number, or `None` for poison. A vector, tensor or memref is nested lists of those, or a numpy
+    array. With `arrays`, each that comes back is a numpy array, masked where it is poison.
+    It raises `Unsupported` past an amount of work that takes about this many `seconds`.
     """
     types = program.type.inputs
     if len(arguments) != len(types):
         raise FoldcheckError(f"@{program.name} takes {len(types)} arguments, not {len(arguments)}")
-    forget()
-    scenario = Scenario(
+    given = Arguments(program)
+    for value, type in zip(arguments, types, strict=True):
+        scalar = given.scalar(type)
+        shape, data = _read(value, type, scalar)
+        given.add_dense(type, shape, data)
+    inputs = Inputs(
+        given.values, given.blocks, lambda _, scalar, n: _read([1] * n, None, scalar)[1]
+    )
+    ran = execute(
+        program,
         Options(meanings=meanings),
-        partial(small_value, decider=decider_for(THOROUGH)),
-        index_width=index_width(program.function),
-        loops=LoopPlan(Method.CONCRETE),
+        inputs,
+        Meter(seconds * _WORK_PER_SECOND),
+        Attitude.ALONE,
     )
-    given = [_datum(value, type) for value, type in zip(arguments, types, strict=True)]
-    ran, witness = (
-        behaviour_of(Execution(program, scenario, Stance(is_concrete=True)), given),
-        Witness(),
-    )
-    if witness.value(ran.undefined):
+    if ran.ending is Ending.UNDEFINED:
         return Outcome(True, ())
-    results = tuple(_plain(ran, datum, witness) for datum in ran.results)
-    for condition, reason in ran.run.record.cuts:
-        if witness.value(condition):
-            raise Unsupported(reason.text)
-    return Outcome(False, results if witness.value(ran.returns) else (), witness.has_met("choice"))
+
+    def shown(datum: Any, type: Type) -> Any:
+        tensor = ran.tensor(datum)
+        scalar, shape = given.scalar(type), ran.extents(tensor)
+        bits, poison = unpacked(scalar, ran.data(tensor), math.prod(shape))
+        shape += (2,) * isinstance(scalar, ComplexType)
+        if arrays and isinstance(datum, Shaped | MemRef):
+            part = getattr(scalar, "part", scalar)
+            values = bits.view(_NATIVE_FLOATS.get(part.text, bits.dtype))
+            return np.ma.masked_array(values, poison).reshape(shape)
+        return _listed(np.where(poison, np.array(None), bits).reshape(shape), scalar)
+
+    results = tuple(map(shown, ran.results, program.type.results))
+    rows = zip(given.values, types, strict=True)
+    memrefs = tuple(shown(x, type) for x, type in rows if isinstance(x, MemRef))
+    return Outcome(False, results, bool(ran.doubts), memrefs)
 
 
-def _datum(value: Any, type: Type) -> Datum:
-    if isinstance(type, MemRefType):
-        raise FoldcheckError("run takes no memref; allocate and fill it inside the function")
-    if not isinstance(type, ShapedType):
-        return _lane(value, type)
-    shape, inner = [], value
-    for extent in type.shape:
-        if not isinstance(inner, list) or extent not in (None, len(inner)):
-            raise FoldcheckError(f"{value!r} does not have the shape of {type}")
-        shape.append(len(inner))
-        inner = inner[0] if inner else []
-    lanes = [_lane(item, type.element) for item in _flat(value)]
-    return Shaped.of(shape, lanes or [poison_lane(type.element)])
+def _listed(parts: Any, scalar: Type) -> Any:
+    if not isinstance(scalar, ComplexType):
+        return parts.tolist()
+    return tuple(parts.tolist()) if parts.ndim == 1 else [_listed(row, scalar) for row in parts]
 
 
-def _flat(value: Any) -> Iterator[Any]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _flat(item)
+def _read(value: Any, type: Type | None, scalar: Type) -> tuple[tuple[int, ...], Data]:
+    data: Data | None
+    stated = (None,) if type is None else _extents(type)
+    if isinstance(value, np.ndarray):
+        shape = value.shape[: len(stated)]
+        data = _from_array(value, scalar)
     else:
-        yield value
+        shape, rows = (), [value]
+        while len(shape) < len(stated) and all(isinstance(row, list) for row in rows):
+            lengths = {*map(len, rows)} or {stated[len(shape)] or 0}
+            if len(lengths) > 1:
+                break
+            shape, rows = (*shape, *lengths), [item for row in rows for item in row]
+        data = _from_lanes(rows, scalar) if len(shape) == len(stated) else None
+    fits = len(shape) == len(stated) and all(
+        n in (None, m) for n, m in zip(stated, shape, strict=True)
+    )
+    if data is None or not fits:
+        raise FoldcheckError(f"{str(value)[:80]} does not have the shape of {type}")
+    return shape, data
 
 
-def _lane(value: Any, type: Type) -> Lane:
-    if value is None:
-        return poison_lane(type)
-    if isinstance(value, float) and isinstance(type, FloatType):
-        value = type.format.encode(value)
-    return constant_lane(type, value)
+def _extents(type: Type) -> tuple[int | None, ...]:
+    if not isinstance(type, ShapedType):
+        if type.element is not type:
+            raise Unsupported(f"an argument of {type} has no rank")
+        return ()
+    return (*type.shape, *(cell_shape(type.element) if isinstance(type, MemRefType) else ()))
 
 
-def _plain(ran: Behaviour, datum: Any, witness: Witness, at: tuple[int, ...] = ()) -> Any:
-    if isinstance(datum, MemRef):
-        datum = ran.run.memory.contents(ran.run, datum)
-    if isinstance(datum, Shaped):
-        if len(at) < len(datum.shape):
-            extent = witness.value(datum.shape[len(at)])
-            return [_plain(ran, datum, witness, (*at, n)) for n in range(extent)]
-        datum = datum.at(position(at))
-    parts = [None if witness.value(bad) else witness.value(bits) for bits, bad in datum.parts()]
-    return parts[0] if len(parts) == 1 else tuple(parts)
+def _from_lanes(lanes: list[Any], scalar: Type) -> Data:
+    part = getattr(scalar, "part", scalar)
+    if part is not scalar:
+        lanes = [x for lane in lanes for x in (lane if isinstance(lane, tuple) else (lane, lane))]
+    encode = part.format.encode if isinstance(part, FloatType) else int
+    bits = [encode(x) if isinstance(x, float) else x or 0 for x in lanes]
+    mask = (1 << getattr(part, "width", 32)) - 1
+    return packed(scalar, [int(x) & mask for x in bits], [x is None for x in lanes])
+
+
+def _from_array(array: Any, scalar: Type) -> Data:
+    values, poison = np.ma.getdata(array).reshape(-1), np.ma.getmaskarray(array).reshape(-1)
+    if values.dtype.kind == "f" and scalar.text in _NATIVE_FLOATS:
+        values = values.astype(_NATIVE_FLOATS[scalar.text])
+        return packed(scalar, values.view(f"u{values.itemsize}"), poison)
+    if values.dtype.kind in "iub" and getattr(scalar, "width", 128) <= 64:
+        return packed(scalar, values.astype(np.uint64) & (1 << scalar.width) - 1, poison)  # type: ignore[attr-defined]
+    lanes = [(x.real, x.imag) if isinstance(x, complex) else x for x in array.reshape(-1).tolist()]
+    return _from_lanes(lanes, scalar)

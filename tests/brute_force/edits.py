@@ -297,6 +297,9 @@ def fold_to_operand(rng, site, op):
 @_edit(*generator.FLAGGED, "cmpi", "atomic", "call", weight=2)
 def change_detail(rng, site, op):
     options = {"cmpi": list(PREDICATES), "atomic": ("assign", *COMBINERS), "call": "fg"}
+    if op.name == "cmpi" and op.operands[0].startswith("x"):
+        # The enumerator's signed comparison is that of `i2`, and an index is wider.
+        options["cmpi"].remove("slt")
     op.detail = rng.choice(options.get(op.name, generator.FLAGS))
 
 

@@ -10,7 +10,7 @@ from foldcheck.campaign.harness import harness_for
 from foldcheck.engines import make_engine
 from foldcheck.errors import Unsupported
 from foldcheck.ir import IntegerType
-from foldcheck.semantics.control import loops
+from foldcheck.oracles.refute.interpreter import machine
 from tests.runner import LOWERING, disagreements
 
 DIALECTS = ("scf.", "cf.", "affine.", "func.", "builtin.")
@@ -51,7 +51,7 @@ def drop_unreachable_blocks(program):
 
 def ends(program, arguments):
     try:
-        return bool(oracles.run(program, *arguments).results)
+        return bool(oracles.run(program, *arguments, seconds=0.1).results)
     except Unsupported:
         return False
 
@@ -59,7 +59,7 @@ def ends(program, arguments):
 def test_generated_programs_agree_with_the_runner(opt22, tool, generated, monkeypatch):
     tool("mlir-runner-22")
     # With no leaps, `ends` leaves out the loops that the runner would need years for.
-    monkeypatch.setattr(loops, "accelerated", lambda *arguments: None)
+    monkeypatch.setattr(machine, "accelerated", lambda *arguments: None)
     random, calls = Random(1), []
     programs = generated(make_engine(opt22, None, False), DIALECTS[:4], 400)
     for program in filter(is_runnable, programs):

@@ -1,0 +1,114 @@
+"""Runs both sides of a pair on concrete inputs, and keeps count of what those runs have shown."""
+
+import math
+from collections.abc import Hashable, Mapping
+from functools import partial
+from typing import Any
+
+from foldcheck.errors import Unsupported
+from foldcheck.ir import INDEX, Program, Type
+from foldcheck.oracles.refute.comparing import Comparison, Shown, value_shown
+from foldcheck.oracles.refute.counterexamples import MAX_SHOWN_CALLS, MAX_SHOWN_LANES, nested
+from foldcheck.oracles.refute.interpreter.inputs import Inputs
+from foldcheck.oracles.refute.interpreter.runs import Ending, Ran, execute, unstarted
+from foldcheck.oracles.refute.interpreter.stage import Attitude
+from foldcheck.oracles.refute.interpreter.work import Meter
+from foldcheck.reasons import Reading
+from foldcheck.semantics.memory.views import MemRef, row_major
+from foldcheck.semantics.scenario import Options
+from foldcheck.terms import Lane
+from foldcheck.terms.shaped import static
+from foldcheck.verdicts import Counterexample, Symptom
+
+_MAX_READINGS = 8
+_FIRST_LANES = 6
+_OPEN = Unsupported("the output rests on what an op with no meaning gives")
+
+
+class Trials:
+    """`width` is that of `index`. `reached` holds the blocks and loops that counted runs met."""
+
+    def __init__(
+        self, before: Program, after: Program, options: Options, width: int, meter: Meter
+    ) -> None:
+        self.sides, self.options, self.width, self.meter = (before, after), options, width, meter
+        self.runs = 0
+        self.reached: set[Hashable] = set()
+
+    def run(self, inputs: Inputs) -> Counterexample | bool:
+        """Else whether the run counts. It raises `Unsupported` where it cannot be followed."""
+        execution = partial(execute, options=self.options, inputs=inputs, meter=self.meter)
+        execution = partial(execution, width=self.width)
+        source = execution(self.sides[0], attitude=Attitude.SOURCE)
+        if source.ending is Ending.UNDEFINED:
+            return False
+
+        def with_radii(ran: Ran) -> Ran:
+            attitude = Attitude.SOURCE if ran is source else Attitude.ROUNDED_TARGET
+            program, readings = ran.machine.program, ran.machine.readings
+            return execution(program, attitude=attitude, readings=readings, has_radii=True)
+
+        comparison, example = Comparison(source, with_radii), None
+        # A finding must hold under each reading of the contested cases that the output meets.
+        pending: list[Mapping[Reading, bool]] = [{}]
+        for readings in pending:
+            target = execution(self.sides[1], attitude=Attitude.TARGET, readings=readings)
+            if (difference := comparison.difference(target)) is None:
+                break
+            met = _readings_met(target)
+            for number, reading in enumerate(met):
+                pending.append({**readings, **dict.fromkeys(met[:number], False), reading: True})
+            if len(pending) > _MAX_READINGS:
+                raise Unsupported("the output meets too many contested cases")
+            example = example or _counterexample(source, target, difference)
+        else:
+            assert example
+            return example
+        if comparison.has_values:
+            self.runs += 1
+            self.reached |= source.machine.stage.notes | target.machine.stage.notes
+        return comparison.has_values
+
+
+def _readings_met(target: Ran) -> list[Reading]:
+    names: list[Any] = [symbol.name for symbol in target.doubts]
+    if not all(isinstance(name, tuple) and isinstance(name[0], Reading) for name in names):
+        raise _OPEN
+    return sorted({name[0] for name in names}, key=lambda reading: reading.name)
+
+
+def _counterexample(source: Ran, target: Ran, difference: str) -> Counterexample:
+    machine, start = source.machine, unstarted(source)
+    type = machine.program.type
+    inputs = tuple(map(partial(_text, start), type.inputs, start.results))
+    notes = [] if target.ending is Ending.UNDEFINED else [difference]
+    if len(type.results) == 1 and difference.startswith("result 0 is "):
+        notes = []
+    for number, view in enumerate(machine.inputs.arguments):
+        if isinstance(view, MemRef) and static(view.strides) != static(row_major(view.shape)):
+            notes.append(f"argument {number} has the strides {list(static(view.strides) or ())}")
+    for call in [call for call in machine.events if call.results][:MAX_SHOWN_CALLS]:
+        given = map(partial(_text, source), call.label.result_types, call.results)
+        notes.append(f"{call.label.name} gives {', '.join(given)}")
+    if vscale := machine.scenario.vscale:
+        notes.append(f"vscale is {vscale}")
+    if machine.scenario.index_width != INDEX.width:
+        notes.append(f"index is {machine.scenario.index_width} bits wide")
+    return Counterexample(inputs, _outcome(source), _outcome(target), tuple(notes))
+
+
+def _outcome(ran: Ran) -> tuple[str, ...]:
+    if ran.ending is Ending.UNDEFINED:
+        return (f"{Symptom.UNDEFINED} behaviour",)
+    if ran.ending is Ending.STOPS:
+        return ("no return",)
+    return tuple(map(partial(_text, ran), ran.machine.program.type.results, ran.results))
+
+
+def _text(ran: Ran, type: Type, datum: Any) -> str:
+    shown: Shown = value_shown(ran, "", type, datum)
+    count = math.prod(shown.shape)
+    if isinstance(datum, Lane) or 0 < count <= MAX_SHOWN_LANES:
+        return f"{nested([*map(shown.text, range(count))], shown.shape)} : {type}"
+    first = "".join([f"{shown.text(number)}, " for number in range(min(count, _FIRST_LANES))])
+    return f"[{'x'.join(map(str, shown.shape))} lanes{f': {first}...' if first else ''}] : {type}"
