@@ -9,7 +9,7 @@ from foldcheck.ir.modules import index_width
 from foldcheck.limits import MAX_RECURSION, MAX_SECONDS
 from foldcheck.oracles.kernel.verdict import unchanged
 from foldcheck.oracles.local.proof import LocalProof, is_large
-from foldcheck.oracles.local.regions import is_loop
+from foldcheck.oracles.local.regions import depth_of_loops
 from foldcheck.oracles.scenarios import Scenarios, decider_for, is_settled
 from foldcheck.reasons import Ground
 from foldcheck.semantics.deadline import seconds_left, within
@@ -85,7 +85,7 @@ def _is_index_dialect(program: Program) -> bool:
 
 def _has_loops(program: Program) -> bool:
     tops = (program.function, *program.symbols.values())
-    return any(op.regions and is_loop(op) for top in tops for op in top.walk())
+    return any(map(depth_of_loops, tops))
 
 
 class _Pair:

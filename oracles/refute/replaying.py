@@ -113,6 +113,8 @@ def contradicts(refinement: Refinement, witness: Witness) -> bool:
             )
             for side in (source, target)
         )
+        if any(ran.machine.record.unread_symbols for ran in (old, new)):
+            return False
         if old.ending is Ending.UNDEFINED:
             return not old.doubts
         old.machine.record.licences.clear()

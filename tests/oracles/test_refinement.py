@@ -81,7 +81,7 @@ def test_a_solver_at_its_limit_gives_tested():
       return %r : i32"""
     after = "%s = arith.addi %x, %y : i32\n %r = arith.muli %s, %x : i32\n return %r : i32"
     result = judged(BINARY, before, after, effort=10)
-    assert (result.verdict, result.reason) == ("tested", "the solver reached its limit")
+    assert (result.verdict, result.reason) == ("tested", "the solver reached its limit (1 run)")
 
 
 @pytest.mark.parametrize(

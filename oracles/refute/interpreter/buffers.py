@@ -39,9 +39,9 @@ class Pages:
     So a few lanes of a deep model's result cost what they depend on, and no more.
     """
 
-    def __init__(self, count: int, compute: Callable[[int, int], None]) -> None:
+    def __init__(self, count: int, compute: Callable[[int, int], object]) -> None:
         self.missing = np.ones(count, dtype=bool)
-        self._compute: Callable[[int, int], None] | None = compute
+        self._compute: Callable[[int, int], object] | None = compute
 
     def demand(self, numbers: Any) -> None:
         if self._compute is None or not self.missing[numbers.min() : numbers.max() + 1].any():

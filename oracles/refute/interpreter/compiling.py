@@ -52,20 +52,22 @@ class Nest:
         self._may_conflict = _plan_checks(loop, statements)
         self._function = _Compiler(loop, meter, parameters).function
 
-    def run(self, *arguments: int) -> tuple[Sequence[Any], set[Hashable]]:
-        """What the loop carries out, and the notes of its checks."""
+    def run(self, notes: set[Hashable], *arguments: int) -> Sequence[Any]:
+        """What the loop carries out. It adds to `notes`, also if it stops."""
         while True:
             saved = {each: self._saved(each) for each in self.written if self._may_conflict}
             progress, frame = Progress(self.meter), Frame(height=self.loop.height)
             try:
                 with np.errstate(all="ignore"):
-                    results = self._function(progress, frame, *map(np.uint64, arguments))
-                return results, progress.notes
+                    return self._function(progress, frame, *map(np.uint64, arguments))  # type: ignore[no-any-return]
             except Conflict as conflict:
                 assert conflict.loop.body.schedule is not Schedule.IN_ORDER
                 conflict.loop.body.schedule = Schedule.IN_ORDER
                 for buffer, data in saved.items():
                     buffer.hold(data)
+                progress.notes.clear()
+            finally:
+                notes |= progress.notes
 
     def _saved(self, buffer: Buffer) -> Any:
         self.meter.spend(len(buffer.data.bytes) / 4)

@@ -347,8 +347,7 @@ class Stage:
         nest = Nest(loop, self.meter)
         for buffer in nest.written:
             buffer.prepare_to_change()
-        values, notes = nest.run()
-        self.notes |= notes
+        values = nest.run(self.notes)
         words = iter(
             constant(int.from_bytes(value.tobytes(), "little"), each.result.width)
             for value, each in zip(values, loop.carried, strict=True)

@@ -279,7 +279,7 @@ class _Table:
         if not any(isinstance(column, Stored) for column in self.columns) and not loop.inner:
             return self.columns
         nest = Nest(loop, stage.meter, [first, wanted])
-        pages = Pages(count, lambda *given: stage.notes.update(nest.run(*given)[1]))
+        pages = Pages(count, partial(nest.run, stage.notes))
         if nest.stops:
             pages.complete()
             return self.columns

@@ -69,7 +69,6 @@ FREED = {
 NOT_SHOWN = {
     "a nest swaps": "tested",
     "a long nest swaps": "unsupported",
-    "rows overlap": "unsupported",
 }
 KEPT = {
     "each trip has its own place": (
