@@ -160,7 +160,8 @@ class _Compiler:
 
     def _use(self, term: Term, form: Form) -> str:
         if _is_fixed(term):
-            return self._bind(expressions.literal(Witness().value(term), form))
+            value = Witness().default(term.value) if term.op is UNKNOWN else term.value
+            return self._bind(expressions.literal(value, form))
         name = self._computed(term)
         if name.form is not form and (term, form) not in self.names:
             text = self._declare((term, form), form, name.axes, name.is_from_memory, name.depth)
