@@ -4,12 +4,14 @@ Two ops are paired only if they have one label: all that they are, apart from th
 use and from the regions that are aligned in turn. Which of those to pair is a guess.
 """
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from foldcheck.ir import Block, Operation, Region, Value
 from foldcheck.ir.operations import captured_by, defined_values, type_of
+from foldcheck.oracles.local.anchors import stretches
 from foldcheck.oracles.local.regions import built_in_instance, inspected, runs_its_regions
 from foldcheck.semantics.scenario import Options
 
@@ -20,8 +22,8 @@ _CONSTANTS = frozenset(
     ]
 )
 _CANDIDATES = 32
-_UNLIKE = 1.5
-"""What it costs to pair ops whose contents differ, where to skip an op costs 1."""
+_UNLIKE, _UNPROVED = 1.5, 1.25
+"""The costs of pairing ops whose contents differ, or two of whose operands do. A skip costs 1."""
 
 
 class Match(NamedTuple):
@@ -123,18 +125,25 @@ class Aligner:
         return list(map(self._block, old, new))
 
     def _block(self, old: Block, new: Block) -> Aligned:
-        """Ops that end both blocks alike are kept for each other, so that no repeat is mistaken."""
         self._pair(old.arguments, new.arguments)
-        olds, news, digest = self._bodies[old], self._bodies[new], self._digests
-        ends, most = 0, min(len(olds), len(news))
+        olds, news = self._bodies[old], self._bodies[new]
+        matches, i, j = list[Match](), 0, 0
+        for first, second in stretches(*([self._digests[op] for op in x] for x in (olds, news))):
+            matches += self._stretch(olds[i : i + first], news[j : j + second])
+            i, j = i + first, j + second
+        return Aligned(old, new, [*matches, self._match(old.operations[-1], new.operations[-1])])
+
+    def _stretch(self, olds: list[Operation], news: list[Operation]) -> list[Match]:
+        """Ops that end both alike are kept for each other, so that no repeat is mistaken."""
+        ends, most, digest = 0, min(len(olds), len(news)), self._digests
         while ends < most and digest[olds[~ends]] == digest[news[~ends]]:
             ends += 1
         first, second = len(olds) - ends, len(news) - ends
-        matches = self._nearest_first(olds[:first], news[:second])
+        matches = self._nearest_first(olds[:first], news[:second]) if ends < most else []
         for a, b in zip(olds[first:], news[second:], strict=True):
-            if self._may_agree(a, b):
+            if self._doubt(a, b) < math.inf:
                 matches.append(self._match(a, b))
-        return Aligned(old, new, [*matches, self._match(old.operations[-1], new.operations[-1])])
+        return matches
 
     def _nearest_first(self, olds: list[Operation], news: list[Operation]) -> list[Match]:
         """Each time, takes the pair that skips the fewest ops. Looking costs no more than that."""
@@ -144,7 +153,7 @@ class Aligner:
         digests = [[*map(self._digests.get, ops), None] for ops in (olds, news)]
         matches, i, j = list[Match](), 0, 0
         while True:
-            least, best = float("inf"), None
+            least, best = math.inf, None
             for a in range(i, len(olds)):
                 if a - i >= least:
                     break
@@ -155,7 +164,7 @@ class Aligner:
                         break
                     if all(digests[0][a + n] != digests[1][b + n] for n in (0, 1)):
                         cost += _UNLIKE
-                    if cost < least and self._may_agree(olds[a], news[b]):
+                    if cost < least and (cost := cost + self._doubt(olds[a], news[b])) < least:
                         least, best = cost, (a, b)
             if best is None:
                 return matches
@@ -168,14 +177,13 @@ class Aligner:
             uses += zip(captured_by(old), captured_by(new), strict=True)
         return uses
 
-    def _may_agree(self, old: Operation, new: Operation) -> bool:
-        """Unless they use different values, both of which the sides share."""
-        twins, constants = self._twins, self.constants
+    def _doubt(self, old: Operation, new: Operation) -> float:
+        """The cost of their using different values. Two that both sides share are surely unlike."""
+        twins, constants, cost = self._twins, self.constants, 0.0
         for a, b in self._uses(old, new):
-            is_same = twins.get(a) is b or constants.get(a, a) == constants.get(b, b)
-            if not is_same and all(x in twins or x in constants for x in (a, b)):
-                return False
-        return True
+            if twins.get(a) is not b and constants.get(a, a) != constants.get(b, b):
+                cost += math.inf if all(x in twins or x in constants for x in (a, b)) else _UNPROVED
+        return cost
 
     def _match(self, old: Operation, new: Operation) -> Match:
         regions = list(map(self._region, old.regions, new.regions)) if old in self._open else []

@@ -23,7 +23,7 @@ from foldcheck.verdicts import Judgement
 
 _SHARE = 10
 """A fragment gets this fraction of the steps and terms of a whole pair."""
-_MOST_GAPS = 200
+_MOST_GAPS = 1000
 _ROUNDS = 5
 _DEAR_FAILURES = 2
 """How often a limit may be reached before the whole pair is a better use of the time."""
