@@ -8,7 +8,8 @@ import math
 from collections.abc import Sequence
 from functools import cache
 
-from foldcheck.reasons import Reading
+from foldcheck.reasons import Ground, Reading, Reason
+from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.run import EXCUSE, Rounding, Run
 from foldcheck.terms import FALSE, Primitive, Symbol, Term, any_of, unknown
 from foldcheck.terms.float_layout import Layout
@@ -25,6 +26,7 @@ FASTMATH_REWRITES: Flags = frozenset(["reassoc", "contract", "arcp", "afn"])
 REWRITING: Flags = FASTMATH_REWRITES | ANY_ORDER | FUSED_OR_NOT
 LIBRARY = "library"
 
+_TWO_NANS = Reason(Ground.ROUNDING, "one lane may have been given two NaNs")
 _UNCONSTRAINED = "unconstrained"
 _UNFOLDED = Symbol("approximate", 1, "choice")
 
@@ -37,8 +39,9 @@ def choose(ctx: Run, width: int, *key: object) -> Term:
     """
     counted = ctx.record.choices
     choice = ctx.choice(width, *key)
-    copies_one_op = ctx.stance.shares_choices and not ctx.runs_late_body
-    copies_one_op &= not ctx.record.has_kept_nans
+    copies_one_op = ctx.stance.shares_choices and not (
+        ctx.runs_late_body or ctx.stance.chooses_once
+    )
     if copies_one_op or ctx.stance.is_excusing or not _is_exact(ctx):
         ctx.record.choices = counted
     return choice
@@ -50,21 +53,26 @@ def with_free_nan(
     free = is_nan(layout, value) if layout.has_many_nans else FALSE
     if free is FALSE:
         return Float(layout, value, poison)
-    if ctx.stance.keeps_nans and ctx.stance.is_source and _is_old(value, operands):
-        # It is still a choice, which a lane makes once however its position is spelt.
-        ctx.record.choices += 1
-        ctx.record.has_kept_nans = True
+    if ctx.stance.keeps_nans and ctx.stance.is_source and _keeps_nan(ctx, value, operands):
         kept = next((x for x in operands if x.value is value and x.layout is layout), None)
         return Float(layout, value, poison, *((kept.free, kept.payload) if kept else ()))
     return Float(layout, value, poison, free, choose(ctx, layout.width, "nan", value))
 
 
-def _is_old(value: Term, operands: Sequence[Float]) -> bool:
-    """Whether a result is a constant, an operand, or what an operand was converted from."""
-    return value.known is not None or any(
+def _keeps_nan(ctx: Run, value: Term, operands: Sequence[Float]) -> bool:
+    """Whether a result is a constant, an operand, or what an operand was converted from.
+
+    One lane must not keep its NaN at one spelling of its position, and pick one at another.
+    """
+    keeps = value.known is not None or any(
         value is x.value or (value.width != x.value.width and value in x.value.args)
         for x in operands
     )
+    if ctx.runs_late_body or not ctx.origin.lanes:
+        ctx.record.choices += keeps
+    elif ctx.record.keeps_nans.setdefault(ctx.origin.lanes, keeps) != keeps:
+        ctx.approximate(Direction.MORE_BEHAVIOURS, _TWO_NANS)
+    return keeps
 
 
 def either_zero(ctx: Run, x: Float) -> Float:

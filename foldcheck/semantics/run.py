@@ -59,6 +59,8 @@ class Stance(NamedTuple):
     """Callees keep and write nothing, and their results depend on their scalar operands alone."""
     keeps_nans: bool = False
     """Where the source may pick any NaN, and only passes a value on, it picks that value's."""
+    chooses_once: bool = False
+    """Each lane that is built late makes one choice, however its position is spelt."""
     copies: Deviations = MappingProxyType({})
 
     @property
@@ -108,7 +110,9 @@ class Record:
         """Each run of a block, and when it happens."""
         self.loops: list[tuple[Operation, Term, Term]] = []
         """Each run of a counted loop: when it is entered, and its number of iterations."""
-        self.has_late_choices = self.has_kept_nans = False
+        self.has_late_choices = False
+        self.keeps_nans: dict[int, bool] = {}
+        """For each op whose lanes are built late, whether they pass a NaN on."""
         self.origins = Origins()
         self.deviations: dict[Hashable, list[Deviation]] = {}
         self.may_deviate = False

@@ -26,6 +26,7 @@ _VACUOUS = Judgement(
     "the input is undefined or poison for all arguments",
     ground=Ground.ALWAYS_UNDEFINED,
 )
+_PLAIN, _KEEPING = Stance(), Stance(keeps_nans=True)
 _REMARK = 5_000
 """The effort for a question whose answer only adds a remark to a proof."""
 
@@ -72,9 +73,8 @@ class Prover:
         second.premise = unless(source.returns, source.undefined)
         return Refinement(source, behaviour_of(second))
 
-    def by_copying(self, *, keeps_nans: bool = False) -> Judgement | Unproved:
+    def by_copying(self, stance: Stance = _PLAIN) -> Judgement | Unproved:
         """If the source can always copy the target's choices, the proof needs no quantifier."""
-        stance = Stance(keeps_nans=keeps_nans)
         refinement = self.compare(stance)
         if (
             deviations := refinement.target.run.record.deviations
@@ -108,15 +108,18 @@ class Prover:
 
     def to_the_bit(self) -> Judgement | Unproved:
         """For programs whose NaNs are compared exactly, so that the source must choose well."""
-        outcome = self.by_copying(keeps_nans=True)
-        if isinstance(outcome, Judgement) or not isinstance(outcome.model, Witness):
+        outcome = self.by_copying(_KEEPING)
+        if isinstance(outcome, Judgement) or outcome.model is NoModel.UNDECIDED:
             return outcome
         record = outcome.refinement.source.run.record
-        if record.has_kept_nans and isinstance(other := self.by_copying(), Judgement):
-            return other
-        if (record.has_kept_nans or record.occurrences) and not self.scenario.loops.was_cut:
-            return other if isinstance(other := self.by_choosing(), Judgement) else outcome
-        return outcome
+        if self.scenario.loops.was_cut or not (
+            record.occurrences or record.keeps_nans or record.choices
+        ):
+            return outcome
+        for stance in (_KEEPING._replace(chooses_once=True),) * bool(record.late_ops) + (_PLAIN,):
+            if isinstance(other := self.by_copying(stance), Judgement):
+                return other
+        return other if isinstance(other := self.by_choosing(), Judgement) else outcome
 
     def _conclude(
         self,

@@ -1,14 +1,15 @@
 """Has the kernel judge each fragment of two bodies, and takes more context into those that fail."""
 
 from collections.abc import Hashable, Iterator
+from itertools import filterfalse
 
 from foldcheck.errors import TooLarge, Unsupported
 from foldcheck.ir import Operation, Program
 from foldcheck.limits import MAX_STEPS, MAX_TERMS
 from foldcheck.oracles.kernel.memo import Twins
 from foldcheck.oracles.kernel.verdict import Prover
-from foldcheck.oracles.local.alignment import Aligner, Match, structure
-from foldcheck.oracles.local.fragments import Fragment, Setting, needed_by
+from foldcheck.oracles.local.alignment import Aligner, structure
+from foldcheck.oracles.local.fragments import Fragment, Setting
 from foldcheck.oracles.local.gaps import Gap, Gaps
 from foldcheck.oracles.local.regions import depth_of_loops, is_long_reduction
 from foldcheck.oracles.local.symbols import Symbols
@@ -42,34 +43,37 @@ class Bodies:
         if not (body := aligner.functions(*functions)):
             return None
         for turn in range(_ROUNDS):
-            gaps, parts = Gaps(body, aligner.constants, unshared), []
+            gaps, parts, wider = Gaps(body, aligner.constants, unshared), [], list[Operation]()
             for group in (groups := gaps.groups()):
                 if self._dear_failures >= _DEAR_FAILURES or len(group) > _MOST_GAPS:
                     return None
                 if judgement := self._fragment(gaps, group):
                     parts.append(judgement)
                 else:
-                    unshared.update([match.old for match in self._context(gaps, group, turn)])
+                    wider += self._context(gaps, group, turn)
             if len(parts) == len(groups):
                 callees = [self.symbols.callee(match.old) for match in gaps.shared]
                 return parts, [callee for callee in callees if callee is not None]
+            unshared.update(wider)
         return None
 
-    def _context(self, gaps: Gaps, group: list[Gap], turn: int) -> Iterator[Match]:
+    def _context(self, gaps: Gaps, group: list[Gap], turn: int) -> Iterator[Operation]:
         """The shared ops to take into a group that failed.
 
         First come those that give it values, then also its users and neighbours. Those that are
         dear to run, and the op around it, come last.
         """
+        members = set(group)
         for gap in group:
-            needed = [gaps.inputs.get(x) for side in (0, 1) for x in needed_by(gap, side)]
-            near = [gaps.producers[value] for value in needed if value in gaps.producers]
-            near += [match for users in gap.outputs.values() for match in users if turn]
-            near += gap.shared[max(0, gap.number - turn**2) : gap.number + turn**2]
+            given = [gaps.given(value, members) for value in gap.needs(0) + gap.needs(1)]
+            near = [value.owner for value in given if value and value.owner]
+            matches = [match for users in gap.outputs.values() for match in users if turn]
+            matches += gap.shared[max(0, gap.number - turn**2) : gap.number + turn**2]
+            near += [match.old for match in matches]
             if turn == _ROUNDS - 2:
-                yield from near + ([gap.parent] if gap.parent else [])
+                yield from near + ([gap.parent.old] if gap.parent else [])
             else:
-                yield from (match for match in near if not self._is_dear(match.old))
+                yield from filterfalse(self._is_dear, near)
 
     def _is_dear(self, op: Operation) -> bool:
         is_long = depth_of_loops(op) > 0 or is_long_reduction(op, self.options)
@@ -77,7 +81,7 @@ class Bodies:
 
     def _fragment(self, gaps: Gaps, group: list[Gap]) -> Judgement | None:
         try:
-            functions = [Fragment(gaps, side, self.setting).function(group) for side in (0, 1)]
+            functions = [Fragment(gaps, group, side, self.setting).function() for side in (0, 1)]
         except Unsupported:
             return None
         if (key := tuple(map(structure, functions))) not in self._judged:
@@ -100,6 +104,8 @@ class Bodies:
             try:
                 outcome = Prover(before, after, scenario, self.decider).to_the_bit()
             except (TooLarge, RecursionError):
+                if scenario.loops.counted_loop_was_cut:
+                    continue
                 break
             except Unsupported:
                 return None

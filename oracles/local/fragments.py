@@ -1,6 +1,7 @@
 """Makes a function of one side of a group of gaps, with an op for all the code around them."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -15,11 +16,6 @@ _IN_ANY_THREAD = "foldcheck.fragment"
 """As any attribute that may promise something, it holds the output to the input's accesses."""
 
 
-def needed_by(gap: Gap, side: int) -> list[Value]:
-    used = [value for op in gap.ops[side] for value in used_by(op)]
-    return [*used, *(pair[side] for pair in gap.outputs)]
-
-
 class Setting(NamedTuple):
     """What the whole program says of each fragment: its `modules`, and whether it `misaligns`."""
 
@@ -31,12 +27,13 @@ class Setting(NamedTuple):
 class Fragment:
     """`side` is 0 for the input and 1 for the output."""
 
-    def __init__(self, gaps: Gaps, side: int, setting: Setting) -> None:
-        self.gaps, self.side, self.modules = gaps, side, setting.modules
+    def __init__(self, gaps: Gaps, group: Sequence[Gap], side: int, setting: Setting) -> None:
+        self.gaps, self.group, self.side, self.modules = gaps, group, side, setting.modules
+        self.given = partial(gaps.given, group=set(group))
         self.attributes = {"misaligns": UNIT} if setting.misaligns else {}
 
-    def function(self, group: Sequence[Gap]) -> Operation:
-        body = Block((), [*self._code(group, 0, {}), Operation("func.return")])
+    def function(self) -> Operation:
+        body = Block((), [*self._code(self.group, 0, {}), Operation("func.return")])
         function = make_function(_NAME, [body], ())
         around = {} if self.modules is None else {MODULES: self.modules}
         function.attributes = {**function.attributes, **around, _IN_ANY_THREAD: UNIT}
@@ -58,8 +55,7 @@ class Fragment:
 
     def _gap(self, gap: Gap, copies: dict[Any, Any]) -> list[Operation]:
         """Shared code gives what either side's ops need, and is given their outputs."""
-        inputs, side = self.gaps.inputs, self.side
-        needed = [inputs[x] for n in (0, 1) for x in needed_by(gap, n) if x in inputs]
+        side, needed = self.side, filter(None, map(self.given, gap.needs(0) + gap.needs(1)))
         new = [value for value in dict.fromkeys(needed) if value not in copies]
         code: list[Operation] = [
             SharedOperation(SharedCode.name, (), types_of(new), self.attributes)
@@ -68,8 +64,8 @@ class Fragment:
 
         def fetch(values: Sequence[Value]) -> list[Value]:
             for value in values:
-                if value in inputs:
-                    copies[value] = copies[inputs[value]]
+                if twin := self.given(value):
+                    copies[value] = copies[twin]
                 elif value not in copies:
                     if value not in self.gaps.constants or value.owner is None:
                         raise Unsupported("a value is used before it is defined")

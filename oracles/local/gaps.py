@@ -25,6 +25,10 @@ class Gap:
     ops: tuple[Sequence[Operation], Sequence[Operation]] = ((), ())
     outputs: dict[tuple[Value, Value], list[Match]] = field(default_factory=dict)
 
+    def needs(self, side: int) -> list[Value]:
+        used = [value for op in self.ops[side] for value in used_by(op)]
+        return [*used, *(pair[side] for pair in self.outputs)]
+
     def dominates(self, other: "Gap") -> bool:
         *outer, last = self.place
         depth = len(outer)
@@ -36,7 +40,11 @@ def used_by(op: Operation) -> list[Value]:
 
 
 class Gaps:
-    """Of aligned functions, if the matches of the input's ops in `unshared` are undone."""
+    """Of aligned functions, if the matches of the input's ops in `unshared` are undone.
+
+    Two values that one gap makes and must show to agree are as good as shared for other gaps,
+    unless the op that makes the input's is in `unshared` too.
+    """
 
     def __init__(
         self, body: list[Aligned], constants: Mapping[Value, int], unshared: Collection[Operation]
@@ -45,8 +53,8 @@ class Gaps:
         self.shared: list[Match] = []
         self.inputs: dict[Value, Value] = {}
         """For each value that shared code gives, on either side, its twin in the input."""
-        self.producers: dict[Value, Match] = {}
         self._homes: dict[Value, Gap] = {}
+        self._agreed: dict[Value, Value] = {}
         self._before: list[Gap] = []
         """The gap before each shared op."""
         self._region(body, (), None)
@@ -79,7 +87,6 @@ class Gaps:
             for index, region in enumerate(match.regions):
                 self._region(region, (*outer, (2 * number + 1, index)), match)
             given = match.old.results, match.new.results
-            self.producers.update(dict.fromkeys(match.old.results, match))
         return len(shared)
 
     def _until(self, ops: Iterator[Operation], end: Operation) -> Sequence[Operation]:
@@ -96,18 +103,18 @@ class Gaps:
         def link(gap: Gap, values: Sequence[Value]) -> None:
             links.setdefault(gap, [])
             for value in values:
-                if value not in self.inputs and (home := self._homes.get(value, gap)) is not gap:
+                is_given = value in self.inputs or value in self._agreed
+                if not is_given and (home := self._homes.get(value, gap)) is not gap:
                     links[gap].append(home)
                     links.setdefault(home, []).append(gap)
 
         for match, gap in zip(self.shared, self._before, strict=True):
-            for op in (*gap.ops[0], *gap.ops[1]):
-                link(gap, used_by(op))
             for pair in match.uses:
                 if not self._is_same(*pair):
-                    earliest = self._earliest(pair, gap)
-                    earliest.outputs.setdefault(pair, []).append(match)
-                    link(earliest, pair)
+                    self._demand(pair, match, self._earliest(pair, gap))
+        for gap in self._before:
+            if any(gap.ops) or gap.outputs:
+                link(gap, [*gap.needs(0), *gap.needs(1)])
         groups = []
         for first in list(links):
             group, pending = [], [first]
@@ -117,6 +124,17 @@ class Gaps:
                     pending += links.pop(gap)
             groups += [sorted(group, key=lambda gap: gap.place)] if group else []
         return groups
+
+    def given(self, value: Value, group: Collection[Gap]) -> Value | None:
+        """Its twin in the input, if this group takes it from other code."""
+        is_made_elsewhere = value in self._agreed and self._homes[value] not in group
+        return self._agreed[value] if is_made_elsewhere else self.inputs.get(value)
+
+    def _demand(self, pair: tuple[Value, Value], user: Match, gap: Gap) -> None:
+        gap.outputs.setdefault(pair, []).append(user)
+        are_own = all(self._homes.get(x) is gap and x not in self.inputs for x in pair)
+        if are_own and self._agreed.keys().isdisjoint(pair) and pair[0].owner not in self._unshared:
+            self._agreed |= dict.fromkeys(pair, pair[0])
 
     def _is_same(self, old: Value, new: Value) -> bool:
         constants = self.constants
