@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+from foldcheck.ir import INDEX
+from foldcheck.limits import MAX_LANE_BITS
 from foldcheck.oracles.prove.integers import Reading, Translation
 from foldcheck.oracles.prove.propagation import cases, propagated
 from foldcheck.oracles.prove.solver import NoModel, solve
@@ -19,10 +21,12 @@ Answer = dict[Term, int] | NoModel
 """Values are only a guess at a witness."""
 
 
-def is_nonlinear(order: Sequence[Term]) -> bool:
-    """Whether it has wide products, quotients or extents, which bits seldom decide."""
+def prefers_integers(order: Sequence[Term]) -> bool:
+    """Whether it has indices, extents, or wide products or quotients, which bits seldom decide."""
     return suits_integers(order) and any(
-        term.op is FITS or (term.width >= _WIDE[0] and (term.op in _ARITHMETIC or _is_size(term)))
+        (term.op is UNKNOWN and term.value.type is INDEX)
+        or is_wide_size(term)
+        or (term.width >= _WIDE[0] and term.op in _ARITHMETIC)
         for term in order
     )
 
@@ -30,12 +34,14 @@ def is_nonlinear(order: Sequence[Term]) -> bool:
 def suits_integers(order: Sequence[Term]) -> bool:
     """Whether it has wide arithmetic, and no number too long to write."""
     return max([term.width for term in order]) in _WIDE and any(
-        term.op in (SUM, FITS, *_ARITHMETIC) or _is_size(term) for term in order
+        term.op in (SUM, *_ARITHMETIC) or is_wide_size(term) for term in order
     )
 
 
-def _is_size(term: Term) -> bool:
-    return term.op is UNKNOWN and term.value.role == "extent"
+def is_wide_size(term: Term) -> bool:
+    """Only an attempt at full width has one."""
+    is_extent = term.op is UNKNOWN and term.value.role == "extent"
+    return term.op is FITS or (is_extent and term.width > MAX_LANE_BITS)
 
 
 def at_once(formula: Term, effort: int, unwrapped: Collection[Reading] = ()) -> Answer:

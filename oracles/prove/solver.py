@@ -53,6 +53,9 @@ def _ask(
 ) -> tuple[int, ...] | NoModel:
     import z3
 
+    # What a context has seen sways the search over integers, so each such query has a new one.
+    if _is_over_integers(script):
+        _drop_context()
     start = z3.Z3_get_estimated_alloc_size()
     share = min(max(_MEGABYTES[0], effort // _EFFORT_PER_MEGABYTE), _MEGABYTES[-1])
     megabytes = share + (max(start - _thread.held, 0) >> 20)
@@ -70,9 +73,20 @@ def _ask(
             raise
         return NoModel.UNDECIDED
     finally:
-        if _thread.context and not is_reusable:
-            context, _thread.context, _thread.held = _thread.context, None, 0
-            z3.Z3_del_context(context)
+        if not is_reusable:
+            _drop_context()
+
+
+def _is_over_integers(script: str) -> bool:
+    return " Int)" in script
+
+
+def _drop_context() -> None:
+    import z3
+
+    context, _thread.context, _thread.held = _thread.context, None, 0
+    if context:
+        z3.Z3_del_context(context)
 
 
 def _new_context() -> Any:
@@ -92,7 +106,7 @@ def _check(
 ) -> tuple[int, ...] | NoModel:
     import z3
 
-    is_over_integers = " Int)" in script
+    is_over_integers = _is_over_integers(script)
     with ExitStack() as references:
 
         def kept(kind: str, handle: Any) -> Any:
