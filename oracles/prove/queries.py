@@ -59,19 +59,20 @@ def by_solver(
         order = ordered([formula])
     is_affordable = len(order) * _EFFORT_PER_TERM <= glance
     is_quick = effort < _LEAST_GLANCE
+    is_hopeless = is_quick and any(_is_wide_division(term) for term in order)
     if is_affordable and prefers_integers(order) and not (hunts and is_quick):
         simpler = propagated(order[-1])
         guess = at_once(simpler, glance)
         if decided := _settled(order, guess):
             return decided
-        if is_quick and (guess is NoModel.UNDECIDED or any(map(is_wide_size, order))):
+        if is_quick and any(map(is_wide_size, order)):
             return NoModel.UNDECIDED
+        is_hopeless |= is_quick and guess is NoModel.UNDECIDED
         is_other = simpler is not order[-1] and not is_quick
         if is_other and _is_impossible_abstractly(ordered([simpler]), glance):
             return NoModel.IMPOSSIBLE
     if _is_impossible_abstractly(order, glance):
         return NoModel.IMPOSSIBLE
-    is_hopeless = is_quick and any(_is_wide_division(term) for term in order)
     answer = NoModel.UNDECIDED if is_hopeless else _exactly(order, glance)
     if answer is NoModel.UNDECIDED and (
         witness := guesser.last_guess(order, lambda term: _exactly(ordered([term]), glance))
