@@ -41,6 +41,18 @@ def residual_model(layers: int, factor: int = 1) -> str:
     return "\n".join([*lines, f"return %x{layers} : {type}", "}"])
 
 
+def perceptron(layers: int) -> str:
+    """One side only, of nothing but named ops."""
+    type = "tensor<256x256xf32>"
+    lines = [f"func.func @f(%x0: {type}, %w: {type}, %z: {type}) -> {type} {{"]
+    for n in range(layers):
+        lines += [
+            f"%p{n} = linalg.matmul ins(%x{n}, %w : {type}, {type}) outs(%z : {type}) -> {type}",
+            f"%x{n + 1} = linalg.max ins(%p{n}, %z : {type}, {type}) outs(%z : {type}) -> {type}",
+        ]
+    return "\n".join([*lines, f"return %x{layers} : {type}", "}"])
+
+
 def memory_ops(count: int, factor: int = 1) -> str:
     type = f"memref<{count}xf32>"
     lines = [f"func.func @f(%a: {type}, %b: {type}) {{"]

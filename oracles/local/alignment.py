@@ -6,10 +6,13 @@ use and from the regions that are aligned in turn. Which of those to pair is a g
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+from itertools import takewhile
+from operator import is_not
 from typing import NamedTuple
 
-from foldcheck.ir import Block, Operation, Region, Value
+from foldcheck.ir import Block, Operation, Region, TensorType, Value, types_of
 from foldcheck.ir.operations import captured_by, defined_values, type_of
 from foldcheck.oracles.local.anchors import stretches
 from foldcheck.oracles.local.regions import built_in_instance, inspected, runs_its_regions
@@ -22,17 +25,22 @@ _CONSTANTS = frozenset(
     ]
 )
 _CANDIDATES = 32
+_LONG_RUN = 8
 _UNLIKE, _UNPROVED = 1.5, 1.25
 """The costs of pairing ops whose contents differ, or two of whose operands do. A skip costs 1."""
 
 
 class Match(NamedTuple):
-    """`uses` pairs the values that the two ops take from outside themselves."""
+    """`uses` pairs the values that the two ops take from outside themselves.
+
+    One that `is_cut` shares nothing. It ends a gap with these ops, whose results it `uses`.
+    """
 
     old: Operation
     new: Operation
     uses: list[tuple[Value, Value]]
     regions: "list[list[Aligned]]"
+    is_cut: bool = False
 
 
 class Aligned(NamedTuple):
@@ -56,6 +64,22 @@ def _head(op: Operation) -> Hashable:
     blocks = [tuple([tuple(map(type_of, b.arguments)) for b in region]) for region in op.regions]
     types = tuple(map(type_of, op.operands)), tuple(map(type_of, op.results))
     return type(op), op.name, frozenset(op.attributes.items()), types, len(op.successors), *blocks
+
+
+def _with_cuts(matches: list[Match], *bodies: list[Operation]) -> Iterator[Match]:
+    """Where a long run of tensor ops was rewritten one for one, each is judged on its own."""
+    olds, news = map(iter, bodies)
+    for match in matches:
+        first, second = (
+            list(takewhile(partial(is_not, match.old), olds)),
+            list(takewhile(partial(is_not, match.new), news)),
+        )
+        types = [[types_of(op.results) for op in ops] for ops in (first, second)]
+        are_tensors = all(isinstance(type, TensorType) for row in types[0] for type in row)
+        if len(first) >= _LONG_RUN and types[0] == types[1] and are_tensors:
+            for a, b in zip(first, second, strict=True):
+                yield Match(a, b, list(zip(a.results, b.results, strict=True)), [], is_cut=True)
+        yield match
 
 
 class Aligner:
@@ -131,7 +155,8 @@ class Aligner:
         for first, second in stretches(*([self._digests[op] for op in x] for x in (olds, news))):
             matches += self._stretch(olds[i : i + first], news[j : j + second])
             i, j = i + first, j + second
-        return Aligned(old, new, [*matches, self._match(old.operations[-1], new.operations[-1])])
+        matches.append(self._match(old.operations[-1], new.operations[-1]))
+        return Aligned(old, new, list(_with_cuts(matches, olds, news)))
 
     def _stretch(self, olds: list[Operation], news: list[Operation]) -> list[Match]:
         """Ops that end both alike are kept for each other, so that no repeat is mistaken."""

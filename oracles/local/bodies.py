@@ -52,7 +52,9 @@ class Bodies:
                 else:
                     wider += self._context(gaps, group, turn)
             if len(parts) == len(groups):
-                callees = [self.symbols.callee(match.old) for match in gaps.shared]
+                callees = [
+                    self.symbols.callee(match.old) for match in gaps.shared if not match.is_cut
+                ]
                 return parts, [callee for callee in callees if callee is not None]
             unshared.update(wider)
         return None

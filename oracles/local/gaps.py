@@ -76,6 +76,8 @@ class Gaps:
         given = blocks.old.arguments, blocks.new.arguments
         for number, match in enumerate(shared):
             ops = self._until(olds, match.old), self._until(news, match.new)
+            if match.is_cut:
+                ops = [*ops[0], match.old], [*ops[1], match.new]
             gap = Gap((*outer, (2 * number, 0)), shared, number, parent, ops)
             for old, new in zip(*given, strict=True):
                 self.inputs[old] = self.inputs[new] = old
@@ -86,7 +88,7 @@ class Gaps:
             self._before.append(gap)
             for index, region in enumerate(match.regions):
                 self._region(region, (*outer, (2 * number + 1, index)), match)
-            given = match.old.results, match.new.results
+            given = ([], []) if match.is_cut else (match.old.results, match.new.results)
         return len(shared)
 
     def _until(self, ops: Iterator[Operation], end: Operation) -> Sequence[Operation]:

@@ -128,3 +128,22 @@ def test_the_folds_of_a_large_function_are_proved(opt22, seed):
     before, after = (read_program(generic(text, *x)) for x in ((), ["--canonicalize", "--cse"]))
     assert len([*after.function.walk()]) < 0.8 * len([*before.function.walk()])
     assert is_proved_locally(before, after)
+
+
+@pytest.mark.parametrize(
+    ("text", "flag"),
+    [
+        (large_programs.perceptron(50), "--linalg-generalize-named-ops"),
+        (
+            large_programs.sides(large_programs.residual_model(50))[0],
+            "--convert-elementwise-to-linalg",
+        ),
+    ],
+    ids=["every op", "between shared ops"],
+)
+def test_a_graph_is_proved_op_by_op(opt22, text, flag):
+    before, after = read_program(generic(text)), generic(text, flag)
+    assert is_proved_locally(before, read_program(after))
+    parts = after.split("arith.addf")
+    damaged = "arith.addf".join(parts[:30]) + "arith.subf" + "arith.addf".join(parts[30:])
+    assert not is_proved_locally(before, read_program(damaged))
