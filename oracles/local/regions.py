@@ -1,10 +1,11 @@
-"""The ops whose regions may be proved apart from them, and those that are dear to run."""
+"""The ops whose regions may be proved apart from them, and those that are dear to run.
+
+A dialect is imported only where one of its ops is met, which keeps start-up short.
+"""
 
 import math
 from collections.abc import Hashable
 
-from foldcheck.dialects.linalg.structured import Structured
-from foldcheck.dialects.scf.parallel import is_read_across_iterations
 from foldcheck.errors import Unsupported
 from foldcheck.ir import MemRefType, Operation
 from foldcheck.semantics.op import Op, is_built_in
@@ -48,6 +49,8 @@ def inspected(op: Operation) -> Hashable:
         pairs = zip(op.operands, op.regions[0][0].arguments, strict=True)
         return tuple([lane in used for x, lane in pairs if isinstance(x.type, MemRefType)])
     if op.name == "scf.forall" and op.results:
+        from foldcheck.dialects.scf.parallel import is_read_across_iterations
+
         block = op.regions[0][0]
         shared = block.arguments[-len(op.results) :]
         return tuple([is_read_across_iterations(block, value) for value in shared])
@@ -62,6 +65,8 @@ def depth_of_loops(op: Operation) -> int:
 def is_long_reduction(op: Operation, options: Options) -> bool:
     if op.dialect != "linalg":
         return False
+    from foldcheck.dialects.linalg.structured import Structured
+
     instance = built_in_instance(op, options)
     if not isinstance(instance, Structured) or not instance.reductions(instance.maps()):
         return False
