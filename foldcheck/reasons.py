@@ -89,6 +89,7 @@ class Reading(Enum):
     SHARED_TENSOR = "", "a read of what another iteration inserts"
     COMPLEX_PARTS = "", "the order of a complex number's parts"
     ALIGNED_ADDRESS = "", "which address an alignment is for"
+    POISON_DESCRIPTOR = "", "whether a false alignment makes the descriptor poison"
     MISALIGNED = "", "a false alignment of a scalar access, or of one with no lane on"
     STRIDED_LANES = "", "whether the lanes of a vector access follow a stride other than 1"
     COLLIDING_LANES = "", "which of several lanes is inserted at one place"

@@ -13,7 +13,8 @@ _UP_TO_BRACKET = re.compile(rf'(?:[^-\n"(\[{{<]++|->?|{STRING})*+')
 _MAY_DEFINE = [re.compile(rf"{sigil}[\w$]++[ \t]*=") for sigil in "#!"]
 # The location of an op or an argument is never read, so it is not worth expanding.
 _USE = re.compile(rf"{STRING}|(?<=[\w>)] )loc\({_NAME}\)|(?P<name>{_NAME})(?![.<])")
-_RESOURCE = re.compile(rf'([\w$.]++|{STRING})\s*:\s*"0x[0-9A-Fa-f]{{8}}([0-9A-Fa-f]*)"')
+_RESOURCE = re.compile(rf"(?P<key>[\w$.]++|{STRING})\s*:\s*(?P<value>\{{|{STRING})|\}}")
+_BLOB_START = len('"0x00000000')
 _RESOURCE_USE = re.compile(
     rf"{STRING}|(?:dense_resource|(?P<dialect>#[\w$.]++))<(?P<name>[\w$.]+|{STRING})>"
 )
@@ -23,7 +24,7 @@ def expand(text: str) -> str:
     text = without_comments(text)
     if text.rstrip().endswith("#-}"):
         text, _, resources = text.rpartition("{-#")
-        text = _with_resources(text, dict(_RESOURCE.findall(resources)))
+        text = _with_resources(text, _blobs(resources))
     if not any(pattern.search(text) for pattern in _MAY_DEFINE):
         return text
     definitions: dict[str, str] = {}
@@ -45,15 +46,32 @@ def _value_end(text: str, position: int) -> int:
     return position
 
 
-def _with_resources(text: str, blobs: dict[str, str]) -> str:
-    """A blob starts with four bytes of alignment; the rest is laid out as a hex `dense`."""
+def _blobs(resources: str) -> dict[tuple[str, ...], str]:
+    """By section, owner and name, and less the four bytes of alignment that each starts with."""
+    blobs, path = {}, list[str]()
+    for entry in _RESOURCE.finditer(resources):
+        if entry["key"] is None:
+            del path[-1:]
+        elif entry["value"] == "{":
+            path.append(entry["key"].strip('"'))
+        elif entry["value"].startswith('"0x'):
+            blobs[*path, entry["key"].strip('"')] = entry["value"][_BLOB_START:-1]
+    return blobs
+
+
+def _with_resources(text: str, blobs: dict[tuple[str, ...], str]) -> str:
+    """A blob is laid out as a hex `dense`. In a dialect's attribute, the word may be no name."""
+
+    def blob(use: re.Match[str]) -> str | None:
+        owner = use["dialect"][1:].partition(".")[0] if use["dialect"] else "builtin"
+        return blobs.get(("dialect_resources", owner, (use["name"] or "").strip('"')))
 
     def filled(use: re.Match[str]) -> str:
-        if use["name"] not in blobs:
+        if (found := blob(use)) is None:
             return use[0]
-        return f'{use["dialect"] or "dense"}<"0x{blobs[use["name"]]}">'
+        return f'{use[0][:-1]}, "0x{found}">' if use["dialect"] else f'dense<"0x{found}">'
 
-    _checked(sum(len(blobs.get(use["name"], "")) for use in _RESOURCE_USE.finditer(text)))
+    _checked(sum(len(blob(use) or "") for use in _RESOURCE_USE.finditer(text)))
     return _RESOURCE_USE.sub(filled, text)
 
 

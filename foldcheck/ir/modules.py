@@ -7,6 +7,7 @@ shrunk or saved, and a change to them is a change to the function. Text has real
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from foldcheck.errors import Unsupported
 from foldcheck.ir.attributes import ArrayAttr, DictAttr, StringAttr
 from foldcheck.ir.operations import Block, Operation
 from foldcheck.ir.syntax import split_list
@@ -17,6 +18,7 @@ _OP = "foldcheck.op"
 """The name of a module's op, unless that is `builtin.module`."""
 _SAY_NOTHING = ("sym_name", "sym_visibility", "transform.with_named_sequence")
 _SPEC = "#dlti.dl_spec<"
+_ENDIANNESS = '"dlti.endianness"'
 _INDEX_ENTRY = re.compile(r"\s*(?:#dlti\.dl_entry<index,|index\s*=)\s*(\d+)")
 
 
@@ -78,27 +80,35 @@ def in_modules(function: Operation, symbols: Iterable[Operation]) -> list[Operat
     return ops
 
 
-def _layout_entries(function: Operation) -> Iterator[str]:
-    """Of the data layouts around it, the innermost first. MLIR finds one under any name."""
+def _layouts(function: Operation) -> Iterator[list[list[str]]]:
+    """The entries of each layout of each module, the innermost first. Any name may hold one."""
     for module in reversed(modules_around(function)):
+        layouts = []
         for key, attribute in module.attributes.items():
             if (text := str(attribute)).startswith(_SPEC):
-                yield from split_list(text.removeprefix(_SPEC).removesuffix(">"))
+                layouts.append(list(split_list(text.removeprefix(_SPEC).removesuffix(">"))))
             elif key == "llvm.data_layout":
-                yield from text.strip('"').split("-")
+                layouts.append(text.strip('"').split("-"))
+        yield layouts
 
 
 def is_big_endian(function: Operation) -> bool:
-    """By the innermost data layout that says, in `dlti`'s words or in LLVM's."""
-    for entry in _layout_entries(function):
-        if entry in ("e", "E") or '"dlti.endianness"' in entry:
-            return entry == "E" or '"big"' in entry
+    """By the innermost module that says. In LLVM's words, a later entry overrules an earlier."""
+    for layouts in _layouts(function):
+        stated = [
+            [x == "E" or '"big"' in x for x in entries if x in ("e", "E") or _ENDIANNESS in x]
+            for entries in layouts
+        ]
+        if len(orders := {each[-1] for each in stated if each}) > 1:
+            raise Unsupported("the data layouts of a module state two orders of bytes")
+        if orders:
+            return orders.pop()
     return False
 
 
 def index_width(function: Operation) -> int:
     """That of the innermost data layout that states one."""
-    for entry in _layout_entries(function) if MODULES in function.attributes else ():
-        if stated := _INDEX_ENTRY.match(entry):
+    for layouts in _layouts(function) if MODULES in function.attributes else ():
+        for stated in filter(None, [_INDEX_ENTRY.match(x) for each in layouts for x in each]):
             return int(stated[1])
     return INDEX.width

@@ -253,17 +253,20 @@ class Context(Run, ABC):
         if name not in chosen:
             ranks = list(dict.fromkeys([*_expected_ranks(self.program, name), *_USUAL_RANKS]))
             chosen[name] = ranks[self.scenario.vary() % len(ranks)]
-        found = parse_type(type.text.replace("*x", "?x" * chosen[name], 1))
-        assert isinstance(found, ShapedType)
-        return found
+        return with_rank(type, chosen[name])
+
+
+def with_rank(type: UnrankedType, rank: int) -> ShapedType:
+    found = parse_type(type.text.replace("*x", "?x" * rank, 1))
+    assert isinstance(found, ShapedType)
+    return found
 
 
 def _flat(type: UnrankedType) -> ShapedType:
     """Of one dimension. An unranked memref may have any offset."""
-    if type.keyword == "memref":
-        found = parse_type(f"memref<?x{type.element}, strided<[1], offset: ?>>")
-    else:
-        found = parse_type(type.text.replace("*x", "?x", 1))
+    if type.keyword != "memref":
+        return with_rank(type, 1)
+    found = parse_type(f"memref<?x{type.element}, strided<[1], offset: ?>>")
     assert isinstance(found, ShapedType)
     return found
 

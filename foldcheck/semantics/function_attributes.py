@@ -47,6 +47,11 @@ def promises_nothing(function: Operation) -> bool:
     )
 
 
+def speaks_only_of_values(function: Operation) -> bool:
+    """Whether all that it promises is of its arguments and results."""
+    return unread_attributes(function).keys() <= _NO_PROMISES | {OF_ARGUMENTS, OF_RESULTS}
+
+
 def may_promise_more(op: Operation) -> bool:
     """Whether an attribute of a call or a declaration may rule out what a witness has it do."""
     keys = [*unread_attributes(op), *(name for _, name, _ in _entries(op, OF_ARGUMENTS))]

@@ -101,8 +101,6 @@ class Record:
         """Accesses that may race with what the run did not see. `block` is the public name."""
         self.cells: dict[tuple[Term, Type, Term], None] = {}
         """The block, element type and base of each view that it has accessed."""
-        self.false_promises = FALSE
-        """When a memref stands as poison only because it may not be accessed."""
         self.has_parallel_effects = False
         self.occurrences: dict[Hashable, int] = {}
         self.choices = self.late_ops = self.fingerprints = self.reductions = 0

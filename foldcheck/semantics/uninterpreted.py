@@ -32,7 +32,8 @@ def signature(op: Operation) -> Hashable:
     """All that an op is, apart from its operands and what its regions hold."""
     attributes = tuple(sorted((key, str(value)) for key, value in op.attributes.items()))
     types = tuple(map(type_of, (*op.operands, *op.results)))
-    return op.name, attributes, types, len(op.operands), len(op.regions), len(op.successors)
+    ways = tuple([len(block.arguments) for block in op.successors])
+    return op.name, attributes, types, len(op.operands), len(op.regions), ways
 
 
 def run_uninterpreted(

@@ -92,7 +92,7 @@ def fingerprint(ctx: Run, datum: Datum) -> Hashable:
     """Equal for two data only if they are plainly the same."""
     if isinstance(datum, MemRef):
         pointer = datum.block, datum.base, datum.offset
-        return (*pointer, *datum.shape, *datum.strides, datum.poison)
+        return (*pointer, *datum.shape, *datum.strides, datum.poison, datum.forbidden)
     if not isinstance(datum, Shaped):
         return lane_terms(datum) if isinstance(datum, Lane) else datum
     # Building a lane may take another fingerprint, whose position must not be taken for this one.

@@ -55,8 +55,7 @@ def compare_data(
             moment.differ(when & ~was.poison, f"{name} has another rank")
         else:
             assert old[1] and new[1]
-            is_pointer = ~was.poison | moment.source.run.record.false_promises
-            _compare_pointers(moment, name, was, now, old[1], new[1], when & is_pointer)
+            _compare_pointers(moment, name, was, now, old[1], new[1], when & ~was.poison)
             views.append((was, now))
     for (a, b), (c, d) in combinations(views, 2):
         usable = when & ~(a.poison | c.poison | a.is_empty | c.is_empty) & is_allocated(a.block)
@@ -68,6 +67,7 @@ def _compare_pointers(
     moment: Moment, label: str, old: MemRef, new: MemRef, was: Memory, now: Memory, when: Term
 ) -> None:
     moment.differ(when & unless(new.poison, old.poison), f"{label} is poison")
+    moment.differ(when & unless(new.forbidden, old.forbidden), f"{label} may not be accessed")
     moment.differ(when & ~same(old.shape, new.shape), f"{label} has another shape")
     allocated = is_allocated(old.block) & is_allocated(new.block)
     constant = is_constant(old.block) & is_constant(new.block)

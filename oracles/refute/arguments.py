@@ -7,10 +7,11 @@ from itertools import repeat
 import numpy as np
 
 from foldcheck.errors import Unsupported
-from foldcheck.ir import INDEX, MemRefType, Program, ShapedType, Type, integer_type
+from foldcheck.ir import INDEX, MemRefType, Program, ShapedType, Type, UnrankedType, integer_type
 from foldcheck.ir.modules import index_width
 from foldcheck.oracles.refute.interpreter.buffers import Data
 from foldcheck.oracles.refute.interpreter.inputs import FIRST_BLOCK, Array, unpacked
+from foldcheck.semantics.context import with_rank
 from foldcheck.semantics.memory.blocks import BLOCK_BITS
 from foldcheck.semantics.memory.layouts import layout_of
 from foldcheck.semantics.memory.views import MemRef, byte_size
@@ -64,6 +65,8 @@ class Arguments:
     def add_dense(self, type: Type, shape: tuple[int, ...], data: Data) -> None:
         """`data` has the lanes row by row."""
         scalar = self.scalar(type)
+        if isinstance(type, UnrankedType):
+            type = with_rank(type, len(shape))
         if isinstance(type, MemRefType):
             view = self.view(type, shape, repeat(0))
             self.add_block(view, _laid_out(view.scalars(), data))

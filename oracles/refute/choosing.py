@@ -6,8 +6,8 @@ from functools import lru_cache, partial
 from itertools import count, cycle, repeat
 from typing import Any, NamedTuple
 
-from foldcheck.errors import TooLarge, Unsupported
-from foldcheck.ir import IntegerType, MemRefType, Program, ShapedType, Type, VectorType
+from foldcheck.errors import TooLarge
+from foldcheck.ir import IntegerType, MemRefType, Program, Type, UnrankedType, VectorType
 from foldcheck.limits import MAX_RUN_BYTES
 from foldcheck.oracles.refute.arguments import Arguments, room_for
 from foldcheck.oracles.refute.contents import Style, contents
@@ -15,9 +15,11 @@ from foldcheck.oracles.refute.interpreter.buffers import Data
 from foldcheck.oracles.refute.interpreter.inputs import Inputs, packed
 from foldcheck.oracles.refute.interpreter.work import Meter
 from foldcheck.oracles.refute.sizing import Role, roles_in, sizes_for
+from foldcheck.semantics.context import with_rank
 from foldcheck.semantics.memory.views import byte_size
 from foldcheck.semantics.scenario import Options
 
+_UNRANKED_SHAPES = ((3, 4), (4,), (), (2, 3, 4))
 _WORK_PER_LANE = 30
 _KEPT_ARGUMENTS = 16
 _MOST_BYTES = MAX_RUN_BYTES // 4
@@ -73,9 +75,10 @@ class Chooser:
         vscale, flags = (1, 2, 4)[plan.turn % 3], count()
         for place, type in enumerate(self.program.type.inputs):
             scalar, name = given.scalar(type), f"argument {place}"
-            if type.element is not type and not isinstance(type, ShapedType):
-                raise Unsupported(f"an argument of {type} has no rank")
             shape = tuple(next(numbers) if x is None else x for x in getattr(type, "shape", ()))
+            if isinstance(type, UnrankedType):
+                shape = _UNRANKED_SHAPES[plan.turn % len(_UNRANKED_SHAPES)]
+                type = with_rank(type, len(shape))
             if isinstance(type, VectorType):
                 shape = tuple(n * vscale**s for n, s in zip(shape, type.scalable, strict=True))
             if isinstance(type, MemRefType):

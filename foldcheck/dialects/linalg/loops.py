@@ -93,7 +93,9 @@ class Nest:
         is_stepped = feeds_itself is not FALSE and (is_serial or steps <= _FEW_STEPS)
         body = rehearse(ctx, self.shape, self._step_on_any_lanes)
         is_entangled = is_stepped or (self.writes_memory and body.accesses_memory)
-        orders = {n: self._repeats(n) for n in self.outputs}
+        # Any output may be made of what another holds so far.
+        seen = any_of([self._repeats(n) for n in self.outputs if self._is_read(n)])
+        orders = {n: self._repeats(n) | seen for n in self.outputs}
         key = self._order_key(ctx, body) if any_of(orders.values()) is not FALSE else ()
         if not body.is_total:
             ctx.approximate(Direction.FEWER_BEHAVIOURS, _ONE_ORDER, any_of(orders.values()))

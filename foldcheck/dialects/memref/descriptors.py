@@ -67,7 +67,10 @@ class AssumeAlignment(OfContainer, name="memref.assume_alignment"):
             is_false = ctx.unsettled(Reading.ALIGNED_ADDRESS).select(at_offset, is_false)
         if not self.outs:
             ctx.undefined_if(is_false)
-        return [ctx.memory.forbid(ctx, source, is_false) for _ in self.outs]
+        promised = ctx.memory.forbid(ctx, source, is_false)
+        if is_false is not FALSE:
+            promised = promised.poison_if(is_false & ctx.doubted(Reading.POISON_DESCRIPTOR))
+        return [promised for _ in self.outs]
 
 
 class DistinctObjects(OfContainer, name="memref.distinct_objects"):

@@ -128,4 +128,5 @@ class View(OfContainer, name="memref.view"):
             raise Unsupported(f"LLVM packs the lanes of {element}, so their bytes have no meaning")
         shape, base = extents(ctx, type.shape, sizes), source.origin + shift.bits.sext(64)
         strides, poison = row_major(shape), source.poison | shift.poison
-        return MemRef(element, source.block, base, index(0), shape, strides, poison, True)
+        pointer = source.block, base, index(0)
+        return MemRef(element, *pointer, shape, strides, poison, True, source.forbidden)

@@ -209,7 +209,7 @@ class Load(Plain, name="vector.load"):
     def leave_row(self, ctx: Context, base: Base, at: Position, when: Term) -> None:
         """The documentation allows it, and does not say what such a lane holds."""
         assert isinstance(base, MemRef)
-        ctx.undefined_if(when & base.poison)
+        ctx.undefined_if(when & base.is_unusable)
         ctx.undefined_for_a_witness_if(when, Reading.PAST_THE_ROW)
 
 

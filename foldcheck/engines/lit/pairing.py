@@ -10,7 +10,7 @@ from foldcheck.engines.lit.renaming import Linked, aligned, is_stateless, privat
 from foldcheck.engines.lit.units import Unit, is_module, units_of
 from foldcheck.engines.text_engine import lost
 from foldcheck.ir import Block, DenseAttr, Operation, Program, make_function, same_structure
-from foldcheck.ir.modules import members_of, stated_by
+from foldcheck.ir.modules import members_of, note_modules, stated_by
 from foldcheck.ir.program import is_function
 from foldcheck.ir.symbols import SymbolPath, is_declaration, is_public
 from foldcheck.protocol.engine import Failure, FailureKind
@@ -22,6 +22,8 @@ Sections = Sequence[Sequence[Operation]]
 GONE = "a private function is gone, and is judged as part of its callers"
 _UNMATCHED = "the private symbols of the two sides could not be matched"
 _OUTSIDE_CHANGED = "something outside the functions has changed, and was not judged"
+_PLAIN_SYMBOLS = ("func.func", "memref.global")
+_IN_ANY_ORDER = ("builtin", "func", "gpu", "llvm", "memref", "ml_program", "transform")
 _DEFINED_ONCE = "a symbol is defined on one side and only declared on the other"
 
 
@@ -230,6 +232,8 @@ def _twins(given: Unit, changed: Unit, judge: Judge) -> Iterator[Twins]:
         not pinned.issubset(old.symbols)
         or not (is_covered or stated_by(old.modules) == stated_by(new.modules))
         or not _has_same_loose_ops(old, new)
+        or not _has_same_order(old, new)
+        or not all(x in old.symbols or _needs_a_user(x, new) for x in new.symbols)
     ):
         yield Twins((OUTSIDE,), None, None, _unsupported(_OUTSIDE_CHANGED))
 
@@ -361,24 +365,46 @@ def _change(
             return None
     elif same_structure(op, twin):
         return None
-    if not (is_public(op) or is_pinned) and (is_stateless(op) or path not in old.live):
+    is_covered = is_stateless(op) if path in old.live else _needs_a_user(path, old)
+    if is_covered and not (is_public(op) or is_pinned):
         return None
     first, second = (each.attributes.get("initial_value") for each in (op, twin))
     is_plain = isinstance(first, DenseAttr) and isinstance(second, DenseAttr)
-    if is_public(op) and is_plain and first != second:
-        before, after = (_initial_value(path[-1], each) for each in (op, twin))
+    is_alike = {**op.attributes, "initial_value": second} == twin.attributes
+    if is_public(op) and is_plain and is_alike and first != second:
+        before, after = (_initial_value(path, unit) for unit in (old, new))
         if before.type is after.type:
             return before, after
     return None, _unsupported(_OUTSIDE_CHANGED, f"@{spelt(path)}")
 
 
-def _initial_value(name: str, symbol: Operation) -> Program:
+def _needs_a_user(path: SymbolPath, unit: Linked) -> bool:
+    """Whether a symbol has one, or surely does nothing without. A section may give it effects."""
+    op = unit.symbols[path]
+    return path in unit.live or op.name in _PLAIN_SYMBOLS or is_function(op) or is_module(op)
+
+
+def _has_same_order(old: Unit, new: Unit) -> bool:
+    """It matters wherever an op is not known to be free of it, as in a file of C declarations."""
+    ops = [*old.symbols.values(), *old.modules]
+    if None not in old.order and all(op.dialect in _IN_ANY_ORDER for op in ops):
+        return True
+    shared = {None, *(old.symbols.keys() & new.symbols.keys())}
+    first, second = ([each for each in unit.order if each in shared] for unit in (old, new))
+    return first == second
+
+
+def _initial_value(path: SymbolPath, unit: Unit) -> Program:
     """A function that returns what code outside the file finds in a global."""
-    value = symbol.attributes["initial_value"]
+    value = unit.symbols[path].attributes["initial_value"]
     assert isinstance(value, DenseAttr)
     constant = Operation("arith.constant", [], [value.type], {"value": value})
     body = Block((), [constant, Operation("func.return", constant.results)])
-    return Program(make_function(name, [body], constant.results))
+    function = make_function(path[-1], [body], constant.results)
+    note_modules(
+        [function], [*unit.modules, *(unit.symbols[path[:n]] for n in range(1, len(path)))]
+    )
+    return Program(function)
 
 
 def _has_same_loose_ops(old: Unit, new: Unit) -> bool:

@@ -24,8 +24,7 @@ def accelerated(
 ) -> list[Any] | None:
     """The exact results, where the body only computes, and in a way that doubling can follow."""
     rehearsal = Rehearsal(ctx, loop, state)
-    # A parallel loop around this one must be told of each access.
-    if not _is_function(ctx, rehearsal) or (rehearsal.has_accesses and ctx.threads):
+    if not _is_function(ctx, rehearsal):
         return None
     ctx.spend(iterations.bit_length() * (1 + len(state)))
     results = _advanced(ctx, rehearsal, loop, state, 0, iterations)
@@ -40,6 +39,9 @@ def accelerated(
 def _is_function(ctx: Context, rehearsal: Rehearsal) -> bool:
     """Whether an iteration gives one result, does nothing else, and is undefined if any is."""
     if rehearsal.chooses or rehearsal.has_effects or rehearsal.may_stop:
+        return False
+    # Code around the loop must be told of each access, and a rehearsal has only the first memrefs.
+    if rehearsal.has_accesses or rehearsal.moves_memory:
         return False
     scratch = rehearsal.scratch
     conditions = [*scratch.undefined, *(hazard.when for hazard in scratch.hazards)]

@@ -14,6 +14,7 @@ from foldcheck.semantics.function_attributes import (
     is_declared_pure,
     may_promise_more,
     promises_nothing,
+    speaks_only_of_values,
     trusting,
     unread_attributes,
 )
@@ -39,6 +40,8 @@ def call(ctx: Context, op: Operation, name: str, arguments: Sequence[Datum]) -> 
         arguments = trusting(ctx, callee, OF_ARGUMENTS, arguments)
     # An attribute may speak of what goes in, what is accessed and what comes out.
     is_plain = ctx.stance.is_lenient or all(promises_nothing(x) for x in (op, callee) if x)
+    # One of the caller may change what the ops in it mean, as a floating-point mode does.
+    is_plain &= ctx.stance.is_lenient or speaks_only_of_values(ctx.program.function)
     if callee and callee.name == "func.func" and any(callee.regions) and is_plain:
         results = _run(ctx, op, callee, name, arguments)
     else:

@@ -90,6 +90,9 @@ def reduce_in_parallel(
         for way, row, value in zip(ways, given, values, strict=True):
             if way is not None and inner is ctx:
                 row.append((ctx.path, fingerprint(ctx, value)))
+            elif way is not None:
+                # The key needs every value, so a rehearsal must not stand for the iterations.
+                inner.record.may_deviate = True
         rows = zip(combiners, state, values, strict=True)
         return [combine(inner, so_far, value) for combine, so_far, value in rows]
 
@@ -99,8 +102,7 @@ def reduce_in_parallel(
     counts = [bounds.iterations for bounds in ranges if bounds.iterations.known != 1]
     for place, way in enumerate(ways):
         if way is not None:
-            # A loop that was accelerated has shown no values, so its own identity stands in.
-            key = (way, fingerprint(ctx, initial[place]), *counts, *(given[place] or [op]))
+            key = (way, fingerprint(ctx, initial[place]), *counts, *given[place])
             results[place] = in_any_order(ctx, results[place], types[place], several, *key)
     return results
 

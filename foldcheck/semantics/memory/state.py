@@ -6,6 +6,7 @@ covers arguments that are distinct, identical or shifted, and globals that they 
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
+from dataclasses import replace
 from typing import Any
 
 from foldcheck.ir import MemRefType, Type, VectorType
@@ -170,7 +171,7 @@ class Memory:
     ) -> MemRef:
         """`fixed` is what a constant global holds. Any other may hold anything at the start."""
         element, number = _element(ctx, element), ctx.scenario.number_of(name)
-        alignment = max(alignment, byte_size(element.element), natural_alignment(element))
+        alignment = max(alignment, natural_alignment(element))
         start, strides = _placed(ctx, ("global", name), alignment), row_major(shape)
         if fixed is None:
             view = MemRef(element, constant(number, BLOCK_BITS), start, index(0), shape, strides)
@@ -193,9 +194,9 @@ class Memory:
 
     def forbid(self, ctx: Run, memref: MemRef, when: Term) -> MemRef:
         """The same pointer, through which an access is undefined `when` a promise is false."""
-        if not ctx.stance.is_lenient:
-            ctx.record.false_promises |= when & ctx.path
-        return memref.poison_if(when)
+        if ctx.stance.is_excusing:
+            return memref.poison_if(when)
+        return replace(memref, forbidden=memref.forbidden | when)
 
     def may_be_constant(self, ctx: Run, given: MemRef, other: MemRef) -> Term:
         """When a proof must allow that what other code gave is the constant global `other`.
@@ -220,7 +221,7 @@ class Memory:
         """Frees the block."""
         block = memref.block
         unowned = is_constant(block) | blocks.is_global(block) | self.is_on_stack(block)
-        ctx.undefined_if(memref.poison | self.is_freed(block) | unowned)
+        ctx.undefined_if(memref.is_unusable | self.is_freed(block) | unowned)
         self._note_liveness(ctx, block, Use.READ)
         ctx.perhaps_undefined_if(~self._shows_all(memref), Reading.FREE_THROUGH_VIEW)
         self.releases += ((ctx.path, block),)
@@ -284,7 +285,7 @@ class Memory:
         block = memref.block
         self.accesses += 1
         read_only = FALSE if use is Use.READ else is_constant(block)
-        ctx.undefined_if(any_of([memref.poison, self.is_freed(block), read_only]))
+        ctx.undefined_if(any_of([memref.is_unusable, self.is_freed(block), read_only]))
         self._note_liveness(ctx, block, use)
         for fork, iteration in ctx.threads:
             access = Access(use, ctx.running, block, address, size, ctx.probe_depth > 0)

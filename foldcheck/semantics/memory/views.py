@@ -110,6 +110,13 @@ class MemRef(Datum):
     strides: Position
     poison: Term = FALSE
     roams: bool = False
+    forbidden: Term = FALSE
+    """When it rests on a false promise. Its descriptor can still be read."""
+
+    @property
+    def is_unusable(self) -> Term:
+        """When it is undefined to access or free it."""
+        return self.poison | self.forbidden
 
     @property
     def scalar(self) -> Type:
@@ -250,6 +257,7 @@ class MemRef(Datum):
             tuple(map(pick, self.strides, other.strides)),
             pick(self.poison, other.poison),
             self.roams or other.roams,
+            pick(self.forbidden, other.forbidden),
         )
 
     def poison_if(self, condition: Term) -> Self:
