@@ -39,7 +39,7 @@ def index_formula(seed, width=4):
 
     def condition():
         a, b = random.choice(values[-3:]), random.choice(values)
-        fits = volume_fits([a, b], random.choice([5, 7, 15]))
+        fits = volume_fits([a, b], random.choice([5, 7, (1 << width) - 1]))
         kinds = [a.eq(b), a.ult(b), a.slt(b), b.sle(0), b.negative, fits]
         found = random.choice([*kinds, sum_overflows(a, b), product_overflows(a, b)])
         return ~found if random.random() < 0.5 else found
