@@ -64,8 +64,8 @@ def cases(formula: Term) -> list[Term]:
         for term, truth in facts.items()
         if term.op is (OR if truth else AND)
     ]
-    # What is to be refuted is mostly the largest clause.
-    clause = max(clauses, key=lambda parts: len(ordered(parts)), default=[])
+    # What is to be refuted is mostly the clause with the most parts.
+    clause = max(clauses, key=lambda parts: (len(parts), len(ordered(parts))), default=[])
     return [formula & part for part in clause]
 
 
