@@ -1,11 +1,11 @@
 """A tensor that says where it may differ from another, so that it can be built in its place."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from foldcheck.terms.data import Lane
 from foldcheck.terms.shaped import Position, Shaped
-from foldcheck.terms.term import Term
+from foldcheck.terms.term import FALSE, Term
 
 
 class Box(NamedTuple):
@@ -20,20 +20,33 @@ class Box(NamedTuple):
         return tuple([start + step for start, step in zip(self.offsets, steps, strict=True)])
 
 
+class Change(NamedTuple):
+    """Outside `box` the lanes are those of `base`, unless all are `spoilt` into poison."""
+
+    base: Shaped
+    box: Box
+    spoilt: Term = FALSE
+
+
 class Updated(Shaped):
     """`change` is a hint: the lanes alone say what the tensor is."""
 
     __slots__ = ("change",)
-    change: tuple[Shaped, Box]
+    change: Change
+
+    def poison_if(self, condition: Term) -> Self:
+        made = super().poison_if(condition)
+        if change := change_of(self):
+            made.change = change._replace(spoilt=change.spoilt | condition)
+        return made
 
 
-def updated(base: Shaped, box: Box, lane: Callable[[Position], Lane], shape_poison: Term) -> Shaped:
-    """`lane` must give the lane of `base` at each position outside `box`."""
-    made = Updated(base.shape, lane, shape_poison)
-    made.change = base, box
+def updated(change: Change, lane: Callable[[Position], Lane], shape_poison: Term = FALSE) -> Shaped:
+    made = Updated(change.base.shape, lane, shape_poison)
+    made.change = change
     return made
 
 
-def change_of(tensor: Shaped) -> tuple[Shaped, Box] | None:
-    """What is made of an updated tensor has its class, and no hint."""
+def change_of(tensor: Shaped) -> Change | None:
+    """A merge of an updated tensor has its class, and no hint."""
     return getattr(tensor, "change", None)

@@ -16,14 +16,15 @@ from foldcheck.oracles.refute.interpreter.work import Meter
 from foldcheck.oracles.refute.replaying import inputs_of
 from foldcheck.oracles.refute.surveys import Survey
 from foldcheck.oracles.refute.trials import Trials
-from foldcheck.reasons import Ground, Reason
+from foldcheck.reasons import Ground, Reason, contested
 from foldcheck.semantics.deadline import seconds_left
 from foldcheck.semantics.scenario import Options
 from foldcheck.terms import Term
 from foldcheck.verdicts import NOTHING_TRIED, Counterexample, Judgement, Verdict, unsupported
 
-_SPARE = 0.25
+_SPARE = 0.2
 """Where only the contents vary, no further run is begun that would pass this share of the work."""
+_MAX_TURNS = 12
 _SOLVED_SIZES = 3
 _MAX_REFUSALS = 3
 _TESTABLE = (Ground.TOO_LARGE, Ground.NOTHING_TRIED, Ground.LOOP)
@@ -95,6 +96,8 @@ class Tester:
             text = gap.text + (f"; a run was given up, since {obstacle}" if obstacle else "")
             return Judgement(Verdict.UNSUPPORTED, text, blocker=_NOT_REACHED, ground=gap.ground)
         ground, reason = (best.ground, best.reason) if best.verdict.is_judged else _TOO_LONG[:2]
+        if readings := self.trials.needed_readings:
+            ground, reason, _ = contested(*readings)
         text = f"{reason} ({runs} run{'s' * (runs > 1)})"
         return Judgement(Verdict.TESTED, text, ground=ground, runs=runs)
 
@@ -117,7 +120,7 @@ class Tester:
 
     def _plans(self) -> Iterator[Plan]:
         chooser, looks = self.chooser, styles()
-        sizes = chooser.sizes if chooser.slots else [0, 0, 0]
+        sizes = chooser.sizes if chooser.slots else [0] * _MAX_TURNS
         extents = sum(axis is not None for _, axis in chooser.slots)
         for turn, size in enumerate(sizes):
             runs, style = self.trials.runs, next(looks)
@@ -161,6 +164,6 @@ class Tester:
 
     def _make_plainer(self, plan: Plan, cost: float) -> None:
         """The lanes 1, 2, 3 and so on, where they show the difference too."""
-        if cost < _SPARE * _SPARE * self.meter.limit:
+        if cost < _SPARE / 4 * self.meter.limit:
             with suppress(Unsupported):
                 self._run(self.chooser.inputs(plan._replace(style=Style.COUNTING)))

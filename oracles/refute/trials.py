@@ -33,7 +33,13 @@ class Trials:
     ) -> None:
         self.sides, self.options, self.width, self.meter = (before, after), options, width, meter
         self.runs = 0
+        self._agreeing: Mapping[Reading, bool] | None = None
+        """The readings under which the last run showed no difference."""
         self.reached: set[Hashable] = set()
+
+    @property
+    def needed_readings(self) -> list[Reading]:
+        return [reading for reading, holds in (self._agreeing or {}).items() if holds]
 
     def run(self, inputs: Inputs) -> Counterexample | bool:
         """Else whether the run counts. It raises `Unsupported` where it cannot be followed."""
@@ -50,12 +56,13 @@ class Trials:
 
         comparison, example = Comparison(source, with_radii), None
         # A finding must hold under each reading of the contested cases that the output meets.
-        pending: list[Mapping[Reading, bool]] = [{}]
+        pending: list[Mapping[Reading, bool]] = [self._agreeing, {}] if self._agreeing else [{}]
         for readings in pending:
             target = execution(self.sides[1], attitude=Attitude.TARGET, readings=readings)
             if (difference := comparison.difference(target)) is None:
+                self._agreeing = readings or None
                 break
-            met = _readings_met(target)
+            met = [] if readings is self._agreeing else _readings_met(target)
             for number, reading in enumerate(met):
                 pending.append({**readings, **dict.fromkeys(met[:number], False), reading: True})
             if len(pending) > _MAX_READINGS:

@@ -209,7 +209,6 @@ def _insert(ctx: Context, op: Operation, tensor: Shaped, written: Shaped) -> lis
     def mark(at: Position) -> Int:
         return Int(hit.at(at).bits | was_written(at))
 
-    if (change := change_of(new)) is None:
+    if (change := change_of(new)) is None or change.spoilt is not FALSE:
         return [Shaped(tensor.shape, lane, new.shape_poison), Shaped(tensor.shape, mark)]
-    box = change[1]
-    return [updated(tensor, box, lane, new.shape_poison), updated(written, box, mark, FALSE)]
+    return [updated(change, lane, new.shape_poison), updated(change._replace(base=written), mark)]

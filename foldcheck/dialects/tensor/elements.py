@@ -22,10 +22,10 @@ from foldcheck.dialects.tensor.extents import (
 from foldcheck.dialects.tensor.signatures import ShapedOp, Tensors, type_of
 from foldcheck.ir import INDEX, Region, Type, lane_count
 from foldcheck.semantics.control.forks import in_parallel, rehearse
-from foldcheck.terms import FALSE, Int, Lane, Position, Shaped
+from foldcheck.terms import Int, Lane, Position, Shaped
 from foldcheck.terms.data import poison_lane
 from foldcheck.terms.shaped import index, same
-from foldcheck.terms.updates import Box, updated
+from foldcheck.terms.updates import Box, Change, updated
 
 
 class Yield(Op, name="tensor.yield"):
@@ -134,4 +134,4 @@ class Insert(ShapedOp, name="tensor.insert"):
     def meaning(self, ctx: Context, value: Lane, dest: Shaped, indices: list[Int]) -> Shaped:
         where = coordinates_in(ctx, indices, dest.shape)
         box = Box(where, [index(1)] * len(where))
-        return updated(dest, box, lambda at: value.merge(same(at, where), dest.at(at)), FALSE)
+        return updated(Change(dest, box), lambda at: value.merge(same(at, where), dest.at(at)))

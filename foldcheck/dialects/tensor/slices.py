@@ -7,7 +7,7 @@ from foldcheck.ir import INDEX
 from foldcheck.reasons import Reading
 from foldcheck.terms import FALSE, Int, Lane, Position, Shaped, Term, all_of, any_of
 from foldcheck.terms.shaped import index, same
-from foldcheck.terms.updates import Box, updated
+from foldcheck.terms.updates import Box, Change, updated
 
 _FEW_STEPS = 8
 
@@ -83,7 +83,7 @@ class Insertion(SliceOp):
                 found = new.poison_if(collides).merge(lands, found)
             return found
 
-        return updated(dest, Box(*window), lane, FALSE)
+        return updated(Change(dest, Box(*window)), lane)
 
 
 class ParallelInsertSlice(Insertion, name="tensor.parallel_insert_slice"):

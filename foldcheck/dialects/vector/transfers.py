@@ -28,7 +28,7 @@ from foldcheck.semantics.lanes import for_each
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, Datum, Int, Lane, Position, Shaped, Term, all_of, any_of
 from foldcheck.terms.shaped import index, inside
-from foldcheck.terms.updates import Box, updated
+from foldcheck.terms.updates import Box, Change, updated
 
 
 class Window(NamedTuple):
@@ -194,4 +194,4 @@ class TransferWrite(Transfer, name="vector.transfer_write"):
             hit = hit if hit is FALSE else hit & window.is_on(at).bits
             return either(hit, lambda: vector.at(at), lambda: dest.at(place))
 
-        return updated(dest, Box(window.start, sizes), lane, dest.shape_poison)
+        return updated(Change(dest, Box(window.start, sizes)), lane, dest.shape_poison)

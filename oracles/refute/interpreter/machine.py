@@ -20,6 +20,7 @@ from foldcheck.oracles.refute.interpreter.tensors import (
     Listed,
     Stored,
     Tensors,
+    is_few,
     lane_count,
 )
 from foldcheck.reasons import Ground, Reading, Reason
@@ -280,6 +281,18 @@ class Interpreter(Execution, Concrete):
     # All that a meaning repeats.
 
     def visit_all(self, shape: Position, visit: Callable[[Any, Position], object]) -> None:
+        def step(at: Position, state: list[Any]) -> list[Int]:
+            outer, self.result_poison = self.result_poison, state[0].bits
+            visit(self, at)
+            found, self.result_poison = self.result_poison, outer
+            return [Int(found)]
+
+        # Under a milder reading, any visit may poison the op's results.
+        if not is_few(shape) and self.readings.get(Reading.PRECONDITION):
+            nest = partial(self.tensors.nest, shape, Schedule.IN_ORDER, step, [Int(FALSE)])
+            if found := self._staged(None, nest):
+                self.result_poison |= holds(found[0])
+                return
         self.tensors.each(shape, partial(visit, self))
 
     def tabulate_all(self, shape: Position, lanes: Lanes, count: int) -> list[Shaped]:

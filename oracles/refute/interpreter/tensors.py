@@ -118,17 +118,17 @@ class Tensors:
     ) -> tuple[Any, list[Any]]:
         """The count is 0 where control does not get here, so the body needs no guard."""
         run = self.run
-        path, alive, guard = run.path, run.alive, run.running
+        path, alive, poison, guard = run.path, run.alive, run.result_poison, run.running
 
         def unguarded(counter: Term, state: list[Any]) -> Sequence[Lane]:
             run.path = run.alive = TRUE
             try:
                 ends = body(counter, state)
-                if run.alive is not TRUE:
+                if run.alive is not TRUE or run.result_poison is not poison:
                     raise Unstageable
                 return ends
             finally:
-                run.path, run.alive = path, alive
+                run.path, run.alive, run.result_poison = path, alive, poison
 
         if count.width > 64:
             raise Unstageable
@@ -191,8 +191,10 @@ class Tensors:
     def _held(self, tensor: Shaped, writes: list[Callable[[], None]]) -> Shaped:
         if isinstance(tensor, Held):
             return tensor
-        shape_poison = self.stage.sure(tensor.shape_poison, self.run.running)
-        base, box = change_of(tensor) or (None, None)
+        # A target that differs with less poison differs with more.
+        shape_poison = FALSE if self.stage.attitude.is_target else tensor.shape_poison
+        shape_poison = self.stage.sure(shape_poison, self.run.running)
+        base, box, spoilt = change_of(tensor) or (None, None, FALSE)
         if box is None or not isinstance(base, Stored) or is_few(base.shape):
             (made,) = self.tabulate(tensor.shape, lambda at: [tensor.at(at)])
             made.shape_poison = shape_poison
@@ -205,7 +207,12 @@ class Tensors:
             place = box.place(at)
             self._put(own, place, patch.at(at), inside(place, own.shape))
 
-        writes.append(partial(self.each, sizes, write))
+        def spoil() -> None:
+            lane = patch.at(tuple([index(0) for _ in sizes])).poison_if(TRUE)
+            with self.run.branch(spoilt):
+                self.each(own.shape, lambda at: self._put(own, at, lane))
+
+        writes += [partial(self.each, sizes, write), *[spoil] * (spoilt is not FALSE)]
         return own
 
     def _put(self, tensor: Stored, at: Position, lane: Lane, when: Term = TRUE) -> None:
