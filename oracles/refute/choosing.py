@@ -20,6 +20,7 @@ from foldcheck.semantics.memory.views import byte_size
 from foldcheck.semantics.scenario import Options
 
 _UNRANKED_SHAPES = ((3, 4), (4,), (), (2, 3, 4))
+_STYLES = (Style.SIGNED, Style.POSITIVE, Style.LOUD, Style.FAINT)
 _WORK_PER_LANE = 30
 _KEPT_ARGUMENTS = 16
 _MOST_BYTES = MAX_RUN_BYTES // 4
@@ -31,7 +32,7 @@ class Plan(NamedTuple):
     numbers: tuple[int, ...]
     style: Style = Style.SIGNED
     turn: int = 0
-    """Varies flags, `vscale`, offsets and strides."""
+    """Varies flags, `vscale`, offsets, strides and contents."""
 
 
 class Chooser:
@@ -74,7 +75,10 @@ class Chooser:
         numbers, given = iter(plan.numbers), Arguments(self.program, self.width)
         vscale, flags = (1, 2, 4)[plan.turn % 3], count()
         for place, type in enumerate(self.program.type.inputs):
-            scalar, name = given.scalar(type), f"argument {place}"
+            scalar, name = (
+                given.scalar(type),
+                f"argument {place}, round {plan.turn // len(_STYLES)}",
+            )
             shape = tuple(next(numbers) if x is None else x for x in getattr(type, "shape", ()))
             if isinstance(type, UnrankedType):
                 shape = _UNRANKED_SHAPES[plan.turn % len(_UNRANKED_SHAPES)]
@@ -106,4 +110,4 @@ class Chooser:
 
 
 def styles() -> Iterator[Style]:
-    return cycle([Style.SIGNED, Style.POSITIVE, Style.FAINT])
+    return cycle(_STYLES)

@@ -120,11 +120,14 @@ class Comparison:
         self._loose: dict[Ran, dict[str, Shown]] = {}
         self.has_values = not self.old
         """Whether the source has shown anything but poison."""
+        self.has_differed = False
+        """Whether a target has shown anything else, though rounding or a reading may excuse it."""
 
     def difference(self, target: Ran) -> str | None:
         """In words. It raises `Unsupported` where it cannot tell."""
         self._target = target
         if (found := self._in_course(target)) is not None:
+            self.has_differed = True
             if self.source.machine.record.licences:
                 # Rounding must not have decided where the input went.
                 self._loosely(self.source)
@@ -133,6 +136,7 @@ class Comparison:
         pairs = [(shown, new[label]) for label, shown in self.old.items() if label in new]
         for old, now in pairs:
             if old.shape != now.shape:
+                self.has_differed = True
                 return f"{old.label} has another shape"
         for is_scouting in (True, False):
             for old, now in pairs:
@@ -175,29 +179,36 @@ class Comparison:
         if isinstance(part, FloatType) and differs.any():
             is_nan = layout_of(part.format).is_nan
             differs &= spoilt | ~(is_nan(was) & is_nan(now))
+        self.has_differed |= bool(differs.any())
         if licences and differs.any():
             differs &= self._beyond_rounding(old.label, start, stop, spoilt, now)
         return start + int(differs.argmax()) * (stop - start) // len(was) if differs.any() else None
 
     def _beyond_rounding(self, label: str, start: int, stop: int, spoilt: Any, exact: Any) -> Any:
         """Where the two sides differ as functions of real numbers."""
-        old, new = (self._loosely(side)[label] for side in (self.source, self._target))
-        (was, lost), (now, unsure) = old.part(start, stop), new.part(start, stop)
+        old = self._loosely(self.source)[label]
+        was, lost = old.part(start, stop)
         if not isinstance(part := _part(old.scalar), FloatType):
+            now, unsure = self._loosely(self._target)[label].part(start, stop)
             return ~lost & (spoilt | (~unsure & (was != now)))
         if part.width > 64:
             raise Unsupported(f"the rounding of {part} is not followed")
-        layout = layout_of(part.format)
-        radii = [shown.part(start, stop, shown.buffer.radii)[0] for shown in (old, new)]
-        a, b, r, s, given = [
-            quietly(decode, layout, x.astype(np.uint64)) for x in (was, now, *radii, exact)
-        ]
+
+        def numbers(bits: Any) -> Any:
+            return quietly(decode, layout_of(part.format), bits.astype(np.uint64))
+
+        a, r = numbers(was), numbers(old.part(start, stop, old.buffer.radii)[0])
+        is_bounded = ~lost & np.isfinite(a) & np.isfinite(r)
+        if not self.source.machine.record.licences & FASTMATH_REWRITES:
+            spoilt = spoilt | ~np.isfinite(numbers(exact))
+        if (is_bounded & spoilt).any():
+            return is_bounded & spoilt
+        new = self._loosely(self._target)[label]
+        now, unsure = new.part(start, stop)
+        b, s = numbers(now), numbers(new.part(start, stop, new.buffer.radii)[0])
         with np.errstate(all="ignore"):
             # The radii were rounded too.
-            is_apart = ~unsure & (abs(a - b) > 2 * (r + s))
-        if not self.source.machine.record.licences & FASTMATH_REWRITES:
-            is_apart |= ~np.isfinite(given)
-        return ~lost & np.isfinite(a) & np.isfinite(r) & (spoilt | is_apart)
+            return is_bounded & ~unsure & (abs(a - b) > 2 * (r + s))
 
 
 def _stretches(old: Shown, new: Shown, is_scouting: bool) -> Iterator[tuple[int, int]]:

@@ -22,9 +22,14 @@ class Style(Enum):
     """No term of a sum cancels another, and roots and logarithms are defined."""
     FAINT = auto()
     """Floats so small that a long sum stays below what `exp` or `tanh` would flatten."""
+    LOUD = auto()
+    """Floats large enough to pass a threshold or a clamp."""
     COUNTING = auto()
     TINY = auto()
     """Integers from 0 to 2, which are in bounds as indices."""
+
+
+_GAINS = {Style.FAINT: 1 / 8, Style.LOUD: 64}
 
 
 def contents(name: str, scalar: Type, count: int, style: Style) -> Data:
@@ -35,7 +40,7 @@ def contents(name: str, scalar: Type, count: int, style: Style) -> Data:
     numbers = np.arange(1, count + 1) if style is Style.COUNTING else random.permutation(count) + 1
     # Two arguments of one size differ too.
     numbers += seed % 5 if count > 1 else seed % 13
-    if style in (Style.SIGNED, Style.FAINT):
+    if style in (Style.SIGNED, Style.FAINT, Style.LOUD):
         numbers *= random.integers(0, 2, count, dtype=np.int8) * 2 - 1
     elif style is Style.TINY:
         numbers %= 3
@@ -45,7 +50,7 @@ def contents(name: str, scalar: Type, count: int, style: Style) -> Data:
         return packed(scalar, bits & (1 << width) - 1)
     is_whole = style is Style.COUNTING or (count <= _FEW and style is Style.SIGNED)
     scale = 1 if is_whole else 1 << (count + 4).bit_length()
-    values = numbers / (scale * (8 if style is Style.FAINT else 1))
+    values = numbers * _GAINS.get(style, 1) / scale
     if part.width > 64 or not part.format.has_zero:
         return packed(scalar, [*map(part.format.encode, abs(values).tolist())])
     return packed(scalar, quietly(encode, layout_of(part.format), values))

@@ -13,6 +13,7 @@ from foldcheck.oracles.refute.interpreter.inputs import Inputs, packed, unpacked
 from foldcheck.oracles.refute.interpreter.runs import Ending, execute
 from foldcheck.oracles.refute.interpreter.stage import Attitude
 from foldcheck.oracles.refute.interpreter.work import Meter
+from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.views import MemRef, cell_shape
 from foldcheck.semantics.scenario import Meanings, Options
 from foldcheck.terms import Shaped
@@ -65,6 +66,8 @@ def run(
         inputs,
         Meter(seconds * _WORK_PER_SECOND),
         Attitude.ALONE,
+        # MLIR's vectorizer promises bounds that only the mask keeps.
+        readings={Reading.MASKED_PRECONDITION: True},
     )
     if ran.ending is Ending.UNDEFINED:
         return Outcome(True, ())

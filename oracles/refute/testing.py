@@ -88,6 +88,9 @@ class Tester:
         if finding := self._finding:
             return finding
         obstacle, runs = self.obstacle, self.runs
+        if limit := self.trials.unexplained:
+            text = f"a run showed a difference that may or may not be allowed, and {limit}"
+            return unsupported(limit)._replace(reason=text)
         if not runs and isinstance(obstacle, TooLarge):
             return unsupported(obstacle)
         if not runs:

@@ -1,11 +1,11 @@
 """Runs both sides of a pair on concrete inputs, and keeps count of what those runs have shown."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from typing import Any
 
-from foldcheck.errors import Unsupported
+from foldcheck.errors import TooLarge, Unsupported
 from foldcheck.ir import INDEX, Program, Type
 from foldcheck.oracles.refute.comparing import Comparison, Shown, value_shown
 from foldcheck.oracles.refute.counterexamples import MAX_SHOWN_CALLS, MAX_SHOWN_LANES, nested
@@ -36,6 +36,8 @@ class Trials:
         self._agreeing: Mapping[Reading, bool] | None = None
         """The readings under which the last run showed no difference."""
         self.reached: set[Hashable] = set()
+        self.unexplained: TooLarge | None = None
+        """The limit that a run met before it could tell whether its difference is allowed."""
 
     @property
     def needed_readings(self) -> list[Reading]:
@@ -54,7 +56,18 @@ class Trials:
             program, readings = ran.machine.program, ran.machine.readings
             return execution(program, attitude=attitude, readings=readings, has_radii=True)
 
-        comparison, example = Comparison(source, with_radii), None
+        comparison = Comparison(source, with_radii)
+        try:
+            return self._against(comparison, execution)
+        except TooLarge as obstacle:
+            if comparison.has_differed:
+                self.unexplained = obstacle.with_traceback(None)
+            raise
+
+    def _against(
+        self, comparison: Comparison, execution: Callable[..., Ran]
+    ) -> Counterexample | bool:
+        source, example = comparison.source, None
         # A finding must hold under each reading of the contested cases that the output meets.
         pending: list[Mapping[Reading, bool]] = [self._agreeing, {}] if self._agreeing else [{}]
         for readings in pending:

@@ -1,7 +1,7 @@
 """Judges kernels of working size against transformed and damaged versions of them.
 
 Exits with 1 unless 99% of the pairs that mlir-runner-22 tells apart are `wrong`, none of them is
-`proved`, and no right pair gives a finding.
+`proved`, no right pair gives a finding, and the interpreter agrees with the runner on those.
 """
 
 import argparse
@@ -15,7 +15,7 @@ def main():
     # The helpers in `tests/` import each other by their bare names.
     sys.path.append(str(Path(__file__).parents[1]))
     from tests.kernels.catalogue import kernels
-    from tests.kernels.judging import judged, summary
+    from tests.kernels.judging import disagreements, judged, summary
     from tests.kernels.pairs import right_pairs, told_apart
 
     known = {kernel.name: kernel for kernel in kernels()}
@@ -45,6 +45,10 @@ def main():
 
     missed = judge_all("told apart", apart, lambda verdict: verdict is not Verdict.WRONG)
     false = judge_all("right", right, lambda verdict: verdict.is_finding)
+    if right:
+        others = [*disagreements(options.folder, chosen)]
+        print(f"the interpreter and the runner disagree on {len(others)}", *others)
+        false += others
     is_unsound = not {Verdict.PROVED, Verdict.UNCHANGED}.isdisjoint(missed)
     return int(bool(false) or is_unsound or 100 * len(missed) > len(apart))
 

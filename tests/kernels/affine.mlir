@@ -126,7 +126,10 @@ func.func @transpose_add(%A: memref<256x256xi32>, %B: memref<256x256xi32>, %C: m
 }
 // -----
 // sizes: 101 75 101 75 75 101
-func.func @gemv_dynamic(%n: index, %m: index, %A: memref<?x?xf32>, %x: memref<?xf32>, %y: memref<?xf32>) {
+// MLIR unrolls a loop wrongly if it ends before it starts, so here and below none does.
+func.func @gemv_dynamic(%rows: index, %columns: index, %A: memref<?x?xf32>, %x: memref<?xf32>, %y: memref<?xf32>) {
+  %n = affine.max affine_map<()[s0] -> (s0, 0)>()[%rows]
+  %m = affine.max affine_map<()[s0] -> (s0, 0)>()[%columns]
   affine.for %i = 0 to %n {
     affine.for %j = 0 to %m {
       %a = affine.load %A[%i, %j] : memref<?x?xf32>
@@ -145,7 +148,8 @@ func.func @blur_dynamic(%A: memref<?xi64>, %B: memref<?xi64>, %C: memref<?xi64>)
   %c0 = arith.constant 0 : index
   %seven = arith.constant 7 : i64
   %n = memref.dim %A, %c0 : memref<?xi64>
-  affine.for %i = 1 to affine_map<()[s0] -> (s0 - 1)>()[%n] {
+  %last = affine.max affine_map<()[s0] -> (s0 - 1, 1)>()[%n]
+  affine.for %i = 1 to %last {
     %l = affine.load %A[%i - 1] : memref<?xi64>
     %r = affine.load %A[%i + 1] : memref<?xi64>
     %s = arith.subi %r, %l : i64

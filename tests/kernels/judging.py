@@ -4,11 +4,15 @@ import time
 from collections import Counter
 from typing import NamedTuple
 
+import numpy as np
+
 from foldcheck.campaign.setup import Setup
+from foldcheck.oracles import run
 from foldcheck.reasons import Assumption
 from foldcheck.report.terminal import table_text
 from foldcheck.verdicts import Verdict
-from tests.kernels.pairs import Pair
+from tests.kernels.native import are_apart
+from tests.kernels.pairs import Pair, runs
 
 _SETUP = Setup("mlir-opt-22", assumptions=frozenset([Assumption.DISTINCT_ARGUMENTS]))
 _SLOWEST = 5
@@ -42,3 +46,13 @@ def summary(title, rows):
         table.append([name, str(len(own)), *(str(counts[v]) for v in verdicts), f"{slowest:.1f} s"])
     slow = sorted(rows, key=lambda row: -row.seconds)[:_SLOWEST]
     return "\n".join([table_text(table), *map(str, slow), ""])
+
+
+def disagreements(folder, chosen=None):
+    """The kernels, and their right versions, whose outputs are not the runner's."""
+    for name, program, arguments, expected in runs(folder, chosen):
+        outcome = run(program, *[x if x.shape else int(x) for x in arguments], arrays=True)
+        outputs = outcome.results or outcome.memrefs
+        actual = [new.view(old.dtype) for old, new in zip(expected, outputs, strict=False)]
+        if outcome.undefined or any(map(np.ma.is_masked, actual)) or are_apart(expected, actual):
+            yield name

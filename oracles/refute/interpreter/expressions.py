@@ -35,6 +35,7 @@ _FLOAT_OPERATORS = {
     "at_most": "{} <= {}",
 }
 _COMPARISONS = ("==", "<", ">")
+_FREE = Cost(10, 10, 0)
 PLAIN = Cost(70, 900, 0.5)
 _SELECTION = Cost(100, 2_500, 2)
 _EXACT_FLOAT = Cost(3_000, 5_000, 4)
@@ -114,6 +115,8 @@ def _on_floats(
         if term.value != layout.top + 1:
             return _on_integers(term, use)
         return Expression("{0} != {0}".format(use(term.args[0], form)), BOOL)
+    if op.name == "near":
+        return Expression(use(term.args[0], form), form, _FREE)
     if op.name in _FLOAT_OPERATORS:
         names = [use(arg, form) for arg in term.args]
         return Expression(_FLOAT_OPERATORS[op.name].format(*names), form if op.target else BOOL)

@@ -125,6 +125,10 @@ class Interpreter(Execution, Concrete):
             return other
         return TRUE if self.readings[reading] else FALSE
 
+    def unsettled(self, reading: Reading) -> Term:
+        other = super().unsettled(reading)
+        return other.lift(self.readings[reading]) if reading in self.readings else other
+
     def concrete(self, term: Term) -> int:
         if (known := self.stage.sure(term, self.running)).known is None:
             raise Unstageable
@@ -133,7 +137,8 @@ class Interpreter(Execution, Concrete):
     def extent(self, size: Int, rank: int = 4) -> Term:
         extent = size.bits.sext(64)
         self.require(~(size.poison | extent.negative))
-        return extent if extent.known is None or extent.negative is FALSE else index(0)
+        goes_on = extent.known is not None or self.readings.get(Reading.PRECONDITION)
+        return extent.negative.select(index(0), extent) if goes_on else extent
 
     def unwritten(self, type: ShapedType, shape: Position) -> Shaped:
         scalar, byte = self.scalar_type(type), unwritten_fill(self.stage.attitude)
