@@ -28,10 +28,9 @@ _WORK = {True: 5e9, False: 50e6}
 """For the real runs of a user's own function, and of a generated one."""
 _SECONDS = MAX_SECONDS - 1
 """A query that has begun is not cut short."""
-_SECONDS_FOR_A_GLANCE = 1.5
-_SECONDS_FOR_PARTS = 5
-_SECONDS_KEPT = 3
-"""For earning a `tested`, when all else has failed."""
+_TIME_FOR_A_GLANCE, _TIME_FOR_PARTS = 1 / 6, 5 / 9
+_TIME_KEPT = 1 / 3
+"""Shares of a pair's time. The last is for earning a `tested`, when all else has failed."""
 
 
 def judge(before: Program, after: Program, options: Options = _DEFAULTS) -> Judgement:
@@ -93,6 +92,7 @@ class _Pair:
         self.sides, self.options, self.width = (before, after), options, width
         self.is_thorough = options.effort > QUICK
         self.terms = Scenarios(before, after, options, width)
+        self.seconds = seconds_left()
 
     @cached_property
     def tester(self) -> "Tester":
@@ -119,17 +119,21 @@ class _Pair:
         if (is_big := is_large(self.sides[0], self.options)) and (proof := self._by_parts()):
             return proof
         if runs_first := is_big or any(map(_has_loops, self.sides)):
-            with within(_SECONDS_FOR_A_GLANCE):
+            with within(_TIME_FOR_A_GLANCE * self.seconds):
                 if is_settled(terms.judge(min(effort, _GLANCE), unrolls=False)):
                     return terms.best
             if found := (None if is_big else self._by_parts()) or self.tester.search():
                 return found
-        with within(seconds_left() - _SECONDS_KEPT):
+        with within(self._spare_seconds):
             if is_settled(terms.judge(effort, unrolls=True)):
                 return terms.best
         return None if runs_first else self._by_parts() or self.tester.search()
 
+    @property
+    def _spare_seconds(self) -> float:
+        return seconds_left() - _TIME_KEPT * self.seconds
+
     def _by_parts(self) -> Judgement | None:
-        with within(min(_SECONDS_FOR_PARTS, seconds_left() - _SECONDS_KEPT)):
+        with within(min(_TIME_FOR_PARTS * self.seconds, self._spare_seconds)):
             decider = decider_for(self.options.effort)
             return LocalProof(*self.sides, self.options, self.width, decider).judge()

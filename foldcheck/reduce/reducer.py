@@ -21,6 +21,7 @@ from foldcheck.reduce.edits.parts import parts
 from foldcheck.reduce.edits.pieces import pieces
 from foldcheck.reduce.rounds import Folded, Folds, Shrinking, WrongStep
 from foldcheck.reduce.sweep import Candidate, Sweep
+from foldcheck.semantics.deadline import within
 from foldcheck.semantics.registry import has_implied_body
 from foldcheck.verdicts import Verdict
 
@@ -39,7 +40,8 @@ _MAX_POLISHES_OF_REGIONS = 60
 
 # Only a large function gets near these: each candidate is a copy of it, to fold and to judge.
 _MAX_OPS_AT_ONCE = 10_000
-_MAX_CPU_SECONDS = 10.0
+_MAX_CPU_SECONDS = 5.0
+_MAX_CPU_SECONDS_EACH = 1.5
 _TOO_DEAR = f"shrinking stopped after {_MAX_CPU_SECONDS:.0f} CPU-seconds"
 
 _P = ParamSpec("_P")
@@ -158,7 +160,7 @@ class Reduction:
         self._seconds += process_time() - start
 
     def _trial(self, program: Program, answer: Program | Failure) -> Trial:
-        with self._metered():
+        with self._metered(), within(_MAX_CPU_SECONDS_EACH):
             return self._harness.trial(program, answer)
 
     def _confirm_hang(self) -> Shrinking[None]:

@@ -7,6 +7,8 @@ from collections import Counter
 
 from tests.brute_force.pairs import FEATURES, examine, pairs
 
+_TRUTHS = ("refuted", "cleared", "open")
+
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.brute_force", description=__doc__)
@@ -20,7 +22,7 @@ def main():
     if options.count < 1 or options.jobs < 1:
         parser.error("count and --jobs must be at least 1")
 
-    rows = {name: Counter() for name in (*FEATURES, "all")}
+    rows = {name: Counter() for name in (*FEATURES, *_TRUTHS, "all")}
     verdicts = set()
     chosen = pairs(options.count, options.start, options.feature)
     with multiprocessing.Pool(options.jobs) as pool:
@@ -30,10 +32,10 @@ def main():
             if outcome.disagrees:
                 counted.append("disagree")
                 print(outcome, flush=True)
-            for name in (*outcome.pair.features(), "all"):
+            for name in (*outcome.pair.features(), counted[1], "all"):
                 rows[name].update(counted)
 
-    columns = ["pairs", "refuted", "cleared", "open", *sorted(verdicts), "disagree"]
+    columns = ["pairs", *_TRUTHS, *sorted(verdicts), "disagree"]
     print(" " * 16 + "".join(f"{column:>12}" for column in columns))
     for name, row in rows.items():
         print(f"{name:16}" + "".join(f"{row[column]:12}" for column in columns))

@@ -328,4 +328,4 @@ def test_a_finding_that_is_dear_to_judge_stops_shrinking_and_says_so(monkeypatch
     monkeypatch.setattr("foldcheck.reduce.reducer.process_time", lambda: 4.0 * len(judged))
     (triaged,) = triage(harness, [Hit(trial)], Memory(), math.inf)
     assert (len(judged), triaged.finding.kind) == (3, "wrong")
-    assert triaged.finding.notes == ["shrinking stopped after 10 CPU-seconds"]
+    assert triaged.finding.notes == ["shrinking stopped after 5 CPU-seconds"]
