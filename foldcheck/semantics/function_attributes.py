@@ -17,6 +17,9 @@ from foldcheck.terms.shaped import few_positions
 from foldcheck.terms.tokens import Token
 
 OF_ARGUMENTS, OF_RESULTS = "arg_attrs", "res_attrs"
+IN_ANY_THREAD = "foldcheck.fragment"
+"""As any attribute that may promise something, it holds the output to the input's accesses."""
+_OF_VALUES = frozenset([OF_ARGUMENTS, OF_RESULTS])
 _OF_ANY_FUNCTION = frozenset(["function_type", "sym_name", "sym_visibility"])
 _READ = _OF_ANY_FUNCTION | {"no_inline", "callee"}
 _NO_PROMISES = frozenset([MODULES, "llvm.emit_c_interface"])
@@ -49,7 +52,12 @@ def promises_nothing(function: Operation) -> bool:
 
 def speaks_only_of_values(function: Operation) -> bool:
     """Whether all that it promises is of its arguments and results."""
-    return unread_attributes(function).keys() <= _NO_PROMISES | {OF_ARGUMENTS, OF_RESULTS}
+    return of_the_body(function).keys() <= _NO_PROMISES | {IN_ANY_THREAD}
+
+
+def of_the_body(function: Operation) -> dict[str, Attribute]:
+    """The attributes that may bear on any part of its body."""
+    return {key: x for key, x in unread_attributes(function).items() if key not in _OF_VALUES}
 
 
 def may_promise_more(op: Operation) -> bool:

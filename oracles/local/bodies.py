@@ -47,7 +47,7 @@ class Bodies:
             for group in (groups := gaps.groups()):
                 if self._dear_failures >= _DEAR_FAILURES or len(group) > _MOST_GAPS:
                     return None
-                if judgement := self._fragment(gaps, group):
+                if judgement := self._fragment(gaps, group, functions):
                     parts.append(judgement)
                 else:
                     wider += self._context(gaps, group, turn)
@@ -81,9 +81,12 @@ class Bodies:
         is_long = depth_of_loops(op) > 0 or is_long_reduction(op, self.options)
         return is_long or op.name == "func.call"
 
-    def _fragment(self, gaps: Gaps, group: list[Gap]) -> Judgement | None:
+    def _fragment(self, gaps: Gaps, group: list[Gap], wholes: Twins) -> Judgement | None:
         try:
-            functions = [Fragment(gaps, group, side, self.setting).function() for side in (0, 1)]
+            functions = [
+                Fragment(gaps, group, side, self.setting).function(whole)
+                for side, whole in enumerate(wholes)
+            ]
         except Unsupported:
             return None
         if (key := tuple(map(structure, functions))) not in self._judged:

@@ -9,11 +9,10 @@ from foldcheck.errors import Unsupported
 from foldcheck.ir import UNIT, Attribute, Block, Operation, Value, make_function, types_of
 from foldcheck.ir.modules import MODULES
 from foldcheck.oracles.local.gaps import Gap, Gaps, used_by
+from foldcheck.semantics.function_attributes import IN_ANY_THREAD, of_the_body
 from foldcheck.semantics.shared_code import SharedCode, SharedOperation
 
 _NAME = "a fragment"
-_IN_ANY_THREAD = "foldcheck.fragment"
-"""As any attribute that may promise something, it holds the output to the input's accesses."""
 
 
 class Setting(NamedTuple):
@@ -32,11 +31,17 @@ class Fragment:
         self.given = partial(gaps.given, group=set(group))
         self.attributes = {"misaligns": UNIT} if setting.misaligns else {}
 
-    def function(self) -> Operation:
+    def function(self, whole: Operation) -> Operation:
+        """What is said of the body of the `whole` function is said of this part too."""
         body = Block((), [*self._code(self.group, 0, {}), Operation("func.return")])
         function = make_function(_NAME, [body], ())
         around = {} if self.modules is None else {MODULES: self.modules}
-        function.attributes = {**function.attributes, **around, _IN_ANY_THREAD: UNIT}
+        function.attributes = {
+            **of_the_body(whole),
+            **function.attributes,
+            **around,
+            IN_ANY_THREAD: UNIT,
+        }
         return function
 
     def _code(self, group: Sequence[Gap], depth: int, copies: dict[Any, Any]) -> list[Operation]:

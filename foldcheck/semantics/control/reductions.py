@@ -3,10 +3,14 @@
 A long reduction is not unrolled for a proof. Its result is an unknown that is named by the terms of
 one step, at an unknown position and on unknown totals. Two reductions with one name take the same
 steps, so from equal totals and over equal shapes they end alike.
+
+That step gives the name and nothing else, since two sides with one step need not reach the same
+totals. When a step is undefined or endless, and what it reads, is told by a second one, on totals
+that no other code has. A lane that is built late needs none: `for_each` has visited it.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from foldcheck.errors import TooLarge
@@ -21,7 +25,6 @@ from foldcheck.semantics.loop_plans import Method
 from foldcheck.semantics.unknowns import input_lane, lane_terms
 from foldcheck.terms import Position, all_of
 from foldcheck.terms.shaped import positions, static
-from foldcheck.terms.term import ordered
 
 _FEW_STEPS = 64
 _OPS_PER_STEP = 4
@@ -37,9 +40,8 @@ def accumulate(
         if (found := ctx.accumulate_all(shape, step, totals)) is not None:
             return found
     elif extents is None or math.prod(extents) > _FEW_STEPS:
-        is_proof = plan.method is Method.INDUCTION and not ctx.stance.is_lenient
-        if is_proof and (found := _summarised(ctx, shape, types, step, totals)) is not None:
-            return found
+        if plan.method is Method.INDUCTION and not ctx.stance.is_lenient:
+            return _summarised(ctx, shape, types, step, totals)
         plan.was_cut = plan.counted_loop_was_cut = True
         if extents and math.prod(extents) * _OPS_PER_STEP > steps_left(ctx):
             raise TooLarge(plan.steps, "steps")
@@ -52,25 +54,24 @@ def accumulate(
 
 def _summarised(
     ctx: Context, shape: Position, types: Sequence[Type], step: Step, initial: list[Any]
-) -> list[Any] | None:
+) -> list[Any]:
     record, has_steps = ctx.record, all_of([extent.ne(0) for extent in shape])
     # A step may read a lane of another reduction, whose unknowns must not be taken for these.
     bound = ("reduction", record.reductions, ctx.rehearsal_depth)
     at = some_position(shape, bound, "lane")
-    totals = [input_lane(ctx, type, (bound, n)) for n, type in enumerate(types)]
-    undefined, hazards = len(ctx.undefined), len(ctx.hazards)
-    record.reductions += 1
-    try:
-        with ctx.branch(has_steps), ctx.standing_for_many(bound):
-            results = step(ctx, at, list(totals))
-    finally:
-        record.reductions -= 1
-    # The two sides need not reach the same totals, so only the position may make a step undefined.
-    conditions = [*ctx.undefined[undefined:], *(hazard.when for hazard in ctx.hazards[hazards:])]
-    own = {term for total in totals for part in total.parts() for term in ordered(part)}
-    if any(term.known is None for term in own.intersection(ordered(conditions))):
-        del ctx.undefined[undefined:], ctx.hazards[hazards:]
-        return None
+
+    def from_unknown_totals(ctx: Context, name: Hashable) -> list[Any]:
+        totals = [input_lane(ctx, type, (name, n)) for n, type in enumerate(types)]
+        record.reductions += 1
+        try:
+            with ctx.branch(has_steps), ctx.standing_for_many(bound):
+                return step(ctx, at, totals)
+        finally:
+            record.reductions -= 1
+
+    results = from_unknown_totals(ctx.later(), bound)
+    if not ctx.late_lane:
+        from_unknown_totals(ctx, ctx.scenario.fresh_name())
     ctx.scenario.loops.was_summarised = True
     ctx.approximate(Direction.UNINTERPRETED, _SUMMARISED)
     name = (bound, *at, tuple(types), *map(lane_terms, results))

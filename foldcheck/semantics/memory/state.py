@@ -130,10 +130,11 @@ class Memory:
         block = view.block
         self._add_outside(ctx, view)
         _exclude_self_overlap(ctx, view)
-        # It may also point into any allocation that the same code has been given.
+        # It may also point into any allocation that the same code has been given. A cast can make
+        # it reach past the end of that, though no witness rests on one.
         for export in self.exports:
             if export.escapes:
-                fits = view.end.ule(self.size_of(export.block))
+                fits = view.end.ule(self.size_of(export.block)) if ctx.stance.is_lenient else TRUE
                 here = export.guard & part("name", BLOCK_BITS, "address").eq(export.name) & fits
                 block = here.select(export.block, block)
         return MemRef(element, block, base, offset, shape, view.strides)

@@ -88,7 +88,7 @@ FAULTS = {
     "constant-global-changed": (symbols.Symbols, "_is_unchanged", lambda *_: True),
     "alignment-gained-on-shifted-view": (symbols.Symbols, "may_misalign", lambda _: False),
     "extent-of-poison-tensor": (shared_code.SharedCode, "_any_value", lambda *given: given[2]),
-    "racing-load-added": (fragments, "_IN_ANY_THREAD", "no_inline"),
+    "racing-load-added": (fragments, "IN_ANY_THREAD", "no_inline"),
 }
 
 
