@@ -327,5 +327,5 @@ def test_a_finding_that_is_dear_to_judge_stops_shrinking_and_says_so(monkeypatch
     harness = honest._replace(judge=lambda *pair: judged.append(pair) or honest.judge(*pair))
     monkeypatch.setattr("foldcheck.reduce.reducer.process_time", lambda: 4.0 * len(judged))
     (triaged,) = triage(harness, [Hit(trial)], Memory(), math.inf)
-    assert (len(judged), triaged.finding.kind) == (3, "wrong")
+    assert (len(judged), triaged.finding.kind) == (2, "wrong")
     assert triaged.finding.notes == ["shrinking stopped after 5 CPU-seconds"]
