@@ -59,7 +59,8 @@ class Moment:
             reshaped = ~same(old.shape, new.shape)
             self.differ(unless(reshaped, old.shape_poison) & when, f"{label} has another shape")
             lost = unless(new.shape_poison, old.shape_poison) & when
-            if lost is not FALSE and None in getattr(type, "shape", (None,)):
+            # What goes on from here may cast static extents to dynamic ones.
+            if lost is not FALSE and (self.is_exact or None in getattr(type, "shape", (None,))):
                 lost &= ~self.target.run.contested(Reading.POISON_EXTENTS)
                 self.differ(lost, f"{label} has poison extents")
             for at in every_position(old.shape):
