@@ -1,8 +1,9 @@
 """Puts aliases and resources in place and drops comments, keeping every line where it is."""
 
 import re
+from functools import cache
 
-from foldcheck.errors import LimitError
+from foldcheck.errors import LimitError, ReadError
 from foldcheck.ir.syntax import STRING, group_end, without_comments
 from foldcheck.limits import MAX_FILE_BYTES
 
@@ -13,6 +14,8 @@ _UP_TO_BRACKET = re.compile(rf'(?:[^-\n"(\[{{<]++|->?|{STRING})*+')
 _MAY_DEFINE = [re.compile(rf"{sigil}[\w$]++[ \t]*=") for sigil in "#!"]
 # The location of an op or an argument is never read, so it is not worth expanding.
 _USE = re.compile(rf"{STRING}|(?<=[\w>)] )loc\({_NAME}\)|(?P<name>{_NAME})(?![.<])")
+# Each release has `llvm`, whose debug attributes would multiply.
+_DIALECT_BODY = re.compile(rf"{STRING}|[#!](?!llvm\b)[A-Za-z_][\w$.]*+(?P<open><)")
 _RESOURCE = re.compile(rf"(?P<key>[\w$.]++|{STRING})\s*:\s*(?P<value>\{{|{STRING})|\}}")
 _BLOB_START = len('"0x00000000')
 _RESOURCE_USE = re.compile(
@@ -27,6 +30,37 @@ def expand(text: str) -> str:
         text = _with_resources(text, _blobs(resources))
     if not any(pattern.search(text) for pattern in _MAY_DEFINE):
         return text
+    definitions, rest = _split(text)
+    return _Aliases(definitions).expanded(rest)
+
+
+def expand_in_dialect_bodies(code: str) -> str:
+    """Only in the likes of `#d.a<...>`, which an engine that lacks the dialect keeps as text.
+
+    It would print the names that stand there, and drop what they stand for.
+    """
+    has_blobs = "dense_resource" in code and "{-#" in code
+    if not (has_blobs or any(pattern.search(code) for pattern in _MAY_DEFINE)):
+        return code
+    blobs = _blobs(code.rpartition("{-#")[2]) if has_blobs else {}
+    blobs = {path: blob for path, blob in blobs.items() if "builtin" in path[1:2]}
+    aliases = cache(lambda: _Aliases(_split(code)[0]))
+    pieces, position = [], 0
+    try:
+        for head in _DIALECT_BODY.finditer(code):
+            if head["open"] and head.start() >= position:
+                end = group_end(code, head.start("open"))
+                body = aliases().expanded(code[head.end() : end])
+                pieces += [code[position : head.end()], _with_resources(body, blobs)]
+                position = end
+    except ReadError:
+        # The engine says where a bracket is left open, or runs out of room itself.
+        return code
+    return "".join([*pieces, code[position:]])
+
+
+def _split(text: str) -> tuple[dict[str, str], str]:
+    """The definitions of aliases, and the text without them."""
     definitions: dict[str, str] = {}
     pieces, position = [], 0
     while match := _DEFINITION.search(text, position):
@@ -34,7 +68,7 @@ def expand(text: str) -> str:
         definitions[match[1]] = text[match.end() : end].strip().replace("\n", " ")
         pieces += [text[position : match.start()], "\n" * text.count("\n", match.start(), end)]
         position = end
-    return _Aliases(definitions).expanded("".join([*pieces, text[position:]]))
+    return definitions, "".join([*pieces, text[position:]])
 
 
 def _value_end(text: str, position: int) -> int:

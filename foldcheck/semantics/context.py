@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Any, Self
 
-from foldcheck.errors import Unsupported
+from foldcheck.errors import TooLarge, Unsupported
 from foldcheck.ir import (
     Block,
     MemRefType,
@@ -22,7 +22,7 @@ from foldcheck.ir.modules import is_big_endian
 from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_LANE_BITS
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.lanes import static_shape, tabulate_many
-from foldcheck.semantics.memory.blocks import NAMES_PER_EVENT
+from foldcheck.semantics.memory.blocks import FIRST_REACHED, MOST_REACHED
 from foldcheck.semantics.memory.state import Memory, poison_view
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.op import Op
@@ -30,8 +30,14 @@ from foldcheck.semantics.ranks import SAMPLED_RANK, OpenShapes
 from foldcheck.semantics.run import EVENT_BITS, Run, Stance
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.trace import Event, Label, Trace
-from foldcheck.semantics.unknowns import input_lane, input_shape, seen_without_state, unwritten_lane
-from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term
+from foldcheck.semantics.unknowns import (
+    input_lane,
+    input_shape,
+    seen_without_state,
+    symbol,
+    unwritten_lane,
+)
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term, unknown
 from foldcheck.terms.data import lane_class, poison_lane, unknown_type
 from foldcheck.terms.shaped import position
 from foldcheck.terms.signed import sum_overflows
@@ -144,7 +150,9 @@ class Context(Run, ABC):
         if guard is not FALSE and label.touches_memory:
             if not is_stateless:
                 given = [(n, x.block) for n, x in enumerate(operands) if isinstance(x, MemRef)]
-                given += enumerate(blocks, NAMES_PER_EVENT // 2)
+                if len(blocks) > MOST_REACHED or (given and given[-1][0] >= FIRST_REACHED):
+                    raise TooLarge(MOST_REACHED, "values at one call, loop or region")
+                given += enumerate(blocks, FIRST_REACHED)
                 memory.export(self, given, trace.count, escapes=is_real)
             seen = memory.copy()
             if not is_stateless:
@@ -153,7 +161,7 @@ class Context(Run, ABC):
             memory.poison(self, trace.skipped)
         widths = tuple([term.width for term in at])
         results = [
-            self.unknown(type, (label.name, type, place, widths), at).poison_if(spoilt)
+            self.any_result(type, (label.name, type, place, widths), at).poison_if(spoilt)
             for place, type in enumerate(label.result_types)
         ]
         if guard is not FALSE:
@@ -180,6 +188,16 @@ class Context(Run, ABC):
             return self.memory.unknown_view(self, type, name, shape, at)
         lane_class(_plain(type).element)
         return Shaped(shape, lambda where: input_lane(self, type, name, (*at, *where)))
+
+    def any_result(self, type: Type, name: Hashable, at: Sequence[Term] = ()) -> Datum:
+        """As `unknown`, of what unseen code or iterations give. Its extents too may be poison."""
+        datum = self.unknown(type, name, at)
+        has_extents = isinstance(type, MemRefType | UnrankedType) or (
+            isinstance(type, ShapedType) and None in type.shape
+        )
+        if not has_extents or self.stance.is_lenient or self.stance.is_concrete:
+            return datum
+        return datum.poison_if(unknown(symbol(name, "whole", 1, "poison"), at))
 
     def unwritten(self, type: ShapedType, shape: Position) -> Shaped:
         """A tensor that nothing has been written to."""

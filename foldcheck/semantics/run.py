@@ -113,7 +113,8 @@ class Record:
         """For each op whose lanes are built late, whether they pass a NaN on."""
         self.origins = Origins()
         self.deviations: dict[Hashable, list[Deviation]] = {}
-        self.may_deviate = False
+        self.open_results = 0
+        """How many ops have run that may give others than their plain results."""
         self.copier = Copier(stance.copies)
 
     def for_rehearsal(self, stance: Stance) -> "Record":
@@ -284,7 +285,7 @@ class Run:
         fewer. A witness takes the plain result, and must allow for the rest in another way.
         """
         record, key = self.record, (*key, *self.late_lane, self.rehearsal_depth)
-        record.may_deviate = True
+        record.open_results += 1
         record.choices += self.runs_late_body and not self.stance.is_lenient
         if self.stance.is_lenient:
             return None

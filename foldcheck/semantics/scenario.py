@@ -110,8 +110,8 @@ class Scenario:
         """A name for an unknown that no other part of either side has."""
         return _Fresh(next(self._names))
 
-    def is_fresh(self, name: Hashable) -> bool:
-        """Whether an unknown's name is made from one of those."""
-        return isinstance(name, _Fresh) or (
-            isinstance(name, tuple) and any(map(self.is_fresh, name))
-        )
+    def is_fresh(self, name: Hashable, since: Hashable = None) -> bool:
+        """Whether an unknown's name is made from one of those, no older than `since`."""
+        if isinstance(name, _Fresh):
+            return not isinstance(since, _Fresh) or name.number >= since.number
+        return isinstance(name, tuple) and any(self.is_fresh(part, since) for part in name)

@@ -8,14 +8,13 @@ what it is given must be the same to the bit.
 from dataclasses import replace
 from typing import Any
 
-from foldcheck.errors import TooLarge, Unsupported
-from foldcheck.ir import I1, I8, FloatType, Operation, ShapedType, Type, UnrankedType, types_of
+from foldcheck.errors import Unsupported
+from foldcheck.ir import I1, I8, FloatType, Operation, Type, UnrankedType, types_of
 from foldcheck.ir.operations import captured_by
 from foldcheck.semantics.attribute_kinds import Unit
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.forks import concurrently
 from foldcheck.semantics.fields import attribute, operands, results
-from foldcheck.semantics.memory.blocks import NAMES_PER_EVENT
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.op import Op
 from foldcheck.semantics.trace import Label
@@ -41,8 +40,6 @@ class SharedCode(Op):
     def meaning(self, ctx: Context, given: list[Datum]) -> list[Datum]:
         op, types = self.operation, types_of(self.outs)
         reached = [x.block for x in ctx.get(captured_by(op)) if isinstance(x, MemRef)]
-        if max(len(given), len(reached)) > NAMES_PER_EVENT // 2:
-            raise TooLarge(NAMES_PER_EVENT // 2, "values")
         taken, made = tuple(types_of(op.operands)), (I1, *types, *[I8] * len(types))
         label = Label(self.name, taken, made, touches_memory=True, resumes=True)
         runs, *data = ctx.emit(label, given, reached)
@@ -52,13 +49,11 @@ class SharedCode(Op):
         return list(map(self._any_value, types, data, data[len(types) :]))
 
     def _any_value(self, type: Type, datum: Any, byte: Int) -> Any:
-        """A further unknown `byte` says if all of it is poison, and how far it is misaligned."""
+        """A further unknown `byte` says how far a memref is misaligned."""
         if isinstance(type.element, FloatType) and type.element.format.stores_integer_bit:
             raise Unsupported(f"an unknown {type.element} has only some of the bit patterns")
         if isinstance(type, UnrankedType):
             raise Unsupported(f"an unknown {type} has only some of the shapes")
-        if isinstance(datum, MemRef):
-            shift = byte.bits.zext(64) if self.misaligns else 0
-            return replace(datum, base=datum.base + shift).poison_if(byte.poison)
-        has_extents = isinstance(type, ShapedType) and None in type.shape
-        return datum.poison_if(byte.poison) if has_extents else datum
+        if isinstance(datum, MemRef) and self.misaligns:
+            return replace(datum, base=datum.base + byte.bits.zext(64))
+        return datum

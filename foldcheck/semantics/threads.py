@@ -10,6 +10,7 @@ from enum import Enum, auto
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
+from foldcheck.semantics.hidden_operands import hidden_in
 from foldcheck.terms import FALSE, Term, any_of, unknown
 from foldcheck.terms.arithmetic import SUM
 from foldcheck.terms.term import rewrite
@@ -118,11 +119,16 @@ def _clashes(
     yield both & any_of([(last + gap).ult(reach) for gap in sorted(gaps)])
 
 
+def _is_probe(name: Hashable) -> bool:
+    return isinstance(name, tuple) and isinstance(name[0], tuple) and name[0][:1] == (PROBE,)
+
+
 def _at_another_probe(access: Access) -> Access:
     def renamed(term: Term) -> Term:
-        name = term.value.name
-        is_probe = isinstance(name, tuple) and isinstance(name[0], tuple) and name[0][0] == PROBE
-        return unknown(term.value._replace(name=(name, "another"))) if is_probe else term
+        symbol = term.value
+        if not any(_is_probe(each.name) for each in (symbol, *hidden_in([symbol]))):
+            return term
+        return unknown(symbol._replace(name=(symbol.name, "another")), term.args)
 
     guard, block, address, size = (rewrite(term, renamed) for term in access[1:5])
     return Access(access.use, guard, block, address, size)

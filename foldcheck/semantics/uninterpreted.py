@@ -13,7 +13,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from foldcheck.errors import Unsupported
-from foldcheck.ir import I1, I32, Operation, TensorType, Type, Value
+from foldcheck.ir import I1, I32, Operation, TensorType, Type, Value, VectorType
 from foldcheck.ir.modules import is_scope
 from foldcheck.ir.operations import captured_by, type_of
 from foldcheck.ir.printer import print_operation
@@ -23,6 +23,7 @@ from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.forks import concurrently
 from foldcheck.semantics.control.graphs import Edge
 from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.threads import Use
 from foldcheck.semantics.trace import Label
 from foldcheck.semantics.unknowns import Excuse, fingerprint, lane_terms, seen_without_state
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Symbol, Term, any_of, unknown
@@ -83,13 +84,15 @@ def pass_over(ctx: Context, op: Operation) -> None:
 def converted(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Datum]:
     """The results of an op of which it is known only that it is a total function."""
     ctx.record.uninterpreted[op] = Unsupported(f"{op.name} may give any value", op.name)
-    if any(isinstance(v.type, TensorType) for v in op.results):
-        # A tensor that is made of a buffer has what that holds.
+    if any(isinstance(v.type, TensorType | VectorType) for v in op.results):
+        # Lanes that are made of a buffer are what that holds, so it is read.
         views = [x for x in operands if isinstance(x, MemRef)]
+        for view in views if ctx.stance.is_source or not ctx.stance.is_lenient else ():
+            ctx.memory.access_all(ctx, view, Use.READ)
         operands = [*operands, *(ctx.memory.contents(ctx, x) for x in views)]
     name, at = _as_function(ctx, signature(op), operands)
     name = Excuse([ctx.scenario.fresh_name()]) if ctx.stance.is_lenient else name
-    return [ctx.unknown(v.type, _part(name, n), at) for n, v in enumerate(op.results)]
+    return [ctx.any_result(v.type, _part(name, n), at) for n, v in enumerate(op.results)]
 
 
 def _part(name: Hashable, number: int) -> Hashable:
@@ -223,7 +226,7 @@ def pure_results(
     name, at = _as_function(ctx, key, operands)
     ctx.undefined_if(unknown(Symbol((name, "undefined"), 1, "poison"), at))
     chosen = ctx.deviation(key, hint=(name, *at)) or ctx.scenario.fresh_name()
-    return [ctx.unknown(v.type, (chosen, name, n), at) for n, v in enumerate(op.results)]
+    return [ctx.any_result(v.type, (chosen, name, n), at) for n, v in enumerate(op.results)]
 
 
 def _anything(

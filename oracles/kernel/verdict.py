@@ -13,11 +13,12 @@ from foldcheck.oracles.prove.witness import Witness
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.behaviour import behaviour_of
 from foldcheck.semantics.execution import Execution
+from foldcheck.semantics.hidden_operands import hidden_in, symbols_in
 from foldcheck.semantics.run import Stance
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.terms import FALSE, TRUE, Term, any_of
 from foldcheck.terms.logic import OR, unless
-from foldcheck.terms.term import UNKNOWN, ordered
+from foldcheck.terms.term import UNKNOWN
 from foldcheck.verdicts import Judgement, Verdict
 
 _PROVED = Judgement(Verdict.PROVED)
@@ -154,14 +155,14 @@ def _obstacles(refinement: Refinement) -> dict[Reason, Term]:
 def _with_plain_choices_where_shared(refinement: Refinement, formula: Term) -> Term:
     """Fixes at 0 each choice of the source that could otherwise follow what stands for many."""
     # A choice must serve all lanes at once, so it may not follow an unknown position.
-    if refinement.target.run.record.has_late_choices or any(
-        term.op is UNKNOWN and term.value.role == "lane" for term in ordered([formula])
-    ):
+    symbols = symbols_in([formula])
+    if refinement.target.run.record.has_late_choices or any(x.role == "lane" for x in symbols):
         return Witness().fix(formula, is_excuse)
-    # Nor may one that is made outside a loop follow the iteration.
+    # Nor may one follow what was made of it, or the iteration of a loop that it is made outside.
+    used = hidden_in(x for x in symbols if not is_excuse(x))
     origins = refinement.source.run.record.origins
-    if origins.repeating:
-        return Witness().fix(formula, lambda x: is_excuse(x) and origins.serves_many(x.name))
+    if fixed := {x for x in symbols if is_excuse(x) and (x in used or origins.serves_many(x.name))}:
+        return Witness().fix(formula, fixed.__contains__)
     return formula
 
 

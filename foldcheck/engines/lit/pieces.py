@@ -9,6 +9,7 @@ from foldcheck.engines.lit.outline import Head, Item, Outline, Span, find_heads
 from foldcheck.engines.lit.source import Source
 from foldcheck.engines.text_engine import Chunk
 from foldcheck.ir import Operation
+from foldcheck.ir.aliases import expand_in_dialect_bodies
 from foldcheck.protocol.engine import Failure
 
 Reading = Callable[[str], list[Operation] | Failure]
@@ -101,7 +102,9 @@ class Piece(Chunk[list[Operation]]):
                 head for item in self.items for head in outline.heads_of(item, item in declared)
             )
             self.targets = [head for item in roots for head in outline.heads_of(item)]
-        self.text = section.respelt("\n".join([text for _, text in self.segments]))
+        self.text = section.respelt(
+            expand_in_dialect_bodies("\n".join([text for _, text in self.segments]))
+        )
         self.functions = len(self.targets)
 
     def read(self, output: str) -> list[Operation] | Failure:

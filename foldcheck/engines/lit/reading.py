@@ -18,6 +18,7 @@ from foldcheck.engines.lit.units import units_of
 from foldcheck.engines.releases.differences import NO_ELEMENT_OPS
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Operation, Program
+from foldcheck.ir.modules import MODULES
 from foldcheck.ir.symbols import SymbolPath
 from foldcheck.protocol.engine import Engine, Failure, FailureKind
 from foldcheck.verdicts import Verdict
@@ -58,8 +59,15 @@ def read_pieces(source: Source, spans: Sequence[Span], engine: Engine) -> tuple[
     ):
         for section in sections:
             section.respelt = disguised
-    pieces = [Piece(section, lambda text: reader.read(revealed(text))) for section in sections]
+    pieces = [Piece(section, partial(_read, reader)) for section in sections]
     return reader, try_pieces(reader, pieces, ())
+
+
+def _read(reader: Reader, text: str) -> list[Operation] | Failure:
+    if f"{MODULES} =" in text:
+        # It would be taken for what the modules around a function say.
+        return Failure(Verdict.UNSUPPORTED, f"the attribute {MODULES} is reserved; rename it")
+    return reader.read(revealed(text))
 
 
 def read_sections(source: Source, spans: Sequence[Span], engine: Engine) -> list[Function]:

@@ -8,10 +8,11 @@ from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.ranges import Loop, Rehearsal
 from foldcheck.semantics.control.unrolling import cut, in_loop
+from foldcheck.semantics.hidden_operands import hidden_in, symbols_in
 from foldcheck.terms import TRUE, Int, Term, any_of
 from foldcheck.terms.bits import EXTRACT
 from foldcheck.terms.comparisons import clamped
-from foldcheck.terms.term import UNKNOWN, ordered
+from foldcheck.terms.term import ordered
 
 Step = dict[Term, Term]
 """For each variable that can be followed, its value some iterations later."""
@@ -45,8 +46,12 @@ def _is_function(ctx: Context, rehearsal: Rehearsal) -> bool:
         return False
     scratch = rehearsal.scratch
     conditions = [*scratch.undefined, *(hazard.when for hazard in scratch.hazards)]
-    unknowns = [term.value.name for term in ordered(conditions) if term.op is UNKNOWN]
-    return not any(map(ctx.scenario.is_fresh, unknowns))
+    ends = [term for x in rehearsal.end if isinstance(x, Int) for term in (x.bits, x.poison)]
+    is_fresh, given, checked = ctx.scenario.is_fresh, symbols_in(ends), symbols_in(conditions)
+    if any(is_fresh(each.name, rehearsal.first_name) for each in given):
+        return False
+    # Doubling would take for a constant an unknown whose name holds the iteration.
+    return not any(is_fresh(each.name) for each in checked | hidden_in(given | checked))
 
 
 def skip_to_last(

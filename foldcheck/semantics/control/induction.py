@@ -20,7 +20,7 @@ from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.ranges import Footprint, Loop, Rehearsal
 from foldcheck.semantics.control.unrolling import FEW_ITERATIONS, identical, in_loop
-from foldcheck.semantics.memory.blocks import NAMES_PER_EVENT
+from foldcheck.semantics.memory.blocks import FIRST_ESCAPING
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.memory.writes import Overwrite
 from foldcheck.semantics.trace import Label
@@ -42,7 +42,7 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
     types, count = tuple([loop.types[place] for place in kept]), loop.range.iterations
     is_scratch = _writes_only_scratch(ctx, loop, rehearsal)
     # A block that some iteration hands out has, for the later ones, been handed out already.
-    escaping = enumerate(rehearsal.escaping, NAMES_PER_EVENT * 3 // 4)
+    escaping = enumerate(rehearsal.escaping, FIRST_ESCAPING)
     ctx.memory.export(ctx, escaping, ctx.trace.count, escapes=True)
 
     # Each checkpoint gives the next loop an iteration of its own, which a race needs.
@@ -66,7 +66,7 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
             ctx.memory.scramble(ctx, lambda block: any_of(map(block.eq, rehearsal.changed)))
         for place in rehearsal.varying:
             if place not in known:
-                known[place] = ctx.unknown(loop.types[place], ctx.scenario.fresh_name())
+                known[place] = ctx.any_result(loop.types[place], ctx.scenario.fresh_name())
         return [known.get(place, datum) for place, datum in enumerate(initial)]
 
     iteration = unknown(Symbol(("iteration", ctx.loop_depth), count.width), [ctx.trace.count])

@@ -92,7 +92,7 @@ def reduce_in_parallel(
                 row.append((ctx.path, fingerprint(ctx, value)))
             elif way is not None:
                 # The key needs every value, so a rehearsal must not stand for the iterations.
-                inner.record.may_deviate = True
+                inner.record.open_results += 1
         rows = zip(combiners, state, values, strict=True)
         return [combine(inner, so_far, value) for combine, so_far, value in rows]
 

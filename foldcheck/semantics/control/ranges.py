@@ -115,6 +115,8 @@ class Rehearsal(Footprint):
         if any_memory:
             scratch.memory.scramble(scratch, lambda block: TRUE)
         old = scratch.memory.copy()
+        self.first_name = fresh()
+        """A fresh name that is no older stands for something that the iteration made."""
         with in_loop(scratch):
             self.end = loop.body(scratch, self.counter, list(self.start))
         super().__init__(scratch, old, len(ctx.trace.events))
@@ -122,5 +124,5 @@ class Rehearsal(Footprint):
         rows = enumerate(zip(self.end, self.start, initial, strict=True))
         self.varying = [n for n, (x, a, b) in rows if not (identical(x, a) or identical(x, b))]
         self.may_stop = scratch.alive is not TRUE
-        self.chooses = bool(scratch.record.occurrences) or scratch.record.may_deviate
+        self.chooses = bool(scratch.record.occurrences) or scratch.record.open_results > 0
         self.moves_memory = self.frees or any(isinstance(self.end[n], MemRef) for n in self.varying)

@@ -85,7 +85,11 @@ class Unrolling:
         self.left = open_iterations(ctx)
         self.condition = TRUE
         self.state: Sequence[Datum] | None = None
-        self.effects, self.choices = ctx.effects, ctx.record.choices
+        self.mark = self._mark()
+
+    def _mark(self) -> Hashable:
+        """It changes with each effect, and with each op that may pick its result."""
+        return self.ctx.effects, self.ctx.record.choices, self.ctx.record.open_results
 
     def goes_on(self, condition: Term, state: Sequence[Datum], is_comparable: bool = True) -> bool:
         """`condition` says when the next iteration is taken. `state` is all that it starts from."""
@@ -102,12 +106,11 @@ class Unrolling:
             cut(ctx, condition)
             return False
         self.condition, self.state = condition, state
-        self.effects, self.choices = ctx.effects, ctx.record.choices
+        self.mark = self._mark()
         return True
 
     def _stands_still(self, state: Sequence[Datum]) -> bool:
         """An iteration that chooses may choose otherwise the next time."""
-        now = self.ctx.effects, self.ctx.record.choices
-        if self.state is None or (self.effects, self.choices) != now:
+        if self.state is None or self.mark != self._mark():
             return False
         return len(state) == len(self.state) and all(map(identical, state, self.state))

@@ -15,7 +15,7 @@ from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.ranges import Footprint, Loop, Range, Rehearsal
 from foldcheck.semantics.control.unrolling import FEW_ITERATIONS, identical, in_loop
 from foldcheck.semantics.loop_plans import Method
-from foldcheck.semantics.memory.blocks import NAMES_PER_EVENT
+from foldcheck.semantics.memory.blocks import FIRST_ESCAPING
 from foldcheck.semantics.run import EVENT_BITS
 from foldcheck.semantics.trace import Label
 from foldcheck.terms import FALSE, Int, Term
@@ -50,7 +50,7 @@ def by_induction(
     plan.was_summarised = True
     reason = Reason(Ground.LOOP, f"a difference may lie in a long {op.name}", op.name)
     ctx.approximate(Direction.UNINTERPRETED, reason)
-    escaping = enumerate(rehearsal.escaping, NAMES_PER_EVENT * 3 // 4)
+    escaping = enumerate(rehearsal.escaping, FIRST_ESCAPING)
     ctx.memory.export(ctx, escaping, ctx.trace.count, escapes=True)
     needed, entry = _needed_places(ctx, op), Int(ctx.trace.count)
     kept = [place for place in rehearsal.varying if place in needed]
@@ -71,7 +71,7 @@ def by_induction(
     known = agreed("the start of a while loop", initial)
     for place in rehearsal.varying:
         if place not in known:
-            known[place] = ctx.unknown(types[place], ctx.scenario.fresh_name())
+            known[place] = ctx.any_result(types[place], ctx.scenario.fresh_name())
     start = [known.get(place, datum) for place, datum in enumerate(initial)]
     old, events = ctx.memory.copy(), len(ctx.trace.events)
     with in_loop(ctx), ctx.standing_for_many((op.name, entry.bits)):

@@ -18,7 +18,10 @@ _GLOBALS = 1 << (OUTSIDE_BITS - 2)
 FIRST_ALLOCATION = 1 << OUTSIDE_BITS
 _FIRST_NAME = 1 << 30
 FIRST_CONSTANT = 1 << 31
-NAMES_PER_EVENT = 1 << 10
+_NAMES_PER_EVENT = 1 << 10
+FIRST_REACHED, FIRST_ESCAPING = _NAMES_PER_EVENT // 2, _NAMES_PER_EVENT * 3 // 4
+"""An event names its operands, then the other blocks that it reaches, then a loop's that escape."""
+MOST_REACHED = FIRST_ESCAPING - FIRST_REACHED
 PRIVATE = constant(_FIRST_NAME - 1, BLOCK_BITS)
 """The name of a block that has none, and the block of a name that nothing has."""
 
@@ -43,7 +46,7 @@ def is_allocated(block: Term) -> Term:
 
 
 def public_name(event: Term, place: int) -> Term:
-    return event.zext(BLOCK_BITS) * NAMES_PER_EVENT + (_FIRST_NAME + place)
+    return event.zext(BLOCK_BITS) * _NAMES_PER_EVENT + (_FIRST_NAME + place)
 
 
 class Block(NamedTuple):

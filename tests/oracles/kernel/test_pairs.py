@@ -65,6 +65,24 @@ def test_a_near_miss_gets_what_it_expects(opt22, tmp_path, text, expected):
     assert EXPECTED[expected]({str(judged.verdict)}), judged
 
 
+def test_the_buffers_of_two_calls_never_share_a_name(opt22, tmp_path):
+    buffer, scalars = "memref<4xi32>", 1024
+    sides = [tmp_path / f"{name}.mlir" for name in ("second", "first")]
+    for side in sides:
+        side.write_text(f"""
+            func.func private @wide({"i32, " * scalars}{buffer})
+            func.func private @narrow({buffer})
+            func.func @f(%a: i32) {{
+              %first = memref.alloc() : {buffer}
+              %second = memref.alloc() : {buffer}
+              call @wide({"%a, " * scalars}%first) : ({"i32, " * scalars}{buffer}) -> ()
+              call @narrow(%{side.stem}) : ({buffer}) -> ()
+              return
+            }}""")
+    (row,) = foldcheck.compare(*sides, engine="mlir-opt-22", out=None, jobs=1).results
+    assert row.verdict in ("tested", "wrong"), row
+
+
 @pytest.mark.parametrize("name", ["lowered-globals-collide", "parallel-index-becomes-ticket"])
 def test_a_pair_gets_the_same_answer_in_every_process(opt22, tmp_path, name):
     _, arguments = arguments_for(PAIRS / f"{name}.mlir", tmp_path)

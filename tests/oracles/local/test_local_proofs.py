@@ -13,6 +13,7 @@ from foldcheck.oracles.local import alignment, fragments, gaps, symbols
 from foldcheck.oracles.local.proof import LocalProof
 from foldcheck.oracles.refinement import Options, decider_for, judge
 from foldcheck.semantics import shared_code
+from foldcheck.semantics.context import Context
 from foldcheck.semantics.trace import Label
 from tests import large_programs
 from tests.brute_force.pairs import pairs
@@ -87,7 +88,7 @@ FAULTS = {
     "unread-buffer-becomes-read": (alignment, "inspected", lambda op: None),
     "constant-global-changed": (symbols.Symbols, "_is_unchanged", lambda *_: True),
     "alignment-gained-on-shifted-view": (symbols.Symbols, "may_misalign", lambda _: False),
-    "extent-of-poison-tensor": (shared_code.SharedCode, "_any_value", lambda *given: given[2]),
+    "extent-of-poison-tensor": (Context, "any_result", Context.unknown),
     "racing-load-added": (fragments, "IN_ANY_THREAD", "no_inline"),
 }
 
