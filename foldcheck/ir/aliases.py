@@ -7,11 +7,13 @@ from foldcheck.errors import LimitError, ReadError
 from foldcheck.ir.syntax import STRING, group_end, without_comments
 from foldcheck.limits import MAX_FILE_BYTES
 
-_NAME = r"[#!][A-Za-z_][\w$]*+"
-_DEFINITION = re.compile(rf"^[ \t]*({_NAME})[ \t]*=\s*", re.MULTILINE)
-_UP_TO_BRACKET = re.compile(rf'(?:[^-\n"(\[{{<]++|->?|{STRING})*+')
+_NAME = r"[#!][A-Za-z_][\w$]*+(?:-(?!>)[\w$]*+)*+"
+_NEXT_DEFINITION = re.compile(rf"[ \t]*({_NAME})\s*=\s*")
+_DEFINITION = re.compile(f"^{_NEXT_DEFINITION.pattern}", re.MULTILINE)
+_WORD = re.compile(rf"\s*[#!@]?(?:{STRING}|(?:[\w$.+]|-(?!>))*+)")
+_GOES_ON = re.compile(r"\s*(?:(?P<open>[(\[<]|\{(?!-#))|::?|->)")
 # A search for one plain character is many times as fast as one for either of two.
-_MAY_DEFINE = [re.compile(rf"{sigil}[\w$]++[ \t]*=") for sigil in "#!"]
+_MAY_DEFINE = [re.compile(rf"{sigil}[\w$-]++\s*=") for sigil in "#!"]
 # The location of an op or an argument is never read, so it is not worth expanding.
 _USE = re.compile(rf"{STRING}|(?<=[\w>)] )loc\({_NAME}\)|(?P<name>{_NAME})(?![.<])")
 # Each release has `llvm`, whose debug attributes would multiply.
@@ -63,7 +65,7 @@ def _split(text: str) -> tuple[dict[str, str], str]:
     """The definitions of aliases, and the text without them."""
     definitions: dict[str, str] = {}
     pieces, position = [], 0
-    while match := _DEFINITION.search(text, position):
+    while match := _NEXT_DEFINITION.match(text, position) or _DEFINITION.search(text, position):
         end = _value_end(text, match.end())
         definitions[match[1]] = text[match.end() : end].strip().replace("\n", " ")
         pieces += [text[position : match.start()], "\n" * text.count("\n", match.start(), end)]
@@ -72,11 +74,14 @@ def _split(text: str) -> tuple[dict[str, str], str]:
 
 
 def _value_end(text: str, position: int) -> int:
-    """The end of the first line on which no bracket is open."""
-    while match := _UP_TO_BRACKET.match(text, position):
-        if not text.startswith(("(", "[", "{", "<"), match.end()):
-            return match.end()
-        position = group_end(text, match.end())
+    """An attribute or a type is words and brackets, joined by `:` or `->`, on any lines."""
+    while word := _WORD.match(text, position):
+        position = word.end()
+        while (more := _GOES_ON.match(text, position)) and more["open"]:
+            position = group_end(text, more.start("open"))
+        if not more:
+            break
+        position = more.end()
     return position
 
 
