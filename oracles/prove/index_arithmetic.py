@@ -17,6 +17,8 @@ _ARITHMETIC = (PRODUCT, UDIV, UREM, SDIV, SREM)
 _MAX_CASES = 24
 _MAX_FAILURES = 3
 _ROUNDS = 3
+_LINEAR_SHARES = 4
+"""More effort mostly settles a linear query, and seldom another."""
 Answer = dict[Term, int] | NoModel
 """Values are only a guess at a witness."""
 
@@ -71,13 +73,13 @@ def by_cases(formula: Term, effort: int) -> Answer:
 
 def _unwrapped(formula: Term, effort: int) -> Answer:
     """Wraps hide that two polynomials are one, and linear reasoning rules out most of them."""
-    order = ordered([formula])
+    order, linear_effort = ordered([formula]), effort * _LINEAR_SHARES
     translation = Translation(order, is_linear=True)
     unwrapped: set[Reading] = set()
     for _ in range(_ROUNDS):
-        if solve(translation.query(), effort) is NoModel.IMPOSSIBLE:
+        if solve(translation.query(), linear_effort) is NoModel.IMPOSSIBLE:
             return NoModel.IMPOSSIBLE
-        if not (found := _never_wrapped(translation, effort)):
+        if not (found := _never_wrapped(translation, linear_effort)):
             break
         simpler = Translation(order, {*unwrapped, *found}, is_linear=True)
         # With other terms left unknown, a reading would be of another polynomial.

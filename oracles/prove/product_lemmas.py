@@ -10,6 +10,7 @@ from foldcheck.oracles.prove.integer_script import Division, Script
 from foldcheck.oracles.prove.polynomials import (
     Polynomial,
     combination,
+    is_small_product,
     multiples,
     number,
     product,
@@ -19,7 +20,20 @@ _MAX_LEMMAS = 200
 
 
 def lemmas_for(script: Script) -> list[str]:
-    return [*islice(_of_quotients(script), _MAX_LEMMAS), *islice(_of_order(script), _MAX_LEMMAS)]
+    kinds = (_of_digits, _of_quotients, _of_order)
+    return [lemma for kind in kinds for lemma in islice(kind(script), _MAX_LEMMAS)]
+
+
+def _of_digits(script: Script) -> Iterator[str]:
+    """Where a quotient is divided again, that division's equation times the earlier divisors."""
+    weights: dict[str, Polynomial] = {}
+    for dividend, divisor, quotient, remainder in script.divisions:
+        weight = weights.get(script.text(dividend), number(1))
+        whole = combination([(1, product(quotient, divisor)), (1, remainder)])
+        if weight != number(1):
+            yield f"(= {' '.join([script.text(product(x, weight)) for x in (dividend, whole)])})"
+        if is_small_product([quotient, divisor, weight]):
+            weights[script.text(quotient)] = product(weight, divisor)
 
 
 def _of_quotients(script: Script) -> Iterator[str]:
@@ -57,7 +71,8 @@ def _of_order(script: Script) -> Iterator[str]:
             factor = multiples({monomial: 1}, small)
             bounds = {text(large): large for large in script.bounds.get(name, ())}
             gaps = [combination([(1, x), (-1, small), (-1, number(1))]) for x in bounds.values()]
-            for gap in (small, *gaps):
+            least = number(int(script.ranges[name][0] > 0))
+            for gap in (combination([(1, small), (-1, least)]), *gaps):
                 scale, room = text(factor), text(product(gap, factor))
                 signs = f"(=> (<= 0 {scale}) (<= 0 {room})) (=> (<= {scale} 0) (<= {room} 0))"
                 yield f"(=> (<= 0 {text(gap)}) (and {signs}))"

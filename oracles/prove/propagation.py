@@ -66,7 +66,9 @@ def cases(formula: Term) -> list[Term]:
     ]
     # What is to be refuted is mostly the clause with the most parts.
     clause = max(clauses, key=lambda parts: (len(parts), len(ordered(parts))), default=[])
-    return [formula & part for part in clause]
+    # That the simpler parts fail is often what it takes to refute the others.
+    parts = sorted(clause, key=lambda part: len(ordered([part])))
+    return [all_of([formula, part, *[~x for x in parts[:n]]]) for n, part in enumerate(parts)]
 
 
 def _once(formula: Term) -> Term:
@@ -81,9 +83,10 @@ def _once(formula: Term) -> Term:
         if term in facts:
             kept.append(built if facts[term] else ~built)
             built = TRUE if facts[term] else FALSE
+        if term in equals:
+            # It may have had a range or a structure that its replacement must have too.
+            kept.append(built.eq(equals[term]))
         new[term] = equals.get(term, built)
-    # What was replaced may have had a range or a structure that its replacement must have too.
-    kept += [old.eq(equal) for old, equal in equals.items()]
     return all_of(kept)
 
 

@@ -43,3 +43,32 @@ def test_a_number_has_only_the_digits_that_made_it(verdict, basis, part):
         %p:3 = affine.delinearize_index %l into ({basis}) : index, index, index
         return %p#{part} : index"""
     assert verdict(INDICES, before, f"return %{'xyz'[part]} : index") == "proved"
+
+
+@pytest.mark.parametrize(("product", "is_right"), [("s0 * s1", True), ("s0 * s0", False)])
+def test_two_digits_are_the_remainder_by_the_product_of_their_bases(verdict, product, is_right):
+    before = """
+        %p:3 = affine.delinearize_index %x into (%a, %b) : index, index, index
+        %r = affine.linearize_index [%p#1, %p#2] by (%b) : index
+        return %r : index"""
+    after = f"""
+        %n = affine.apply affine_map<()[s0, s1] -> ({product})>()[%a, %b]
+        %p:2 = affine.delinearize_index %x into (%n) : index, index
+        return %p#1 : index"""
+    assert verdict(INDICES, before, after) == ("proved" if is_right else "wrong")
+
+
+@pytest.mark.parametrize(("flag", "expected"), [("disjoint", "proved"), ("", "wrong")])
+def test_only_a_disjoint_index_of_basis_one_may_be_dropped(verdict, flag, expected):
+    before = f"%r = affine.linearize_index {flag} [%x, %y, %z] by (1, %b) : index\n"
+    after = f"%r = affine.linearize_index {flag} [%x, %z] by (%b) : index\n"
+    assert verdict(INDICES, *(x + "return %r : index" for x in (before, after))) == expected
+
+
+def test_a_linearized_index_is_poison_if_any_part_is(verdict):
+    body = """
+        %bad = ub.poison : index
+        %r = affine.linearize_index [%c1, %bad, %c1] by (2, 2) : index
+        return %r : index"""
+    assert verdict(INDICES, body, "return %x : index") == "proved"
+    assert verdict(INDICES, "return %c5 : index", body) == "wrong"

@@ -121,10 +121,14 @@ class Linearize(Op, name="affine.linearize_index"):
             parts.append(steps.multiply(index, stride))
             stride = steps.multiply(stride, size)
         parts.append(steps.multiply(indices[0], stride))
+        # The order of the sum is not stated. Poison comes last, so it hides no overflow.
+        poison = any_of([part.poison for part in parts])
+        if len(parts) > 2:
+            parts = [Int(part.poison.select(part.bits.lift(0), part.bits)) for part in parts]
         total = reduce(steps.add, parts)
-        # The order of the sum is not stated. The worst takes all of one sign first.
+        # The worst order takes all of one sign first.
         if len(parts) > 2 and (any_order := ctx.permitted(Reading.AFFINE_OVERFLOW)) is not FALSE:
             with ctx.branch(~any_order):
                 for of_one_sign in (Int.smax, Int.smin):
                     reduce(steps.add, [of_one_sign(part, 0) for part in parts])
-        return total
+        return total.poison_if(poison)
