@@ -145,7 +145,7 @@ class Forall(Op, name="scf.forall"):
         bounds = [mixed(ctx, *row) for row in zip(static, (lower, upper, step), strict=True)]
         with parallel_ranges(ctx, *bounds) as ranges:
             state = repeat_in_parallel(
-                ctx, self.operation, ranges, types, iteration, shared + unwritten
+                ctx, self.operation, ranges, types, iteration, shared + unwritten, [*self.outs] * 2
             )
         return state[:count]
 

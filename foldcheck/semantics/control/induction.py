@@ -18,8 +18,9 @@ from foldcheck.ir.symbols import references
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
+from foldcheck.semantics.control.invariants import Invariant
 from foldcheck.semantics.control.ranges import Footprint, Loop, Rehearsal
-from foldcheck.semantics.control.unrolling import FEW_ITERATIONS, identical, in_loop
+from foldcheck.semantics.control.unrolling import FEW_ITERATIONS, in_loop
 from foldcheck.semantics.memory.blocks import FIRST_ESCAPING
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.memory.writes import Overwrite
@@ -37,8 +38,8 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
     name = loop.op.name
     reason = Reason(Ground.LOOP, f"a difference may lie in a long {name}", name)
     ctx.approximate(Direction.UNINTERPRETED, reason)
-    needed = _needed_places(ctx, loop.op) if loop.carries_in_region else rehearsal.varying
-    kept = [place for place in rehearsal.varying if place in needed]
+    invariant = Invariant(rehearsal, loop.types, initial, _needed_places(ctx, loop))
+    kept = invariant.kept
     types, count = tuple([loop.types[place] for place in kept]), loop.range.iterations
     is_scratch = _writes_only_scratch(ctx, loop, rehearsal)
     # A block that some iteration hands out has, for the later ones, been handed out already.
@@ -49,7 +50,7 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
     may_race = ctx.is_in_parallel_loop and rehearsal.has_accesses
 
     def agreed(title: str, state: Sequence[Any]) -> list[Any]:
-        known = {}
+        known = []
         if kept or may_race or (rehearsal.has_effects and not is_scratch):
             label = Label(
                 title,
@@ -61,13 +62,10 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
                 resumes=True,
             )
             operands = [Int(count), *(state[place] for place in kept)]
-            known = dict(zip(kept, ctx.emit(label, operands, rehearsal.changed), strict=True))
+            known = ctx.emit(label, operands, rehearsal.changed)
         if is_scratch:
             ctx.memory.scramble(ctx, lambda block: any_of(map(block.eq, rehearsal.changed)))
-        for place in rehearsal.varying:
-            if place not in known:
-                known[place] = ctx.any_result(loop.types[place], ctx.scenario.fresh_name())
-        return [known.get(place, datum) for place, datum in enumerate(initial)]
+        return invariant.state(ctx, known)
 
     iteration = unknown(Symbol(("iteration", ctx.loop_depth), count.width), [ctx.trace.count])
     counter = loop.range.at(clamped(iteration, count))
@@ -75,18 +73,22 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
     old, events = ctx.memory.copy(), len(ctx.trace.events)
     with in_loop(ctx), ctx.standing_for_many(iteration):
         end = loop.body(ctx, counter, start)
-    fixed = [place for place in range(len(end)) if place not in rehearsal.varying]
-    is_as_rehearsed = all(identical(end[place], initial[place]) for place in fixed)
-    if not (is_as_rehearsed and rehearsal.covers(Footprint(ctx, old, events))):
+    if not (invariant.holds_in(end) and rehearsal.covers(Footprint(ctx, old, events))):
         ctx.approximate(Direction.FEWER_INPUTS, FEW_ITERATIONS)
     loop.range.check_increment(ctx, counter)
     return agreed("the end of an iteration", end)
 
 
-def _needed_places(ctx: Context, op: Operation) -> set[int]:
+def _needed_places(ctx: Context, loop: Loop) -> set[int]:
     """The carried values that seem to matter. The others are left unknown, which is safe."""
-    functions = (ctx.program.function, *ctx.program.symbols.values())
-    used = {v for function in functions for inner in function.walk() for v in inner.operands}
+    if not (loop.carries_in_region or loop.serves):
+        return set(range(len(loop.types)))
+    op, functions = loop.op, (ctx.program.function, *ctx.program.symbols.values())
+    users = [user for function in functions for user in function.walk()]
+    if loop.serves:
+        read = {v for user in users if user.name != "tensor.dim" for v in user.operands}
+        return {place for place, value in enumerate(loop.serves) if value in read}
+    used = {value for user in users for value in user.operands}
     block = op.regions[0][0]
     *body, terminator = block.operations
     places = {place for place, value in enumerate(op.results) if value in used}
@@ -131,5 +133,11 @@ def _writes_only_scratch(ctx: Context, loop: Loop, rehearsal: Rehearsal) -> bool
 
 
 def _is_only_written(ctx: Context, memref: Value) -> bool:
-    users = [op for op in ctx.program.function.walk() if memref in op.operands]
-    return not any(op.results or op.regions or any(references(op)) for op in users)
+    """What is read from it may at most be put back."""
+    ops = list(ctx.program.function.walk())
+    users = [op for op in ops if memref in op.operands]
+    read = {value for op in users for value in op.results}
+    is_spread = any(not read.isdisjoint(op.operands) for op in ops if memref not in op.operands)
+    return not is_spread and all(
+        ctx.has_meaning(op) and not (op.regions or any(references(op))) for op in users
+    )

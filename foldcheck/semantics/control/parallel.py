@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import cache, partial
 from typing import Any
 
-from foldcheck.ir import Operation, Type
+from foldcheck.ir import Operation, Type, Value
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.concrete import Concrete
@@ -33,6 +33,7 @@ def repeat_in_parallel(
     types: Sequence[Type],
     body: Body,
     state: Sequence[Any],
+    serves: Sequence[Value] = (),
 ) -> list[Any]:
     """Each iteration is a thread. What they carry must not depend on their order."""
 
@@ -58,7 +59,7 @@ def repeat_in_parallel(
             with thread(ctx, made, ctx.origin.rounds[rounds:] or len(made.iterations)):
                 return nest(ctx, [*counters, Int(counter)], state)
 
-        loop = Loop(op, bounds, types, iteration, is_parallel=True)
+        loop = Loop(op, bounds, types, iteration, is_parallel=True, serves=serves)
         with fork(ctx) as made:
             made.is_defined = cache(partial(_is_defined, ctx, loop, state))
             return repeat(ctx, loop, state)

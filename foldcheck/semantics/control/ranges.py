@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from foldcheck.ir import Operation, Type
+from foldcheck.ir import Operation, Type, Value
 from foldcheck.reasons import Reading
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.unrolling import identical, in_loop
@@ -59,6 +59,8 @@ class Loop(NamedTuple):
     body: Callable[[Context, Term, list[Any]], list[Any]]
     carries_in_region: bool = False
     is_parallel: bool = False
+    serves: Sequence[Value] = ()
+    """If given, the one result of the op that each place of the state has a bearing on."""
 
 
 class Footprint:

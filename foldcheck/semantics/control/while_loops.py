@@ -12,8 +12,9 @@ from foldcheck.ir import Operation, integer_type, types_of
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
+from foldcheck.semantics.control.invariants import Invariant
 from foldcheck.semantics.control.ranges import Footprint, Loop, Range, Rehearsal
-from foldcheck.semantics.control.unrolling import FEW_ITERATIONS, identical, in_loop
+from foldcheck.semantics.control.unrolling import FEW_ITERATIONS, in_loop
 from foldcheck.semantics.loop_plans import Method
 from foldcheck.semantics.memory.blocks import FIRST_ESCAPING
 from foldcheck.semantics.run import EVENT_BITS
@@ -52,11 +53,11 @@ def by_induction(
     ctx.approximate(Direction.UNINTERPRETED, reason)
     escaping = enumerate(rehearsal.escaping, FIRST_ESCAPING)
     ctx.memory.export(ctx, escaping, ctx.trace.count, escapes=True)
-    needed, entry = _needed_places(ctx, op), Int(ctx.trace.count)
-    kept = [place for place in rehearsal.varying if place in needed]
+    invariant = Invariant(rehearsal, types, initial, _needed_places(ctx, op))
+    kept, entry = invariant.kept, Int(ctx.trace.count)
     carried = tuple([types[place] for place in kept])
 
-    def agreed(title: str, state: Sequence[Any]) -> dict[int, Any]:
+    def agreed(title: str, state: Sequence[Any]) -> list[Any]:
         label = Label(
             title,
             (integer_type(EVENT_BITS), *carried),
@@ -66,18 +67,13 @@ def by_induction(
             resumes=True,
         )
         operands = [entry, *(state[place] for place in kept)]
-        return dict(zip(kept, ctx.emit(label, operands, rehearsal.changed), strict=True))
+        return ctx.emit(label, operands, rehearsal.changed)
 
-    known = agreed("the start of a while loop", initial)
-    for place in rehearsal.varying:
-        if place not in known:
-            known[place] = ctx.any_result(types[place], ctx.scenario.fresh_name())
-    start = [known.get(place, datum) for place, datum in enumerate(initial)]
+    start = invariant.state(ctx, agreed("the start of a while loop", initial))
     old, events = ctx.memory.copy(), len(ctx.trace.events)
     with in_loop(ctx), ctx.standing_for_many((op.name, entry.bits)):
         condition, passed, end = iteration(ctx, start)
-    is_as_rehearsed = all(identical(x, initial[n]) for n, x in enumerate(end) if n not in known)
-    if not (is_as_rehearsed and rehearsal.covers(Footprint(ctx, old, events))):
+    if not (invariant.holds_in(end) and rehearsal.covers(Footprint(ctx, old, events))):
         ctx.approximate(Direction.FEWER_INPUTS, FEW_ITERATIONS)
     with ctx.branch(goes_on := condition.bits & ~condition.poison):
         agreed("the end of an iteration of a while loop", end)
