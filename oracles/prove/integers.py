@@ -289,7 +289,11 @@ class Translation:
 
     def of_select(self, term: Term) -> Polynomial:
         condition, a, b = term.args
-        return self.script.choice(self.truths[condition], self.exact(a), self.exact(b))
+        value = self.script.choice(self.truths[condition], self.exact(a), self.exact(b))
+        # A position that is kept inside a static extent is compared with it nowhere else.
+        if term.maximum < min(self.script.range(value)[1], term.mask >> 1):
+            self.script.hint_below(value, number(term.maximum + 1))
+        return value
 
     def of_not(self, term: Term) -> Polynomial:
         return _inverted(self.congruent(term.args[0]))
