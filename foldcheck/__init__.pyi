@@ -8,6 +8,7 @@ from .api.prove import prove as prove
 from .api.replay import replay as replay
 from .api.verify import verify as verify
 from .campaign.results import Report as Report
+from .dialects import AnyAttribute as AnyAttribute
 from .dialects import AnyInteger as AnyInteger
 from .dialects import AnyMemRef as AnyMemRef
 from .dialects import AnyScalar as AnyScalar
@@ -16,10 +17,14 @@ from .dialects import AnyType as AnyType
 from .dialects import AnyVector as AnyVector
 from .dialects import BoolLike as BoolLike
 from .dialects import Builder as Builder
+from .dialects import ConstantOp as ConstantOp
 from .dialects import Context as Context
+from .dialects import CustomType as CustomType
+from .dialects import Dialect as Dialect
 from .dialects import Discard as Discard
 from .dialects import FixedIntLike as FixedIntLike
 from .dialects import FloatLike as FloatLike
+from .dialects import FunctionOp as FunctionOp
 from .dialects import IntLike as IntLike
 from .dialects import OneOf as OneOf
 from .dialects import Op as Op
@@ -33,6 +38,7 @@ from .dialects import numbered as numbered
 from .dialects import operand as operand
 from .dialects import operands as operands
 from .dialects import optional_operand as optional_operand
+from .dialects import parameter as parameter
 from .dialects import region as region
 from .dialects import result as result
 from .dialects import results as results

@@ -11,7 +11,8 @@ from foldcheck.oracles.kernel.verdict import unchanged
 from foldcheck.oracles.local.proof import LocalProof, is_large
 from foldcheck.oracles.local.regions import depth_of_loops
 from foldcheck.oracles.scenarios import Scenarios, decider_for, is_settled
-from foldcheck.reasons import Ground
+from foldcheck.reasons import Assumption, Ground
+from foldcheck.semantics.custom_dialects import dialects_of, lacks_poison
 from foldcheck.semantics.deadline import seconds_left, within
 from foldcheck.semantics.scenario import QUICK as QUICK
 from foldcheck.semantics.scenario import THOROUGH as THOROUGH
@@ -37,6 +38,8 @@ def judge(before: Program, after: Program, options: Options = _DEFAULTS) -> Judg
     """Whether `after` does only what `before` may do, for all arguments."""
     if judgement := unchanged(before, after) or _other_signature(before, after):
         return judgement
+    if any(map(lacks_poison, dialects_of(before.function.walk()))):
+        options = options._replace(assumptions=options.assumptions | {Assumption.NO_POISON})
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, MAX_RECURSION))
     try:

@@ -9,7 +9,6 @@ from foldcheck.ir import (
     POISON,
     Attribute,
     Block,
-    ComplexType,
     Element,
     MemRefType,
     Operation,
@@ -20,7 +19,14 @@ from foldcheck.ir import (
     make_function,
     symbol_name,
 )
-from foldcheck.strategies.constant_values import draw_constant, has_constants, splat
+from foldcheck.semantics.custom_dialects import may_be_poison
+from foldcheck.strategies.constant_values import (
+    constant_op,
+    draw_constant,
+    has_constants,
+    splat,
+    valid_for,
+)
 from foldcheck.strategies.generator import generator_of
 from foldcheck.strategies.type_sets import draw_type
 from foldcheck.strategies.vocabulary import Vocabulary
@@ -106,15 +112,16 @@ class FunctionBuilder(Builder):
     def constant(self, type: Type, value: Element | Attribute | None = None) -> Value:
         if value is not POISON and not has_constants(type) and not isinstance(value, Attribute):
             raise Discard
+        if value is POISON and not may_be_poison(type):
+            return self.argument(type)
         if value is None:
             value = draw_constant(self.draw, type, [known for known, _ in self.constants])
         elif not isinstance(value, Attribute):
             value = splat(type, value)
+        value = valid_for(type, value)
         op = self.constants.get((value, type))
         if op is None:
-            dialect = "complex" if isinstance(type, ComplexType) else "arith"
-            name = "ub.poison" if value is POISON else f"{dialect}.constant"
-            op = self.constants[value, type] = Operation(name, (), (type,), {"value": value})
+            op = self.constants[value, type] = constant_op(value, type, self.vocabulary.dialects)
             self.leaves += op.results
         return op.results[0]
 

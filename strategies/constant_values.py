@@ -1,9 +1,12 @@
 """The values of constants: edges, splats, and values related to each other and to the widths."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import cast
 
 from foldcheck.ir import (
     INDEX,
+    POISON,
     ArrayAttr,
     Attribute,
     ComplexType,
@@ -13,6 +16,7 @@ from foldcheck.ir import (
     FloatType,
     IntegerAttr,
     IntegerType,
+    Operation,
     ShapedType,
     SparseAttr,
     TensorType,
@@ -21,8 +25,12 @@ from foldcheck.ir import (
     dense_attr,
     lane_count,
 )
+from foldcheck.ir.declarations import stored
 from foldcheck.semantics.building import Discard, Draw
+from foldcheck.semantics.custom_dialects import constant_class, own_constant
+from foldcheck.semantics.custom_types import declared
 from foldcheck.strategies.float_constants import draw_complex, draw_float
+from foldcheck.terms.data import lane_class
 from foldcheck.terms.integers import edge_integers
 
 _MAX_LISTED_LANES = 64
@@ -34,6 +42,8 @@ def has_constants(type: Type) -> bool:
     if isinstance(type, ShapedType) and None in type.shape:
         return False
     element = type.element
+    if declared(element):
+        return stored(type) is not type and constant_class(type) is not None
     if isinstance(element, ComplexType):
         return isinstance(element.part, FloatType)
     return isinstance(element, FloatType) or (isinstance(element, IntegerType) and not element.sign)
@@ -71,6 +81,10 @@ def _integers_among(attributes: Sequence[Attribute]) -> list[int]:
 
 
 def draw_element(draw: Draw, type: Type, earlier: Sequence[Attribute]) -> Element:
+    if (own := declared(type)) and own.storage:
+        if draw.chance(0.3):
+            return draw.pick(own.edges)
+        return own.made_valid(cast(int, draw_element(draw, own.storage, earlier)))
     if isinstance(type, IntegerType):
         return draw_integer(draw, type, earlier)
     if isinstance(type, FloatType):
@@ -82,6 +96,8 @@ def draw_element(draw: Draw, type: Type, earlier: Sequence[Attribute]) -> Elemen
 
 def splat(type: Type, element: Element) -> Attribute:
     """The constant with `element` in every lane. Integers wrap to the type."""
+    if stored(type) is not type:
+        return valid_for(type, splat(stored(type), element))
     if isinstance(element, int) and isinstance(type.element, IntegerType):
         element %= 1 << type.element.width
     if isinstance(type, ShapedType):
@@ -96,7 +112,42 @@ def splat(type: Type, element: Element) -> Attribute:
     raise Discard
 
 
+def valid_for(type: Type, number: Attribute) -> Attribute:
+    """A constant of the type's storage, with a valid value for each that the type rules out."""
+    own = declared(type.element)
+    if own is None or not own.is_restricted:
+        return number
+    if isinstance(number, IntegerAttr | FloatAttr):
+        return replace(number, bits=own.made_valid(number.bits))
+    if isinstance(number, DenseAttr):
+        return dense_attr([own.made_valid(cast(int, x)) for x in number.elements], number.type)
+    return number
+
+
+def edge_constants(type: Type) -> list[Attribute]:
+    """Splats of the values that faults gather at, simplest first."""
+    element, own = stored(type).element, declared(type.element)
+    if not has_constants(type) or not isinstance(element, IntegerType | FloatType):
+        return []
+    return [splat(type, x) for x in (own.edges if own else lane_class(element).edges(element))]
+
+
+def constant_op(value: Attribute, type: Type, near: Iterable[str] = ()) -> Operation:
+    """The dialects `near` come first with a constant op of their own."""
+    if value is POISON:
+        return Operation("ub.poison", (), (type,), {"value": value})
+    name = "complex.constant" if isinstance(type, ComplexType) else "arith.constant"
+    own = None if isinstance(value, SparseAttr) else own_constant(value, type, near)
+    return own or Operation(name, (), (type,), {"value": value})
+
+
 def draw_constant(draw: Draw, type: Type, earlier: Sequence[Attribute] = ()) -> Attribute:
+    """For a declared type, it is of the storage."""
+    if (plain := stored(type)) is not type and isinstance(plain, ShapedType):
+        count = lane_count(plain) if plain.is_static and draw.chance(0.5) else 1
+        count = count if 1 < count <= _MAX_LISTED_LANES else 1
+        lanes = [draw_element(draw, type.element, earlier) for _ in range(count)]
+        return dense_attr(lanes, plain)
     first = draw_element(draw, type.element, earlier)
     if not isinstance(type, ShapedType) or not type.is_static or not draw.chance(0.5):
         return splat(type, first)

@@ -12,6 +12,7 @@ from typing import Any
 
 from foldcheck.errors import is_users_module
 from foldcheck.ir import Attribute, FloatType, IntegerType, Type
+from foldcheck.ir.declarations import stored
 from foldcheck.protocol.constants import constant_attr, number_attr
 
 Number = int | float
@@ -88,7 +89,7 @@ def _names(code: CodeType) -> Iterator[str]:
 
 def constants_for(numbers: Sequence[Number], type: Type) -> list[Attribute]:
     """Those that fit, as splats. To a float, an integer is a value and also a pattern of bits."""
-    element = type.element
+    element = stored(type).element
     if not isinstance(element, IntegerType | FloatType):
         return []
     limit = 1 << element.width

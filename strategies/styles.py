@@ -14,6 +14,8 @@ from foldcheck.ir import (
     Type,
     Value,
 )
+from foldcheck.ir.declarations import stored
+from foldcheck.protocol.constants import constant_of
 from foldcheck.strategies.builder import FunctionBuilder
 from foldcheck.strategies.constant_values import has_constants
 
@@ -39,7 +41,7 @@ class LinkedBuilder(FunctionBuilder):
         if not (4 <= kind < 14 and self.leaves and has_constants(type)):
             return self.argument(type)
         value = self.constant(type)
-        if kind < 12 and value.owner and _is_neutral(value.owner.attributes["value"]):
+        if kind < 12 and (made := constant_of(value)) and _is_neutral(made.attribute):
             self.leaves = [leaf for leaf in self.leaves if leaf is not value]
             return self.constant(type)
         return value
@@ -66,7 +68,7 @@ class IdentityBuilder(FunctionBuilder):
             return self.constant(type, POISON)
         if kind >= 11 or not has_constants(type):
             return same[-1] if same else self.argument(type)
-        return self.constant(type, self._neutral(type.element))
+        return self.constant(type, self._neutral(stored(type).element))
 
     def _neutral(self, type: Type) -> Element:
         if isinstance(type, FloatType):

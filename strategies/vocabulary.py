@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from foldcheck.dialects import Derived, Draw, Op
 from foldcheck.ir import Type
 from foldcheck.semantics import registry
+from foldcheck.semantics.custom_dialects import lacks_poison
 from foldcheck.strategies.element_types import ElementTypes
 from foldcheck.strategies.generator import can_generate, generator_of
 
@@ -31,8 +32,11 @@ class Vocabulary:
         self.producers = _weighted(producers)
         self.known_ops = known_ops
         self.accepts_attribute = accepts_attribute
-        self.elements = ElementTypes(accepts_type)
+        self.dialects = [*dict.fromkeys(op.name.partition(".")[0] for op in (*ops, *producers))]
+        self.elements = ElementTypes(accepts_type, self.dialects)
         self._known = dict.fromkeys([op.name for op in (*ops, *producers)], True)
+        if any(map(lacks_poison, self.dialects)):
+            self._known["ub.poison"] = False
         self._consumers: dict[Type, list[type[Op]]] = {}
         families: dict[type | None, list[type[Op]]] = {}
         self._relatives: dict[type[Op], list[type[Op]]] = {}

@@ -18,6 +18,7 @@ from foldcheck.findings.finding import Finding, Place
 from foldcheck.findings.trials import Harness, Trial, internal_error
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
+from foldcheck.semantics.custom_dialects import in_own_function
 from foldcheck.verdicts import Judgement, Verdict
 
 
@@ -149,7 +150,7 @@ def describe(engine: Engine, findings: Sequence[Finding]) -> None:
         for finding in findings:
             finding.source = text_engine.source(finding.before)
             finding.release = text_engine.release.major
-    programs = [program for f in findings for program in (f.before, f.after) if program]
+    programs = [in_own_function(p, f.before) for f in findings for p in (f.before, f.after) if p]
     shown = iter(engine.show(programs) if programs else ())
     for finding in findings:
         finding.short_before = next(shown)

@@ -32,6 +32,8 @@ from foldcheck.semantics.constraints import (
     same_type,
 )
 from foldcheck.semantics.context import Context
+from foldcheck.semantics.custom_dialects import ConstantOp, Dialect, FunctionOp
+from foldcheck.semantics.custom_types import CustomType, parameter
 from foldcheck.semantics.fields import (
     attribute,
     operand,
@@ -53,13 +55,17 @@ __all__ = [
     "AnyVector",
     "BoolLike",
     "Builder",
+    "ConstantOp",
     "Constraint",
     "Context",
+    "CustomType",
     "Derived",
+    "Dialect",
     "Discard",
     "Draw",
     "FixedIntLike",
     "FloatLike",
+    "FunctionOp",
     "IntLike",
     "Integers",
     "Kind",
@@ -77,6 +83,7 @@ __all__ = [
     "operand",
     "operands",
     "optional_operand",
+    "parameter",
     "region",
     "result",
     "results",

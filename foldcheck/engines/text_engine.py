@@ -21,9 +21,10 @@ from foldcheck.ir import (
 )
 from foldcheck.ir.modules import MODULES
 from foldcheck.ir.operations import wiring
-from foldcheck.ir.program import is_function
+from foldcheck.ir.program import as_func, is_function
 from foldcheck.ir.symbols import is_declaration, is_public
 from foldcheck.protocol.engine import AsRead, Capability, Engine, Failure, FailureKind
+from foldcheck.semantics.custom_dialects import in_own_function
 from foldcheck.verdicts import Verdict
 
 T = TypeVar("T")
@@ -207,7 +208,7 @@ class TextEngine(Engine):
 
     def source(self, program: Program) -> str:
         """`program` as this engine's release spells it."""
-        ops = program.top_level()
+        ops = in_own_function(program).top_level()
         return "".join([print_operation(downgrade(op, self.release)) for op in ops]) + self.script
 
     def read(self, output: str) -> list[Operation] | Failure:
@@ -338,7 +339,11 @@ class _Programs(Chunk[dict[int, Program | Failure]]):
         found = {program.name: program for program in reversed([*programs_in(operations)])}
         answers: dict[int, Program | Failure] = {}
         for n, before in self.programs.items():
-            after = answers[n] = self.engine.matched(before, found.get(self.names[n]))
+            twin = found.get(self.names[n])
+            if twin and twin.function.name != before.function.name:
+                is_as_sent = twin.function.name == in_own_function(before).function.name
+                twin = as_func(twin) if is_as_sent else twin
+            after = answers[n] = self.engine.matched(before, twin)
             if isinstance(after, Program):
                 own = before.function.attributes
                 symbol = {key: own[key] for key in ("sym_name", "sym_visibility") if key in own}

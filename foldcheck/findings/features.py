@@ -25,6 +25,7 @@ from foldcheck.ir import (
     signed,
 )
 from foldcheck.semantics import registry
+from foldcheck.semantics.custom_dialects import is_return
 from foldcheck.verdicts import Key
 
 
@@ -98,7 +99,7 @@ def _computing_ops(parent: Operation) -> list[Operation]:
     for region in parent.regions:
         for block in region:
             for op in block.operations:
-                if op.name != "func.return" and not is_constant(op):
+                if not is_return(op) and not is_constant(op):
                     ops.append(op)
                     if op.regions and not registry.has_implied_body(op):
                         ops += _computing_ops(op)

@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import Any
 
 from foldcheck.ir.attributes import Attribute
+from foldcheck.ir.declarations import declared_constants
 from foldcheck.ir.types import Type
 
 NO_ATTRIBUTES: Mapping[str, Attribute] = MappingProxyType({})
@@ -129,7 +130,9 @@ class Operation:
 
 
 def is_constant(op: Operation) -> bool:
-    return not op.operands and op.name.endswith((".constant", ".const", ".poison"))
+    return not op.operands and (
+        op.name.endswith((".constant", ".const", ".poison")) or op.name in declared_constants
+    )
 
 
 def defined_values(function: Operation) -> Iterator[Value]:

@@ -20,6 +20,7 @@ from foldcheck.ir import (
     lane_count,
     signed,
 )
+from foldcheck.ir.declarations import declared_constants, stored
 
 CONSTANT_OPS = frozenset(
     {
@@ -55,7 +56,7 @@ class Constant:
     @property
     def width(self) -> int:
         """The bits in a lane; 0 for a type that is neither an integer nor a float."""
-        return getattr(self.type.element, "width", 0)
+        return getattr(stored(self.type).element, "width", 0)
 
     @property
     def signed(self) -> int | None:
@@ -95,7 +96,7 @@ class Constant:
         return self.bits == (1 << self.width) - 1
 
     def _is_number(self, number: int) -> bool:
-        element = self.type.element
+        element = stored(self.type).element
         if self.bits is None or not isinstance(element, FloatType):
             return self.bits == number
         return (
@@ -109,6 +110,9 @@ class Constant:
 def constant_of(value: Value) -> Constant | None:
     """The constant that defines `value`, if a constant op does."""
     owner = value.owner
+    if owner and owner.name in declared_constants:
+        number = declared_constants[owner.name](owner)
+        return Constant(number, value.type) if number else None
     if owner is None or owner.name not in CONSTANT_OPS:
         return None
     return Constant(owner.attributes.get("value", POISON), value.type)
@@ -132,6 +136,7 @@ def constant_attr(lanes: int | Sequence[int], type: Type) -> Attribute | None:
 
     It is `None` for a type that has no such constant, as with a dynamic shape.
     """
+    type = stored(type)
     element = type.element
     if not isinstance(element, IntegerType | FloatType):
         return None
@@ -148,6 +153,7 @@ def constant_attr(lanes: int | Sequence[int], type: Type) -> Attribute | None:
 
 def number_attr(number: int | float, type: Type) -> Attribute | None:
     """The attribute with this number in every lane: wrapped to an integer, or the nearest float."""
+    type = stored(type)
     if isinstance(type.element, FloatType):
         exact = number if isinstance(number, float) else Fraction(number)
         return constant_attr(type.element.format.encode(exact), type)

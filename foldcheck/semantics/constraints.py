@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any, TypeGuard
 
 from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.ir import (
@@ -14,9 +15,13 @@ from foldcheck.ir import (
     Type,
 )
 from foldcheck.semantics.building import Builder, Constraint
+from foldcheck.semantics.custom_types import CustomType, declared
 
 LANEWISE = ("scalar", "vector", "tensor")
 _CONTAINERS = (*LANEWISE, "memref")
+
+Wanted = Constraint | Type | CustomType | type[CustomType]
+"""A set of types, or one type. A declared class stands for all its instances."""
 
 Bindings = dict["Constraint", Type]
 """The type that each `same_type` of one op stands for."""
@@ -25,8 +30,8 @@ Bindings = dict["Constraint", Type]
 class OneOf(Constraint):
     """Exactly these types."""
 
-    def __init__(self, *types: Type) -> None:
-        self.types = types
+    def __init__(self, *types: Type | CustomType) -> None:
+        self.types = tuple([x.type if isinstance(x, CustomType) else x for x in types])
 
     def accepts(self, type: Type) -> bool:
         return type in self.types
@@ -40,7 +45,7 @@ class Types(Constraint):
 
     def __init__(
         self,
-        element: Callable[[Type], bool],
+        element: Callable[[Type], bool] | type[CustomType],
         *containers: str,
         min_rank: int = 0,
         max_rank: int | None = None,
@@ -50,7 +55,7 @@ class Types(Constraint):
             if name not in _CONTAINERS:
                 hint = suggestion(name, _CONTAINERS)
                 raise FoldcheckError(f"{name!r} is none of {', '.join(_CONTAINERS)}{hint}")
-        self.element = element
+        self.element = _test_of(element)
         self.containers = containers or ("scalar",)
         self.min_rank = min_rank
         self.max_rank = max_rank
@@ -67,6 +72,15 @@ class Types(Constraint):
             and (type.is_static or not self.static)
             and self.element(type.element)
         )
+
+
+def _test_of(element: Any) -> Callable[[Type], bool]:
+    test: Callable[[Type], bool] = element.matches if _is_custom(element) else element
+    return test
+
+
+def _is_custom(wanted: object) -> TypeGuard[type[CustomType]]:
+    return isinstance(wanted, type) and issubclass(wanted, CustomType)
 
 
 class SameType(Constraint):
@@ -86,7 +100,7 @@ class SameType(Constraint):
 class Derived(Constraint):
     """A set that depends on a `same_type` declared before it."""
 
-    def __init__(self, source: Constraint, derive: Callable[[Type], "Constraint | Type"]) -> None:
+    def __init__(self, source: Constraint, derive: Callable[[Type], Wanted]) -> None:
         self.source = source
         # The same set is then the same object, by which generators remember what it allows.
         self.derive = lru_cache(maxsize=256)(derive)
@@ -115,7 +129,11 @@ class _Recast(Constraint):
         return self.source.with_element(builder.element(self.element))
 
 
-def as_constraint(wanted: Constraint | Type) -> Constraint:
+def as_constraint(wanted: Wanted) -> Constraint:
+    if _is_custom(wanted):
+        return Types(wanted)
+    if isinstance(wanted, CustomType):
+        return OneOf(wanted.type)
     if isinstance(wanted, Type):
         return OneOf(wanted)
     if not isinstance(wanted, Constraint):
@@ -125,9 +143,9 @@ def as_constraint(wanted: Constraint | Type) -> Constraint:
     return wanted
 
 
-def same_type(within: Constraint) -> Constraint:
+def same_type(within: Wanted) -> Constraint:
     """One type of `within`, shared by all the operands and results that name it."""
-    return SameType(within)
+    return SameType(as_constraint(within))
 
 
 def same_shape(source: Constraint, element: Type | Callable[[Type, Type], bool]) -> Constraint:
@@ -155,7 +173,7 @@ def is_float(type: Type) -> bool:
 
 
 def is_scalar(type: Type) -> bool:
-    return isinstance(type, IntegerType | FloatType | ComplexType)
+    return isinstance(type, IntegerType | FloatType | ComplexType) or declared(type) is not None
 
 
 def width_of(type: Type) -> int:

@@ -7,6 +7,8 @@ from typing import Any, Self
 
 from foldcheck.errors import TooLarge, Unsupported
 from foldcheck.ir import (
+    INDEX,
+    Attribute,
     Block,
     MemRefType,
     Operation,
@@ -21,6 +23,8 @@ from foldcheck.ir import (
 from foldcheck.ir.modules import is_big_endian
 from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_LANE_BITS
 from foldcheck.reasons import Ground, Reading, Reason
+from foldcheck.semantics import registry
+from foldcheck.semantics.custom_types import valid_lane
 from foldcheck.semantics.lanes import static_shape, tabulate_many
 from foldcheck.semantics.memory.blocks import FIRST_REACHED, MOST_REACHED
 from foldcheck.semantics.memory.state import Memory, poison_view
@@ -228,9 +232,16 @@ class Context(Run, ABC):
             shape, element = static_shape(self, type), type.element
             return tabulate_many(self, shape, lambda ctx, at: [ctx.any_value(element, at)], 1)[0]
         scalar = self.scalar_type(_plain(type))
-        return lane_class(scalar).build(
+        lane = lane_class(scalar).build(
             scalar, lambda _, part: (self.choice(part.width, type, *key), FALSE)
         )
+        return valid_lane(type, lane)
+
+    def constant(self, number: Attribute) -> Any:
+        """The value of an integer, float or dense attribute, as `arith.constant` gives it."""
+        plain: Any = registry.lookup("arith.constant")
+        op = Operation(plain.name, (), [getattr(number, "type", INDEX)], {"value": number})
+        return plain(op).meaning(self)
 
     def extent(self, size: Int, rank: int = 4) -> Term:
         """An operand as one of `rank` dynamic extents of a new tensor or view."""

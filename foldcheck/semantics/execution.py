@@ -6,12 +6,14 @@ from typing import Any
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Block, Operation, Region, ShapedType, Type
+from foldcheck.ir.declarations import declared_storage
 from foldcheck.ir.operations import captured_by, in_dominance_order, type_of
 from foldcheck.reasons import Ground, Reading, Reason
-from foldcheck.semantics import lanes, uninterpreted
+from foldcheck.semantics import lanes, promises, uninterpreted
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.graphs import Edge, run_graph
+from foldcheck.semantics.custom_dialects import dialects
 from foldcheck.semantics.op import Op
 from foldcheck.semantics.trace import Label
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, any_of
@@ -139,6 +141,8 @@ class Execution(Context):
         else:
             if (unread := instance.unread) is not None:
                 uninterpreted.pin(self, op, unread, op.operands + captured_by(op))
+            if dialects or declared_storage:
+                promises.assume_no_poison(self, instance, operands)
             try:
                 if op.results and isinstance(type := op.results[0].type, ShapedType):
                     results = self._apply_shaped(instance, operands, type)
@@ -147,6 +151,8 @@ class Execution(Context):
             except Unsupported as missing:
                 missing.op = missing.op or op.name
                 raise
+            if declared_storage and len(results) == len(op.results):
+                promises.require_valid(self, instance, results)
         if len(results) != len(op.results):
             raise TypeError(
                 f"the meaning of {op.name} gives {len(results)} of {len(op.results)} results"

@@ -11,14 +11,12 @@ from foldcheck.ir import (
     IntegerAttr,
     Operation,
     Region,
-    Type,
     Value,
     integer_attr,
     integers_of,
 )
 from foldcheck.semantics.attribute_kinds import Kind
-from foldcheck.semantics.building import Constraint
-from foldcheck.semantics.constraints import AnyType, as_constraint
+from foldcheck.semantics.constraints import AnyType, Wanted, as_constraint
 
 _T = TypeVar("_T")
 _D = TypeVar("_D")
@@ -48,7 +46,7 @@ class Field:
 class ValueField(Field, Generic[_T]):
     """An operand or a result. `count` is `one`, `optional` or `variadic`."""
 
-    def __init__(self, is_result: bool, wanted: Constraint | Type, count: str) -> None:
+    def __init__(self, is_result: bool, wanted: Wanted, count: str) -> None:
         self.is_result = is_result
         self.constraint = as_constraint(wanted)
         self.count = count
@@ -154,23 +152,23 @@ def grouped(fields: Sequence[ValueField[Any]], items: Sequence[Any], op: Operati
     return groups
 
 
-def operand(wanted: Constraint | Type = AnyType) -> ValueField[Value]:
+def operand(wanted: Wanted = AnyType) -> ValueField[Value]:
     return ValueField(False, wanted, "one")
 
 
-def optional_operand(wanted: Constraint | Type = AnyType) -> ValueField[Value | None]:
+def optional_operand(wanted: Wanted = AnyType) -> ValueField[Value | None]:
     return ValueField(False, wanted, "optional")
 
 
-def operands(wanted: Constraint | Type = AnyType) -> ValueField[list[Value]]:
+def operands(wanted: Wanted = AnyType) -> ValueField[list[Value]]:
     return ValueField(False, wanted, "variadic")
 
 
-def result(wanted: Constraint | Type = AnyType) -> ValueField[Value]:
+def result(wanted: Wanted = AnyType) -> ValueField[Value]:
     return ValueField(True, wanted, "one")
 
 
-def results(wanted: Constraint | Type = AnyType) -> ValueField[list[Value]]:
+def results(wanted: Wanted = AnyType) -> ValueField[list[Value]]:
     return ValueField(True, wanted, "variadic")
 
 

@@ -42,7 +42,9 @@ class Op:
     terminator: ClassVar[bool] = False
     """A terminator with no meaning hands its operands to the op around it."""
     pure: ClassVar[bool] = False
-    """Says of an op with no meaning that it returns, and does nothing but give its results."""
+    """It returns, and does nothing but give its results. So it goes once they are unused."""
+    commutative: ClassVar[bool] = False
+    """The embedded engine then moves its constant operands to the right."""
     body_is_implied: ClassVar[bool] = False
     """Whether its name fixes its region, so that nothing may change the region alone."""
     can_prove: ClassVar[bool] = True

@@ -8,11 +8,22 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, Self, TypeVar
 
 from foldcheck.errors import TooLarge, Unsupported
-from foldcheck.ir import INDEX, Block, Operation, Type, Value, integer_type, signed
+from foldcheck.ir import (
+    INDEX,
+    Block,
+    FloatType,
+    IntegerType,
+    Operation,
+    Type,
+    Value,
+    integer_type,
+    signed,
+)
 from foldcheck.limits import VSCALE_BITS
 from foldcheck.reasons import RELEASE_READINGS, Ground, Reading, Reason
 from foldcheck.semantics.approximations import Approximation, Direction
 from foldcheck.semantics.choices import ONCE, Copier, Deviation, Deviations, Origins
+from foldcheck.semantics.custom_types import declared
 from foldcheck.semantics.deadline import check_deadline
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.threads import Access, Thread
@@ -94,6 +105,8 @@ class Record:
         self.licences: set[str] = set()
         """What lets its floats round otherwise: fastmath flags, free orders, a library."""
         self.uninterpreted: dict[Operation, Unsupported] = {}
+        self.invalid_values: list[tuple[Term, str]] = []
+        """When an op gives a value that its declared type does not allow, and which op."""
         self.unread_symbols: set[str] = set()
         """The symbols that it knows by name alone."""
         self.function_pointers: set[str] = set()
@@ -346,7 +359,9 @@ class Run:
         return (1 << min(self.scenario.index_width, 64) - 1) - 1
 
     def scalar_type(self, type: Type) -> Type:
-        """The element type, with `index` at the width that this run gives it."""
+        """The element type or its storage, with `index` at the width that this run gives it."""
+        if own := declared(type.element):
+            type = own.storage or type
         if type.element is INDEX and self.scenario.index_width != INDEX.width:
             return integer_type(self.scenario.index_width)
         return type.element
@@ -357,8 +372,10 @@ class Run:
 
     def width(self, of: Value) -> int:
         """The width of an integer or float value, or of its lanes."""
-        width: int = self.scalar_type(of.type).width  # type: ignore[attr-defined]
-        return width
+        scalar = self.scalar_type(of.type)
+        if not isinstance(scalar, IntegerType | FloatType):
+            raise Unsupported(f"{scalar} has no width; declare it as a CustomType with a storage")
+        return scalar.width
 
     def spend(self, steps: int = 1) -> None:
         self.record.steps += steps

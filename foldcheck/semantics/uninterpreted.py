@@ -22,6 +22,7 @@ from foldcheck.reasons import Assumption, Ground, Reason
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.forks import concurrently
 from foldcheck.semantics.control.graphs import Edge
+from foldcheck.semantics.custom_dialects import is_declared_pure
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.threads import Use
 from foldcheck.semantics.trace import Label
@@ -139,7 +140,7 @@ def may_be_pure(op: Operation) -> bool:
 def is_pure(ctx: Context, op: Operation) -> bool:
     options = ctx.scenario.options
     declared, ask = options.declaration(op), options.is_pure
-    is_told = _is_assumed_pure(ctx, op) or (declared and declared.pure)
+    is_told = _is_assumed_pure(ctx, op) or is_declared_pure(declared)
     return may_be_pure(op) and bool(is_told or (ask and ask(op)))
 
 
@@ -205,7 +206,7 @@ def _as_function(
 def _pure(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Datum]:
     key, declared = signature(op), ctx.scenario.options.declaration(op)
     around = [thread.iteration for thread in ctx.threads if not thread.fork.is_loop]
-    if around and not (declared and declared.pure):
+    if around and not is_declared_pure(declared):
         # With no effects, it may still depend on its thread, and on which others run it too.
         key = key, *around, ctx.path
     return pure_results(ctx, op, key, operands)

@@ -6,6 +6,8 @@ from foldcheck.ir import MemRefType, ShapedType, Type
 from foldcheck.limits import MAX_LANE_BITS
 from foldcheck.reasons import Reading
 from foldcheck.semantics.assumptions import narrowed
+from foldcheck.semantics.custom_dialects import may_be_poison
+from foldcheck.semantics.custom_types import valid_lane
 from foldcheck.semantics.lanes import static_shape
 from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.run import EXCUSE, Run
@@ -29,6 +31,7 @@ def input_lane(ctx: Run, type: Type, name: Hashable, at: Sequence[Term] = ()) ->
     """An unknown lane that is a function of `at`. Both sides get the same one for one name."""
     readings = ctx.scenario.options.readings
     never_poison = bool(readings) and ctx.contested(Reading.NO_POISON) is not FALSE
+    never_poison |= not may_be_poison(type)
 
     def source(number: int, part: Scalar) -> tuple[Term, Term]:
         bits = unknown(symbol(name, number, part.width, "data", part), at)
@@ -36,7 +39,7 @@ def input_lane(ctx: Run, type: Type, name: Hashable, at: Sequence[Term] = ()) ->
         return narrowed(ctx, type, name, bits, poison)
 
     scalar = ctx.scalar_type(type)
-    return lane_class(scalar).build(scalar, source)
+    return valid_lane(type, lane_class(scalar).build(scalar, source))
 
 
 def input_shape(ctx: Run, type: ShapedType, name: Hashable, at: Sequence[Term] = ()) -> Position:
@@ -71,7 +74,7 @@ def unwritten_lane(ctx: Run, type: Type, name: Hashable, at: Sequence[Term]) -> 
     def source(number: int, part: Scalar) -> tuple[Term, Term]:
         return unknown(Symbol(("unwritten", name, number), part.width, "choice"), at), ~is_a_value
 
-    return lane_class(scalar).build(scalar, source)
+    return valid_lane(type, lane_class(scalar).build(scalar, source))
 
 
 def lane_terms(lane: Lane) -> tuple[Term, ...]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, MemRefType, Program, ShapedType, Type, UnrankedType, integer_type
+from foldcheck.ir.declarations import stored
 from foldcheck.ir.modules import index_width
 from foldcheck.oracles.refute.interpreter.buffers import Data
 from foldcheck.oracles.refute.interpreter.inputs import FIRST_BLOCK, Array, unpacked
@@ -30,7 +31,7 @@ class Arguments:
         self.blocks: dict[int, Data] = {}
 
     def scalar(self, type: Type) -> Type:
-        scalar = type.element.element
+        scalar = stored(type.element).element
         return self._index if scalar is INDEX else scalar
 
     def view(self, type: MemRefType, shape: Sequence[int], gaps: Iterator[int]) -> MemRef:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from foldcheck.errors import TooLarge
 from foldcheck.ir import IntegerType, MemRefType, Program, Type, UnrankedType, VectorType
+from foldcheck.ir.declarations import stored
 from foldcheck.limits import MAX_RUN_BYTES
 from foldcheck.oracles.refute.arguments import Arguments, room_for
 from foldcheck.oracles.refute.contents import Style, contents
@@ -16,6 +17,7 @@ from foldcheck.oracles.refute.interpreter.inputs import Inputs, packed
 from foldcheck.oracles.refute.interpreter.work import Meter
 from foldcheck.oracles.refute.sizing import Role, roles_in, sizes_for
 from foldcheck.semantics.context import with_rank
+from foldcheck.semantics.custom_types import declared
 from foldcheck.semantics.memory.views import byte_size
 from foldcheck.semantics.scenario import Options
 
@@ -79,6 +81,8 @@ class Chooser:
                 given.scalar(type),
                 f"argument {place}, round {plan.turn // len(_STYLES)}",
             )
+            # Contents are drawn from the values that a declared type allows.
+            drawn = type.element if declared(type.element) else scalar
             shape = tuple(next(numbers) if x is None else x for x in getattr(type, "shape", ()))
             if isinstance(type, UnrankedType):
                 shape = _UNRANKED_SHAPES[plan.turn % len(_UNRANKED_SHAPES)]
@@ -88,14 +92,14 @@ class Chooser:
             if isinstance(type, MemRefType):
                 view = given.view(type, shape, repeat(plan.turn % 2))
                 lanes = room_for(view) // byte_size(scalar)
-                given.add_block(view, self._contents(name, scalar, lanes, plan.style))
+                given.add_block(view, self._contents(name, drawn, lanes, plan.style))
                 continue
             if self.roles[place]:
                 data = packed(scalar, [next(numbers) % (1 << getattr(scalar, "width", 64))])
             elif type.text == "i1":
                 data = packed(scalar, [~plan.turn >> next(flags) % 3 & 1])
             else:
-                data = self._contents(name, scalar, math.prod(shape), plan.style)
+                data = self._contents(name, drawn, math.prod(shape), plan.style)
             given.add_dense(type, shape, data)
         return Inputs(given.values, given.blocks, partial(self.others, plan), vscale)
 
@@ -103,7 +107,7 @@ class Chooser:
         return self._new_contents(f"{name} {plan.turn}", scalar, lanes, plan.style)
 
     def _new_contents(self, name: str, scalar: Type, lanes: int, style: Style) -> Data:
-        if lanes * byte_size(scalar) > _MOST_BYTES:
+        if lanes * byte_size(stored(scalar)) > _MOST_BYTES:
             raise TooLarge(_MOST_BYTES, "bytes")
         self.meter.spend(lanes * _WORK_PER_LANE)
         return contents(name, scalar, lanes, style)

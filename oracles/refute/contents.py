@@ -6,8 +6,10 @@ from enum import Enum, auto
 import numpy as np
 
 from foldcheck.ir import ComplexType, FloatType, Type
+from foldcheck.ir.declarations import stored
 from foldcheck.oracles.refute.interpreter.buffers import Data
 from foldcheck.oracles.refute.interpreter.inputs import packed
+from foldcheck.semantics.custom_types import declared
 from foldcheck.terms.float_columns import encode, quietly
 from foldcheck.terms.float_layout import layout_of
 
@@ -33,6 +35,7 @@ _GAINS = {Style.FAINT: 1 / 8, Style.LOUD: 64}
 
 
 def contents(name: str, scalar: Type, count: int, style: Style) -> Data:
+    own, scalar = declared(scalar), stored(scalar)
     part = scalar.part if isinstance(scalar, ComplexType) else scalar
     count *= 1 if part is scalar else 2
     seed = zlib.crc32(f"{name} {style.name}".encode(errors="replace"))
@@ -44,6 +47,8 @@ def contents(name: str, scalar: Type, count: int, style: Style) -> Data:
         numbers *= random.integers(0, 2, count, dtype=np.int8) * 2 - 1
     elif style is Style.TINY:
         numbers %= 3
+    if own and own.is_restricted:
+        return packed(scalar, np.array(own.values, dtype=object)[numbers % len(own.values)])
     if not isinstance(part, FloatType):
         width = getattr(part, "width", 32)
         bits = numbers.astype(object) if width > 64 else numbers.view(np.uint64)

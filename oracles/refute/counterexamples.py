@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from foldcheck.ir import INDEX, Type, signed
+from foldcheck.ir.declarations import stored
 from foldcheck.oracles.kernel.refines import Refinement
 from foldcheck.oracles.prove.decider import is_excuse
 from foldcheck.oracles.prove.witness import Witness
@@ -34,6 +35,7 @@ def counterexample(refinement: Refinement, witness: Witness) -> Counterexample:
         first = next(d for d in refinement.differences if witness.value(d.condition))
         is_only_result = first.lanes and [*map(id, source.results)] == [id(first.lanes[0])]
         notes += [] if is_only_result else [first.describe(witness.value)]
+    notes += [what for when, what in target.run.record.invalid_values if witness.value(when)][:1]
     notes += _remarks(source.arguments, witness.value)
     notes += list(_answers(source, witness))[:MAX_SHOWN_CALLS]
     if witness.uses("poison"):
@@ -128,4 +130,4 @@ def _lane(side: Behaviour, lane: Lane, type: Type, witness: Witness) -> str:
         isinstance(symbol.name, tuple) and isinstance(symbol.name[0], Excuse) for symbol in symbols
     ):
         return "some value"
-    return lane.show(type, witness.value)
+    return lane.show(stored(type), witness.value)

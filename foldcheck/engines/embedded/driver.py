@@ -149,7 +149,7 @@ class Driver(FoldContext):
                 if stays is not None:
                     return stays
         for name, pattern in rules.patterns.items():
-            rewriter = Rewriter(self.uses)
+            rewriter = Rewriter(self.uses, op.dialect)
             answer = pattern(op, rewriter)
             if answer is not None or rewriter.erases:
                 results = self.folder.normalize(op, as_results(op, answer))

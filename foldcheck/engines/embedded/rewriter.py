@@ -4,22 +4,30 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from foldcheck.ir import NO_ATTRIBUTES, POISON, Attribute, Block, Operation, Region, Type, Value
+from foldcheck.ir.declarations import stored
 from foldcheck.protocol.constants import Constant, number_attr
+from foldcheck.protocol.results import ProtocolError
+from foldcheck.semantics.custom_dialects import own_constant
 
 
-def materialize_constant(attribute: Attribute, type: Type) -> Operation | None:
+def materialize_constant(attribute: Attribute, type: Type, dialect: str = "") -> Operation | None:
     """The constant op for `attribute`. It has the attribute's own type, even if that is wrong."""
     if attribute == POISON:
         return Operation("ub.poison", (), [type], {"value": POISON})
     own_type = getattr(attribute, "type", None)
+    if own_type is stored(type) and (own := own_constant(attribute, type, [dialect])):
+        return own
+    if own_type is stored(type) is not type:
+        reason = f"no op makes a constant of {type}; declare a ConstantOp that gives one"
+        raise ProtocolError("error-constant-type", reason)
     return own_type and Operation("arith.constant", (), [own_type], {"value": attribute})
 
 
 class Rewriter:
     """Collects a pattern's changes. They take effect only if the pattern returns a success."""
 
-    def __init__(self, uses: Counter[Value]) -> None:
-        self._uses = uses
+    def __init__(self, uses: Counter[Value], dialect: str = "") -> None:
+        self._uses, self._dialect = uses, dialect
         self.created: list[Operation] = []
         self.redirected: dict[Value, Value] = {}
         self.erases = False
@@ -46,7 +54,7 @@ class Rewriter:
         """A new constant. A number fills every lane."""
         attribute = value.attribute if isinstance(value, Constant) else value
         exact = attribute if isinstance(attribute, Attribute) else number_attr(attribute, type)
-        constant = materialize_constant(exact, type) if exact else None
+        constant = materialize_constant(exact, type, self._dialect) if exact else None
         if constant is None:
             raise ValueError(f"there is no constant {value} of type {type}")
         self.created.append(constant)

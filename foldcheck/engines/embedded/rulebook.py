@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from foldcheck.engines.embedded.op_classes import fold_of, patterns_of
 from foldcheck.engines.embedded.rewriter import materialize_constant
-from foldcheck.engines.embedded.rules import Rule, as_results, declarations
+from foldcheck.engines.embedded.rules import Answer, Rule, as_results, declarations
 from foldcheck.ir import Operation
-from foldcheck.protocol.constants import CONSTANT_OPS
+from foldcheck.ir.declarations import declared_constants
+from foldcheck.protocol.constants import CONSTANT_OPS, Adaptor
 from foldcheck.protocol.fold_engine import Form, Hook, Hooks
-from foldcheck.protocol.results import FAILURE, FoldResults
+from foldcheck.protocol.results import FAILURE, IN_PLACE, FoldResults
 from foldcheck.semantics import registry
+from foldcheck.semantics.custom_dialects import is_declared_pure
 from foldcheck.semantics.op import Op
 
 
@@ -45,11 +48,12 @@ class Rulebook(dict[str, OpRules]):
         op_class = self.users_class(name)
         if op_class and (name in self.op_classes or not self.op_classes):
             folds, traits, patterns = fold_of(op_class), [], patterns_of(op_class)
+            traits += [_constants_last] * op_class.commutative
         hooks = Hooks(
             fold=_first_of(folds) if folds else None,
             traits=tuple(_first_of([trait]) for trait in traits),
-            materializer=materialize_constant,
-            is_constant=name in CONSTANT_OPS,
+            materializer=partial(materialize_constant, dialect=name.partition(".")[0]),
+            is_constant=name in CONSTANT_OPS or name in declared_constants,
         )
         named = {} if self.folds_only else {rule.__name__: rule for rule in patterns}
         return self.setdefault(name, OpRules(hooks, named))
@@ -62,7 +66,7 @@ class Rulebook(dict[str, OpRules]):
         """Whether `op` may go once its results are unused."""
         table = self.declared.removable
         test = table.get(op.name) or table.get(op.dialect)
-        if test is None or not test(op):
+        if not (test(op) if test else is_declared_pure(self.users_class(op.name))):
             return False
         if not op.regions:
             return bool(op.results)
@@ -72,6 +76,14 @@ class Rulebook(dict[str, OpRules]):
             for block in blocks
             for inner in block.operations
         )
+
+
+def _constants_last(op: Operation, constants: Adaptor) -> Answer:
+    pairs = sorted(zip(op.operands, constants, strict=True), key=lambda pair: bool(pair[1]))
+    if (moved := [value for value, _ in pairs]) == op.operands:
+        return None
+    op.operands = moved
+    return IN_PLACE
 
 
 def _first_of(rules: Sequence[Rule]) -> Hook:

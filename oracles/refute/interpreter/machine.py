@@ -27,6 +27,7 @@ from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.concrete import Concrete, Lanes, Step
 from foldcheck.semantics.control.acceleration import accelerated
 from foldcheck.semantics.control.ranges import Loop, Range
+from foldcheck.semantics.custom_types import declared, valid_lane
 from foldcheck.semantics.execution import Execution
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.run import EXCUSE, Stance
@@ -144,7 +145,7 @@ class Interpreter(Execution, Concrete):
         scalar, byte = self.scalar_type(type), unwritten_fill(self.stage.attitude)
         if byte is None:
             return Listed(shape, [poison_lane(scalar)])
-        return Listed(shape, [constant_lane(scalar, int.from_bytes([byte] * 16))])
+        return Listed(shape, [valid_lane(type, constant_lane(scalar, int.from_bytes([byte] * 16)))])
 
     def undefined_if(self, condition: Term | Int, *, or_poison: Reading | None = None) -> None:
         if or_poison is not None and or_poison not in self.readings:
@@ -219,9 +220,11 @@ class Interpreter(Execution, Concrete):
         if getattr(type, "keyword", "") == "memref" or None in shape:
             raise Unsupported(f"unknown code gives a {type}")
         scalar = self.scalar_type(type)
-        tensor = self._given(
-            Array(scalar, shape, self.inputs.others(name, scalar, math.prod(shape)))
-        )
+        data = self.inputs.others(name, scalar, math.prod(shape))
+        tensor: Shaped = self._given(Array(scalar, shape, data))
+        if declared(type.element):
+            lane = tensor.at
+            tensor = Shaped(tensor.shape, lambda at: valid_lane(type, lane(at)))
         return tensor if isinstance(type, ShapedType) else tensor.at(())
 
     # Ops and blocks.
