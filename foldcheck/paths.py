@@ -1,4 +1,4 @@
-"""The files that a user's paths stand for."""
+"""The files that a user's paths stand for, and the folder of foldcheck's cache."""
 
 import os
 from collections.abc import Iterable
@@ -22,3 +22,8 @@ def files_in(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
             hint = suggestion(path, map(str, Path(path).parent.glob("*"))) or "; check the path"
             raise FoldcheckError(f"there is no file or folder {path}{hint}")
     return list(dict.fromkeys(files))
+
+
+def cache_folder() -> Path:
+    """Where foldcheck keeps what it can work out again. It may not exist yet."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "foldcheck")

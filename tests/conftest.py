@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,24 @@ def _installed(name):
 def tool():
     """Gives back the name of a program, or skips the test where it is missing."""
     return _installed
+
+
+@pytest.fixture(scope="session")
+def package():
+    """As `tool`, for a package. It is not imported: two builds of MLIR cannot share a process."""
+    return lambda name: name if find_spec(name) else pytest.skip(f"{name} is not installed")
+
+
+@pytest.fixture(scope="session")
+def circt(package):
+    return package("pycde")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+        yield
 
 
 @pytest.fixture(scope="session")

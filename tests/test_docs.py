@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -52,8 +53,9 @@ def folder(tmp_path, monkeypatch):
 def need_tools(tool, text):
     for name in set(re.findall(r"\b(?:mlir-opt-\d+|iree-opt)\b", text)):
         tool(name)
-    if re.search(r"\bxdsl", text):
-        pytest.importorskip("xdsl")
+    for package in set(re.findall(r"\b(xdsl|pycde)", text)):
+        if not find_spec(package):
+            pytest.skip(f"{package} is not installed")
 
 
 @pages_with(lambda page: blocks(page, "python"))

@@ -1,7 +1,7 @@
 """Findings that hold a text and no program: faults in reading, and crashes that did not repeat."""
 
 from foldcheck.campaign.triage import TriagedHit
-from foldcheck.engines.opt.binary import find_binary
+from foldcheck.engines.bindings.package import find_opt
 from foldcheck.engines.opt.strays import Stray, taken
 from foldcheck.findings.finding import Finding, Place, placeholder
 from foldcheck.findings.trials import Trial
@@ -18,7 +18,7 @@ def _triaged(stray: Stray) -> TriagedHit:
         placeholder("input"), None, Judgement(crash.verdict, crash.reason), crash.key, crash.output
     )
     return as_text(
-        Finding(trial, stray.engine, find_binary(stray.engine).version, stray.pipeline), None
+        Finding(trial, stray.engine, find_opt(stray.engine).version, stray.pipeline), None
     )
 
 

@@ -17,7 +17,7 @@ _OVERRIDABLE = ("--budget", "--programs", "--seed", "--jobs", "--out")
 OPTIONS: dict[str, dict[str, Any]] = {
     "--engine": {
         "metavar": "E",
-        "help": "embedded, embedded:FAULT, xdsl, or any *-opt binary "
+        "help": "embedded, embedded:FAULT, xdsl, any *-opt binary, or a package of bindings "
         "(default: $FOLDCHECK_ENGINE, else embedded)",
     },
     "--pipeline": {

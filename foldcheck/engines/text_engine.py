@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from typing import Generic, Self, TypeVar, cast
 
-from foldcheck.engines.pipelines import PLAIN_PASSES, join_flags, passes_in
+from foldcheck.engines.pipelines import DEFAULT, PLAIN_PASSES, join_flags, passes_in
 from foldcheck.engines.purity import CSE, twice_across_a_call, was_merged
-from foldcheck.engines.releases.differences import Release
+from foldcheck.engines.releases.differences import NEWEST, Release
 from foldcheck.engines.releases.respelling import downgrade, read_respelt
-from foldcheck.errors import LimitError, ReadError
+from foldcheck.errors import FoldcheckError, LimitError, ReadError
 from foldcheck.ir import (
     Operation,
     Program,
@@ -100,27 +100,49 @@ Answered = Iterator[tuple[Chunk[T], T | Failure]]
 
 
 class TextEngine(Engine):
+    """A subclass has `transform`, or `run` if it answers many texts faster together."""
+
     capabilities = Capability.TEXT
 
     largest_group = 256
     """How many programs may share a module."""
 
+    version = "unknown"
     flags: tuple[str, ...]
-    release: Release
+    release = Release(NEWEST)
 
-    def __init__(self, name: str, flags: tuple[str, ...]) -> None:
-        self.name = name
+    def __init__(self, name: str = "", flags: tuple[str, ...] = DEFAULT) -> None:
+        self.name = name or type(self).__name__
+        self.use_flags(flags)
+        self._programs_per_failure = _FIRST_PROGRAMS_PER_FAILURE
+
+    def use_flags(self, flags: tuple[str, ...]) -> None:
         self.flags = flags
         self.pipeline = join_flags(flags)
         self.is_plain = PLAIN_PASSES.issuperset(passes_in(flags))
-        self._programs_per_failure = _FIRST_PROGRAMS_PER_FAILURE
 
-    @abstractmethod
+    def transform(self, text: str, flags: Sequence[str]) -> str | Failure:
+        """The generic form of what `flags` make of `text`. With none, it is only verified."""
+        raise FoldcheckError(f"{self.name} has no method `transform`; see docs/engines.md")
+
     def run(self, chunks: Sequence[Chunk[T]], flags: Sequence[str]) -> Answered[T]:
         """An answer for each chunk; and for each of its parts too, if the answer is a failure."""
+        for chunk in chunks:
+            output = self.transform(chunk.text, flags)
+            if not isinstance(output, str | Failure):
+                given = type(output).__name__
+                raise FoldcheckError(f"{self.name} gave a {given}; return text or a Failure")
+            answer = output if isinstance(output, Failure) else chunk.read(output)
+            yield chunk, answer
+            if isinstance(answer, Failure):
+                yield from self.run(chunk.parts(), flags)
 
-    @abstractmethod
-    def is_pass(self, name: str) -> bool: ...
+    def is_pass(self, name: str) -> bool:
+        """Whether a file, such as a saved finding, may name this pass."""
+        return name in PLAIN_PASSES
+
+    def known_ops(self, names: Sequence[str]) -> set[str]:
+        return set(names)
 
     def with_script(self, script: str) -> Self:
         if not script:

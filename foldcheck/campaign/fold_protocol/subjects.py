@@ -146,7 +146,7 @@ class _Lit(Subject):
 
     def _run(self, batch: Sequence[FoldConfiguration]) -> processes.Exit:
         text = lit.SEPARATOR.join([lit.lit_chunk(c, f"case{n}") for n, c in enumerate(batch)])
-        command = [self.engine.binary.path, *lit.FLAGS]
+        command = [*self.engine.binary.command, *lit.FLAGS]
         return processes.run(command, text.encode(), lambda *_: (0, _LIT_SECONDS))
 
     def visible_rules(self) -> set[str]:

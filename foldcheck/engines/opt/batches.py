@@ -123,7 +123,7 @@ class _Attempt(Generic[T]):
         runner.starts += 1
         # To ask whether a piece of a file divides would cost its outline.
         is_group = len(chunks) > 1 or (chunks[0].is_divisible_at_will and chunks[0].is_divisible)
-        self.command = [runner.binary.path, *runner.flags]
+        self.command = [*runner.binary.command, *runner.flags]
         exit = processes.run(
             self.command,
             SEPARATOR.join(texts).encode(errors="surrogateescape"),

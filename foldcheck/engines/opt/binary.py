@@ -14,6 +14,7 @@ from foldcheck.engines.opt import strays
 from foldcheck.engines.opt.failures import death, has_died
 from foldcheck.engines.pipelines import is_driver_flag, join_flags
 from foldcheck.errors import FoldcheckError, suggestion
+from foldcheck.paths import cache_folder
 from foldcheck.verdicts import Verdict
 
 _START_SECONDS = 4.0
@@ -32,9 +33,12 @@ _PASS = re.compile(r"^ {6}--([\w-]+)", re.MULTILINE)
 
 
 class Binary:
-    def __init__(self, path: str, identity: str) -> None:
+    """`identity` changes when the binary does. `flags` go before all others, on every start."""
+
+    def __init__(self, path: str, identity: str, flags: tuple[str, ...] = ()) -> None:
         self.path = path
-        self._identity = identity
+        self.identity = identity
+        self.command = (path, *flags)
 
     def ask(
         self, *flags: str, input: bytes = b"", seconds: float = _START_SECONDS, tries: int = TRIES
@@ -43,7 +47,7 @@ class Binary:
         seconds += 1e-5 * len(input)
         deaths = []
         for _ in range(tries):
-            exit = processes.run([self.path, *flags], input, lambda *_: (0, seconds))
+            exit = processes.run([*self.command, *flags], input, lambda *_: (0, seconds))
             if exit.stop or not has_died(exit):
                 break
             deaths.append(exit)
@@ -60,7 +64,7 @@ class Binary:
         if note:
             with suppress(OSError, ValueError):
                 identity, version, _ = note.read_text().split("\n")
-                if identity == self._identity:
+                if identity == self.identity:
                     return version
         exit = self.ask("--version")
         if exit.stop:
@@ -69,23 +73,28 @@ class Binary:
         if match and note:
             with suppress(OSError):
                 note.parent.mkdir(parents=True, exist_ok=True)
-                note.write_text(f"{self._identity}\n{match[1]}\n")
+                note.write_text(f"{self.identity}\n{match[1]}\n")
         return match[1] if match else "unknown"
 
     def _version_note(self) -> Path | None:
-        # A script can start another binary tomorrow and still look the same.
-        if _script(self.path) is not None:
-            return None
-        folder = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-        return Path(folder, "foldcheck", f"version-{crc32(os.fsencode(self.path)):08x}")
+        name = f"version-{crc32(os.fsencode(self.path)):08x}"
+        return cache_folder() / name if self.is_identified else None
+
+    @property
+    def is_identified(self) -> bool:
+        """A script can start another binary tomorrow and still look the same."""
+        return _script(self.path) is None
 
     @property
     def major(self) -> int | None:
         match = re.match("[0-9]+", self.version)
         return int(match[0]) if match else None
 
+    def has_pass(self, name: str) -> bool:
+        return name in self._passes
+
     @cached_property
-    def passes(self) -> frozenset[str]:
+    def _passes(self) -> frozenset[str]:
         return frozenset(_PASS.findall(self.ask("--help").stdout.partition("Passes:")[2]))
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import cast
 
+from foldcheck.engines.bindings.package import find_opt
 from foldcheck.engines.opt.batches import BATCH_FLAGS, QUIET_FLAGS, SEPARATOR, Runner
-from foldcheck.engines.opt.binary import Binary, find_binary, without_banner
+from foldcheck.engines.opt.binary import Binary, without_banner
 from foldcheck.engines.opt.failures import death, has_died, is_declined, refusal
 from foldcheck.engines.pipelines import PipelineError, split_flags, stages_of, without_patterns
 from foldcheck.engines.releases.differences import NEWEST, PROPERTIES, Release
@@ -47,7 +48,7 @@ _MUST_FOLD = """
 
 def opt_engine(spec: str, pipeline: str | None = None, folds_only: bool = False) -> "OptEngine":
     flags = split_flags(pipeline)
-    return _shared(find_binary(spec), spec, without_patterns(flags) if folds_only else flags)
+    return _shared(find_opt(spec), spec, without_patterns(flags) if folds_only else flags)
 
 
 def as_opt_engine(engine: Engine) -> "OptEngine | None":
@@ -147,7 +148,7 @@ class OptEngine(TextEngine):
             yield chunk, answer
 
     def is_pass(self, name: str) -> bool:
-        return name in _ALWAYS_THERE or name in self.binary.passes
+        return name in _ALWAYS_THERE or self.binary.has_pass(name)
 
     def adapted(self, flags: Sequence[str]) -> tuple[str, ...]:
         def anchored(flag: str) -> str:
