@@ -24,6 +24,8 @@ from foldcheck.verdicts import NOTHING_TRIED, Counterexample, Judgement, Verdict
 
 _SPARE = 0.2
 """Where only the contents vary, no further run is begun that would pass this share of the work."""
+_FRUITLESS = 0.4
+"""The share of the work that may go to arguments of which none has been defined."""
 _MAX_TURNS = 12
 _SOLVED_SIZES = 3
 _MAX_REFUSALS = 3
@@ -64,6 +66,13 @@ class Tester:
                 spent = self.meter.spent
                 is_dear = spent + last > _SPARE * self.meter.limit
                 if self._is_over or (self.trials.runs and is_dear and not self.chooser.slots):
+                    break
+                # The rest is kept for the arguments that the solver finds.
+                if (
+                    self.chooser.slots
+                    and not self.trials.runs
+                    and spent > _FRUITLESS * self.meter.limit
+                ):
                     break
                 if self._run_plan(plan) or self.found:
                     last = self.meter.spent - spent

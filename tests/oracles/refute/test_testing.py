@@ -127,3 +127,16 @@ def test_a_witness_that_real_runs_do_not_confirm_is_no_finding(monkeypatch):
 
     monkeypatch.setattr(replaying, "inputs_of", with_zeros)
     assert judged(text).ground is Ground.INTERNAL_ERROR
+
+
+def test_sizes_on_which_the_input_is_undefined_leave_work_for_others():
+    text = """func.func @f(%t: tensor<?x?xf32>, %low: index) -> tensor<64x200xf32> {
+      %zero = arith.constant 0.0 : f32
+      %r = tensor.pad %t low[%low, %low] high[7, 0] {
+      ^bb0(%i: index, %j: index):
+        tensor.yield %zero : f32
+      } : tensor<?x?xf32> to tensor<64x200xf32>
+      return %r : tensor<64x200xf32> }"""
+    runs = Runs([parse(text)] * 2, Options(), 64, 2e6, decider_for(QUICK))
+    assert runs.search() is None and not runs.runs
+    assert 0 < runs.meter.spent < runs.meter.limit
