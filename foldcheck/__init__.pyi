@@ -20,6 +20,7 @@ from .dialects import Builder as Builder
 from .dialects import ConstantOp as ConstantOp
 from .dialects import Context as Context
 from .dialects import CustomType as CustomType
+from .dialects import Derived as Derived
 from .dialects import Dialect as Dialect
 from .dialects import Discard as Discard
 from .dialects import FixedIntLike as FixedIntLike
