@@ -14,7 +14,7 @@ from foldcheck import (
     result,
     same_type,
 )
-from foldcheck.ir import I8, I32, I64, IntegerType
+from foldcheck.ir import I8, I32, I64
 
 
 class ModArith(Dialect, name="mod_arith"):
@@ -29,9 +29,7 @@ class Residue(CustomType, name="mod_arith.int"):
     storage = parameter(I8, I32, I64)
 
     def is_valid(self):
-        return (
-            isinstance(self.storage, IntegerType) and 0 < 2 * self.modulus < 1 << self.storage.width
-        )
+        return 0 < 2 * self.modulus < 1 << self.storage.width
 
     def allows(self, value):
         return value.ult(self.modulus)

@@ -1,6 +1,7 @@
 """How an op is drawn: from its signature, or by its generator in `strategies/dialects/`."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -8,10 +9,13 @@ from pkgutil import iter_modules
 from typing import Any, ClassVar
 
 from foldcheck.dialects import Builder, Derived, Discard, Op
+from foldcheck.errors import Unsupported
 from foldcheck.ir import I32, Attribute, IntArrayAttr, Operation, Region, Type, Value
 from foldcheck.semantics import registry
 from foldcheck.semantics.constraints import Bindings
 from foldcheck.semantics.fields import REQUIRED, SEGMENTS, ValueField, as_groups
+
+_TRIES_FOR_A_VERIFIER = 8
 
 _generators: dict[type, "type[Generator]"] = {}
 _bound: dict[type[Op], "Generator"] = {}
@@ -55,12 +59,19 @@ class Generator:
             for _ in range(_draw_count(builder, field)):
                 values[field].append(builder.value(field.constraint.given(bindings)))
                 bindings[field.constraint] = values[field][-1].type
+        # A verifier may allow few of the result types and attributes that go with these operands.
+        for _ in range(_TRIES_FOR_A_VERIFIER if _has_own_verifier(self.op) else 0):
+            with suppress(Discard):
+                return self._on(builder, list(values.values()), dict(bindings))
+        return self._on(builder, list(values.values()), bindings)
+
+    def _on(self, builder: Builder, operands: list[list[Value]], bindings: Bindings) -> Operation:
         types = []
         for field in self.op.result_fields:
             for _ in range(_draw_count(builder, field)):
                 types.append(field.constraint.given(bindings).draw(builder))
                 bindings[field.constraint] = types[-1]
-        return self.emit(builder, list(values.values()), types)
+        return self.emit(builder, operands, types)
 
     def instance(
         self,
@@ -88,7 +99,17 @@ class Generator:
         ):
             chosen[SEGMENTS] = IntArrayAttr(tuple(map(len, groups)), I32)
         flat = [value for group in groups for value in group]
+        if _has_own_verifier(self.op):
+            try:
+                self.op(Operation(self.name, flat, result_types, chosen, regions)).check()
+            except Unsupported:
+                raise Discard from None
         return builder.emit(self.name, flat, result_types, chosen, regions)
+
+
+def _has_own_verifier(op: type[Op]) -> bool:
+    """The generators of built-in ops draw only what is valid."""
+    return not op.is_valid.__module__.startswith("foldcheck.")
 
 
 def _draw_count(builder: Builder, field: ValueField[Any]) -> int:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from foldcheck.downstream.lowering import Lowering, has_meaning
+from foldcheck.downstream.own_values import tied_to_own_values
 from foldcheck.engines import make_engine
 from foldcheck.engines.opt.binary import newest_mlir_opt
 from foldcheck.engines.saved_pipelines import safe_pipeline
@@ -12,6 +13,7 @@ from foldcheck.engines.text_engine import TextEngine, as_text_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.trials import Harness, Judge
 from foldcheck.ir import Block, Operation, Program, Type, make_function
+from foldcheck.ir.declarations import type_name
 from foldcheck.ir.retyping import change_types
 from foldcheck.oracles.kernel.verdict import proved_if_unchanged, unchanged
 from foldcheck.protocol.engine import Capability, Engine, Failure
@@ -72,6 +74,26 @@ def _prepare(lowering: Lowering, pairs: Sequence[tuple[Program | None, Program |
 def _judge_lowered(judge: Judge, lowering: Lowering, before: Program, after: Program) -> Judgement:
     if same := unchanged(before, after):
         return same
+    judgement = _judge_composed(judge, lowering, before, after)
+    if judgement.verdict is not Verdict.WRONG:
+        return judgement
+    carried = lowering.composed(before).carriers | lowering.composed(after).carriers
+    undeclared = {type.element for type, _ in carried if type_name(type.element)}
+    tied = tied_to_own_values(before, undeclared, lowering.is_closed) if undeclared else None
+    if tied is None:
+        return judgement
+    again = _judge_composed(judge, lowering, tied, after)
+    if again.verdict is Verdict.WRONG:
+        return again
+    names = ", ".join(sorted({f"!{type_name(type)}" for type in undeclared}))
+    reason = (
+        f"the two differ, but perhaps only on bits that are no value of {names}; declare its "
+        "storage and valid values in a CustomType, and name that file with --dialect"
+    )
+    return Judgement(Verdict.UNSUPPORTED, reason, blocker=reason)
+
+
+def _judge_composed(judge: Judge, lowering: Lowering, before: Program, after: Program) -> Judgement:
     lowering.prepare([before, after])
     first, second = lowering.composed(before), lowering.composed(after)
     carriers = dict(sorted(first.carriers | second.carriers, key=str))

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from foldcheck.dialects import Context, Op, operand, result
 from foldcheck.engines.lit.renaming import is_stateless
 from foldcheck.engines.pipelines import FOLDS_ONLY
 from foldcheck.engines.text_engine import TextEngine
@@ -25,6 +26,7 @@ from foldcheck.ir import (
     read_operations,
     same_structure,
 )
+from foldcheck.ir.declarations import stored
 from foldcheck.ir.single_ops import (
     alone,
     inputs_of,
@@ -36,6 +38,7 @@ from foldcheck.ir.single_ops import (
 from foldcheck.ir.symbols import is_declaration, is_public, reached, redirect
 from foldcheck.protocol.engine import Failure, FailureKind
 from foldcheck.semantics import registry
+from foldcheck.terms import Datum
 from foldcheck.verdicts import Verdict
 
 _CAST = "builtin.unrealized_conversion_cast"
@@ -47,7 +50,7 @@ _Form = tuple[str | bool, ...]
 
 
 class Body(NamedTuple):
-    """A lowered op. `carriers` has the type that the lowering gave each type that it replaced."""
+    """A lowered op. `carriers` has the type that the lowering gave each undeclared one."""
 
     program: Program
     carriers: dict[Type, Type]
@@ -64,6 +67,24 @@ class Composed(NamedTuple):
     left: dict[str, str]
     carriers: set[tuple[Type, Type]]
     steps: set[Operation]
+
+
+@registry.internal
+class _Restated(Op):
+    """Between a declared type and its storage, which is what a lowered op computes with."""
+
+    name = "the same bits"
+    source, out = operand(), result()
+
+    def meaning(self, ctx: Context, source: Datum) -> Datum:
+        return source
+
+
+def _restated(value: Value, type: Type, operations: list[Operation]) -> Value:
+    if type is value.type or stored(type) is not stored(value.type):
+        return value
+    operations.append(Operation(_Restated.name, [value], [type]))
+    return operations[-1].result
 
 
 def has_meaning(op: Operation) -> bool:
@@ -166,15 +187,33 @@ class Lowering:
                 continue
             kept, body = found
             inputs = [value for place, value in enumerate(inputs_of(op)) if place not in kept]
-            copies: dict[Any, Any] = dict(zip(body.program.entry.arguments, inputs, strict=True))
+            copies: dict[Any, Any] = {
+                argument: _restated(value, argument.type, operations)
+                for argument, value in zip(body.program.entry.arguments, inputs, strict=True)
+            }
             *steps, end = [each.clone(copies) for each in body.program.entry.operations]
             operations += steps
-            replaced.update(zip(op.results, end.operands, strict=True))
+            for old, new in zip(op.results, end.operands, strict=True):
+                replaced[old] = _restated(new, old.type, operations)
             symbols.update(body.program.symbols)
             result.carriers.update(body.carriers.items())
             result.steps.update(each for step in steps for each in (step, *step.walk()))
             result.lowered.update([] if is_literal(op) else [op.name])
         block.operations = operations + block.operations[-1:]
+
+    def is_closed(self, op: Operation) -> bool:
+        """Whether the op makes the values that it gives, or takes them from others of their type.
+
+        A load or a call does not, nor a cast that the lowering just drops.
+        """
+        taken = {v.type.element for v in op.operands if getattr(v.type, "keyword", "") != "memref"}
+        keeps_types = taken.issuperset(value.type.element for value in op.results)
+        if has_meaning(op):
+            return op.dialect != "func" and (keeps_types or bool(op.regions))
+        found = self._find(op) if op.results else ""
+        if isinstance(found, str):
+            return False
+        return keeps_types or all(v.owner for v in found[1].program.entry.operations[-1].operands)
 
     def _find(self, op: Operation) -> tuple[Sequence[int], Body] | str:
         """The op's body with the fewest operands kept constant, or why it has none."""
@@ -223,9 +262,12 @@ def _body(single: Program, lowered: Program | Failure) -> Body | str:
     if not all(map(is_stateless, made.values())):
         return f"the lowering of {op.name} makes a global that ops may share; declare its meaning"
     pairs = [(a.type, b.type) for a, b in zip(old, new, strict=True)]
+    for a, b in pairs:
+        if a is not stored(a) and b not in (a, stored(a)):
+            return f"the lowering of {op.name} turns {a} into {b}, and its storage is {stored(a)}"
     return Body(
         _renamed(lowered, {n: _digest(n, lowered) for n in made}),
-        {a: b for a, b in pairs if a is not b},
+        {a: b for a, b in pairs if a is not b and a is stored(a)},
     )
 
 

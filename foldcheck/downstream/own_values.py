@@ -4,12 +4,14 @@ A lowering carries such a type in a builtin one, which may have more values. So 
 comes from outside is tied to those that the function's own ops make of its own constants.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice, product
 from typing import Any
 
 from foldcheck.dialects import Context, Op, operand, operands, result
-from foldcheck.ir import Operation, Program, ShapedType, Type, Value
+from foldcheck.ir import Operation, Program, Type, Value
+from foldcheck.ir.declarations import type_name
 from foldcheck.ir.single_ops import is_literal
 from foldcheck.semantics import registry
 from foldcheck.terms import Lane, all_of, any_of
@@ -45,13 +47,13 @@ def tied_to_own_values(
     tied = program.clone()
     makers, pool = _made_from_constants(tied.function, is_closed)
 
+    used = {value for op in tied.function.walk() for value in op.operands}
+
     def ties(values: Sequence[Value]) -> Iterator[Operation]:
-        for value in values:
+        for value in filter(used.__contains__, values):
             type = value.type
             if type.element in types and getattr(type, "keyword", "") != "memref":
-                options = pool.get(type, []) + pool.get(type.element, []) * (
-                    type is not type.element
-                )
+                options = [x for each in dict.fromkeys([type, type.element]) for x in pool[each]]
                 yield Operation(OneOfThese.name, [value, *options], [type])
 
     count = len([*tied.function.walk()])
@@ -83,27 +85,19 @@ def _made_from_constants(
     A verifier may let a constant be out of range, so constants count only where no op gives more.
     """
     makers = [op.clone() for op in function.walk() if is_literal(op)]
-    literals: dict[Type, list[Value]] = {}
+    literals: defaultdict[Type, list[Value]] = defaultdict(list)
     for op in makers:
-        literals.setdefault(op.result.type, []).append(op.result)
-    results: dict[Type, list[Value]] = {}
+        literals[op.result.type].append(op.result)
+    results: defaultdict[Type, list[Value]] = defaultdict(list)
     ops = [op for op in function.walk() if op.operands and not op.regions and is_closed(op)]
-    ops = [op for op in ops if any(_is_own(value.type) for value in op.results)]
+    ops = [op for op in ops if any(type_name(value.type.element) for value in op.results)]
     for _ in range(_ROUNDS):
-        known = {
-            type: [*results.get(type, ()), *literals.get(type, ())] for type in literals | results
-        }
+        known = {type: results[type] + literals[type] for type in literals | results}
         for op in ops:
             for row in islice(product(*(known.get(v.type, ()) for v in op.operands)), _MOST_PER_OP):
-                if all(len(results.get(v.type, ())) < _MOST_VALUES for v in op.results):
+                if all(len(results[v.type]) < _MOST_VALUES for v in op.results):
                     makers.append(op.clone())
                     makers[-1].operands = [*row]
                     for value in makers[-1].results:
-                        results.setdefault(value.type, []).append(value)
-    return makers, literals | results
-
-
-def _is_own(type: Type) -> bool:
-    return type.element.text.startswith("!") and (
-        not isinstance(type, ShapedType) or type.is_static
-    )
+                        results[value.type].append(value)
+    return makers, literals | {type: made for type, made in results.items() if made}

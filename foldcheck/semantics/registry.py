@@ -12,6 +12,14 @@ from foldcheck.semantics.op import register as register
 _FOLDER = Path(__file__).parents[1] / "dialects"
 _NOT_DIALECTS = ("runtime", "__pycache__")
 
+_internal: dict[str, type[Op]] = {}
+
+
+def internal(op: type[Op]) -> type[Op]:
+    """Declares an op that only foldcheck puts in a program, and that is in no list of ops."""
+    _internal[op.name] = op
+    return op
+
 
 @cache
 def dialect_names() -> tuple[str, ...]:
@@ -33,7 +41,7 @@ def _load(dialect: str) -> None:
 
 def lookup(name: str) -> type[Op] | None:
     """The built-in declaration, else the latest of a user's."""
-    if found := built_in.get(name):
+    if found := built_in.get(name) or _internal.get(name):
         return found
     _load(name.partition(".")[0])
     return built_in.get(name) or declared_by_users.get(name)
