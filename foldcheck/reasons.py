@@ -96,6 +96,7 @@ class Reading(Enum):
     REALLOC_IN_PLACE = "", "whether a realloc stays in place"
     KEPT_UNIT_DIMENSION = "", "which unit dimension a subview keeps"
     FREE_THROUGH_VIEW = "", "a dealloc through a view"
+    EMULATED_BITS = "", "whether an emulated integer is extended by its sign"
     KEPT_BUFFER = "", "whether a callee keeps a buffer"
 
     def __init__(self, row: str, case: str) -> None:

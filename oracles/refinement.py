@@ -4,10 +4,11 @@ import sys
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from foldcheck.ir import INDEX, Program, StringAttr
+from foldcheck.errors import Unsupported
+from foldcheck.ir import INDEX, Program
 from foldcheck.ir.modules import index_width
 from foldcheck.limits import MAX_RECURSION, MAX_SECONDS
-from foldcheck.oracles.kernel.verdict import unchanged
+from foldcheck.oracles.kernel.verdict import proved_if_unchanged, unchanged
 from foldcheck.oracles.local.proof import LocalProof, is_large
 from foldcheck.oracles.local.regions import depth_of_loops
 from foldcheck.oracles.scenarios import Scenarios, decider_for, is_settled
@@ -17,7 +18,7 @@ from foldcheck.semantics.deadline import seconds_left, within
 from foldcheck.semantics.scenario import QUICK as QUICK
 from foldcheck.semantics.scenario import THOROUGH as THOROUGH
 from foldcheck.semantics.scenario import Options as Options
-from foldcheck.verdicts import Judgement, Verdict
+from foldcheck.verdicts import Judgement, Verdict, unsupported
 
 if TYPE_CHECKING:
     from foldcheck.oracles.refute.testing import Tester
@@ -36,7 +37,7 @@ _TIME_KEPT = 1 / 3
 
 def judge(before: Program, after: Program, options: Options = _DEFAULTS) -> Judgement:
     """Whether `after` does only what `before` may do, for all arguments."""
-    if judgement := unchanged(before, after) or _other_signature(before, after):
+    if judgement := unchanged(before, after):
         return judgement
     if any(map(lacks_poison, dialects_of(before.function.walk()))):
         options = options._replace(assumptions=options.assumptions | {Assumption.NO_POISON})
@@ -44,6 +45,8 @@ def judge(before: Program, after: Program, options: Options = _DEFAULTS) -> Judg
     sys.setrecursionlimit(max(limit, MAX_RECURSION))
     try:
         with within(_SECONDS):
+            if before.function.name != after.function.name or before.type is not after.type:
+                return _converted(before, after, options)
             return _at_each_width(before, after, options)
     finally:
         sys.setrecursionlimit(limit)
@@ -52,7 +55,12 @@ def judge(before: Program, after: Program, options: Options = _DEFAULTS) -> Judg
 def _at_each_width(before: Program, after: Program, options: Options) -> Judgement:
     own = index_width(before.function)
     first = _Pair(before, after, options, own).judge()
-    is_portable = own == INDEX.width and _is_index_dialect(before)
+    if first.verdict is not Verdict.PROVED and _has_new_dialects(before, after):
+        from foldcheck.dialects.builtin.boundaries import lowered_index_width
+
+        if (lowered := lowered_index_width(after, own)) != own:
+            return _Pair(before, after, options, lowered).judge()
+    is_portable = own == INDEX.width and _is_index_dialect(before, after)
     width = options.index_width or (32 if is_portable else own)
     if width == own or first.verdict.is_finding or first.verdict is Verdict.UNSUPPORTED:
         return first
@@ -60,29 +68,37 @@ def _at_each_width(before: Program, after: Program, options: Options) -> Judgeme
     return first if second.verdict is Verdict.PROVED else second
 
 
-def _other_signature(before: Program, after: Program) -> Judgement | None:
-    old, new = before.function, after.function
-    if old.name != new.name:
-        reason, verdict = f"the {old.name} became a {new.name}", Verdict.UNSUPPORTED
-    elif before.type is not after.type:
-        is_private = old.attributes.get("sym_visibility") == StringAttr("private")
-        is_fixed = old.name == "func.func" and not is_private
-        reason = f"the signature changed from {before.type} to {after.type}"
-        verdict = Verdict.INVALID if is_fixed else Verdict.UNSUPPORTED
-    else:
-        return None
-    return Judgement(verdict, reason, blocker="a changed signature", ground=Ground.SIGNATURE)
+def _converted(before: Program, after: Program, options: Options) -> Judgement:
+    """For a function that has got another signature, or become another kind of function."""
+    from foldcheck.dialects.builtin.boundaries import restored
+
+    try:
+        after, width, related = restored(before, after, index_width(before.function))
+    except Unsupported as missing:
+        return unsupported(missing)._replace(ground=Ground.SIGNATURE)
+    found = proved_if_unchanged(
+        unchanged(before, after) or _Pair(before, after, options, width).judge()
+    )
+    if related and found.verdict is Verdict.PROVED and not found.reason:
+        return found._replace(reason=f"with {related}")
+    return found
 
 
-def _is_index_dialect(program: Program) -> bool:
+def _has_new_dialects(before: Program, after: Program) -> bool:
+    old, new = ({op.dialect for op in side.function.walk()} for side in (before, after))
+    return not new <= old | {"arith", "ub"}
+
+
+def _is_index_dialect(before: Program, after: Program) -> bool:
     """Whether all that it computes is of the dialect whose folders promise both widths."""
     found = False
-    for op in program.function.walk():
+    for op in before.function.walk():
         if op.dialect == "index":
             found = True
-        elif op.operands and op is not program.entry.operations[-1]:
+        elif op.operands and op is not before.entry.operations[-1]:
             return False
-    return found
+    # A lowering picks one width.
+    return found and not _has_new_dialects(before, after)
 
 
 def _has_loops(program: Program) -> bool:

@@ -275,6 +275,8 @@ class TextEngine(Engine):
             if _LAYOUT.sub("", str(old)) == _LAYOUT.sub("", str(new)):
                 cause = "the engine spells a layout otherwise"
                 return Failure(Verdict.UNSUPPORTED, f"{cause}: {new}", blocker=cause)
+            if not self.is_plain:
+                return after
         elif _returns_as_declared(after) or not _returns_as_declared(before):
             return after
         else:
@@ -282,7 +284,7 @@ class TextEngine(Engine):
         return self.excused(_mismatch(reason, key)._replace(output=str(after)))
 
     def excused(self, mismatch: Failure) -> Failure:
-        """Other passes than the plain ones may be meant to drop a symbol, or change a signature."""
+        """Other passes than the plain ones may be meant to drop a symbol."""
         return mismatch if self.is_plain else mismatch._replace(verdict=Verdict.UNSUPPORTED)
 
 

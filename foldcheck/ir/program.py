@@ -6,6 +6,7 @@ from itertools import filterfalse
 from types import MappingProxyType
 
 from foldcheck.errors import ReadError
+from foldcheck.ir.aggregates import llvm_function_type
 from foldcheck.ir.attributes import StringAttr, TypeAttr
 from foldcheck.ir.modules import MODULES, in_modules, members_of, note_modules
 from foldcheck.ir.operations import (
@@ -48,9 +49,11 @@ class Program:
         declared = self.function.attributes.get("function_type")
         if isinstance(declared, TypeAttr) and isinstance(declared.value, FunctionType):
             return declared.value
+        if isinstance(declared, TypeAttr) and (type := llvm_function_type(declared.value)):
+            return type
         if self.function.name == "func.func":
             raise ReadError(f"the function {self.name!r} has no function_type")
-        # A dialect's own type, such as `!llvm.func`, is only text here. The body shows the same.
+        # A dialect's own type, such as `!hw.modty`, is only text here. The body shows the same.
         ends = [block.operations[-1] for block in self.function.regions[0] if block.operations]
         returned = max((end.operands for end in ends if not end.successors), key=len, default=[])
         return function_type(

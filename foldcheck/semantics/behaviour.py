@@ -11,6 +11,7 @@ from foldcheck.semantics.execution import Execution
 from foldcheck.semantics.function_attributes import (
     OF_ARGUMENTS,
     OF_RESULTS,
+    is_plain_function,
     promises_nothing,
     trusting,
 )
@@ -55,7 +56,8 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
         arguments, undeclared = arguments[: len(type.inputs)], arguments[len(type.inputs) :]
         trusted = trusting(run, function, OF_ARGUMENTS, arguments)
         trusted += map(partial(_unseen, run), undeclared)
-    if function.name != "func.func":
+    is_plain = is_plain_function(function, for_a_witness=run.stance.is_lenient)
+    if not is_plain:
         with concurrently(run, function.name):
             results = run.run_foreign_function(trusted)
     elif run.stance.is_lenient or promises_nothing(function):
@@ -77,7 +79,7 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
     if not run.is_pure:
         memory = run.memory.copy()
         # Another op's region may be run in a frame that goes on, as a recipe's is.
-        if function.name == "func.func" or run.stance.is_excusing:
+        if is_plain or run.stance.is_excusing:
             memory.leave_scope()
     return Behaviour(
         run,

@@ -20,13 +20,15 @@ from foldcheck.ir import (
     Value,
     parse_type,
 )
-from foldcheck.ir.modules import is_big_endian
+from foldcheck.ir.aggregates import POINTER, leaf_types, member_types
+from foldcheck.ir.modules import MODULES, is_big_endian
 from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_LANE_BITS
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics import registry
 from foldcheck.semantics.custom_types import valid_lane
 from foldcheck.semantics.lanes import static_shape, tabulate_many
 from foldcheck.semantics.memory.blocks import FIRST_REACHED, MOST_REACHED
+from foldcheck.semantics.memory.pointers import null_pointer, unknown_pointer
 from foldcheck.semantics.memory.state import Memory, poison_view
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.op import Op
@@ -37,11 +39,13 @@ from foldcheck.semantics.trace import Event, Label, Trace
 from foldcheck.semantics.unknowns import (
     input_lane,
     input_shape,
+    part_of,
     seen_without_state,
     symbol,
     unwritten_lane,
 )
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term, unknown
+from foldcheck.terms.aggregates import Aggregate, leaves
 from foldcheck.terms.data import lane_class, poison_lane, unknown_type
 from foldcheck.terms.shaped import position
 from foldcheck.terms.signed import sum_overflows
@@ -68,7 +72,7 @@ class Context(Run, ABC):
         """Runs a `func.func`. MLIR lets it end in another op's terminator, such as a yield."""
         for block in function.regions[0]:
             last = block.operations[-1] if block.operations else None
-            if last and last.name != "func.return" and not last.successors:
+            if last and last.name != f"{function.dialect}.return" and not last.successors:
                 declared = self.scenario.options.declaration(last)
                 if declared and not declared.meaning:
                     raise Unsupported(f"a function ends in {last.name}", last.name)
@@ -116,6 +120,11 @@ class Context(Run, ABC):
     def is_big_endian(self) -> bool:
         return is_big_endian(self.program.function)
 
+    @cached_property
+    def module_attributes(self) -> str:
+        """The text of what the modules around the function state, such as a data layout."""
+        return str(self.program.function.attributes.get(MODULES, ""))
+
     def later(self) -> Self:
         frozen = super().later()
         if not self.is_pure:
@@ -145,6 +154,9 @@ class Context(Run, ABC):
 
         An event that touches memory is handed the blocks of its operands, and these `blocks` too.
         """
+        if any(type(x) is Aggregate for x in operands):
+            operands = leaves(operands)
+            label = label._replace(operand_types=leaf_types(label.operand_types))
         trace, memory, guard = self.trace, self.memory, self.running & ~self.trace.skipped
         at: Sequence[Term] = [trace.count]
         seen, is_real, spoilt = None, not label.is_checkpoint, trace.skipped
@@ -180,6 +192,10 @@ class Context(Run, ABC):
 
     def unknown(self, type: Type, name: Hashable, at: Sequence[Term] = ()) -> Datum:
         """An unknown value, such as an argument. Both sides get the same for one name and `at`."""
+        if type is POINTER:
+            return unknown_pointer(self, self.memory, name, at)
+        if (members := member_types(type)) is not None:
+            return Aggregate(self.unknown(x, part_of(name, n), at) for n, x in enumerate(members))
         shape = None
         if isinstance(type, UnrankedType) and self.open_shapes.are_allowed():
             type, shape = _flat(type), self.open_shapes.add_unknown(self, name, at)
@@ -209,6 +225,10 @@ class Context(Run, ABC):
         return Shaped(shape, lambda at: unwritten_lane(self, type, name, at))
 
     def poison(self, type: Type) -> Any:
+        if type is POINTER:
+            return null_pointer().poison_if(TRUE)
+        if (members := member_types(type)) is not None:
+            return Aggregate(map(self.poison, members))
         if isinstance(type, UnrankedType):
             type = self._ranked(type, None)
         if not isinstance(type, ShapedType):
@@ -228,6 +248,8 @@ class Context(Run, ABC):
 
     def any_value(self, type: Type, *key: Hashable) -> Any:
         """A value that the op may pick freely, and that is not poison. `key` is as for `choice`."""
+        if (members := member_types(type)) is not None:
+            return Aggregate(self.any_value(member, *key) for member in members)
         if isinstance(type, ShapedType):
             shape, element = static_shape(self, type), type.element
             return tabulate_many(self, shape, lambda ctx, at: [ctx.any_value(element, at)], 1)[0]

@@ -16,13 +16,24 @@ from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Shaped, Term, any_of
 from foldcheck.terms.shaped import few_positions
 from foldcheck.terms.tokens import Token
 
+FUNCTIONS = ("func.func", "llvm.func")
+"""These run their bodies once, on the caller's thread, unless an attribute says more."""
 OF_ARGUMENTS, OF_RESULTS = "arg_attrs", "res_attrs"
 IN_ANY_THREAD = "foldcheck.fragment"
 """As any attribute that may promise something, it holds the output to the input's accesses."""
 _OF_VALUES = frozenset([OF_ARGUMENTS, OF_RESULTS])
 _OF_ANY_FUNCTION = frozenset(["function_type", "sym_name", "sym_visibility"])
-_READ = _OF_ANY_FUNCTION | {"no_inline", "callee"}
-_NO_PROMISES = frozenset([MODULES, "llvm.emit_c_interface"])
+_READ = _OF_ANY_FUNCTION | {"no_inline", "callee", "operandSegmentSizes"}
+_NO_PROMISES = frozenset([MODULES, "llvm.emit_c_interface", "dso_local"])
+_LLVM_DEFAULTS = {
+    "CConv": ["#llvm.cconv<ccc>"],
+    "TailCallKind": ["#llvm.tailcallkind<none>"],
+    "fastmathFlags": ["#llvm.fastmath<none>"],
+    "linkage": [f"#llvm.linkage<{name}>" for name in ("external", "internal", "private")],
+    "op_bundle_sizes": ["array<i32>"],
+    "unnamed_addr": ["0 : i64"],
+    "visibility_": ["0 : i64"],
+}
 _CALLING_CONVENTION = frozenset(["llvm.signext", "llvm.zeroext", "llvm.inreg"])
 _UNDERSTOOD = _CALLING_CONVENTION | {
     *("llvm.noundef", "llvm.range", "llvm.noalias", "llvm.align"),
@@ -33,14 +44,16 @@ _RANGE = re.compile(r"<i\d+, (-?\d+), (-?\d+)>$")
 
 def unread_attributes(op: Operation) -> Mapping[str, Attribute]:
     """Of a function or a call."""
-    if op.dialect != "func":
+    if op.dialect not in ("func", "llvm"):
         return {key: value for key, value in op.attributes.items() if key not in _OF_ANY_FUNCTION}
     if _READ.issuperset(op.attributes):
         return {}
     return {
         key: value
         for key, value in op.attributes.items()
-        if key not in _READ and (key not in (OF_ARGUMENTS, OF_RESULTS) or any(_entries(op, key)))
+        if key not in _READ
+        and not (op.dialect == "llvm" and str(value) in _LLVM_DEFAULTS.get(key, ()))
+        and (key not in (OF_ARGUMENTS, OF_RESULTS) or any(_entries(op, key)))
     }
 
 
@@ -53,6 +66,13 @@ def promises_nothing(function: Operation) -> bool:
 def speaks_only_of_values(function: Operation) -> bool:
     """Whether all that it promises is of its arguments and results."""
     return of_the_body(function).keys() <= _NO_PROMISES | {IN_ANY_THREAD}
+
+
+def is_plain_function(function: Operation, *, for_a_witness: bool) -> bool:
+    """An attribute may make an `llvm.func` a kernel, which many threads run."""
+    if function.name == "func.func":
+        return True
+    return function.name in FUNCTIONS and (for_a_witness or speaks_only_of_values(function))
 
 
 def of_the_body(function: Operation) -> dict[str, Attribute]:

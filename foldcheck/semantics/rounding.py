@@ -135,6 +135,11 @@ def unconstrained(ctx: Run, layout: Layout) -> Term:
     return unknown(Symbol((_UNCONSTRAINED, ctx.scenario.fresh_name()), layout.width, EXCUSE))
 
 
+def beyond_witness(ctx: Run, x: Float) -> Float:
+    """`x` in a proof, and else a value that no counterexample may rest on."""
+    return Float(x.layout, unconstrained(ctx, x.layout), x.poison) if ctx.stance.is_lenient else x
+
+
 def is_inexact(symbol: Symbol) -> bool:
     """Whether a term shows by this unknown that it is not exact."""
     name = symbol.name

@@ -172,6 +172,10 @@ class Run:
         return self.path & self.alive
 
     @property
+    def index_width(self) -> int:
+        return self.scenario.index_width
+
+    @property
     def is_in_parallel_loop(self) -> bool:
         return any(thread.fork.is_loop for thread in self.threads)
 

@@ -15,7 +15,7 @@ from foldcheck.semantics.attribute_kinds import Unit
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.forks import concurrently
 from foldcheck.semantics.fields import attribute, operands, results
-from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.memory.views import MemRef, blocks_in
 from foldcheck.semantics.op import Op
 from foldcheck.semantics.trace import Label
 from foldcheck.terms import Datum, Int
@@ -39,7 +39,7 @@ class SharedCode(Op):
 
     def meaning(self, ctx: Context, given: list[Datum]) -> list[Datum]:
         op, types = self.operation, types_of(self.outs)
-        reached = [x.block for x in ctx.get(captured_by(op)) if isinstance(x, MemRef)]
+        reached = blocks_in(ctx.get(captured_by(op)))
         taken, made = tuple(types_of(op.operands)), (I1, *types, *[I8] * len(types))
         label = Label(self.name, taken, made, touches_memory=True, resumes=True)
         runs, *data = ctx.emit(label, given, reached)

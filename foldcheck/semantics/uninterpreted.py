@@ -14,6 +14,7 @@ from typing import Any
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, I32, Operation, TensorType, Type, Value, VectorType
+from foldcheck.ir.aggregates import POINTER, leaf_types
 from foldcheck.ir.modules import is_scope
 from foldcheck.ir.operations import captured_by, type_of
 from foldcheck.ir.printer import print_operation
@@ -23,11 +24,18 @@ from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.forks import concurrently
 from foldcheck.semantics.control.graphs import Edge
 from foldcheck.semantics.custom_dialects import is_declared_pure
-from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.memory.views import MemRef, blocks_in
 from foldcheck.semantics.threads import Use
 from foldcheck.semantics.trace import Label
-from foldcheck.semantics.unknowns import Excuse, fingerprint, lane_terms, seen_without_state
+from foldcheck.semantics.unknowns import (
+    Excuse,
+    fingerprint,
+    lane_terms,
+    part_of,
+    seen_without_state,
+)
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Symbol, Term, any_of, unknown
+from foldcheck.terms.aggregates import leaves
 
 
 def signature(op: Operation) -> Hashable:
@@ -65,7 +73,7 @@ def pin(ctx: Context, op: Operation, unread: Hashable, values: Sequence[Value]) 
     The buffers among them become public, since other threads may now be able to reach them.
     """
     data = ctx.get(values)
-    blocks = tuple([x.block for x in data if isinstance(x, MemRef)])
+    blocks = blocks_in(data)
     if ctx.stance.is_lenient or ctx.stance.is_concrete:
         ctx.memory.exposed += blocks
         return
@@ -93,11 +101,7 @@ def converted(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Da
         operands = [*operands, *(ctx.memory.contents(ctx, x) for x in views)]
     name, at = _as_function(ctx, signature(op), operands)
     name = Excuse([ctx.scenario.fresh_name()]) if ctx.stance.is_lenient else name
-    return [ctx.any_result(v.type, _part(name, n), at) for n, v in enumerate(op.results)]
-
-
-def _part(name: Hashable, number: int) -> Hashable:
-    return Excuse([*name, number]) if isinstance(name, Excuse) else (name, number)
+    return [ctx.any_result(v.type, part_of(name, n), at) for n, v in enumerate(op.results)]
 
 
 def leave(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Edge]:
@@ -133,7 +137,7 @@ def is_registered(ctx: Context, op: Operation) -> bool:
 
 def may_be_pure(op: Operation) -> bool:
     """An op on a memref may have no effect, and still give a view of it, or its address."""
-    types = map(type_of, op.operands + op.results)
+    types = leaf_types(map(type_of, op.operands + op.results))
     return bool(op.results) and not op.regions and not any(map(_is_memref, types))
 
 
@@ -151,7 +155,7 @@ def _is_assumed_pure(ctx: Context, op: Operation) -> bool:
 
 
 def _is_memref(type: Type) -> bool:
-    return getattr(type, "keyword", "") == "memref"
+    return type is POINTER or getattr(type, "keyword", "") == "memref"
 
 
 def _is_beyond_witness(ctx: Context, op: Operation) -> bool:
@@ -197,6 +201,7 @@ def _as_function(
     ctx: Context, key: Hashable, operands: Sequence[Datum]
 ) -> tuple[Hashable, list[Term]]:
     """A name and operands for unknowns that depend on nothing but `key` and these data."""
+    operands = leaves(operands)
     for memref in (x for x in operands if isinstance(x, MemRef)):
         ctx.memory.expose(ctx, memref)
     at = [term for x in operands if isinstance(x, Lane) for term in lane_terms(x)]
@@ -237,7 +242,7 @@ def _anything(
         if op.regions or any(references(op)):
             ctx.trace.unseen += ((ctx.running, ctx.trace.count),)
         given = [*operands, *ctx.get(captured_by(op))]
-        ctx.memory.exposed += tuple([x.block for x in given if isinstance(x, MemRef)])
+        ctx.memory.exposed += blocks_in(given)
         blocks, exports = ctx.memory.exposed, ctx.memory.exports
 
         def reaches(block: Term) -> Term:
@@ -258,8 +263,8 @@ def _with_regions(ctx: Context, op: Operation, operands: Sequence[Datum]) -> lis
     made public. A witness runs each region at most once.
     """
     _event(ctx, op, operands, ())
-    captured = [x.block for x in ctx.get(captured_by(op)) if isinstance(x, MemRef)]
-    blocks = [] if ctx.stance.is_lenient else captured
+    captured = blocks_in(ctx.get(captured_by(op)))
+    blocks = () if ctx.stance.is_lenient else captured
     for number, region in enumerate(op.regions):
         if region:
             types = (I1, *map(type_of, region[0].arguments))

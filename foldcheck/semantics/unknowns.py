@@ -12,12 +12,18 @@ from foldcheck.semantics.lanes import static_shape
 from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.run import EXCUSE, Run
 from foldcheck.terms import FALSE, Datum, Lane, Position, Shaped, Symbol, Term, any_of, unknown
+from foldcheck.terms.aggregates import Aggregate, leaves
 from foldcheck.terms.data import Scalar, lane_class, poison_lane
 from foldcheck.terms.shaped import few_positions, index
 
 
 class Excuse(tuple[Hashable, ...]):
     """The name of a value that no witness may depend on."""
+
+
+def part_of(name: Hashable, number: int) -> Hashable:
+    """The name of one of several unknown values."""
+    return Excuse([*name, number]) if isinstance(name, Excuse) else (name, number)
 
 
 def symbol(
@@ -87,12 +93,14 @@ def seen_without_state(operands: Sequence[Datum]) -> tuple[list[Term], Term]:
 
     One that is given a value in the place of poison may then give anything that it did before.
     """
-    at = [term for x in operands if isinstance(x, Lane) for term in lane_terms(x)]
+    at = [term for x in leaves(operands) if isinstance(x, Lane) for term in lane_terms(x)]
     return at, any_of(at[1::2])
 
 
 def fingerprint(ctx: Run, datum: Datum) -> Hashable:
     """Equal for two data only if they are plainly the same."""
+    if isinstance(datum, Aggregate):
+        return tuple([fingerprint(ctx, member) for member in datum.members])
     if isinstance(datum, MemRef):
         pointer = datum.block, datum.base, datum.offset
         return (*pointer, *datum.shape, *datum.strides, datum.poison, datum.forbidden)

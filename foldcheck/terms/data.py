@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import ComplexType, Element, FloatType, FunctionType, IntegerType, Type
+from foldcheck.ir.aggregates import StoredPointerType, is_compound
 from foldcheck.limits import MAX_BIT_WIDTH
 from foldcheck.reasons import Reading
 from foldcheck.terms.term import FALSE, TRUE, Term, constant
@@ -66,6 +67,7 @@ _LANE_CLASSES = {
     FloatType: ("floats", "Float"),
     ComplexType: ("complexes", "Complex"),
     FunctionType: ("tokens", "Token"),
+    StoredPointerType: ("pointers", "StoredPointer"),
     Type: ("tokens", "Token"),
 }
 
@@ -78,7 +80,7 @@ def unknown_type(type: Type) -> Unsupported:
 @cache
 def lane_class(of: Type) -> type[Lane]:
     place = _LANE_CLASSES.get(type(of))
-    if place is None or not 0 < getattr(of, "width", 1) <= MAX_BIT_WIDTH:
+    if place is None or is_compound(of) or not 0 < getattr(of, "width", 1) <= MAX_BIT_WIDTH:
         raise unknown_type(of)
     found: type[Lane] = getattr(import_module(f"foldcheck.terms.{place[0]}"), place[1])
     return found

@@ -10,6 +10,7 @@ from itertools import combinations
 from typing import Any
 
 from foldcheck.ir import I8, Type
+from foldcheck.ir.aggregates import leaf_types
 from foldcheck.oracles.kernel.differences import Moment, Text, every_position, named
 from foldcheck.reasons import Ground, Reading, Reason, contested
 from foldcheck.semantics.behaviour import Behaviour
@@ -17,9 +18,10 @@ from foldcheck.semantics.lanes import some_position
 from foldcheck.semantics.memory.blocks import is_allocated, is_constant, is_outside, of_block
 from foldcheck.semantics.memory.cells import to_bytes
 from foldcheck.semantics.memory.state import Memory
-from foldcheck.semantics.memory.views import MemRef, byte_size
+from foldcheck.semantics.memory.views import MemRef, blocks_in, byte_size
 from foldcheck.semantics.memory.writes import Fill, Overwrite, Place, Store
 from foldcheck.terms import FALSE, TRUE, Term, any_of
+from foldcheck.terms.aggregates import leaves
 from foldcheck.terms.data import ValueOf
 from foldcheck.terms.logic import AND, unless
 from foldcheck.terms.shaped import index, inside, same
@@ -48,7 +50,9 @@ def compare_data(
 ) -> None:
     """The operands of an event, or the results, each with the memory that they point into."""
     views = []
-    for name, type, was, now in zip(names, types, old[0], new[0], strict=True):
+    names = [name for name, type in zip(names, types, strict=True) for _ in leaf_types([type])]
+    rows = zip(names, leaf_types(types), leaves(old[0]), leaves(new[0]), strict=True)
+    for name, type, was, now in rows:
         if not isinstance(was, MemRef):
             moment.compare(name, type, was, now, when)
         elif len(was.shape) != len(now.shape):
@@ -143,21 +147,21 @@ def compare_at_return(moment: Moment, when: Term) -> None:
     source, target = moment.source, moment.target
     types = source.run.program.type.results
     labels = [f"result {number}" for number in range(len(types))]
-    if source.memory is None and target.memory is None:
+    if source.memory is None and target.memory is None and not blocks_in(source.results):
         compare_data(moment, labels, types, (source.results, None), (target.results, None), when)
         return
     old, new = (side.memory or Memory() for side in (source, target))
     compare_public(moment, old, new, when, is_last=True)
     old, new = _with_results(source, old), _with_results(target, new)
     compare_data(moment, labels, types, (source.results, old), (target.results, new), when)
-    for was, now in zip(source.results, target.results, strict=True):
+    for was, now in zip(leaves(source.results), leaves(target.results), strict=True):
         if isinstance(was, MemRef) and isinstance(now, MemRef) and len(was.shape) == len(now.shape):
             _compare_returned(moment, was, now, old, new, when & ~was.poison)
 
 
 def _with_results(side: Behaviour, memory: Memory) -> Memory:
     memory = memory.copy()
-    blocks = [(n, x.block) for n, x in enumerate(side.results) if isinstance(x, MemRef)]
+    blocks = [(n, x.block) for n, x in enumerate(leaves(side.results)) if isinstance(x, MemRef)]
     memory.export(side.run, blocks, side.run.trace.count, escapes=True)
     return memory
 

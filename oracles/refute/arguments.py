@@ -8,6 +8,7 @@ import numpy as np
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, MemRefType, Program, ShapedType, Type, UnrankedType, integer_type
+from foldcheck.ir.aggregates import is_compound
 from foldcheck.ir.declarations import stored
 from foldcheck.ir.modules import index_width
 from foldcheck.oracles.refute.interpreter.buffers import Data
@@ -15,7 +16,7 @@ from foldcheck.oracles.refute.interpreter.inputs import FIRST_BLOCK, Array, unpa
 from foldcheck.semantics.context import with_rank
 from foldcheck.semantics.memory.blocks import BLOCK_BITS
 from foldcheck.semantics.memory.layouts import layout_of
-from foldcheck.semantics.memory.views import MemRef, byte_size
+from foldcheck.semantics.memory.views import MemRef, byte_size, cell_shape
 from foldcheck.terms import FALSE, TRUE, Lane, constant
 from foldcheck.terms.data import lane_class
 from foldcheck.terms.shaped import index, position, static
@@ -31,7 +32,11 @@ class Arguments:
         self.blocks: dict[int, Data] = {}
 
     def scalar(self, type: Type) -> Type:
+        if is_compound(type):
+            raise Unsupported(f"a real run is given no {type}")
         scalar = stored(type.element).element
+        if isinstance(type, ShapedType) and isinstance(type.element, ShapedType):
+            cell_shape(type.element)
         return self._index if scalar is INDEX else scalar
 
     def view(self, type: MemRefType, shape: Sequence[int], gaps: Iterator[int]) -> MemRef:

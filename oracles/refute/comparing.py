@@ -8,6 +8,7 @@ import numpy as np
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import ComplexType, FloatType, Type
+from foldcheck.ir.aggregates import POINTER, leaf_types
 from foldcheck.oracles.prove.witness import Witness
 from foldcheck.oracles.refute.interpreter.buffers import Buffer, Data
 from foldcheck.oracles.refute.interpreter.inputs import unpacked
@@ -17,6 +18,7 @@ from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.rounding import FASTMATH_REWRITES
 from foldcheck.semantics.trace import Printed
 from foldcheck.terms import FALSE, Lane, constant
+from foldcheck.terms.aggregates import leaves
 from foldcheck.terms.data import lane_class
 from foldcheck.terms.float_columns import decode, quietly
 from foldcheck.terms.float_layout import layout_of
@@ -62,6 +64,8 @@ def _part(scalar: Type) -> Type:
 
 
 def value_shown(ran: Ran, label: str, type: Type, datum: Any) -> Shown:
+    if type is POINTER:
+        raise Unsupported("real runs do not compare pointers")
     tensor, scalar = ran.tensor(datum), ran.machine.scalar_type(type.element)
     shape = ran.extents(tensor)
     if not isinstance(tensor, Stored):
@@ -100,8 +104,8 @@ def _all_shown(ran: Ran) -> dict[str, Shown]:
             label = f"operand {place} of {call.label.name}, as event {number},"
             found.append(value_shown(ran, label, type, datum))
     if ran.ending is Ending.RETURNS:
-        results = enumerate(zip(machine.program.type.results, ran.results, strict=True))
-        found += [value_shown(ran, f"result {n}", *row) for n, row in results]
+        results = zip(leaf_types(machine.program.type.results), leaves(ran.results), strict=True)
+        found += [value_shown(ran, f"result {n}", *row) for n, row in enumerate(results)]
         views = {f"argument {n}": x for n, x in enumerate(machine.inputs.arguments)}
         views |= {f"@{name}": x for name, x in machine.memory.globals.items()}
         for label, view in views.items():

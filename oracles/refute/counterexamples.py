@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from foldcheck.ir import INDEX, Type, signed
+from foldcheck.ir.aggregates import POINTER, member_types
 from foldcheck.ir.declarations import stored
 from foldcheck.oracles.kernel.refines import Refinement
 from foldcheck.oracles.prove.decider import is_excuse
@@ -15,7 +16,9 @@ from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.memory.views import MemRef, byte_size, row_major
 from foldcheck.semantics.unknowns import Excuse
 from foldcheck.terms import Datum, Lane, Shaped
+from foldcheck.terms.aggregates import Aggregate
 from foldcheck.terms.data import ValueOf
+from foldcheck.terms.pointers import show_pointer
 from foldcheck.terms.shaped import positions, static
 from foldcheck.terms.term import UNKNOWN, ordered
 from foldcheck.verdicts import Counterexample, Symptom
@@ -103,6 +106,12 @@ def _outcome(side: Behaviour, witness: Witness) -> tuple[str, ...]:
 
 
 def _show(side: Behaviour, memory: Memory | None, datum: Any, type: Type, witness: Witness) -> str:
+    if isinstance(datum, Aggregate):
+        members = zip(datum.members, member_types(type) or (), strict=True)
+        shown = [_show(side, memory, *each, witness).rpartition(" : ")[0] for each in members]
+        return f"({', '.join(shown)}) : {type}"
+    if type is POINTER:
+        return f"{show_pointer(datum.block, datum.base, datum.poison, witness.value)} : {type}"
     if isinstance(datum, MemRef) and memory:
         datum = memory.contents(side.run, datum)
     if isinstance(datum, Lane):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from foldcheck.errors import Unsupported
+from foldcheck.ir.aggregates import is_compound
 from foldcheck.oracles.kernel.refines import Refinement
 from foldcheck.oracles.prove.witness import Witness
 from foldcheck.oracles.refute.arguments import Arguments, room_for
@@ -33,6 +34,8 @@ _WORK = 200e6
 def inputs_of(source: Behaviour, witness: Witness) -> Inputs | None:
     """The arguments of a witness, unless they are too large to be read from it lane by lane."""
     run, value = source.run, witness.value
+    if any(map(is_compound, run.program.type.inputs)):
+        return None
     given = Arguments(run.program, run.scenario.index_width)
     views = [x for x in source.arguments if isinstance(x, MemRef)]
     for datum, type in zip(source.arguments, run.program.type.inputs, strict=False):

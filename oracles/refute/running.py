@@ -7,6 +7,7 @@ import numpy as np
 
 from foldcheck.errors import FoldcheckError, Unsupported
 from foldcheck.ir import ComplexType, FloatType, MemRefType, Program, ShapedType, Type
+from foldcheck.ir.aggregates import member_types
 from foldcheck.oracles.refute.arguments import Arguments
 from foldcheck.oracles.refute.interpreter.buffers import Data
 from foldcheck.oracles.refute.interpreter.inputs import Inputs, packed, unpacked
@@ -17,6 +18,7 @@ from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.views import MemRef, cell_shape
 from foldcheck.semantics.scenario import Meanings, Options
 from foldcheck.terms import Shaped
+from foldcheck.terms.aggregates import Aggregate
 
 _WORK_PER_SECOND = 1e9
 _NATIVE_FLOATS = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
@@ -73,6 +75,8 @@ def run(
         return Outcome(True, ())
 
     def shown(datum: Any, type: Type) -> Any:
+        if isinstance(datum, Aggregate):
+            return tuple(map(shown, datum.members, member_types(type) or ()))
         tensor = ran.tensor(datum)
         scalar, shape = given.scalar(type), ran.extents(tensor)
         bits, poison = unpacked(scalar, ran.data(tensor), math.prod(shape))

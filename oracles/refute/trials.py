@@ -7,6 +7,7 @@ from typing import Any
 
 from foldcheck.errors import TooLarge, Unsupported
 from foldcheck.ir import INDEX, Program, Type
+from foldcheck.ir.aggregates import member_types
 from foldcheck.oracles.refute.comparing import Comparison, Shown, value_shown
 from foldcheck.oracles.refute.counterexamples import MAX_SHOWN_CALLS, MAX_SHOWN_LANES, nested
 from foldcheck.oracles.refute.interpreter.inputs import Inputs
@@ -17,6 +18,7 @@ from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.views import MemRef, row_major
 from foldcheck.semantics.scenario import Options
 from foldcheck.terms import Lane
+from foldcheck.terms.aggregates import Aggregate
 from foldcheck.terms.shaped import static
 from foldcheck.verdicts import Counterexample, Symptom
 
@@ -126,6 +128,9 @@ def _outcome(ran: Ran) -> tuple[str, ...]:
 
 
 def _text(ran: Ran, type: Type, datum: Any) -> str:
+    if isinstance(datum, Aggregate):
+        members = map(partial(_text, ran), member_types(type) or (), datum.members)
+        return f"({', '.join(x.rpartition(' : ')[0] for x in members)}) : {type}"
     shown: Shown = value_shown(ran, "", type, datum)
     count = math.prod(shown.shape)
     if isinstance(datum, Lane) or 0 < count <= MAX_SHOWN_LANES:

@@ -1,23 +1,54 @@
 """Casts that stand for a conversion still to be made."""
 
-from foldcheck.dialects import Context, Op, operands, results
-from foldcheck.ir import types_of
+from collections.abc import Iterator
+
+from foldcheck.dialects import Context, Op, Unit, attribute, operands, results
+from foldcheck.ir import Type, Value, types_of
+from foldcheck.ir.aggregates import leaf_types, member_types
 from foldcheck.semantics.uninterpreted import converted
 from foldcheck.terms import Datum
+from foldcheck.terms.aggregates import Aggregate, leaves
 
 
 class UnrealizedConversionCast(Op, name="builtin.unrealized_conversion_cast"):
-    """A cast to the same types changes nothing, and a cast back undoes one. No more is known."""
+    """Casts that lead back to a type undo each other. Any other follows the types' relation.
+
+    Where they have none, it is some total function.
+    """
 
     lanewise = False
     inputs, outs = operands(), results()
+    at_boundary = attribute(Unit, name="foldcheck.boundary", default=False)
+    """Marks one that stands for a caller, and so undoes nothing: a buffer may have been written."""
 
     def meaning(self, ctx: Context, inputs: list[Datum]) -> list[Datum]:
+        from foldcheck.dialects.builtin.relations import relation
+
         given, wanted = types_of(self.inputs), types_of(self.outs)
-        if given == wanted:
-            return inputs
-        earlier = self.inputs[0].owner if self.inputs else None
-        is_undone = earlier and earlier.name == self.name and earlier.results == self.inputs
-        if earlier and is_undone and types_of(earlier.operands) == wanted:
-            return ctx.get(earlier.operands)
+        if leaf_types(given) == leaf_types(wanted):
+            parts = iter(leaves(inputs))
+            return [_grouped(type, parts) for type in wanted]
+        if not self.at_boundary and (earlier := self._before_the_casts(wanted)):
+            return ctx.get(earlier)
+        if len(given) == len(wanted) == 1:
+            if found := relation(given[0], wanted[0], ctx.index_width):
+                return [found.lower(ctx, inputs[0])]
+            if found := relation(wanted[0], given[0], ctx.index_width):
+                return [found.lift(ctx, inputs[0])]
         return converted(ctx, self.operation, inputs)
+
+    def _before_the_casts(self, wanted: list[Type]) -> list[Value] | None:
+        values, seen = self.inputs, set()
+        while values and (op := values[0].owner) and op.name == self.name and op not in seen:
+            if op.results != values or type(self)(op).at_boundary:
+                break
+            values = op.operands
+            seen.add(op)
+            if types_of(values) == wanted:
+                return values
+        return None
+
+
+def _grouped(type: Type, parts: Iterator[Datum]) -> Datum:
+    members = member_types(type)
+    return next(parts) if members is None else Aggregate(_grouped(x, parts) for x in members)

@@ -15,11 +15,10 @@ from foldcheck.engines.lit.reading import (
 from foldcheck.engines.lit.rows import Folded, qualified
 from foldcheck.engines.lit.run_lines import marker_of, runs_in
 from foldcheck.engines.lit.trials import try_pieces
-from foldcheck.ir import Operation, Program
+from foldcheck.ir import Operation
 from foldcheck.ir.modules import members_of
 from foldcheck.ir.program import is_function
 from foldcheck.protocol.engine import Engine, Failure, FailureKind
-from foldcheck.verdicts import Verdict
 
 _NAMES_SHOWN = 10
 
@@ -38,9 +37,6 @@ def compare_files(
         name, origin, result = twins.path[-1], twins.origin, twins.after
         if isinstance(result, Failure) and result.kind is FailureKind.MISMATCH:
             result = excuses.get(name) or excuses.get(OUTSIDE) or result
-        elif isinstance(result, Program) and twins.before and result.type is not twins.before.type:
-            reason = f"the signature changed from {twins.before.type} to {result.type}"
-            result = Failure(Verdict.UNSUPPORTED, reason, blocker="the signature changed")
         line = lines.get(origin) if origin else None
         line = line or (line_of(pieces[origin], origin) if origin in pieces else 0)
         rows.append(Folded(name, line, None, twins.before, result, None, twins.callers, twins.path))

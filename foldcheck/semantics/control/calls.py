@@ -9,6 +9,7 @@ from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.unrolling import merged, or_poison
 from foldcheck.semantics.function_attributes import (
+    FUNCTIONS,
     OF_ARGUMENTS,
     OF_RESULTS,
     is_declared_pure,
@@ -42,7 +43,7 @@ def call(ctx: Context, op: Operation, name: str, arguments: Sequence[Datum]) -> 
     is_plain = ctx.stance.is_lenient or all(promises_nothing(x) for x in (op, callee) if x)
     # One of the caller may change what the ops in it mean, as a floating-point mode does.
     is_plain &= ctx.stance.is_lenient or speaks_only_of_values(ctx.program.function)
-    if callee and callee.name == "func.func" and any(callee.regions) and is_plain:
+    if callee and callee.name in FUNCTIONS and any(callee.regions) and is_plain:
         results = _run(ctx, op, callee, name, arguments)
     else:
         results = _external(ctx, op, callee, name, arguments, types)

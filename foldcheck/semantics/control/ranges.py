@@ -8,7 +8,7 @@ from foldcheck.reasons import Reading
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.unrolling import identical, in_loop
 from foldcheck.semantics.memory.state import Memory
-from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.memory.views import blocks_in
 from foldcheck.semantics.memory.writes import Overwrite
 from foldcheck.terms import FALSE, TRUE, Symbol, Term, unknown
 
@@ -111,7 +111,7 @@ class Rehearsal(Footprint):
         self.scratch = scratch = ctx.rehearsal()
         self.counter = unknown(Symbol(fresh(), loop.range.step.width))
         self.start: list[Any] = [
-            datum if isinstance(datum, MemRef) else scratch.unknown(type, fresh())
+            datum if blocks_in([datum]) else scratch.unknown(type, fresh())
             for type, datum in zip(loop.types, initial, strict=True)
         ]
         if any_memory:
@@ -127,4 +127,4 @@ class Rehearsal(Footprint):
         self.varying = [n for n, (x, a, b) in rows if not (identical(x, a) or identical(x, b))]
         self.may_stop = scratch.alive is not TRUE
         self.chooses = bool(scratch.record.occurrences) or scratch.record.open_results > 0
-        self.moves_memory = self.frees or any(isinstance(self.end[n], MemRef) for n in self.varying)
+        self.moves_memory = self.frees or bool(blocks_in([self.end[n] for n in self.varying]))

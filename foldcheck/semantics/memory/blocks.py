@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, TRUE, Term, any_of, constant
+from foldcheck.terms.pointers import BLOCK_BITS as BLOCK_BITS
+from foldcheck.terms.pointers import OUTSIDE_BITS as OUTSIDE_BITS
 from foldcheck.terms.shaped import index
 
-BLOCK_BITS = 32
-OUTSIDE_BITS = 16
 _GLOBALS = 1 << (OUTSIDE_BITS - 2)
 FIRST_ALLOCATION = 1 << OUTSIDE_BITS
 _FIRST_NAME = 1 << 30

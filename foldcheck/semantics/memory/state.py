@@ -53,6 +53,7 @@ from foldcheck.terms import (
     unknown,
 )
 from foldcheck.terms.data import poison_lane
+from foldcheck.terms.pointers import NULL_BLOCK
 from foldcheck.terms.shaped import few_positions, index, inside, static
 
 _WITNESS_ADDRESS_BITS = 24
@@ -61,6 +62,9 @@ _BLOCK_SPACING = 1 << 40
 _NESTED = Reason(Ground.SAMPLED, "only strides that keep elements apart were tried")
 _IN_GLOBAL = Reason(Ground.UNMODELLED, "a memref reaches past the end of a global")
 _BACKWARDS = Reason(Ground.UNMODELLED, "an allocation has a negative stride")
+ESCAPES_IN_MEMORY = Reason(
+    Ground.UNMODELLED, "a pointer to an allocation is stored where other code may find it"
+)
 _EXPOSED = Reason(
     Ground.UNMODELLED, "assumed that no other code reaches an allocation through its address"
 )
@@ -83,6 +87,8 @@ class Memory:
         self.epoch = constant(0, EVENT_BITS)
         """Changes with each event, at which other code may free what it can reach."""
         self.accesses = self.roaming_accesses = 0
+        self.holds_own_pointer = FALSE
+        """When a private block may hold a pointer to an allocation."""
 
     def copy(self) -> "Memory":
         return copy(self)
@@ -252,18 +258,23 @@ class Memory:
     def address_of(self, ctx: Run, memref: MemRef) -> Term:
         """The base as a number. Only its alignment and the distances within a block are known."""
         self.expose(ctx, memref)
+        return self.place_of(ctx, memref)
+
+    def place_of(self, ctx: Run, memref: MemRef) -> Term:
+        """As `address_of`, for an op that gives no number back."""
         block = memref.block
         start = of_block(block, self.own_blocks, lambda each: each.start)
         if ctx.stance.is_lenient:
             start = unknown(Symbol(("page", ctx.stance.is_source), 64, EXCUSE), [block]) * _PAGE
         outside = (block.zext(64) + 1) * _BLOCK_SPACING
+        start = block.eq(NULL_BLOCK).select(index(0), start)
         return is_outside(block).select(outside, start) + memref.base
 
     def expose(self, ctx: Run, memref: MemRef) -> None:
         """Says that the memref has become a value through which it cannot be followed."""
-        if is_outside(memref.block) is not TRUE:
+        if (is_own := ~is_outside(memref.block) & memref.block.ne(NULL_BLOCK)) is not FALSE:
             self.exposed += (memref.block,)
-            ctx.approximate(Direction.FEWER_INPUTS, _EXPOSED)
+            ctx.approximate(Direction.FEWER_INPUTS, _EXPOSED, is_own)
 
     def access(self, ctx: Run, memref: MemRef, at: Sequence[Term], use: Use) -> None:
         """Notes what makes it undefined to use an element, though `at` be inside the shape."""
@@ -396,6 +407,7 @@ class Memory:
     ) -> None:
         """Gives each block a public name, from the number of an event and its place there."""
         for place, block in given:
+            ctx.assume(~(self.holds_own_pointer & blocks.is_allocated(block)), ESCAPES_IN_MEMORY)
             name = blocks.public_name(event, place)
             self.exports = self.exports.adding(ctx.path, name, block, escapes=escapes)
         # Each event compares all that is public, so a loop of them must not be unrolled far.

@@ -9,6 +9,7 @@ from typing import Self
 from foldcheck.errors import Unsupported
 from foldcheck.ir import ComplexType, ShapedType, Type, VectorType, signed
 from foldcheck.terms import FALSE, TRUE, Datum, Position, Symbol, Term, all_of, unknown
+from foldcheck.terms.aggregates import leaves
 from foldcheck.terms.arithmetic import SUM, linear
 from foldcheck.terms.comparisons import SELECT
 from foldcheck.terms.data import lane_class
@@ -262,3 +263,8 @@ class MemRef(Datum):
 
     def poison_if(self, condition: Term) -> Self:
         return self if condition is FALSE else replace(self, poison=self.poison | condition)
+
+
+def blocks_in(data: Sequence[Datum]) -> tuple[Term, ...]:
+    """Of the memrefs and pointers among them."""
+    return tuple([leaf.block for leaf in leaves(data) if isinstance(leaf, MemRef)])

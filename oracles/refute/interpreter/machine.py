@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Block, Operation, Program, ShapedType, Type
+from foldcheck.ir.aggregates import POINTER, is_compound, leaf_types
 from foldcheck.ir.operations import is_constant
 from foldcheck.oracles.refute.goals import Period, period_of
 from foldcheck.oracles.refute.interpreter.inputs import Array, Inputs
@@ -46,6 +47,7 @@ from foldcheck.terms import (
     any_of,
     forget,
 )
+from foldcheck.terms.aggregates import Aggregate, leaves
 from foldcheck.terms.data import constant_lane, poison_lane
 from foldcheck.terms.integers import holds
 from foldcheck.terms.shaped import index, position
@@ -197,6 +199,12 @@ class Interpreter(Execution, Concrete):
             raise Unstageable
         if self.threads and self.stance.is_lenient:
             raise Unsupported("the events of a parallel loop may come in any order")
+        operands, label = (
+            leaves(operands),
+            label._replace(operand_types=leaf_types(label.operand_types)),
+        )
+        if POINTER in label.operand_types:
+            raise Unsupported("unknown code is given a pointer")
         shown = self._held([self.shown(x) if isinstance(x, MemRef) else x for x in operands])
         for each in shown:
             bind(SHARED, each)
@@ -217,7 +225,7 @@ class Interpreter(Execution, Concrete):
 
     def _answer(self, type: Type, name: str) -> Datum:
         shape = getattr(type, "shape", ())
-        if getattr(type, "keyword", "") == "memref" or None in shape:
+        if getattr(type, "keyword", "") == "memref" or None in shape or is_compound(type):
             raise Unsupported(f"unknown code gives a {type}")
         scalar = self.scalar_type(type)
         data = self.inputs.others(name, scalar, math.prod(shape))
@@ -272,7 +280,14 @@ class Interpreter(Execution, Concrete):
         tensors = iter(self.tensors.held([x for x in data if isinstance(x, Shaped)]))
         return [next(tensors) if isinstance(x, Shaped) else self._settled(x) for x in data]
 
+    def _kept(self, member: Datum) -> Any:
+        (held,) = self._held([member])
+        bind(SHARED, held)
+        return held
+
     def _settled(self, datum: Any) -> Any:
+        if type(datum) is Aggregate:
+            return datum.map(self._kept)
         stage, guard = self.stage, self.running
         if stage.scope is not None:
             return datum

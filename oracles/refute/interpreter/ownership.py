@@ -9,7 +9,6 @@ from typing import Any
 from foldcheck.ir import MemRefType, Operation, Program, ShapedType, Value
 from foldcheck.oracles.refute.interpreter.statements import Unstageable
 from foldcheck.oracles.refute.interpreter.tensors import SHARED, Listed, Stored, Tensors, is_few
-from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import Lane, Shaped
 from foldcheck.terms.shaped import positions, static
 
@@ -73,7 +72,7 @@ class Carrier:
         for place, (datum, first) in enumerate(zip(state, self.first, strict=True)):
             if isinstance(datum, Lane):
                 found.append(datum)
-            elif isinstance(datum, MemRef):
+            elif not isinstance(datum, Shaped):
                 if datum is not first:
                     raise Unstageable
             elif (datum.shape, datum.shape_poison) != (first.shape, first.shape_poison):

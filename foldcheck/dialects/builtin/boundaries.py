@@ -1,0 +1,219 @@
+"""Gives a converted function the signature that it had, by casts where values come in and go out.
+
+The kernel then judges it as any other: for related arguments, the results must be related too.
+A call of a function that is only declared, or of the function itself, is such a boundary as well.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from foldcheck.dialects.builtin.casts import UnrealizedConversionCast
+from foldcheck.dialects.builtin.relations import relation
+from foldcheck.dialects.llvm.allocations import LIBRARY
+from foldcheck.errors import Unsupported
+from foldcheck.ir import (
+    UNIT,
+    Block,
+    FunctionType,
+    MemRefType,
+    Operation,
+    Program,
+    StringAttr,
+    SymbolAttr,
+    TensorType,
+    Type,
+    TypeAttr,
+    Value,
+    parse_type,
+    types_of,
+)
+from foldcheck.ir.aggregates import POINTER, leaf_types, member_types
+from foldcheck.ir.symbols import is_declaration, is_public, paths_in
+from foldcheck.semantics.function_attributes import FUNCTIONS, unread_attributes
+
+_INDEX_WIDTHS = (64, 32, 16)
+_SPIRV_INDEX_WIDTH = 32
+_CAUSE = "a changed signature"
+
+
+class Held(NamedTuple):
+    """A value of the type `old` is one of the type `new`, which is passed as these `parts`."""
+
+    old: Type
+    new: Type
+    parts: tuple[Type, ...]
+
+
+class Signature(NamedTuple):
+    inputs: Sequence[Held]
+    results: Sequence[Held]
+    new: FunctionType
+
+
+class Restored(NamedTuple):
+    program: Program
+    index_width: int
+    related: str
+    """The pairs of types, in words."""
+
+
+def restored(before: Program, after: Program, own_width: int) -> Restored:
+    """Raises `Unsupported` if no relation fits. `own_width` is that of `index` in the input."""
+    old, new = before.function, after.function
+    if old.name != "func.func" or new.name not in FUNCTIONS:
+        what = (
+            f"signature of the {old.name} changed"
+            if old.name == new.name
+            else f"{old.name} became a {new.name}"
+        )
+        raise Unsupported(f"the {what}", cause=_CAUSE)
+    for width in dict.fromkeys([own_width, *_INDEX_WIDTHS]):
+        if signature := _matched(before.type, after.type, width):
+            break
+    else:
+        raise Unsupported(f"the signature changed from {before.type} to {after.type}", cause=_CAUSE)
+    program = after.clone()
+    symbols = dict(program.symbols)
+    boundaries = {before.name: signature} | _declarations(before, symbols, width)
+    for top in (program.function, *symbols.values()):
+        for block in list(top.blocks()):
+            block.operations = [x for op in block.operations for x in _call(op, boundaries)]
+    rows = [x for each in boundaries.values() for x in (*each.inputs, *each.results)]
+    words = dict.fromkeys(f"{x.old} as {x.new}" for x in rows if x.old is not x.new)
+    function = _with_signature(program.function, before, signature)
+    return Restored(Program(function, symbols), width, ", ".join(words))
+
+
+def lowered_index_width(after: Program, own_width: int) -> int:
+    """The width at which an output holds `index`, by its casts, or else by its dialect."""
+    ops = list(after.function.walk())
+    casts = [
+        (op.operands[0].type, op.results[0].type)
+        for op in ops
+        if op.name == UnrealizedConversionCast.name and len(op.operands) == len(op.results) == 1
+    ]
+
+    def related(width: int) -> int:
+        return sum(bool(relation(a, b, width) or relation(b, a, width)) for a, b in casts)
+
+    best = max([own_width, *_INDEX_WIDTHS], key=related)
+    is_stated = related(best) > min(map(related, _INDEX_WIDTHS))
+    return best if is_stated or all(op.dialect != "spirv" for op in ops) else _SPIRV_INDEX_WIDTH
+
+
+def _matched(old: FunctionType, new: FunctionType, width: int) -> Signature | None:
+    results = new.results
+    if len(old.results) > 1 and len(results) == 1:
+        results = member_types(results[0]) or ()
+    rows = _in_turn(old.inputs, new.inputs, width), _in_turn(old.results, results, width)
+    return None if rows[0] is None or rows[1] is None else Signature(rows[0], rows[1], new)
+
+
+def _in_turn(olds: Sequence[Type], news: Sequence[Type], width: int) -> list[Held] | None:
+    """A memref may be passed as the members of its descriptor."""
+    rows: list[Held] = []
+    left = tuple(news)
+    for old in olds:
+        ways = [Held(old, left[0], left[:1])] if left else []
+        if isinstance(old, MemRefType) and left[:2] == (POINTER, POINTER) and len(news) > len(olds):
+            arrays = f", array<{old.rank} x i{width}>" * (2 if old.rank else 0)
+            descriptor = parse_type(f"!llvm.struct<(ptr, ptr, i{width}{arrays})>")
+            ways = [Held(old, descriptor, leaf_types([descriptor]))]
+        if not ways or left[: len(parts := ways[0].parts)] != parts:
+            return None
+        if not relation(old, ways[0].new, width):
+            return None
+        rows, left = rows + ways, left[len(parts) :]
+    return None if left else rows
+
+
+def _declarations(
+    before: Program, symbols: dict[str, Operation], width: int
+) -> dict[str, Signature]:
+    """Puts the input's declarations back among the output's `symbols`."""
+    found = {}
+    for name, new in symbols.items():
+        old = before.symbols.get(name)
+        if new.name not in FUNCTIONS or not is_declaration(new):
+            continue
+        if old is None and new.name != before.function.name and name not in LIBRARY:
+            cause = "a call that a lowering made"
+            raise Unsupported(f"only the output calls @{name}, which has no meaning", cause=cause)
+        if old is None or old.name not in FUNCTIONS or not is_declaration(old):
+            continue
+        types = Program(old).type, Program(new).type
+        if old.name == new.name and types[0] is types[1]:
+            continue
+        signature = _matched(*types, width)
+        # A callee may write the buffer that it is given for a tensor.
+        is_buffered = signature and any(isinstance(x.old, TensorType) for x in signature.inputs)
+        if not signature or is_buffered or unread_attributes(old) != unread_attributes(new):
+            raise Unsupported(f"the declaration of @{name} has changed", cause=_CAUSE)
+        symbols[name], found[name] = old, signature
+    return found
+
+
+class _Casts(list[Operation]):
+    def cast(self, values: Sequence[Value], types: Sequence[Type]) -> Sequence[Value]:
+        if types_of(values) == [*types]:
+            return values
+        name = UnrealizedConversionCast.name
+        self.append(Operation(name, values, types, {"foldcheck.boundary": UNIT}))
+        return self[-1].results
+
+    def lowered(self, values: Sequence[Value], rows: Sequence[Held]) -> list[Value]:
+        pairs = zip(values, rows, strict=True)
+        return [v for x, row in pairs for v in self.cast(self.cast([x], [row.new]), row.parts)]
+
+    def lifted(self, values: Sequence[Value], rows: Sequence[Held]) -> list[Value]:
+        given = iter(self.cast(values, [part for row in rows for part in row.parts]))
+        parts = [[next(given) for _ in row.parts] for row in rows]
+        pairs = zip(parts, rows, strict=True)
+        return [self.cast(self.cast(x, [row.new]), [row.old])[0] for x, row in pairs]
+
+
+def _call(op: Operation, boundaries: dict[str, Signature]) -> Iterator[Operation]:
+    named = [path[0] for path in paths_in(op) if path[0] in boundaries]
+    if not named:
+        yield op
+        return
+    callee = op.attributes.get("callee")
+    signature = boundaries[named[0]]
+    is_call = op.name in ("func.call", "llvm.call") and callee == SymbolAttr(named[0])
+    if not is_call or unread_attributes(op) or types_of(op.operands) != [*signature.new.inputs]:
+        raise Unsupported(f"{op.name} names @{named[0]}, whose signature changed", cause=_CAUSE)
+    ops = _Casts()
+    given = ops.lifted(op.operands, signature.inputs)
+    types = [row.old for row in signature.results]
+    ops.append(call := Operation("func.call", given, types, {"callee": SymbolAttr(named[0])}))
+    made = ops.lowered(call.results, signature.results)
+    yield from ops
+    if op.results:
+        yield _giving(op.results, made)
+
+
+def _giving(results: list[Value], values: Sequence[Value]) -> Operation:
+    """A cast that defines values which other ops use already."""
+    op = Operation(UnrealizedConversionCast.name, values, (), {"foldcheck.boundary": UNIT})
+    op.results = results
+    for value in results:
+        value.owner = op
+    return op
+
+
+def _with_signature(function: Operation, before: Program, signature: Signature) -> Operation:
+    entry, *rest = function.regions[0]
+    arguments, ops = [Value(row.old) for row in signature.inputs], _Casts()
+    given = ops.lowered(arguments, signature.inputs)
+    ops += [_giving([old], [new]) for old, new in zip(entry.arguments, given, strict=True)]
+    blocks = [Block(arguments, [*ops, *entry.operations]), *rest]
+    for block in blocks:
+        if block.operations and (last := block.operations[-1]).name == f"{function.dialect}.return":
+            ops = _Casts()
+            results = ops.lifted(last.operands, signature.results)
+            block.operations[-1:] = [*ops, Operation("func.return", results)]
+    attributes = dict(unread_attributes(function))
+    attributes |= {"sym_name": StringAttr(before.name), "function_type": TypeAttr(before.type)}
+    if not is_public(function):
+        attributes["sym_visibility"] = StringAttr("private")
+    return Operation("func.func", attributes=attributes, regions=[blocks])

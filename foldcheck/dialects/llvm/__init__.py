@@ -1,0 +1,1 @@
+"""LLVM's instructions and intrinsics, as its language reference describes them."""

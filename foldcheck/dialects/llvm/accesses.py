@@ -1,0 +1,253 @@
+"""Loads, stores, atomic updates and copies. A volatile or ordered access has no meaning."""
+
+from collections.abc import Callable, Hashable, Iterator
+from functools import reduce
+from typing import Any
+
+from foldcheck.dialects import (
+    AnyInteger,
+    Context,
+    Op,
+    Types,
+    Unit,
+    attribute,
+    enum,
+    numbered,
+    operand,
+    result,
+    same_type,
+)
+from foldcheck.dialects.arith import float_lanes as floats
+from foldcheck.dialects.llvm.allocations import Alignment
+from foldcheck.dialects.llvm.layout import layout_of, stored_size
+from foldcheck.errors import Unsupported
+from foldcheck.ir import I1, I8, FloatType, IntegerType, Type, VectorType, integer_attr
+from foldcheck.ir.aggregates import POINTER, member_types
+from foldcheck.reasons import Reading
+from foldcheck.semantics.constraints import is_fixed_integer, is_float
+from foldcheck.semantics.control.atomics import update_atomically
+from foldcheck.semantics.lanes import static_shape
+from foldcheck.semantics.memory.overlaps import overlap
+from foldcheck.semantics.memory.pointers import (
+    accessed,
+    load_pointer,
+    moved,
+    store_pointer,
+    view_at,
+)
+from foldcheck.semantics.memory.state import ESCAPES_IN_MEMORY
+from foldcheck.semantics.memory.views import MemRef, byte_size
+from foldcheck.semantics.threads import Use
+from foldcheck.terms import FALSE, Datum, Int, Lane, Shaped
+from foldcheck.terms.aggregates import Aggregate
+from foldcheck.terms.shaped import few_positions, index
+
+NotAtomic = numbered("not_atomic")
+NotVolatile = enum({integer_attr(False, I1): False})
+_ORDERINGS = {2: "monotonic", 4: "acquire", 5: "release", 6: "acq_rel", 7: "seq_cst"}
+Ordering = enum({integer_attr(number): name for number, name in _ORDERINGS.items()})
+Number = Types(lambda type: is_fixed_integer(type) or is_float(type))
+
+
+def check_alignment(ctx: Context, pointer: MemRef, stated: int, type: Type) -> None:
+    """With none stated, the target's own holds, which is at most that of the type's size."""
+    alignment = stated or layout_of(ctx, type).alignment
+    if (misaligned := ctx.memory.misaligned(ctx, pointer, (), alignment)) is FALSE:
+        return
+    if stated:
+        ctx.undefined_if(misaligned)
+    else:
+        ctx.perhaps_undefined_if(misaligned, Reading.MISALIGNED)
+
+
+def _members(ctx: Context, pointer: MemRef, type: Type) -> Iterator[tuple[MemRef, Type]]:
+    members, layout = member_types(type) or (), layout_of(ctx, type)
+    for number, member in enumerate(members):
+        offset = layout.offsets[number] if layout.offsets else number * layout_of(ctx, member).size
+        yield moved(pointer, index(offset)), member
+
+
+def _view(ctx: Context, pointer: MemRef, type: Type) -> MemRef:
+    """An integer of three, five or more odd bytes is seen as those."""
+    scalar = type.element
+    if isinstance(scalar, IntegerType | FloatType):
+        size = stored_size(scalar)
+        if isinstance(type, VectorType) and scalar.width == 8 * byte_size(scalar):
+            return view_at(pointer, scalar, static_shape(ctx, type))
+        if type is scalar and size == byte_size(scalar):
+            return view_at(pointer, scalar)
+        if type is scalar and is_fixed_integer(type) and scalar.width == 8 * size:
+            return view_at(pointer, I8, (index(size),))
+    raise Unsupported(f"a {type} in memory has no meaning", cause="a type that does not fill bytes")
+
+
+def load(ctx: Context, pointer: MemRef, type: Type) -> Any:
+    if type is POINTER:
+        return load_pointer(ctx, ctx.memory, pointer)
+    if member_types(type) is not None:
+        return Aggregate(load(ctx, *member) for member in _members(ctx, pointer, type))
+    view = accessed(ctx, ctx.memory, _view(ctx, pointer, type), Use.READ)
+    if not view.shape:
+        return ctx.memory.read(ctx, view, ())
+    if isinstance(type, VectorType):
+        return ctx.memory.contents(ctx, view)
+    parts = [ctx.memory.read(ctx, view, at) for at in few_positions(view.shape) or ()]
+    parts = parts[::-1] if ctx.is_big_endian else parts
+    return reduce(lambda low, x: Int(x.bits.above(low.bits), x.poison | low.poison), parts)
+
+
+def store(ctx: Context, pointer: MemRef, type: Type, value: Any) -> None:
+    if type is POINTER:
+        store_pointer(ctx, ctx.memory, pointer, value)
+    elif isinstance(value, Aggregate):
+        for member, part in zip(_members(ctx, pointer, type), value.members, strict=True):
+            store(ctx, *member, part)
+    elif not (view := accessed(ctx, ctx.memory, _view(ctx, pointer, type), Use.WRITE)).shape:
+        ctx.memory.write(ctx, view, (), value)
+    else:
+        if isinstance(value, Int):
+            parts = [Int(value.bits.extract(n, 8), value.poison) for n in range(0, value.width, 8)]
+            value = Shaped.of(view.shape, parts[::-1] if ctx.is_big_endian else parts)
+        ctx.memory.fill(ctx, view, value)
+
+
+class Access(Op):
+    lanewise = False
+    generated = False
+    alignment = attribute(Alignment, default=0)
+
+
+class PlainAccess(Access):
+    ordering = attribute(NotAtomic, default="not_atomic")
+    nontemporal = attribute(Unit, default=False)
+
+
+class Load(PlainAccess, name="llvm.load"):
+    pointer = operand(POINTER)
+    out = result()
+
+    def meaning(self, ctx: Context, pointer: MemRef) -> Any:
+        check_alignment(ctx, pointer, self.alignment, self.out.type)
+        return load(ctx, pointer, self.out.type)
+
+
+class Store(PlainAccess, name="llvm.store"):
+    value, pointer = operand(), operand(POINTER)
+
+    def meaning(self, ctx: Context, value: Datum, pointer: MemRef) -> None:
+        check_alignment(ctx, pointer, self.alignment, self.value.type)
+        store(ctx, pointer, self.value.type, value)
+
+
+class Atomic(Access):
+    def update(
+        self, ctx: Context, pointer: MemRef, type: Type, change: Callable[[Any], Any], kind: Any
+    ) -> Any:
+        check_alignment(ctx, pointer, self.alignment, type)
+        view = accessed(ctx, ctx.memory, view_at(pointer, type), Use.ATOMIC)
+        return update_atomically(ctx, view, (), change, kind)
+
+
+_UPDATES: dict[str, Callable[..., Any]] = {
+    "xchg": lambda old, new: new,
+    "add": lambda old, new: old + new,
+    "sub": lambda old, new: old - new,
+    "and": lambda old, new: old & new,
+    "nand": lambda old, new: ~(old & new),
+    "or": lambda old, new: old | new,
+    "xor": lambda old, new: old ^ new,
+    "max": Int.smax,
+    "min": Int.smin,
+    "umax": Int.umax,
+    "umin": Int.umin,
+    "fadd": floats.add,
+    "fsub": floats.sub,
+    "fmax": floats.maxnum,
+    "fmin": floats.minnum,
+    "uinc_wrap": lambda old, new: old.uge(new).select(old - old, old + 1),
+    "udec_wrap": lambda old, new: ((old == 0) | old.ugt(new)).select(new, old - 1),
+    "usub_cond": lambda old, new: old.uge(new).select(old - new, old),
+    "usub_sat": lambda old, new: old - old.umin(new),
+    "fmaximum": floats.maximum,
+    "fminimum": floats.minimum,
+}
+_COMMUTING = ("add", "sub", "and", "or", "xor", "max", "min", "umax", "umin")
+
+
+class AtomicRMW(Atomic, name="llvm.atomicrmw"):
+    T = same_type(Number)
+    pointer, value = operand(POINTER), operand(T)
+    out = result(T)
+    kind = attribute(numbered(*_UPDATES), name="bin_op")
+    ordering = attribute(Ordering)
+
+    @property
+    def unread(self) -> Hashable:
+        """The ordering of `memref.atomic_rmw` is the one that the model has."""
+        return None if self.ordering == "acq_rel" else self.ordering
+
+    def is_valid(self) -> bool:
+        return self.kind == "xchg" or self.kind.startswith("f") == is_float(self.value.type)
+
+    def meaning(self, ctx: Context, pointer: MemRef, value: Lane) -> Any:
+        given = (ctx,) * self.kind.startswith("f")
+
+        def change(old: Lane) -> Any:
+            return _UPDATES[self.kind](*given, old, value)
+
+        kind = self.kind if self.kind in _COMMUTING else None
+        return self.update(ctx, pointer, self.value.type, change, kind)
+
+
+class CmpXchg(Atomic, name="llvm.cmpxchg"):
+    T = same_type(AnyInteger)
+    pointer, expected, value = operand(POINTER), operand(T), operand(T)
+    out = result()
+    success_ordering, failure_ordering = attribute(Ordering), attribute(Ordering)
+
+    @property
+    def unread(self) -> Hashable:
+        return self.success_ordering, self.failure_ordering
+
+    def meaning(self, ctx: Context, pointer: MemRef, expected: Int, value: Int) -> Aggregate:
+        def change(old: Int) -> Int:
+            return (old == expected).select(value, old)
+
+        old = self.update(ctx, pointer, self.value.type, change, None)
+        return Aggregate([old, old == expected])
+
+
+class OfBytes(Op):
+    generated = False
+    is_volatile = attribute(NotVolatile, name="isVolatile", default=False)
+
+    def row(self, ctx: Context, pointer: MemRef, size: Int, use: Use) -> MemRef:
+        ctx.undefined_if(size.poison)
+        return accessed(ctx, ctx.memory, view_at(pointer, I8, (size.bits.zext(64),)), use)
+
+
+class Memset(OfBytes, name="llvm.intr.memset"):
+    target, byte, size = operand(POINTER), operand(I8), operand(AnyInteger)
+
+    def meaning(self, ctx: Context, target: MemRef, byte: Int, size: Int) -> None:
+        row = self.row(ctx, target, size, Use.WRITE)
+        ctx.memory.fill(ctx, row, Shaped.of(row.shape, [byte]))
+
+
+class Memmove(OfBytes, name="llvm.intr.memmove"):
+    target, source, size = operand(POINTER), operand(POINTER), operand(AnyInteger)
+    may_overlap = True
+
+    def meaning(self, ctx: Context, target: MemRef, source: MemRef, size: Int) -> None:
+        ctx.assume(~ctx.memory.holds_own_pointer, ESCAPES_IN_MEMORY)
+        read, written = (
+            self.row(ctx, source, size, Use.READ),
+            self.row(ctx, target, size, Use.WRITE),
+        )
+        if not self.may_overlap:
+            ctx.undefined_if(overlap(ctx, read, written) & read.origin.ne(written.origin))
+        ctx.memory.fill(ctx, written, ctx.memory.contents(ctx, read))
+
+
+class Memcpy(Memmove, name="llvm.intr.memcpy"):
+    may_overlap = False

@@ -1,0 +1,169 @@
+"""Memory on the stack, from the C library, and in globals."""
+
+from collections.abc import Callable
+from typing import Any
+
+from foldcheck.dialects import (
+    AnyInteger,
+    Context,
+    Op,
+    attribute,
+    instance_of,
+    integer,
+    operand,
+    result,
+)
+from foldcheck.dialects.llvm.layout import layout_of
+from foldcheck.dialects.llvm.values import constant_of
+from foldcheck.dialects.runtime.values import constant_value
+from foldcheck.errors import Unsupported
+from foldcheck.ir import (
+    I8,
+    I32,
+    UNIT,
+    Attribute,
+    DenseAttr,
+    FloatType,
+    IntegerType,
+    Operation,
+    StringAttr,
+    SymbolAttr,
+    Type,
+    TypeAttr,
+    VectorType,
+    integer_attr,
+    lane_count,
+    tensor_type,
+)
+from foldcheck.ir.aggregates import POINTER, Array, composition
+from foldcheck.reasons import Ground, Reading, Reason
+from foldcheck.semantics.constraints import width_of
+from foldcheck.semantics.memory.blocks import is_allocated
+from foldcheck.semantics.memory.pointers import is_null, pointer_into
+from foldcheck.semantics.memory.views import MemRef, byte_size
+from foldcheck.terms import Datum, Int, Shaped, Term
+from foldcheck.terms.shaped import index
+
+Alignment = integer(1, 4, 16)
+_MALLOC_ALIGNMENT = 16
+_SIZE_BITS = 56
+_TOO_LARGE = Reason(Ground.UNMODELLED, "an allocation so large that it must fail was not tried")
+_READ_OF_A_GLOBAL = frozenset(
+    [
+        *("addr_space", "alignment", "constant", "dso_local", "global_type", "linkage"),
+        *("sym_name", "sym_visibility", "unnamed_addr", "value", "visibility_"),
+    ]
+)
+_DEFINITIVE = [f"#llvm.linkage<{name}>" for name in ("private", "internal", "external")]
+
+
+def _allocate(ctx: Context, count: Int, unit: int, alignment: int, *, on_stack: bool) -> MemRef:
+    ctx.undefined_if(count.poison)
+    number = count.bits.zext(max(count.width, 64))
+    ctx.assume(number.ult((1 << _SIZE_BITS) // max(unit, 1)), _TOO_LARGE)
+    size: Term = number.extract(0, 64) * unit
+    made = ctx.memory.allocate(
+        ctx, I8, index(0), (size,), (index(1),), alignment, on_stack=on_stack
+    )
+    return pointer_into(made.block, made.base)
+
+
+class Alloca(Op, name="llvm.alloca"):
+    generated = False
+    count = operand(AnyInteger)
+    out = result(POINTER)
+    element = attribute(instance_of(TypeAttr), name="elem_type")
+    alignment = attribute(Alignment, default=0)
+
+    def meaning(self, ctx: Context, count: Int) -> MemRef:
+        size, alignment, _ = layout_of(ctx, self.element.value)
+        return _allocate(ctx, count, size, self.alignment or alignment, on_stack=True)
+
+
+def _malloc(ctx: Context, size: Int) -> list[Datum]:
+    return [_allocate(ctx, size, 1, _MALLOC_ALIGNMENT, on_stack=False)]
+
+
+def _aligned_alloc(ctx: Context, alignment: Int, size: Int) -> list[Datum]:
+    if (wanted := alignment.bits.known) is None or wanted.bit_count() != 1:
+        raise Unsupported("aligned_alloc has no constant power of two as its alignment")
+    return [_allocate(ctx, size, 1, wanted, on_stack=False)]
+
+
+def _free(ctx: Context, pointer: MemRef) -> list[Datum]:
+    ctx.undefined_if(pointer.poison)
+    with ctx.branch(~is_null(pointer)):
+        is_inside = is_allocated(pointer.block) & pointer.base.ne(0)
+        if pointer.roams:
+            ctx.perhaps_undefined_if(is_inside, Reading.FREE_THROUGH_VIEW)
+        else:
+            ctx.undefined_if(is_inside)
+        ctx.memory.release(ctx, pointer)
+    return []
+
+
+LIBRARY: dict[str, tuple[str, Callable[..., list[Datum]]]] = {
+    "malloc": ("(i64) -> !llvm.ptr", _malloc),
+    "aligned_alloc": ("(i64, i64) -> !llvm.ptr", _aligned_alloc),
+    "free": ("(!llvm.ptr) -> ()", _free),
+}
+"""The C functions that LLVM knows by name, and that the lowering of `memref` calls."""
+
+
+class AddressOf(Op, name="llvm.mlir.addressof"):
+    generated = False
+    out = result(POINTER)
+    symbol = attribute(instance_of(SymbolAttr), name="global_name")
+
+    def meaning(self, ctx: Context) -> MemRef:
+        name = self.symbol.name
+        declared = ctx.symbol(name)
+        given = declared.attributes if declared and declared.name == "llvm.mlir.global" else {}
+        type = given.get("global_type")
+        is_here = given.get("addr_space") in (None, integer_attr(0, I32))
+        if declared is None or not isinstance(type, TypeAttr) or not is_here:
+            raise Unsupported(
+                f"@{name} is no global beside the function", cause="a function pointer"
+            )
+        size, natural, _ = layout_of(ctx, type.value)
+        scalar = _scalar_of(type.value)
+        shape = (index(size // byte_size(scalar)),)
+        fixed = _contents(ctx, declared, name, scalar, size) if "constant" in given else None
+        if fixed is None or not _READ_OF_A_GLOBAL.issuperset(given):
+            ctx.relies_on(name)
+        alignment = Alignment.read(given.get("alignment", UNIT)) or natural
+        view = ctx.memory.global_view(ctx, scalar, name, shape, alignment, fixed)
+        return pointer_into(view.block, view.base)
+
+
+def _scalar_of(type: Type) -> Type:
+    """Of an array of numbers that has no padding. Anything else is seen as bytes."""
+    while isinstance(parts := composition(type), Array):
+        type = parts.element
+    is_dense = not isinstance(type, VectorType) or lane_count(type).bit_count() == 1
+    scalar = type.element
+    is_number = isinstance(scalar, IntegerType | FloatType) and scalar.width.bit_count() == 1
+    return scalar if is_dense and is_number and (scalar is type or byte_size(scalar) > 1) else I8
+
+
+def _contents(ctx: Context, declared: Operation, name: str, scalar: Type, size: int) -> Any:
+    """What a constant global holds, as one row."""
+    value: Attribute | None = declared.attributes.get("value")
+    type = tensor_type([size // byte_size(scalar)], scalar)
+    if str(declared.attributes.get("linkage")) not in _DEFINITIVE or any(declared.regions):
+        raise Unsupported(f"what @{name} holds is not known", cause="the value of a global")
+    if value is None:
+        ctx.relies_on(name)
+        return ctx.unknown(type, ("global", name))
+    if isinstance(value, StringAttr):
+        value = DenseAttr(tuple(value.value.encode(errors="surrogateescape")), type)
+    if not isinstance(value, DenseAttr):
+        stated: Any = declared.attributes["global_type"]
+        if stated.value is scalar:
+            return Shaped.of([1], [constant_of(ctx, value, scalar)])
+    elif (lane_count(value.type), width_of(value.type.element)) == (
+        lane_count(type),
+        width_of(scalar),
+    ):
+        return constant_value(ctx, DenseAttr(value.elements, type))
+    raise Unsupported(f"the value of @{name} has no meaning", cause="the value of a global")

@@ -1,0 +1,188 @@
+"""Arithmetic on pointers, their comparison, and their addresses."""
+
+from typing import Any
+
+from foldcheck.dialects import (
+    AnyInteger,
+    Context,
+    Integers,
+    Op,
+    Unit,
+    attribute,
+    instance_of,
+    integer,
+    operand,
+    operands,
+    result,
+)
+from foldcheck.dialects.arith.comparisons import compare
+from foldcheck.dialects.llvm.layout import layout_of
+from foldcheck.errors import Unsupported
+from foldcheck.ir import I32, Operation, Type, TypeAttr, Value, VectorType
+from foldcheck.ir.aggregates import POINTER, Array, Struct, composition, member_types
+from foldcheck.reasons import Ground, Reading, Reason
+from foldcheck.semantics.approximations import Direction
+from foldcheck.semantics.memory.blocks import is_outside
+from foldcheck.semantics.memory.pointers import has_room, is_null, moved, null_pointer
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.uninterpreted import converted
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Shaped, Term, any_of
+from foldcheck.terms.aggregates import Aggregate
+from foldcheck.terms.pointers import NULL_BLOCK
+from foldcheck.terms.shaped import index
+from foldcheck.terms.signed import product_overflows, sum_overflows
+
+_DYNAMIC = -(1 << 31)
+_IN_BOUNDS, _NO_SIGNED_WRAP, _NO_UNSIGNED_WRAP = 1, 2, 4
+_PROVENANCE = Reason(
+    Ground.UNMODELLED, "assumed that an integer points into the block that it was computed from"
+)
+
+
+def _lane(datum: Any, number: int) -> Any:
+    """Of a vector. A scalar stands for each lane."""
+    if isinstance(datum, Aggregate):
+        return datum.members[number]
+    return datum.at((index(number),)) if isinstance(datum, Shaped) else datum
+
+
+class GetElementPtr(Op, name="llvm.getelementptr"):
+    lanewise = False
+    generated = False
+    base, indices = operand(), operands()
+    out = result()
+    element = attribute(instance_of(TypeAttr), name="elem_type")
+    constants = attribute(Integers, name="rawConstantIndices")
+    no_wrap = attribute(integer(0, 2, 3, 4, 7, type=I32), name="noWrapFlags", default=0)
+    inbounds = attribute(Unit, default=False)
+
+    def is_valid(self) -> bool:
+        types = [self.base.type, self.out.type]
+        are_pointers = all(
+            x is POINTER or (x.element is POINTER and member_types(x)) for x in types
+        )
+        return are_pointers and self.constants.count(_DYNAMIC) == len(self.indices)
+
+    def meaning(self, ctx: Context, base: Datum, indices: list[Datum]) -> Datum:
+        if (lanes := member_types(self.out.type)) is None:
+            return self._offset(ctx, base, indices)
+        rows = [[_lane(x, n) for x in (base, *indices)] for n in range(len(lanes))]
+        return Aggregate(self._offset(ctx, first, rest) for first, *rest in rows)
+
+    def _steps(self, ctx: Context, dynamic: list[Int]) -> list[tuple[Int, int]]:
+        """Each index, and the bytes that one of it moves."""
+        given, steps = iter(dynamic), []
+        inside: Array | Struct | None = Array(0, self.element.value)
+        for number in self.constants:
+            place = next(given) if number == _DYNAMIC else Int.of(number, 64)
+            type: Type
+            if isinstance(inside, Array):
+                type = inside.element
+                steps.append((place, layout_of(ctx, type).size))
+            elif inside and 0 <= number < len(inside.members):
+                steps.append((Int.of(layout_of(ctx, type).offsets[number], 64), 1))
+                type = inside.members[number]
+            else:
+                raise Unsupported("llvm.getelementptr has an index that has no meaning")
+            inside = Array(0, type.element) if isinstance(type, VectorType) else composition(type)
+        return steps
+
+    def _offset(self, ctx: Context, base: Any, dynamic: list[Any]) -> MemRef:
+        flags = self.no_wrap | (_IN_BOUNDS | _NO_SIGNED_WRAP) * self.inbounds
+        total, poison, outside = index(0), [base.poison], []
+        for place, size in self._steps(ctx, dynamic):
+            bits = place.bits.sext(64) if place.width < 64 else place.bits.extract(0, 64)
+            step = bits * size
+            poison.append(place.poison)
+            if flags & _NO_SIGNED_WRAP:
+                poison += [sum_overflows(total, step), product_overflows(bits, index(size or 1))]
+                poison += [bits.sext(place.width).ne(place.bits)] if place.width > 64 else []
+            if flags & _NO_UNSIGNED_WRAP:
+                poison += [~bits.ule(bits.mask // (size or 1)), (total + step).ult(total)]
+                poison += [bits.zext(place.width).ne(place.bits)] if place.width > 64 else []
+            total += step
+            if flags and step.known != 0:
+                outside.append(step.ne(0) & ~_in_bounds(ctx, base, moved(base, total)))
+        leaves = any_of(outside)
+        if flags & _NO_UNSIGNED_WRAP:
+            poison.append(total.negative & (TRUE if flags & _NO_SIGNED_WRAP else ~leaves))
+        if not flags & _IN_BOUNDS and leaves is not FALSE:
+            # No block wraps around, and it is not known how far from the ends one lies.
+            leaves &= ctx.doubted(Reading.PAST_THE_ARGUMENT, [base.block, base.base, total])
+        return moved(base, total).poison_if(any_of([*poison, leaves]))
+
+
+def _in_bounds(ctx: Context, *pointers: MemRef) -> Term:
+    return ~any_of([~has_room(ctx, ctx.memory, pointer, index(0)) for pointer in pointers])
+
+
+def compare_pointers(ctx: Context, predicate: str, a: MemRef, b: MemRef) -> Int:
+    """By their addresses, of which only some facts are known."""
+    in_one_block, is_equality = a.block.eq(b.block), predicate in ("eq", "ne")
+    near = compare(predicate, Int(a.base), Int(b.base)).bits
+    if is_equality:
+        is_known = in_one_block | (_is_inside(ctx, a) & _is_inside(ctx, b))
+        near = in_one_block.select(near, TRUE if predicate == "ne" else FALSE)
+    else:
+        is_known = in_one_block & _in_bounds(ctx, a, b) if predicate[0] == "u" else FALSE
+        is_known |= in_one_block & (a.base.eq(b.base) | a.block.eq(NULL_BLOCK))
+    if is_known is not TRUE:
+        near = is_known.select(near, _of_addresses(ctx, predicate, a, b))
+    return Int(near, a.poison | b.poison)
+
+
+def _is_inside(ctx: Context, pointer: MemRef) -> Term:
+    """A pointer to a byte of its block has an address that none into another block has."""
+    return is_null(pointer) | has_room(ctx, ctx.memory, pointer, index(1))
+
+
+def _of_addresses(ctx: Context, predicate: str, a: MemRef, b: MemRef) -> Term:
+    """Where an allocation lies is the run's own choice."""
+    are_given = ~any_of([~is_outside(x.block) & x.block.ne(NULL_BLOCK) for x in (a, b)])
+    addresses = [Int(ctx.memory.place_of(ctx, x)) for x in (a, b)]
+    known = compare(predicate, *addresses).bits
+    if are_given is TRUE:
+        return known
+    return are_given.select(known, ctx.choice(1, predicate, a.base, b.base))
+
+
+class PtrToInt(Op, name="llvm.ptrtoint"):
+    generated = False
+    pointer = operand(POINTER)
+    out = result(AnyInteger)
+
+    def meaning(self, ctx: Context, pointer: MemRef) -> Int:
+        address, width = (
+            Int(ctx.memory.address_of(ctx, pointer), pointer.poison),
+            ctx.width(self.out),
+        )
+        return address.zext(width) if width > 64 else address.trunc(width)
+
+
+class IntToPtr(Op, name="llvm.inttoptr"):
+    generated = False
+    address = operand(AnyInteger)
+    out = result(POINTER)
+
+    def meaning(self, ctx: Context, address: Int) -> Datum:
+        if address.bits.known == 0:
+            return null_pointer().poison_if(address.poison)
+        origins = _origins(self.address)
+        if len(origins) != 1 or address.width != 64 or origins[0] not in ctx.data:
+            return converted(ctx, self.operation, [address])[0]
+        (origin,) = ctx.get(origins)
+        distance = address.bits - ctx.memory.address_of(ctx, origin)
+        ctx.approximate(Direction.FEWER_INPUTS, _PROVENANCE, ctx.running & distance.ne(0))
+        return moved(origin, distance).poison_if(address.poison)
+
+
+def _origins(value: Value) -> list[Value]:
+    """The pointers whose addresses an integer is computed from."""
+    found: dict[Value, None] = {}
+    ops: list[Operation] = [value.owner] if value.owner else []
+    for op in ops:
+        if op.name == PtrToInt.name:
+            found[op.operands[0]] = None
+        else:
+            ops += [v.owner for v in op.operands if v.owner and v.owner not in ops]
+    return list(found)
