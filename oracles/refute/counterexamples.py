@@ -60,7 +60,7 @@ def _with_bystanders_apart(refinement: Refinement, witness: Witness) -> Witness:
     taken = {witness.value(term) for term in used if term.value.role == "block"}
     others = Witness()
     for term in ordered(blocks):
-        if term.op is UNKNOWN and term not in used:
+        if term.op is UNKNOWN and term.value.role == "block" and term not in used:
             free = next(n for n in range(term.mask, 0, -1) if n not in taken)
             taken.add(free)
             others.tables[term.value] = {(): free}

@@ -35,7 +35,7 @@ from foldcheck.semantics import registry
 from foldcheck.semantics.control.parallel import reduce_in_parallel
 from foldcheck.semantics.control.ranges import Range
 from foldcheck.semantics.control.unrolling import branch_on_poison, run_one_of
-from foldcheck.terms import Datum, Int
+from foldcheck.terms import TRUE, Datum, Int
 from foldcheck.terms.data import constant_lane
 
 _INFINITY, _NAN = float("inf"), float("nan")
@@ -91,7 +91,8 @@ class For(Op, name="affine.for"):
         self, ctx: Context, lower: list[Int], upper: list[Int], initial: list[Datum]
     ) -> list[Datum]:
         if self.step <= 0:
-            raise Unsupported("the step of affine.for is not positive")
+            ctx.undefined_if(TRUE)
+            return initial
         start = extreme(ctx, self.lower_map, lower, least=False)
         stop = extreme(ctx, self.upper_map, upper, least=True)
         since, poison = ctx.effects, start.poison | stop.poison

@@ -1,0 +1,10 @@
+"""Pointers, memory, aggregates and control flow, against LLVM's reference. Model-labelled."""
+
+from pathlib import Path
+
+from pair_tables import check_pair, each_pair_of
+
+
+@each_pair_of(Path(__file__).with_name("memory.txt"))
+def test_a_pair_gets_its_verdict(opt22, path, name):
+    check_pair(path, name)
