@@ -160,7 +160,7 @@ def test_a_function_under_two_run_lines_is_counted_once_in_every_total(run, opt2
 
 def test_one_blocker_is_not_split_by_its_types(run):
     Path("before.mlir").write_text(chain_text("i8", name="f") + chain_text("i16", name="g"))
-    Path("after.mlir").write_text(chain_text("i32", name="f") + chain_text("i64", name="g"))
+    Path("after.mlir").write_text(chain_text("i4", name="f") + chain_text("i64", name="g"))
     document = as_json(run, "compare", "before.mlir", "after.mlir")
     assert document["blockers"] == {"the signature changed": 2}
 

@@ -33,7 +33,7 @@ from foldcheck.semantics.function_attributes import FUNCTIONS, unread_attributes
 
 _INDEX_WIDTHS = (64, 32, 16)
 _SPIRV_INDEX_WIDTH = 32
-_CAUSE = "a changed signature"
+_CAUSE = "the signature changed"
 
 
 class Held(NamedTuple):

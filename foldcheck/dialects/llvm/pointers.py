@@ -168,7 +168,7 @@ class IntToPtr(Op, name="llvm.inttoptr"):
         if address.bits.known == 0:
             return null_pointer().poison_if(address.poison)
         origins = _origins(self.address)
-        if len(origins) != 1 or address.width != 64 or origins[0] not in ctx.data:
+        if len(origins) != 1 or address.width != 64:
             return converted(ctx, self.operation, [address])[0]
         (origin,) = ctx.get(origins)
         distance = address.bits - ctx.memory.address_of(ctx, origin)
