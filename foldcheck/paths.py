@@ -27,3 +27,11 @@ def files_in(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
 def cache_folder() -> Path:
     """Where foldcheck keeps what it can work out again. It may not exist yet."""
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "foldcheck")
+
+
+def save_whole(path: Path, text: str) -> None:
+    """Another process that reads `path` meanwhile sees all of the old text or all of the new."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    new = path.with_name(f"{path.name}.{os.getpid()}")
+    new.write_bytes(text.encode(errors="surrogateescape"))
+    new.replace(path)

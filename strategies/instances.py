@@ -61,7 +61,9 @@ def _emit(builder: Builder, single: Program, fed: Value | None, literals: _Liter
         given[builder.draw.pick(places)] = fed
     inputs = [given.get(value) or _operand(builder, value.type, literals) for value in op.operands]
     types = [value.type for value in op.results]
-    return builder.emit(op.name, inputs, types, op.attributes, op.clone().regions)
+    made = builder.emit(op.name, inputs, types, op.attributes, op.clone().regions)
+    made.properties = op.properties
+    return made
 
 
 def _copy(builder: Builder, constant: Operation) -> Value:

@@ -19,7 +19,7 @@ from foldcheck.campaign.search import Search, Source
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.sources import Enumerated, generated, sweep_of
 from foldcheck.campaign.turns import own_turn
-from foldcheck.downstream.targets import is_python
+from foldcheck.downstream.targets import is_dialect_file
 from foldcheck.engines.opt.strays import watching
 from foldcheck.engines.processes import until
 from foldcheck.errors import BudgetError, FoldcheckError
@@ -64,7 +64,7 @@ def fuzz(
     # The search has at least half of the budget, however long it takes to learn and to set up.
     half = (limits.deadline - time.time()) / 2
     names = listed(targets)
-    declared = (*listed(dialects), *filter(is_python, names))
+    declared = (*listed(dialects), *filter(is_dialect_file, names))
     setup = Setup(
         engine_spec(engine),
         pipeline,

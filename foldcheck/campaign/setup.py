@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from foldcheck.campaign.harness import harness_for
-from foldcheck.downstream.targets import load_dialect
+from foldcheck.downstream.targets import definitions_in, load_dialect
 from foldcheck.engines import make_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.trials import Harness
@@ -15,7 +15,7 @@ from foldcheck.reasons import Assumption
 
 
 class Setup(NamedTuple):
-    """`dialects` are the Python files and modules that declare the user's ops.
+    """`dialects` are the files and modules that declare the user's ops.
 
     A `quick` harness gives the solver little time, as suits programs that are cheap to replace.
     `script` is the transform script that `pipeline` interprets.
@@ -53,6 +53,10 @@ def _harness(setup: Setup, process: int) -> Harness:
         raise FoldcheckError(f"--index-width must be from 2 to 64, not {setup.index_width}")
     setup.load_dialects()
     engine = make_engine(setup.engine, setup.pipeline, setup.folds_only)
+    if definitions := definitions_in(setup.dialects):
+        from foldcheck.downstream.definitions.loading import knowing
+
+        engine = knowing(engine, definitions)
     harness = harness_for(
         engine.with_script(setup.script),
         setup.quick,

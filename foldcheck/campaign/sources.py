@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from foldcheck.campaign.search import Batch, Drawn, Source
 from foldcheck.campaign.setup import Setup
 from foldcheck.dialects import Discard, Op
-from foldcheck.downstream.targets import ops_to_generate
+from foldcheck.downstream.targets import definitions_in, ops_to_generate
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.finding import Place
 from foldcheck.ir import Program
@@ -103,10 +103,10 @@ def generated(
 ) -> Generated:
     """Learning from `examples` aims to end by `deadline`."""
     engine, learning = setup.harness().engine, None
-    if examples or Capability.XDSL_CLASSES in engine.capabilities:
+    if examples or definitions_in(setup.dialects) or Capability.XDSL_CLASSES in engine.capabilities:
         from foldcheck.downstream.learned import plan_learning
 
-        learning, targets = plan_learning(targets, examples, engine, deadline)
+        learning, targets = plan_learning(targets, examples, engine, deadline, setup.dialects)
     ops = ops_to_generate(targets, setup.dialects, engine) if targets or not learning else []
     return Generated(tuple(ops), learning)
 

@@ -30,7 +30,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "FILE",
         "dest": "dialects",
         "action": "append",
-        "help": "load op declarations from a Python file or module; may be repeated",
+        "help": "load ops from a Python file or module, a .td file or IRDL; may be repeated",
     },
     "--lowering": {
         "metavar": "FLAGS",
@@ -48,6 +48,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "action": "append",
         "help": "learn valid ops from these .mlir files or folders; may be repeated",
     },
+    "--skeleton": {**_FLAG, "help": "print Python declarations of a .td or IRDL file's ops"},
     "--mutate": {**_FLAG, "help": "also search among near misses of each function"},
     "--exhaustive": {**_FLAG, "help": "try every small integer program, with every constant"},
     "--max-ops": {"metavar": "N", "type": int, "help": "the ops of a swept program (default: 2)"},
@@ -109,7 +110,7 @@ COMMANDS = {
         "generate programs, fold them, and judge the result",
         f"{_ENGINE} {_MEANINGS} --examples --exhaustive --max-ops --width {_SEARCH} "
         f"--scheduler --shard {_OUTPUT}",
-        (("TARGET", "*", "a dialect, an op, a Python file or module:OpClass (default: all)"),),
+        (("TARGET", "*", "a dialect, an op, a .py or .td file or module:OpClass (default: all)"),),
     ),
     "check": Command(
         "fold and judge every function in .mlir files",
@@ -134,8 +135,8 @@ COMMANDS = {
     ),
     "ops": Command(
         "list the ops that have a meaning",
-        "--dialect --json",
-        (("DIALECT", "?", "a dialect or a Python file (default: all)"),),
+        "--dialect --skeleton --json",
+        (("DIALECT", "?", "a dialect, or a file as for --dialect (default: all)"),),
     ),
     "faults": Command("list the embedded engine's planted faults", "--json"),
 }

@@ -60,8 +60,12 @@ def _report_text(name: str, report: Report, verbose: bool) -> str:
 
 def _listing(name: str, operands: list[str], options: dict[str, Any], as_json: bool) -> str:
     if name == "ops":
-        from foldcheck.api.ops import ops
+        from foldcheck.api.ops import ops, skeleton
 
+        if options.pop("skeleton", False):
+            with redirect_stdout(sys.stderr):
+                text = skeleton(*operands, **options)
+            return json.dumps({"format": FORMAT, "skeleton": text}) + "\n" if as_json else text
         with redirect_stdout(sys.stderr):
             listed = ops(*operands, **options)
         entries = [op._asdict() for op in listed]

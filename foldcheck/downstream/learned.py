@@ -1,4 +1,4 @@
-"""Ops that foldcheck has no generator for, learned from examples or from xDSL's classes."""
+"""Ops that foldcheck has no generator for, learned from examples, definitions or xDSL."""
 
 import math
 import pickle
@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from foldcheck.dialects import Op
-from foldcheck.downstream.targets import is_python, load_dialect
+from foldcheck.downstream.cache import Entry, contents_of
+from foldcheck.downstream.definitions.model import Definitions
+from foldcheck.downstream.targets import definitions_in, is_dialect_file, is_python, load_dialect
 from foldcheck.downstream.variants import Instances, varied
 from foldcheck.engines.lit import read_file
 from foldcheck.engines.pipelines import passes_in, split_flags
@@ -21,10 +23,11 @@ from foldcheck.errors import BudgetError, FoldcheckError, suggestion
 from foldcheck.ir import Operation, Program, SymbolAttr
 from foldcheck.ir.single_ops import alone, inputs_of, literal_places
 from foldcheck.paths import files_in
-from foldcheck.protocol.engine import Capability, Engine
+from foldcheck.protocol.engine import Capability, Engine, Failure, FailureKind
 from foldcheck.semantics import registry
 from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.instances import op_classes
+from foldcheck.text import counted
 
 _SCAFFOLDING = ("builtin", "func", "test")
 _MAX_SEEDS_PER_OP = 40
@@ -34,11 +37,10 @@ class Learning(NamedTuple):
     """With no `targets`, every op in the examples is learned.
 
     The examples are studied once, and what they taught goes to the workers in `packed`. `notes`
-    say what there was no time for.
+    say what could not be learned.
     """
 
     targets: tuple[str, ...]
-    examples: tuple[str, ...]
     packed: bytes
     notes: tuple[str, ...]
 
@@ -46,27 +48,82 @@ class Learning(NamedTuple):
         return _ops(self, engine)
 
 
+class _Studied(NamedTuple):
+    """What the examples taught. `seen` names all their ops, and `refusal` is among the `notes`."""
+
+    instances: Instances
+    notes: list[str]
+    seen: list[str]
+    refusal: str
+
+
 def plan_learning(
-    targets: Sequence[str], examples: Sequence[str], engine: Engine, deadline: float = math.inf
+    targets: Sequence[str],
+    examples: Sequence[str],
+    engine: Engine,
+    deadline: float = math.inf,
+    dialects: Sequence[str] = (),
 ) -> tuple[Learning | None, list[str]]:
     """What there is to learn, and the targets that foldcheck's own declarations serve."""
+    definitions = definitions_in(dialects)
+    targets = _with_defined_dialects(targets, definitions)
     if not targets and not examples:
         return None, _rewritten_by_xdsl(passes_in(split_flags(engine.pipeline)))
     declared = [target for target in targets if _is_declared(target)]
-    if not examples and len(declared) == len(targets):
+    offered = [op.name for each in definitions for op in each.ops if not _has_generator(op.name)]
+    defined = _matching(offered, targets)
+    if not examples and not defined and len(declared) == len(targets):
         return None, declared
     if not (reader := as_text_engine(engine)):
         raise FoldcheckError(f"{engine.name} reads no other dialects; name your own with --engine")
     wanted = targets if examples else [target for target in targets if target not in declared]
-    learning = _study(wanted, files_in(examples), reader, deadline)
+    now = time.time()
+    studied = _study(
+        wanted, files_in(examples), reader, (now + deadline) / 2 if defined else deadline
+    )
+    instances, notes = studied.instances, [*studied.notes]
+    if defined:
+        from foldcheck.downstream.defined import defined_instances
+
+        more, remarks = defined_instances(definitions, defined, [*instances], reader, deadline)
+        instances = {
+            name: more.get(name, []) + instances.get(name, []) for name in more | instances
+        }
+        notes += remarks
+    packed = zlib.compress(pickle.dumps(instances), 1)
+    learning = Learning(tuple(wanted), packed, tuple(notes))
     names = [op.name for op in learning.ops(engine)]
     for target in wanted:
-        if target not in declared and not is_python(target) and not _matching(names, [target]):
-            raise _unknown(target, learning, engine)
+        if target in declared or is_python(target) or _matching(names, [target]):
+            continue
+        if _matching(defined, [target]):
+            said = "; ".join(notes) or "it only ends blocks or makes constants"
+            is_late = time.time() > deadline
+            raise (BudgetError if is_late else FoldcheckError)(f"cannot generate {target}: {said}")
+        raise _unknown(target, [*studied.seen, *offered], studied, bool(examples), engine)
     if not names and not declared:
         where = f"in {', '.join(examples)}" if examples else f"of {', '.join(targets)}"
-        raise FoldcheckError(f"there is no op to learn {where}; give --examples that use the ops")
+        advice = studied.refusal or "give --examples that use the ops"
+        raise FoldcheckError(f"there is no op to learn {where}; {advice}")
     return learning, declared
+
+
+def _with_defined_dialects(targets: Sequence[str], definitions: list[Definitions]) -> list[str]:
+    """A file of definitions stands for its dialects. With no target, every such file does."""
+    names = []
+    for target in targets:
+        is_whole_file = is_dialect_file(target) and not (
+            is_python(target) and split_member(target)[1]
+        )
+        own = definitions_in([target]) if is_whole_file else []
+        names += _dialects_of(own) + [target] * (
+            not own or (is_python(target) and _is_declared(target))
+        )
+    return list(dict.fromkeys(names or _dialects_of(definitions)))
+
+
+def _dialects_of(definitions: list[Definitions]) -> list[str]:
+    return [op.name.partition(".")[0] for each in definitions for op in each.ops]
 
 
 def _rewritten_by_xdsl(passes: Sequence[str]) -> list[str]:
@@ -91,17 +148,17 @@ def _is_declared(target: str) -> bool:
     return any(can_generate(op) for op in ([op] if op else registry.all_ops(target)))
 
 
-def _unknown(target: str, learning: Learning, engine: Engine) -> FoldcheckError:
-    if not learning.examples:
-        known = [op.name for op in registry.all_ops()]
-        advice = "; give --examples that use it, if it has its own types"
-        hint = suggestion(target, [*registry.dialect_names(), *known]) or advice
+def _unknown(
+    target: str, seen: Sequence[str], studied: _Studied, has_examples: bool, engine: Engine
+) -> FoldcheckError:
+    names = {*seen, *(name.partition(".")[0] for name in seen)}
+    if not has_examples:
+        known = [*names, *registry.dialect_names(), *(op.name for op in registry.all_ops())]
+        hint = suggestion(target, known) or "; give --examples that use it, if it has its own types"
         return FoldcheckError(f"foldcheck cannot generate {target} for {engine.name}{hint}")
-    seen = {op.name for file in learning.examples for op in _example_ops(file, engine)}
-    hint = suggestion(target, seen | {name.partition(".")[0] for name in seen})
+    hint = f"; {studied.refusal}" if studied.refusal else suggestion(target, names - {target})
     return FoldcheckError(
-        f"no function in the examples that {engine.name} reads uses {target}"
-        f"{hint or '; `foldcheck check` on them says which it refuses'}"
+        f"no function in the examples that {engine.name} reads uses {target}{hint}"
     )
 
 
@@ -111,12 +168,29 @@ def _matching(names: Sequence[str], targets: Sequence[str]) -> list[str]:
 
 def _study(
     targets: Sequence[str], files: Sequence[str], engine: TextEngine, deadline: float
-) -> Learning:
+) -> _Studied:
+    if not files:
+        return _Studied({}, [], [], "")
+    contents = contents_of(files)
+    entry = Entry(engine, contents and [*targets, *contents])
+    with suppress(TypeError):
+        return _Studied(*entry.read())
+    studied, is_whole = _study_afresh(targets, files, engine, deadline)
+    if is_whole:
+        entry.write(studied)
+    return studied
+
+
+def _study_afresh(
+    targets: Sequence[str], files: Sequence[str], engine: TextEngine, deadline: float
+) -> tuple[_Studied, bool]:
     """Reading gets half of the time, and the rest only while a target has no example."""
     names = _from_xdsl(targets)[0] if _has_xdsl_classes(engine) else targets
     sought = [name for name in targets if not is_python(name) and not _is_declared(name)]
     halfway, notes = (time.time() + deadline) / 2, []
     seeds: dict[str, dict[str, Program]] = {}
+    seen: set[str] = set()
+    refusals: list[str] = []
     for done, file in enumerate(sorted(files, key=lambda file: -_mentions(file, sought))):
         read = f"there was time to learn from only {done} of {len(files)} example files"
         missing = [target for target in sought if not _matching([*seeds], [target])]
@@ -126,13 +200,19 @@ def _study(
         if time.time() > deadline and done:
             wanted = ", ".join(missing) or "op to learn"
             raise BudgetError(f"{read}, which have no {wanted}; try a larger --budget")
-        _add_seeds(seeds, _example_ops(file, engine, is_alone=len(files) == 1), names)
+        ops = [*_example_ops(file, engine, refusals, is_alone=len(files) == 1)]
+        seen.update(op.name for op in ops)
+        _add_seeds(seeds, ops, names)
     instances = {name: list(singles.values()) for name, singles in sorted(seeds.items())}
-    instances, is_whole = varied(instances, engine, deadline) if instances else ({}, True)
-    if not is_whole:
+    instances, is_varied = varied(instances, engine, deadline) if instances else ({}, True)
+    if not is_varied:
         notes.append("there was no time to vary the examples fully; try a larger --budget")
-    packed = zlib.compress(pickle.dumps(instances), 1)
-    return Learning(tuple(targets), tuple(files), packed, tuple(notes))
+    is_whole, refusal = not notes, ""
+    if refusals:
+        first = ", first" if refusals[1:] else ""
+        refusal = f"{engine.name} refuses {counted(len(refusals), 'example')}{first}: {refusals[0]}"
+        notes.append(refusal)
+    return _Studied(instances, notes, sorted(seen), refusal), is_whole
 
 
 def _mentions(file: str, targets: Sequence[str]) -> int:
@@ -176,22 +256,28 @@ def _from_xdsl(targets: Sequence[str]) -> tuple[list[str], Instances]:
     return [*targets, *instances], instances
 
 
-def _example_ops(file: str, engine: Engine, is_alone: bool = False) -> Iterator[Operation]:
+def _example_ops(
+    file: str, engine: Engine, refusals: list[str], is_alone: bool
+) -> Iterator[Operation]:
     """Every op but terminators. A file of many that cannot be read costs only its own examples."""
     try:
         functions = read_file(file, engine)
-    except FoldcheckError:
+    except FoldcheckError as error:
         if is_alone:
             raise
+        refusals.append(str(error))
         return
     for function in functions:
         program = function.program
+        if isinstance(program, Failure) and program.kind is not FailureKind.EXPECTED:
+            is_placed = program.reason.startswith(file)
+            refusals.append(f"{'' if is_placed else f'{file}:{function.line}: '}{program.reason}")
         for block in program.function.blocks() if isinstance(program, Program) else ():
             yield from block.operations[:-1]
 
 
 def _add_seeds(
-    seeds: dict[str, dict[str, Program]], ops: Iterator[Operation], targets: Sequence[str]
+    seeds: dict[str, dict[str, Program]], ops: Sequence[Operation], targets: Sequence[str]
 ) -> None:
     for op in ops:
         is_wanted = _matching([op.name], targets) if targets else op.dialect not in _SCAFFOLDING

@@ -1,4 +1,4 @@
-"""The ops that a user's targets stand for: dialects, ops, and declarations in Python."""
+"""The ops that a user's targets stand for: dialects, ops, and files of declarations."""
 
 import os
 import sys
@@ -12,15 +12,44 @@ from foldcheck.semantics import registry
 from foldcheck.strategies.generator import can_generate
 
 if TYPE_CHECKING:
+    from foldcheck.downstream.definitions.model import Definitions
     from foldcheck.semantics.op import Op
 
 
 def is_python(target: str) -> bool:
-    return target.endswith(".py") or ":" in target
+    return target.endswith(".py") or (":" in target and not _has_definitions(target))
+
+
+def is_dialect_file(target: str) -> bool:
+    """Whether a target stands for the ops of a file or module, as if `--dialect` named it."""
+    return is_python(target) or target.endswith((".td", ".irdl", ".irdl.mlir"))
+
+
+def _has_definitions(dialect: str) -> bool:
+    return dialect.endswith((".td", ".irdl", ".mlir"))
+
+
+def definitions_in(dialects: Sequence[str]) -> "list[Definitions]":
+    """The TableGen and IRDL among `dialects`, and what their Python lists as `DEFINITIONS`."""
+    paths = [dialect for dialect in dialects if _has_definitions(dialect)]
+    for dialect in dialects:
+        module = None if dialect in paths else load_module(split_member(dialect)[0])
+        listed = getattr(module, "DEFINITIONS", ())
+        for name in map(str, listed if isinstance(listed, list | tuple) else [listed]):
+            beside = os.path.join(os.path.dirname(getattr(module, "__file__", "")), name)
+            paths.append(beside if os.path.exists(beside) else name)
+    if not paths:
+        return []
+    from foldcheck.downstream.definitions.loading import load_definitions
+
+    return list({each.digest: each for each in map(load_definitions, paths)}.values())
 
 
 def load_dialect(target: str) -> "list[type[Op]]":
     """Imports `file.py` or `module`, and gives the ops in it, or the one after a colon."""
+    definitions_in([target])
+    if _has_definitions(target):
+        return []
     source, member = split_member(target)
     members = vars(load_module(source))
     if "xdsl" in sys.modules:

@@ -4,11 +4,6 @@ import textwrap
 import pytest
 
 
-@pytest.fixture(autouse=True)
-def own_cache(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
-
-
 @pytest.fixture
 def wrapped(tmp_path, opt22):
     """Makes an engine from shell code that sees `$input`, and runs the real binary as `real`."""

@@ -33,12 +33,12 @@ _PASS = re.compile(r"^ {6}--([\w-]+)", re.MULTILINE)
 
 
 class Binary:
-    """`identity` changes when the binary does. `flags` go before all others, on every start."""
+    """`identity` changes when the binary does. `command` starts it."""
 
-    def __init__(self, path: str, identity: str, flags: tuple[str, ...] = ()) -> None:
+    def __init__(self, path: str, identity: str) -> None:
         self.path = path
         self.identity = identity
-        self.command = (path, *flags)
+        self.command: tuple[str, ...] = (path,)
 
     def ask(
         self, *flags: str, input: bytes = b"", seconds: float = _START_SECONDS, tries: int = TRIES

@@ -1,0 +1,114 @@
+"""Has LLVM's `llvm-tblgen` read a `.td` file, and finds the folders that it includes from."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from glob import glob
+from pathlib import Path
+
+from foldcheck.engines import processes
+from foldcheck.errors import FoldcheckError, suggestion
+
+_TOOL = re.compile(r"llvm-tblgen(?:-([0-9]+))?")
+_BASE = "mlir/IR/OpBase.td"
+_SECONDS = 30.0
+_BUILD_DATABASE = "tablegen_compile_commands.yml"
+_ERROR = re.compile(r"^(.*?):(\d+):(\d+): error: (.*)", re.MULTILINE)
+_NOT_FOUND = re.compile(r"[Cc]ould not find include file")
+
+
+def _tools() -> list[str]:
+    """The newest first. One with no number in its name is the user's own choice."""
+    found = {}
+    for folder in os.get_exec_path():
+        with suppress(OSError):
+            for match in filter(None, map(_TOOL.fullmatch, os.listdir(folder or "."))):
+                if path := shutil.which(match[0]):
+                    found[path] = _release(os.path.realpath(path)) or 10**6
+    return sorted(found, key=lambda path: -found[path])
+
+
+def _release(path: str) -> int:
+    return max(map(int, re.findall(r"llvm-(?:tblgen-)?([0-9]+)", path)), default=0)
+
+
+def _installed_includes() -> list[Path]:
+    """Those that have MLIR's own definitions."""
+    prefixes = [Path(tool).resolve().parents[1] for tool in _tools()]
+    prefixes += map(Path, sorted(glob("/usr/lib/llvm-*"), key=_release, reverse=True))
+    folders = dict.fromkeys(prefix / "include" for prefix in prefixes)
+    return [folder for folder in folders if (folder / _BASE).is_file()]
+
+
+def _given_includes() -> list[Path]:
+    return [
+        Path(each) for each in os.environ.get("FOLDCHECK_INCLUDE", "").split(os.pathsep) if each
+    ]
+
+
+def located(name: str) -> Path:
+    """A file that is not in the working folder may be one of MLIR's, by the end of its path."""
+    if os.path.isfile(name):
+        return Path(name).absolute()
+    folders = [] if os.path.isabs(name) else [*_given_includes(), *_installed_includes()]
+    known: list[Path] = []
+    for folder in folders:
+        files = sorted(folder.rglob("*.td"))
+        matching = [file for file in files if file.as_posix().endswith(f"/{name}")]
+        if len(matching) > 1:
+            raise FoldcheckError(f"{name} may be {matching[0]} or {matching[1]}; give its path")
+        if matching:
+            return matching[0]
+        known += files
+    hint = suggestion(name, [file.name for file in known]) or "; check the path"
+    raise FoldcheckError(f"there is no file {name}{hint}")
+
+
+def _includes(file: Path) -> Iterator[Path]:
+    yield from _given_includes()
+    for parent in file.parents:
+        # CMake lists the folders of each file here, for editors.
+        for database in [parent / _BUILD_DATABASE, *parent.glob(f"build*/{_BUILD_DATABASE}")]:
+            with suppress(OSError, ValueError):
+                entry = rf'filepath: *"{re.escape(str(file))}"\s*includes: *"(.*)"'
+                for folders in re.findall(entry, database.read_text()):
+                    yield from map(Path, filter(None, folders.split(";")))
+    for parent in file.parents:
+        yield from (parent, parent / "include")
+        for nest in (
+            ("", "*/", "third_party/*/", "externals/*/") if (parent / ".git").exists() else ()
+        ):
+            yield from sorted(parent.glob(f"{nest}mlir/include"))
+    yield from _installed_includes()
+
+
+def records_of(file: Path) -> str:
+    """The JSON of all the records in `file` and in those that it includes."""
+    if not (tools := _tools()):
+        raise FoldcheckError(
+            f"reading {file.name} needs llvm-tblgen on PATH; install LLVM's tools (on Debian, "
+            "llvm-22), or add your build's bin folder"
+        )
+    folders = [folder for folder in dict.fromkeys(_includes(file)) if folder.is_dir()]
+    # TableGen refuses a byte order mark, so the text goes through a pipe.
+    try:
+        text = file.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    except OSError as error:
+        raise FoldcheckError(f"cannot read {file}: {error.strerror}; check the path") from None
+    command = [tools[0], "--dump-json", *(f"-I{folder}" for folder in folders), "-"]
+    exit = processes.run(command, text, lambda *_: (0, _SECONDS))
+    if exit.status == 0:
+        return exit.stdout
+    if not (said := _ERROR.search(exit.stderr)):
+        how = exit.stop.value if exit.stop else processes.ending(exit.status or 0)
+        raise FoldcheckError(f"{tools[0]} {how} on {file}; check that it is TableGen")
+    place, line, column, message = said.groups()
+    advice = "correct the file"
+    if _NOT_FOUND.search(message):
+        advice = "put the folder that has it in FOLDCHECK_INCLUDE"
+        advice += ", or install libmlir-22-dev" if "'mlir/" in message else ""
+    raise FoldcheckError(
+        f"{place.replace('<stdin>', str(file))}:{line}:{column}: {message}; {advice}"
+    )
