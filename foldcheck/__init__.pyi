@@ -1,3 +1,4 @@
+from . import ir as ir
 from . import oracles as oracles
 from . import strategies as strategies
 from .api.check import check as check

@@ -30,10 +30,12 @@ from foldcheck.ir import (
     defined_values,
     parse_type,
 )
+from foldcheck.ir.declarations import declared_constants
 from foldcheck.ir.retyping import convert, converted, with_elements, with_extents
 from foldcheck.ir.single_ops import alone, literal_places, the_op
+from foldcheck.protocol.constants import constant_of
 from foldcheck.semantics import registry
-from foldcheck.strategies.constant_values import draw_constant, has_constants, splat
+from foldcheck.strategies.constant_values import constant_op, draw_constant, has_constants, splat
 from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.mentions import Number, constants_for
@@ -69,14 +71,20 @@ def near_misses(program: Program, draw: Draw, grammar: Grammar) -> Program:
 
 
 def _constants(ops: list[Operation]) -> list[Operation]:
-    return [op for op in ops if op.name in _CONSTANT_OPS and has_constants(op.result.type)]
+    known = [op for op in ops if op.name in _CONSTANT_OPS or _is_declared_constant(op)]
+    return [op for op in known if has_constants(op.result.type)]
+
+
+def _is_declared_constant(op: Operation) -> bool:
+    return op.name in declared_constants and bool(op.results and constant_of(op.results[0]))
 
 
 def _other_constants(program: Program, ops: list[Operation], draw: Draw, grammar: Grammar) -> None:
     constants = _constants(ops)
     for op in constants if constants and draw.chance(0.4) else [draw.pick(constants)]:
-        earlier = [other.attributes["value"] for other in constants]
-        op.attributes = {"value": draw_constant(draw, op.result.type, earlier)}
+        earlier = [known.attribute for other in constants if (known := constant_of(other.result))]
+        value = draw_constant(draw, op.result.type, earlier)
+        op.attributes = constant_op(value, op.result.type, [op.dialect]).attributes
 
 
 def _poison(program: Program, ops: list[Operation], draw: Draw, grammar: Grammar) -> None:
@@ -139,7 +147,7 @@ def _other_operand(program: Program, ops: list[Operation], draw: Draw, grammar: 
 
 
 def _feed(program: Program, op: Operation, place: int, value: Attribute) -> None:
-    constant = Operation("arith.constant", (), [op.operands[place].type], {"value": value})
+    constant = constant_op(value, op.operands[place].type, [op.dialect])
     program.entry.operations.insert(0, constant)
     op.operands[place] = constant.result
 

@@ -9,7 +9,6 @@ from foldcheck.dialects import Constraint, Discard, Draw, Op
 from foldcheck.ir import (
     POISON,
     Attribute,
-    FloatType,
     IntegerType,
     Program,
     ShapedType,
@@ -18,12 +17,12 @@ from foldcheck.ir import (
     integer_type,
     make_function,
 )
+from foldcheck.ir.declarations import stored
 from foldcheck.strategies.builder import FunctionBuilder
-from foldcheck.strategies.constant_values import draw_constant, has_constants, splat
+from foldcheck.strategies.constant_values import draw_constant, edge_constants, has_constants
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.mentions import Number, constants_for
-from foldcheck.terms.data import lane_class
 
 _INSTANCES_DRAWN = 200
 _MODELS_DRAWN = 30
@@ -129,7 +128,8 @@ class OperandSweep:
 
 
 def _holds_bytes(type: Type) -> bool:
-    return isinstance(type.element, IntegerType) and type.element.width > 1 and has_constants(type)
+    element = stored(type).element
+    return isinstance(element, IntegerType) and element.width > 1 and has_constants(type)
 
 
 def _takes_bytes(instance: Program) -> bool:
@@ -207,10 +207,7 @@ def _one_constant(edges: Sequence[Sequence[Attribute]]) -> Iterator[_Mix]:
 
 
 def _edges(type: Type) -> list[Attribute]:
-    element = type.element
-    if not has_constants(type) or not isinstance(element, IntegerType | FloatType):
-        return []
-    return [splat(type, bits) for bits in lane_class(element).edges(element)[:_EDGES]]
+    return edge_constants(type)[:_EDGES]
 
 
 def _filled(instance: Program, mix: _Mix, grammar: Grammar, draw: Draw) -> Program:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from foldcheck.dialects import Op
+from foldcheck.dialects import ConstantOp, Op
 from foldcheck.downstream.targets import ops_named
 from foldcheck.engines import make_engine
 from foldcheck.engines.embedded.op_classes import fold_of, patterns_of
@@ -29,7 +29,7 @@ def of_xdsl(subject: object) -> list[Any]:
         member if isinstance(member, type) else type(member)
         for member in (members if isinstance(members, list | tuple) else [members])
     ]
-    if any(issubclass(kind, Op) and kind.name for kind in kinds):
+    if any(issubclass(k, Op) and k.name and not issubclass(k, ConstantOp) for k in kinds):
         return []
     if not any(base.__module__.startswith("xdsl.") for kind in kinds for base in kind.__mro__):
         return []

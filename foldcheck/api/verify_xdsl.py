@@ -20,12 +20,16 @@ from foldcheck.engines.xdsl.signatures import instances_of, why_not_generated
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.trials import Harness
 from foldcheck.ir import Program, Type, parse_type
+from foldcheck.ir.declarations import declared_constants
 from foldcheck.semantics import registry
 from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.instances import op_classes
 from foldcheck.verdicts import Judgement
 
-_NO_INSTANCE = "none of the usual types and attributes fits it; pass the dialect's own as `types`"
+_NO_INSTANCE = (
+    "none of the usual types and attributes fits it; pass the dialect's own as `types`, "
+    "or declare a CustomType"
+)
 
 
 class Prepared(NamedTuple):
@@ -55,6 +59,7 @@ def prepare(
     dialects = [adopt(subject, [type(item) for item in pool]) for subject in subjects]
     classes = list(dict.fromkeys(cls for subject in subjects for cls in ops_of(subject)))
     constants = [cls for each in dialects for cls in ops_of(each) if cls.has_trait(ConstantLike)]
+    constants = [cls for cls in constants if cls.name not in declared_constants]
     meanings = _meanings(meaning, classes)
     generators = _generators([*filter(has_rewrites, classes), *constants], pool, meanings)
     skipped = {cls.name: why for cls in classes if (why := _why_not(cls, generators))}

@@ -80,11 +80,11 @@ class _Printer:
         words = [f"{', '.join(map(self.name, op.results))} ="] if op.results else []
         words.append(op.name.removeprefix("func."))
         value = op.attributes.get("value")
-        if is_constant(op) and hasattr(value, "type"):
+        if is_constant(op) and getattr(value, "type", None) in [v.type for v in op.results]:
             self.lines.append(f"{indent}{' '.join(words)} {_literal(value)}")
             return
         words.append(", ".join([*map(self.name, op.operands), *map(self.name, op.successors)]))
-        words += [] if is_constant(op) else _attributes(op)
+        words += [] if op.name.endswith(".poison") else _attributes(op)
         words.append(_signature(op))
         self.lines.append(indent + " ".join(filter(None, words)))
         for region in () if has_implied_body(op) else op.regions:

@@ -24,6 +24,7 @@ from foldcheck.ir import (
     is_constant,
     signed,
 )
+from foldcheck.ir.declarations import stored
 from foldcheck.semantics import registry
 from foldcheck.semantics.custom_dialects import is_return
 from foldcheck.verdicts import Key
@@ -209,7 +210,7 @@ def source_class(op: Operation) -> str:
 
 
 def constant_class(op: Operation) -> str:
-    types = [result.type for result in op.results]
+    types = [stored(result.type) for result in op.results]
     typed = (a for a in op.attributes.values() if getattr(a, "type", None) in types)
     value = next(typed, None)
     if op.name.endswith(".poison"):

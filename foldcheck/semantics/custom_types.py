@@ -73,8 +73,11 @@ class CustomType:
     _forms: ClassVar[list[tuple[str, re.Pattern[str]]]] = []
 
     def __init_subclass__(cls, *, name: str = "") -> None:
-        members = {key: item for base in reversed(cls.__mro__) for key, item in vars(base).items()}
-        cls.parameters = {key: x for key, x in members.items() if isinstance(x, Parameter)}
+        inherited = [member for base in reversed(cls.__mro__) for member in vars(base).items()]
+        keys = [key for key, member in inherited if isinstance(member, Parameter)]
+        cls.parameters = {k: x for k in keys if isinstance(x := getattr(cls, k), Parameter)}
+        for key in cls.parameters.keys() & vars(CustomType).keys() - {"storage"}:
+            raise FoldcheckError(f"CustomType has its own `{key}`; rename that parameter")
         if not name:
             return
         cls.name = name.removeprefix("!")
@@ -150,7 +153,8 @@ class CustomType:
                 yield cls(**given)
 
     @cached_property
-    def _type(self) -> Type:
+    def type(self) -> Type:
+        """As it stands in a program."""
         values = {key: vars(self)[key] for key in self.parameters}
         words = {key: str(x).lower() if isinstance(x, bool) else x for key, x in values.items()}
         stated = {key for key, each in self.parameters.items() if values[key] != each.default}
@@ -195,7 +199,7 @@ class CustomType:
             return found
         if found := self._admitted(lane_class(self.storage).edges(self.storage)):
             return found
-        raise FoldcheckError(f"no valid value of {self._type} is known; list one in `constants`")
+        raise FoldcheckError(f"no valid value of {self.type} is known; list one in `constants`")
 
     def _admitted(self, numbers: Sequence[int]) -> list[int]:
         wrapped = dict.fromkeys(number % (1 << self.storage.width) for number in numbers)
@@ -206,12 +210,7 @@ class CustomType:
         return bits if self.admits(bits) else self.values[bits % len(self.values)]
 
     def __repr__(self) -> str:
-        return self._type.text
-
-    @property
-    def type(self) -> Type:
-        """As it stands in a program."""
-        return self._type
+        return self.type.text
 
 
 def declared(type: Type) -> CustomType | None:

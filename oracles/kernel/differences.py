@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from foldcheck.ir import Type
+from foldcheck.ir.declarations import stored
 from foldcheck.reasons import Reading, Reason
 from foldcheck.semantics.behaviour import Behaviour
 from foldcheck.semantics.lanes import some_position
@@ -71,7 +72,7 @@ class Moment:
         self, type: Type, old: Lane, new: Lane, when: Term, name: Text, is_exact: Term = FALSE
     ) -> None:
         def describe(value_of: ValueOf) -> str:
-            was, now = (lane.show(type.element, value_of) for lane in (old, new))
+            was, now = (lane.show(stored(type.element), value_of) for lane in (old, new))
             return f"{name(value_of)} is {was} in the input and {now} in the output"
 
         condition = old.mismatch(new, self.source.run.contested) & when

@@ -15,6 +15,7 @@ from foldcheck.oracles.refute.interpreter.runs import Ending, execute
 from foldcheck.oracles.refute.interpreter.stage import Attitude
 from foldcheck.oracles.refute.interpreter.work import Meter
 from foldcheck.reasons import Reading
+from foldcheck.semantics.custom_types import declared
 from foldcheck.semantics.memory.views import MemRef, cell_shape
 from foldcheck.semantics.scenario import Meanings, Options
 from foldcheck.terms import Shaped
@@ -58,6 +59,10 @@ def run(
     for value, type in zip(arguments, types, strict=True):
         scalar = given.scalar(type)
         shape, data = _read(value, type, scalar)
+        if (own := declared(type.element)) and own.is_restricted:
+            for bits, poison in zip(*unpacked(scalar, data, math.prod(shape)), strict=True):
+                if not poison and not own.admits(int(bits)):
+                    raise FoldcheckError(f"{bits} is no valid value of {own}")
         given.add_dense(type, shape, data)
     inputs = Inputs(
         given.values, given.blocks, lambda _, scalar, n: _read([1] * n, None, scalar)[1]

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 from functools import partial
 from itertools import combinations
 
+from foldcheck.ir.declarations import stored
 from foldcheck.oracles.kernel.refines import Refinement
 from foldcheck.oracles.prove.decider import Decider
 from foldcheck.oracles.prove.solver import NoModel
@@ -102,7 +103,7 @@ def _text(event: Event, witness: Witness) -> str:
         return f"\0{event.label.name}\0"
     if not event.operands:
         return details.text
-    shown: str = event.operands[0].show(event.label.operand_types[0], witness.value)
+    shown: str = event.operands[0].show(stored(event.label.operand_types[0]), witness.value)
     number = shown.partition(" ")[0]
     return f"{float(number):g}" if "." in number else number
 

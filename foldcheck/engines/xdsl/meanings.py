@@ -13,7 +13,8 @@ from foldcheck.semantics.fields import optional_operand
 Meaning = Callable[..., Any]
 """Takes the context, a value for each operand, and by keyword the attributes that it names.
 
-An integer attribute comes as a signed `int`. The keyword `width` gives the first result's width.
+An integer attribute comes as a signed `int`. The keyword `width` gives the first result's width,
+and `op` the operation, with its `operands` and `results`.
 """
 
 
@@ -38,6 +39,8 @@ def declaration(cls: type[IRDLOperation], meaning: Meaning) -> type[Op]:
         given = {key: getattr(self, f"attribute_{key}") for key in keywords if key in named}
         if "width" in keywords and "width" not in named:
             given["width"] = ctx.width(self.operation.results[0])
+        if "op" in keywords and "op" not in named:
+            given["op"] = self.operation
         return meaning(ctx, *values, **given)
 
     members: dict[str, Any] = {"name": cls.name, "generated": False, "meaning": run}

@@ -20,8 +20,11 @@ from xdsl.irdl import (
 from xdsl.traits import IsTerminator
 
 from foldcheck.engines.releases.respelling import read_respelt
+from foldcheck.engines.xdsl.dialects import dialect_named
 from foldcheck.engines.xdsl.syntax import generic_text, parse_value
+from foldcheck.errors import FoldcheckError
 from foldcheck.ir import Program, programs_in
+from foldcheck.semantics.custom_types import declared_types
 
 _TYPES = (
     "i8 i32 i1 i16 i64 i4 i7 i33 i128 index f32 f64 f16 "
@@ -29,6 +32,7 @@ _TYPES = (
 )
 _OTHER_INTEGER_TYPES = "i64 i32 index i1 i8 ui32 si32 si12 ui5 i20"
 _FLOATS = (0.0, 1.0, -0.0, -1.0, 2.0, 0.1, float("inf"), float("nan"))
+_MAX_EXAMPLES = 16
 _MAX_TYPINGS = 60
 _MAX_TRIED_TYPINGS = 3000
 _MAX_SETTINGS = 24
@@ -50,7 +54,9 @@ def instances_of(cls: type[IRDLOperation], pool: Sequence[Attribute] = ()) -> li
         return []
     definition = cls.get_irdl_definition()
     own_types: list[Attribute] = [item for item in pool if isinstance(item, TypeAttribute)]
-    types = list(dict.fromkeys([*own_types, *map(parse_value, _TYPES.split())]))
+    types = list(
+        dict.fromkeys([*own_types, *_declared_examples(), *map(parse_value, _TYPES.split())])
+    )
     choices = [[type for type in types if _takes(field, type)] for field in _fields(definition)]
     # xDSL's verifiers let mixed types pass where no folder expects them, so alike ones come first.
     for typings in _typings(choices, len(definition.operands)):
@@ -60,6 +66,21 @@ def instances_of(cls: type[IRDLOperation], pool: Sequence[Attribute] = ()) -> li
         if found := [each for some in islice(filter(None, valid), _MAX_TYPINGS) for each in some]:
             return found
     return []
+
+
+def _declared_examples() -> Iterator[Attribute]:
+    """Those of the declared types that xDSL has."""
+    for own in declared_types():
+        dialect = dialect_named(own.name.partition(".")[0])
+        if dialect and any(cls.name == own.name for cls in dialect.attributes):
+            for example in own.examples()[:_MAX_EXAMPLES]:
+                try:
+                    yield parse_value(example.text)
+                except Exception as error:
+                    raise FoldcheckError(
+                        f"xDSL refuses {example}; check the `syntax`, the parameters and "
+                        f"`is_valid` of {own.__name__}"
+                    ) from error
 
 
 def _fields(definition: OpDef) -> list[OperandOrResultDef]:

@@ -57,5 +57,6 @@ POLISHES: tuple[Pass, ...] = (
     axes.fewer_indexed_axes,
     types.smaller_shapes,
     types.narrower_elements,
+    types.plainer_declared_types,
     attributes.simpler_attributes,
 )

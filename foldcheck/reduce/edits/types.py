@@ -29,8 +29,10 @@ from foldcheck.ir import (
     lane_count,
     memref_type,
 )
+from foldcheck.ir.declarations import stored
 from foldcheck.ir.retyping import Retype, convert, scalar_of, with_elements, with_extents
 from foldcheck.reduce.edits.draft import Draft, Edit
+from foldcheck.semantics.custom_types import declared
 from foldcheck.semantics.fields import SEGMENTS
 
 RANK = "rank"
@@ -40,6 +42,7 @@ _INTEGERS = [integer_type(width) for width in (2, 4, 8, 16, 32, 64)]
 _FLOATS = [float_type(name) for name in FLOAT_FORMATS]
 _USUAL_FLOATS = 3
 _MAX_LANES = 8
+_MAX_DECLARED = 6
 _SMALL_EXTENT = 4
 _STRIDES = re.compile(r"strided<\[([^]]*)(.*)")
 
@@ -156,6 +159,20 @@ def plainer_elements(program: Program) -> Iterator[Edit]:
             options = [*_INTEGERS] if isinstance(old, IntegerType) and old.width > 64 else []
         for new in options:
             yield from _element_edits(old, {old: new})
+
+
+def plainer_declared_types(program: Program) -> Iterator[Edit]:
+    """With an earlier example of a declared type, and its constants in the new storage."""
+    for old in dict.fromkeys(type.element for type in _types(program)):
+        if own := declared(old):
+            examples = own.examples()
+            earlier = examples[: examples.index(old)] if old in examples else examples
+            for new in earlier[:_MAX_DECLARED]:
+                yield _edit(("declared", old), partial(_with_declared, old, new))
+
+
+def _with_declared(old: Type, new: Type, type: Type) -> Type:
+    return with_elements({stored(old): stored(new), old: new}, type)
 
 
 def narrower_elements(program: Program) -> Iterator[Edit]:
