@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from foldcheck.dialects import Builder, OneOf, Op, operands
 from foldcheck.ir import Operation, Program, Type, Value
+from foldcheck.ir.declarations import declared_constants
 from foldcheck.strategies.constant_values import draw_constant, has_constants
 
 _Literals = Mapping[Type, Sequence[Operation]]
@@ -18,7 +19,9 @@ def op_classes(instances: Mapping[str, Sequence[Program]]) -> list[type[Op]]:
     literals: dict[Type, list[Operation]] = {}
     for singles in instances.values():
         for op in [op for single in singles for op in single.entry.operations[:-1]]:
-            if not op.operands and not op.regions and len(op.results) == 1:
+            is_literal = not op.operands and not op.regions and len(op.results) == 1
+            # The builder draws a declared constant, with a valid value.
+            if is_literal and op.name not in declared_constants:
                 literals.setdefault(op.result.type, []).append(op)
     return [
         _op_class(name, singles, literals)

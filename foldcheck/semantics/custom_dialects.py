@@ -64,7 +64,10 @@ class ConstantOp(Op):
         return number if is_typed else None
 
     def is_valid(self) -> bool:
-        return self._number_of(self.operation) is not None
+        if self._number_of(self.operation) is None:
+            reason = f"the number {self.number()} of {self.name} is no {stored(self.out.type)}"
+            raise Unsupported(f"{reason}; override `number`", self.name, "a number of another type")
+        return True
 
     def meaning(self, ctx: Any) -> Any:
         return ctx.constant(self.number())

@@ -88,7 +88,8 @@ def dialect(total):
 
 def test_a_sound_folder_on_a_declared_type_is_proved():
     sound = dialect(lambda total, modulus: total % modulus)
-    assert foldcheck.verify(sound, examples=10, seed=1, out=None).tally.counts["proved"] > 20
+    counts = foldcheck.verify(sound, examples=10, seed=1, out=None).tally.counts
+    assert counts["proved"] > 20 and not counts["unsupported"]
 
 
 def test_a_folder_that_misses_the_modulus_itself_is_wrong():
