@@ -150,7 +150,7 @@ def loosened_operand(ctx: Run, x: Float) -> Float:
     """A constant of the output may itself be a rounded result."""
     if x.value.known is None or ctx.stance.is_source or ctx.stance.rounding is not Rounding.REAL:
         return x
-    return Float(x.layout, near(x.layout, x.value, 1), x.poison)
+    return x if x.is_nan is not FALSE else Float(x.layout, near(x.layout, x.value, 1), x.poison)
 
 
 def loosened(

@@ -23,7 +23,7 @@ from foldcheck.semantics.scenario import Options
 
 _UNRANKED_SHAPES = ((3, 4), (4,), (), (2, 3, 4))
 _STYLES = (Style.SIGNED, Style.POSITIVE, Style.LOUD, Style.FAINT)
-_WORK_PER_LANE = 30
+_WORK_PER_LANE = 80
 _KEPT_ARGUMENTS = 16
 _MOST_BYTES = MAX_RUN_BYTES // 4
 
@@ -76,16 +76,17 @@ class Chooser:
     def inputs(self, plan: Plan) -> Inputs:
         numbers, given = iter(plan.numbers), Arguments(self.program, self.width)
         vscale, flags = (1, 2, 4)[plan.turn % 3], count()
+        rounds = plan.turn // len(_STYLES)
         for place, type in enumerate(self.program.type.inputs):
             scalar, name = (
                 given.scalar(type),
-                f"argument {place}, round {plan.turn // len(_STYLES)}",
+                f"argument {place}, round {rounds}",
             )
             # Contents are drawn from the values that a declared type allows.
             drawn = type.element if declared(type.element) else scalar
             shape = tuple(next(numbers) if x is None else x for x in getattr(type, "shape", ()))
             if isinstance(type, UnrankedType):
-                shape = _UNRANKED_SHAPES[plan.turn % len(_UNRANKED_SHAPES)]
+                shape = _UNRANKED_SHAPES[(plan.turn + place * rounds) % len(_UNRANKED_SHAPES)]
                 type = with_rank(type, len(shape))
             if isinstance(type, VectorType):
                 shape = tuple(n * vscale**s for n, s in zip(shape, type.scalable, strict=True))

@@ -96,6 +96,10 @@ def _block_shown(ran: Ran, label: str, memref: MemRef) -> Shown | None:
     return Shown(label, view.scalar, (count,), allocation.buffer, place)
 
 
+def _arguments(ran: Ran) -> dict[str, Any]:
+    return {f"argument {n}": x for n, x in enumerate(ran.machine.inputs.arguments)}
+
+
 def _all_shown(ran: Ran) -> dict[str, Shown]:
     machine, found = ran.machine, []
     for number, call in enumerate(ran.machine.events, 1):
@@ -106,8 +110,7 @@ def _all_shown(ran: Ran) -> dict[str, Shown]:
     if ran.ending is Ending.RETURNS:
         results = zip(leaf_types(machine.program.type.results), leaves(ran.results), strict=True)
         found += [value_shown(ran, f"result {n}", *row) for n, row in enumerate(results)]
-        views = {f"argument {n}": x for n, x in enumerate(machine.inputs.arguments)}
-        views |= {f"@{name}": x for name, x in machine.memory.globals.items()}
+        views = _arguments(ran) | {f"@{name}": x for name, x in machine.memory.globals.items()}
         for label, view in views.items():
             if isinstance(view, MemRef) and (shown := _block_shown(ran, label, view)):
                 found.append(shown)
@@ -137,6 +140,11 @@ class Comparison:
                 self._loosely(self.source)
             return found
         new = _all_shown(target)
+        if self.source.ending is Ending.RETURNS:
+            for label in _arguments(self.source):
+                if label in self.old and label not in new:
+                    self.has_differed = True
+                    return f"the output frees {label}"
         pairs = [(shown, new[label]) for label, shown in self.old.items() if label in new]
         for old, now in pairs:
             if old.shape != now.shape:

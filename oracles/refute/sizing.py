@@ -73,10 +73,13 @@ def sizes_for(programs: Sequence[Program], roles: Sequence[dict[Value, Role]]) -
     """Below, at and past each step, tile and factor, and twice past. The likeliest come first."""
     steps: set[int] = set()
     others: set[int] = set()
+    largest = 0
     for program, known in zip(programs, roles, strict=True):
         for op in _operations(program):
             if (number := constant_of(op)) is not None and op.result in known:
                 (steps if known[op.result] is Role.STEP else others).add(abs(number))
+            if number is not None and abs(number) <= _LARGEST_FACTOR:
+                largest = max(largest, abs(number))
             if isinstance(step := op.attributes.get("step"), IntegerAttr):
                 steps.add(step.value)
             for key in ("steps", "staticStep", "static_inner_tiles", "static_sizes"):
@@ -98,4 +101,5 @@ def sizes_for(programs: Sequence[Program], roles: Sequence[dict[Value, Role]]) -
     sizes = [_SMALL_SIZES[0], 7]
     for scale, offset in ((1, 1), (2, 1), (1, 0), (1, -1), (2, 0)):
         sizes += [scale * factor + offset for factor in sorted(factors)]
-    return list(dict.fromkeys([*sizes, *_SMALL_SIZES]))
+    # A counter may be compared with any constant, so it must get past them all.
+    return list(dict.fromkeys([*sizes, largest + 2, *_SMALL_SIZES]))

@@ -5,6 +5,7 @@ choice or reading might give other bits. A *radius* bounds how far a float may l
 number that it stands for, given the error that each `near` allows.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from itertools import product
@@ -71,10 +72,14 @@ _EXACT = Shadow()
 
 
 class Doubts:
-    """`is_open` picks the unknowns that might have had another value."""
+    """`is_open` picks the unknowns that might have had another value.
 
-    def __init__(self, is_open: Callable[[Symbol], bool]) -> None:
-        self.is_open = is_open
+    An infinity or a NaN has no last place. In an output it is what it is. In an input it may be an
+    overflow that another order avoids, so that nothing is known of what is made of it.
+    """
+
+    def __init__(self, is_open: Callable[[Symbol], bool], *, is_target: bool) -> None:
+        self.is_open, self.is_target = is_open, is_target
         self.known: dict[Term, Shadow] = {}
 
     def attach(self, term: Term, ball: Ball) -> None:
@@ -101,7 +106,7 @@ class Doubts:
         if op is UNKNOWN and self.is_open(term.value):
             return Shadow(TRUE)
         if isinstance(op, FloatPrimitive) and op.name == "near" and op.target:
-            return _widened(op.target, term, args[0])
+            return _widened(op.target, term, args[0], self.is_target)
         if all(arg == _EXACT for arg in args):
             return _EXACT
         if op.compute is SELECT.compute:
@@ -136,12 +141,14 @@ def _radius(layout: Layout, shadow: Shadow) -> Term:
     return shadow.ball.radius if shadow.ball else constant(0, layout.width)
 
 
-def _widened(layout: Layout, term: Term, inner: Shadow) -> Shadow:
+def _widened(layout: Layout, term: Term, inner: Shadow, only_if_finite: bool) -> Shadow:
     """A sum of sizes stands for the largest of them."""
     if not layout.is_ieee or (inner.ball and inner.ball.layout is not layout):
         return Shadow(TRUE)
     value, _, *scales = term.args
     size = _sum(layout, *[absolute(layout, x) for x in scales or [value]])
+    if only_if_finite:
+        size = less(layout, size, float_terms.number(layout, math.inf)).select(size, size.lift(0))
     error = _times(layout, size, float_terms.number(layout, term.value * 2.0**-layout.places))
     # It stands for the last place of a tiny value. numpy is far slower on smaller ones.
     least = constant(layout.unpacked(False, 1 << layout.places), layout.width)

@@ -112,7 +112,9 @@ class Stage:
 
     def __init__(self, meter: Meter, attitude: Attitude, *, has_radii: bool = False) -> None:
         self.meter, self.attitude, self.has_radii = meter, attitude, has_radii
-        self.doubts = Doubts(lambda symbol: symbol.role in attitude.roles)
+        self.doubts = Doubts(
+            lambda symbol: symbol.role in attitude.roles, is_target=attitude.is_target
+        )
         self.scope: Scope | None = None
         self.notes: set[Hashable] = set()
         """What the run has reached, and for each doubt that it met, the unknowns behind it."""

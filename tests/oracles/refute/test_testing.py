@@ -67,6 +67,39 @@ def test_one_element_is_tried_on_both_sides_of_a_threshold():
     assert Runs(sides, Options(), 64, 1e9, decider_for(QUICK)).search().verdict is Verdict.WRONG
 
 
+def test_a_counter_gets_past_a_number_that_it_is_compared_with():
+    text = """func.func @f(%n: i32, %p: i32) -> i32 {
+      %c0 = arith.constant 0 : i32
+      %c1 = arith.constant 1 : i32
+      %c90 = arith.constant 90 : i32
+      %r:2 = scf.while (%i = %c0, %s = %c0) : (i32, i32) -> (i32, i32) {
+        %goes_on = arith.cmpi ult, %i, %n : i32
+        scf.condition(%goes_on) %i, %s : i32, i32
+      } do {
+      ^bb0(%i: i32, %s: i32):
+        %next = arith.addi %i, %c1 : i32
+        %is_late = arith.cmpi eq, %i, %c90 : i32
+        %t = arith.select %is_late, [[%s|%p]], %s : i32
+        scf.yield %next, %t : i32, i32 }
+      return %r#1 : i32 }"""
+    assert judged(text).verdict is Verdict.WRONG
+
+
+def test_an_output_that_frees_an_argument_after_a_long_loop_is_wrong():
+    text = tiling(8, 8).replace("return", f"[[|memref.dealloc %m : {M}]]\nreturn")
+    sides = [*map(parse, large_programs.sides(text))]
+    found = Runs(sides, Options(), 64, 1e9, decider_for(QUICK)).search()
+    assert found.counterexample.notes == ("the output frees argument 0",)
+
+
+def test_a_nan_that_starts_a_maximum_hides_no_difference():
+    t = "tensor<70x70xf32>"
+    text = f"""func.func @f(%a: {t}, %d: {t}) -> {t} {{
+      %r = linalg.softmax dimension([[0|1]]) ins(%a : {t}) outs(%d : {t}) -> {t}
+      return %r : {t} }}"""
+    assert judged(text).verdict is Verdict.WRONG
+
+
 def only_small_sizes(monkeypatch):
     monkeypatch.setattr(choosing, "sizes_for", lambda *_: [3, 2])
 
