@@ -1,5 +1,6 @@
 """Harnesses whose judge borrows the meanings that foldcheck lacks."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -8,6 +9,7 @@ from foldcheck.downstream.lowering import Lowering, has_meaning
 from foldcheck.downstream.own_values import tied_to_own_values
 from foldcheck.engines import make_engine
 from foldcheck.engines.opt.binary import newest_mlir_opt
+from foldcheck.engines.pipelines import PLAIN_PASSES, passes_in
 from foldcheck.engines.saved_pipelines import safe_pipeline
 from foldcheck.engines.text_engine import TextEngine, as_text_engine
 from foldcheck.errors import FoldcheckError
@@ -26,6 +28,8 @@ def with_borrowed_meanings(harness: Harness, lowering: str | None = None) -> Har
     if lowering:
         lowerer = Lowering(_lowering_engine(engine, lowering))
         judge = partial(_judge_lowered, harness.judge, lowerer)
+        if shared := _shared_passes(engine, lowerer.engine):
+            judge = partial(_unless_circular, judge, lowerer, shared)
         harness = harness._replace(judge=judge, prepare=partial(_prepare, lowerer))
     if Capability.INTERPRETER in engine.capabilities and (text_engine := as_text_engine(engine)):
         harness = harness._replace(judge=partial(_judge_interpreted, harness.judge, text_engine))
@@ -64,6 +68,34 @@ def _lowering_engine(tested: Engine, flags: str) -> TextEngine:
         assert engine
         engine.fold_with([empty], engine.flags)
     return engine
+
+
+def _shared_passes(tested: Engine, lowerer: TextEngine) -> list[str]:
+    """Those that are both under test and in the lowering, and do more than tidy up."""
+    own = as_text_engine(tested)
+    shared = set(passes_in(own.flags if own else ())) & set(passes_in(lowerer.flags))
+    return sorted(shared - PLAIN_PASSES - {"inline", "reconcile-unrealized-casts"})
+
+
+def _unless_circular(
+    judge: Judge, lowering: Lowering, shared: Sequence[str], before: Program, after: Program
+) -> Judgement:
+    """A pass always agrees with the meaning that it lends, so only a finding says anything."""
+    judgement = judge(before, after)
+    if judgement.verdict not in (Verdict.PROVED, Verdict.TESTED):
+        return judgement
+    gone = _op_names(before) - _op_names(after)
+    if not (names := sorted(lowering.composed(before).lowered & gone.keys())):
+        return judgement
+    reason = (
+        f"{names[0]} takes its meaning from {', '.join(shared)}, which is under test; "
+        "declare its meaning, or give --lowering other passes"
+    )
+    return Judgement(Verdict.UNSUPPORTED, reason, blocker=reason)
+
+
+def _op_names(program: Program) -> Counter[str]:
+    return Counter(op.name for top in program.top_level() for op in top.walk())
 
 
 def _prepare(lowering: Lowering, pairs: Sequence[tuple[Program | None, Program | Failure]]) -> None:
