@@ -21,6 +21,7 @@ from foldcheck.ir import (
     integer_type,
     make_function,
 )
+from foldcheck.semantics.custom_dialects import own_constant
 from foldcheck.semantics.fields import REQUIRED
 
 _MAX_SKELETONS = 2_000_000
@@ -61,6 +62,7 @@ def instances(
 
 
 # Where an operand comes from: a constant, argument number n, or result n of op number m.
+_ARITH = "arith.constant"
 _CONSTANT = ("constant",)
 _Source = tuple[Any, ...]
 _Step = tuple[Instance, tuple[_Source, ...]]
@@ -150,7 +152,8 @@ class Sweep:
                     number, bits = divmod(number, 1 << type.width)
                     value, attributes = _constant(bits, type)
                     if value not in constants:
-                        constants[value] = Operation("arith.constant", (), (type,), attributes)
+                        own = own_constant(value, type, [instance.name.partition(".")[0]])
+                        constants[value] = own or Operation(_ARITH, (), (type,), attributes)
                     operands.append(constants[value].results[0])
                 elif source[0] == "result":
                     operands.append(ops[source[1]].results[source[2]])

@@ -45,7 +45,7 @@ class Types(Constraint):
 
     def __init__(
         self,
-        element: Callable[[Type], bool] | type[CustomType],
+        element: Callable[[Type], bool] | CustomType | type[CustomType],
         *containers: str,
         min_rank: int = 0,
         max_rank: int | None = None,
@@ -75,6 +75,8 @@ class Types(Constraint):
 
 
 def _test_of(element: Any) -> Callable[[Type], bool]:
+    if isinstance(element, CustomType):
+        return OneOf(element).accepts
     test: Callable[[Type], bool] = element.matches if _is_custom(element) else element
     return test
 
@@ -148,11 +150,17 @@ def same_type(within: Wanted) -> Constraint:
     return SameType(as_constraint(within))
 
 
-def same_shape(source: Constraint, element: Type | Callable[[Type, Type], bool]) -> Constraint:
+def same_shape(
+    source: Constraint, element: Type | CustomType | type[CustomType] | Callable[[Type, Type], bool]
+) -> Constraint:
     """The shape of `source`, with this element type or any for which `element(old, new)` holds."""
-    if isinstance(element, Type):
-        return Derived(source, lambda type: type.with_element(element))
-    return Derived(source, lambda type: _Recast(type, lambda new: element(type.element, new)))
+    if isinstance(element, Type | CustomType):
+        (only,) = OneOf(element).types
+        return Derived(source, lambda type: type.with_element(only))
+    if _is_custom(element):
+        return Derived(source, lambda type: _Recast(type, _test_of(element)))
+    holds: Callable[..., Any] = element
+    return Derived(source, lambda type: _Recast(type, lambda new: holds(type.element, new)))
 
 
 def element_of(source: Constraint) -> Constraint:
