@@ -8,11 +8,12 @@ import hypothesis
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument, Unsatisfiable
 
-from foldcheck.dialects import AnyType, Constraint, Discard, Draw, Op
+from foldcheck.dialects import AnyType, Discard, Draw, Op
 from foldcheck.errors import suggestion
 from foldcheck.ir import Attribute, Operation, Program, Type, parse_type
 from foldcheck.protocol.engine import Engine
 from foldcheck.semantics import registry
+from foldcheck.semantics.constraints import Wanted, as_constraint
 from foldcheck.strategies.builder import FunctionBuilder
 from foldcheck.strategies.constant_values import draw_constant, has_constants
 from foldcheck.strategies.generator import can_generate
@@ -74,10 +75,10 @@ def sample(grammar: Grammar, count: int, seed: int) -> list[tuple[Program, list[
     return found
 
 
-def types(within: Constraint = AnyType) -> st.SearchStrategy[Type]:
+def types(within: Wanted = AnyType) -> st.SearchStrategy[Type]:
     """Types of a set such as `foldcheck.IntLike`."""
     grammar = Grammar([])
-    return drawn(lambda draw: within.draw(FunctionBuilder(grammar, draw)))
+    return drawn(lambda draw: as_constraint(within).draw(FunctionBuilder(grammar, draw)))
 
 
 def constants(type: Type | str) -> st.SearchStrategy[Attribute]:

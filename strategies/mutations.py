@@ -32,7 +32,7 @@ from foldcheck.ir import (
 )
 from foldcheck.ir.declarations import declared_constants
 from foldcheck.ir.retyping import convert, converted, with_elements, with_extents
-from foldcheck.ir.single_ops import alone, literal_places, the_op
+from foldcheck.ir.single_ops import alone, is_opaque_constant, literal_places, the_op
 from foldcheck.protocol.constants import constant_of
 from foldcheck.semantics import registry
 from foldcheck.strategies.constant_values import constant_op, draw_constant, has_constants, splat
@@ -250,7 +250,7 @@ def variants_in_setting(
     variants += [alone(op)] if len(literals) > 1 else []
     for place, owner in enumerate(single.entry.operations[:-1]):
         seen = [op for other in others for op in other.entry.operations if op.name == owner.name]
-        for key, old in owner.attributes.items():
+        for key, old in () if is_opaque_constant(owner) else owner.attributes.items():
             values = [] if STRUCTURAL.search(key) else near_attributes(old, draw)
             if not isinstance(old, IntegerAttr | FloatAttr | DenseAttr | IntArrayAttr):
                 values += [other.attributes.get(key, old) for other in seen]

@@ -111,17 +111,16 @@ def _judge_lowered(judge: Judge, lowering: Lowering, before: Program, after: Pro
         return judgement
     carried = lowering.composed(before).carriers | lowering.composed(after).carriers
     undeclared = {type.element for type, _ in carried if type_name(type.element)}
-    tied = tied_to_own_values(before, undeclared, lowering.is_closed) if undeclared else None
-    if tied is None:
+    if not undeclared:
         return judgement
-    again = _judge_composed(judge, lowering, tied, after)
-    if again.verdict is Verdict.WRONG:
-        return again
     names = ", ".join(sorted({f"!{type_name(type)}" for type in undeclared}))
-    reason = (
-        f"the two differ, but perhaps only on bits that are no value of {names}; declare its "
-        "storage and valid values in a CustomType, and name that file with --dialect"
-    )
+    advice = "declare its storage and valid values in a CustomType, in a file for --dialect"
+    if tied := tied_to_own_values(before, undeclared, lowering.is_closed):
+        judgement = _judge_composed(judge, lowering, tied, after)
+    if judgement.verdict is Verdict.WRONG and (shown := judgement.counterexample):
+        note = f"this takes the constants of {names} to be valid; if they are not, {advice}"
+        return judgement._replace(counterexample=shown._replace(notes=(*shown.notes, note)))
+    reason = f"the two differ, but perhaps only on bits that are no value of {names}; {advice}"
     return Judgement(Verdict.UNSUPPORTED, reason, blocker=reason)
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
-from foldcheck.ir.operations import Block, Operation, Value, captured_by
+from foldcheck.ir.declarations import stored, type_name
+from foldcheck.ir.operations import Block, Operation, Value, captured_by, is_constant
 from foldcheck.ir.program import Program, make_function
 from foldcheck.ir.types import Type
 
@@ -20,6 +21,12 @@ def is_literal(op: Operation | None) -> bool:
     kind: Type = op.result.type
     is_named_so = "const" in op.name.rpartition(".")[2]
     return is_named_so or any(getattr(a, "type", None) is kind for a in op.attributes.values())
+
+
+def is_opaque_constant(op: Operation) -> bool:
+    """Whether its type is a dialect's, and not declared, so that another number may be no value."""
+    types = [value.type.element for value in op.results] if is_constant(op) else []
+    return any(type_name(type) and stored(type) is type for type in types)
 
 
 def literal_places(op: Operation) -> list[int]:

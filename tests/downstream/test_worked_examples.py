@@ -4,6 +4,7 @@ Each run is a process of its own, since a declaration lasts as long as the proce
 """
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +14,7 @@ import pytest
 EXAMPLES = Path(__file__).parents[2] / "examples"
 HEIR, IREE = EXAMPLES / "heir_mod_arith.py", EXAMPLES / "iree_util.py"
 LOWERING = "--lowering=--mod-arith-to-arith"
+SEARCH = "--programs=300", "--seed=1", "--jobs=1"
 ONLY_THE_TYPE = """
 from foldcheck import CustomType, parameter
 from foldcheck.ir import I64
@@ -85,3 +87,36 @@ def test_a_witness_of_an_undeclared_type_is_one_of_its_own_values(tool, foldchec
     files = save(before, "before.mlir"), save(after, "after.mlir")
     report = foldcheck("compare", *files, "--engine", tool("heir-opt"), "--jobs=1", LOWERING)
     assert verdicts(report) == {"one": "wrong", "cast": "unsupported", "unreduced": "unsupported"}
+
+
+def test_a_search_of_mod_arith_proves_its_scalar_rewrites(tool, foldcheck):
+    report = foldcheck("fuzz", HEIR, "--engine", tool("heir-opt"), *SEARCH)
+    assert report["counts"]["proved"] > 100
+    assert not report["counts"].get("unsupported") and not report["counts"].get("rejected")
+    assert all(f["kind"] != "wrong" and "tensor<" in f["before"] for f in report["findings"])
+
+
+def test_a_search_of_util_finds_the_signed_fold_in_its_own_function(tool, foldcheck):
+    report = foldcheck("fuzz", f"{IREE}:RangeMax", "--engine", tool("iree-opt"), *SEARCH)
+    assert report["counts"]["proved"] > 50
+    assert report["findings"]
+    for finding in report["findings"]:
+        assert (finding["kind"], finding["ops"]) == ("wrong", ["util.range.max"])
+        assert finding["before"].startswith('"util.func"')
+
+
+@pytest.mark.parametrize(("project", "example"), [("heir", HEIR), ("iree", IREE)])
+def test_each_listed_bug_is_still_found(tool, foldcheck, project, example):
+    page = (EXAMPLES.parent / "docs" / "other-bugs.md").read_text(encoding="utf-8")
+    kinds = dict(re.findall(rf"known_bugs/({project}-.*?)\) \| (\w+) \|", page))
+    files = [*Path(__file__).parent.glob(f"known_bugs/{project}-*.mlir")]
+    report = foldcheck("replay", *files, "--engine", tool(f"{project}-opt"), "--dialect", example)
+    assert kinds and {Path(row["file"]).name: row["verdict"] for row in report["results"]} == kinds
+
+
+def test_examples_keep_the_constants_of_an_undeclared_type(tool, foldcheck, save):
+    both = "%x = mod_arith.constant 41 : !Z\n" + plus(0)
+    file = save(Z + modular("f", plus(1), "%r") + modular("g", both, "%r", ""))
+    engine = "--engine", tool("heir-opt")
+    report = foldcheck("fuzz", "mod_arith", "--examples", file, *engine, LOWERING, *SEARCH)
+    assert report["counts"]["proved"] and not report["findings"]

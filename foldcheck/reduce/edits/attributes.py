@@ -29,6 +29,7 @@ from foldcheck.ir import (
     is_constant,
     lane_count,
 )
+from foldcheck.ir.single_ops import is_opaque_constant
 from foldcheck.reduce.edits.draft import Draft, Edit
 from foldcheck.reduce.edits.numbers import simpler_elements, simpler_integers
 from foldcheck.semantics import registry
@@ -97,7 +98,7 @@ def simpler_attributes(program: Program) -> Iterator[Edit]:
     holders: dict[tuple[str, Attribute], list[Operation]] = {}
     for op in program.function.walk():
         for key, attribute in op.attributes.items():
-            if key != SEGMENTS:
+            if key != SEGMENTS and not is_opaque_constant(op):
                 holders.setdefault((key, attribute), []).append(op)
     for (key, old), ops in holders.items():
         for group in [ops, *([op] for op in ops if len(ops) > 1)]:

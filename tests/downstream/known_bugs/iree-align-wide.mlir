@@ -1,0 +1,35 @@
+// RUN: iree-opt %s --allow-unregistered-dialect --canonicalize
+//
+// foldcheck-format: 1
+// kind: wrong
+// engine: iree-opt
+// version: 24.0.0git
+// pipeline: --canonicalize
+// release: 24
+// seed: 1
+// expected: 18446744073709551616 : i128
+// actual: 0 : i128
+//
+// before: util.func public @f() -> i128 {
+// before:   %c1_i128 = arith.constant 1 : i128
+// before:   %c18446744073709551616_i128 = arith.constant 18446744073709551616 : i128
+// before:   %0 = util.align %c1_i128, %c18446744073709551616_i128 : i128
+// before:   util.return %0 : i128
+// before: }
+//
+// after: util.func public @f() -> i128 {
+// after:   %c0_i128 = arith.constant 0 : i128
+// after:   util.return %c0_i128 : i128
+// after: }
+//
+// after-generic: "func.func"() ({
+// after-generic:   %0 = "arith.constant"() <{value = 0 : i128}> : () -> i128
+// after-generic:   "func.return"(%0) : (i128) -> ()
+// after-generic: }) {function_type = () -> i128, sym_name = "f"} : () -> ()
+
+"util.func"() ({
+  %0 = "arith.constant"() {value = 1 : i128} : () -> i128
+  %1 = "arith.constant"() {value = 18446744073709551616 : i128} : () -> i128
+  %2 = "util.align"(%0, %1) : (i128, i128) -> i128
+  "util.return"(%2) : (i128) -> ()
+}) {function_type = () -> i128, sym_name = "f"} : () -> ()
