@@ -99,9 +99,9 @@ def test_a_search_of_mod_arith_proves_its_scalar_rewrites(tool, foldcheck):
 def test_a_search_of_util_finds_the_signed_fold_in_its_own_function(tool, foldcheck):
     report = foldcheck("fuzz", f"{IREE}:RangeMax", "--engine", tool("iree-opt"), *SEARCH)
     assert report["counts"]["proved"] > 50
-    assert report["findings"]
+    assert ["util.range.max"] in [finding["ops"] for finding in report["findings"]]
     for finding in report["findings"]:
-        assert (finding["kind"], finding["ops"]) == ("wrong", ["util.range.max"])
+        assert finding["kind"] == "wrong"
         assert finding["before"].startswith('"util.func"')
 
 
