@@ -163,6 +163,7 @@ class Run:
         self.origin = ONCE
         self.threads: tuple[Thread, ...] = ()
         self.surroundings: tuple[object, ...] = ()
+        self.settled: frozenset[Reading] = frozenset()
         self.chooser = None if stance.shares_choices else stance.is_source
         self.choice_role = EXCUSE if self.chooser else "choice"
 
@@ -198,6 +199,15 @@ class Run:
             yield
         finally:
             self.surroundings = outer
+
+    @contextmanager
+    def settling(self, readings: frozenset[Reading]) -> Iterator[None]:
+        """Inside, these cases have only their reference readings, as some dialects say."""
+        outer, self.settled = self.settled, readings
+        try:
+            yield
+        finally:
+            self.settled = outer
 
     def provided(self, kind: type[_T]) -> _T | None:
         """The value of this class from the innermost op around that provides one."""
@@ -252,6 +262,8 @@ class Run:
     def contested(self, reading: Reading) -> Term:
         """Whether the other reading of a contested case holds. Never, in a proof."""
         if reading in RELEASE_READINGS and reading not in self.scenario.options.readings:
+            return FALSE
+        if reading in self.settled:
             return FALSE
         self.record.readings.add(reading)
         if not self.stance.is_lenient:

@@ -261,7 +261,7 @@ def caller(body, name="f", visibility=""):
               scf.yield %v : i8
             }"""
         ),
-        caller(CALL.replace("%r", "%v") + "\n%r = llvm.intr.bitreverse(%v) : (i8) -> i8"),
+        caller(CALL.replace("%r", "%v") + "\n%r = emitc.bitwise_not %v : (i8) -> i8"),
     ],
     ids=["chain", "loop", "caller with no verdict"],
 )
@@ -271,7 +271,7 @@ def test_a_plain_difference_in_a_private_function_is_found(compared, callers):
 
 
 def test_a_private_difference_that_no_caller_settles_does_not_pass(compared):
-    body = "%y = llvm.intr.bitreverse(%x) : (i8) -> i8\n" + CALL.replace("%x", "%y")
+    body = "%y = emitc.bitwise_not %x : (i8) -> i8\n" + CALL.replace("%x", "%y")
     report = compared(
         HELPER + caller(body) + gives(1, "g", adds=True), ZERO + caller(body) + gives(1, "g")
     )

@@ -291,7 +291,7 @@ def test_a_linearized_index_may_be_summed_in_any_order(compare):
 def test_a_long_nest_of_trips_that_run_nothing_is_cut_short(edited):
     body = """
         %far = arith.constant 1099511627776 : index
-        %u = llvm.add %k1, %k2 : i32
+        %u = emitc.add %k1, %k2 : (i32, i32) -> i32
         scf.parallel (%i, %j) = (%c0, %c0) to (%far, %c0) step (%c1, %c1) {
           memref.store %u, %m[%j] : memref<4xi32>
         }

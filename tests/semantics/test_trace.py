@@ -82,8 +82,8 @@ def test_a_registered_op_blocks_a_proof_only_where_it_is_touched(compare):
 
 
 def test_a_pure_op_with_no_meaning_may_be_merged_but_not_hoisted(compare):
-    signature, odd = ARGUMENTS + " -> i32", "llvm.udiv %x, %y : i32\n"
-    compare = partial(compare, is_pure=lambda op: op.name == "llvm.udiv")
+    signature, odd = ARGUMENTS + " -> i32", "emitc.div %x, %y : (i32, i32) -> i32\n"
+    compare = partial(compare, is_pure=lambda op: op.name == "emitc.div")
     once = f"%a = {odd}return %a : i32"
     assert compare(signature, f"%b = {odd}{once}", once).verdict == "proved"
     assert compare(signature, f"%b = {odd}{once}", once, is_pure=None).verdict == "unsupported"

@@ -76,7 +76,7 @@ CASES = {
     ),
     "a difference that an op with no meaning may excuse": (
         "(%c: i1) -> i1",
-        "%t = arith.constant true\nllvm.intr.assume %c : i1\nreturn %c : i1",
+        '%t = arith.constant true\nemitc.call_opaque "assume"(%c) : (i1) -> ()\nreturn %c : i1',
         "return %c",
         "return %t",
         "unsupported",

@@ -22,15 +22,19 @@ _GENERATED = (
     "nnan", "nsz", "ninf", "nnan,nsz", "nnan,ninf", "nnan,ninf,nsz", "reassoc", "contract",
     "fast", "arcp", "afn", "reassoc,nsz",
 )  # fmt: skip
-_listed_flags = flags("arith.fastmath", *_FLAG_NAMES, "fast").read
 
 
-def _read_flags(given: Attribute) -> Flags | None:
-    listed = _listed_flags(given)
-    return frozenset(_FLAG_NAMES) if listed and "fast" in listed else listed
+def fastmath_kind(mnemonic: str) -> Kind[Flags]:
+    listed_flags = flags(mnemonic, *_FLAG_NAMES, "fast").read
+
+    def read(given: Attribute) -> Flags | None:
+        listed = listed_flags(given)
+        return frozenset(_FLAG_NAMES) if listed and "fast" in listed else listed
+
+    return Kind(read, [OpaqueAttr(f"#{mnemonic}<{some}>") for some in _GENERATED])
 
 
-FastMath = Kind(_read_flags, [OpaqueAttr(f"#arith.fastmath<{some}>") for some in _GENERATED])
+FastMath = fastmath_kind("arith.fastmath")
 
 PREDICATES = (
     "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
@@ -246,8 +250,8 @@ def from_integer(ctx: Context, a: Int, type: FloatType, *, signed: bool) -> Floa
     return finished(ctx, rounded(ctx, Float(work, value, a.poison), layout), (), NO_FLAGS)
 
 
-def to_integer(ctx: Context, a: Float, width: int, *, signed: bool) -> Int:
-    """Toward zero. A value that does not fit gives poison, or any value (C4)."""
+def truncated(a: Float, width: int, *, signed: bool) -> tuple[Int, Term]:
+    """The whole part, and when that does not fit."""
     work = working_layout(a.layout)
     x = Float(work, widened(a, work))
     size = float_terms.to_integer(work, x.value, width)
@@ -258,9 +262,13 @@ def to_integer(ctx: Context, a: Float, width: int, *, signed: bool) -> Int:
         wraps = x.is_negative.select(top.ult(size), top.ule(size))
     else:
         wraps = x.is_negative & size.ne(0)
-    result = Int(x.is_negative.select(-size, size) if signed else size, a.poison)
-    outside = too_large | wraps
+    return Int(x.is_negative.select(-size, size) if signed else size, a.poison), too_large | wraps
+
+
+def to_integer(ctx: Context, a: Float, width: int, *, signed: bool) -> Int:
+    """Toward zero. A value that does not fit gives poison, or any value (C4)."""
+    result, outside = truncated(a, width, signed=signed)
     if outside is FALSE or (any_value := ctx.contested(Reading.OUT_OF_RANGE)) is FALSE:
         return result.poison_if(outside)
-    free = Int(ctx.choice(width, "out of range", x.value), a.poison)
+    free = Int(ctx.choice(width, "out of range", widened(a, working_layout(a.layout))), a.poison)
     return free.merge(outside & any_value, result.poison_if(outside))

@@ -43,28 +43,38 @@ class MayBeExact(Binary):
 
 class AddI(MayOverflow, name="arith.addi"):
     def meaning(self, ctx: Context, a: Int, b: Int) -> Int:
-        sum = a + b
-        return self.checked(
-            sum, lambda: ((a ^ sum) & (b ^ sum)).bits.negative, lambda: carries(a, b).bits
-        )
+        return self.checked(a + b, lambda: sum_wraps(a, b).bits, lambda: carries(a, b).bits)
 
 
 class SubI(MayOverflow, name="arith.subi"):
     def meaning(self, ctx: Context, a: Int, b: Int) -> Int:
-        difference = a - b
-        return self.checked(
-            difference, lambda: ((a ^ b) & (a ^ difference)).bits.negative, lambda: a.ult(b).bits
-        )
+        return self.checked(a - b, lambda: difference_wraps(a, b).bits, lambda: a.ult(b).bits)
 
 
 class MulI(MayOverflow, name="arith.muli"):
     def meaning(self, ctx: Context, a: Int, b: Int) -> Int:
-        product = a * b
         return self.checked(
-            product,
-            lambda: high_half(a, b, Int.sext).ne(product.ashr(a.width - 1)).bits,
-            lambda: high_half(a, b, Int.zext).ne(0).bits,
+            a * b,
+            lambda: product_wraps(a, b, signed=True).bits,
+            lambda: product_wraps(a, b, signed=False).bits,
         )
+
+
+def sum_wraps(a: Int, b: Int) -> Int:
+    """Of signed values, as is `difference_wraps`."""
+    sum = a + b
+    return Int(((a ^ sum) & (b ^ sum)).bits.negative, sum.poison)
+
+
+def difference_wraps(a: Int, b: Int) -> Int:
+    difference = a - b
+    return Int(((a ^ b) & (a ^ difference)).bits.negative, difference.poison)
+
+
+def product_wraps(a: Int, b: Int, *, signed: bool) -> Int:
+    if signed:
+        return high_half(a, b, Int.sext).ne((a * b).ashr(a.width - 1))
+    return high_half(a, b, Int.zext).ne(0)
 
 
 def carries(a: Int, b: Int) -> Int:

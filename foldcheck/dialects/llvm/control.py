@@ -21,6 +21,7 @@ from foldcheck.ir.symbols import is_declaration
 from foldcheck.semantics.control import calls
 from foldcheck.semantics.control.graphs import Edge
 from foldcheck.semantics.function_attributes import promises_nothing
+from foldcheck.semantics.trace import Label
 from foldcheck.terms import TRUE, Datum, Int
 
 
@@ -38,6 +39,14 @@ class Unreachable(Op, name="llvm.unreachable"):
         ctx.undefined_if(TRUE)
         ctx.stop_if(TRUE)
         return []
+
+
+class Trap(Op, name="llvm.intr.trap"):
+    generated = False
+
+    def meaning(self, ctx: Context) -> None:
+        ctx.emit(Label("a trap"))
+        ctx.stop_if(TRUE)
 
 
 class Branch(branches.Branch, name="llvm.br"):

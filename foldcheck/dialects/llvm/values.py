@@ -1,5 +1,6 @@
 """Constants, and the members of structs and arrays."""
 
+from itertools import product
 from typing import Any
 
 from foldcheck.dialects import AnyAttribute, Context, Integers, Op, attribute, operand, result
@@ -12,6 +13,7 @@ from foldcheck.ir import (
     FloatAttr,
     IntegerAttr,
     IntegerType,
+    SparseAttr,
     StringAttr,
     Type,
     VectorType,
@@ -19,6 +21,7 @@ from foldcheck.ir import (
     vector_type,
 )
 from foldcheck.ir.aggregates import POINTER, member_types
+from foldcheck.limits import MAX_CONSTANT_LANES
 from foldcheck.semantics.lanes import static_shape
 from foldcheck.semantics.memory.pointers import null_pointer
 from foldcheck.terms import Datum, Int, Shaped
@@ -29,6 +32,10 @@ from foldcheck.terms.data import constant_lane
 def constant_of(ctx: Context, value: Attribute, type: Type) -> Any:
     """The attribute may have another type than the result, as `1 : index` has for an `i64`."""
     members, scalar = member_types(type), type.element
+    if isinstance(value, SparseAttr) and lane_count(value.type) <= MAX_CONSTANT_LANES:
+        listed = dict(reversed(value.entries))
+        places = product(*[range(extent or 0) for extent in value.type.shape])
+        value = DenseAttr(tuple(listed.get(at, 0) for at in places), value.type)
     if isinstance(value, ArrayAttr) and members and len(members) == len(value.items):
         return Aggregate(constant_of(ctx, *row) for row in zip(value.items, members, strict=True))
     if isinstance(value, StringAttr) and members:

@@ -27,7 +27,7 @@ class CopySign(FloatBinary, name="math.copysign"):
 
 class RoundedOnce(FloatUnary):
     def meaning(self, ctx: Context, a: Float) -> Float:
-        return floats.operate(ctx, self.name.removeprefix("math."), (a,), self.flags)
+        return floats.operate(ctx, self.name.rpartition(".")[2], (a,), self.flags)
 
 
 class Ceil(RoundedOnce, name="math.ceil"): ...

@@ -12,7 +12,7 @@ class Function(FloatUnary):
     can_prove = False
 
     def meaning(self, ctx: Context, a: Float) -> Float:
-        return call(ctx, self.name.removeprefix("math."), (a,), self.flags)
+        return call(ctx, self.name.rpartition(".")[2], (a,), self.flags)
 
 
 class Acos(Function, name="math.acos"): ...

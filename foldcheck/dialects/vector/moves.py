@@ -1,5 +1,6 @@
 """Ops that give the lanes of one value another shape, order or grouping."""
 
+from collections.abc import Callable
 from math import gcd, prod
 
 from foldcheck.dialects import (
@@ -22,6 +23,7 @@ from foldcheck.dialects.vector.shapes import (
     run_shape,
 )
 from foldcheck.errors import Unsupported
+from foldcheck.ir import Type
 from foldcheck.semantics.constraints import width_of
 from foldcheck.terms import Datum, Int, Lane, Position, Shaped, any_of
 from foldcheck.terms.data import lane_class
@@ -120,22 +122,29 @@ class BitCast(VectorOp, name="vector.bitcast"):
             raise Unsupported(
                 "the order of the lanes of vector.bitcast is for little-endian targets"
             )
-        width, element = gcd(old, new), ctx.scalar_type(self.out.type)
-        taken, held = new // width, old // width
-
-        def piece(at: Position, number: int) -> Int:
-            offset = (at[-1] if at else index(0)) * taken + number
-            ((bits, poison),) = source.at((*at[:-1], offset // held)[: len(at)]).parts()
-            pieces = [Int(bits.extract(n * width, width), poison) for n in range(held)]
-            found: Int = pick(offset % held, pieces)  # type: ignore[assignment]
-            return found
-
-        def lane(at: Position) -> Lane:
-            pieces = [piece(at, number) for number in range(taken)]
-            bits = pieces[0].bits
-            for higher in pieces[1:]:
-                bits = higher.bits.above(bits)
-            poison = any_of([piece.poison for piece in pieces])
-            return lane_class(element).build(element, lambda _, part: (bits, poison))
-
+        lane = regrouped(source, old, ctx.scalar_type(self.out.type))
         return Shaped(run_shape(ctx, self.out), lane)
+
+
+def regrouped(source: Shaped, old: int, element: Type) -> Callable[[Position], Lane]:
+    """The bits of each row of `old`-bit lanes, lowest first, as lanes of another type."""
+    new = width_of(element)
+    width = gcd(old, new)
+    taken, held = new // width, old // width
+
+    def piece(at: Position, number: int) -> Int:
+        offset = (at[-1] if at else index(0)) * taken + number
+        ((bits, poison),) = source.at((*at[:-1], offset // held)[: len(at)]).parts()
+        pieces = [Int(bits.extract(n * width, width), poison) for n in range(held)]
+        found: Int = pick(offset % held, pieces)  # type: ignore[assignment]
+        return found
+
+    def lane(at: Position) -> Lane:
+        pieces = [piece(at, number) for number in range(taken)]
+        bits = pieces[0].bits
+        for higher in pieces[1:]:
+            bits = higher.bits.above(bits)
+        poison = any_of([piece.poison for piece in pieces])
+        return lane_class(element).build(element, lambda _, part: (bits, poison))
+
+    return lane

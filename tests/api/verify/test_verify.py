@@ -362,13 +362,13 @@ def test_a_binary_is_verified_on_its_own_folds(opt22):
 
 
 def test_an_op_whose_programs_the_engine_refuses_fails_beside_one_that_folds(opt22):
-    class Misdeclared(foldcheck.Op, name="llvm.fneg"):
+    class Misdeclared(foldcheck.Op, name="llvm.intr.exp10"):
         value, out = operand(IntLike), result(IntLike)
 
         def meaning(self, ctx, value):
             return value
 
-    with pytest.raises(AssertionError, match=r"llvm\.fneg: the engine refused"):
+    with pytest.raises(AssertionError, match=r"llvm\.intr\.exp10: the engine refused"):
         foldcheck.verify(["index.add", Misdeclared], engine=opt22, examples=2, seed=0, out=None)
 
 
