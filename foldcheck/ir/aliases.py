@@ -7,15 +7,18 @@ from foldcheck.errors import LimitError, ReadError
 from foldcheck.ir.syntax import STRING, group_end, without_comments
 from foldcheck.limits import MAX_FILE_BYTES
 
-_NAME = r"[#!][A-Za-z_][\w$]*+(?:-(?!>)[\w$]*+)*+"
-_NEXT_DEFINITION = re.compile(rf"[ \t]*({_NAME})\s*=\s*")
-_DEFINITION = re.compile(f"^{_NEXT_DEFINITION.pattern}", re.MULTILINE)
+_NAME = r"[#!](?:[\w$]|-(?!>))++"
+_DEFINITION = re.compile(rf"{STRING}|(?P<first>^[ \t]*)?(?P<name>{_NAME})\s*=\s*", re.MULTILINE)
+_NO_BRACKET = re.compile(f"{STRING}|->|[<>]=(?= )")
 _WORD = re.compile(rf"\s*[#!@]?(?:{STRING}|(?:[\w$.+]|-(?!>))*+)")
 _GOES_ON = re.compile(r"\s*(?:(?P<open>[(\[<]|\{(?!-#))|::?|->)")
 # A search for one plain character is many times as fast as one for either of two.
 _MAY_DEFINE = [re.compile(rf"{sigil}[\w$-]++\s*=") for sigil in "#!"]
 # The location of an op or an argument is never read, so it is not worth expanding.
-_USE = re.compile(rf"{STRING}|(?<=[\w>)] )loc\({_NAME}\)|(?P<name>{_NAME})(?![.<])")
+# In `%r#1`, the number is that of a result.
+_USE = re.compile(
+    rf"{STRING}|%[\w$.-]++\s*#\d+|(?<=[\w>)] )loc\({_NAME}\)|(?P<name>{_NAME})(?![.<])"
+)
 # Each release has `llvm`, whose debug attributes would multiply.
 _DIALECT_BODY = re.compile(rf"{STRING}|[#!](?!llvm\b)[A-Za-z_][\w$.]*+(?P<open><)")
 _RESOURCE = re.compile(rf"(?P<key>[\w$.]++|{STRING})\s*:\s*(?P<value>\{{|{STRING})|\}}")
@@ -46,7 +49,7 @@ def expand_in_dialect_bodies(code: str) -> str:
         return code
     blobs = _blobs(code.rpartition("{-#")[2]) if has_blobs else {}
     blobs = {path: blob for path, blob in blobs.items() if "builtin" in path[1:2]}
-    aliases = cache(lambda: _Aliases(_split(code)[0]))
+    aliases = cache(lambda: _Aliases(_split(without_comments(code))[0]))
     pieces, position = [], 0
     try:
         for head in _DIALECT_BODY.finditer(code):
@@ -65,12 +68,26 @@ def _split(text: str) -> tuple[dict[str, str], str]:
     """The definitions of aliases, and the text without them."""
     definitions: dict[str, str] = {}
     pieces, position = [], 0
-    while match := _NEXT_DEFINITION.match(text, position) or _DEFINITION.search(text, position):
+    while match := _next_definition(text, position):
         end = _value_end(text, match.end())
-        definitions[match[1]] = text[match.end() : end].strip().replace("\n", " ")
+        definitions[match["name"]] = text[match.end() : end].strip().replace("\n", " ")
         pieces += [text[position : match.start()], "\n" * text.count("\n", match.start(), end)]
         position = end
     return definitions, "".join([*pieces, text[position:]])
+
+
+def _next_definition(text: str, position: int) -> re.Match[str] | None:
+    """One that starts a line, or else stands outside all brackets, as `position` does."""
+    depth = 0
+    for match in _DEFINITION.finditer(text, position):
+        if match["first"] is not None:
+            return match
+        if match["name"]:
+            passed, position = _NO_BRACKET.sub("", text[position : match.start()]), match.start()
+            depth += sum(map(passed.count, "([{<")) - sum(map(passed.count, ")]}>"))
+            if depth <= 0:
+                return match
+    return None
 
 
 def _value_end(text: str, position: int) -> int:

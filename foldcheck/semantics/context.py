@@ -158,6 +158,8 @@ class Context(Run, ABC):
             operands = leaves(operands)
             label = label._replace(operand_types=leaf_types(label.operand_types))
         trace, memory, guard = self.trace, self.memory, self.running & ~self.trace.skipped
+        if self.is_late and guard is not FALSE:
+            raise Unsupported("the lanes of a large or dynamic shape have effects")
         at: Sequence[Term] = [trace.count]
         seen, is_real, spoilt = None, not label.is_checkpoint, trace.skipped
         if is_stateless := self.stance.has_stateless_callees and is_real:

@@ -160,6 +160,10 @@ class Run:
         """The position of the lane being built, which stands for many if it is unknown."""
         self.runs_late_body = False
         """Whether such a lane comes from a region, where one op's choice may be another's too."""
+        self.is_late = False
+        """Whether this is a copy whose values count, though nobody compares its events."""
+        self.uneven_loops: tuple[Hashable, ...] = ()
+        """The loops around, each run once for all its iterations, that threads may leave apart."""
         self.origin = ONCE
         self.threads: tuple[Thread, ...] = ()
         self.surroundings: tuple[object, ...] = ()
@@ -217,15 +221,16 @@ class Run:
         return None
 
     @contextmanager
-    def standing_for_many(self, name: Hashable) -> Iterator[None]:
+    def standing_for_many(self, name: Hashable, *, is_uneven: bool = False) -> Iterator[None]:
         """What is run inside stands for any number of runs, each with choices of its own."""
-        outer = self.origin
+        outer, uneven = self.origin, self.uneven_loops
+        self.uneven_loops += (name,) * is_uneven
         self.record.origins.repeating.add(outer.rounds)
         self.origin = outer._replace(rounds=(*outer.rounds, name))
         try:
             yield
         finally:
-            self.origin = outer
+            self.origin, self.uneven_loops = outer, uneven
 
     def stop_if(self, condition: Term) -> None:
         """Nothing that the run does from here on counts, where `condition` holds."""
@@ -413,7 +418,7 @@ class Run:
     def later(self) -> Self:
         """This moment, kept for lanes that are built late. What they do there has no effect."""
         frozen = copy(self)
-        frozen.data, frozen.threads = dict(self.data), ()
+        frozen.data, frozen.threads, frozen.is_late = dict(self.data), (), True
         frozen.undefined, frozen.hazards = list(self.undefined), []
         return frozen
 
@@ -424,4 +429,5 @@ class Run:
         scratch.path, scratch.alive, scratch.diverges = TRUE, TRUE, FALSE
         # It numbers its choices from 1 again, and they must not be taken for earlier ones.
         scratch.rehearsal_depth += 1
+        scratch.is_late = False
         return scratch

@@ -74,6 +74,7 @@ class Scenario:
         by_bytes: bool = False,
         extent_bits: int = DYNAMIC_EXTENT_BITS,
         full_width: bool = False,
+        is_fragment: bool = False,
     ) -> None:
         self.options = options
         self.pick = pick
@@ -84,6 +85,8 @@ class Scenario:
         self.by_bytes = by_bytes
         self.extent_bits = extent_bits
         self.full_width = full_width
+        self.is_fragment = is_fragment
+        """Whether unknowns stand for what the function itself made, of which less is assumed."""
         self.is_wide = False
         """Whether `full_width` has made a difference."""
         self.varies = False

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from foldcheck.errors import Unsupported
-from foldcheck.ir import I1, I8, FloatType, Operation, Type, UnrankedType, types_of
+from foldcheck.ir import I1, I8, Operation, Type, UnrankedType, types_of
 from foldcheck.ir.operations import captured_by
 from foldcheck.semantics.attribute_kinds import Unit
 from foldcheck.semantics.context import Context
@@ -50,8 +50,6 @@ class SharedCode(Op):
 
     def _any_value(self, type: Type, datum: Any, byte: Int) -> Any:
         """A further unknown `byte` says how far a memref is misaligned."""
-        if isinstance(type.element, FloatType) and type.element.format.stores_integer_bit:
-            raise Unsupported(f"an unknown {type.element} has only some of the bit patterns")
         if isinstance(type, UnrankedType):
             raise Unsupported(f"an unknown {type} has only some of the shapes")
         if isinstance(datum, MemRef) and self.misaligns:

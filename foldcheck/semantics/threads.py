@@ -39,6 +39,8 @@ class Access(NamedTuple):
     address: Term
     size: Term
     is_probe: bool = False
+    epoch: Term | None = None
+    """Between which events, where that matters: one may be a barrier, or may never return."""
 
 
 class Fork:
@@ -131,4 +133,4 @@ def _at_another_probe(access: Access) -> Access:
         return unknown(symbol._replace(name=(symbol.name, "another")), term.args)
 
     guard, block, address, size = (rewrite(term, renamed) for term in access[1:5])
-    return Access(access.use, guard, block, address, size)
+    return Access(access.use, guard, block, address, size, epoch=access.epoch)

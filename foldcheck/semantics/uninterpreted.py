@@ -213,7 +213,7 @@ def _pure(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Datum]
     around = [thread.iteration for thread in ctx.threads if not thread.fork.is_loop]
     if around and not is_declared_pure(declared):
         # With no effects, it may still depend on its thread, and on which others run it too.
-        key = key, *around, ctx.path
+        key = key, *around, *ctx.uneven_loops, ctx.path
     return pure_results(ctx, op, key, operands)
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable, Sequence
 
-from foldcheck.ir import MemRefType, ShapedType, Type
+from foldcheck.errors import Unsupported
+from foldcheck.ir import FloatType, MemRefType, ShapedType, Type
 from foldcheck.limits import MAX_LANE_BITS
 from foldcheck.reasons import Reading
 from foldcheck.semantics.assumptions import narrowed
@@ -40,6 +41,9 @@ def input_lane(ctx: Run, type: Type, name: Hashable, at: Sequence[Term] = ()) ->
     never_poison |= not may_be_poison(type)
 
     def source(number: int, part: Scalar) -> tuple[Term, Term]:
+        has_integer_bit = isinstance(part, FloatType) and part.format.stores_integer_bit
+        if has_integer_bit and ctx.scenario.is_fragment:
+            raise Unsupported(f"an unknown {part} has only some of the bit patterns")
         bits = unknown(symbol(name, number, part.width, "data", part), at)
         poison = FALSE if never_poison else unknown(symbol(name, number, 1, "poison"), at)
         return narrowed(ctx, type, name, bits, poison)

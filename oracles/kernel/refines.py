@@ -193,6 +193,6 @@ def _covers(old: Access, new: Access) -> Term:
     if old.use is not new.use:
         return FALSE
     start = new.address - old.address
-    return (
-        old.guard & old.block.eq(new.block) & start.ule(old.size) & new.size.ule(old.size - start)
-    )
+    holds = old.block.eq(new.block) & start.ule(old.size) & new.size.ule(old.size - start)
+    in_time = TRUE if old.epoch is None or new.epoch is None else old.epoch.eq(new.epoch)
+    return old.guard & holds & in_time

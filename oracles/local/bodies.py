@@ -105,6 +105,7 @@ class Bodies:
                 loops=LoopPlan(method),
                 max_steps=MAX_STEPS // _SHARE,
                 full_width=True,
+                is_fragment=True,
             )
             try:
                 outcome = Prover(before, after, scenario, self.decider).to_the_bit()

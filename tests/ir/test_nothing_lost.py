@@ -18,6 +18,9 @@ def using(attribute, before="", after=""):
 
 
 BLOB = '{-# dialect_resources: { builtin: { blob: "0x010000000X" } } #-}'
+DECLARATION = (
+    '"func.func"() <{function_type = () -> (), sym_name = "e", sym_visibility = "private"}> ({})'
+)
 TEXTS = {
     "url": using("#my.url<http://X>"),
     "nested url": using('#my.a<(b) -> <"c", d://X>>'),
@@ -30,6 +33,12 @@ TEXTS = {
     "location": using('loc("X.c":1:1)'),
     "nested location": using("#b", '#a = loc("X.c":1:1)\n#b = loc(callsite(#a at "b":1:1))'),
     "long alias": using("#a", "#a = [\n0,\nX]"),
+    "alias of digits": using("#my.a<#0>", "#0 = X : i32"),
+    "alias of a sign": using("#my.a<#$a>", "#$a = X : i32"),
+    "alias after an op": using("#my.a<#a>", f"{DECLARATION} : () -> () #a = X : i32"),
+    "no alias in a body": using(
+        "#my.a<#a>", f"#a = X : i32\n{DECLARATION} {{my.b = #my.b<#a = 0>}} : () -> ()"
+    ),
     "resource": using("dense_resource<blob> : tensor<1xi8>", after=BLOB),
 }
 
@@ -39,6 +48,11 @@ def test_a_difference_survives_reading_and_printing(text):
     first, second = (read_program(text.replace("X", digit)) for digit in "12")
     assert not first.same_as(second)
     assert read_program(str(first)).same_as(first)
+
+
+def test_the_number_of_a_result_is_no_alias():
+    ops = '%r:2 = "my.two"() : () -> (i8, i8)\n"my.op"(%r#1) : (i8) -> ()'
+    assert read_program(holding(ops, "#1 = 5")).same_as(read_program(holding(ops)))
 
 
 @pytest.mark.parametrize("text", TEXTS.values(), ids=TEXTS)

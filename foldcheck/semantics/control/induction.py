@@ -32,7 +32,7 @@ from foldcheck.terms.comparisons import clamped
 def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] | None:
     """The results of a loop that is entered, or `None` if one iteration cannot stand for all."""
     rehearsal = Rehearsal(ctx, loop, initial, any_memory=True)
-    if rehearsal.moves_memory:
+    if rehearsal.moves_memory or ctx.is_late:
         return None
     ctx.scenario.loops.was_summarised = True
     name = loop.op.name
@@ -71,7 +71,7 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
     counter = loop.range.at(clamped(iteration, count))
     start = agreed("the start of a loop", initial)
     old, events = ctx.memory.copy(), len(ctx.trace.events)
-    with in_loop(ctx), ctx.standing_for_many(iteration):
+    with in_loop(ctx), ctx.standing_for_many(iteration, is_uneven=count.known is None):
         end = loop.body(ctx, counter, start)
     if not (invariant.holds_in(end) and rehearsal.covers(Footprint(ctx, old, events))):
         ctx.approximate(Direction.FEWER_INPUTS, FEW_ITERATIONS)

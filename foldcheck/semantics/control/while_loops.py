@@ -35,7 +35,7 @@ def by_induction(
     plan.counted_loop_was_cut |= plan.method is Method.SHORT
     if plan.method is not Method.INDUCTION or ctx.stance.is_lenient:
         return None
-    if ctx.is_in_parallel_loop or ctx.probe_depth or ctx.late_lane:
+    if ctx.is_in_parallel_loop or ctx.probe_depth or ctx.is_late:
         return None
     types, uncounted = types_of(op.operands), Range(index(0), index(0), index(1))
     conditions = []
@@ -71,7 +71,7 @@ def by_induction(
 
     start = invariant.state(ctx, agreed("the start of a while loop", initial))
     old, events = ctx.memory.copy(), len(ctx.trace.events)
-    with in_loop(ctx), ctx.standing_for_many((op.name, entry.bits)):
+    with in_loop(ctx), ctx.standing_for_many((op.name, entry.bits), is_uneven=True):
         condition, passed, end = iteration(ctx, start)
     if not (invariant.holds_in(end) and rehearsal.covers(Footprint(ctx, old, events))):
         ctx.approximate(Direction.FEWER_INPUTS, FEW_ITERATIONS)

@@ -232,10 +232,7 @@ class Memory:
         self._note_liveness(ctx, block, Use.READ)
         ctx.perhaps_undefined_if(~self._shows_all(memref), Reading.FREE_THROUGH_VIEW)
         self.releases += ((ctx.path, block),)
-        for fork, iteration in ctx.threads:
-            fork.accesses.append(
-                (iteration, Access(Use.FREE, ctx.running, block, index(0), index(0)))
-            )
+        self._tell_threads(ctx, Use.FREE, block, index(0), index(0))
 
     def _shows_all(self, view: MemRef) -> Term:
         """When it shows all that was allocated or passed in, or the start as a base memref does."""
@@ -299,8 +296,13 @@ class Memory:
         read_only = FALSE if use is Use.READ else is_constant(block)
         ctx.undefined_if(any_of([memref.is_unusable, self.is_freed(block), read_only]))
         self._note_liveness(ctx, block, use)
+        self._tell_threads(ctx, use, block, address, size)
+
+    def _tell_threads(self, ctx: Run, use: Use, block: Term, address: Term, size: Term) -> None:
+        """Iterations of a loop race whatever events come between. Other threads may not."""
         for fork, iteration in ctx.threads:
-            access = Access(use, ctx.running, block, address, size, ctx.probe_depth > 0)
+            epoch = None if fork.is_loop else self.epoch
+            access = Access(use, ctx.running, block, address, size, ctx.probe_depth > 0, epoch)
             fork.accesses.append((iteration, access))
 
     def _note_liveness(self, ctx: Run, block: Term, use: Use) -> None:

@@ -209,7 +209,7 @@ def test_a_stall_after_judged_batches_is_lost_work(wrapped, tmp_path, monkeypatc
     engine = wrapped(f"[ -e {armed} ] && touch {asleep} && sleep 999; real")
     options = {"budget": 1800, "programs": 200, "seed": 1, "jobs": 1, "out": None}
     report = foldcheck.fuzz(
-        "arith.andi", engine=engine, progress=lambda *_: armed.touch(), **options
+        "arith.andi", engine=engine, progress=lambda run, _: run.judged and armed.touch(), **options
     )
     assert report.judged and report.lost and (report.total, report.exit_status) == (100, 3)
 
