@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from foldcheck.dialects import Context, Op, operand, result
+from foldcheck.dialects import Context, Dialect, Op, operand, operands, result
 from foldcheck.engines.lit.renaming import is_stateless
 from foldcheck.engines.pipelines import FOLDS_ONLY
 from foldcheck.engines.text_engine import TextEngine
@@ -38,6 +38,7 @@ from foldcheck.ir.single_ops import (
 from foldcheck.ir.symbols import is_declaration, is_public, reached, redirect
 from foldcheck.protocol.engine import Failure, FailureKind
 from foldcheck.semantics import registry
+from foldcheck.semantics.custom_dialects import lacks_poison
 from foldcheck.terms import Datum
 from foldcheck.verdicts import Verdict
 
@@ -78,6 +79,21 @@ class _Restated(Op):
 
     def meaning(self, ctx: Context, source: Datum) -> Datum:
         return source
+
+
+@registry.internal
+class _NeverPoison(Op):
+    """Stays on the operands of a lowered op whose dialect has no poison."""
+
+    name = "never poison"
+    values = operands()
+
+    def meaning(self, ctx: Context, values: list[Datum]) -> None:
+        """Its dialect says all."""
+
+
+class _WithoutPoison(Dialect, name=_NeverPoison.name):
+    poison = False
 
 
 def _restated(value: Value, type: Type, operations: list[Operation]) -> Value:
@@ -187,6 +203,9 @@ class Lowering:
                 continue
             kept, body = found
             inputs = [value for place, value in enumerate(inputs_of(op)) if place not in kept]
+            if lacks_poison(op.dialect):
+                operations.append(Operation(_NeverPoison.name, inputs))
+                result.steps.add(operations[-1])
             copies: dict[Any, Any] = {
                 argument: _restated(value, argument.type, operations)
                 for argument, value in zip(body.program.entry.arguments, inputs, strict=True)

@@ -118,7 +118,9 @@ class Dialect:
 def dialects_of(ops: Iterable[Operation]) -> list[str]:
     """In order. Those that installed packages declare are loaded."""
     names = dict.fromkeys([op.name for op in ops])
-    return list(dict.fromkeys(name.partition(".")[0] for name in names if registry.lookup(name)))
+    for name in names:
+        registry.lookup(name)
+    return list(dict.fromkeys(name.partition(".")[0] for name in names))
 
 
 def lacks_poison(dialect: str) -> bool:

@@ -26,6 +26,7 @@ class Parameter(Generic[_T]):
     def __init__(self, options: Sequence[_T], default: _T | None) -> None:
         self.options: Sequence[_T] = options
         self.default: _T | None = default
+        self.pattern = r"-?\d+" if type(options[0]) is int else ".+?"
 
     def __get__(self, instance: object, owner: type) -> _T:
         """An instance has its own value under the same name, which comes first."""
@@ -95,8 +96,10 @@ class CustomType:
         named = set()
         for literal, key, _, _ in Formatter().parse(form):
             parts += map(re.escape, re.findall(r"\w+|\S", literal))
+            parts += [r"\s"] * literal.isspace()
             if key is not None:
-                parts.append(f"(?P={key})" if key in named else f"(?P<{key}>.+?)")
+                text = cls.parameters[key].pattern if key in cls.parameters else ""
+                parts.append(f"(?P={key})" if key in named else f"(?P<{key}>{text})" * bool(text))
                 named.add(key)
         needed = {key for key, each in cls.parameters.items() if each.default is None}
         if not needed <= named <= cls.parameters.keys():

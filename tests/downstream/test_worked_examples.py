@@ -89,6 +89,28 @@ def test_a_witness_of_an_undeclared_type_is_one_of_its_own_values(tool, foldchec
     assert verdicts(report) == {"one": "wrong", "cast": "unsupported", "unreduced": "unsupported"}
 
 
+@pytest.mark.parametrize(
+    ("syntax", "message"),
+    [("<{modulus}:{storage}>", "as !mod_arith.int<7 : i8>"), ("<{storage} {modulus}>", "refuses")],
+)
+def test_a_misspelt_type_gets_one_message(tool, save, tmp_path, syntax, message):
+    file = save(HEIR.read_text().replace("<{modulus} : {storage}>", syntax), "misspelt.py")
+    words = sys.executable, "-m", "foldcheck", "fuzz", file, "--engine", tool("heir-opt"), *SEARCH
+    done = subprocess.run(words, capture_output=True, text=True, cwd=tmp_path)
+    assert done.returncode == 2 and message in " ".join(done.stderr.split())
+
+
+def test_a_lowered_op_keeps_its_dialect_s_lack_of_poison(tool, foldcheck, save):
+    zero = "%z = mod_arith.constant 0 : !Z"
+    before = save(Z + modular("f", zero + "\n%r = mod_arith.add %z, %z : !Z", "%r"), "before.mlir")
+    after = save(Z + modular("f", zero + "\n%r = mod_arith.mul %x, %z : !Z", "%r"), "after.mlir")
+    words = "compare", before, after, "--engine", tool("heir-opt"), "--jobs=1", LOWERING
+    stated = 'import foldcheck\nclass D(foldcheck.Dialect, name="mod_arith"):\n    poison = False\n'
+    for declarations, verdict in (ONLY_THE_TYPE, "wrong"), (ONLY_THE_TYPE + stated, "proved"):
+        report = foldcheck(*words, "--dialect", save(declarations, f"{verdict}.py"))
+        assert verdicts(report) == {"f": verdict}
+
+
 def test_a_search_of_mod_arith_proves_its_scalar_rewrites(tool, foldcheck):
     report = foldcheck("fuzz", HEIR, "--engine", tool("heir-opt"), *SEARCH)
     assert report["counts"]["proved"] > 100

@@ -21,9 +21,11 @@ from foldcheck.engines.text_engine import (
     TextEngine,
     unwrapped,
 )
+from foldcheck.errors import FoldcheckError
 from foldcheck.ir import FLOAT_FORMATS, Program, Type, float_type
 from foldcheck.protocol.engine import AsRead, Capability, Engine, Failure, FailureKind
 from foldcheck.reasons import Reading
+from foldcheck.semantics.custom_types import declared
 from foldcheck.verdicts import Verdict
 
 _GENERIC = "--mlir-print-op-generic"
@@ -226,16 +228,38 @@ class OptEngine(TextEngine):
         return self.release.has_attribute(op, attribute)
 
     def accepts_type(self, type: Type) -> bool:
-        known = self.release.has_type(type)
+        own = declared(type)
+        known = None if own else self.release.has_type(type)
         if known is not None:
             return known
         if type not in self._known_types:
             # One start answers for all the types that a generator is about to ask for.
-            types = {type, *map(float_type, FLOAT_FORMATS)} - self._known_types.keys()
+            others = own.examples() if own else map(float_type, FLOAT_FORMATS)
+            types = [t for t in dict.fromkeys([type, *others]) if t not in self._known_types]
             probes: dict[Chunk[str], Type] = {_Text(f'"a.b"() : () -> ({t})'): t for t in types}
-            for probe, answer in self._runner().run([*probes]):
-                self._known_types[probes[probe]] = isinstance(answer, str)
+            runner = self._runner(_GENERIC) if own else self._runner()
+            answers = {probes[probe]: answer for probe, answer in runner.run([*probes])}
+            if own:
+                self._require_spelling(answers)
+            self._known_types |= {t: isinstance(answer, str) for t, answer in answers.items()}
         return self._known_types[type]
+
+    def _require_spelling(self, answers: dict[Type, str | Failure]) -> None:
+        """Types are told apart by their text, so another spelling would pass for another type."""
+        for type, answer in answers.items():
+            read = answer if isinstance(answer, Failure) else self.read(answer)
+            if isinstance(read, Failure):
+                if all(isinstance(other, Failure) for other in answers.values()):
+                    raise FoldcheckError(
+                        f"{self.name} refuses {type}: {read.reason}; check the `syntax` and the "
+                        "parameters of its CustomType"
+                    )
+                continue
+            made = [v.type for top in read for op in (top, *top.walk()) for v in op.results]
+            if made and made[0] is not type:
+                raise FoldcheckError(
+                    f"{self.name} prints {type} as {made[0]}; give its CustomType that `syntax`"
+                )
 
     def show(self, programs: Sequence[Program]) -> list[str | None]:
         texts = [_Text(self.source(program).removesuffix(self.script)) for program in programs]

@@ -46,6 +46,7 @@ from foldcheck.errors import suggestion
 from foldcheck.ir import FloatAttr, FloatType, IntegerType, Program, Type, print_operation
 from foldcheck.protocol.engine import Capability, Failure, FailureKind
 from foldcheck.protocol.results import ProtocolError
+from foldcheck.semantics.custom_types import declared
 from foldcheck.verdicts import Verdict
 
 Pass = Callable[[Context, ModuleOp], None]
@@ -116,7 +117,7 @@ class XdslEngine(TextEngine):
     def accepts_type(self, type: Type) -> bool:
         if isinstance(type, FloatType):
             return type.width <= 64 and is_held_exactly(FloatAttr(1, type))
-        return isinstance(type, IntegerType)
+        return isinstance(type, IntegerType) or declared(type) is not None
 
     def show(self, programs: Sequence[Program]) -> list[str | None]:
         texts = list(map(self.source, programs))
