@@ -14,6 +14,7 @@ from foldcheck.ir import (
 )
 from foldcheck.semantics.building import Draw
 from foldcheck.semantics.custom_types import declared_types
+from foldcheck.semantics.registry import dialect_names
 
 # A type stands as often as it should be drawn. Narrow types are judged fastest.
 _INTEGERS = "i8 i8 i8 i8 i8 i32 i32 i32 index index index i1 i1 i16 i16 i64 i64 i4 i2 i7 i33 i128"
@@ -25,7 +26,10 @@ _MAX_KEPT_FILTERS = 2048
 
 
 class ElementTypes:
-    """The builtin ones, and those that `dialects` declare. Others only where nothing else fits."""
+    """The builtin ones, and those that `dialects` declare.
+
+    A user's op gets other declared types where nothing else fits.
+    """
 
     def __init__(self, allowed: Callable[[Type], bool], dialects: Collection[str] = ()) -> None:
         self.families = [
@@ -40,6 +44,7 @@ class ElementTypes:
             for own in declared_types()
             if own.name.partition(".")[0] in dialects
         ]
+        self.is_built_in = bool(dialects) and set(dialects) <= set(dialect_names())
         self.allowed = allowed
         self.tiny_floats = [type for type in self.families[1][0] if _is_tiny_float(type)]
         self.filtered: dict[Callable[[Type], bool], list[list[Type]]] = {}
@@ -53,7 +58,7 @@ class ElementTypes:
             for family, weight in self.families:
                 if fitting := list(filter(accepts, family)):
                     families += [fitting] * weight
-            for own in () if families else declared_types():
+            for own in () if families or self.is_built_in else declared_types():
                 if fitting := list(filter(self.allowed, filter(accepts, own.examples()))):
                     families.append(fitting)
         return draw.pick(draw.pick(families))

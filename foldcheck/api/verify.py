@@ -25,7 +25,7 @@ from foldcheck.campaign.results import Report, Shortfall
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.verify import OpSearch
 from foldcheck.campaign.workers.local import LocalWorkers
-from foldcheck.dialects import Op
+from foldcheck.dialects import ConstantOp, Op
 from foldcheck.engines.user_modules import is_loading
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.trials import Harness
@@ -177,6 +177,8 @@ def _seed(seed: int | None) -> int:
 def _why_not(search: OpSearch, known: Sequence[type[Op]]) -> str | None:
     if search.op_class not in known:
         return f"{search.harness.engine.name} does not know it"
+    if issubclass(search.op_class, ConstantOp):
+        return "nothing to check, since it is a constant"
     if not search.fired:
         return "nothing to check, since it has no fold and no pattern"
     if not can_generate(search.op_class):

@@ -124,6 +124,13 @@ def test_a_witness_is_a_valid_value_of_the_declared_type():
     assert shown in [f"{n} : {Z}" for n in range(7)]
 
 
+@pytest.mark.parametrize("lanes", [3, 100])
+def test_an_output_with_one_invalid_lane_is_wrong(lanes):
+    type = f"tensor<{lanes}x{Z}>"
+    verdicts = [judge(plus(0, type), plus([0] * (lanes - 1) + [n], type)).verdict for n in (0, 7)]
+    assert verdicts[0] in ("proved", "unchanged") and verdicts[1] == "wrong"
+
+
 def test_each_valid_value_counts():
     class AllBut(Op, name="clock.all_but"):
         source, out = operand(Residue(7)), result(Residue(7))
