@@ -132,7 +132,7 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
                     if str(key).startswith(f"{_PROPERTY}."):
                         totals[key.partition(".")[2]] += count
     if totals:
-        names = ("ops", "programs", "rewrites", "replayed", "findings")
+        names = ("ops", "programs", "rewrites", "unreached", "replayed", "findings")
         parts = [f"{name} {totals[name]:,}" for name in names if totals[name] or name == "findings"]
         terminalreporter.write_line(f"foldcheck: {', '.join(parts)}")
 

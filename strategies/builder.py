@@ -217,6 +217,9 @@ class FunctionBuilder(Builder):
             results.remove(self.draw.pick(siblings))
         if not self.entry.operations:
             raise Discard
+        return self.returning(results, used)
+
+    def returning(self, results: Sequence[Value], used: set[Value]) -> Program:
         self.block.operations.append(Operation("func.return", results))
         self.entry.arguments = [value for value in self.entry.arguments if value in used]
         self.entry.operations[:0] = [op for op in self.constants.values() if op.results[0] in used]

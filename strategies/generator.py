@@ -155,5 +155,13 @@ def can_generate(op: type[Op]) -> bool:
     return generator.generated and (by_signature or _overrides_generate(type(generator)))
 
 
+def is_drawn_by_signature(op: type[Op]) -> bool:
+    """Whether any instance that fits the op's fields is one that could be drawn."""
+    own = type(generator_of(op))
+    is_custom = _overrides_generate(op) or _overrides_generate(own)
+    has_own_emit = sum("emit" in vars(base) for base in op.__mro__) > 1
+    return not (is_custom or has_own_emit or own.instance is not Generator.instance)
+
+
 def _overrides_generate(cls: type) -> bool:
     return sum("generate" in vars(base) for base in cls.__mro__) > 1

@@ -1,4 +1,4 @@
-"""The numbers that a fold's Python code mentions: where it has a special case, if anywhere."""
+"""The numbers and ops that a fold's Python code mentions: where it has special cases."""
 
 import inspect
 import math
@@ -8,7 +8,7 @@ from enum import Enum
 from functools import partial
 from itertools import islice
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from foldcheck.errors import is_users_module
 from foldcheck.ir import Attribute, FloatType, IntegerType, Type
@@ -23,7 +23,18 @@ _MAX_NUMBERS = 24
 _MAX_OBJECTS = 2000
 
 
-def mentioned_numbers(owners: Iterable[object]) -> list[Number]:
+class Mentions(NamedTuple):
+    """`words` are strings and the names of op classes. `codes` are the user's functions."""
+
+    numbers: Sequence[Number] = ()
+    words: Sequence[str] = ()
+    codes: Sequence[CodeType] = ()
+
+    def has_op(self, name: str) -> bool:
+        return name in self.words or name.partition(".")[2] in self.words
+
+
+def mentions_in(owners: Iterable[object]) -> Mentions:
     """From the folds and patterns of these classes or objects and all that they name, near first.
 
     No code of theirs runs.
@@ -35,15 +46,23 @@ def mentioned_numbers(owners: Iterable[object]) -> list[Number]:
         for name in dir(owner)
         if name.startswith(_RULES)
     ]
+    words: dict[str, None] = {}
+    functions: dict[FunctionType, None] = {}
     met = set()
     for item, owner in islice(pending, _MAX_OBJECTS):
         if type(item) in (int, float):
             numbers[item] = None
+        elif isinstance(item, str | type):
+            word = item if isinstance(item, str) else inspect.getattr_static(item, "name", None)
+            words |= {word: None} if isinstance(word, str) else {}
         elif (id(item), id(owner)) not in met:
+            if isinstance(item, FunctionType) and is_users_module(item.__globals__):
+                functions[item] = None
             met.add((id(item), id(owner)))
             pending += [(part, owner) for part in islice(_parts(item, owner), _MAX_OBJECTS)]
     finite = [n for n in numbers if -math.inf < n < math.inf]
-    return [n for n in finite if n not in _ALWAYS_TRIED][:_MAX_NUMBERS]
+    unusual = [n for n in finite if n not in _ALWAYS_TRIED]
+    return Mentions(unusual[:_MAX_NUMBERS], list(words), [each.__code__ for each in functions])
 
 
 def _parts(item: object, owner: object) -> Iterator[object]:
@@ -63,6 +82,8 @@ def _parts(item: object, owner: object) -> Iterator[object]:
         yield from (item.func, item.args, item.keywords)
     elif isinstance(item, staticmethod | classmethod):
         yield item.__func__
+    elif isinstance(item, property):
+        yield item.fget
 
 
 def _parts_of_function(function: FunctionType, owner: object) -> Iterator[object]:

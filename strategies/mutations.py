@@ -38,7 +38,6 @@ from foldcheck.semantics import registry
 from foldcheck.strategies.constant_values import constant_op, draw_constant, has_constants, splat
 from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.grammar import Grammar
-from foldcheck.strategies.mentions import Number, constants_for
 from foldcheck.strategies.near_attributes import STRUCTURAL, near_attributes
 
 _CONSTANT_OPS = ("arith.constant", "index.constant", "complex.constant")
@@ -192,15 +191,6 @@ _MUTATIONS: tuple[_Mutation, ...] = (
     _other_op,
     _poison,
 )
-
-
-def with_numbers(program: Program, numbers: Sequence[Number], draw: Draw) -> Program | None:
-    """`program` with these numbers in most of its constants, or `None` if that changes nothing."""
-    changed = program.clone()
-    for op in _constants([*changed.function.walk()]):
-        if (options := constants_for(numbers, op.result.type)) and draw.chance(0.7):
-            op.attributes = {"value": draw.pick(options)}
-    return None if changed.same_as(program) else changed
 
 
 def on_constants(single: Program) -> Program:

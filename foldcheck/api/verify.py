@@ -4,18 +4,21 @@ import os
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import hypothesis
 
 from foldcheck.api.options import Path, default_budget, engine_spec, require_positive, seed_or_new
 from foldcheck.api.verify_gaps import gaps
+from foldcheck.api.verify_seeds import Seeds, seed_programs
 from foldcheck.api.verify_subjects import (
     Subject,
     declared,
     engine_for,
     family_of,
     files_of,
+    mentioned_ops,
     of_xdsl,
     op_classes,
 )
@@ -24,6 +27,7 @@ from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger
 from foldcheck.campaign.results import Report, Shortfall
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.verify import OpSearch
+from foldcheck.campaign.verify_branches import Unreached, unreached
 from foldcheck.campaign.workers.local import LocalWorkers
 from foldcheck.dialects import ConstantOp, Op
 from foldcheck.engines.user_modules import is_loading
@@ -33,16 +37,20 @@ from foldcheck.protocol.engine import Engine
 from foldcheck.report.printed import PrintedReport
 from foldcheck.report.terminal import finding_text
 from foldcheck.strategies.generator import can_generate
-from foldcheck.strategies.mentions import mentioned_numbers
+from foldcheck.strategies.mentions import mentions_in
 from foldcheck.text import counted
 
 _IDLE = "nothing to check, since no rewrite ever fired"
+_UNREACHED = ": no program "
 
 totals: Counter[str] = Counter()
 """What all calls have done, for the summary of the pytest plugin."""
 
 
 class VerifyReport(PrintedReport):
+    unreached: Sequence[Unreached] = ()
+    """The lines of Python rules that never ran, or that always went on the same way."""
+
     @property
     def shortfall(self) -> Shortfall | None:
         """`gaps` decides for each op whether it had to be judged: `meaning = None` waives that."""
@@ -69,6 +77,8 @@ def verify(
     out: Path | None = DEFAULT_OUT,
     types: Any = None,
     meaning: Any = None,
+    seeds: Seeds = (),
+    known: Path | Sequence[Path] | None = None,
 ) -> Report:
     """Checks the folds and patterns of an op class, or of a dialect: a name, module, file or list.
 
@@ -77,12 +87,16 @@ def verify(
 
     `examples` stands in for Hypothesis's `max_examples`. `producers` may make operands,
     besides the ops of the same dialect. With a `budget`, the search goes on for that many seconds.
+    `seeds` are programs to start from, and `known` has saved findings that fail no run.
     `types` and `meaning` are for an op class or dialect of xDSL.
     """
     __tracebackhide__ = True
     # A script that calls `verify` as it runs is also the file that its replay command loads.
     if is_loading():
         return Report("none", nothing_checked="the script is only being read for its ops")
+    search = partial(
+        verify_ops, examples=examples, seed=seed, budget=budget, out=out, seeds=seeds, known=known
+    )
     if xdsl_subjects := of_xdsl(subject):
         from foldcheck.api.verify_xdsl import prepare
 
@@ -90,9 +104,7 @@ def verify(
         prepared = prepare(
             xdsl_subjects, engine=engine, producers=others, types=types, meaning=meaning
         )
-        return verify_ops(
-            **prepared._asdict(), examples=examples, seed=seed, budget=budget, out=out
-        )
+        return search(**prepared._asdict())
     if types is not None or meaning is not None:
         raise FoldcheckError("`types` and `meaning` are for xDSL; a foldcheck.Op declares its own")
     ops = op_classes(subject)
@@ -101,10 +113,7 @@ def verify(
     with declared(ops):
         tested = engine if isinstance(engine, Engine) else engine_for(ops, engine_spec(engine))
         harness = harness_for(tested, quick=True, meanings={op.name: op for op in ops})
-        others = op_classes(producers)
-        return verify_ops(
-            ops, harness, others, examples=examples, seed=seed, budget=budget, out=out
-        )
+        return search(ops, harness, op_classes(producers))
 
 
 def verify_ops(
@@ -116,6 +125,8 @@ def verify_ops(
     seed: int | None = None,
     budget: float | None = None,
     out: Path | None = DEFAULT_OUT,
+    seeds: Seeds = (),
+    known: Path | Sequence[Path] | None = None,
     files: Iterable[str] | None = None,
     skipped: Mapping[str, str] | None = None,
     required: Collection[str] = (),
@@ -138,21 +149,29 @@ def verify_ops(
     files = files_of([*ops, *producers]) if files is None else files
     setup = Setup(dialects=tuple(sorted(set(map(os.path.relpath, files)))))
     searches, passed_over, skipped = [], [], dict(skipped or {})
-    with Ledger(report, out, None, setup) as ledger:
+    programs = seed_programs(seeds, engine, ops)
+    with Ledger(report, out, known, setup) as ledger:
         for op in ops:
-            search = OpSearch(op, [other for other in family if other is not op], harness, seed)
+            mentions = mentions_in(rule_owners(op))
+            others = [other for other in family if other is not op]
+            others += mentioned_ops(mentions, family, engine)
+            search = OpSearch(op, others, harness, seed, mentions)
             if why := _why_not(search, family):
                 skipped[op.name] = why
                 passed_over.append(search)
                 continue
-            deadline, numbers = time.time() + budget / len(ops), mentioned_numbers(rule_owners(op))
-            plan = search.begin(examples, deadline, numbers, ledger.memory())
+            deadline = time.time() + budget / len(ops)
+            plan = search.begin(examples, deadline, programs[op.name], ledger.memory())
             ledger.run(plan, LocalWorkers(1, may_fork=False), None)
             searches.append(search)
             _describe(search, report)
+        _note_unreached([search for search in searches if not search.hit], report)
+    _set_aside_other_ops(ops, report)
     totals.update(ops=len(searches), programs=report.total, findings=len(report.findings))
-    totals.update(rewrites=report.tally.rewritten.total())
+    totals.update(rewrites=report.tally.rewritten.total(), unreached=len(report.unreached))
     problems = list(map(finding_text, report.findings)) or gaps(searches, passed_over)
+    if problems and not report.findings:
+        problems += [note for note in report.notes if _UNREACHED in note]
     report.notes += [f"{name}: {why}" for name, why in skipped.items()]
     if not searches:
         problems = [f"nothing to verify: {'; '.join(report.notes) or 'the dialect has no op'}"]
@@ -195,7 +214,40 @@ def _describe(search: OpSearch, report: Report) -> None:
     remark = "; there was nothing to check" if search.is_idle else unjudged * (op.meaning is None)
     if search.vacuous:
         remark += f"; the input was always undefined or poison in {search.vacuous:,}"
+    if op.name in search.kit.never_empty:
+        remark += "; no variadic operand was left empty, since its meaning fails on that"
     report.notes.append(note + remark)
+
+
+def _note_unreached(searches: Sequence[OpSearch], report: VerifyReport) -> None:
+    """A helper that several ops share needs only one of them to reach each line."""
+
+    def replay() -> None:
+        for search in filter(lambda search: search.recorder.codes, searches):
+            search.alone.engine.fold(search.guide.witnesses)
+
+    codes = {
+        search.op_class.name: [*search.recorder.codes, *search.mentions.codes]
+        for search in searches
+        if search.recorder.codes
+    }
+    by_op = unreached(codes, replay)
+    report.unreached = sorted({line for lines in by_op.values() for line in lines})
+    for name, lines in by_op.items():
+        for is_run, verb in (False, "reached"), (True, "took the other branch at"):
+            if places := ", ".join(str(line) for line in lines if line.is_run is is_run):
+                report.notes.append(f"{name}{_UNREACHED}{verb} {places}")
+
+
+def _set_aside_other_ops(ops: Sequence[type[Op]], report: Report) -> None:
+    """A finding that needs none of `ops` is saved and told of, and fails no check of theirs."""
+    names = {op.name for op in ops}
+    for finding in [f for f in report.findings if f.ops and names.isdisjoint(f.ops)]:
+        report.findings.remove(finding)
+        culprits, saved = ", ".join(finding.ops), f"; see {finding.file}" * bool(finding.file)
+        report.notes.append(
+            f"{culprits}: left out after a finding of its own, {finding.kind}{saved}"
+        )
 
 
 def _grouped(reasons: Mapping[str, str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,8 +17,10 @@ from foldcheck.engines.user_modules import load_module
 from foldcheck.errors import FoldcheckError
 from foldcheck.protocol.engine import Engine
 from foldcheck.semantics import registry
+from foldcheck.strategies.mentions import Mentions
 
 Subject = type[Op] | ModuleType | str | os.PathLike[str] | Sequence["Subject"]
+_OP_NAME = re.compile(r"\w+(\.\w+)+")
 
 
 def of_xdsl(subject: object) -> list[Any]:
@@ -91,6 +94,15 @@ def family_of(ops: Sequence[type[Op]], more: Sequence[type[Op]], engine: Engine)
     family = {op.name: op for op in (*siblings, *more, *ops)}
     known = engine.known_ops(list(family))
     return [op for op in family.values() if op.name in known]
+
+
+def mentioned_ops(mentions: Mentions, family: Sequence[type[Op]], engine: Engine) -> list[type[Op]]:
+    """The ops of other dialects that a rule names, and so may look for among its producers."""
+    own = {op.name for op in family}
+    names = [word for word in mentions.words if _OP_NAME.fullmatch(word) and word not in own]
+    ops = [op for op in map(registry.lookup, names) if op and op.meaning and op.operand_fields]
+    known = engine.known_ops([op.name for op in ops]) if ops else set()
+    return [op for op in ops if op.name in known]
 
 
 def files_of(ops: Sequence[type[Op]]) -> list[str]:

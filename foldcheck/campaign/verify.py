@@ -1,12 +1,12 @@
-"""How `verify` searches one op: a sweep of its operands, Hypothesis, then seeded programs."""
+"""How `verify` searches one op: a sweep of its operands, random programs, then a guided search."""
 
 import json
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, count, cycle, filterfalse, islice
+from itertools import chain, cycle, filterfalse, islice
 from random import Random
 from typing import Self
 
@@ -18,17 +18,21 @@ from foldcheck.campaign.results import Tally
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Task, TaskResult
 from foldcheck.campaign.triage import Hit, Memory, TriagedHit
+from foldcheck.campaign.verify_guide import Guide, Points
 from foldcheck.dialects import Discard, Op
+from foldcheck.engines.rule_paths import Call, Recorder
+from foldcheck.findings.causes import Cause
 from foldcheck.findings.features import computing_ops
 from foldcheck.findings.trials import Harness, Trial
 from foldcheck.ir import Program, ShapedType
 from foldcheck.protocol.engine import Capability
 from foldcheck.reasons import Ground
 from foldcheck.strategies.draws import SeededDraw
+from foldcheck.strategies.editor import Kit
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.hypothesis_driver import sample
-from foldcheck.strategies.mentions import Number
-from foldcheck.strategies.mutations import with_numbers
+from foldcheck.strategies.mentions import Mentions
+from foldcheck.strategies.neighbours import emptied
 from foldcheck.strategies.operand_mixes import OperandSweep
 from foldcheck.strategies.vacuity import poisoned
 from foldcheck.verdicts import Judgement, Verdict
@@ -36,16 +40,29 @@ from foldcheck.verdicts import Judgement, Verdict
 _Batches = Iterator[Sequence[Program]]
 
 _BATCH = 250
+_GUIDED_BATCH = 100
 _SHRINKING_SECONDS = 20
-_SEEDED_PER_EXAMPLE = 5
-_SEEDED_FOR_IDLE_RULES = (750, 5000)
-"""Where the engine does not name its rules, and where it does, so that the rule surely exists."""
+_SEEDED_PER_EXAMPLE = 3
+_WORK_PER_EXAMPLE = 60
+"""Of the guided search. Its order depends on the seed alone, and so does its end in most runs."""
+_USUAL_WORK = 100 * _WORK_PER_EXAMPLE
+_SECONDS, _LEAST_GUIDED_SECONDS = 2.3, 1.3
+"""Of the processor, for the usual work. They end the search of an op whose verdicts are dear."""
+_WORK_OF_A_VERDICT, _WORK_OF_SHRINKING = 2, 50
+"""Beside 1 for making and folding a program."""
+_SHARE_IF_DONE, _SHARE_IF_BLIND, _SHARE_IF_SLOW, _SHARE_IF_UNCHECKED = 0.25, 0.4, 0.1, 3
+_LEAST_WORK_IF_UNCHECKED = 750
+_SHRUNK_ALIKE = 2
 _NO_OBSTACLE = Judgement(Verdict.UNSUPPORTED)
 
 
 def _may_be_empty(instance: Program) -> bool:
     types = (*instance.type.inputs, *instance.type.results)
     return any(isinstance(t, ShapedType) and (not t.is_static or 0 in t.shape) for t in types)
+
+
+def _names(program: Program) -> set[str]:
+    return {op.name for op in computing_ops(program)}
 
 
 @dataclass(kw_only=True)
@@ -56,21 +73,37 @@ class _Batch(Task):
     programs: Sequence[Program]
 
     def run(self) -> TaskResult:
-        result, harness = TaskResult(), self.search.harness
+        result, search = TaskResult(), self.search
+        harness = search.current
         # An engine counts its rules by the call, so each program then needs a call of its own.
-        groups = [[p] for p in self.programs] if self.search.rules_are_named else [self.programs]
-        harness.engine.take_fired_rules()
-        for trial in chain.from_iterable(map(harness.run, groups)):
-            result.tally.count(trial)
-            self.search.note(trial)
-            if trial.verdict.is_finding:
-                result.triaged_hits = self.shrunk(trial, time.time() + _SHRINKING_SECONDS)
-                break
+        groups = [[p] for p in self.programs] if search.rules_are_named else [self.programs]
+        for group in groups:
+            harness.engine.take_fired_rules()
+            with search.recorder.recording() as calls:
+                trials = harness.run(group)
+            for trial in trials:
+                result.tally.count(trial)
+                likeness = search.note(trial, calls)
+                if trial.verdict.is_finding:
+                    result.triaged_hits.append(self._triaged(trial, likeness))
+                if search.hit:
+                    return result
         return result
+
+    def _triaged(self, hit: Trial, likeness: Hashable) -> TriagedHit:
+        """A hit is not shrunk once others like it have led to a cause that ends no search."""
+        causes = self.search.passed_over.setdefault(likeness, [])
+        if len(causes) >= _SHRUNK_ALIKE:
+            self.search.hit = None
+            return TriagedHit(causes[-1])
+        (triaged,) = self.shrunk(hit, time.time() + _SHRINKING_SECONDS)
+        causes.append(triaged.cause)
+        self.search.learn(triaged)
+        return triaged
 
     def shrunk(self, hit: Trial, deadline: float) -> list[TriagedHit]:
         op = self.search.op_class
-        (triaged,) = replace(self, deadline=deadline).settle(self.search.harness, [Hit(hit)])
+        (triaged,) = replace(self, deadline=deadline).settle(self.search.current, [Hit(hit)])
         if triaged.finding and ("<locals>" in op.__qualname__ or "name" not in vars(op)):
             again = f"verify({op.__name__}, seed={self.search.seed})"
             triaged.finding.notes.append(
@@ -83,20 +116,34 @@ class _Batch(Task):
 
 
 class OpSearch(Plan):
-    """It ends at the first finding, which is then in `hit`, or at a batch that is wholly lost.
+    """It ends at the op's first new finding, which is then in `hit`, or at a batch that is lost.
 
+    Where the engine can, it runs the rules of this op alone, and those of all only in the end.
     `fired` counts the rewrites by each of the op's rules, and `judged` holds the rules of which one
     got a verdict. `vacuous` counts the proofs that hold since the input is always undefined.
     `obstacle` is why some rewrite of the op alone could not be judged, or some program was refused.
     """
 
     def __init__(
-        self, op_class: type[Op], producers: Sequence[type[Op]], harness: Harness, seed: int
+        self,
+        op_class: type[Op],
+        producers: Sequence[type[Op]],
+        harness: Harness,
+        seed: int,
+        mentions: Mentions,
     ) -> None:
         self.op_class = op_class
         self.harness = harness
+        self.alone = self.current = harness._replace(
+            engine=harness.engine.with_rules_of(op_class.name)
+        )
         self.seed = seed
+        self.mentions = mentions
         self.grammar = Grammar.for_engine([op_class], harness.engine, producers)
+        self.kit = Kit(op_class, producers, self.grammar, mentions)
+        self.recorder = Recorder()
+        self.guide = Guide(self.kit, self.recorder.forks, seed)
+        self.passed_over: dict[Hashable, list[Cause]] = {}
         self.tally = Tally()
         self.hit: Trial | None = None
         self.obstacle = _NO_OBSTACLE
@@ -105,6 +152,10 @@ class OpSearch(Plan):
         self.fired = Counter(dict.fromkeys(rules, 0))
         self.judged: set[str] = set()
         self.vacuous = 0
+        self._work, self._began = 0, 0.0
+        self._seen: set[int] = set()
+        self._avoided: list[set[str]] = []
+        self._memory = Memory()
         self._instances: Sequence[Program] = ()
         self._tasks: Iterator[_Batch] = iter(())
         self._running: _Batch | None = None
@@ -124,13 +175,14 @@ class OpSearch(Plan):
         return not self.hit and not self.fired.total()
 
     def begin(
-        self, examples: int | None, deadline: float, numbers: Sequence[Number], memory: Memory
+        self, examples: int | None, deadline: float, seeds: Sequence[Program], memory: Memory
     ) -> Self:
         """It goes on until `deadline`, a `time.time()`, and for a while if a rule is unchecked.
 
-        `numbers` are those that the op's rules mention.
+        `seeds` are the user's programs, which come first.
         """
-        batches = enumerate(self._batches(examples, deadline, numbers))
+        self._memory, self._began = memory, time.process_time()
+        batches = enumerate(self._batches(examples, deadline, seeds))
         self._tasks = (_Batch(n, Setup(), memory, search=self, programs=b) for n, b in batches)
         return self
 
@@ -152,13 +204,13 @@ class OpSearch(Plan):
         """How long the search will take is not known."""
         return 0.0
 
-    def _batches(
-        self, examples: int | None, deadline: float, numbers: Sequence[Number]
-    ) -> _Batches:
+    def _batches(self, examples: int | None, deadline: float, seeds: Sequence[Program]) -> _Batches:
         """Each is asked for only once the one before has been judged."""
+        yield from self._batched(seed.clone() for seed in seeds)
         sweep = OperandSweep(self.op_class, self.grammar, self.seed)
         self._instances = sweep.instances
-        yield from self._batched(chain(sweep.mixes(), sweep.at(numbers)))
+        yield from self._batched(chain(sweep.mixes(), sweep.at(self.mentions.numbers)))
+        yield from self._batched(self._with_empty_operands())
         examples = examples or hypothesis.settings().max_examples
         if self.rules_are_named:
             yield from self._batched(sweep.widths(examples))
@@ -166,17 +218,56 @@ class OpSearch(Plan):
             yield from self._batched(sweep.every_byte())
         if not self.hit:
             yield from self._from_hypothesis(examples)
+        yield from self._guided(_WORK_PER_EXAMPLE * examples)
         seeded = self._seeded()
-        yield from self._batched(islice(seeded, _SEEDED_PER_EXAMPLE * examples))
-        if numbers:
-            draw, chains = SeededDraw(self.seed), filter(None, islice(seeded, 2 * examples))
-            yield from self._batched(with_numbers(program, numbers, draw) for program in chains)
-        for extra in count(0, _BATCH):
-            unchecked = self.idle_rules or self.unjudged_rules
-            patient = unchecked and extra < _SEEDED_FOR_IDLE_RULES[self.rules_are_named]
-            if self.hit or not (patient or time.time() < deadline):
+        yield from self._together(islice(seeded, _SEEDED_PER_EXAMPLE * examples))
+        while not self.hit and time.time() < deadline:
+            yield from self._batched(self.guide.propose(_BATCH))
+            yield from self._together(islice(seeded, _BATCH // 2))
+
+    def _guided(self, work: int) -> _Batches:
+        start, count = self._work, _GUIDED_BATCH if self.rules_are_named else _BATCH
+        scale, now = max(1, work / _USUAL_WORK), time.process_time()
+        limit = max(self._began + scale * _SECONDS, now + scale * _LEAST_GUIDED_SECONDS)
+        while not self.hit and self._work - start < self._allowance(work):
+            if time.process_time() > limit and not (self.idle_rules or self.unjudged_rules):
                 return
-            yield from self._batched(islice(seeded, _BATCH))
+            programs = self.guide.propose(count)
+            # Draws that lead nowhere, or to an old program, take time too.
+            self._work += max(len(programs), count) // 3
+            yield from self._batched(programs)
+
+    def _allowance(self, work: int) -> float:
+        if self.harness.engine.is_slow:
+            share = _SHARE_IF_SLOW
+        elif not self.recorder.codes:
+            share = _SHARE_IF_BLIND
+        else:
+            share = _SHARE_IF_DONE if self.guide.is_done and not self.guide.open_forks else 1
+        if self.idle_rules or self.unjudged_rules:
+            # Only where the engine names its rules does the rule surely exist.
+            share *= _SHARE_IF_UNCHECKED if self.rules_are_named else 1
+            return max(share * work, _LEAST_WORK_IF_UNCHECKED)
+        return share * work
+
+    def _together(self, programs: Iterable[Program | None]) -> _Batches:
+        """Rules that are right alone may still undo each other for ever."""
+        self.current = self.harness
+        yield from self._batched(programs)
+        self.current = self.current if self.hit else self.alone
+
+    def _with_empty_operands(self) -> Iterator[Program]:
+        """An op whose meaning cannot take an empty variadic operand is never given one."""
+        for name in sorted(self.kit.free):
+            cls = self.kit.classes[name]
+            if cls.has_only_single_operands:
+                continue
+            programs = list(emptied(Kit(cls, (), self.grammar, Mentions()), SeededDraw(self.seed)))
+            probes = (self.harness.trial(program, poisoned(program, ())) for program in programs)
+            if cls.meaning and any(probe.verdict is Verdict.UNSUPPORTED for probe in probes):
+                self.kit.never_empty.add(name)
+            elif cls is self.op_class:
+                yield from programs
 
     def is_never_defined(self) -> bool:
         """Whether the meaning allows any fold of some result: it is always undefined or poison."""
@@ -232,16 +323,59 @@ class OpSearch(Plan):
 
     def _batched(self, programs: Iterable[Program | None]) -> _Batches:
         """`None` stands for draws that led to no program."""
-        pending = filter(None, programs)
+        pending = filter(self._is_wanted, filter(None, programs))
         while not self.hit and (batch := list(islice(pending, _BATCH))):
             yield batch
 
-    def note(self, trial: Trial) -> None:
+    def _is_wanted(self, program: Program) -> bool:
+        """Whether it is new, and free of the other ops that are known to be at fault."""
+        names = _names(program) if self._avoided else set()
+        key = hash((str(program), self.current is self.alone))
+        if key in self._seen or any(ops <= names for ops in self._avoided):
+            return False
+        self._seen.add(key)
+        return True
+
+    def learn(self, triaged: TriagedHit) -> None:
+        """The search goes on past a cause that is known, or that needs none of this op."""
+        self._memory.learn(triaged)
+        self._work += _WORK_OF_SHRINKING
+        ops = set(triaged.cause.ops)
+        if is_foreign := bool(ops) and self.op_class.name not in ops:
+            self._avoided.append(ops)
+        if is_foreign or not triaged.finding:
+            self.hit = None
+
+    def note(self, trial: Trial, calls: Sequence[Call]) -> Hashable:
+        """`calls` are those of Python rules. For a hit, it gives what others like it share."""
         self.hit = trial if trial.verdict.is_finding else None
-        name, rules = self.op_class.name, self._rules_in(trial)
+        rules = self._rules_in(trial)
+        self._count(trial, rules)
+        ways = self._ways_of(trial, calls, bool(rules))
+        guides = self.current is self.alone and trial.verdict is not Verdict.REJECTED
+        is_kept = guides and self.guide.observe(trial.before, ways)
+        if not self.hit:
+            if not is_kept:
+                trial.dismantle_if_passed()
+            return None
+        fired = frozenset(way for way, fires in ways.items() if fires)
+        return trial.fault, frozenset(_names(trial.before)), fired
+
+    def _ways_of(self, trial: Trial, calls: Sequence[Call], fired: bool) -> dict[Points, bool]:
+        if calls:
+            return {call.points: fired and call.answered for call in calls}
+        if not (fired and trial.after):
+            return {frozenset(): False}
+        _, rewrites = changes(computing_ops(trial.before), trial.after)
+        return {frozenset([rewrite]): True for rewrite in rewrites}
+
+    def _count(self, trial: Trial, rules: Counter[str]) -> None:
+        name = self.op_class.name
+        self._work += 1
         self.fired.update(rules)
         if trial.verdict is Verdict.UNCHANGED:
             return
+        self._work += _WORK_OF_A_VERDICT
         if trial.verdict.is_judged:
             self.judged.update(rules)
             self.vacuous += bool(rules) and trial.judgement.ground is Ground.ALWAYS_UNDEFINED
@@ -254,7 +388,7 @@ class OpSearch(Plan):
         """The op's rules that fired in the latest trial."""
         name = self.op_class.name
         if self.rules_are_named:
-            applied = self.harness.engine.take_fired_rules()
+            applied = self.current.engine.take_fired_rules()
             return +Counter({rule: applied[name, rule] for rule in self.fired})
         if trial.after is None or trial.verdict is Verdict.UNCHANGED:
             return Counter()

@@ -71,6 +71,10 @@ def converted(program: Program, retype: Retype) -> Program:
     return copy
 
 
+def converted_constant(attribute: Attribute, retype: Retype, scaled: bool) -> Attribute:
+    return _constant(attribute, retype, 0, scaled)
+
+
 def scalar_of(type: Type) -> Type:
     """Its element, or the part of a complex one."""
     return type.element.part if isinstance(type.element, ComplexType) else type.element

@@ -116,6 +116,10 @@ class Engine(ABC):
         """This engine, running the Python folds of only these of the user's ops, if it runs any."""
         return self
 
+    def with_rules_of(self, op: str) -> "Engine":
+        """This engine, with the Python rules of the user's other ops off, if it can do that."""
+        return self
+
     def adapted(self, flags: Sequence[str]) -> tuple[str, ...]:
         """A `RUN` line's flags, which may be meant for another release, as this one wants them."""
         return tuple(flags)

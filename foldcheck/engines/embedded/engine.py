@@ -70,6 +70,10 @@ class EmbeddedEngine(Engine):
     def with_op_classes(self, op_classes: Sequence[type[Op]]) -> Engine:
         return EmbeddedEngine(self.rulebook.fault, None, self.folds_only, op_classes)
 
+    def with_rules_of(self, op: str) -> Engine:
+        own = self.rulebook.op_classes.get(op)
+        return self.with_op_classes([own]) if own and len(self.rulebook.op_classes) > 1 else self
+
     def rules_of(self, op: str) -> list[str]:
         return self.rulebook[op].names
 

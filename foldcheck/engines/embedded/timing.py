@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from foldcheck.engines.embedded.rules import NeverSettles
+from foldcheck.engines.rule_paths import recorded
 
 _T = TypeVar("_T")
 _FIRST_HANG_SECONDS, _LATER_HANG_SECONDS = 5.0, 0.05
@@ -20,7 +21,7 @@ def expect_hang(method: object) -> None:
 def in_time(method: Callable[..., _T], *arguments: object) -> _T:
     """Ends a call that loops. Later calls of that method get less time, so that shrinking ends."""
     if threading.current_thread() is not threading.main_thread():
-        return method(*arguments)
+        return recorded(method, *arguments)
 
     def interrupt(*_: object) -> None:
         _hung.add(method)
@@ -30,7 +31,7 @@ def in_time(method: Callable[..., _T], *arguments: object) -> _T:
     seconds = _LATER_HANG_SECONDS if method in _hung else _FIRST_HANG_SECONDS
     callers_timer = signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
     try:
-        return method(*arguments)
+        return recorded(method, *arguments)
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, previous)

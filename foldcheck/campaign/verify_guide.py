@@ -1,0 +1,208 @@
+"""Steers `verify` by the ways that programs take through an op's folds and patterns.
+
+The smallest program of each way is cut down, and then changed in each small step. If a rule fired
+on it, its constants and attributes are swept. Random changes start from the ways that pass a branch
+not yet taken, and from those that few programs take.
+"""
+
+import math
+from collections import Counter, deque
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from random import Random
+
+from foldcheck.dialects import Discard
+from foldcheck.ir import Program
+from foldcheck.protocol.constants import constant_of
+from foldcheck.strategies.draws import SeededDraw
+from foldcheck.strategies.editor import Editor, Kit
+from foldcheck.strategies.neighbours import Edit, cuts, edited, random_edit, steps
+from foldcheck.strategies.value_sweeps import bits_of, is_dear, outline_of, sweep
+
+Points = frozenset[Hashable]
+"""A way: the instructions that one call of a rule ran or, for rules not in Python, its rewrites."""
+
+_Size = tuple[int, int, int]
+_MAX_WAYS = 400
+_KEPT_OF_A_WAY = 6
+_HITS_OF_A_RARE_WAY = 50
+_MAX_EXTRA_OPS = 1
+_EASIEST_WIDTH = 4
+
+
+@dataclass(eq=False)
+class _Way:
+    """`others` are recent programs that took it. One that `is_first` reached a new point."""
+
+    points: Points
+    smallest: Program
+    size: _Size
+    fires: bool
+    is_first: bool
+    hits: int = 0
+    others: deque[Program] = field(default_factory=lambda: deque(maxlen=_KEPT_OF_A_WAY))
+
+
+@dataclass(eq=False)
+class _Sweep:
+    programs: Iterator[Program | None]
+    ways: int = 0
+
+
+class Guide:
+    """`forks` gives the points that may follow each conditional jump, and grows as code runs."""
+
+    def __init__(self, kit: Kit, forks: Mapping[int, Sequence[int]], seed: int) -> None:
+        self.kit, self.forks = kit, forks
+        self.random, self.draw = Random(seed), SeededDraw(seed)
+        self._ways: dict[Points, _Way] = {}
+        self._reached: set[Hashable] = set()
+        self._uncut: dict[_Way, None] = {}
+        self._unsettled: dict[_Way, None] = {}
+        self._stepped: set[Hashable] = set()
+        self._steps: deque[Iterator[Program | None]] = deque()
+        self._sweeps: dict[Hashable, _Sweep] = {}
+        self._running: list[_Sweep] = []
+        self._sieges: Counter[int] = Counter()
+
+    @property
+    def witnesses(self) -> list[Program]:
+        """Between them, they take every way that is known."""
+        return list(dict.fromkeys(way.smallest for way in self._ways.values()))
+
+    @property
+    def open_forks(self) -> list[int]:
+        """Those that were reached, and have only ever gone one way."""
+        forks = self.forks.items()
+        return [at for at, on in forks if at in self._reached and not self._reached.issuperset(on)]
+
+    @property
+    def is_done(self) -> bool:
+        """Whether nothing is left but random changes."""
+        return not (self._uncut or self._unsettled or self._steps or self._running)
+
+    def observe(self, program: Program, ways: Mapping[Points, bool]) -> bool:
+        """`ways` says of each whether a rule fired on it. True if the program is kept."""
+        size, is_kept = _size(program), False
+        for points, fires in ways.items():
+            way = self._ways.get(points)
+            if way is None:
+                is_first = not points <= self._reached
+                if len(self._ways) >= _MAX_WAYS and not is_first:
+                    continue
+                self._reached |= points
+                way = self._ways[points] = _Way(points, program, size, fires, is_first)
+            way.hits += 1
+            if way.hits == 1 or (fires, way.size) > (way.fires, size):
+                way.smallest, way.size, way.fires = program, size, fires
+                is_kept = True
+                if way.fires or way.is_first:
+                    self._uncut[way] = None
+            elif size[0] <= way.size[0] + _MAX_EXTRA_OPS and self._is_worth_keeping(program, way):
+                way.others.append(program)
+                is_kept = True
+        return is_kept
+
+    def _is_worth_keeping(self, program: Program, way: _Way) -> bool:
+        chance = 1 if way.hits < _HITS_OF_A_RARE_WAY else 0.25
+        return self.random.random() < chance * (0.2 if is_dear(program) else 1)
+
+    def propose(self, count: int) -> list[Program | None]:
+        """About `count` programs. Each batch must be observed before the next is asked for."""
+        self._settle()
+        programs: list[Program | None] = []
+        for way in sorted(self._uncut, key=lambda way: not way.is_first):
+            if len(programs) > count // 3:
+                break
+            del self._uncut[way]
+            self._unsettled[way] = None
+            if outline_of(way.smallest) not in self._sweeps:
+                programs += self._edited(way.smallest, cuts)
+        while self._steps and len(programs) < count // 2:
+            some = list(islice(self._steps[0], count // 10 + 1))
+            programs += some
+            self._steps.rotate(-1) if some else self._steps.popleft()
+        programs += self._swept((count - len(programs)) * 3 // 5)
+        return programs + self._changed(max(count - len(programs), count // 10))
+
+    def _settle(self) -> None:
+        """A way whose cuts gave nothing smaller has its smallest program."""
+        for way in [way for way in self._unsettled if way not in self._uncut]:
+            outline = outline_of(way.smallest)
+            if way.is_first or outline not in self._stepped:
+                self._stepped.add(outline)
+                self._steps.append(self._edited(way.smallest, steps))
+            if way.fires and not _has_poison(way.smallest):
+                if outline not in self._sweeps:
+                    programs = sweep(way.smallest, self.kit, self.draw, self.random)
+                    self._sweeps[outline] = _Sweep(programs)
+                    self._running.append(self._sweeps[outline])
+                self._sweeps[outline].ways += 1
+        self._unsettled.clear()
+
+    def _edited(
+        self, program: Program, edits: Callable[[Editor], Iterator[Edit]]
+    ) -> Iterator[Program | None]:
+        with suppress(Discard):
+            for edit in list(edits(Editor(self.kit, self.draw, program))):
+                yield edited(program, self.kit, self.draw, edit)
+
+    def _swept(self, count: int) -> list[Program | None]:
+        """A sweep that stands for many ways has more to get wrong."""
+        programs: list[Program | None] = []
+        weights = [math.sqrt(each.ways) for each in self._running]
+        chosen = self.random.choices(self._running, weights, k=count) if weights else []
+        for each, share in Counter(chosen).items():
+            some = list(islice(each.programs, share))
+            programs += some
+            if len(some) < share:
+                self._running.remove(each)
+        return programs
+
+    def _changed(self, count: int) -> list[Program | None]:
+        if not self._ways:
+            return []
+        ways = self._at_forks(count // 2)
+        ways += self._rare(count - len(ways))
+        programs = []
+        for way in ways:
+            is_smallest = not way.others or self.random.random() < 0.4
+            start = way.smallest if is_smallest else self.random.choice(way.others)
+            edits = [random_edit] * self.random.choice((1, 1, 1, 2, 2, 3))
+            programs.append(edited(start, self.kit, self.draw, *edits))
+        return programs
+
+    def _at_forks(self, count: int) -> list[_Way]:
+        """Some forks can go only one way, so each is tried less as it holds out."""
+        forks = self.open_forks
+        weights = [1 / (count + 1 + self._sieges[fork]) for fork in forks]
+        chosen = Counter(self.random.choices(forks, weights, k=count) if forks else ())
+        self._sieges.update(chosen)
+        ways = []
+        for fork, share in chosen.items():
+            ways += self.random.choices(
+                [w for w in self._ways.values() if fork in w.points], k=share
+            )
+        return ways
+
+    def _rare(self, count: int) -> list[_Way]:
+        ways = list(self._ways.values())
+        weights = [(1 + 3 * way.is_first) * (1 + 2 * way.fires) / way.hits**0.5 for way in ways]
+        return self.random.choices(ways, weights, k=count)
+
+
+def _size(program: Program) -> _Size:
+    """Its ops, its constants and shared values, and how far its types are from the easiest."""
+    *ops, end = program.entry.operations
+    computing = [op for op in ops if op.operands or not any(map(constant_of, op.results))]
+    operands = [value for op in computing for value in op.operands]
+    types = {value.type for value in (*operands, *end.operands)}
+    distance = sum(abs(bits_of(t) - _EASIEST_WIDTH) + 64 * (t is not t.element) for t in types)
+    return len(computing), len(operands) - len(program.entry.arguments), distance
+
+
+def _has_poison(program: Program) -> bool:
+    constants = (constant_of(value) for op in program.entry.operations for value in op.results)
+    return any(constant and constant.is_poison for constant in constants)

@@ -1,0 +1,141 @@
+"""One rewrite with every constant and attribute value at small widths, and samples at others."""
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain, zip_longest
+from random import Random
+from typing import Any, NamedTuple
+
+from foldcheck.dialects import Discard, Draw
+from foldcheck.ir import Program, Type, Value
+from foldcheck.protocol.constants import constant_attr, constant_of
+from foldcheck.strategies.editor import Editor, Kit
+from foldcheck.strategies.near_values import near_constant, options_of, other_types, small_types
+from foldcheck.strategies.neighbours import edited
+
+_SMALL_WIDTHS = (2, 3, 1, 4)
+_MAX_LISTED_BITS = 8
+_MAX_CHEAP_BITS = 10
+_MAX_COMBINATIONS = 1 << 14
+_REDRAWS = 40
+_SAMPLED_FORMS = 60
+_SAMPLES_PER_SETTING = 4
+
+
+class _Setting(NamedTuple):
+    """A constant or an attribute. With no `values`, it has too many to list, and draws one."""
+
+    values: Sequence[Any]
+    apply: Callable[[Any, Editor], None]
+
+
+def outline_of(program: Program) -> Hashable:
+    """What the programs of one sweep share: their ops and wiring, and how their types compare."""
+    numbers: dict[Value, int] = {}
+    ops = [op for op in program.entry.operations if not any(map(constant_of, op.results))]
+    types = {value.type for op in ops for value in (*op.operands, *op.results)}
+    order = sorted(types, key=lambda type: (bits_of(type), type.text))
+
+    def part(value: Value) -> Hashable:
+        name = None if constant_of(value) else numbers.setdefault(value, len(numbers))
+        return name, order.index(value.type), value.type is value.type.element
+
+    return tuple((op.name, *map(part, op.operands), *map(part, op.results)) for op in ops)
+
+
+def bits_of(type: Type) -> int:
+    """Those of one lane, or a guess."""
+    return getattr(type.element, "width", 64)
+
+
+def is_dear(program: Program) -> bool:
+    """Whether its arguments have too many values to try, so that a verdict may need the solver."""
+    return sum(bits_of(value.type) for value in program.entry.arguments) > _MAX_CHEAP_BITS
+
+
+def sweep(program: Program, kit: Kit, draw: Draw, random: Random) -> Iterator[Program | None]:
+    """Takes turns between the full sweeps and the samples, so that any part of it has both."""
+    both = zip_longest(_every_value(program, kit, draw, random), _samples(program, kit, draw))
+    return chain.from_iterable(both)
+
+
+def _every_value(
+    program: Program, kit: Kit, draw: Draw, random: Random
+) -> Iterator[Program | None]:
+    forms = [edited(program, kit, draw, partial(_at_width, width)) for width in _SMALL_WIDTHS]
+    for form in [*filter(None, forms)] or [program]:
+        settings = _settings(form, kit, draw)
+        total = math.prod(len(setting.values) or 1 for setting in settings)
+        for number in random.sample(range(total), total) if total <= _MAX_COMBINATIONS else ():
+            edits = []
+            for values, apply in settings:
+                number, digit = divmod(number, len(values) or 1)
+                edits.append(partial(apply, values[digit] if values else None))
+            yield edited(form, kit, draw, *edits)
+
+
+def _at_width(width: int, editor: Editor) -> None:
+    editor.retype(small_types(editor, width))
+
+
+def _samples(program: Program, kit: Kit, draw: Draw) -> Iterator[Program | None]:
+    for _ in range(_SAMPLED_FORMS):
+        form = edited(program, kit, draw, lambda editor: editor.retype(other_types(editor)))
+        # The caller may take apart what it is given.
+        yield form and form.clone()
+        settings = _settings(form or program, kit, draw, is_listed=False)
+        for _ in range(len(settings) * (1 if is_dear(form or program) else _SAMPLES_PER_SETTING)):
+            # A rewrite may fire only for some values, so a few stay as they were.
+            changed = [setting for setting in settings if draw.chance(0.75)]
+            edits = [partial(apply, draw.pick(values or [None])) for values, apply in changed]
+            yield edited(form or program, kit, draw, *edits)
+
+
+def _settings(program: Program, kit: Kit, draw: Draw, is_listed: bool = True) -> list[_Setting]:
+    settings = []
+    with suppress(Discard):
+        editor = Editor(kit, draw, program)
+        for op, n in editor.places():
+            if (constant := constant_of(op.operands[n])) and not constant.is_poison:
+                values = _all_constants(constant.type) if is_listed else ()
+                settings.append(_Setting(values, partial(_set_constant, editor.ops.index(op), n)))
+        for at, op in enumerate(editor.ops):
+            for name, options in options_of(kit, op).items():
+                settings.append(_Setting(options, partial(_set_attribute, at, name)))
+            is_drawn = op.name in kit.classes and op.name not in kit.free and not op.regions
+            if is_drawn and len(drawn := _drawn_attributes(editor, at, is_listed)) > 1:
+                settings.append(_Setting(drawn, partial(_set_attributes, at)))
+    return settings
+
+
+def _all_constants(type: Type) -> Sequence[object]:
+    if bits_of(type) > _MAX_LISTED_BITS:
+        return ()
+    return [*filter(None, (constant_attr(bits, type) for bits in range(1 << bits_of(type))))]
+
+
+def _drawn_attributes(editor: Editor, at: int, is_thorough: bool) -> list[object]:
+    """Those that the op's own generator gives it on the same operands and result types."""
+    op = editor.ops[at]
+    types, tries = [value.type for value in op.results], _REDRAWS if is_thorough else _REDRAWS // 4
+    found = [op.attributes] + [
+        other.attributes
+        for other, _ in editor.attempts(editor.kit.classes[op.name], op.operands, types, tries)
+        if other.operands == op.operands and [value.type for value in other.results] == types
+    ]
+    return list({frozenset(each.items()): each for each in found}.values())
+
+
+def _set_constant(at: int, n: int, value: Any, editor: Editor) -> None:
+    operands = editor.ops[at].operands
+    operands[n] = editor.constant(operands[n].type, value or near_constant(editor, operands[n]))
+
+
+def _set_attribute(at: int, name: str, value: Any, editor: Editor) -> None:
+    editor.set_attribute(editor.ops[at], name, value)
+
+
+def _set_attributes(at: int, attributes: Any, editor: Editor) -> None:
+    editor.ops[at].attributes = attributes
