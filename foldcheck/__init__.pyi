@@ -5,6 +5,7 @@ from .api.check import check as check
 from .api.compare import compare as compare
 from .api.fuzz import fuzz as fuzz
 from .api.ops import ops as ops
+from .api.protocol import check_protocol as check_protocol
 from .api.prove import prove as prove
 from .api.replay import replay as replay
 from .api.verify import verify as verify

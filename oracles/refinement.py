@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, Program
 from foldcheck.ir.modules import index_width
+from foldcheck.ir.single_ops import Subject, as_program
 from foldcheck.limits import MAX_RECURSION, MAX_SECONDS
 from foldcheck.oracles.kernel.verdict import proved_if_unchanged, unchanged
 from foldcheck.oracles.local.proof import LocalProof, is_large
@@ -35,8 +36,9 @@ _TIME_KEPT = 1 / 3
 """Shares of a pair's time. The last is for earning a `tested`, when all else has failed."""
 
 
-def judge(before: Program, after: Program, options: Options = _DEFAULTS) -> Judgement:
+def judge(before: Subject, after: Subject, options: Options = _DEFAULTS) -> Judgement:
     """Whether `after` does only what `before` may do, for all arguments."""
+    before, after = as_program(before), as_program(after)
     if judgement := unchanged(before, after):
         return judgement
     if any(map(lacks_poison, dialects_of(before.function.walk()))):

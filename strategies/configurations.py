@@ -45,7 +45,12 @@ def fold_configurations(
     if not entries or not set(entries) <= set(Entry):
         raise InvalidArgument(f"entries={entries!r} must be some of {', '.join(Entry)}")
 
-    def configuration(choices: bytes) -> FoldConfiguration:
+    # Hypothesis would show the result of a `map` as a call on the bytes that it drew.
+    @strategies.composite
+    def fold_configurations(draw: strategies.DrawFn) -> FoldConfiguration:
+        # One draw for all choices: drawn one by one, they repeat so much that rare rules go unmet.
+        size = max_results + _CHOICES
+        choices = draw(strategies.binary(min_size=size, max_size=size))
         below = SeededDraw(None, choices[max_results:]).below
         drawn = draw_configuration(below, max_results, list(map(Entry, entries)), errors)
         # A zero among the first bytes takes out a result, and leaves the other choices as they
@@ -53,9 +58,7 @@ def fold_configurations(
         kept = [n for n in range(drawn.results) if choices[n]]
         return drawn if len(kept) == drawn.results else with_only_results(drawn, kept)
 
-    # One draw for all choices: drawn one by one, they repeat so much that rare rules go unmet.
-    size = max_results + _CHOICES
-    return strategies.binary(min_size=size, max_size=size).map(configuration)
+    return fold_configurations()
 
 
 def draw_configuration(

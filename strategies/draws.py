@@ -6,6 +6,20 @@ from random import Random
 from foldcheck.semantics.building import Draw
 
 
+class Retraced(Draw):
+    """Follows `prefix`, and then `source`."""
+
+    def __init__(self, source: Draw, prefix: Sequence[int] = ()) -> None:
+        self.source, self.prefix = source, prefix
+        self.choices: list[int] = []
+
+    def below(self, limit: int) -> int:
+        made = len(self.choices)
+        is_planned = made < len(self.prefix) and self.prefix[made] < limit
+        self.choices.append(self.prefix[made] if is_planned else self.source.below(limit))
+        return self.choices[-1]
+
+
 class SeededDraw(Draw):
     """Follows `prefix`, then decides at random. With no seed it then takes the simplest way.
 

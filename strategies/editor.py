@@ -4,18 +4,20 @@ An op that is drawn from its signature may be changed in any way that the signat
 a `generate` of its own may have rules that nothing else states, so it is only ever drawn again.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from enum import IntEnum, auto
 from functools import cached_property
 
 from foldcheck.dialects import Constraint, Discard, Draw, Op
 from foldcheck.errors import Unsupported
 from foldcheck.ir import POISON, Attribute, Operation, Program, Type, Value, is_constant
+from foldcheck.ir.declarations import stored
 from foldcheck.ir.retyping import Retype, converted_constant
 from foldcheck.protocol.constants import constant_of
 from foldcheck.strategies.builder import FunctionBuilder
 from foldcheck.strategies.constant_values import has_constants
-from foldcheck.strategies.draws import SeededDraw
+from foldcheck.strategies.draws import Retraced, SeededDraw
 from foldcheck.strategies.generator import can_generate, is_drawn_by_signature
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.mentions import Mentions
@@ -25,6 +27,25 @@ Place = tuple[Operation, int]
 _Rank = Callable[[Operation], Sequence[bool]]
 _TRIES = 10
 _SAMPLES = 12
+
+
+class Fidelity(IntEnum):
+    """How much of an op stays when it is drawn again."""
+
+    LOOSE = auto()
+    """Some operand."""
+    OPERANDS = auto()
+    """All operands, if it can be."""
+    CLOSE = auto()
+    """The attributes too."""
+    EXACT = auto()
+    """As `CLOSE`, and it fails if an operand is lost."""
+
+
+def _likenesses(op: Operation, types: Sequence[Type]) -> list[Hashable]:
+    """The closest first. `types` stand for those of its results."""
+    plain = op.name, len(op.operands), frozenset(op.attributes.items())
+    return [(plain, *types), plain, plain[:2]]
 
 
 class Kit:
@@ -41,6 +62,8 @@ class Kit:
         self.named = [c for c in self.classes.values() if c is op or mentions.has_op(c.name)]
         self.free = {name for name, c in self.classes.items() if is_drawn_by_signature(c)}
         self.never_empty: set[str] = set()
+        self.choices: dict[Hashable, Sequence[int]] = {}
+        """What generators decided, by the likenesses of the ops that came of it."""
 
     @cached_property
     def pinned(self) -> set[tuple[str, int]]:
@@ -65,7 +88,7 @@ class Editor(FunctionBuilder):
 
     def __init__(self, kit: Kit, draw: Draw, program: Program | None = None) -> None:
         super().__init__(kit.grammar, draw)
-        self.kit = kit
+        self.kit, self._source = kit, draw
         self.results: list[Value] = []
         self.supplied: list[Value] = []
         self._wishes: list[Value] = []
@@ -102,14 +125,16 @@ class Editor(FunctionBuilder):
         return [(op, n) for op, n in places if (op.name, n) not in self.kit.pinned]
 
     def replace(self, changes: Mapping[Value, Value]) -> None:
-        """Replaces every use."""
         for op in (inner for outer in self.ops for inner in (outer, *outer.walk())):
             op.operands = [changes.get(value, value) for value in op.operands]
         self.results = [changes.get(value, value) for value in self.results]
 
     def value(self, wanted: Constraint | Type) -> Value:
         fits = wanted.accepts if isinstance(wanted, Constraint) else lambda type: type is wanted
+        # Only the generator's own decisions are retraced.
+        own, self.draw = self.draw, self._source
         self.supplied.append(self._wish(lambda value: fits(value.type)) or self._any(wanted, fits))
+        self.draw = own
         return self.supplied[-1]
 
     def _any(self, wanted: Constraint | Type, fits: Callable[[Type], bool]) -> Value:
@@ -135,16 +160,26 @@ class Editor(FunctionBuilder):
     def element(self, accepts: Callable[[Type], bool]) -> Type:
         types = [value.type for value in self._wishes[:1]] or self._liked
         liked = [type.element for type in types if accepts(type.element)]
-        return (
-            self.draw.pick(liked) if liked and self.draw.chance(0.8) else super().element(accepts)
-        )
+        if liked and self._source.chance(0.8):
+            return self._source.pick(liked)
+        return super().element(accepts)
 
     def attempts(
-        self, cls: type[Op], wishes: Sequence[Value], liked: Sequence[Type], tries: int
+        self,
+        cls: type[Op],
+        wishes: Sequence[Value],
+        liked: Sequence[Type],
+        tries: int,
+        likenesses: Sequence[Hashable] = (),
     ) -> Iterator[tuple[Operation, list[Operation]]]:
-        """Valid instances that are in no block yet, each with all the ops that it took to make."""
-        ops, region = self.ops, self.region
-        for _ in range(tries):
+        """Valid instances that are in no block yet, each with all the ops that it took to make.
+
+        The first retrace the decisions that have led to these `likenesses` before.
+        """
+        ops, region, known = self.ops, self.region, self.kit.choices
+        plans = [known[likeness] for likeness in likenesses if likeness in known]
+        for plan in [*plans, *[()] * (tries - len(plans))]:
+            self.draw = draw = Retraced(self._source, plan)
             self._wishes, self._liked = list(wishes), liked
             self.entry.operations, self.visible, self.unused = [], [], []
             self.block, self.region = self.entry, [self.entry]
@@ -154,7 +189,10 @@ class Editor(FunctionBuilder):
                 continue
             finally:
                 self.entry.operations, self.block, self.region = ops, self.entry, region
+                self.draw = self._source
             if is_flat and self.is_valid(op):
+                types = [value.type for value in op.results]
+                known.update(dict.fromkeys(_likenesses(op, types), draw.choices))
                 yield op, made
 
     def insert(
@@ -164,10 +202,11 @@ class Editor(FunctionBuilder):
         wishes: Sequence[Value],
         liked: Sequence[Type],
         rank: _Rank,
+        likenesses: Sequence[Hashable] = (),
     ) -> Operation:
         """The best of a few instances, placed before `user`. It passes the first test of `rank`."""
         ranked = []
-        for op, made in self.attempts(cls, wishes, liked, _TRIES):
+        for op, made in self.attempts(cls, wishes, liked, _TRIES, likenesses):
             ranked.append((tuple(rank(op)), op, made))
             if all(ranked[-1][0]):
                 break
@@ -180,15 +219,13 @@ class Editor(FunctionBuilder):
     def redraw(
         self,
         old: Operation,
-        cls: type[Op] | None = None,
+        fidelity: Fidelity,
         types: Sequence[Type] = (),
-        is_exact: bool = False,
-        keeps_operands: bool = True,
-    ) -> Operation:
-        """Puts another instance in the place of `old`, on its operands as far as they fit.
+        cls: type[Op] | None = None,
+    ) -> None:
+        """Puts another instance in the place of `old`, with results of these `types` if it can.
 
-        It has results of these `types` if it can. One that `is_exact` must take all the operands,
-        and keeps the attributes if it can. Users of results that change type are drawn again too.
+        The users of results that change type are drawn again too.
         """
         cls = cls or self.kit.classes.get(old.name)
         if cls is None:
@@ -201,16 +238,17 @@ class Editor(FunctionBuilder):
             given = [v for n, v in enumerate(op.operands) if (op.name, n) not in self.kit.pinned]
             takes_all = sorted(map(id, given)) == sorted(map(id, wishes))
             return [
-                len(op.results) >= needed and (takes_all or not is_exact),
+                len(op.results) >= needed and (takes_all or fidelity is not Fidelity.EXACT),
                 not wishes or any(value in wishes for value in given),
-                takes_all or not keeps_operands,
+                takes_all or fidelity is Fidelity.LOOSE,
                 not types or [value.type for value in op.results] == list(types),
-                not (is_exact and types) or op.attributes == old.attributes,
+                fidelity < Fidelity.CLOSE or op.attributes == old.attributes,
             ]
 
-        new = self.insert(cls, old, wishes, types, rank)
-        if is_exact and new.name in self.kit.free and len(new.operands) == len(old.operands):
-            new.operands = old.operands if self._has_types_of(new, old) else new.operands
+        likenesses = _likenesses(old, types) if fidelity >= Fidelity.CLOSE else ()
+        new = self.insert(cls, old, wishes, types, rank, likenesses)
+        if fidelity is not Fidelity.LOOSE and self._may_take(new, old.operands):
+            new.operands = old.operands
         self.ops.remove(old)
         self.results = [value for value in self.results if value.owner is not old or needed]
         self.results = [v for v in self.results if v not in old.results[len(new.results) :]]
@@ -218,16 +256,21 @@ class Editor(FunctionBuilder):
         changes = dict(zip(old.results, new.results, strict=False))
         self.replace(changes)
         self._refit([value for was, value in changes.items() if was.type is not value.type])
-        return new
 
-    @staticmethod
-    def _has_types_of(op: Operation, other: Operation) -> bool:
-        return [v.type for v in op.operands] == [v.type for v in other.operands]
+    def _may_take(self, op: Operation, values: Sequence[Value]) -> bool:
+        return op.name in self.kit.free and [v.type for v in op.operands] == [
+            v.type for v in values
+        ]
 
     def _refit(self, changed: Sequence[Value]) -> None:
         for op in list(self.ops):
             if op in self.ops and any(value in changed for value in op.operands):
-                self.redraw(op)
+                self.refit(op, Fidelity.CLOSE)
+
+    def refit(self, op: Operation, fidelity: Fidelity = Fidelity.EXACT) -> None:
+        """Draws `op` again, as like itself as it can be, unless it suits its operands as it is."""
+        if not (op.name in self.kit.free and self.is_valid(op)):
+            self.redraw(op, fidelity, [value.type for value in op.results])
 
     def retype(self, retype: Retype) -> None:
         """Gives the arguments and constants other types, and each op those that follow."""
@@ -241,8 +284,8 @@ class Editor(FunctionBuilder):
             for value in op.results:
                 value.type = retype(value.type)
         for op in ops:
-            if op in self.ops and not (op.name in self.kit.free and self.is_valid(op)):
-                self.redraw(op, None, [value.type for value in op.results], is_exact=True)
+            if op in self.ops:
+                self.refit(op)
 
     def _retyped(self, leaf: Value, retype: Retype) -> Value:
         type, constant = retype(leaf.type), constant_of(leaf)
@@ -252,8 +295,11 @@ class Editor(FunctionBuilder):
             return self.argument(type)
         if constant.is_poison:
             return self.constant(type, POISON)
-        value = converted_constant(constant.attribute, retype, scaled=self.draw.chance(0.5))
-        return self.constant(type, value if getattr(value, "type", None) is type else None)
+        storage = stored(type)
+        value = converted_constant(constant.attribute, lambda _: storage, self.draw.chance(0.5))
+        if not has_constants(type):
+            raise Discard
+        return self.constant(type, value if getattr(value, "type", None) is storage else None)
 
     def set_attribute(self, op: Operation, name: str, value: Attribute | None) -> None:
         others = {key: old for key, old in op.attributes.items() if key != name}
@@ -271,7 +317,8 @@ class Editor(FunctionBuilder):
 
     def finish(self) -> Program:
         """Raises `Discard` if an op is not valid, or if the kit's own op is gone."""
-        live, kept = set(self.results), []
+        results = [value for value in dict.fromkeys(self.results) if value.owner in self.ops]
+        live, kept = set(results), []
         for op in reversed(self.ops):
             if not op.results or not live.isdisjoint(op.results):
                 kept.append(op)
@@ -282,4 +329,4 @@ class Editor(FunctionBuilder):
             map(self.is_valid, computing)
         ):
             raise Discard
-        return self.returning(list(dict.fromkeys(self.results)), live)
+        return self.returning(results, live)

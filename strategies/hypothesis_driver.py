@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import hypothesis
 from hypothesis import strategies as st
@@ -11,9 +11,11 @@ from hypothesis.errors import InvalidArgument, Unsatisfiable
 from foldcheck.dialects import AnyType, Discard, Draw, Op
 from foldcheck.errors import suggestion
 from foldcheck.ir import Attribute, Operation, Program, Type, parse_type
+from foldcheck.ir.single_ops import Subject, as_program
 from foldcheck.protocol.engine import Engine
 from foldcheck.semantics import registry
 from foldcheck.semantics.constraints import Wanted, as_constraint
+from foldcheck.strategies.argument_values import draw_arguments
 from foldcheck.strategies.builder import FunctionBuilder
 from foldcheck.strategies.constant_values import draw_constant, has_constants
 from foldcheck.strategies.generator import can_generate
@@ -94,10 +96,31 @@ def programs(*targets: Target, engine: Engine | None = None) -> st.SearchStrateg
     return drawn(_grammar(targets, engine).program)
 
 
+class DrawnOperation(Operation):
+    """Hypothesis shows it as the function that it stands for."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str(as_program(self))
+
+
 def ops(*targets: Target, engine: Engine | None = None) -> st.SearchStrategy[Operation]:
     """Single ops, whose operands are arguments and constants."""
     grammar = _grammar(targets, engine)
-    return drawn(lambda draw: draw.pick(grammar.ops).generate(FunctionBuilder(grammar, draw)))
+
+    def one(draw: Draw) -> Operation:
+        op = draw.pick(grammar.ops).generate(FunctionBuilder(grammar, draw))
+        op.__class__ = DrawnOperation
+        return op
+
+    return drawn(one)
+
+
+def arguments(subject: Subject, *, poison: bool = False) -> st.SearchStrategy[tuple[Any, ...]]:
+    """What to run a program or an op on: `run(subject, *arguments)`."""
+    types = as_program(subject).type.inputs
+    return drawn(lambda draw: draw_arguments(draw, types, poison))
 
 
 def _grammar(targets: Sequence[Target], engine: Engine | None) -> Grammar:

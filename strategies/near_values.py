@@ -21,8 +21,10 @@ from foldcheck.ir import (
     tensor_type,
     vector_type,
 )
+from foldcheck.ir.declarations import stored
 from foldcheck.ir.retyping import Retype, with_elements
 from foldcheck.protocol.constants import constant_attr, constant_of
+from foldcheck.semantics.custom_types import declared
 from foldcheck.semantics.fields import REQUIRED
 from foldcheck.strategies.constant_values import draw_constant
 from foldcheck.strategies.editor import Editor, Kit
@@ -54,9 +56,9 @@ def near_constant(editor: Editor, old: Value) -> Attribute:
         other = getattr(draw_constant(draw, type.element, earlier), "bits", 0)
         lanes[draw.below(len(lanes))] = other
         return constant_attr(lanes, type) or constant.attribute
-    if isinstance(type.element, IntegerType) and kind < 6:
+    if isinstance(stored(type).element, IntegerType) and kind < 6:
         now = constant.signed if constant else None
-        number = _related_number(editor, type.element.width, now, earlier)
+        number = _related_number(editor, bits_of(type), now, earlier)
         return constant_attr(number, type) or draw_constant(draw, type, earlier)
     return draw_constant(draw, type, earlier)
 
@@ -71,8 +73,15 @@ def _related_number(editor: Editor, width: int, old: int | None, seen: Sequence[
     draw = editor.draw
     seen = [*seen, *(value for op in editor.ops for value in op.attributes.values())]
     numbers = [each.value for each in seen if isinstance(each, IntegerAttr)]
+    for own in filter(None, map(declared, editor.elements)):
+        numbers += [n for key in own.parameters if isinstance(n := vars(own)[key], int)]
     near = draw.pick([*numbers, *(n for n in editor.kit.numbers if isinstance(n, int)), width])
-    kind, step = draw.below(8), draw.pick((0, 0, 0, 1, -1))
+    kind, step = draw.below(9), draw.pick((0, 0, 0, 1, -1))
+    if kind == 8:
+        # With the other number, it makes a sum or a product at the edge of some width.
+        extra = draw.pick([0, *(n for n in numbers if 0 < n <= width)])
+        edge = draw.pick((1, -1)) << (width + extra - draw.pick((1, 1, 0)))
+        return draw.pick((edge - near, edge // (near or 1), (edge - 1) // (near or 1))) + step
     if kind < 2 and old is not None:
         flipped = old ^ (1 << draw.below(width))
         return draw.pick((old + 1, old - 1, -old, ~old, old << 1, old >> 1, flipped))
@@ -86,24 +95,61 @@ def _related_number(editor: Editor, width: int, old: int | None, seen: Sequence[
     return draw.below(1 << width) if kind < 7 else draw.integer(-17, 17)
 
 
+def bits_of(type: Type) -> int:
+    """Those of one lane, or a guess."""
+    return getattr(stored(type).element, "width", 64)
+
+
+def kin_of(editor: Editor, element: Type) -> list[Type]:
+    """The instances of a declared type that programs may have. A builtin type has none."""
+    own = declared(element)
+    families = editor.vocabulary.elements.families if own else ()
+    return [each for types, _ in families for each in types if own and own.matches(each)]
+
+
+def near_type(editor: Editor, type: Type) -> Type:
+    element, draw = type.element, editor.draw
+    if kin := kin_of(editor, element):
+        return type.with_element(draw.pick(kin))
+    if not isinstance(element, IntegerType) or element.sign:
+        return other_types(editor)(type)
+    width = draw.pick((element.width + 1, element.width - 1, 2 * element.width, 1, 2, 3))
+    if width < 1 or not editor.vocabulary.elements.allowed(integer_type(width)):
+        raise Discard
+    return type.with_element(integer_type(width))
+
+
 def _elements(editor: Editor) -> list[Type]:
     return list(dict.fromkeys(value.type.element for value in editor.values()))
 
 
 def small_types(editor: Editor, least: int) -> Retype:
-    """Makes the narrowest integers `least` bits wide. The others keep their order, or ratios."""
-    integers = [t for t in _elements(editor) if isinstance(t, IntegerType) and not t.sign]
-    # Beside other integers, `i1` and `index` have parts of their own.
-    own = [type for type in integers if type not in (I1, INDEX)] or integers[:1]
-    own.sort(key=lambda type: type.width)
-    if not own:
+    """Makes the narrowest integers `least` bits wide, and each declared type as near as can be."""
+    changes = _small_integers(editor, least)
+    for element in _elements(editor):
+        if kin := [each for each in kin_of(editor, element) if each not in changes.values()]:
+            nearest = min(abs(bits_of(each) - least) for each in kin)
+            changes[element] = editor.draw.pick(
+                [each for each in kin if abs(bits_of(each) - least) <= nearest + 1]
+            )
+    if not changes:
         raise Discard
+    return partial(with_elements, changes)
+
+
+def _small_integers(editor: Editor, least: int) -> dict[Type, Type]:
+    """They keep their order, or at times their ratios."""
+    integers = [t for t in _elements(editor) if isinstance(t, IntegerType) and not t.sign]
+    # Beside other types, `i1` and `index` have parts of their own.
+    is_alone = len(_elements(editor)) == 1
+    own = [type for type in integers if is_alone or type not in (I1, INDEX)]
+    own.sort(key=lambda type: type.width)
     widths = [least + rank for rank in range(len(own))]
     if len(own) > 1 and editor.draw.chance(0.5):
         unit = math.gcd(*(type.width for type in own))
         scale = max(1, least * unit // own[0].width)
         widths = [type.width // unit * scale for type in own]
-    return partial(with_elements, dict(zip(own, map(integer_type, widths), strict=True)))
+    return dict(zip(own, map(integer_type, widths), strict=True))
 
 
 def other_types(editor: Editor) -> Retype:
@@ -114,9 +160,11 @@ def other_types(editor: Editor) -> Retype:
         shape = draw.pick(([2], [2], [3], [2, 2]))
         container = tensor_type if draw.chance(0.3) else vector_type
         return lambda type: container(shape, type) if type is type.element else type.element
-    if kind < 6 and any(isinstance(type, IntegerType) and type is not I1 for type in elements):
+    old = draw.pick([type for type in elements if type is not I1] or elements)
+    if kin := kin_of(editor, old):
+        return partial(with_elements, {old: draw.pick(kin)})
+    if kind < 6 and isinstance(old, IntegerType):
         return small_types(editor, draw.pick(_WIDTHS))
-    old = draw.pick([type for type in elements if isinstance(type, IntegerType | FloatType)])
     kin = [other for other in elements if type(other) is type(old) and other is not old]
     if kin and draw.chance(0.4):
         return partial(with_elements, {old: draw.pick(kin)})

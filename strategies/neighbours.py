@@ -9,8 +9,14 @@ from foldcheck.dialects import Discard, Draw, Op
 from foldcheck.ir import POISON, Attribute, MemRefType, Operation, Program, Value
 from foldcheck.protocol.constants import constant_of
 from foldcheck.strategies.constant_values import has_constants
-from foldcheck.strategies.editor import Editor, Kit
-from foldcheck.strategies.near_values import near_constant, options_of, other_types, small_types
+from foldcheck.strategies.editor import Editor, Fidelity, Kit
+from foldcheck.strategies.near_values import (
+    near_constant,
+    near_type,
+    options_of,
+    other_types,
+    small_types,
+)
 
 Edit = Callable[[Editor], object]
 _EMPTIED = 6
@@ -38,10 +44,11 @@ def cuts(editor: Editor) -> Iterator[Edit]:
     for at, n, value in places:
         if value.owner or operands.count(value) > 1:
             yield partial(_to_argument, at, n)
+    yield _return_the_unused
     for at, op in enumerate(editor.ops):
         if any(value in operands for value in op.results):
             yield partial(_cut_out, at)
-    yield _narrow
+    yield from (partial(_narrow, width) for width in (4, 3, 2))
 
 
 def steps(editor: Editor) -> Iterator[Edit]:
@@ -50,11 +57,12 @@ def steps(editor: Editor) -> Iterator[Edit]:
     for op, n in editor.places():
         at, value = editor.ops.index(op), op.operands[n]
         if value.owner in editor.ops:
-            yield partial(_other_result, at, n)
+            yield from (partial(_other_result, at, n), partial(_to_lookalike, at, n))
         else:
             yield from [partial(_to_constant, at, n)] * 2
             yield from (partial(_to_producer, at, n, cls) for cls in kit.named)
             yield partial(_to_twin, at, n)
+            yield from [partial(_to_near_type, at, n)] * (1 if op.name in kit.free else 3)
             yield from (partial(_to_results, at, n, cls) for cls in kit.named if _has_several(cls))
         for index, other in enumerate(editor.values(op)):
             if other is not value and (other.type is value.type or not other.owner):
@@ -104,6 +112,8 @@ def random_edit(editor: Editor) -> None:
             *[partial(_to_producer, at, n, cls), partial(_to_any_value, at, n)] * 3,
             *[partial(_to_twin, at, n), partial(_to_argument, at, n)] * 2,
             partial(_to_results, at, n, cls),
+            *[partial(_to_near_type, at, n)] * (1 if op.name in kit.free else 5),
+            partial(_to_lookalike, at, n),
             partial(_to_poison, at, n),
         ]
     )(editor)
@@ -129,12 +139,17 @@ def _return_only(at: int, editor: Editor) -> None:
     editor.results = list(editor.ops[at].results)
 
 
+def _return_the_unused(editor: Editor) -> None:
+    used = {value for op in editor.ops for value in op.operands}
+    editor.results += [value for op in editor.ops for value in op.results if value not in used]
+
+
 def _cut_out(at: int, editor: Editor) -> None:
     editor.replace({value: editor.argument(value.type) for value in editor.ops[at].results})
 
 
-def _narrow(editor: Editor) -> None:
-    editor.retype(small_types(editor, 4))
+def _narrow(width: int, editor: Editor) -> None:
+    editor.retype(small_types(editor, width))
 
 
 def _to_argument(at: int, n: int, editor: Editor) -> None:
@@ -147,6 +162,13 @@ def _to_constant(at: int, n: int, editor: Editor) -> None:
     if not has_constants(operands[n].type):
         raise Discard
     operands[n] = editor.constant(operands[n].type, near_constant(editor, operands[n]))
+
+
+def _to_near_type(at: int, n: int, editor: Editor) -> None:
+    """Where an op takes several types, a rule may confuse them."""
+    op = editor.ops[at]
+    type, is_constant = near_type(editor, op.operands[n].type), constant_of(op.operands[n])
+    _give(editor, op, n, editor.constant(type) if is_constant else editor.argument(type))
 
 
 def _to_poison(at: int, n: int, editor: Editor) -> None:
@@ -174,18 +196,30 @@ def _other_result(at: int, n: int, editor: Editor) -> None:
     _give(editor, op, n, editor.draw.pick([v for v in old.owner.results if v is not old]))
 
 
+def _to_lookalike(at: int, n: int, editor: Editor) -> None:
+    """The same result of a copy of its producer, which has arguments of its own."""
+    op = editor.ops[at]
+    model = op.operands[n].owner
+    if model not in editor.ops or model is None:
+        raise Discard
+    copy = model.clone()
+    copy.operands = [v if constant_of(v) else editor.argument(v.type) for v in copy.operands]
+    op.operands[n] = copy.results[model.results.index(op.operands[n])]
+    editor.ops.insert(at, copy)
+
+
 def _give(editor: Editor, op: Operation, n: int, value: Value) -> None:
     old, op.operands[n] = op.operands[n], value
     if old.type is value.type:
         return
     try:
-        editor.redraw(op, is_exact=True)
+        editor.refit(op)
     except Discard:
         if op not in editor.ops:
             raise
         # The other operands of the old type must then be of the new one.
         op.operands = [v for v in op.operands if v.type is not old.type]
-        editor.redraw(op, keeps_operands=False)
+        editor.redraw(op, Fidelity.LOOSE)
 
 
 def _producer(editor: Editor, user: Operation, n: int, cls: type[Op]) -> Operation:
@@ -209,13 +243,13 @@ def _to_results(at: int, n: int, cls: type[Op], editor: Editor) -> None:
     """A new producer, all of whose results become the operands."""
     op = editor.ops[at]
     op.operands = list(_producer(editor, op, n, cls).results)
-    editor.redraw(op, is_exact=True)
+    editor.refit(op)
 
 
 def _feed(at: int, source: int, order: Sequence[int], editor: Editor) -> None:
     op = editor.ops[at]
     op.operands = [editor.ops[source].results[n] for n in order]
-    editor.redraw(op, None, [value.type for value in op.results], is_exact=True)
+    editor.refit(op)
 
 
 def _to_twin(at: int, n: int, editor: Editor) -> None:
@@ -227,7 +261,7 @@ def _to_twin(at: int, n: int, editor: Editor) -> None:
     editor.ops.insert(at, twin)
     _give(editor, op, n, twin.results[model.owner.results.index(model)])
     if twin.name not in editor.kit.free and draw.chance(0.5):
-        editor.redraw(twin)
+        editor.redraw(twin, Fidelity.OPERANDS)
     elif (own := [m for owner, m in editor.places() if owner is twin]) and draw.chance(0.8):
         m = draw.pick(own)
         (_to_constant if constant_of(twin.operands[m]) else _to_argument)(at, m, editor)
@@ -236,13 +270,8 @@ def _to_twin(at: int, n: int, editor: Editor) -> None:
 def _redraw(at: int, cls: type[Op] | None, editor: Editor) -> None:
     op = editor.ops[at]
     is_used = any(value.owner is op for user in editor.ops for value in user.operands)
-    keeps_types = is_used and editor.draw.chance(0.6)
-    editor.redraw(
-        op,
-        cls,
-        [value.type for value in op.results] if keeps_types else (),
-        keeps_operands=editor.draw.chance(0.7),
-    )
+    types = [value.type for value in op.results] if is_used and editor.draw.chance(0.6) else ()
+    editor.redraw(op, Fidelity.OPERANDS if editor.draw.chance(0.7) else Fidelity.LOOSE, types, cls)
 
 
 def _set(at: int, name: str, value: Attribute | None, editor: Editor) -> None:
@@ -253,7 +282,7 @@ def _other_attribute(at: int, editor: Editor) -> None:
     """Many rules need one value on every op of a chain, so at times all that can take it do."""
     op, draw = editor.ops[at], editor.draw
     if op.name not in editor.kit.free:
-        editor.redraw(op, None, [value.type for value in op.results])
+        editor.redraw(op, Fidelity.OPERANDS, [value.type for value in op.results])
         return
     name, options = draw.pick([*options_of(editor.kit, op).items()])
     value = draw.pick(options)
@@ -276,7 +305,7 @@ def _resize(at: int, count: int, editor: Editor) -> None:
     field = draw.pick([field for field in cls.operand_fields if field.count != "one"])
     if op.name not in editor.kit.free:
         op.operands = _resized(editor, op.operands, count, op)
-        editor.redraw(op, is_exact=True)
+        editor.refit(op)
         return
     old = field.__get__(cls(op), cls)
     values = _resized(editor, [old] if isinstance(old, Value) else old or [], count, op)
@@ -304,7 +333,7 @@ def _reorder(at: int, editor: Editor) -> None:
     one, other = op.operands[first], op.operands[second]
     op.operands[first], op.operands[second] = other, one
     if one.type is not other.type:
-        editor.redraw(op, is_exact=True)
+        editor.refit(op)
 
 
 def _other_constant(editor: Editor) -> None:

@@ -1,5 +1,6 @@
 """One op at many types, with every mix of variable, constant, repeated and poison operands."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, product, zip_longest
@@ -27,7 +28,7 @@ from foldcheck.strategies.mentions import Number, constants_for
 _INSTANCES_DRAWN = 200
 _MODELS_DRAWN = 30
 _MAX_INSTANCES = 24
-_MAX_MIXES = 100
+_MAX_MIXES, _MAX_LATER_MIXES = 100, 24
 _EDGES = 7
 _WIDTHS = (*range(1, 66), 127, 128, 129)
 _BYTES = range(-128, 128)
@@ -192,8 +193,14 @@ def _mixes(types: Sequence[Type], grammar: Grammar, draw: Draw, all_edges: bool)
         options += [draw_constant(draw, type)] if has_constants(type) else []
         options += [POISON] * (grammar.knows("ub.poison") and not type.text.startswith("memref"))
         kinds.append(options + [m for m in range(n) if types[m] is type])
-    yield from islice(product(*kinds), _MAX_MIXES)
-    yield from _one_constant(edges)
+    if math.prod(map(len, kinds)) <= (most := _MAX_MIXES if all_edges else _MAX_LATER_MIXES):
+        yield from product(*kinds)
+    else:
+        yield from (
+            tuple(None for _ in kinds),
+            *(tuple(map(draw.pick, kinds)) for _ in range(most)),
+        )
+    yield from _one_constant(edges if all_edges or len(types) < 4 else [e[:3] for e in edges])
     if all_edges:
         yield from islice(product(*edges), _MAX_MIXES)
     for _ in range(2 * len(types)):

@@ -1,26 +1,36 @@
 """One rewrite with every constant and attribute value at small widths, and samples at others."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
-from itertools import chain, zip_longest
+from functools import lru_cache, partial
+from itertools import chain, groupby, zip_longest
 from random import Random
 from typing import Any, NamedTuple
 
 from foldcheck.dialects import Discard, Draw
-from foldcheck.ir import Program, Type, Value
+from foldcheck.ir import Program, Type, Value, defined_values
 from foldcheck.protocol.constants import constant_attr, constant_of
+from foldcheck.semantics.custom_types import declared
 from foldcheck.strategies.editor import Editor, Kit
-from foldcheck.strategies.near_values import near_constant, options_of, other_types, small_types
-from foldcheck.strategies.neighbours import edited
+from foldcheck.strategies.near_values import (
+    bits_of,
+    near_constant,
+    options_of,
+    other_types,
+    small_types,
+)
+from foldcheck.strategies.neighbours import Edit, edited
 
-_SMALL_WIDTHS = (2, 3, 1, 4)
+_SMALL_WIDTHS = (1, 2, 3, 4)
+_TRIES_AT_A_WIDTH = 3
 _MAX_LISTED_BITS = 8
 _MAX_CHEAP_BITS = 10
 _MAX_COMBINATIONS = 1 << 14
 _REDRAWS = 40
-_SAMPLED_FORMS = 60
+_WIDE_WIDTHS = (128, 8, 64, 5, 32, 6, 16, 7, 65, 33)
+_MAX_NAMED_WIDTHS = 3
+_ROUNDS_OF_WIDTHS = 4
 _SAMPLES_PER_SETTING = 4
 
 
@@ -45,11 +55,6 @@ def outline_of(program: Program) -> Hashable:
     return tuple((op.name, *map(part, op.operands), *map(part, op.results)) for op in ops)
 
 
-def bits_of(type: Type) -> int:
-    """Those of one lane, or a guess."""
-    return getattr(type.element, "width", 64)
-
-
 def is_dear(program: Program) -> bool:
     """Whether its arguments have too many values to try, so that a verdict may need the solver."""
     return sum(bits_of(value.type) for value in program.entry.arguments) > _MAX_CHEAP_BITS
@@ -57,23 +62,44 @@ def is_dear(program: Program) -> bool:
 
 def sweep(program: Program, kit: Kit, draw: Draw, random: Random) -> Iterator[Program | None]:
     """Takes turns between the full sweeps and the samples, so that any part of it has both."""
-    both = zip_longest(_every_value(program, kit, draw, random), _samples(program, kit, draw))
-    return chain.from_iterable(both)
+    forms = _small_forms(program, kit, draw)
+    groups = [list(group) for _, group in groupby(forms, _widest)]
+    in_full = (
+        _in_turns(_every_value(form, kit, draw, random) for form in group) for group in groups
+    )
+    yield from _in_turns([chain.from_iterable(in_full), _samples(program, kit, draw)])
 
 
-def _every_value(
-    program: Program, kit: Kit, draw: Draw, random: Random
-) -> Iterator[Program | None]:
-    forms = [edited(program, kit, draw, partial(_at_width, width)) for width in _SMALL_WIDTHS]
-    for form in [*filter(None, forms)] or [program]:
-        settings = _settings(form, kit, draw)
-        total = math.prod(len(setting.values) or 1 for setting in settings)
-        for number in random.sample(range(total), total) if total <= _MAX_COMBINATIONS else ():
-            edits = []
-            for values, apply in settings:
-                number, digit = divmod(number, len(values) or 1)
-                edits.append(partial(apply, values[digit] if values else None))
-            yield edited(form, kit, draw, *edits)
+def _in_turns(streams: Iterable[Iterator[Program | None]]) -> Iterator[Program | None]:
+    ended: Any = object()
+    rounds = zip_longest(*streams, fillvalue=ended)
+    return (program for program in chain.from_iterable(rounds) if program is not ended)
+
+
+def _small_forms(program: Program, kit: Kit, draw: Draw) -> list[Program]:
+    """It at each small width, narrowest first. A width may have several declared types."""
+    edits = [partial(_at_width, width) for width in _SMALL_WIDTHS * _TRIES_AT_A_WIDTH]
+    forms = [*filter(None, (edited(program, kit, draw, edit) for edit in edits))] or [program]
+    return sorted({_types(form): form for form in forms}.values(), key=_widest)
+
+
+def _types(program: Program) -> tuple[Type, ...]:
+    return tuple(dict.fromkeys(value.type for value in defined_values(program.function)))
+
+
+def _widest(program: Program) -> int:
+    return max(map(bits_of, _types(program)), default=0)
+
+
+def _every_value(form: Program, kit: Kit, draw: Draw, random: Random) -> Iterator[Program | None]:
+    settings = _settings(form, kit, draw)
+    total = math.prod(len(setting.values) or 1 for setting in settings)
+    for number in random.sample(range(total), total) if total <= _MAX_COMBINATIONS else ():
+        edits = []
+        for values, apply in settings:
+            number, digit = divmod(number, len(values) or 1)
+            edits.append(partial(apply, values[digit] if values else None))
+        yield edited(form, kit, draw, *edits)
 
 
 def _at_width(width: int, editor: Editor) -> None:
@@ -81,16 +107,26 @@ def _at_width(width: int, editor: Editor) -> None:
 
 
 def _samples(program: Program, kit: Kit, draw: Draw) -> Iterator[Program | None]:
-    for _ in range(_SAMPLED_FORMS):
-        form = edited(program, kit, draw, lambda editor: editor.retype(other_types(editor)))
-        # The caller may take apart what it is given.
-        yield form and form.clone()
-        settings = _settings(form or program, kit, draw, is_listed=False)
-        for _ in range(len(settings) * (1 if is_dear(form or program) else _SAMPLES_PER_SETTING)):
-            # A rewrite may fire only for some values, so a few stay as they were.
-            changed = [setting for setting in settings if draw.chance(0.75)]
-            edits = [partial(apply, draw.pick(values or [None])) for values, apply in changed]
-            yield edited(form or program, kit, draw, *edits)
+    named = [n + 1 for n in kit.numbers if isinstance(n, int) and 8 <= n < _WIDE_WIDTHS[0]]
+    for width in [*_WIDE_WIDTHS, *named[:_MAX_NAMED_WIDTHS]] * _ROUNDS_OF_WIDTHS:
+        yield from _samples_of(program, partial(_at_width, width), kit, draw)
+        yield from _samples_of(program, _at_other_types, kit, draw)
+
+
+def _at_other_types(editor: Editor) -> None:
+    editor.retype(other_types(editor))
+
+
+def _samples_of(program: Program, retype: Edit, kit: Kit, draw: Draw) -> Iterator[Program | None]:
+    form = edited(program, kit, draw, retype)
+    # The caller may take apart what it is given.
+    yield form and form.clone()
+    settings = _settings(form or program, kit, draw, is_listed=False)
+    for _ in range(len(settings) * (1 if is_dear(form or program) else _SAMPLES_PER_SETTING)):
+        # A rewrite may fire only for some values, so a few stay as they were.
+        changed = [setting for setting in settings if draw.chance(0.75)]
+        edits = [partial(apply, draw.pick(values or [None])) for values, apply in changed]
+        yield edited(form or program, kit, draw, *edits)
 
 
 def _settings(program: Program, kit: Kit, draw: Draw, is_listed: bool = True) -> list[_Setting]:
@@ -110,10 +146,14 @@ def _settings(program: Program, kit: Kit, draw: Draw, is_listed: bool = True) ->
     return settings
 
 
+@lru_cache(maxsize=256)
 def _all_constants(type: Type) -> Sequence[object]:
-    if bits_of(type) > _MAX_LISTED_BITS:
+    """A type that allows few values has them listed however wide its storage is."""
+    own, count = declared(type.element), 1 << min(bits_of(type), _MAX_LISTED_BITS)
+    values = [bits for bits in range(count) if not own or own.admits(bits)]
+    if bits_of(type) > _MAX_LISTED_BITS and len(values) == count:
         return ()
-    return [*filter(None, (constant_attr(bits, type) for bits in range(1 << bits_of(type))))]
+    return [*filter(None, (constant_attr(bits, type) for bits in values))]
 
 
 def _drawn_attributes(editor: Editor, at: int, is_thorough: bool) -> list[object]:

@@ -2,7 +2,7 @@
 
 import pathlib
 
-from foldcheck.api.options import Path, require_positive, search_limits, seed_or_new
+from foldcheck.api.options import Path, engine_spec, require_positive, search_limits, seed_or_new
 from foldcheck.campaign.fold_protocol.lit_export import export_lit
 from foldcheck.campaign.fold_protocol.probing import probe_finding, probes_for
 from foldcheck.campaign.fold_protocol.replay import case_harness
@@ -23,7 +23,7 @@ _EXPORTED = 5000
 
 def protocol(
     *,
-    engine: str | FoldEngine | None = None,
+    engine: Path | Engine | FoldEngine | type[FoldEngine] | None = None,
     pipeline: str | None = None,
     folds_only: bool = False,
     budget: float | None = None,
@@ -44,10 +44,14 @@ def protocol(
     if emit_lit is not None and programs is None:
         programs = _EXPORTED
     limits, seed = search_limits(budget, programs), seed_or_new(seed)
+    if isinstance(engine, type):
+        engine = engine()
     if isinstance(engine, FoldEngine):
         tested: Engine = GuestEngine(engine)
+    elif isinstance(engine, Engine):
+        tested = engine
     else:
-        tested = make_engine(engine, pipeline, folds_only=True)
+        tested = make_engine(engine_spec(engine), pipeline, folds_only=True)
     report = PrintedReport(tested.name, tested.version, seed, strict)
     with Ledger(report, out, known) as ledger, subject_for(tested) as subject:
         if emit_lit is not None and programs:
@@ -59,6 +63,10 @@ def protocol(
             ledger.run(search, LocalWorkers(jobs), progress)
         _note_rules(report, checked)
     return report
+
+
+check_protocol = protocol
+"""Its public name, since `foldcheck.protocol` is a package."""
 
 
 def _run_probes(engine: Engine, ledger: Ledger, scripted: set[str]) -> set[str]:

@@ -165,7 +165,7 @@ def verify_ops(
             ledger.run(plan, LocalWorkers(1, may_fork=False), None)
             searches.append(search)
             _describe(search, report)
-        _note_unreached([search for search in searches if not search.hit], report)
+        _note_unreached([s for s in searches if not (s.hit or s.tally.lost)], report)
     _set_aside_other_ops(ops, report)
     totals.update(ops=len(searches), programs=report.total, findings=len(report.findings))
     totals.update(rewrites=report.tally.rewritten.total(), unreached=len(report.unreached))

@@ -18,18 +18,26 @@ from foldcheck.ir import Program
 from foldcheck.protocol.constants import constant_of
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.editor import Editor, Kit
+from foldcheck.strategies.near_values import bits_of
 from foldcheck.strategies.neighbours import Edit, cuts, edited, random_edit, steps
-from foldcheck.strategies.value_sweeps import bits_of, is_dear, outline_of, sweep
+from foldcheck.strategies.value_sweeps import is_dear, outline_of, sweep
 
 Points = frozenset[Hashable]
 """A way: the instructions that one call of a rule ran or, for rules not in Python, its rewrites."""
 
-_Size = tuple[int, int, int]
-_MAX_WAYS = 400
+_Size = tuple[int, int, int, int]
+_FEW_WAYS, _MAX_WAYS = 40, 400
 _KEPT_OF_A_WAY = 6
 _HITS_OF_A_RARE_WAY = 50
 _MAX_EXTRA_OPS = 1
 _EASIEST_WIDTH = 4
+
+
+@dataclass(eq=False)
+class _Sweep:
+    programs: Iterator[Program | None]
+    ways: int = 0
+    is_over: bool = False
 
 
 @dataclass(eq=False)
@@ -42,13 +50,9 @@ class _Way:
     fires: bool
     is_first: bool
     hits: int = 0
+    stepped: _Size | None = None
+    sweep: _Sweep | None = None
     others: deque[Program] = field(default_factory=lambda: deque(maxlen=_KEPT_OF_A_WAY))
-
-
-@dataclass(eq=False)
-class _Sweep:
-    programs: Iterator[Program | None]
-    ways: int = 0
 
 
 class Guide:
@@ -57,12 +61,15 @@ class Guide:
     def __init__(self, kit: Kit, forks: Mapping[int, Sequence[int]], seed: int) -> None:
         self.kit, self.forks = kit, forks
         self.random, self.draw = Random(seed), SeededDraw(seed)
+        self.discoveries = 0
+        """How many ways have reached a new instruction."""
         self._ways: dict[Points, _Way] = {}
         self._reached: set[Hashable] = set()
         self._uncut: dict[_Way, None] = {}
         self._unsettled: dict[_Way, None] = {}
         self._stepped: set[Hashable] = set()
-        self._steps: deque[Iterator[Program | None]] = deque()
+        self._steps: dict[bool, deque[Iterator[Program | None]]] = {True: deque(), False: deque()}
+        """By whether they are urgent: those of a way that fires, or that has a fork still open."""
         self._sweeps: dict[Hashable, _Sweep] = {}
         self._running: list[_Sweep] = []
         self._sieges: Counter[int] = Counter()
@@ -81,7 +88,7 @@ class Guide:
     @property
     def is_done(self) -> bool:
         """Whether nothing is left but random changes."""
-        return not (self._uncut or self._unsettled or self._steps or self._running)
+        return not (self._uncut or self._unsettled or any(self._steps.values()) or self._running)
 
     def observe(self, program: Program, ways: Mapping[Points, bool]) -> bool:
         """`ways` says of each whether a rule fired on it. True if the program is kept."""
@@ -93,12 +100,13 @@ class Guide:
                 if len(self._ways) >= _MAX_WAYS and not is_first:
                     continue
                 self._reached |= points
+                self.discoveries += is_first and bool(self.forks)
                 way = self._ways[points] = _Way(points, program, size, fires, is_first)
             way.hits += 1
             if way.hits == 1 or (fires, way.size) > (way.fires, size):
                 way.smallest, way.size, way.fires = program, size, fires
                 is_kept = True
-                if way.fires or way.is_first:
+                if way.fires or way.is_first or len(self._ways) < _FEW_WAYS:
                     self._uncut[way] = None
             elif size[0] <= way.size[0] + _MAX_EXTRA_OPS and self._is_worth_keeping(program, way):
                 way.others.append(program)
@@ -120,10 +128,12 @@ class Guide:
             self._unsettled[way] = None
             if outline_of(way.smallest) not in self._sweeps:
                 programs += self._edited(way.smallest, cuts)
-        while self._steps and len(programs) < count // 2:
-            some = list(islice(self._steps[0], count // 10 + 1))
-            programs += some
-            self._steps.rotate(-1) if some else self._steps.popleft()
+        for is_urgent, most in (True, count * 2 // 3), (False, count // 3):
+            queue = self._steps[is_urgent]
+            while queue and len(programs) < most:
+                some = list(islice(queue[0], count // 10 + 1))
+                programs += some
+                queue.rotate(-1) if some else queue.popleft()
         programs += self._swept((count - len(programs)) * 3 // 5)
         return programs + self._changed(max(count - len(programs), count // 10))
 
@@ -131,16 +141,25 @@ class Guide:
         """A way whose cuts gave nothing smaller has its smallest program."""
         for way in [way for way in self._unsettled if way not in self._uncut]:
             outline = outline_of(way.smallest)
-            if way.is_first or outline not in self._stepped:
+            is_new = way.stepped is None or way.stepped[:2] != way.size[:2]
+            if is_new and (way.is_first or outline not in self._stepped):
+                way.stepped = way.size
                 self._stepped.add(outline)
-                self._steps.append(self._edited(way.smallest, steps))
+                is_urgent = way.fires or not way.points.isdisjoint(self.open_forks)
+                self._steps[is_urgent].appendleft(self._edited(way.smallest, steps))
             if way.fires and not _has_poison(way.smallest):
-                if outline not in self._sweeps:
-                    programs = sweep(way.smallest, self.kit, self.draw, self.random)
-                    self._sweeps[outline] = _Sweep(programs)
-                    self._running.append(self._sweeps[outline])
-                self._sweeps[outline].ways += 1
+                self._join_sweep(way, outline)
+        self._running = [each for each in self._sweeps.values() if each.ways and not each.is_over]
         self._unsettled.clear()
+
+    def _join_sweep(self, way: _Way, outline: Hashable) -> None:
+        """A sweep that all its ways have left, for smaller programs, goes no further."""
+        if way.sweep:
+            way.sweep.ways -= 1
+        if outline not in self._sweeps:
+            self._sweeps[outline] = _Sweep(sweep(way.smallest, self.kit, self.draw, self.random))
+        way.sweep = self._sweeps[outline]
+        way.sweep.ways += 1
 
     def _edited(
         self, program: Program, edits: Callable[[Editor], Iterator[Edit]]
@@ -157,8 +176,7 @@ class Guide:
         for each, share in Counter(chosen).items():
             some = list(islice(each.programs, share))
             programs += some
-            if len(some) < share:
-                self._running.remove(each)
+            each.is_over = len(some) < share
         return programs
 
     def _changed(self, count: int) -> list[Program | None]:
@@ -194,13 +212,15 @@ class Guide:
 
 
 def _size(program: Program) -> _Size:
-    """Its ops, its constants and shared values, and how far its types are from the easiest."""
+    """Its ops, constants and shared values, unused results, and distance from easy types."""
     *ops, end = program.entry.operations
     computing = [op for op in ops if op.operands or not any(map(constant_of, op.results))]
     operands = [value for op in computing for value in op.operands]
-    types = {value.type for value in (*operands, *end.operands)}
+    types = [value.type for value in (*operands, *end.operands)]
     distance = sum(abs(bits_of(t) - _EASIEST_WIDTH) + 64 * (t is not t.element) for t in types)
-    return len(computing), len(operands) - len(program.entry.arguments), distance
+    arguments = set(operands).intersection(program.entry.arguments)
+    unseen = {value for op in computing for value in op.results} - {*operands, *end.operands}
+    return len(computing), len(operands) - len(arguments), len(unseen), distance
 
 
 def _has_poison(program: Program) -> bool:

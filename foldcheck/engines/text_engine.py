@@ -22,6 +22,7 @@ from foldcheck.ir import (
 from foldcheck.ir.modules import MODULES
 from foldcheck.ir.operations import wiring
 from foldcheck.ir.program import as_func, is_function
+from foldcheck.ir.single_ops import Subject, as_programs
 from foldcheck.ir.symbols import is_declaration, is_public
 from foldcheck.protocol.engine import AsRead, Capability, Engine, Failure, FailureKind
 from foldcheck.semantics.custom_dialects import in_own_function
@@ -158,8 +159,8 @@ class TextEngine(Engine):
     def note_pairs(self, pairs: Sequence[tuple[Program, Program | Failure]]) -> None:
         """Raises `FoldcheckError` if no pair differs, and the reason is that no pass runs."""
 
-    def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
-        return self.fold_suspects(programs, ())
+    def fold(self, programs: Sequence[Subject]) -> list[Program | Failure]:
+        return self.fold_suspects(as_programs(programs), ())
 
     def are_pure(self, ops: Sequence[Operation]) -> list[bool]:
         answers = self.fold_with([*map(twice_across_a_call, ops)], CSE)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from foldcheck.ir.syntax import bare_or_quoted, quote
 from foldcheck.ir.types import I1, I64, INDEX, FloatType, IntegerType, ShapedType, Type
@@ -16,6 +17,10 @@ Element = int | tuple[int, int]
 
 class Attribute:
     __slots__ = ()
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """For Hypothesis, which would list the fields."""
+        printer.text(str(self))
 
 
 def signed(bits: int, width: int) -> int:

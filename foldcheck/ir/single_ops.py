@@ -1,12 +1,17 @@
 """Functions of one op: the unit that is lowered, and the unit that is learned from examples."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
+from foldcheck.errors import FoldcheckError
+from foldcheck.ir.attributes import ArrayAttr, Attribute
 from foldcheck.ir.declarations import stored, type_name
 from foldcheck.ir.operations import Block, Operation, Value, captured_by, is_constant
-from foldcheck.ir.program import Program, make_function
-from foldcheck.ir.types import Type
+from foldcheck.ir.program import Program, is_function, make_function
+from foldcheck.ir.types import Type, complex_type
+
+Subject = Program | Operation | Attribute
+"""What the public strategies draw, and so what the oracles and the engines take."""
 
 
 def inputs_of(op: Operation) -> list[Value]:
@@ -51,6 +56,49 @@ def alone(op: Operation, kept: Collection[int] = ()) -> Program:
     copy.operands = arguments[:count]
     block.operations += [copy, Operation("func.return", copy.results)]
     return Program(make_function("f", [block], copy.results))
+
+
+def as_program(subject: Subject) -> Program:
+    """An op, or a constant, becomes a function that returns it."""
+    if isinstance(subject, Program):
+        return subject
+    if isinstance(subject, Operation) and is_function(subject):
+        return Program(subject)
+    if isinstance(subject, Operation):
+        return _with_producers(subject)
+    if (type := _type_of(subject)) is None:
+        raise FoldcheckError(f"{str(subject)[:80]} is no program, op or constant")
+    dialect = "complex" if isinstance(subject, ArrayAttr) else "arith"
+    return _with_producers(Operation(f"{dialect}.constant", (), [type], {"value": subject}))
+
+
+def as_programs(subjects: Sequence[Subject] | Subject) -> list[Program]:
+    return [*map(as_program, [subjects] if isinstance(subjects, Subject) else subjects)]
+
+
+def _type_of(constant: object) -> Type | None:
+    if isinstance(constant, ArrayAttr) and len(constant.items) == 2:
+        part = _type_of(constant.items[0])
+        return part and complex_type(part)
+    return getattr(constant, "type", None) if isinstance(constant, Attribute) else None
+
+
+def _with_producers(op: Operation) -> Program:
+    block = Block()
+    copies: dict[Any, Any] = {}
+
+    def place(op: Operation) -> Operation:
+        for value in inputs_of(op):
+            if value not in copies and value.owner:
+                place(value.owner)
+            elif value not in copies:
+                block.arguments.append(copies.setdefault(value, Value(value.type)))
+        block.operations.append(op.clone(copies))
+        return block.operations[-1]
+
+    results = place(op).results
+    block.operations.append(Operation("func.return", results))
+    return Program(make_function("f", [block], results))
 
 
 def the_op(single: Program) -> Operation:

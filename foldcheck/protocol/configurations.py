@@ -159,6 +159,10 @@ class FoldConfiguration:
         ]
         return "\n".join([f"{self.entry} of an op with {', '.join(facts) or 'no results'}", *hooks])
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """For Hypothesis, which would list every field."""
+        printer.text(str(self))
+
     def as_dict(self) -> dict[str, Any]:
         """Plain data, without the fields that have their defaults."""
         data: dict[str, Any] = _plain(self)

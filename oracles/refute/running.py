@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from foldcheck.errors import FoldcheckError, Unsupported
-from foldcheck.ir import ComplexType, FloatType, MemRefType, Program, ShapedType, Type
+from foldcheck.ir import Attribute, ComplexType, FloatType, MemRefType, ShapedType, Type
 from foldcheck.ir.aggregates import member_types
+from foldcheck.ir.declarations import stored
+from foldcheck.ir.single_ops import Subject, as_program
 from foldcheck.oracles.refute.arguments import Arguments
 from foldcheck.oracles.refute.interpreter.buffers import Data
 from foldcheck.oracles.refute.interpreter.inputs import Inputs, packed, unpacked
@@ -39,7 +41,7 @@ class Outcome(NamedTuple):
 
 
 def run(
-    program: Program,
+    program: Subject,
     *arguments: Any,
     meanings: Meanings | None = None,
     arrays: bool = False,
@@ -50,15 +52,18 @@ def run(
     A scalar is its bits as an `int`, a Python `float` for a float type, a pair for a complex
     number, or `None` for poison. A vector, tensor or memref is nested lists of those, or a numpy
     array. With `arrays`, each that comes back is a numpy array, masked where it is poison.
+    An argument may also be a constant of its type, and `program` an op or a constant.
     It raises `Unsupported` past an amount of work that takes about this many `seconds`.
     """
+    program = as_program(program)
     types = program.type.inputs
     if len(arguments) != len(types):
         raise FoldcheckError(f"@{program.name} takes {len(types)} arguments, not {len(arguments)}")
     given = Arguments(program)
     for value, type in zip(arguments, types, strict=True):
         scalar = given.scalar(type)
-        shape, data = _read(value, type, scalar)
+        plain = _from_constant(value, type) if isinstance(value, Attribute) else value
+        shape, data = _read(plain, type, scalar)
         if (own := declared(type.element)) and own.is_restricted:
             for bits, poison in zip(*unpacked(scalar, data, math.prod(shape)), strict=True):
                 if not poison and not own.admits(int(bits)):
@@ -96,6 +101,14 @@ def run(
     rows = zip(given.values, types, strict=True)
     memrefs = tuple(shown(x, type) for x, type in rows if isinstance(x, MemRef))
     return Outcome(False, results, bool(ran.doubts), memrefs)
+
+
+def _from_constant(constant: Attribute, type: Type) -> Any:
+    program = as_program(constant)
+    (own,) = program.type.results
+    if stored(type).element is not own.element:
+        raise FoldcheckError(f"{str(constant)[:80]} is no constant of {type}")
+    return run(program).results[0]
 
 
 def _listed(parts: Any, scalar: Type) -> Any:

@@ -189,7 +189,7 @@ class Clamp(foldcheck.Op, name="fx.clamp"):
         least, most = splat_of(inner.low), splat_of(inner.high)
         if least is None or most is None or most > high:
             return None
-        if low <= min(least, most):
+        if low <= least and least <= most:
             return FoldResults(self.source, False)
         return FoldResults(KEEP, False)
 

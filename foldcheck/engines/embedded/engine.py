@@ -13,6 +13,7 @@ from foldcheck.engines.embedded.validity import misfit, out_of_scope
 from foldcheck.engines.pipelines import FOLDS_ONLY, has_no_patterns, passes_in, split_flags
 from foldcheck.errors import FoldcheckError, place_of, suggestion
 from foldcheck.ir import Operation, Program
+from foldcheck.ir.single_ops import Subject, as_programs
 from foldcheck.protocol.engine import Capability, Engine, Failure, FailureKind
 from foldcheck.protocol.results import ProtocolError
 from foldcheck.semantics.op import Op
@@ -93,8 +94,8 @@ class EmbeddedEngine(Engine):
     def are_pure(self, ops: Sequence[Operation]) -> list[bool]:
         return [*map(self.rulebook.is_removable, ops)]
 
-    def fold(self, programs: Sequence[Program]) -> list[Program | Failure]:
-        return [_unless_refused(program, self._fold(program)) for program in programs]
+    def fold(self, programs: Sequence[Subject]) -> list[Program | Failure]:
+        return [_unless_refused(program, self._fold(program)) for program in as_programs(programs)]
 
     def _fold(self, program: Program) -> Program | Failure:
         function = program.function.clone()

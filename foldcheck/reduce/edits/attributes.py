@@ -34,6 +34,7 @@ from foldcheck.reduce.edits.draft import Draft, Edit
 from foldcheck.reduce.edits.numbers import simpler_elements, simpler_integers
 from foldcheck.semantics import registry
 from foldcheck.semantics.fields import REQUIRED, SEGMENTS
+from foldcheck.semantics.op import Op
 
 _MAX_LANES_ONE_BY_ONE = 16
 _MAX_LANES_WRITTEN_OUT = 1024
@@ -102,7 +103,7 @@ def simpler_attributes(program: Program) -> Iterator[Edit]:
                 holders.setdefault((key, attribute), []).append(op)
     for (key, old), ops in holders.items():
         for group in [ops, *([op] for op in ops if len(ops) > 1)]:
-            for new in chain(_earlier_options(ops[0], key), _simpler(old)):
+            for new in _alternatives(group, key, old):
                 if key not in _STEPS or _is_positive(new):
                     yield Edit(partial(_change, group, key, old, new), (ops[0], key, old))
 
@@ -119,13 +120,28 @@ def _is_positive(attribute: Attribute) -> bool:
     return all(number > 0 for number in numbers or ())
 
 
-def _earlier_options(op: Operation, key: str) -> list[Attribute]:
-    """Where the op's declaration lists an attribute's values, the first few before this one."""
-    declared, current = registry.lookup(op.name), op.attributes[key]
-    for field in declared.attribute_fields if declared else ():
-        if field.name == key and current in (options := list(field.kind.options)):
-            return options[: options.index(current)][:_MAX_LIST_OPTIONS]
-    return []
+def _alternatives(ops: Sequence[Operation], key: str, old: Attribute) -> Iterator[Attribute]:
+    """A user's op keeps to the values that it declares, since its code may count on them."""
+    bounds = [_options(op, key) for op in ops if _is_bounded(op, key)]
+    options = _options(ops[0], key)
+    earlier = options[: options.index(old)] if old in options else []
+    for new in chain(earlier[:_MAX_LIST_OPTIONS], _simpler(old)):
+        if all(new in allowed for allowed in bounds):
+            yield new
+
+
+def _is_bounded(op: Operation, key: str) -> bool:
+    """Where only the op's own `generate` knows which values are valid, none other is tried."""
+    declared = registry.lookup(op.name)
+    if declared is None or registry.is_built_in(declared) or is_constant(op):
+        return False
+    own = {name for base in declared.__mro__ if base is not Op for name in vars(base)}
+    return bool(_options(op, key)) or ("generate" in own and "is_valid" not in own)
+
+
+def _options(op: Operation, key: str) -> list[Attribute]:
+    fields = getattr(registry.lookup(op.name), "attribute_fields", ())
+    return [option for field in fields if field.name == key for option in field.kind.options]
 
 
 def _simpler(attribute: Attribute) -> Iterator[Attribute]:

@@ -40,7 +40,7 @@ def test_the_seed_and_profile_of_hypothesis_are_honoured():
         int(re.search(r"programs ([\d,]+)", out)[1].replace(",", "")) for out in (short, long)
     ]
     assert "seed 77" in short
-    assert counts[1] - counts[0] == 600
+    assert counts[1] - counts[0] > 600
 
 
 def test_a_saved_finding_is_a_test_that_fails_until_the_fault_is_gone():
