@@ -86,6 +86,9 @@ def steps(editor: Editor) -> Iterator[Edit]:
 
 def random_edit(editor: Editor) -> None:
     draw, kit = editor.draw, editor.kit
+    if any(op.name not in kit.free for op in editor.ops[:-1]) and draw.chance(0.2):
+        _all_anew(editor)
+        return
     if draw.chance(0.3):
         draw.pick(_OF_PROGRAMS)(editor)
         return
@@ -168,7 +171,11 @@ def _to_near_type(at: int, n: int, editor: Editor) -> None:
     """Where an op takes several types, a rule may confuse them."""
     op = editor.ops[at]
     type, is_constant = near_type(editor, op.operands[n].type), constant_of(op.operands[n])
-    _give(editor, op, n, editor.constant(type) if is_constant else editor.argument(type))
+    old, new = op.operands[n], editor.constant(type) if is_constant else editor.argument(type)
+    places = [(user, m) for user, m in editor.places() if user.operands[m] is old]
+    for user, m in places if editor.draw.chance(0.6) else [(op, n)]:
+        if user in editor.ops and user.operands[m : m + 1] == [old]:
+            _give(editor, user, m, new)
 
 
 def _to_poison(at: int, n: int, editor: Editor) -> None:
@@ -347,6 +354,22 @@ def _other_constant(editor: Editor) -> None:
             other.operands[m] = op.operands[n]
 
 
+def _all_anew(editor: Editor) -> None:
+    """Keeps only the wiring, for a condition that no one change can meet."""
+    for op, n in editor.places():
+        if constant_of(op.operands[n]) and editor.draw.chance(0.7):
+            _to_constant(editor.ops.index(op), n, editor)
+    for op in list(editor.ops):
+        for name, options in options_of(editor.kit, op).items():
+            if editor.draw.chance(0.5):
+                editor.set_attribute(op, name, editor.draw.pick(options))
+    # Drawing one op again may replace those after it, so each is found by its place from the end.
+    for at in range(-len(editor.ops), 0):
+        is_drawn = -at <= len(editor.ops) and editor.ops[at].name not in editor.kit.free
+        if is_drawn and editor.draw.chance(0.8):
+            editor.redraw(editor.ops[at], Fidelity.OPERANDS)
+
+
 def _other_types(editor: Editor) -> None:
     editor.retype(other_types(editor))
 
@@ -357,4 +380,9 @@ def _one_more_user(editor: Editor) -> None:
     editor.results = [*(value for value in editor.results if value is not last), *op.results]
 
 
-_OF_PROGRAMS: tuple[Edit, ...] = (*[_other_constant] * 5, *[_other_types] * 3, _one_more_user)
+_OF_PROGRAMS: tuple[Edit, ...] = (
+    *[_other_constant] * 4,
+    *[_other_types] * 3,
+    *[_all_anew] * 2,
+    _one_more_user,
+)

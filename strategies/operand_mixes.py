@@ -71,10 +71,13 @@ class OperandSweep:
         self.instances = _instances(op_class, grammar, self.draw)
         models = [builder for _, builder in _drawn(op_class, grammar, self.draw, _MODELS_DRAWN)]
         models = [m for m in models if any(isinstance(type, IntegerType) for type in m.elements)]
+        enough = max(2, len(op_class.operand_fields))
         self.model = min(
-            models, key=lambda m: (len(m.extents), -len(m.entry.arguments)), default=None
+            models,
+            key=lambda m: (len(m.extents), abs(len(m.entry.arguments) - enough)),
+            default=None,
         )
-        """The plainest instance on integers, with most operands."""
+        """The plainest instance on integers, with a value for each operand."""
 
     def mixes(self) -> Iterator[Program]:
         for number, instance in enumerate(self.instances):

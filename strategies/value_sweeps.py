@@ -4,17 +4,19 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import chain, groupby, zip_longest
+from itertools import chain, combinations, groupby, zip_longest
 from random import Random
 from typing import Any, NamedTuple
 
 from foldcheck.dialects import Discard, Draw
-from foldcheck.ir import Program, Type, Value, defined_values
-from foldcheck.protocol.constants import constant_attr, constant_of
+from foldcheck.ir import Attribute, Program, Type, Value, defined_values
+from foldcheck.ir.retyping import with_elements
+from foldcheck.protocol.constants import Constant, constant_attr, constant_of
 from foldcheck.semantics.custom_types import declared
 from foldcheck.strategies.editor import Editor, Kit
 from foldcheck.strategies.near_values import (
     bits_of,
+    kin_of,
     near_constant,
     options_of,
     other_types,
@@ -25,6 +27,9 @@ from foldcheck.strategies.neighbours import Edit, edited
 _SMALL_WIDTHS = (1, 2, 3, 4)
 _TRIES_AT_A_WIDTH = 3
 _MAX_LISTED_BITS = 8
+_MAX_LISTED_VALUES = 512
+_MAX_INSTANCES = 8
+_BASES_OF_A_PAIR = 6
 _MAX_CHEAP_BITS = 10
 _MAX_COMBINATIONS = 1 << 14
 _REDRAWS = 40
@@ -55,7 +60,7 @@ def outline_of(program: Program) -> Hashable:
     return tuple((op.name, *map(part, op.operands), *map(part, op.results)) for op in ops)
 
 
-def is_dear(program: Program) -> bool:
+def _is_dear(program: Program) -> bool:
     """Whether its arguments have too many values to try, so that a verdict may need the solver."""
     return sum(bits_of(value.type) for value in program.entry.arguments) > _MAX_CHEAP_BITS
 
@@ -67,7 +72,12 @@ def sweep(program: Program, kit: Kit, draw: Draw, random: Random) -> Iterator[Pr
     in_full = (
         _in_turns(_every_value(form, kit, draw, random) for form in group) for group in groups
     )
-    yield from _in_turns([chain.from_iterable(in_full), _samples(program, kit, draw)])
+    wider = _wider_forms(program, kit, draw)
+    alone = _in_turns(_one_at_a_time(form, kit, draw, random) for form in wider)
+    paired = _in_turns(_related_pairs(form, kit, draw) for form in wider)
+    # Most values of one constant fire nothing, and cost little.
+    lines = chain(paired, alone)
+    yield from _in_turns([chain.from_iterable(in_full), lines, _samples(program, kit, draw), lines])
 
 
 def _in_turns(streams: Iterable[Iterator[Program | None]]) -> Iterator[Program | None]:
@@ -81,6 +91,61 @@ def _small_forms(program: Program, kit: Kit, draw: Draw) -> list[Program]:
     edits = [partial(_at_width, width) for width in _SMALL_WIDTHS * _TRIES_AT_A_WIDTH]
     forms = [*filter(None, (edited(program, kit, draw, edit) for edit in edits))] or [program]
     return sorted({_types(form): form for form in forms}.values(), key=_widest)
+
+
+def _wider_forms(program: Program, kit: Kit, draw: Draw) -> list[Program]:
+    """It on bytes, or at each of some instances of a declared type."""
+    edits: list[Edit] = [partial(_at_width, _MAX_LISTED_BITS)]
+    if own := next((type.element for type in _types(program) if declared(type.element)), None):
+        kin = kin_of(Editor(kit, draw), own)
+        chosen = [kin[n] for n in draw.permutation(len(kin))[:_MAX_INSTANCES]]
+        edits = [partial(_with_element, own, each) for each in chosen]
+    return [*filter(None, (edited(program, kit, draw, edit) for edit in edits))] or [program]
+
+
+def _with_element(old: Type, new: Type, editor: Editor) -> None:
+    editor.retype(partial(with_elements, {old: new}))
+
+
+def _one_at_a_time(form: Program, kit: Kit, draw: Draw, random: Random) -> Iterator[Program | None]:
+    """Each value of each constant, with all else as it was when the rewrite fired."""
+    edits = [
+        partial(_set_constant, at, n, value)
+        for at, n, constant in _constants(form, kit, draw)
+        for value in _all_constants(constant.type)
+    ]
+    return (edited(form, kit, draw, edit) for edit in random.sample(edits, len(edits)))
+
+
+def _related_pairs(form: Program, kit: Kit, draw: Draw) -> Iterator[Program | None]:
+    """Two constants that are equal or adjacent, or whose sum is at an edge."""
+    constants = [each for each in _constants(form, kit, draw) if each[2].bits is not None]
+    pairs = list(combinations(constants, 2))
+    for _ in range(_BASES_OF_A_PAIR if pairs else 0):
+        (at, n, first), (other_at, m, second) = draw.pick(pairs)
+        own, width = declared(second.type.element), second.width
+        listed = _all_constants(first.type)
+        base = Constant(draw.pick(listed), first.type).bits if listed else None
+        base = draw.below(1 << first.width) if base is None else base
+        sums = [0, -1, 1 << width - 1, width, *(own.edges[2:4] if own else ())]
+        for number in (base, base + 1, base - 1, *(total - base for total in sums)):
+            edits = (
+                partial(_set_constant, at, n, constant_attr(base, first.type)),
+                partial(_set_constant, other_at, m, constant_attr(number, second.type)),
+            )
+            yield edited(form, kit, draw, *edits)
+
+
+def _constants(program: Program, kit: Kit, draw: Draw) -> list[tuple[int, int, Constant]]:
+    """Each with the number of the op that takes it, and of the operand."""
+    with suppress(Discard):
+        editor = Editor(kit, draw, program)
+        return [
+            (editor.ops.index(op), n, constant)
+            for op, n in editor.places()
+            if (constant := constant_of(op.operands[n])) and not constant.is_poison
+        ]
+    return []
 
 
 def _types(program: Program) -> tuple[Type, ...]:
@@ -122,7 +187,7 @@ def _samples_of(program: Program, retype: Edit, kit: Kit, draw: Draw) -> Iterato
     # The caller may take apart what it is given.
     yield form and form.clone()
     settings = _settings(form or program, kit, draw, is_listed=False)
-    for _ in range(len(settings) * (1 if is_dear(form or program) else _SAMPLES_PER_SETTING)):
+    for _ in range(len(settings) * (1 if _is_dear(form or program) else _SAMPLES_PER_SETTING)):
         # A rewrite may fire only for some values, so a few stay as they were.
         changed = [setting for setting in settings if draw.chance(0.75)]
         edits = [partial(apply, draw.pick(values or [None])) for values, apply in changed]
@@ -130,13 +195,12 @@ def _samples_of(program: Program, retype: Edit, kit: Kit, draw: Draw) -> Iterato
 
 
 def _settings(program: Program, kit: Kit, draw: Draw, is_listed: bool = True) -> list[_Setting]:
-    settings = []
+    settings = [
+        _Setting(_all_constants(constant.type) if is_listed else (), partial(_set_constant, at, n))
+        for at, n, constant in _constants(program, kit, draw)
+    ]
     with suppress(Discard):
         editor = Editor(kit, draw, program)
-        for op, n in editor.places():
-            if (constant := constant_of(op.operands[n])) and not constant.is_poison:
-                values = _all_constants(constant.type) if is_listed else ()
-                settings.append(_Setting(values, partial(_set_constant, editor.ops.index(op), n)))
         for at, op in enumerate(editor.ops):
             for name, options in options_of(kit, op).items():
                 settings.append(_Setting(options, partial(_set_attribute, at, name)))
@@ -147,11 +211,14 @@ def _settings(program: Program, kit: Kit, draw: Draw, is_listed: bool = True) ->
 
 
 @lru_cache(maxsize=256)
-def _all_constants(type: Type) -> Sequence[object]:
+def _all_constants(type: Type) -> Sequence[Attribute]:
     """A type that allows few values has them listed however wide its storage is."""
-    own, count = declared(type.element), 1 << min(bits_of(type), _MAX_LISTED_BITS)
-    values = [bits for bits in range(count) if not own or own.admits(bits)]
-    if bits_of(type) > _MAX_LISTED_BITS and len(values) == count:
+    own, count = declared(type.element), 1 << bits_of(type)
+    if own and own.is_restricted:
+        values = [bits for bits in range(min(count, _MAX_LISTED_VALUES)) if own.admits(bits)]
+    else:
+        values = list(range(count)) if bits_of(type) <= _MAX_LISTED_BITS else []
+    if len(values) == _MAX_LISTED_VALUES:
         return ()
     return [*filter(None, (constant_attr(bits, type) for bits in values))]
 

@@ -46,7 +46,7 @@ _SEEDED_PER_EXAMPLE = 2
 _WORK_PER_EXAMPLE = 60
 """Of the guided search. Its order depends on the seed alone, and so does its end in most runs."""
 _USUAL_WORK = 100 * _WORK_PER_EXAMPLE
-_SECONDS, _LEAST_GUIDED_SECONDS = 2.2, 1.1
+_SECONDS, _LEAST_GUIDED_SECONDS = 2.1, 1.1
 """Of the processor, for the usual work. They end the search of an op whose verdicts are dear."""
 _WORK_OF_A_VERDICT, _WORK_OF_SHRINKING = 2, 50
 """Beside 1 for making and folding a program."""
@@ -230,15 +230,19 @@ class OpSearch(Plan):
         start, count = self._work, _GUIDED_BATCH if self.rules_are_named else _BATCH
         scale, now = max(1, work / _USUAL_WORK), time.process_time()
         limit = max(self._began + scale * _SECONDS, now + scale * _LEAST_GUIDED_SECONDS)
-        discoveries = self.guide.discoveries
+        discoveries, latest = self.guide.discoveries, limit + _SECONDS * _SHARE_FOR_NEWS
         while not self.hit:
             if discoveries < self.guide.discoveries:
                 # What was reached late has yet to be swept.
                 discoveries = self.guide.discoveries
                 start = max(start, self._work - int(self._allowance(work) * (1 - _SHARE_FOR_NEWS)))
-                limit = max(limit, time.process_time() + _SECONDS * _SHARE_FOR_NEWS)
-            is_late = time.process_time() > limit and not (self.idle_rules or self.unjudged_rules)
-            if is_late or self._work - start >= self._allowance(work):
+                wanted = time.process_time() + _SECONDS * _SHARE_FOR_NEWS
+                limit = max(limit, min(wanted, latest))
+            if self.idle_rules or self.unjudged_rules:
+                latest = max(latest, time.process_time() + _SECONDS * _SHARE_FOR_NEWS)
+            elif time.process_time() > limit:
+                return
+            if self._work - start >= self._allowance(work):
                 return
             programs = self.guide.propose(count)
             # Draws that lead nowhere, or to an old program, take time too.

@@ -20,14 +20,15 @@ from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.editor import Editor, Kit
 from foldcheck.strategies.near_values import bits_of
 from foldcheck.strategies.neighbours import Edit, cuts, edited, random_edit, steps
-from foldcheck.strategies.value_sweeps import is_dear, outline_of, sweep
+from foldcheck.strategies.value_sweeps import outline_of, sweep
 
 Points = frozenset[Hashable]
 """A way: the instructions that one call of a rule ran or, for rules not in Python, its rewrites."""
 
 _Size = tuple[int, int, int, int]
 _FEW_WAYS, _MAX_WAYS = 40, 400
-_KEPT_OF_A_WAY = 6
+_WIRINGS_OF_A_WAY, _KEPT_OF_A_WIRING = 16, 3
+_NEAR_WIDTHS = 24
 _HITS_OF_A_RARE_WAY = 50
 _MAX_EXTRA_OPS = 1
 _EASIEST_WIDTH = 4
@@ -42,7 +43,11 @@ class _Sweep:
 
 @dataclass(eq=False)
 class _Way:
-    """`others` are recent programs that took it. One that `is_first` reached a new point."""
+    """One that `is_first` reached a new point.
+
+    `others` are recent programs that took it, by their wiring: the smallest may have no room left
+    to meet the next condition.
+    """
 
     points: Points
     smallest: Program
@@ -52,7 +57,7 @@ class _Way:
     hits: int = 0
     stepped: _Size | None = None
     sweep: _Sweep | None = None
-    others: deque[Program] = field(default_factory=lambda: deque(maxlen=_KEPT_OF_A_WAY))
+    others: dict[Hashable, deque[Program]] = field(default_factory=dict)
 
 
 class Guide:
@@ -108,14 +113,19 @@ class Guide:
                 is_kept = True
                 if way.fires or way.is_first or len(self._ways) < _FEW_WAYS:
                     self._uncut[way] = None
-            elif size[0] <= way.size[0] + _MAX_EXTRA_OPS and self._is_worth_keeping(program, way):
-                way.others.append(program)
-                is_kept = True
+            elif size[0] <= way.size[0] + _MAX_EXTRA_OPS:
+                is_kept |= self._keep(program, size, way)
         return is_kept
 
-    def _is_worth_keeping(self, program: Program, way: _Way) -> bool:
-        chance = 1 if way.hits < _HITS_OF_A_RARE_WAY else 0.25
-        return self.random.random() < chance * (0.2 if is_dear(program) else 1)
+    def _keep(self, program: Program, size: _Size, way: _Way) -> bool:
+        wiring = (*size[:3], *(op.name for op in program.entry.operations if op.operands))
+        if wiring not in way.others and len(way.others) >= _WIRINGS_OF_A_WAY:
+            return False
+        chance = 1 if way.hits < _HITS_OF_A_RARE_WAY or wiring not in way.others else 0.25
+        if self.random.random() > chance * (1 if size[3] < way.size[3] + _NEAR_WIDTHS else 0.1):
+            return False
+        way.others.setdefault(wiring, deque(maxlen=_KEPT_OF_A_WIRING)).append(program)
+        return True
 
     def propose(self, count: int) -> list[Program | None]:
         """About `count` programs. Each batch must be observed before the next is asked for."""
@@ -134,7 +144,7 @@ class Guide:
                 some = list(islice(queue[0], count // 10 + 1))
                 programs += some
                 queue.rotate(-1) if some else queue.popleft()
-        programs += self._swept((count - len(programs)) * 3 // 5)
+        programs += self._swept(int((count - len(programs)) * (0.6 if self.open_forks else 0.8)))
         return programs + self._changed(max(count - len(programs), count // 10))
 
     def _settle(self) -> None:
@@ -186,8 +196,9 @@ class Guide:
         ways += self._rare(count - len(ways))
         programs = []
         for way in ways:
-            is_smallest = not way.others or self.random.random() < 0.4
-            start = way.smallest if is_smallest else self.random.choice(way.others)
+            start = way.smallest
+            if way.others and self.random.random() < 0.65:
+                start = self.random.choice(self.random.choice([*way.others.values()]))
             edits = [random_edit] * self.random.choice((1, 1, 1, 2, 2, 3))
             programs.append(edited(start, self.kit, self.draw, *edits))
         return programs
