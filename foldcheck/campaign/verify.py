@@ -46,12 +46,12 @@ _SEEDED_PER_EXAMPLE = 2
 _WORK_PER_EXAMPLE = 60
 """Of the guided search. Its order depends on the seed alone, and so does its end in most runs."""
 _USUAL_WORK = 100 * _WORK_PER_EXAMPLE
-_SECONDS, _LEAST_GUIDED_SECONDS = 2.1, 1.1
+_SECONDS, _LEAST_GUIDED_SECONDS = 2.1, 1.0
 """Of the processor, for the usual work. They end the search of an op whose verdicts are dear."""
 _WORK_OF_A_VERDICT, _WORK_OF_SHRINKING = 2, 50
 """Beside 1 for making and folding a program."""
 _SHARE_IF_DONE, _SHARE_IF_BLIND, _SHARE_IF_SLOW, _SHARE_IF_UNCHECKED = 0.25, 0.4, 0.1, 3
-_SHARE_FOR_NEWS = 0.2
+_SHARE_FOR_NEWS = 0.18
 _LEAST_WORK_IF_UNCHECKED = 750
 _SHRUNK_ALIKE = 2
 _NO_OBSTACLE = Judgement(Verdict.UNSUPPORTED)
@@ -219,9 +219,11 @@ class OpSearch(Plan):
             yield from self._batched(sweep.every_byte())
         if not self.hit:
             yield from self._from_hypothesis(examples)
-        yield from self._guided(_WORK_PER_EXAMPLE * examples)
         seeded = self._seeded()
-        yield from self._together(islice(seeded, _SEEDED_PER_EXAMPLE * examples))
+        yield from self._batched(islice(seeded, _SEEDED_PER_EXAMPLE * examples))
+        yield from self._guided(_WORK_PER_EXAMPLE * examples)
+        if self.alone.engine is not self.harness.engine:
+            yield from self._together(islice(seeded, _SEEDED_PER_EXAMPLE * examples))
         while not self.hit and time.time() < deadline:
             yield from self._batched(self.guide.propose(_BATCH))
             yield from self._together(islice(seeded, _BATCH // 2))
@@ -344,6 +346,7 @@ class OpSearch(Plan):
         names = _names(program) if self._avoided else set()
         key = hash((str(program), self.current is self.alone))
         if key in self._seen or any(ops <= names for ops in self._avoided):
+            program.dismantle()
             return False
         self._seen.add(key)
         return True
