@@ -98,6 +98,11 @@ class Reading(Enum):
     FREE_THROUGH_VIEW = "", "a dealloc through a view"
     EMULATED_BITS = "", "whether an emulated integer is extended by its sign"
     KEPT_BUFFER = "", "whether a callee keeps a buffer"
+    SPIRV_TRAP = "", "whether a SPIR-V division or conversion with no result is undefined behaviour"
+    SPIRV_WRAP = "", "whether a SPIR-V op that wraps against its decoration gives poison"
+    SPIRV_DOMAIN = "", "whether a SPIR-V float op with no defined result follows IEEE 754"
+    SPIRV_ZERO = "", "whether spirv.GL.FAbs keeps the sign of a zero"
+    SPIRV_USES = "", "whether the uses of one spirv.Undef differ"
 
     def __init__(self, row: str, case: str) -> None:
         self.row = row

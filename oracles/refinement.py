@@ -4,6 +4,7 @@ import sys
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from foldcheck.dialects.spirv.preparing import prepared
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, Program
 from foldcheck.ir.modules import index_width
@@ -41,8 +42,10 @@ def judge(before: Subject, after: Subject, options: Options = _DEFAULTS) -> Judg
     before, after = as_program(before), as_program(after)
     if judgement := unchanged(before, after):
         return judgement
-    if any(map(lacks_poison, dialects_of(before.function.walk()))):
+    dialects = dialects_of(before.function.walk())
+    if "spirv" in dialects or any(map(lacks_poison, dialects)):
         options = options._replace(assumptions=options.assumptions | {Assumption.NO_POISON})
+    before, after = prepared(before), prepared(after)
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, MAX_RECURSION))
     try:

@@ -77,6 +77,11 @@ def member_types(type: Type) -> tuple[Type, ...] | None:
     return (parts.element,) * parts.length if isinstance(parts, Array) else parts.members
 
 
+def is_pointer(type: Type) -> bool:
+    """Whether its values may point into memory that a run follows."""
+    return type is POINTER or type.text.startswith("!spirv.ptr<")
+
+
 def is_compound(type: Type) -> bool:
     """Whether its values are pointers or aggregates, which are no lanes."""
     return type is POINTER or member_types(type) is not None

@@ -131,7 +131,8 @@ class Operation:
 
 def is_constant(op: Operation) -> bool:
     return not op.operands and (
-        op.name.endswith((".constant", ".const", ".poison")) or op.name in declared_constants
+        op.name.endswith((".constant", ".Constant", ".const", ".poison"))
+        or op.name in declared_constants
     )
 
 

@@ -25,6 +25,8 @@ from foldcheck.ir.types import FunctionType, function_type
 NO_SYMBOLS: Mapping[str, Operation] = MappingProxyType({})
 SIGNATURE_NAMES = ("function_type", "module_type")
 """Where MLIR's interface for functions, and CIRCT's for modules, keep a signature."""
+SPIRV_RETURNS = ("spirv.Return", "spirv.ReturnValue")
+"""A partial conversion leaves these in a function of another dialect."""
 
 
 class Program:
@@ -92,6 +94,10 @@ class Program:
     def __reduce__(self) -> tuple[Callable[[str], "Program"], tuple[str]]:
         # Text is smaller than the object graph, and pickling that would recurse along every use.
         return read_program, (str(self),)
+
+
+def returns_from(op: Operation, function: Operation) -> bool:
+    return op.name == f"{function.dialect}.return" or op.name in SPIRV_RETURNS
 
 
 def symbol_name(op: Operation) -> str | None:

@@ -28,6 +28,7 @@ CONSTANT_OPS = frozenset(
         "complex.constant",
         "index.bool.constant",
         "index.constant",
+        "spirv.Constant",
         "test.constant",
         "ub.poison",
     }

@@ -22,6 +22,7 @@ from foldcheck.ir import (
 )
 from foldcheck.ir.aggregates import POINTER, leaf_types, member_types
 from foldcheck.ir.modules import MODULES, is_big_endian
+from foldcheck.ir.program import returns_from
 from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_LANE_BITS
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics import registry
@@ -72,7 +73,7 @@ class Context(Run, ABC):
         """Runs a `func.func`. MLIR lets it end in another op's terminator, such as a yield."""
         for block in function.regions[0]:
             last = block.operations[-1] if block.operations else None
-            if last and last.name != f"{function.dialect}.return" and not last.successors:
+            if last and not returns_from(last, function) and not last.successors:
                 declared = self.scenario.options.declaration(last)
                 if declared and not declared.meaning:
                     raise Unsupported(f"a function ends in {last.name}", last.name)

@@ -16,7 +16,7 @@ from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Shaped, Term, any_of
 from foldcheck.terms.shaped import few_positions
 from foldcheck.terms.tokens import Token
 
-FUNCTIONS = ("func.func", "llvm.func")
+FUNCTIONS = ("func.func", "llvm.func", "spirv.func")
 """These run their bodies once, on the caller's thread, unless an attribute says more."""
 OF_ARGUMENTS, OF_RESULTS = "arg_attrs", "res_attrs"
 IN_ANY_THREAD = "foldcheck.fragment"
@@ -34,6 +34,8 @@ _LLVM_DEFAULTS = {
     "unnamed_addr": ["0 : i64"],
     "visibility_": ["0 : i64"],
 }
+_SPIRV_HINTS = [f"#spirv.function_control<{name}>" for name in ("None", "Inline", "DontInline")]
+_DEFAULTS = {"llvm": _LLVM_DEFAULTS, "spirv": {"function_control": _SPIRV_HINTS}}
 _CALLING_CONVENTION = frozenset(["llvm.signext", "llvm.zeroext", "llvm.inreg"])
 _UNDERSTOOD = _CALLING_CONVENTION | {
     *("llvm.noundef", "llvm.range", "llvm.noalias", "llvm.align"),
@@ -44,7 +46,7 @@ _RANGE = re.compile(r"<i\d+, (-?\d+), (-?\d+)>$")
 
 def unread_attributes(op: Operation) -> Mapping[str, Attribute]:
     """Of a function or a call."""
-    if op.dialect not in ("func", "llvm"):
+    if op.dialect not in ("func", "llvm", "spirv"):
         return {key: value for key, value in op.attributes.items() if key not in _OF_ANY_FUNCTION}
     if _READ.issuperset(op.attributes):
         return {}
@@ -52,7 +54,7 @@ def unread_attributes(op: Operation) -> Mapping[str, Attribute]:
         key: value
         for key, value in op.attributes.items()
         if key not in _READ
-        and not (op.dialect == "llvm" and str(value) in _LLVM_DEFAULTS.get(key, ()))
+        and str(value) not in _DEFAULTS.get(op.dialect, {}).get(key, ())
         and (key not in (OF_ARGUMENTS, OF_RESULTS) or any(_entries(op, key)))
     }
 

@@ -51,6 +51,8 @@ class Op:
     """False where the best verdict is `tested`, unless both sides compute the same."""
     takes_any_rank: ClassVar[bool] = False
     """Whether its meaning is right for an unranked operand whose rank is left open."""
+    owns_plain_attributes: ClassVar[bool] = False
+    """Whether an attribute with no dot in its name means something even outside the properties."""
     meaning: ClassVar[Callable[..., Any] | None] = None
 
     operand_fields: ClassVar[list[ValueField[Any]]] = []
@@ -119,7 +121,8 @@ class Op:
             return False
         if dot:
             return dialect not in MLIR_DIALECTS and dialect != self.operation.dialect
-        return (has_properties or bool(self.operation.properties)) and is_built_in(type(self))
+        is_told_apart = has_properties or bool(self.operation.properties)
+        return is_told_apart and is_built_in(type(self)) and not self.owns_plain_attributes
 
     def is_valid(self) -> bool:
         """The op's verifier: override it for what the fields cannot say. They hold already."""

@@ -22,8 +22,12 @@ NO_FLAGS: Flags = frozenset()
 ANY_ORDER: Flags = frozenset(["C19"])
 """Marks a step of a reduction whose order and grouping are free."""
 FUSED_OR_NOT: Flags = frozenset(["C20"])
+IMPRECISE: Flags = frozenset(["SPIR-V functions"])
+"""In the input, its result may be another. In the output it is held to the true value."""
+LOOSE: Flags = frozenset(["SPIR-V arithmetic"])
+"""As `IMPRECISE`, and in the output too it is only an op on real numbers."""
 FASTMATH_REWRITES: Flags = frozenset(["reassoc", "contract", "arcp", "afn"])
-REWRITING: Flags = FASTMATH_REWRITES | ANY_ORDER | FUSED_OR_NOT
+REWRITING: Flags = FASTMATH_REWRITES | ANY_ORDER | FUSED_OR_NOT | IMPRECISE | LOOSE
 LIBRARY = "library"
 
 _TWO_NANS = Reason(Ground.ROUNDING, "one lane may have been given two NaNs")
@@ -172,7 +176,7 @@ def loosened(
         return value
     ctx.record.licences |= rewriting
     if not _is_exact(ctx):
-        return unconstrained(ctx, layout) if ctx.stance.is_source else value
+        return unconstrained(ctx, layout) if ctx.stance.is_source or flags & LOOSE else value
     # A free order has a reference reading. Fastmath has none: a later pass may use the flags.
     licences = rewriting & FASTMATH_REWRITES
     deviation = licences and ctx.deviation(layout.format.name, value, is_new, licences=licences)
@@ -206,4 +210,10 @@ def is_tolerant(ctx: Run) -> bool:
 
 
 def tolerance(layout: Layout, ulps: int, flags: Flags) -> int:
-    return max(ulps, 1 << (layout.places + 2) // 2) if "afn" in flags else ulps
+    is_rough = "afn" in flags or flags & IMPRECISE
+    return max(ulps, 1 << (layout.places + 2) // 2) if is_rough else ulps
+
+
+def licences_of(source: Run, target: Run) -> set[str]:
+    """All that lets the floats of a pair differ."""
+    return source.record.licences | (target.record.licences & LOOSE)

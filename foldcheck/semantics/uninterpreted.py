@@ -14,7 +14,7 @@ from typing import Any
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, I32, Operation, TensorType, Type, Value, VectorType
-from foldcheck.ir.aggregates import POINTER, leaf_types
+from foldcheck.ir.aggregates import is_pointer, leaf_types
 from foldcheck.ir.modules import is_scope
 from foldcheck.ir.operations import captured_by, type_of
 from foldcheck.ir.printer import print_operation
@@ -155,7 +155,7 @@ def _is_assumed_pure(ctx: Context, op: Operation) -> bool:
 
 
 def _is_memref(type: Type) -> bool:
-    return type is POINTER or getattr(type, "keyword", "") == "memref"
+    return is_pointer(type) or getattr(type, "keyword", "") == "memref"
 
 
 def _is_beyond_witness(ctx: Context, op: Operation) -> bool:

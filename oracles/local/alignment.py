@@ -21,7 +21,7 @@ from foldcheck.semantics.scenario import Options
 _CONSTANTS = frozenset(
     [
         *("arith.constant", "complex.constant", "index.bool.constant", "index.constant"),
-        *("tensor.empty", "ub.poison"),
+        *("spirv.Constant", "tensor.empty", "ub.poison"),
     ]
 )
 _CANDIDATES = 32

@@ -8,14 +8,14 @@ import numpy as np
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import ComplexType, FloatType, Type
-from foldcheck.ir.aggregates import POINTER, leaf_types
+from foldcheck.ir.aggregates import is_pointer, leaf_types
 from foldcheck.oracles.prove.witness import Witness
 from foldcheck.oracles.refute.interpreter.buffers import Buffer, Data
 from foldcheck.oracles.refute.interpreter.inputs import unpacked
 from foldcheck.oracles.refute.interpreter.runs import Ending, Ran
 from foldcheck.oracles.refute.interpreter.tensors import Stored
 from foldcheck.semantics.memory.views import MemRef, byte_size
-from foldcheck.semantics.rounding import FASTMATH_REWRITES
+from foldcheck.semantics.rounding import FASTMATH_REWRITES, LOOSE, licences_of
 from foldcheck.semantics.trace import Printed
 from foldcheck.terms import FALSE, Lane, constant
 from foldcheck.terms.aggregates import leaves
@@ -64,7 +64,7 @@ def _part(scalar: Type) -> Type:
 
 
 def value_shown(ran: Ran, label: str, type: Type, datum: Any) -> Shown:
-    if type is POINTER:
+    if is_pointer(type):
         raise Unsupported("real runs do not compare pointers")
     tensor, scalar = ran.tensor(datum), ran.machine.scalar_type(type.element)
     shape = ran.extents(tensor)
@@ -130,12 +130,16 @@ class Comparison:
         self.has_differed = False
         """Whether a target has shown anything else, though rounding or a reading may excuse it."""
 
+    @property
+    def _licences(self) -> set[str]:
+        return licences_of(self.source.machine, self._target.machine)
+
     def difference(self, target: Ran) -> str | None:
         """In words. It raises `Unsupported` where it cannot tell."""
         self._target = target
         if (found := self._in_course(target)) is not None:
             self.has_differed = True
-            if self.source.machine.record.licences:
+            if self._licences:
                 # Rounding must not have decided where the input went.
                 self._loosely(self.source)
             return found
@@ -187,7 +191,7 @@ class Comparison:
         self.source.machine.stage.meter.spend(len(was))
         self.has_values |= not lost.all()
         differs = ((was != now) | spoilt) & ~lost
-        part, licences = _part(old.scalar), self.source.machine.record.licences
+        part, licences = _part(old.scalar), self._licences
         if isinstance(part, FloatType) and differs.any():
             is_nan = layout_of(part.format).is_nan
             differs &= spoilt | ~(is_nan(was) & is_nan(now))
@@ -211,7 +215,7 @@ class Comparison:
 
         a, r = numbers(was), numbers(old.part(start, stop, old.buffer.radii)[0])
         is_bounded = ~lost & np.isfinite(a) & np.isfinite(r)
-        if not self.source.machine.record.licences & FASTMATH_REWRITES:
+        if not self._licences & (FASTMATH_REWRITES | LOOSE):
             spoilt = spoilt | ~np.isfinite(numbers(exact))
         if (is_bounded & spoilt).any():
             return is_bounded & spoilt

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from foldcheck.ir import INDEX, Type, signed
-from foldcheck.ir.aggregates import POINTER, member_types
+from foldcheck.ir.aggregates import is_pointer, member_types
 from foldcheck.ir.declarations import stored
 from foldcheck.oracles.kernel.refines import Refinement
 from foldcheck.oracles.prove.decider import is_excuse
@@ -110,7 +110,7 @@ def _show(side: Behaviour, memory: Memory | None, datum: Any, type: Type, witnes
         members = zip(datum.members, member_types(type) or (), strict=True)
         shown = [_show(side, memory, *each, witness).rpartition(" : ")[0] for each in members]
         return f"({', '.join(shown)}) : {type}"
-    if type is POINTER:
+    if is_pointer(type) and isinstance(datum, MemRef):
         return f"{show_pointer(datum.block, datum.base, datum.poison, witness.value)} : {type}"
     if isinstance(datum, MemRef) and memory:
         datum = memory.contents(side.run, datum)

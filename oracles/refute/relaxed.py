@@ -21,7 +21,8 @@ from foldcheck.terms.term import UNKNOWN, ordered
 
 def excuse(refinement: Refinement) -> Reason | None:
     """Why the floats of a pair have no one right value, if that is so."""
-    old, new = refinement.source.run.record.licences, refinement.target.run.record.licences
+    source, target = refinement.source.run, refinement.target.run
+    old, new = rounding.licences_of(source, target), target.record.licences
     if gained := sorted((new - old) & rounding.FASTMATH_REWRITES):
         text = f"only the output has the fastmath flag {gained[0]}, which may change its values"
     elif rewriting := sorted(old & rounding.REWRITING):
@@ -39,12 +40,12 @@ def confirmed(
     lenient: Refinement, witness: Witness, compare: Callable[[Stance], Refinement], decider: Decider
 ) -> Witness | None:
     """A counterexample that stands however the source's floats are rounded."""
-    licences, stance = lenient.source.run.record.licences, lenient.target.run.stance
+    licences = rounding.licences_of(lenient.source.run, lenient.target.run)
     if not licences:
         return witness
     from foldcheck.oracles.refute.interval_search import disjoint
 
-    stance = stance._replace(is_source=True)
+    stance = lenient.target.run.stance._replace(is_source=True)
     tolerant = compare(stance._replace(rounding=Rounding.TOLERANT))
     found = _beyond_approximation(tolerant, decider) or disjoint(
         tolerant.fails, witness, finite=False

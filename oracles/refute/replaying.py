@@ -121,6 +121,7 @@ def contradicts(refinement: Refinement, witness: Witness) -> bool:
         if old.ending is Ending.UNDEFINED:
             return not old.doubts
         old.machine.record.licences.clear()
+        new.machine.record.licences.clear()
         is_alike = Comparison(old, lambda _: old).difference(new) is None
         return is_alike and not (old.doubts or new.doubts)
     except Unsupported:

@@ -28,11 +28,13 @@ from foldcheck.ir import (
     types_of,
 )
 from foldcheck.ir.aggregates import POINTER, leaf_types, member_types
+from foldcheck.ir.program import returns_from
 from foldcheck.ir.symbols import is_declaration, is_public, paths_in
 from foldcheck.semantics.function_attributes import FUNCTIONS, unread_attributes
 
 _INDEX_WIDTHS = (64, 32, 16)
 _SPIRV_INDEX_WIDTH = 32
+_CALLS = ("func.call", "llvm.call", "spirv.FunctionCall")
 _CAUSE = "the signature changed"
 
 
@@ -60,7 +62,7 @@ class Restored(NamedTuple):
 def restored(before: Program, after: Program, own_width: int) -> Restored:
     """Raises `Unsupported` if no relation fits. `own_width` is that of `index` in the input."""
     old, new = before.function, after.function
-    if old.name != "func.func" or new.name not in FUNCTIONS:
+    if old.name not in ("func.func", "spirv.func") or new.name not in FUNCTIONS:
         what = (
             f"signature of the {old.name} changed"
             if old.name == new.name
@@ -179,7 +181,7 @@ def _call(op: Operation, boundaries: dict[str, Signature]) -> Iterator[Operation
         return
     callee = op.attributes.get("callee")
     signature = boundaries[named[0]]
-    is_call = op.name in ("func.call", "llvm.call") and callee == SymbolAttr(named[0])
+    is_call = op.name in _CALLS and callee == SymbolAttr(named[0])
     if not is_call or unread_attributes(op) or types_of(op.operands) != [*signature.new.inputs]:
         raise Unsupported(f"{op.name} names @{named[0]}, whose signature changed", cause=_CAUSE)
     ops = _Casts()
@@ -208,7 +210,7 @@ def _with_signature(function: Operation, before: Program, signature: Signature) 
     ops += [_giving([old], [new]) for old, new in zip(entry.arguments, given, strict=True)]
     blocks = [Block(arguments, [*ops, *entry.operations]), *rest]
     for block in blocks:
-        if block.operations and (last := block.operations[-1]).name == f"{function.dialect}.return":
+        if block.operations and returns_from(last := block.operations[-1], function):
             ops = _Casts()
             results = ops.lifted(last.operands, signature.results)
             block.operations[-1:] = [*ops, Operation("func.return", results)]

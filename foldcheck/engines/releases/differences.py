@@ -22,6 +22,8 @@ COUNTED_REWRITES = 16
 """`canonicalize` can stop after a number of patterns."""
 WRAPPED_PIPELINES = 16
 """`--pass-pipeline` starts with `builtin.module(`."""
+SPIRV_NAME = 16
+"""The dialect `spv` has become `spirv`."""
 PROPERTIES = 17
 """An op's own attributes stand in `<{...}>`."""
 NAN_KINDS = 18
@@ -94,6 +96,7 @@ RESPELT_ATTRIBUTES: dict[tuple[str, str], tuple[Respelt, ...]] = {
 """By op and by today's name, oldest spelling first."""
 
 OLD_SIGNS = {
+    ' "spv.': SPIRV_NAME,
     'iterator_types = ["': ITERATOR_ATTRIBUTES,
     "#vector.kind<maxf>": NAN_KINDS,
     "#vector.kind<minf>": NAN_KINDS,
@@ -176,6 +179,8 @@ class Release(NamedTuple):
         return self.major >= WRAPPED_PIPELINES
 
     def own_name(self, op: str) -> str:
+        if self.major < SPIRV_NAME and op.startswith("spirv."):
+            return op.replace("spirv", "spv", 1)
         since, old = RENAMED_OPS.get(op, (0, op))
         return old if self.major < since else op
 

@@ -7,6 +7,7 @@ from functools import cache
 from foldcheck.engines.releases import differences
 from foldcheck.engines.releases.differences import NEWEST, Release, Respelt
 from foldcheck.engines.releases.restructuring import DOWNGRADES, UPGRADES, drop, edit
+from foldcheck.engines.releases.spv import as_spirv, as_spv
 from foldcheck.ir import (
     DYNAMIC,
     I32,
@@ -47,6 +48,8 @@ def read_respelt(text: str, release: Release | None = None) -> list[Operation]:
     operations = read_operations(text)
     release = release or release_of(text)
     for op in operations:
+        if release.major < differences.SPIRV_NAME and "spv." in text:
+            as_spirv(op)
         upgrade(op, release)
     if release.major < differences.STRIDED_LAYOUTS and "memref" in text:
         from foldcheck.engines.releases.layouts import as_strided
@@ -116,6 +119,8 @@ def downgrade(root: Operation, release: Release) -> Operation:
     if release.major >= NEWEST:
         return root
     root = root.clone()
+    if release.major < differences.SPIRV_NAME:
+        as_spv(root)
     for op in (root, *root.walk()):
         for since, step in DOWNGRADES.get(op.name, ()):
             if release.major < since:

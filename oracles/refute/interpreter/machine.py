@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Block, Operation, Program, ShapedType, Type
-from foldcheck.ir.aggregates import POINTER, is_compound, leaf_types
+from foldcheck.ir.aggregates import is_compound, is_pointer, leaf_types
 from foldcheck.ir.operations import is_constant
 from foldcheck.oracles.refute.goals import Period, period_of
 from foldcheck.oracles.refute.interpreter.inputs import Array, Inputs
@@ -203,7 +203,7 @@ class Interpreter(Execution, Concrete):
             leaves(operands),
             label._replace(operand_types=leaf_types(label.operand_types)),
         )
-        if POINTER in label.operand_types:
+        if any(map(is_pointer, label.operand_types)):
             raise Unsupported("unknown code is given a pointer")
         shown = self._held([self.shown(x) if isinstance(x, MemRef) else x for x in operands])
         for each in shown:
