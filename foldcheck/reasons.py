@@ -97,6 +97,8 @@ class Reading(Enum):
     KEPT_UNIT_DIMENSION = "", "which unit dimension a subview keeps"
     FREE_THROUGH_VIEW = "", "a dealloc through a view"
     EMULATED_BITS = "", "whether an emulated integer is extended by its sign"
+    LENT_BUFFER = "", "a write to a buffer that a tensor or a clone may share"
+    FAILED_CONSTRAINT = "", "whether a shape constraint that fails ends the run"
     KEPT_BUFFER = "", "whether a callee keeps a buffer"
     SPIRV_TRAP = "", "whether a SPIR-V division or conversion with no result is undefined behaviour"
     SPIRV_WRAP = "", "whether a SPIR-V op that wraps against its decoration gives poison"

@@ -167,6 +167,28 @@ def function_type(inputs: tuple[Type, ...], results: tuple[Type, ...]) -> Functi
 INDEX = _intern(IntegerType("index", 64, ""))
 I1, I8, I32, I64 = (integer_type(width) for width in (1, 8, 32, 64))
 
+
+class _ShapeType(ShapedType):
+    """`!shape.shape` has the values of a `tensor<?xindex>`."""
+
+    keyword = "shape"
+
+    def __init__(self) -> None:
+        super().__init__((None,), INDEX, (False,), ())
+        self.text = "!shape.shape"
+
+    def with_element(self, element: Type) -> ShapedType:
+        return self
+
+    def with_shape(self, shape: Sequence[int | None], scalable: Sequence[bool] = ()) -> ShapedType:
+        return self
+
+
+SHAPE = _intern(_ShapeType())
+SIZE = _intern(IntegerType("!shape.size", 64, "s"))
+WITNESS = _intern(IntegerType("!shape.witness", 1, "u"))
+"""The sign keeps the ops of other dialects from taking these for their integers."""
+
 _INTEGER = re.compile(r"([su]?)i([0-9]{1,8})")
 _CONTAINER = re.compile(r"(vector|tensor|memref|complex)\s*<(.*)>", re.DOTALL)
 _EXTENT = re.compile(r"\s*(?:([0-9]{1,19})|\[\s*([0-9x\s]+)\]|([?*]))\s*x")

@@ -19,6 +19,7 @@ from foldcheck.ir import (
     integer_type,
     signed,
 )
+from foldcheck.ir.types import SIZE
 from foldcheck.limits import VSCALE_BITS
 from foldcheck.reasons import RELEASE_READINGS, Ground, Reading, Reason
 from foldcheck.semantics.approximations import Approximation, Direction
@@ -383,7 +384,7 @@ class Run:
         """The element type or its storage, with `index` at the width that this run gives it."""
         if own := declared(type.element):
             type = own.storage or type
-        if type.element is INDEX and self.scenario.index_width != INDEX.width:
+        if type.element in (INDEX, SIZE) and self.scenario.index_width != INDEX.width:
             return integer_type(self.scenario.index_width)
         return type.element
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from foldcheck.dialects import Context
 from foldcheck.dialects.arith import float_lanes
 from foldcheck.dialects.arith.float_casts import reinterpreted
-from foldcheck.dialects.builtin.buffers import buffer_of, descriptor_of, memref_of, tensor_of
+from foldcheck.dialects.builtin.descriptors import descriptor_of, memref_of
 from foldcheck.ir import (
     INDEX,
     ComplexType,
@@ -29,6 +29,7 @@ from foldcheck.ir.aggregates import POINTER, leaf_types, member_types
 from foldcheck.reasons import Reading
 from foldcheck.semantics.lanes import static_shape, tabulate_many
 from foldcheck.semantics.memory.layouts import memory_space
+from foldcheck.semantics.memory.lending import buffer_of, tensor_of
 from foldcheck.semantics.memory.views import byte_size
 from foldcheck.semantics.rounding import beyond_witness
 from foldcheck.terms import Int, Shaped

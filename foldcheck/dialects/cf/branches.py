@@ -77,7 +77,11 @@ class Assert(Op, name="cf.assert"):
     msg = attribute(AnyAttribute)
 
     def meaning(self, ctx: Context, condition: Int) -> None:
-        ctx.undefined_if(condition.poison)
-        with ctx.branch(~condition.bits):
-            ctx.emit(Label(f"the failed assertion {self.msg}"))
-            ctx.stop_if(TRUE)
+        assert_that(ctx, condition, self.msg)
+
+
+def assert_that(ctx: Context, condition: Int, message: object) -> None:
+    ctx.undefined_if(condition.poison)
+    with ctx.branch(~condition.bits):
+        ctx.emit(Label(f"the failed assertion {message}"))
+        ctx.stop_if(TRUE)

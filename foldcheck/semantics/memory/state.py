@@ -65,6 +65,9 @@ _BACKWARDS = Reason(Ground.UNMODELLED, "an allocation has a negative stride")
 ESCAPES_IN_MEMORY = Reason(
     Ground.UNMODELLED, "a pointer to an allocation is stored where other code may find it"
 )
+_SHOWS_LENT = Reason(
+    Ground.UNMODELLED, "other code gets a buffer that a tensor or a clone may share"
+)
 _EXPOSED = Reason(
     Ground.UNMODELLED, "assumed that no other code reaches an allocation through its address"
 )
@@ -87,6 +90,8 @@ class Memory:
         self.epoch = constant(0, EVENT_BITS)
         """Changes with each event, at which other code may free what it can reach."""
         self.accesses = self.roaming_accesses = 0
+        self.lent: tuple[tuple[Term, bool], ...] = ()
+        """The blocks that a tensor or a clone may share, and whether each may still be freed."""
         self.holds_own_pointer = FALSE
         """When a private block may hold a pointer to an allocation."""
 
@@ -230,6 +235,7 @@ class Memory:
         unowned = is_constant(block) | blocks.is_global(block) | self.is_on_stack(block)
         ctx.undefined_if(memref.is_unusable | self.is_freed(block) | unowned)
         self._note_liveness(ctx, block, Use.READ)
+        self._note_change_of_lent(ctx, block, Use.FREE)
         ctx.perhaps_undefined_if(~self._shows_all(memref), Reading.FREE_THROUGH_VIEW)
         self.releases += ((ctx.path, block),)
         self._tell_threads(ctx, Use.FREE, block, index(0), index(0))
@@ -300,10 +306,20 @@ class Memory:
 
     def _tell_threads(self, ctx: Run, use: Use, block: Term, address: Term, size: Term) -> None:
         """Iterations of a loop race whatever events come between. Other threads may not."""
+        if use is not Use.READ:
+            self._note_change_of_lent(ctx, block, use)
         for fork, iteration in ctx.threads:
             epoch = None if fork.is_loop else self.epoch
             access = Access(use, ctx.running, block, address, size, ctx.probe_depth > 0, epoch)
             fork.accesses.append((iteration, access))
+
+    def _is_lent(self, block: Term, use: Use = Use.WRITE) -> Term:
+        is_freed = use is Use.FREE
+        return any_of([block.eq(x) for x, may_free in self.lent if not (is_freed and may_free)])
+
+    def _note_change_of_lent(self, ctx: Run, block: Term, use: Use) -> None:
+        if self.lent and (is_lent := self._is_lent(block, use)) is not FALSE:
+            ctx.undefined_if(is_lent & ctx.unsettled(Reading.LENT_BUFFER))
 
     def _note_liveness(self, ctx: Run, block: Term, use: Use) -> None:
         """What other code can reach may be freed by now, and what it owns may be read-only."""
@@ -410,6 +426,8 @@ class Memory:
         """Gives each block a public name, from the number of an event and its place there."""
         for place, block in given:
             ctx.assume(~(self.holds_own_pointer & blocks.is_allocated(block)), ESCAPES_IN_MEMORY)
+            if self.lent and ctx.stance.is_excusing:
+                ctx.assume(~self._is_lent(block), _SHOWS_LENT)
             name = blocks.public_name(event, place)
             self.exports = self.exports.adding(ctx.path, name, block, escapes=escapes)
         # Each event compares all that is public, so a loop of them must not be unrolled far.
@@ -418,6 +436,8 @@ class Memory:
     def overwrite_public(self, ctx: Run, event: Term) -> None:
         """Puts unknown data in all public blocks: on both sides the same, for one event."""
         exports, guard = self.exports, ctx.path
+        if self.lent and ctx.stance.is_excusing:
+            ctx.assume(~any_of([exports.is_public(block) for block, _ in self.lent]), _SHOWS_LENT)
 
         def lane(ctx: Run, place: Place) -> Lane:
             return writes.unknown_contents(ctx, place, "event", event, exports.name(place.block))

@@ -1,4 +1,4 @@
-"""A tensor as a buffer, and a memref as the descriptor that LLVM holds it in."""
+"""A memref as the descriptor that LLVM holds it in."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,36 +6,11 @@ from dataclasses import replace
 from foldcheck.dialects import Context
 from foldcheck.ir import MemRefType
 from foldcheck.semantics.lanes import static_shape
-from foldcheck.semantics.memory.layouts import layout_of
 from foldcheck.semantics.memory.pointers import moved, pointer_into
 from foldcheck.semantics.memory.views import MemRef, natural_alignment, row_major
-from foldcheck.semantics.threads import Use
-from foldcheck.terms import Datum, Int, Shaped, Symbol, Term, any_of, unknown
+from foldcheck.terms import Datum, Int, Symbol, Term, any_of, unknown
 from foldcheck.terms.aggregates import Aggregate, leaves
 from foldcheck.terms.shaped import index
-
-_SOME_OFFSET = 3
-
-
-def buffer_of(ctx: Context, tensor: Shaped, type: MemRefType) -> MemRef:
-    """A new one. Where its type leaves the layout open, it gets one with gaps."""
-    layout, strides, usual = layout_of(type), [], index(1)
-    if not layout.plain and None in layout.numbers:
-        ctx.sampled("one layout was tried for the buffer of a tensor")
-    for extent, stride in reversed([*zip(tensor.shape, layout.strides, strict=True)]):
-        strides.append(usual + (not layout.plain) if stride is None else index(stride))
-        usual = strides[-1] * extent
-    offset = index(_SOME_OFFSET if layout.offset is None else layout.offset)
-    layout_terms = offset, tensor.shape, tuple(reversed(strides))
-    made = ctx.memory.allocate(ctx, type.element, *layout_terms, 1, on_stack=False)
-    ctx.memory.fill(ctx, made, tensor)
-    return made
-
-
-def tensor_of(ctx: Context, memref: MemRef) -> Shaped:
-    ctx.undefined_if(memref.poison)
-    ctx.memory.access_all(ctx, memref, Use.READ)
-    return ctx.memory.contents(ctx, memref)
 
 
 def descriptor_of(ctx: Context, memref: MemRef, width: int) -> Aggregate:

@@ -1,0 +1,1 @@
+"""Between tensors and buffers."""

@@ -1,0 +1,161 @@
+"""Ops that turn tensors into buffers and back, and that own buffers."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from foldcheck.dialects import (
+    AnyAttribute,
+    Context,
+    Unit,
+    attribute,
+    operand,
+    operands,
+    optional_operand,
+    result,
+    results,
+)
+from foldcheck.dialects.tensor.extents import as_tensor, as_view, extents
+from foldcheck.dialects.tensor.signatures import (
+    Containers,
+    MemRefs,
+    ShapedOp,
+    Tensors,
+    may_be_cast,
+    type_of,
+)
+from foldcheck.ir import I1, INDEX, MemRefType, Type
+from foldcheck.reasons import Reading
+from foldcheck.semantics.memory.layouts import layout_of, memory_space
+from foldcheck.semantics.memory.lending import buffer_of, lend, tensor_of
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.threads import Use
+from foldcheck.terms import FALSE, Int, Shaped, any_of
+from foldcheck.terms.shaped import same
+
+Buffers = Containers("memref")
+
+
+class AllocTensor(ShapedOp, name="bufferization.alloc_tensor"):
+    sizes, copy, size_hint = operands(INDEX), optional_operand(Tensors), optional_operand(INDEX)
+    out = result(Tensors)
+    memory_space = attribute(AnyAttribute, default=None)
+
+    @property
+    def unread(self) -> Hashable:
+        return None if self.memory_space is None else str(self.memory_space)
+
+    def is_valid(self) -> bool:
+        wanted = 0 if self.copy else type_of(self.out).shape.count(None)
+        return not self.size_hint and len(self.sizes) == wanted
+
+    def meaning(self, ctx: Context, sizes: list[Int], copy: Shaped | None, hint: None) -> Shaped:
+        type = type_of(self.out)
+        return ctx.unwritten(type, extents(ctx, type.shape, sizes)) if copy is None else copy
+
+
+class Backed(Shaped):
+    """A tensor that was made of `buffer`, which has the type `type`."""
+
+    __slots__ = ("buffer", "type")
+    buffer: MemRef
+    type: MemRefType
+
+
+class Conversion(ShapedOp):
+    def is_valid(self) -> bool:
+        old, new = self.operation.operands[0].type, self.operation.result.type
+        return old.element is new.element and may_be_cast(old, new)
+
+
+class ToTensor(Conversion, name="bufferization.to_tensor"):
+    buffer = operand(Buffers)
+    out = result(Tensors)
+    restrict, writable = attribute(Unit, default=False), attribute(Unit, default=False)
+
+    def meaning(self, ctx: Context, buffer: MemRef) -> Shaped:
+        contents = tensor_of(ctx, buffer)
+        if self.writable:
+            # What is computed from the tensor may be written into the buffer.
+            with ctx.branch(ctx.permitted(Reading.LENT_BUFFER)):
+                ctx.memory.fill(ctx, buffer, ctx.unwritten(type_of(self.out), buffer.shape))
+        made = Backed(contents.shape, contents.at)
+        made.buffer, made.type = lend(ctx, buffer), _memref(self.buffer.type)
+        return as_tensor(ctx, made, self.out.type)
+
+
+def _memref(type: Type) -> MemRefType:
+    assert isinstance(type, MemRefType)
+    return type
+
+
+def _says_no_more(type: MemRefType, known: MemRefType) -> bool:
+    """Whether each buffer of the `known` type is one of this type too."""
+    layout, other = layout_of(type), layout_of(known)
+    pairs = zip(layout.numbers, other.numbers, strict=True)
+    fits = other.plain if layout.plain else all(a in (None, b) for a, b in pairs)
+    return fits and memory_space(type) == memory_space(known)
+
+
+class ToBuffer(Conversion, name="bufferization.to_buffer"):
+    tensor = operand(Tensors)
+    out = result(Buffers)
+    read_only = attribute(Unit, default=False)
+
+    def meaning(self, ctx: Context, tensor: Any) -> MemRef:
+        type = _memref(self.out.type)
+        if hasattr(tensor, "type") and _says_no_more(type, tensor.type):
+            return as_view(ctx, tensor.buffer, type)
+        made = buffer_of(ctx, as_tensor(ctx, tensor, type), type)
+        return lend(ctx, made).poison_if(tensor.shape_poison if None in type.shape else FALSE)
+
+
+class Clone(Conversion, name="bufferization.clone"):
+    source = operand(Buffers)
+    out = result(Buffers)
+
+    def is_valid(self) -> bool:
+        return super().is_valid() and not memory_space(_memref(self.out.type))
+
+    def meaning(self, ctx: Context, source: MemRef) -> MemRef:
+        type = _memref(self.out.type)
+        contents = tensor_of(ctx, lend(ctx, source, may_be_freed=True))
+        return lend(ctx, buffer_of(ctx, as_tensor(ctx, contents, type), type), may_be_freed=True)
+
+
+class MaterializeInDestination(ShapedOp, name="bufferization.materialize_in_destination"):
+    source, dest = operand(Tensors), operand(Containers("tensor", "memref"))
+    outs = results(Tensors)
+    restrict, writable = attribute(Unit, default=False), attribute(Unit, default=False)
+
+    def is_valid(self) -> bool:
+        gives = len(self.outs) == (not isinstance(self.dest.type, MemRefType))
+        return gives and may_be_cast(self.source.type, self.dest.type)
+
+    def meaning(self, ctx: Context, source: Shaped, dest: Shaped | MemRef) -> list[Shaped]:
+        if isinstance(dest, Shaped):
+            ctx.require(same(source.shape, dest.shape))
+            return [as_tensor(ctx, source, self.dest.type)]
+        ctx.undefined_if(dest.poison | ~same(source.shape, dest.shape))
+        ctx.memory.access_all(ctx, dest, Use.WRITE)
+        ctx.memory.fill(ctx, dest, source)
+        return []
+
+
+class Dealloc(ShapedOp, name="bufferization.dealloc"):
+    memrefs, conditions, retained = operands(MemRefs), operands(I1), operands(MemRefs)
+    outs = results(I1)
+
+    def is_valid(self) -> bool:
+        return (len(self.memrefs), len(self.retained)) == (len(self.conditions), len(self.outs))
+
+    def meaning(
+        self, ctx: Context, memrefs: list[MemRef], conditions: list[Int], retained: list[MemRef]
+    ) -> list[Int]:
+        ctx.undefined_if(any_of([x.poison for x in (*conditions, *memrefs, *retained)]))
+        rows = list(zip(memrefs, conditions, strict=True))
+        for place, (memref, condition) in enumerate(rows):
+            is_kept = any_of([memref.block.eq(other.block) for other in retained])
+            is_done = any_of([on.bits & memref.block.eq(x.block) for x, on in rows[:place]])
+            with ctx.branch(condition.bits & ~is_kept & ~is_done):
+                ctx.memory.release(ctx, memref)
+        return [Int(any_of([on.bits & x.block.eq(y.block) for x, on in rows])) for y in retained]

@@ -1,0 +1,1 @@
+"""Computations on shapes. An invalid size or shape is poison."""

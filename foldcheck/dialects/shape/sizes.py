@@ -1,0 +1,108 @@
+"""Ops that give one size."""
+
+import math
+from typing import Any
+
+from foldcheck.dialects import Context, attribute, integer, operand, result
+from foldcheck.dialects.shape.base import ShapeOp, Shapes, Sizes, as_position, listed
+from foldcheck.dialects.shape.shapes import Shapely, extents_of
+from foldcheck.dialects.tensor.extents import as_index
+from foldcheck.ir import INDEX
+from foldcheck.ir.types import SIZE
+from foldcheck.reasons import Reading
+from foldcheck.terms import Int, Shaped
+from foldcheck.terms.shaped import pick
+
+
+class ConstSize(ShapeOp, name="shape.const_size"):
+    out = result(SIZE)
+    value = attribute(integer(0, 1, 2, 7, type=INDEX))
+
+    def meaning(self, ctx: Context) -> Int:
+        return Int.of(self.value, ctx.index_width)
+
+
+class Binary(ShapeOp):
+    lhs, rhs = operand(Sizes), operand(Sizes)
+    out = result(Sizes)
+
+    def meaning(self, ctx: Context, a: Int, b: Int) -> Int:
+        return self.combine(ctx, self.size(ctx, 0, a), self.size(ctx, 1, b))
+
+    def combine(self, ctx: Context, a: Int, b: Int) -> Int:
+        raise NotImplementedError
+
+
+class Add(Binary, name="shape.add"):
+    def combine(self, ctx: Context, a: Int, b: Int) -> Int:
+        return a + b
+
+
+class Mul(Binary, name="shape.mul"):
+    def combine(self, ctx: Context, a: Int, b: Int) -> Int:
+        return a * b
+
+
+class Div(Binary, name="shape.div"):
+    def combine(self, ctx: Context, a: Int, b: Int) -> Int:
+        ctx.undefined_if(b.poison, or_poison=Reading.POISON_DIVISOR)
+        overflows = a.bits.eq(1 << a.width - 1) & b.bits.eq(-1)
+        ctx.undefined_if(~b.poison & (b.bits.eq(0) | overflows))
+        if SIZE in (self.lhs.type, self.rhs.type, self.out.type):
+            ctx.require(~(a.bits.negative | b.bits.negative))
+        rest = a.srem(b)
+        return a.sdiv(b) - ((rest != 0) & (rest.slt(0) ^ b.slt(0))).zext(a.width)
+
+
+class IndexToSize(ShapeOp, name="shape.index_to_size"):
+    source = operand(INDEX)
+    out = result(SIZE)
+
+    def meaning(self, ctx: Context, number: Int) -> Int:
+        ctx.require(number.poison | ~number.bits.negative)
+        return number
+
+
+class SizeToIndex(ShapeOp, name="shape.size_to_index"):
+    source = operand(Sizes)
+    out = result(INDEX)
+
+    def meaning(self, ctx: Context, number: Int) -> Int:
+        return self.size(ctx, 0, number)
+
+
+class Rank(ShapeOp, name="shape.rank"):
+    source = operand(Shapes)
+    out = result(Sizes)
+
+    def meaning(self, ctx: Context, shape: Shaped) -> Int:
+        return as_index(ctx, shape.shape[0], shape.shape_poison)
+
+
+class NumElements(ShapeOp, name="shape.num_elements"):
+    source = operand(Shapes)
+    out = result(Sizes)
+
+    def meaning(self, ctx: Context, shape: Shaped) -> Int:
+        one = Int.of(1, ctx.index_width).poison_if(shape.shape_poison)
+        return math.prod(listed(ctx, shape), start=one)
+
+
+class GetExtent(ShapeOp, name="shape.get_extent"):
+    source, axis = operand(Shapes), operand(Sizes)
+    out = result(Sizes)
+
+    def meaning(self, ctx: Context, shape: Shaped, axis: Int) -> Any:
+        at = as_position(axis)
+        extent = shape.at((at,)).poison_if(axis.poison | shape.shape_poison)
+        return self.failing(ctx, extent, axis.poison | ~at.ult(shape.shape[0]))
+
+
+class Dim(ShapeOp, name="shape.dim"):
+    source, axis = operand(Shapely), operand(Sizes)
+    out = result(Sizes)
+
+    def meaning(self, ctx: Context, value: Any, axis: Int) -> Any:
+        extents, at = extents_of(ctx, value, self.source.type), as_position(axis)
+        extent = pick(at, extents or [Int.of(0, ctx.index_width)])
+        return self.failing(ctx, extent, axis.poison | ~at.ult(len(extents)))

@@ -1,0 +1,50 @@
+"""Buffers that may be one with a tensor, or with each other.
+
+MLIR does not say what a write to such a *lent* buffer does, so a proof and a finding must hold
+whether or not that is undefined.
+"""
+
+from foldcheck.ir import MemRefType
+from foldcheck.semantics.context import Context
+from foldcheck.semantics.memory.layouts import layout_of
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.threads import Use
+from foldcheck.terms import Shaped, Symbol, Term, unknown
+from foldcheck.terms.shaped import index
+
+_SOME_OFFSET = 3
+
+
+def lend(ctx: Context, memref: MemRef, *, may_be_freed: bool = False) -> MemRef:
+    ctx.memory.lent += ((memref.block, may_be_freed),)
+    return memref
+
+
+def buffer_of(ctx: Context, tensor: Shaped, type: MemRefType) -> MemRef:
+    """A new one. If its layout is open, a proof holds for any, and a witness has one with gaps."""
+    layout = layout_of(type)
+    is_open = not layout.plain and None in layout.numbers
+    is_any = is_open and ctx.scenario.widens()
+    if is_open and not is_any:
+        ctx.sampled("one layout was tried for the buffer of a tensor")
+
+    def number(stated: int | None, usual: Term) -> Term:
+        if stated is None and is_any:
+            width = ctx.index_width - 1
+            return unknown(Symbol(ctx.scenario.fresh_name(), width, "extent")).zext(64)
+        return usual if stated is None else index(stated)
+
+    strides, usual = [], index(1)
+    for extent, stride in reversed([*zip(tensor.shape, layout.strides, strict=True)]):
+        strides.append(number(stride, usual + is_open))
+        usual = strides[-1] * extent
+    places = number(layout.offset, index(_SOME_OFFSET)), tensor.shape, tuple(reversed(strides))
+    made = ctx.memory.allocate(ctx, type.element, *places, 1, on_stack=False)
+    ctx.memory.fill(ctx, made, tensor)
+    return made
+
+
+def tensor_of(ctx: Context, memref: MemRef) -> Shaped:
+    ctx.undefined_if(memref.poison)
+    ctx.memory.access_all(ctx, memref, Use.READ)
+    return ctx.memory.contents(ctx, memref)
