@@ -13,6 +13,9 @@ from foldcheck.dialects import Context
 from foldcheck.dialects.arith import float_lanes
 from foldcheck.dialects.arith.float_casts import reinterpreted
 from foldcheck.dialects.builtin.descriptors import descriptor_of, memref_of
+from foldcheck.dialects.tensor.extents import as_tensor
+from foldcheck.dialects.tensor.signatures import may_be_cast
+from foldcheck.errors import Unsupported
 from foldcheck.ir import (
     INDEX,
     ComplexType,
@@ -20,13 +23,13 @@ from foldcheck.ir import (
     IntegerType,
     MemRefType,
     ShapedType,
-    TensorType,
     Type,
     VectorType,
     lane_count,
 )
 from foldcheck.ir.aggregates import POINTER, leaf_types, member_types
 from foldcheck.reasons import Reading
+from foldcheck.semantics.context import with_rank
 from foldcheck.semantics.lanes import static_shape, tabulate_many
 from foldcheck.semantics.memory.layouts import memory_space
 from foldcheck.semantics.memory.lending import buffer_of, tensor_of
@@ -58,11 +61,37 @@ def relation(old: Type, new: Type, width: int) -> Relation | None:
         return _SAME
     if isinstance(old, MemRefType):
         return None if memory_space(old) else _of_memref(old, new, width)
+    if (_keyword(old), _keyword(new)) == ("tensor", "memref"):
+        return _as_buffer(old, new)
     if isinstance(old, ShapedType):
         return None if old.extras else _of_shaped(old, new, width)
     if isinstance(new, VectorType) or member_types(new):
         return _of_parts(old, new, width)
     return _of_scalars(old, new, width)
+
+
+def _keyword(type: Type) -> str:
+    return getattr(type, "keyword", "")
+
+
+def _as_buffer(old: Any, new: Any) -> Relation | None:
+    """Bufferization may state more of a result's shape than the tensor's type did."""
+    if (
+        old.extras
+        or memory_space(new)
+        or old.element is not new.element
+        or not may_be_cast(old, new)
+    ):
+        return None
+
+    def lower(ctx: Context, tensor: Shaped) -> Any:
+        type = new if isinstance(new, MemRefType) else with_rank(new, len(tensor.shape))
+        assert isinstance(type, MemRefType)
+        if type.rank != len(tensor.shape):
+            raise Unsupported(f"a {old} of another rank has no buffer of the type {new}")
+        return buffer_of(ctx, as_tensor(ctx, tensor, type), type)
+
+    return Relation(lower, tensor_of)
 
 
 def _width(type: Type, of_index: int) -> int:
@@ -169,13 +198,6 @@ def _of_shaped(old: ShapedType, new: Type, width: int) -> Relation | None:
         return Relation(
             lambda ctx, x: lanes.lower(ctx, x.at(position([0] * old.rank))),
             lambda ctx, x: Shaped.of([1] * old.rank, [lanes.lift(ctx, x)]),
-        )
-    if isinstance(new, MemRefType):
-        if not isinstance(old, TensorType) or old.shape != new.shape or memory_space(new):
-            return None
-        return Relation(
-            lambda ctx, x: buffer_of(ctx, lower(ctx, x), new),
-            lambda ctx, x: lift(ctx, tensor_of(ctx, x)),
         )
     if new.extras or new.keyword != old.keyword:
         return None

@@ -8,7 +8,7 @@ from foldcheck.dialects.tensor.extents import as_tensor
 from foldcheck.ir import INDEX, TensorType, Type
 from foldcheck.ir.types import SHAPE, SIZE
 from foldcheck.terms import FALSE, TRUE, Int, Shaped, Term, all_of, any_of
-from foldcheck.terms.shaped import index, position
+from foldcheck.terms.shaped import index, position, same
 
 Sizes = OneOf(INDEX, SIZE)
 
@@ -49,22 +49,26 @@ def listed(ctx: Context, shape: Shaped) -> list[Int]:
     return [shape.at(position([n])) for n in range(ctx.concrete(shape.shape[0]))]
 
 
-def any_invalid(shapes: Sequence[Shaped]) -> Term:
-    return any_of([shape.shape_poison for shape in shapes])
+def any_invalid(ctx: Context, shapes: Sequence[Shaped]) -> Term:
+    """A shape with an invalid extent is invalid."""
+    extents = [extent.poison for shape in shapes for extent in listed(ctx, shape)]
+    return any_of([*extents, *(shape.shape_poison for shape in shapes)])
 
 
 def are_equal(ctx: Context, shapes: Sequence[Shaped]) -> Int:
     first, *others = [listed(ctx, shape) for shape in shapes] or [[]]
-    if any(len(other) != len(first) for other in others):
-        return Int(FALSE, any_invalid(shapes))
-    alike = [a == b for other in others for a, b in zip(first, other, strict=True)]
-    poison = any_of([any_invalid(shapes), *(x.poison for x in alike)])
-    return Int(all_of([x.bits for x in alike]), poison)
+    alike = [
+        same([x.bits for x in first], [x.bits for x in other])
+        if len(other) == len(first)
+        else FALSE
+        for other in others
+    ]
+    return Int(all_of(alike), any_invalid(ctx, shapes))
 
 
 def broadcast(ctx: Context, shapes: Sequence[Shaped]) -> tuple[list[Int], Int]:
     """The extents, and whether there are such."""
-    rows, fits = [listed(ctx, shape)[::-1] for shape in shapes], Int(TRUE, any_invalid(shapes))
+    rows, fits = [listed(ctx, shape)[::-1] for shape in shapes], Int(TRUE, any_invalid(ctx, shapes))
     extents = []
     for axis in range(max(map(len, rows), default=0)):
         found, *others = [row[axis] for row in rows if axis < len(row)]

@@ -113,7 +113,7 @@ class Concat(ShapeOp, name="shape.concat"):
     out = result(Shapes)
 
     def meaning(self, ctx: Context, a: Shaped, b: Shaped) -> Any:
-        return self.shape(ctx, listed(ctx, a) + listed(ctx, b), any_invalid([a, b]))
+        return self.shape(ctx, listed(ctx, a) + listed(ctx, b), any_invalid(ctx, [a, b]))
 
 
 class SplitAt(ShapeOp, name="shape.split_at"):
@@ -143,7 +143,7 @@ class Pairwise(ShapeOp):
             return self.failing(ctx, number, number.poison)
         rows = listed(ctx, a), listed(ctx, b)
         extents = list(map(self.combine, *rows))
-        invalid = any_of([any_invalid([a, b]), *(x.poison for x in extents)])
+        invalid = any_of([any_invalid(ctx, [a, b]), *(x.poison for x in extents)])
         return self.shape(ctx, extents, invalid if len(rows[0]) == len(rows[1]) else TRUE)
 
     def combine(self, a: Int, b: Int) -> Int:

@@ -71,7 +71,8 @@ class Insertion(SliceOp):
             [stride.eq(0) & ~size.ule(1) for _, size, stride in zip(*window, strict=True)]
         )
         if collides is not FALSE:
-            # Nothing says what that gives: it may be poison, or the last of them.
+            # Nothing says what that gives: poison, the last of them, or a copy that is undefined.
+            ctx.undefined_for_a_witness_if(collides, Reading.COLLIDING_LANES)
             collides &= ctx.unsettled(Reading.COLLIDING_LANES)
 
         def lane(at: Position) -> Lane:
