@@ -31,7 +31,7 @@ _GLANCE = 50_000
 _WORK = {True: 5e9, False: 50e6}
 """For the real runs of a user's own function, and of a generated one."""
 _SECONDS = MAX_SECONDS - 1
-"""A query that has begun is not cut short."""
+"""A query that has begun gets a little longer."""
 _TIME_FOR_A_GLANCE, _TIME_FOR_PARTS = 1 / 6, 5 / 9
 _TIME_KEPT = 1 / 3
 """Shares of a pair's time. The last is for earning a `tested`, when all else has failed."""

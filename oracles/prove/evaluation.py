@@ -7,11 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldcheck.oracles.prove.witness import Witness
+from foldcheck.semantics.deadline import check_deadline
 from foldcheck.terms.arithmetic import SUM
 from foldcheck.terms.term import CONSTANT, UNKNOWN, Symbol, Term
 
 Column = NDArray[Any]
 """A term's value in each row of a batch. A column of one entry holds for all rows."""
+_MANY_APPLICATIONS = 64
+"""Each application is compared with those of all other families, which may then take seconds."""
 _BY_ROWS_CELLS = 1 << 10
 CELLS_PER_BATCH = 1 << 23
 
@@ -41,7 +44,10 @@ def evaluate(order: Sequence[Term], proposed: Callable[[Term], Column]) -> dict[
             value = proposed(term)
             if term.args:
                 families, own = applied.setdefault(term.value, {}), _family(term)
-                for earlier in [t for key, terms in families.items() if key != own for t in terms]:
+                others = [t for key, terms in families.items() if key != own for t in terms]
+                if len(others) > _MANY_APPLICATIONS:
+                    check_deadline()
+                for earlier in others:
                     again = _same_operands(term, earlier, values)
                     if again is not None:
                         value = np.where(again, values[earlier], value)

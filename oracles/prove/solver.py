@@ -7,13 +7,15 @@ Python objects have finalizers and a callback, either of which would lose Ctrl-C
 
 import re
 import threading
-from collections.abc import Sequence
-from contextlib import ExitStack
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from enum import Enum
 from functools import lru_cache, reduce
 from typing import Any
 
 from foldcheck.oracles.prove.smtlib import Query
+from foldcheck.semantics.deadline import check_deadline, seconds_left
 
 
 class NoModel(Enum):
@@ -30,6 +32,8 @@ _NO_TIMEOUT = 2**32 - 1
 _MEGABYTES = range(120, 251)
 """Past its share of these a tactic gives up. If an allocation failed, Z3 would end the process."""
 _EFFORT_PER_MEGABYTE = 1000
+_WATCHED_EFFORT = 100_000
+_GRACE_SECONDS = 0.5
 
 
 class _Thread(threading.local):
@@ -63,7 +67,8 @@ def _ask(
     is_reusable = False
     try:
         _thread.context = _thread.context or _new_context()
-        answer = _check(_thread.context, script, unknowns, tactics, limits)
+        with _within_deadline(_thread.context) if effort > _WATCHED_EFFORT else nullcontext():
+            answer = _check(_thread.context, script, unknowns, tactics, limits)
         _thread.held += z3.Z3_get_estimated_alloc_size() - start
         # A context keeps the memory of its largest query, which would leave none for the next.
         is_reusable = _thread.held >> 20 <= _MEGABYTES[0] // 2
@@ -75,6 +80,30 @@ def _ask(
     finally:
         if not is_reusable:
             _drop_context()
+
+
+@contextmanager
+def _within_deadline(context: Any) -> Iterator[None]:
+    """Z3 counts too little of some work, and its own timeout goes by the wall clock."""
+    import z3
+
+    end = time.process_time() + max(seconds_left(), 0) + _GRACE_SECONDS
+    is_done, was_late = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        while not is_done.wait(_GRACE_SECONDS / 4):
+            if time.process_time() > end:
+                was_late.set()
+                z3.Z3_interrupt(context)
+
+    (watcher := threading.Thread(target=watch, daemon=True)).start()
+    try:
+        yield
+    finally:
+        is_done.set()
+        watcher.join()
+        if was_late.is_set():
+            check_deadline()
 
 
 def _is_over_integers(script: str) -> bool:

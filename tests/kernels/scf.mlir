@@ -42,7 +42,9 @@ func.func @prefix_sums(%A: memref<?xi32>, %B: memref<?xi32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %zero = arith.constant 0 : i32
-  %n = memref.dim %A, %c0 : memref<?xi32>
+  %size = memref.dim %A, %c0 : memref<?xi32>
+  // MLIR peels a first iteration even if there is none.
+  %n = arith.maxsi %size, %c1 : index
   %r = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %zero) -> i32 {
     %a = memref.load %A[%i] : memref<?xi32>
     %s = arith.addi %sum, %a : i32

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from foldcheck.dialects.builtin.casts import UnrealizedConversionCast
+from foldcheck.dialects.builtin.descriptors import descriptor_type
 from foldcheck.dialects.builtin.relations import relation
-from foldcheck.dialects.llvm.allocations import LIBRARY
+from foldcheck.dialects.llvm.library import LIBRARY
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
     UNIT,
@@ -24,7 +25,6 @@ from foldcheck.ir import (
     Type,
     TypeAttr,
     Value,
-    parse_type,
     types_of,
 )
 from foldcheck.ir.aggregates import POINTER, leaf_types, member_types
@@ -118,8 +118,7 @@ def _in_turn(olds: Sequence[Type], news: Sequence[Type], width: int) -> list[Hel
     for old in olds:
         ways = [Held(old, left[0], left[:1])] if left else []
         if isinstance(old, MemRefType) and left[:2] == (POINTER, POINTER) and len(news) > len(olds):
-            arrays = f", array<{old.rank} x i{width}>" * (2 if old.rank else 0)
-            descriptor = parse_type(f"!llvm.struct<(ptr, ptr, i{width}{arrays})>")
+            descriptor = descriptor_type(old.rank, width)
             ways = [Held(old, descriptor, leaf_types([descriptor]))]
         if not ways or left[: len(parts := ways[0].parts)] != parts:
             return None

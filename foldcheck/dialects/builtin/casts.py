@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from foldcheck.dialects import Context, Op, Unit, attribute, operands, results
+from foldcheck.dialects import Context, Kind, Op, Unit, attribute, operands, results
 from foldcheck.ir import Type, Value, types_of
 from foldcheck.ir.aggregates import leaf_types, member_types
 from foldcheck.semantics.uninterpreted import converted
@@ -18,7 +18,7 @@ class UnrealizedConversionCast(Op, name="builtin.unrealized_conversion_cast"):
 
     lanewise = False
     inputs, outs = operands(), results()
-    at_boundary = attribute(Unit, name="foldcheck.boundary", default=False)
+    at_boundary = attribute(Kind(Unit.read), name="foldcheck.boundary", default=False)
     """Marks one that stands for a caller, and so undoes nothing: a buffer may have been written."""
 
     def meaning(self, ctx: Context, inputs: list[Datum]) -> list[Datum]:

@@ -4,13 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldcheck.dialects import Context
-from foldcheck.ir import MemRefType
+from foldcheck.ir import MemRefType, Type, parse_type
 from foldcheck.semantics.lanes import static_shape
 from foldcheck.semantics.memory.pointers import moved, pointer_into
 from foldcheck.semantics.memory.views import MemRef, natural_alignment, row_major
 from foldcheck.terms import Datum, Int, Symbol, Term, any_of, unknown
 from foldcheck.terms.aggregates import Aggregate, leaves
 from foldcheck.terms.shaped import index
+
+
+def descriptor_type(rank: int, width: int) -> Type:
+    arrays = f", array<{rank} x i{width}>" * (2 if rank else 0)
+    return parse_type(f"!llvm.struct<(ptr, ptr, i{width}{arrays})>")
 
 
 def descriptor_of(ctx: Context, memref: MemRef, width: int) -> Aggregate:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from foldcheck.dialects import Context
 from foldcheck.dialects.arith import float_lanes
 from foldcheck.dialects.arith.float_casts import reinterpreted
-from foldcheck.dialects.builtin.descriptors import descriptor_of, memref_of
+from foldcheck.dialects.builtin.descriptors import descriptor_of, descriptor_type, memref_of
 from foldcheck.dialects.tensor.extents import as_tensor
 from foldcheck.dialects.tensor.signatures import may_be_cast
 from foldcheck.errors import Unsupported
@@ -27,7 +27,7 @@ from foldcheck.ir import (
     VectorType,
     lane_count,
 )
-from foldcheck.ir.aggregates import POINTER, leaf_types, member_types
+from foldcheck.ir.aggregates import POINTER, member_types
 from foldcheck.reasons import Reading
 from foldcheck.semantics.context import with_rank
 from foldcheck.semantics.lanes import static_shape, tabulate_many
@@ -130,19 +130,23 @@ def _of_parts(old: Type, new: Type, width: int) -> Relation | None:
         members = (new.element,) * 2
     if members is None or len(members) != 2 or members[0] is not members[1]:
         return None
-    split: Callable[[Any], Sequence[Any]]
-    join: Callable[[Any, Any], Any]
-    if isinstance(old, ComplexType) and old.part is members[0]:
-        split, join = lambda x: (x.re, x.im), Complex
-    elif _are_halves(old, members[0]):
-        split, join = _halves, _whole
+    held = members[0]
+    if isinstance(old, ComplexType) and (part := relation(old.part, held, width)):
+        parts = Relation(
+            lambda ctx, x: [part.lower(ctx, each) for each in (x.re, x.im)],
+            lambda ctx, x: Complex(*[part.lift(ctx, each) for each in x]),
+        )
+    elif _are_halves(old, held):
+        parts = Relation(lambda ctx, x: _halves(x), lambda ctx, x: _whole(*x))
     else:
         return None
     if not isinstance(new, VectorType):
-        return Relation(lambda ctx, x: Aggregate(split(x)), lambda ctx, x: join(*x.members))
+        return Relation(
+            lambda ctx, x: Aggregate(parts.lower(ctx, x)), lambda ctx, x: parts.lift(ctx, x.members)
+        )
     return Relation(
-        lambda ctx, x: Shaped.of([2], split(x)),
-        lambda ctx, x: join(x.at((index(0),)), x.at((index(1),))),
+        lambda ctx, x: Shaped.of([2], parts.lower(ctx, x)),
+        lambda ctx, x: parts.lift(ctx, [x.at((index(n),)) for n in (0, 1)]),
     )
 
 
@@ -261,9 +265,7 @@ def _of_memref(old: MemRefType, new: Type, width: int) -> Relation | None:
             lambda ctx, x: descriptor_of(ctx, x, width).members[1],
             lambda ctx, x: memref_of(ctx, old, x),
         )
-    parts = leaf_types([new])
-    is_descriptor = parts[:2] == (POINTER, POINTER) and len(parts) == 3 + 2 * old.rank
-    if not is_descriptor or any(relation(INDEX, x, width) is not _SAME for x in parts[2:]):
+    if new is not descriptor_type(old.rank, width):
         return None
     return Relation(
         lambda ctx, x: descriptor_of(ctx, x, width),

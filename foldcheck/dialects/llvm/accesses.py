@@ -68,13 +68,13 @@ def _members(ctx: Context, pointer: MemRef, type: Type) -> Iterator[tuple[MemRef
 
 
 def _view(ctx: Context, pointer: MemRef, type: Type) -> MemRef:
-    """An integer of three, five or more odd bytes is seen as those."""
+    """An integer of three, five or more odd bytes is seen as those, unless a memref pads it."""
     scalar = type.element
     if isinstance(scalar, IntegerType | FloatType):
         size = stored_size(scalar)
         if isinstance(type, VectorType) and scalar.width == 8 * byte_size(scalar):
             return view_at(pointer, scalar, static_shape(ctx, type))
-        if type is scalar and size == byte_size(scalar):
+        if type is scalar and (size == byte_size(scalar) or pointer.roams):
             return view_at(pointer, scalar)
         if type is scalar and is_fixed_integer(type) and scalar.width == 8 * size:
             return view_at(pointer, I8, (index(size),))

@@ -1,6 +1,5 @@
 """Memory on the stack, from the C library, and in globals."""
 
-from collections.abc import Callable
 from typing import Any
 
 from foldcheck.dialects import (
@@ -36,16 +35,14 @@ from foldcheck.ir import (
     tensor_type,
 )
 from foldcheck.ir.aggregates import POINTER, Array, composition
-from foldcheck.reasons import Ground, Reading, Reason
+from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.constraints import width_of
-from foldcheck.semantics.memory.blocks import is_allocated
-from foldcheck.semantics.memory.pointers import is_null, pointer_into
+from foldcheck.semantics.memory.pointers import moved, null_pointer, pointer_into
 from foldcheck.semantics.memory.views import MemRef, byte_size
-from foldcheck.terms import Datum, Int, Shaped, Term
+from foldcheck.terms import Int, Shaped, Term
 from foldcheck.terms.shaped import index
 
 Alignment = integer(1, 4, 16)
-_MALLOC_ALIGNMENT = 16
 _SIZE_BITS = 56
 _TOO_LARGE = Reason(Ground.UNMODELLED, "an allocation so large that it must fail was not tried")
 _READ_OF_A_GLOBAL = frozenset(
@@ -57,7 +54,7 @@ _READ_OF_A_GLOBAL = frozenset(
 _DEFINITIVE = [f"#llvm.linkage<{name}>" for name in ("private", "internal", "external")]
 
 
-def _allocate(ctx: Context, count: Int, unit: int, alignment: int, *, on_stack: bool) -> MemRef:
+def allocate(ctx: Context, count: Int, unit: int, alignment: int, *, on_stack: bool) -> MemRef:
     ctx.undefined_if(count.poison)
     number = count.bits.zext(max(count.width, 64))
     ctx.assume(number.ult((1 << _SIZE_BITS) // max(unit, 1)), _TOO_LARGE)
@@ -77,37 +74,28 @@ class Alloca(Op, name="llvm.alloca"):
 
     def meaning(self, ctx: Context, count: Int) -> MemRef:
         size, alignment, _ = layout_of(ctx, self.element.value)
-        return _allocate(ctx, count, size, self.alignment or alignment, on_stack=True)
+        return allocate(ctx, count, size, self.alignment or alignment, on_stack=True)
 
 
-def _malloc(ctx: Context, size: Int) -> list[Datum]:
-    return [_allocate(ctx, size, 1, _MALLOC_ALIGNMENT, on_stack=False)]
+class StackSave(Op, name="llvm.intr.stacksave"):
+    """It gives no real pointer, but the number of allocations so far."""
+
+    generated = False
+    out = result(POINTER)
+
+    def meaning(self, ctx: Context) -> MemRef:
+        return moved(null_pointer(), index(len(ctx.memory.allocations) + 1))
 
 
-def _aligned_alloc(ctx: Context, alignment: Int, size: Int) -> list[Datum]:
-    if (wanted := alignment.bits.known) is None or wanted.bit_count() != 1:
-        raise Unsupported("aligned_alloc has no constant power of two as its alignment")
-    return [_allocate(ctx, size, 1, wanted, on_stack=False)]
+class StackRestore(Op, name="llvm.intr.stackrestore"):
+    generated = False
+    saved = operand(POINTER)
 
+    def is_valid(self) -> bool:
+        return bool(self.saved.owner and self.saved.owner.name == StackSave.name)
 
-def _free(ctx: Context, pointer: MemRef) -> list[Datum]:
-    ctx.undefined_if(pointer.poison)
-    with ctx.branch(~is_null(pointer)):
-        is_inside = is_allocated(pointer.block) & pointer.base.ne(0)
-        if pointer.roams:
-            ctx.perhaps_undefined_if(is_inside, Reading.FREE_THROUGH_VIEW)
-        else:
-            ctx.undefined_if(is_inside)
-        ctx.memory.release(ctx, pointer)
-    return []
-
-
-LIBRARY: dict[str, tuple[str, Callable[..., list[Datum]]]] = {
-    "malloc": ("(i64) -> !llvm.ptr", _malloc),
-    "aligned_alloc": ("(i64, i64) -> !llvm.ptr", _aligned_alloc),
-    "free": ("(!llvm.ptr) -> ()", _free),
-}
-"""The C functions that LLVM knows by name, and that the lowering of `memref` calls."""
+    def meaning(self, ctx: Context, saved: MemRef) -> None:
+        ctx.memory.leave_scope(ctx.concrete(saved.base) - 1, ctx.path)
 
 
 class AddressOf(Op, name="llvm.mlir.addressof"):

@@ -14,7 +14,7 @@ from foldcheck.dialects import (
     results,
 )
 from foldcheck.dialects.cf import branches
-from foldcheck.dialects.llvm.allocations import LIBRARY
+from foldcheck.dialects.llvm.library import LIBRARY
 from foldcheck.ir import SymbolAttr
 from foldcheck.ir.aggregates import llvm_function_type
 from foldcheck.ir.symbols import is_declaration
@@ -89,13 +89,6 @@ class Call(Op, name="llvm.call"):
     arg_attrs = attribute(AnyAttribute, default=None)
     res_attrs = attribute(AnyAttribute, default=None)
     no_inline = attribute(Unit, default=False)
-
-    @staticmethod
-    def spread(fields: list[Any], total: int, op: Any) -> list[Any]:
-        return fields * total
-
-    def by_field(self, items: Any) -> Any:
-        return [list(items)]
 
     def is_valid(self) -> bool:
         return not self.op_bundle_sizes

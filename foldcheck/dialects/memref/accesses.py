@@ -157,19 +157,23 @@ class Copy(OfContainer, name="memref.copy"):
         return self.source.type.element is self.target.type.element
 
     def meaning(self, ctx: Context, source: MemRef, target: MemRef) -> None:
-        if len(source.shape) != len(target.shape):
-            ctx.undefined_if(TRUE)
-            return
-        ctx.undefined_if(source.poison | target.poison | ~same(source.shape, target.shape))
-        in_place = source.block.eq(target.block) & source.same_places(target)
-        in_place |= ctx.memory.may_be_constant(ctx, source, target)
-        if in_place is not TRUE:
-            with ctx.branch(~in_place):
-                ctx.memory.access_all(ctx, source, Use.READ)
-                with ctx.branch(~ctx.memory.may_be_constant(ctx, target, source)):
-                    ctx.memory.access_all(ctx, target, Use.WRITE)
-                ctx.undefined_if(overlap(ctx, source, target) | overlaps_itself(ctx, target))
-                ctx.memory.fill(ctx, target, ctx.memory.contents(ctx, source))
+        copy(ctx, source, target)
+
+
+def copy(ctx: Context, source: MemRef, target: MemRef) -> None:
+    if len(source.shape) != len(target.shape):
+        ctx.undefined_if(TRUE)
+        return
+    ctx.undefined_if(source.poison | target.poison | ~same(source.shape, target.shape))
+    in_place = source.block.eq(target.block) & source.same_places(target)
+    in_place |= ctx.memory.may_be_constant(ctx, source, target)
+    if in_place is not TRUE:
+        with ctx.branch(~in_place):
+            ctx.memory.access_all(ctx, source, Use.READ)
+            with ctx.branch(~ctx.memory.may_be_constant(ctx, target, source)):
+                ctx.memory.access_all(ctx, target, Use.WRITE)
+            ctx.undefined_if(overlap(ctx, source, target) | overlaps_itself(ctx, target))
+            ctx.memory.fill(ctx, target, ctx.memory.contents(ctx, source))
 
 
 def _most_general(type: Type) -> Type:

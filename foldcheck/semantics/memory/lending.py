@@ -8,6 +8,7 @@ from foldcheck.ir import MemRefType
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.memory.layouts import layout_of
 from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.memory.writes import Fill
 from foldcheck.semantics.threads import Use
 from foldcheck.terms import Shaped, Symbol, Term, unknown
 from foldcheck.terms.shaped import index
@@ -40,7 +41,10 @@ def buffer_of(ctx: Context, tensor: Shaped, type: MemRefType) -> MemRef:
         usual = strides[-1] * extent
     places = number(layout.offset, index(_SOME_OFFSET)), tensor.shape, tuple(reversed(strides))
     made = ctx.memory.allocate(ctx, type.element, *places, 1, on_stack=False)
-    ctx.memory.fill(ctx, made, tensor)
+    if is_any:
+        ctx.memory.writes += (Fill(ctx.path, made, tensor, is_nested=False),)
+    else:
+        ctx.memory.fill(ctx, made, tensor)
     return made
 
 

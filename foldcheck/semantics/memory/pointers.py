@@ -105,15 +105,15 @@ def load_pointer(ctx: Run, memory: Memory, place: MemRef) -> MemRef:
     if lane.block.known is None:
         has_escaped = any_of([export.guard for export in memory.exports if export.escapes])
         ctx.approximate(Direction.FEWER_INPUTS, _FOUND_AGAIN, has_escaped & ctx.running)
-    return pointer_into(lane.block, lane.address, lane.poison)
+    found = pointer_into(lane.block, lane.address, lane.poison)
+    return replace(found, roams=memory.holds_roaming_pointer)
 
 
 def store_pointer(ctx: Run, memory: Memory, place: MemRef, pointer: MemRef) -> None:
     """Each side numbers its allocations itself, so such a number must stay in private memory."""
-    if pointer.roams:
-        raise Unsupported("the pointer of a memref is stored")
+    memory.holds_roaming_pointer |= pointer.roams
     is_own = is_allocated(pointer.block) & ctx.running
     ctx.assume(~(is_own & memory.exports.is_public(place.block)), ESCAPES_IN_MEMORY)
     memory.holds_own_pointer |= is_own
-    lane = StoredPointer(pointer.block.above(pointer.base), pointer.poison)
+    lane = StoredPointer(pointer.block.above(pointer.base), pointer.is_unusable)
     memory.write(ctx, _cell(ctx, memory, place, Use.WRITE), (), lane)

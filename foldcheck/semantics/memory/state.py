@@ -92,6 +92,7 @@ class Memory:
         self.accesses = self.roaming_accesses = 0
         self.lent: tuple[tuple[Term, bool], ...] = ()
         """The blocks that a tensor or a clone may share, and whether each may still be freed."""
+        self.holds_roaming_pointer = False
         self.holds_own_pointer = FALSE
         """When a private block may hold a pointer to an allocation."""
 
@@ -302,12 +303,12 @@ class Memory:
         read_only = FALSE if use is Use.READ else is_constant(block)
         ctx.undefined_if(any_of([memref.is_unusable, self.is_freed(block), read_only]))
         self._note_liveness(ctx, block, use)
+        if use is not Use.READ:
+            self._note_change_of_lent(ctx, block, use)
         self._tell_threads(ctx, use, block, address, size)
 
     def _tell_threads(self, ctx: Run, use: Use, block: Term, address: Term, size: Term) -> None:
         """Iterations of a loop race whatever events come between. Other threads may not."""
-        if use is not Use.READ:
-            self._note_change_of_lent(ctx, block, use)
         for fork, iteration in ctx.threads:
             epoch = None if fork.is_loop else self.epoch
             access = Access(use, ctx.running, block, address, size, ctx.probe_depth > 0, epoch)
@@ -365,7 +366,8 @@ class Memory:
         if isinstance(memref.element, VectorType):
             return self.contents(ctx, element_view(memref, at))
         _note_cells(ctx, memref)
-        return self.cell(ctx, Place.of(element_view(memref, at), ())).lane
+        place = Place.of(element_view(memref, at), ())
+        return self.cell(ctx, place._replace(among=(memref, tuple(at)))).lane
 
     def write(self, ctx: Run, memref: MemRef, at: Sequence[Term], value: Lane | Shaped) -> None:
         """Writes an element, where control gets here. Nothing is checked."""

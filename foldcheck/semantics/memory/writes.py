@@ -13,7 +13,7 @@ from foldcheck.semantics.memory.views import MemRef, byte_size, known_alignment,
 from foldcheck.semantics.run import Run
 from foldcheck.semantics.unknowns import input_lane
 from foldcheck.terms import FALSE, TRUE, Int, Lane, Position, Shaped, Term, any_of
-from foldcheck.terms.shaped import pick
+from foldcheck.terms.shaped import inside, pick
 
 Found = tuple[Term, Lane] | None
 """When a write reaches a place, and what it leaves there."""
@@ -27,6 +27,8 @@ class Place(NamedTuple):
     address: Term
     view: MemRef
     at: Position | None
+    among: tuple[MemRef, Position] | None = None
+    """For one element, the memref that it came from and its position, which may lie outside."""
 
     @classmethod
     def of(cls, view: MemRef, at: Position) -> "Place":
@@ -65,15 +67,17 @@ class Fill(NamedTuple):
         own, other, at = self.view, place.view, place.at
         if (hit := self.guard & own.block.eq(place.block)) is FALSE:
             return None
-        is_same_view = (own.origin, own.shape, own.strides) == (
-            other.origin,
-            other.shape,
-            other.strides,
-        )
-        if at is None or not is_same_view:
+        if at is None or not _is_same_view(own, other):
             within, at = (own.locate if self.is_nested else own.locate_somehow)(place.address)
+            if not self.is_nested and place.among and _is_same_view(own, place.among[0]):
+                is_inside = inside(place.among[1], own.shape)
+                within, at = is_inside | within, tuple(map(is_inside.select, place.among[1], at))
             hit &= within
         return None if hit is FALSE else (hit & self.active(at), self.lanes.at(at))
+
+
+def _is_same_view(a: MemRef, b: MemRef) -> bool:
+    return (a.origin, a.shape, a.strides) == (b.origin, b.shape, b.strides)
 
 
 class Overwrite(NamedTuple):

@@ -50,6 +50,11 @@ ALLOCATION = function(
     "memref.dealloc %m : memref<4xi32>",
     "return %r : i32",
 )
+COPY = function(
+    "(%m: memref<2xi8, strided<[2]>>, %n: memref<2xi8>)",
+    "memref.copy %m, %n : memref<2xi8, strided<[2]>> to memref<2xi8>",
+    "return",
+)
 SUB, ADD = '"llvm.sub"', '"llvm.add"'
 CASES = {
     "index": (binary("arith.subi", "index"), TO_LLVM, "proved", SUB, ADD),
@@ -57,7 +62,7 @@ CASES = {
         binary("arith.subi", "index"), "--convert-func-to-llvm=index-bitwidth=32", "proved",
         '"arith.subi"', '"arith.addi"',
     ),
-    "casts of index": (binary("arith.subi", "index"), "--convert-arith-to-llvm", "proved", SUB, ADD),
+    "casts": (binary("arith.subi", "index"), "--convert-arith-to-llvm", "proved", SUB, ADD),
     "casts of a narrow index": (
         binary("arith.subi", "index"), "--convert-arith-to-llvm=index-bitwidth=32", "proved",
         SUB, ADD,
@@ -65,7 +70,8 @@ CASES = {
     "rows": (binary("arith.subi", "vector<2x3xi8>"), TO_LLVM, "proved", SUB, ADD),
     "complex": (binary("complex.sub", "complex<f32>"), TO_LLVM, "judged", "llvm.fsub", "llvm.fadd"),
     "halves": (
-        binary("arith.addi", "i64"), "--arith-emulate-wide-int", "proved", "arith.extui", "arith.extsi",
+        binary("arith.addi", "i64"), "--arith-emulate-wide-int", "proved",
+        "arith.extui", "arith.extsi",
     ),
     "halves of lanes": (
         binary("arith.xori", "vector<3xi64>"), "--arith-emulate-wide-int", "proved",
@@ -85,6 +91,7 @@ CASES = {
         CALL, TO_LLVM, "proved", r'(llvm.call"\()(%arg0), (%arg1)', r"\1\3, \2",
     ),
     "allocation": (ALLOCATION, TO_LLVM, "judged", r"value = 4 : index", "value = 3 : index"),
+    "copy": (COPY, TO_LLVM, "judged", r'(llvm.call"\(%\d+), (%\d+), (%\d+)', r"\1, \3, \2"),
     "buffers": (INSERT, DENSE, "proved", r'(memref.store"\(%arg1, )%\d+', r"\1%arg0"),
     "buffers of any layout": (INSERT, BUFFERIZE, "judged", r'.*"memref.copy".*', ""),
     "buffers inside": (INSERT, "--one-shot-bufferize", "judged", r'.*"memref.copy".*', ""),

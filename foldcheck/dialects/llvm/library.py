@@ -1,0 +1,66 @@
+"""The functions of C and of MLIR's runtime that the lowering of `memref` calls by name."""
+
+from collections.abc import Callable
+
+from foldcheck.dialects import Context
+from foldcheck.dialects.builtin.descriptors import descriptor_type, memref_of
+from foldcheck.dialects.llvm.accesses import load
+from foldcheck.dialects.llvm.allocations import allocate
+from foldcheck.dialects.memref.accesses import copy
+from foldcheck.errors import Unsupported
+from foldcheck.ir import Type, integer_type, memref_type, parse_type
+from foldcheck.reasons import Reading
+from foldcheck.semantics.memory.blocks import is_allocated
+from foldcheck.semantics.memory.pointers import is_null
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.terms import Datum, Int
+
+_MALLOC_ALIGNMENT = 16
+_MAX_RANK = 64
+
+
+def _malloc(ctx: Context, size: Int) -> list[Datum]:
+    return [allocate(ctx, size, 1, _MALLOC_ALIGNMENT, on_stack=False)]
+
+
+def _aligned_alloc(ctx: Context, alignment: Int, size: Int) -> list[Datum]:
+    if (wanted := alignment.bits.known) is None or wanted.bit_count() != 1:
+        raise Unsupported("aligned_alloc has no constant power of two as its alignment")
+    return [allocate(ctx, size, 1, wanted, on_stack=False)]
+
+
+def _free(ctx: Context, pointer: MemRef) -> list[Datum]:
+    ctx.undefined_if(pointer.poison)
+    with ctx.branch(~is_null(pointer)):
+        is_inside = is_allocated(pointer.block) & pointer.base.ne(0)
+        if pointer.roams:
+            ctx.perhaps_undefined_if(is_inside, Reading.FREE_THROUGH_VIEW)
+        else:
+            ctx.undefined_if(is_inside)
+        ctx.memory.release(ctx, pointer)
+    return []
+
+
+def _described(ctx: Context, unranked: MemRef, element: Type) -> MemRef:
+    """The memref behind a pointer to a rank and a pointer to its descriptor."""
+    rank, descriptor = load(ctx, unranked, parse_type("!llvm.struct<(i64, ptr)>")).members
+    if (axes := rank.bits.known) is None or axes > _MAX_RANK:
+        raise Unsupported("memrefCopy is given a memref of no constant rank")
+    _, aligned, *numbers = load(ctx, descriptor, descriptor_type(axes, 64)).members
+    return memref_of(ctx, memref_type([None] * axes, element), aligned, numbers)
+
+
+def _memref_copy(ctx: Context, size: Int, source: MemRef, target: MemRef) -> list[Datum]:
+    if size.bits.known not in (1, 2, 4, 8, 16):
+        raise Unsupported("memrefCopy is given elements of no usual size")
+    element = integer_type(8 * size.bits.value)
+    copy(ctx, _described(ctx, source, element), _described(ctx, target, element))
+    return []
+
+
+LIBRARY: dict[str, tuple[str, Callable[..., list[Datum]]]] = {
+    "malloc": ("(i64) -> !llvm.ptr", _malloc),
+    "aligned_alloc": ("(i64, i64) -> !llvm.ptr", _aligned_alloc),
+    "free": ("(!llvm.ptr) -> ()", _free),
+    "memrefCopy": ("(i64, !llvm.ptr, !llvm.ptr) -> ()", _memref_copy),
+}
