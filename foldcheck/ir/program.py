@@ -97,7 +97,7 @@ class Program:
 
 
 def returns_from(op: Operation, function: Operation) -> bool:
-    return op.name == f"{function.dialect}.return" or op.name in SPIRV_RETURNS
+    return op.name == f"{function.dialect}.return" or op.name in ("llvm.return", *SPIRV_RETURNS)
 
 
 def symbol_name(op: Operation) -> str | None:

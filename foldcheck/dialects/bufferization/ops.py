@@ -151,7 +151,8 @@ class Dealloc(ShapedOp, name="bufferization.dealloc"):
     def meaning(
         self, ctx: Context, memrefs: list[MemRef], conditions: list[Int], retained: list[MemRef]
     ) -> list[Int]:
-        ctx.undefined_if(any_of([x.poison for x in (*conditions, *memrefs, *retained)]))
+        poison = [x.poison for x in conditions] + [x.poison for x in memrefs + retained]
+        ctx.undefined_if(any_of(poison))
         rows = list(zip(memrefs, conditions, strict=True))
         for place, (memref, condition) in enumerate(rows):
             is_kept = any_of([memref.block.eq(other.block) for other in retained])
