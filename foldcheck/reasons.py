@@ -100,6 +100,7 @@ class Reading(Enum):
     LENT_BUFFER = "", "a write to a buffer that a tensor or a clone may share"
     FAILED_CONSTRAINT = "", "whether a shape constraint that fails ends the run"
     FALSE_BUNDLE = "", "a false alignment or separation that no access rests on"
+    INVARIANT = "", "whether a write changes what an invariant load reads"
     KEPT_BUFFER = "", "whether a callee keeps a buffer"
     SPIRV_TRAP = "", "whether a SPIR-V division or conversion with no result is undefined behaviour"
     SPIRV_WRAP = "", "whether a SPIR-V op that wraps against its decoration gives poison"

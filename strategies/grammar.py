@@ -26,6 +26,7 @@ class Grammar(Vocabulary):
             known_ops=engine.known_ops,
             accepts_attribute=engine.accepts_attribute,
             accepts_type=engine.accepts_type,
+            is_ahead=engine.is_ahead,
         )
 
     def program(self, draw: Draw) -> Program:

@@ -13,10 +13,9 @@ from foldcheck.ir import (
     tensor_type,
     vector_type,
 )
+from foldcheck.protocol.forms import Form
 from foldcheck.semantics.memory.layouts import Layout, plain_layout
 
-_FIRST_HAS = {16: "vector.mask", 19: "vector.from_elements", 22: "vector.to_elements"}
-"""Engines say which ops they have, and not which release they are."""
 _RANKS = (1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 0, 0)
 
 
@@ -39,7 +38,7 @@ def _any(wanted: Types, builder: Builder) -> Type:
     if container == "vector" and isinstance(element, ComplexType):
         raise Discard
     most = 3 if wanted.max_rank is None else wanted.max_rank
-    # Lanewise ops take no vector of rank 0 before MLIR 19.
+    # Not every engine takes a vector of rank 0 on a lanewise op.
     least = max(wanted.min_rank, container == "vector" and "scalar" in wanted.containers)
     ranks = [rank for rank in (1, 1, 1, 2, 2, 2, 2, 3, 3, 0) if least <= rank <= most]
     shape = [builder.extent() for _ in range(draw.pick(ranks or [wanted.min_rank]))]
@@ -85,13 +84,8 @@ def draw_dims(builder: Builder, rank: int, scalable: bool = False) -> Dims:
     if rank > 1 and draw.chance(0.2):
         dims = [Dim(draw.pick((2, 2, 3)))] * rank
     if scalable and rank and draw.chance(0.12):
-        # Before 19, only the last dimensions could be scalable.
-        for axis in (-1, draw.below(rank)) if since(builder, 19) else (-1,):
+        anywhere = builder.accepts("vector.broadcast", Form.INNER_SCALABLE)
+        for axis in (-1, draw.below(rank)) if anywhere else (-1,):
             if draw.chance(0.8):
                 dims[axis] = dims[axis]._replace(scalable=True)
     return tuple(dims)
-
-
-def since(builder: Builder, release: int) -> bool:
-    """Whether the engine reads what this release of MLIR does."""
-    return release not in _FIRST_HAS or builder.knows(_FIRST_HAS[release])

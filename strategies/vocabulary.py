@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from foldcheck.dialects import Derived, Draw, Op
 from foldcheck.ir import Type
+from foldcheck.protocol.forms import UPCOMING_FORMS
 from foldcheck.semantics import registry
 from foldcheck.semantics.custom_dialects import lacks_poison
 from foldcheck.strategies.element_types import ElementTypes
@@ -16,7 +17,7 @@ _MAX_KEPT_TYPES = 4096
 class Vocabulary:
     """Programs are of `ops`. Where `producers` are given, they may make the operands.
 
-    The other arguments are the engine's methods of the same names.
+    The other arguments are the engine's members of the same names.
     """
 
     def __init__(
@@ -27,11 +28,16 @@ class Vocabulary:
         known_ops: Callable[[Sequence[str]], set[str]] = set,
         accepts_attribute: Callable[[str, str], bool] = lambda op, attribute: True,
         accepts_type: Callable[[Type], bool] = lambda type: True,
+        is_ahead: bool = False,
     ) -> None:
+        if not is_ahead:
+            producers = [op for op in producers if not op.is_upcoming]
+            ops = [op for op in ops if not op.is_upcoming] or ops
+        self.is_ahead = is_ahead
         self.ops = _weighted(ops)
         self.producers = _weighted(producers)
         self.known_ops = known_ops
-        self.accepts_attribute = accepts_attribute
+        self._accepts_attribute = accepts_attribute
         self.dialects = [*dict.fromkeys(op.name.partition(".")[0] for op in (*ops, *producers))]
         self.elements = ElementTypes(accepts_type, self.dialects)
         self._known = dict.fromkeys([op.name for op in (*ops, *producers)], True)
@@ -60,11 +66,18 @@ class Vocabulary:
             self._consumers[newest] = [op for op in self.ops if _can_take(op, newest)]
         return draw.pick(self._consumers[newest] or self.ops)
 
+    def accepts_attribute(self, op: str, attribute: str) -> bool:
+        is_upcoming = attribute in UPCOMING_FORMS or attribute in registry.upcoming_attributes(op)
+        return (self.is_ahead or not is_upcoming) and self._accepts_attribute(op, attribute)
+
     def knows(self, op: str) -> bool:
         if op not in self._known:
             # One question for a whole dialect: asking an opt binary starts a process.
-            names = [op, *(other.name for other in registry.all_ops(op.partition(".")[0]))]
+            siblings = registry.all_ops(op.partition(".")[0])
+            names = [op, *(other.name for other in siblings)]
             known = self.known_ops(names)
+            if not self.is_ahead:
+                known = known - {other.name for other in siblings if other.is_upcoming}
             self._known = {name: name in known for name in names} | self._known
         return self._known[op]
 

@@ -15,7 +15,7 @@ from foldcheck.campaign.triage import Memory, TriagedHit
 from foldcheck.campaign.user_inputs import COMPARED, pairs_in
 from foldcheck.engines import make_engine
 from foldcheck.engines.pipelines import PipelineError, objection_to, passes_in, split_flags
-from foldcheck.engines.releases.differences import NEWEST
+from foldcheck.engines.releases.differences import MAIN
 from foldcheck.engines.saved_pipelines import pass_test, safe_pipeline
 from foldcheck.engines.text_engine import as_text_engine
 from foldcheck.errors import FoldcheckError
@@ -176,7 +176,7 @@ def _again(finding: Finding, setup: Setup) -> Finding:
 def _is_misread(harness: Harness, program: Program) -> bool:
     """An older release keeps an attribute that it lacks, with no meaning."""
     engine = as_text_engine(harness.engine)
-    if not engine or engine.release.major >= NEWEST:
+    if not engine or engine.release.major >= MAIN:
         return False
     read = engine.read(engine.source(program))
     as_read = read if isinstance(read, Failure) else next(programs_in(read))

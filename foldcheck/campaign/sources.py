@@ -142,8 +142,9 @@ class Enumerated(Source):
 
 @lru_cache(maxsize=1)
 def sweep_of(source: Enumerated, engine: Engine) -> Sweep:
-    ops = list(dict.fromkeys(_grammars(source.generated, engine)[0].ops))
-    return Sweep(ops, source.max_ops, source.width, engine.accepts_attribute)
+    grammar = _grammars(source.generated, engine)[0]
+    ops = list(dict.fromkeys(grammar.ops))
+    return Sweep(ops, source.max_ops, source.width, grammar.accepts_attribute)
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,8 @@ class Engine(ABC):
     """Readings of contested cases that only this engine's release is granted."""
     has_properties = False
     """Whether it prints an op's own attributes apart from the discardable ones."""
+    is_ahead = False
+    """Whether it may have ops and attributes that no release of MLIR has yet."""
     folder: FoldEngine | None = None
     """Its implementation of the fold protocol, if that can be scripted in this process."""
 
@@ -137,7 +139,7 @@ class Engine(ABC):
         return [False] * len(ops)
 
     def accepts_attribute(self, op: str, attribute: str) -> bool:
-        """Whether a generated `op` may carry this optional attribute."""
+        """Whether a generated `op` may carry this optional attribute, or have this `Form`."""
         return True
 
     def accepts_type(self, type: Type) -> bool:

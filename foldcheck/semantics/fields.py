@@ -84,6 +84,7 @@ class AttributeField(Field, Generic[_T]):
         self.kind = kind
         self.name = name
         self.default = default
+        self.is_upcoming = False
 
     def __get__(self, op: Declared | None, owner: type) -> _T:
         found: Any = self
@@ -179,6 +180,12 @@ def attribute(kind: Kind[_T], *, name: str = "", default: _D) -> AttributeField[
 def attribute(kind: Kind[_T], *, name: str = "", default: Any = REQUIRED) -> AttributeField[Any]:
     """`name` is its key in the IR, if that is not the field's. A `default` makes it optional."""
     return AttributeField(kind, name, default)
+
+
+def upcoming(field: AttributeField[_T]) -> AttributeField[_T]:
+    """An optional attribute that is drawn only for an engine which is ahead of the releases."""
+    field.is_upcoming = True
+    return field
 
 
 def region() -> RegionField:

@@ -39,6 +39,8 @@ class Op:
     lanewise: ClassVar[bool] = True
     generated: ClassVar[bool] = True
     """False where the fields do not say which instances are valid, so that none is drawn."""
+    is_upcoming: ClassVar[bool] = False
+    """Unless it is asked for alone, it is drawn only for an engine that is ahead of releases."""
     terminator: ClassVar[bool] = False
     """A terminator with no meaning hands its operands to the op around it."""
     pure: ClassVar[bool] = False

@@ -58,3 +58,9 @@ def all_ops(dialect: str | None = None) -> list[type[Op]]:
         _load(name)
     ops = declared_by_users | built_in
     return [ops[name] for name in sorted(ops) if dialect in (None, name.partition(".")[0])]
+
+
+@cache
+def upcoming_attributes(name: str) -> frozenset[str]:
+    fields = op.attribute_fields if (op := lookup(name)) else ()
+    return frozenset(field.name for field in fields if field.is_upcoming)

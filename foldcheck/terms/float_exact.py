@@ -12,6 +12,7 @@ Number = Any
 
 # Cutting off far below any format's precision, and noting that it did, loses no rounding.
 CONTEXT = gmpy2.context(precision=128, round=gmpy2.RoundToZero)
+_DOWNWARD = gmpy2.context(precision=128, round=gmpy2.RoundDown)
 _SPELLINGS = {
     "rem": "fmod",
     "floor": "rint_floor",
@@ -92,6 +93,15 @@ def operate(name: str, layout: Layout, *operands: int) -> int:
     function = _OWN.get(name) or getattr(CONTEXT, _SPELLINGS.get(name, name))
     value = function(*[decode(layout, bits) for bits in operands])
     return encode(layout, value, inexact=name != "roundeven" and value.rc != 0)
+
+
+def in_mode(name: str, layout: Layout, mode: str, *operands: int) -> int:
+    values = [decode(layout, bits) for bits in operands]
+    value = getattr(CONTEXT, name)(*values)
+    if mode == "down" and not value:
+        # Terms that cancel then give -0.
+        value = getattr(_DOWNWARD, name)(*values)
+    return encode(layout, value, mode, inexact=value.rc != 0)
 
 
 def compare(name: str, layout: Layout, a: int, b: int) -> bool:

@@ -45,12 +45,12 @@ def are_bits_of(layout: Layout, bits: str, value: str) -> str:
     return f"(let ((r {value})) (ite (fp.isNaN r) {is_usual_nan} (= {_read(layout, bits)} r)))"
 
 
-def operate(name: str, layout: Layout, *operands: str) -> str:
+def operate(name: str, layout: Layout, *operands: str, mode: str = "even") -> str:
     values = " ".join([_read(layout, bits) for bits in operands])
     if name in _INTEGRAL:
         return f"(fp.roundToIntegral {_INTEGRAL[name]} {values})"
     if name not in ("max", "min"):
-        return f"(fp.{name} RNE {values})"
+        return f"(fp.{name} {_MODES[mode]} {values})"
     a, b = operands
     x, y = _read(layout, a), _read(layout, b)
     wins = f"(or (fp.isNaN {x}) (fp.{'gt' if name == 'max' else 'lt'} {x} {y}))"

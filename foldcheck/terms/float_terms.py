@@ -91,14 +91,41 @@ def operate(name: str, layout: Layout, *operands: Term) -> Term:
             flips = sum([a is not b for a, b in zip(plain, operands, strict=True)])
             return negate(layout, product) if flips == 1 else product
     if name in _COMMUTATIVE or name == "fma":
-        ordered = sorted(operands[:2], key=lambda x: (x.known is not None, by_serial(x)))
-        operands = (*ordered, *operands[2:])
+        operands = _in_order(operands)
     neutral = {"add": layout.sign_bit, "mul": layout.one, "div": layout.one}.get(name, -1)
     if operands[-1].known == neutral or (name in ("max", "min") and operands[0] is operands[1]):
         return operands[0]
     if (simpler := _simpler(name, layout, *operands)) is not None:
         return operate(simpler[0], layout, *simpler[1:])
     return node(_operation(name, layout), operands, layout.width)
+
+
+@cache
+def _in_mode(name: str, layout: Layout, mode: str) -> Primitive:
+    """It has a name of its own, so that nothing known of rounding to even is applied to it."""
+    compute = computing(partial(_exact, "in_mode", name, layout, mode))
+    op = FloatPrimitive(f"{name} {mode}", compute, None, hard=True, commutative=name != "div")
+    op.rebuild = lambda old, *args: in_mode(name, layout, mode, *args)
+    op.solved_as(partial(float_smt.operate, name, layout, mode=mode), layout)
+    return op.between(layout, layout).by_rows()
+
+
+def in_mode(name: str, layout: Layout, mode: str, *operands: Term) -> Term:
+    """As `operate`. A mode other than `even` is for `add`, `mul`, `div` and `fma`."""
+    if mode == "even":
+        return operate(name, layout, *operands)
+    if name != "div":
+        operands = _in_order(operands)
+    zero = 0 if mode == "down" else layout.sign_bit
+    if operands[-1].known == {"add": zero, "mul": layout.one, "div": layout.one}.get(name, -1):
+        return operands[0]
+    return node(_in_mode(name, layout, mode), operands, layout.width)
+
+
+def _in_order(operands: tuple[Term, ...]) -> tuple[Term, ...]:
+    """The first two commute, and a constant goes second."""
+    first = sorted(operands[:2], key=lambda x: (x.known is not None, by_serial(x)))
+    return (*first, *operands[2:])
 
 
 def _simpler(name: str, layout: Layout, a: Term, *others: Term) -> tuple[str, Term, Term] | None:

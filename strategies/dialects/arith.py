@@ -6,7 +6,8 @@ from typing import Any
 
 from foldcheck.dialects import AnyType, Builder, Draw, IntLike
 from foldcheck.dialects.arith import float_casts, float_op
-from foldcheck.dialects.arith.float_casts import RoundingMode, is_narrower
+from foldcheck.dialects.arith.float_casts import is_as_wide_but_other, is_narrower
+from foldcheck.dialects.arith.float_op import RoundingMode
 from foldcheck.ir import (
     I1,
     Attribute,
@@ -110,6 +111,16 @@ def _perhaps_back(builder: Builder, cast: Operation, inverse: type[Generator]) -
     if not builder.draw.chance(0.25):
         return cast
     return inverse().emit(builder, cast.results, [cast.operands[0].type])
+
+
+class ConvertF(FloatOp, of="arith.convertf"):
+    def generate(self, builder: Builder) -> Operation:
+        # The wider formats have no other of their width.
+        source = builder.element(lambda type: is_float(type) and width_of(type) in (6, 8, 16))
+        target = builder.element(lambda new: is_as_wide_but_other(source, new))
+        is_constant = builder.draw.chance(0.5)
+        value = builder.constant(source) if is_constant else builder.value(source)
+        return _perhaps_back(builder, self.emit(builder, [value], [target]), ConvertF)
 
 
 class Scaling(FloatOp, of=float_casts.Scaling):

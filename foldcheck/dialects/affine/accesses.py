@@ -16,11 +16,14 @@ from foldcheck.dialects import (
     result,
 )
 from foldcheck.dialects.affine.expressions import evaluate
+from foldcheck.dialects.memref.accesses import Alignment, aligned_place
 from foldcheck.dialects.vector import accesses as vector
 from foldcheck.dialects.vector.shapes import dims_of
 from foldcheck.errors import Unsupported
-from foldcheck.ir import INDEX, AffineMap, Operation, Value, types_of
+from foldcheck.ir import INDEX, AffineMap, Operation, Value, integer_attr, types_of
+from foldcheck.semantics.fields import upcoming
 from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.threads import Use
 from foldcheck.terms import Int, Shaped
 
 MemRefs = Types(lambda element: True, "memref")
@@ -35,6 +38,14 @@ class Access(Op):
             raise Unsupported(f"the map of {self.name} does not have the rank of its memref")
         return evaluate(ctx, self.map, values)
 
+
+class Aligned(Access):
+    alignment = upcoming(attribute(Alignment, default=0))
+
+    def place(self, ctx: Context, memref: MemRef, values: list[Int], use: Use) -> Any:
+        indices = self.indices(ctx, memref, values)
+        return aligned_place(ctx, memref, indices, use, self.alignment or 1)
+
     def as_lowered(self, ctx: Context, cls: type[Op], data: list[Any], values: list[Int]) -> Any:
         """What the op of `vector` gives. `data` are the operands up to the memref."""
         op, indices = self.operation, self.indices(ctx, data[-1], values)
@@ -42,15 +53,17 @@ class Access(Op):
         lanes, memref = [*op.results, *given][0].type, given[-1].type
         if len(dims_of(lanes)) > len(indices) or lanes.element is not memref.element:
             raise Unsupported(f"{self.name} has no meaning on {lanes} in {memref}")
-        lowered = Operation(cls.name, given + [Value(INDEX) for _ in indices], types_of(op.results))
+        given += [Value(INDEX) for _ in indices]
+        aligned = {"alignment": integer_attr(self.alignment)} if self.alignment else {}
+        lowered = Operation(cls.name, given, types_of(op.results), aligned)
         return ctx.apply(cls(lowered), [*data, *indices])
 
 
-class Loading(Access):
+class Loading(Aligned):
     """Of a scalar or a vector."""
 
 
-class Storing(Access):
+class Storing(Aligned):
     """Of a scalar or a vector."""
 
 
@@ -59,14 +72,14 @@ class Load(Loading, name="affine.load"):
     out = result()
 
     def meaning(self, ctx: Context, memref: MemRef, values: list[Int]) -> Any:
-        return ctx.memory.load(ctx, memref, self.indices(ctx, memref, values))
+        return ctx.memory.read(ctx, memref, self.place(ctx, memref, values, Use.READ))
 
 
 class Store(Storing, name="affine.store"):
     value, memref, values = operand(), operand(MemRefs), operands(INDEX)
 
     def meaning(self, ctx: Context, value: Any, memref: MemRef, values: list[Int]) -> None:
-        ctx.memory.store(ctx, memref, self.indices(ctx, memref, values), value)
+        ctx.memory.write(ctx, memref, self.place(ctx, memref, values, Use.WRITE), value)
 
 
 class VectorLoad(Loading, name="affine.vector_load"):

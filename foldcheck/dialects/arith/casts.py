@@ -5,6 +5,7 @@ from foldcheck.dialects import (
     FixedIntLike,
     IntLike,
     Op,
+    Unit,
     attribute,
     operand,
     result,
@@ -14,7 +15,8 @@ from foldcheck.dialects import (
 from foldcheck.dialects.arith.integers import OverflowFlags
 from foldcheck.ir import INDEX, Type
 from foldcheck.semantics.constraints import is_fixed_integer, is_integer, width_of
-from foldcheck.terms import Int
+from foldcheck.semantics.fields import upcoming
+from foldcheck.terms import FALSE, Int
 
 
 def _is_wider(old: Type, new: Type) -> bool:
@@ -29,15 +31,22 @@ def _crosses_index(old: Type, new: Type) -> bool:
     return is_integer(new) and (old is INDEX) != (new is INDEX)
 
 
+class FromUnsigned(Op):
+    never_negative = upcoming(attribute(Unit, name="nonNeg", default=False))
+
+    def promised(self, a: Int) -> Int:
+        return a.poison_if(a.bits.negative if self.never_negative else FALSE)
+
+
 class Extension(Op):
     T = same_type(FixedIntLike)
     source = operand(T)
     out = result(same_shape(T, _is_wider))
 
 
-class ExtUI(Extension, name="arith.extui"):
+class ExtUI(Extension, FromUnsigned, name="arith.extui"):
     def meaning(self, ctx: Context, a: Int) -> Int:
-        return a.zext(ctx.width(self.out))
+        return self.promised(a).zext(ctx.width(self.out))
 
 
 class ExtSI(Extension, name="arith.extsi"):
@@ -69,6 +78,6 @@ class IndexCast(AcrossIndex, name="arith.index_cast"):
         return a.sext(ctx.width(self.out))
 
 
-class IndexCastUI(AcrossIndex, name="arith.index_castui"):
+class IndexCastUI(AcrossIndex, FromUnsigned, name="arith.index_castui"):
     def meaning(self, ctx: Context, a: Int) -> Int:
-        return a.zext(ctx.width(self.out))
+        return self.promised(a).zext(ctx.width(self.out))

@@ -9,15 +9,15 @@ from foldcheck.dialects import (
     Op,
     Types,
     attribute,
-    numbered,
     operand,
     result,
     same_shape,
     same_type,
 )
 from foldcheck.dialects.arith import float_lanes as floats
-from foldcheck.dialects.arith.float_op import FloatOp
-from foldcheck.ir import FLOAT_FORMATS, I32, Type, parse_type
+from foldcheck.dialects.arith.casts import FromUnsigned
+from foldcheck.dialects.arith.float_op import FloatOp, RoundingMode
+from foldcheck.ir import FLOAT_FORMATS, Type, parse_type
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.constraints import LANEWISE, is_fixed_integer, is_float, width_of
 from foldcheck.semantics.rounding import NO_FLAGS
@@ -26,7 +26,6 @@ from foldcheck.terms.data import lane_class
 from foldcheck.terms.float_layout import layout_of
 from foldcheck.terms.floats import Float, with_true_integer_bit
 
-RoundingMode = numbered("even", "down", "up", "zero", "away", type=I32)
 _SCALE: Any = parse_type("f8E8M0FNU")
 
 
@@ -44,6 +43,10 @@ def _has_bits(type: Type) -> bool:
 
 def _is_as_wide(old: Type, new: Type) -> bool:
     return _has_bits(new) and width_of(new) == width_of(old)
+
+
+def is_as_wide_but_other(old: Type, new: Type) -> bool:
+    return is_float(new) and new is not old and width_of(new) == width_of(old)
 
 
 class Cast(Op):
@@ -70,6 +73,11 @@ class TruncF(Resize, name="arith.truncf"):
 
     def meaning(self, ctx: Context, a: Float) -> Float:
         return floats.convert(ctx, a, self.target, self.flags, self.mode)
+
+
+class ConvertF(TruncF, name="arith.convertf"):
+    is_upcoming = True
+    out = result(same_shape(Resize.T, is_as_wide_but_other))
 
 
 class Scaling(Resize):
@@ -121,9 +129,9 @@ class SIToFP(FromInteger, name="arith.sitofp"):
         return floats.from_integer(ctx, a, self.target, signed=True)
 
 
-class UIToFP(FromInteger, name="arith.uitofp"):
+class UIToFP(FromInteger, FromUnsigned, name="arith.uitofp"):
     def meaning(self, ctx: Context, a: Int) -> Float:
-        return floats.from_integer(ctx, a, self.target, signed=False)
+        return floats.from_integer(ctx, self.promised(a), self.target, signed=False)
 
 
 class ToInteger(Cast):

@@ -1,6 +1,6 @@
 """Float arithmetic on lanes, for the meanings of every dialect.
 
-Each function takes the run's context first, and last the op's fastmath flags.
+Each function takes the run's context first, and after the operands the op's fastmath flags.
 """
 
 from collections.abc import Callable, Sequence
@@ -115,19 +115,29 @@ def resigned(ctx: Context, result: Float, operands: Sequence[Float], flags: Flag
 
 
 def computed(
-    ctx: Context, compute: Callable[..., Term], operands: Sequence[Float], roomy: bool = False
+    ctx: Context,
+    compute: Callable[..., Term],
+    operands: Sequence[Float],
+    roomy: bool = False,
+    mode: str = "even",
 ) -> Float:
     """`compute(layout, *values)` in a format that has arithmetic, rounded to that of `operands`."""
     layout = operands[0].layout
     work = working_layout(layout, roomy)
     values = [widened(rounding.loosened_operand(ctx, x), work) for x in operands]
-    return rounded(ctx, Float(work, compute(work, *values)), layout)
+    return rounded(ctx, Float(work, compute(work, *values)), layout, mode)
 
 
-def operate(ctx: Context, name: str, operands: Sequence[Float], flags: Flags = NO_FLAGS) -> Float:
+def operate(
+    ctx: Context, name: str, operands: Sequence[Float], flags: Flags = NO_FLAGS, mode: str = "even"
+) -> Float:
     """A correctly rounded operation, named as in `float_terms.operate`."""
     result = computed(
-        ctx, lambda work, *values: float_terms.operate(name, work, *values), operands, name == "fma"
+        ctx,
+        lambda work, *values: float_terms.in_mode(name, work, mode, *values),
+        operands,
+        name == "fma",
+        mode,
     )
     # In another order, a sum may lose as much as its largest term's last place.
     scales = [x.value for x in operands] if name == "add" else ()
@@ -136,28 +146,33 @@ def operate(ctx: Context, name: str, operands: Sequence[Float], flags: Flags = N
     return finished(ctx, result, operands, flags, scales)
 
 
-def add(ctx: Context, a: Float, b: Float, flags: Flags = NO_FLAGS) -> Float:
-    return operate(ctx, "add", (a, b), flags)
+def add(ctx: Context, a: Float, b: Float, flags: Flags = NO_FLAGS, mode: str = "even") -> Float:
+    return operate(ctx, "add", (a, b), flags, mode)
 
 
-def sub(ctx: Context, a: Float, b: Float, flags: Flags = NO_FLAGS) -> Float:
+def sub(ctx: Context, a: Float, b: Float, flags: Flags = NO_FLAGS, mode: str = "even") -> Float:
     def difference(work: Layout, x: Term, y: Term) -> Term:
-        return float_terms.operate("add", work, x, float_terms.negate(work, y))
+        return float_terms.in_mode("add", work, mode, x, float_terms.negate(work, y))
 
     flags |= rounding.order_flags(ctx)
-    return finished(ctx, computed(ctx, difference, (a, b)), (a, b), flags, (a.value, b.value))
+    result = computed(ctx, difference, (a, b), mode=mode)
+    return finished(ctx, result, (a, b), flags, (a.value, b.value))
 
 
-def mul(ctx: Context, a: Float, b: Float, flags: Flags = NO_FLAGS) -> Float:
-    return operate(ctx, "mul", (a, b), flags)
+def mul(ctx: Context, a: Float, b: Float, flags: Flags = NO_FLAGS, mode: str = "even") -> Float:
+    return operate(ctx, "mul", (a, b), flags, mode)
 
 
-def div(ctx: Context, a: Float, b: Float, flags: Flags = NO_FLAGS) -> Float:
-    return operate(ctx, "div", (a, rounding.either_zero(ctx, b) if "nsz" in flags else b), flags)
+def div(ctx: Context, a: Float, b: Float, flags: Flags = NO_FLAGS, mode: str = "even") -> Float:
+    return operate(
+        ctx, "div", (a, rounding.either_zero(ctx, b) if "nsz" in flags else b), flags, mode
+    )
 
 
-def fma(ctx: Context, a: Float, b: Float, c: Float, flags: Flags = NO_FLAGS) -> Float:
-    return operate(ctx, "fma", (a, b, c), flags)
+def fma(
+    ctx: Context, a: Float, b: Float, c: Float, flags: Flags = NO_FLAGS, mode: str = "even"
+) -> Float:
+    return operate(ctx, "fma", (a, b, c), flags, mode)
 
 
 def multiply_add(
@@ -184,19 +199,40 @@ def minnum(ctx: Context, a: Float, b: Float, flags: Flags = NO_FLAGS) -> Float:
     return _number_wins(ctx, "min", "max", (a, b), flags)
 
 
+def maximum_number(ctx: Context, a: Float, b: Float, flags: Flags = NO_FLAGS) -> Float:
+    return _number_wins(ctx, "max", "min", (a, b), flags, is_ordered=True)
+
+
+def minimum_number(ctx: Context, a: Float, b: Float, flags: Flags = NO_FLAGS) -> Float:
+    return _number_wins(ctx, "min", "max", (a, b), flags, is_ordered=True)
+
+
 def _number_wins(
-    ctx: Context, name: str, opposite: str, operands: Sequence[Float], flags: Flags
+    ctx: Context,
+    name: str,
+    opposite: str,
+    operands: Sequence[Float],
+    flags: Flags,
+    *,
+    is_ordered: bool = False,
 ) -> Float:
+    """`is_ordered` is as in IEEE 754-2019: -0 is below +0, and a signalling NaN loses too.
+
+    There `nsz` only frees which of two zeros is given.
+    """
+    either_zero = not is_ordered or "nsz" in flags
+
     def extremum(work: Layout, *values: Term) -> Term:
         a, b = (Float(work, value) for value in sorted(values, key=lambda term: term.serial))
         value = float_terms.operate(name, work, a.value, b.value)
-        if (zeros := a.is_zero & b.is_zero) is not FALSE:
+        if either_zero and (zeros := a.is_zero & b.is_zero) is not FALSE:
             other = float_terms.operate(opposite, work, a.value, b.value)
             value = (zeros & rounding.choose(ctx, 1, "zeros", value)).select(other, value)
         value = a.is_nan.select(b.value, b.is_nan.select(a.value, value))
-        return rounding.or_signalled(ctx, Float(work, value), operands)
+        return value if is_ordered else rounding.or_signalled(ctx, Float(work, value), operands)
 
-    return finished(ctx, computed(ctx, extremum, operands), operands, flags)
+    others = flags - {"nsz"} if is_ordered else flags
+    return finished(ctx, computed(ctx, extremum, operands), operands, others)
 
 
 def reduction(

@@ -11,9 +11,10 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.dialects.arith import float_lanes as floats
-from foldcheck.dialects.arith.float_op import FloatOp
+from foldcheck.dialects.arith.float_op import FloatOp, RoundingMode
 from foldcheck.ir import I1
-from foldcheck.terms import Int
+from foldcheck.semantics.fields import upcoming
+from foldcheck.terms import FALSE, Int
 from foldcheck.terms.floats import Float
 
 
@@ -29,29 +30,44 @@ class FloatBinary(FloatOp):
     out = result(T)
 
 
+class Arithmetic(FloatBinary):
+    mode = upcoming(attribute(RoundingMode, name="roundingmode", default="even"))
+
+
 class NegF(FloatUnary, name="arith.negf"):
     def meaning(self, ctx: Context, a: Float) -> Float:
         return floats.resigned(ctx, -a, (), self.flags)
 
 
-class AddF(FloatBinary, name="arith.addf"):
+class FlushDenormals(FloatUnary, name="arith.flush_denormals"):
+    is_upcoming = True
+
+    def meaning(self, ctx: Context, a: Float) -> Float:
+        is_denormal = a.is_finite & ~a.is_normal
+        if is_denormal is not FALSE:
+            zero = a.like(0.0).poison_if(a.poison)
+            a = (-zero).merge(a.is_negative, zero).merge(is_denormal, a)
+        return floats.resigned(ctx, a, (), self.flags)
+
+
+class AddF(Arithmetic, name="arith.addf"):
     def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
-        return floats.add(ctx, a, b, self.flags)
+        return floats.add(ctx, a, b, self.flags, self.mode)
 
 
-class SubF(FloatBinary, name="arith.subf"):
+class SubF(Arithmetic, name="arith.subf"):
     def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
-        return floats.sub(ctx, a, b, self.flags)
+        return floats.sub(ctx, a, b, self.flags, self.mode)
 
 
-class MulF(FloatBinary, name="arith.mulf"):
+class MulF(Arithmetic, name="arith.mulf"):
     def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
-        return floats.mul(ctx, a, b, self.flags)
+        return floats.mul(ctx, a, b, self.flags, self.mode)
 
 
-class DivF(FloatBinary, name="arith.divf"):
+class DivF(Arithmetic, name="arith.divf"):
     def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
-        return floats.div(ctx, a, b, self.flags)
+        return floats.div(ctx, a, b, self.flags, self.mode)
 
 
 class RemF(FloatBinary, name="arith.remf"):
@@ -77,6 +93,20 @@ class MaxNumF(FloatBinary, name="arith.maxnumf"):
 class MinNumF(FloatBinary, name="arith.minnumf"):
     def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
         return floats.minnum(ctx, a, b, self.flags)
+
+
+class MaximumNumF(FloatBinary, name="arith.maximumnumf"):
+    is_upcoming = True
+
+    def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
+        return floats.maximum_number(ctx, a, b, self.flags)
+
+
+class MinimumNumF(FloatBinary, name="arith.minimumnumf"):
+    is_upcoming = True
+
+    def meaning(self, ctx: Context, a: Float, b: Float) -> Float:
+        return floats.minimum_number(ctx, a, b, self.flags)
 
 
 class CmpF(FloatOp, name="arith.cmpf"):

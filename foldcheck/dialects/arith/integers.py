@@ -94,6 +94,14 @@ class AddUIExtended(Binary, name="arith.addui_extended"):
         return a + b, carries(a, b)
 
 
+class SubUIExtended(Binary, name="arith.subui_extended"):
+    is_upcoming = True
+    borrow = result(same_shape(Binary.T, I1))
+
+    def meaning(self, ctx: Context, a: Int, b: Int) -> tuple[Int, Int]:
+        return a - b, a.ult(b)
+
+
 class MulSIExtended(Binary, name="arith.mulsi_extended"):
     high = result(Binary.T)
 

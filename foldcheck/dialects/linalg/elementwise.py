@@ -42,12 +42,16 @@ _OTHER_FUNCTIONS = {
     "select": r"select\(0,1,2\)",
 }
 _UNSIGNED = {"max_unsigned": r"max(ui|imumf)\(0,1\)", "min_unsigned": r"min(ui|imumf)\(0,1\)"}
+_UNNAMED = {
+    name: rf"{name}\(0\)"
+    for name in "sin cos tan acos acosh asin asinh atan atanh log10 log1p log2".split()  # noqa: SIM905
+}
 
 
 def _implied_body(kind: str) -> str:
     """Complex numbers and `i1` have ops of their own."""
     if (function := FUNCTIONS.get(kind.removesuffix("_signed"))) is None:
-        return (_OTHER_FUNCTIONS | _UNSIGNED).get(kind, "")
+        return (_OTHER_FUNCTIONS | _UNSIGNED | _UNNAMED).get(kind, "")
     names = [name.partition(".")[2] for name in function[1:] if isinstance(name, str) and name]
     others = _OTHER_BODIES.get(names[0], ())
     return rf"({'|'.join([*names, *others])})\({'0,1' if function.arity == 2 else '0'}\)"

@@ -36,7 +36,7 @@ from foldcheck.ir import Type, integer_type
 from foldcheck.ir.aggregates import POINTER
 from foldcheck.semantics.constraints import is_fixed_integer, width_of
 from foldcheck.semantics.rounding import NO_FLAGS
-from foldcheck.terms import FALSE, Int, Lane, Position, Shaped
+from foldcheck.terms import Lane, Position, Shaped
 from foldcheck.terms.floats import Float
 from foldcheck.terms.shaped import index
 
@@ -57,10 +57,6 @@ class FromInteger(Instruction):
 
 class FromUnsigned(FromInteger):
     never_negative = attribute(Unit, name="nonNeg", default=False)
-
-    def meaning(self, ctx: Context, a: Int) -> Any:
-        shared: Any = super().meaning
-        return shared(ctx, a).poison_if(a.bits.negative if self.never_negative else FALSE)
 
 
 class ZExt(FromUnsigned, casts.ExtUI, name="llvm.zext"):

@@ -1,5 +1,7 @@
 """Float arithmetic. It is `arith`'s, under other names."""
 
+from typing import Any
+
 from foldcheck.dialects import operand, result, same_type
 from foldcheck.dialects.arith import floats as arith
 from foldcheck.dialects.llvm.base import Floats, Instruction, fastmath
@@ -17,6 +19,7 @@ class FloatBinary(Instruction):
     lhs, rhs = operand(T), operand(T)
     out = result(T)
     flags = fastmath()
+    mode: Any = "even"
 
 
 class FNeg(FloatUnary, arith.NegF, name="llvm.fneg"): ...

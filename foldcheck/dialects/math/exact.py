@@ -5,7 +5,7 @@ from typing import ClassVar
 from foldcheck.dialects import Context, FloatLike, operand, result, same_shape, same_type
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.arith.float_op import FloatOp
-from foldcheck.dialects.arith.floats import FloatBinary, FloatUnary
+from foldcheck.dialects.arith.floats import Arithmetic, FloatBinary, FloatUnary
 from foldcheck.ir import I1
 from foldcheck.semantics import rounding
 from foldcheck.terms import Int, float_terms
@@ -48,11 +48,19 @@ class RoundEven(RoundedOnce, name="math.roundeven"): ...
 class Sqrt(RoundedOnce, name="math.sqrt"): ...
 
 
-class Fma(FloatBinary, name="math.fma"):
+class Fma(Arithmetic, name="math.fma"):
     addend = operand(FloatBinary.T)
 
     def meaning(self, ctx: Context, a: Float, b: Float, c: Float) -> Float:
-        return floats.fma(ctx, a, b, c, self.flags)
+        return floats.fma(ctx, a, b, c, self.flags, self.mode)
+
+
+class ClampF(FloatBinary, name="math.clampf"):
+    upper = operand(FloatBinary.T)
+
+    def meaning(self, ctx: Context, a: Float, lower: Float, upper: Float) -> Float:
+        clamped = floats.maximum(ctx, floats.minimum(ctx, a, upper, self.flags), lower, self.flags)
+        return clamped.poison_if(floats.compare(ctx, "ogt", lower, upper))
 
 
 class Classification(FloatOp):

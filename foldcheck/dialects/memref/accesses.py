@@ -1,7 +1,7 @@
 """Ops that read and write the elements of a memref."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from foldcheck.dialects import (
@@ -25,6 +25,8 @@ from foldcheck.ir import I1, I32, INDEX, MemRefType, Type, integer_attr, parse_t
 from foldcheck.reasons import Reading
 from foldcheck.semantics.constraints import is_fixed_integer, is_float
 from foldcheck.semantics.control.atomics import update_atomically
+from foldcheck.semantics.fields import upcoming
+from foldcheck.semantics.memory.invariance import promise_invariance
 from foldcheck.semantics.memory.layouts import Layout, memory_space
 from foldcheck.semantics.memory.overlaps import overlap, overlaps_itself
 from foldcheck.semantics.memory.views import MemRef
@@ -52,19 +54,32 @@ class AlignedAccess(Access):
     alignment = attribute(Alignment, default=1)
 
     def place(self, ctx: Context, memref: MemRef, indices: list[Int], use: Use) -> Any:
-        at = ctx.memory.checked(ctx, memref, indices, use)
-        if (misaligned := ctx.memory.misaligned(ctx, memref, at, self.alignment)) is not FALSE:
-            # The documentation says that it may fault, or may only be slow.
-            ctx.undefined_if(misaligned & ctx.unsettled(Reading.MISALIGNED))
-        return at
+        return aligned_place(ctx, memref, indices, use, self.alignment)
+
+
+def aligned_place(
+    ctx: Context, memref: MemRef, indices: list[Int], use: Use, alignment: int
+) -> Any:
+    at = ctx.memory.checked(ctx, memref, indices, use)
+    if (misaligned := ctx.memory.misaligned(ctx, memref, at, alignment)) is not FALSE:
+        # The documentation says that it may fault, or may only be slow.
+        ctx.undefined_if(misaligned & ctx.unsettled(Reading.MISALIGNED))
+    return at
 
 
 class Load(AlignedAccess, name="memref.load"):
     T = same_type(MemRefs)
     memref, indices = operand(T), operands(INDEX)
     out = result(element_of(T))
+    invariant = upcoming(attribute(Boolean, default=False))
+
+    @property
+    def unread(self) -> Hashable:
+        return "invariant" if self.invariant else None
 
     def meaning(self, ctx: Context, memref: MemRef, indices: list[Int]) -> Any:
+        if self.invariant:
+            promise_invariance(ctx)
         return ctx.memory.read(ctx, memref, self.place(ctx, memref, indices, Use.READ))
 
 

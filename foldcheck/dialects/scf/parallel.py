@@ -11,6 +11,7 @@ from foldcheck.dialects import (
     Context,
     Integers,
     Op,
+    Unit,
     attribute,
     operand,
     operands,
@@ -34,6 +35,7 @@ from foldcheck.semantics import registry
 from foldcheck.semantics.control.parallel import reduce_in_parallel, repeat_in_parallel
 from foldcheck.semantics.control.ranges import Range
 from foldcheck.semantics.control.unrolling import branch_on_poison
+from foldcheck.semantics.fields import upcoming
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term, all_of, any_of
 from foldcheck.terms.updates import change_of, updated
 
@@ -50,15 +52,18 @@ def mixed(ctx: Context, static: Sequence[int], dynamic: Sequence[Int]) -> list[I
 
 
 @contextmanager
-def parallel_ranges(ctx: Context, *bounds: Sequence[Int]) -> Iterator[list[Range]]:
+def parallel_ranges(
+    ctx: Context, *bounds: Sequence[Int], unsigned: bool = False
+) -> Iterator[list[Range]]:
     """From lower bounds, upper bounds and steps. What is inside runs where they are defined."""
     if len({len(row) for row in bounds}) > 1:
         raise Unsupported("a parallel loop does not have as many bounds as steps")
     since, poison = ctx.effects, any_of([x.poison for row in bounds for x in row])
     ranges = [
-        Range(lower.bits, upper.bits, step.bits) for lower, upper, step in zip(*bounds, strict=True)
+        Range(lower.bits, upper.bits, step.bits, unsigned)
+        for lower, upper, step in zip(*bounds, strict=True)
     ]
-    with ctx.branch(~poison & all_of([advances(ctx, step) for step in bounds[2]])):
+    with ctx.branch(~poison & all_of([advances(ctx, step, unsigned) for step in bounds[2]])):
         yield ranges
     branch_on_poison(ctx, poison, since)
 
@@ -77,6 +82,7 @@ class Parallel(Op, name="scf.parallel"):
     lanewise = False
     lower, upper, step, initial = operands(INDEX), operands(INDEX), operands(INDEX), operands()
     outs = results()
+    unsigned = upcoming(attribute(Unit, name="unsignedCmp", default=False))
     body = region()
 
     def meaning(
@@ -87,7 +93,7 @@ class Parallel(Op, name="scf.parallel"):
             raise Unsupported("scf.parallel does not have a reduction for each result")
 
         ways = [partial(_combined, combiner) for combiner in combiners]
-        with parallel_ranges(ctx, lower, upper, step) as ranges:
+        with parallel_ranges(ctx, lower, upper, step, unsigned=self.unsigned) as ranges:
             return reduce_in_parallel(ctx, self.operation, ranges, ways, initial)
 
 

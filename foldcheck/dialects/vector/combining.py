@@ -32,6 +32,8 @@ _ON_FLOATS: dict[str, tuple[Callable[..., Float], float]] = {
     "maximumf": (floats.maximum, -math.inf),
     "minnumf": (floats.minnum, math.nan),
     "maxnumf": (floats.maxnum, math.nan),
+    "minimumnumf": (floats.minimum_number, math.nan),
+    "maximumnumf": (floats.maximum_number, math.nan),
 }
 _NUMBER_WINS = {"minimumf": floats.minnum, "maximumf": floats.maxnum}
 
@@ -104,4 +106,4 @@ def multiplied_into(
     """`total`, combined with the product of `a` and `b`."""
     if kind == "add" and isinstance(a, Float):
         return floats.multiply_add(ctx, a, b, total, flags, fused=fused)
-    return combined(ctx, kind, total, combined(ctx, "mul", a, b), flags)
+    return combined(ctx, kind, total, combined(ctx, "mul", a, b, flags - ANY_ORDER), flags)

@@ -6,6 +6,7 @@ from foldcheck.dialects import Context, Integers, attribute, operands, result
 from foldcheck.dialects.vector.base import VectorOp
 from foldcheck.dialects.vector.shapes import UNIT, Dim, Vectors, dims_of, run_shape
 from foldcheck.ir import I1, INDEX
+from foldcheck.semantics.constraints import is_integer
 from foldcheck.terms import Int, Position, Shaped, all_of, any_of
 from foldcheck.terms.shaped import index
 
@@ -55,7 +56,7 @@ class ConstantMask(PrefixMask, name="vector.constant_mask"):
 
 
 class Step(VectorOp, name="vector.step"):
-    out = result(Indices)
+    out = result(Vectors(is_integer, min_rank=1, max_rank=1))
 
     def meaning(self, ctx: Context) -> Shaped:
         width = ctx.width(self.out)

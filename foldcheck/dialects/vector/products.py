@@ -34,6 +34,7 @@ from foldcheck.ir import (
     Type,
 )
 from foldcheck.semantics.constraints import is_float, width_of
+from foldcheck.semantics.fields import upcoming
 from foldcheck.semantics.rounding import NO_FLAGS
 from foldcheck.terms import Datum, Lane, Position, Shaped
 from foldcheck.terms.floats import Float
@@ -106,6 +107,7 @@ class Contract(Product, name="vector.contract"):
     out = result(T)
     maps = attribute(Kind(_read_maps), name="indexing_maps")
     reduces = attribute(Kind(_read_iterators), name="iterator_types")
+    flags = upcoming(floats.fastmath())
 
     def _loops(self) -> dict[int, Dim]:
         pairs = zip(self.maps, (self.lhs, self.rhs), strict=False)
@@ -132,7 +134,7 @@ class Contract(Product, name="vector.contract"):
         gone = [n for n, reduces in enumerate(self.reduces) if reduces]
         inner = [ctx.concrete(shape[n]) for n in gone]
         # The sum may be grouped with what is added to it, however few its terms.
-        flags = in_any_order(self.kind, prod(inner) + 2)
+        flags = in_any_order(self.kind, prod(inner) + 2) | self.flags
 
         def lane(ctx: Context, at: Position) -> Lane:
             total: Lane = lane_at(acc, at)

@@ -25,6 +25,7 @@ from foldcheck.dialects.vector.combining import Kinds, combined, in_any_order, r
 from foldcheck.dialects.vector.masking import Maskable, is_on
 from foldcheck.dialects.vector.shapes import dims_of, lane_at, run_shape
 from foldcheck.ir import I1, integer_attr
+from foldcheck.semantics.fields import upcoming
 from foldcheck.semantics.lanes import tabulate_many
 from foldcheck.terms import Datum, Lane, Position, Shaped
 from foldcheck.terms.shaped import index, pick, positions
@@ -57,6 +58,7 @@ class MultiReduction(Reducing, name="vector.multi_reduction"):
     source, acc = operand(RankedVector), operand(T)
     out = result(T)
     axes = attribute(Integers, name="reduction_dims")
+    flags = upcoming(floats.fastmath())
 
     def is_valid(self) -> bool:
         dims = dims_of(self.source)
@@ -79,7 +81,7 @@ class MultiReduction(Reducing, name="vector.multi_reduction"):
                 kept, gone = iter(at), iter(rest)
                 where = tuple([next(gone if n in axes else kept) for n in range(len(shape))])
                 lanes.append((is_on(mask, where), source.at(where)))
-            return reduced(ctx, self.kind, lane_at(acc, at), lanes)
+            return reduced(ctx, self.kind, lane_at(acc, at), lanes, self.flags)
 
         return tabulate(ctx, acc.shape, lane) if isinstance(acc, Shaped) else lane(ctx, ())
 

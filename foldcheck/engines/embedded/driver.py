@@ -10,6 +10,7 @@ from foldcheck.engines.embedded.rules import NeverSettles, as_results
 from foldcheck.ir import Block, Operation, Region, Value
 from foldcheck.protocol.fold_engine import FoldContext, Hooks
 from foldcheck.protocol.results import KEEP, FoldResults, ProtocolError
+from foldcheck.semantics.registry import upcoming_attributes
 
 _Pool = MutableMapping[object, Value]
 
@@ -109,6 +110,8 @@ class Driver(FoldContext):
             rules = self.rulebook[op.name]
             if rules.hooks.is_constant:
                 stays = self.merge_constant(op, pool)
+            elif not upcoming_attributes(op.name).isdisjoint(op.attributes):
+                stays = True  # No rule looks at these.
             else:
                 self.current = op.name
                 stays = self.simplify(op, rules)

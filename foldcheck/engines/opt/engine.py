@@ -85,6 +85,10 @@ class OptEngine(TextEngine):
         return self.release.major >= PROPERTIES
 
     @property
+    def is_ahead(self) -> bool:  # type: ignore[override]
+        return self.release.major > NEWEST
+
+    @property
     def starts(self) -> int:
         """How many processes have been started for batches."""
         return sum(runner.starts for runner in self._runners.values())

@@ -1,16 +1,19 @@
 """The one table of how MLIR's releases differ. Inside foldcheck, all is spelt as in MLIR 22.
 
-Each entry gives the first release with today's form. Releases 15, 16, 19 and 22 are tested; for
-those between, the numbers follow LLVM's history.
+Each entry gives the first release with today's form. Releases 15 to 17 and 19 to 22 are tested, and
+one build of the main branch. For 18, the numbers follow LLVM's history.
 """
 
 import re
 from typing import NamedTuple
 
 from foldcheck.ir import ComplexType, FloatType, IntegerType, Type
+from foldcheck.protocol.forms import Form
 from foldcheck.reasons import Reading
 
 NEWEST = 22
+MAIN = 24
+"""The version of the tested build of the main branch. What it adds to 22 is dated to it."""
 
 ITERATOR_ATTRIBUTES = 16
 """An iterator type is `#linalg.iterator_type<parallel>`, and no longer a string."""
@@ -125,6 +128,12 @@ RMW_KINDS = sorted([*OLD_RMW_KINDS, "xori"])
 _NEW_ATTRIBUTES = [
     (re.compile(ops), attribute, since)
     for ops, attribute, since in [
+        (r"arith\.(extui|index_castui|uitofp)", "nonNeg", MAIN),
+        (r"arith\.(add|sub|mul|div)f|math\.fma", "roundingmode", MAIN),
+        (r"vector\.(contract|multi_reduction)", "fastmath", MAIN),
+        (r"affine\.(vector_)?(load|store)", "alignment", MAIN),
+        (r"memref\.load", "invariant", MAIN),
+        (r"scf\.parallel", "unsignedCmp", MAIN),
         (r"arith\.(ext|trunc)f", "fastmath", 19),
         (r"arith\.cmpf|complex\..*|vector\.reduction", "fastmath", 18),
         (r"(arith|math)\..*", "fastmath", 16),
@@ -142,7 +151,6 @@ _NEW_ATTRIBUTES = [
         (r"scf\.execute_region", "no_inline", 22),
         (r"func\.call", "no_inline", 20),
         (r"affine\.delinearize_index", "static_basis", STATIC_BASIS),
-        (r"scf\.for", "integer bounds", 17),
         (r"scf\.for", "unsignedCmp", 22),
         (r"(memref|vector)\.(masked|expand|compress)?(load|store)", "alignment", 22),
         (r"vector\.(gather|scatter)", "alignment", 22),
@@ -153,6 +161,37 @@ _NEW_ATTRIBUTES = [
 """Optional attributes and operands. An older release keeps such a key, with no meaning."""
 
 NEW_ATTRIBUTE_NAMES = frozenset(attribute for _, attribute, _ in _NEW_ATTRIBUTES)
+
+_NEW_FORMS = [
+    (re.compile(ops), form.value, since)
+    for ops, form, since in [
+        (".*", Form.ANY_RANK, 22),
+        (".*", Form.ANY_SHAPE, 22),
+        (".*", Form.DYNAMIC_POSITION, 19),
+        (".*", Form.EMPTY_BODY, 19),
+        (".*", Form.INNER_SCALABLE, 19),
+        (".*", Form.INTEGER_BOUNDS, 17),
+        (r"vector\.(gather|outerproduct|contract)", Form.MASKED, 19),
+        (".*", Form.NARROW_LANES, MAIN),
+        (".*", Form.NUMBER_KINDS, NAN_KINDS),
+        (".*", Form.ORDERED_NUMBER_KINDS, MAIN),
+        (".*", Form.PERMUTED_MASK, MASKS_IN_BASE_ORDER),
+        (".*", Form.POISON_POSITION, 22),
+        (r"vector\.(extract|insert)", Form.RANK_ZERO, 22),
+        (r"vector\.(load|store|shape_cast)", Form.RANK_ZERO, 19),
+        (r"vector\.(transpose|shuffle|reduction|fma)", Form.RANK_ZERO, 16),
+        (r"vector\.scan", Form.SCALABLE, 22),
+        (r"vector\.(extract|insert)(_strided_slice)?", Form.SCALABLE, 19),
+        (r"vector\.(transpose|shape_cast)", Form.SCALABLE, 19),
+        (r"vector\.(multi_reduction|outerproduct|contract)", Form.SCALABLE, 19),
+        (".*", Form.SCALABLE_MASK, 19),
+        (".*", Form.SCALABLE_PERMUTATION, 19),
+        (".*", Form.STRIDED_LAYOUT, STRIDED_LAYOUTS),
+        (r"vector\.gather", Form.TENSOR_BASE, 16),
+        (r"vector\.scatter", Form.TENSOR_BASE, 22),
+    ]
+]
+"""From which release each is generated. The first row that fits counts."""
 
 DEFAULT_ATTRIBUTES = {
     "disjoint": "false",
@@ -189,7 +228,7 @@ class Release(NamedTuple):
         return self.major >= _UNWRITABLE_OPS.get(op, 0)
 
     def has_attribute(self, op: str, attribute: str) -> bool:
-        for ops, name, since in _NEW_ATTRIBUTES:
+        for ops, name, since in _NEW_FORMS if isinstance(attribute, Form) else _NEW_ATTRIBUTES:
             if name == attribute and ops.fullmatch(op):
                 return self.major >= since
         return True

@@ -39,7 +39,8 @@ _OLD_SPELLINGS = {
     for old in olds
 }
 _DEFAULTS = {name: parse_attribute(text) for name, text in differences.DEFAULT_ATTRIBUTES.items()}
-_OLD_KEYS = frozenset(key for _, key in _OLD_SPELLINGS) | differences.NEW_ATTRIBUTE_NAMES
+_OLD_KEYS = frozenset(key for _, key in _OLD_SPELLINGS)
+_NEW_KEYS = differences.NEW_ATTRIBUTE_NAMES
 _FLAGGED_DIALECTS = ("affine.", "arith.", "math.", "complex.", "vector.")
 
 
@@ -83,9 +84,11 @@ def upgrade(root: Operation, release: Release) -> None:
         for name in _DEFAULTS:
             if name in attributes and _is_default(op, name):
                 drop(op, name)
+        if release.major < differences.MAIN and not _NEW_KEYS.isdisjoint(attributes):
+            _drop_ignored(op, release)
         if is_old:
             if not _OLD_KEYS.isdisjoint(attributes):
-                _upgrade_attributes(op, release)
+                _upgrade_attributes(op)
             op.name = _NEW_NAMES.get(op.name, op.name)
             for since, step in UPGRADES.get(op.name, ()):
                 if release.major < since:
@@ -96,11 +99,16 @@ def _is_default(op: Operation, name: str) -> bool:
     return op.attributes[name] == _DEFAULTS[name] and op.name.startswith(_FLAGGED_DIALECTS)
 
 
-def _upgrade_attributes(op: Operation, release: Release) -> None:
-    for key, value in op.attributes.items():
-        if not (release.is_guess or _has_attribute(release, op.name, key)):
+def _drop_ignored(op: Operation, release: Release) -> None:
+    """One that stands among the properties is the op's own, whatever the table says."""
+    for key in op.attributes:
+        if not (release.is_guess or key in op.properties or _has_attribute(release, op.name, key)):
             drop(op, key)
-        elif entry := _OLD_SPELLINGS.get((op.name, key)) or _OLD_SPELLINGS.get(("*", key)):
+
+
+def _upgrade_attributes(op: Operation) -> None:
+    for key, value in op.attributes.items():
+        if entry := _OLD_SPELLINGS.get((op.name, key)) or _OLD_SPELLINGS.get(("*", key)):
             name, old = entry
             numbers = integers_of(value)
             if old.form and numbers is not None and not isinstance(value, IntArrayAttr):

@@ -29,13 +29,13 @@ from foldcheck.ir import (
     memref_type,
     tensor_type,
 )
+from foldcheck.protocol.forms import Form
 from foldcheck.semantics.constraints import is_integer, width_of
 from foldcheck.semantics.memory.layouts import Layout, plain_layout
 from foldcheck.strategies.dialects.vector.base import VectorOp, mask_of, produced
 from foldcheck.strategies.dialects.vector.masks import Draft, Maskable, Step
 from foldcheck.strategies.operands.parts import grow_one_of
 from foldcheck.strategies.operands.values import index_below, leaf
-from foldcheck.strategies.type_sets import since
 
 _UNKNOWN_EXTENT = 4
 """What a generator takes a dynamic extent to be."""
@@ -63,7 +63,7 @@ def draw_base(
 
 def _draw_layout(builder: Builder, shape: Sequence[int | None], any_stride: bool) -> list[str]:
     draw = builder.draw
-    if not shape or not since(builder, 16) or not draw.chance(0.3):
+    if not shape or not builder.accepts("memref.cast", Form.STRIDED_LAYOUT) or not draw.chance(0.3):
         return []
     last = draw.pick((1, 2, 2, None)) if any_stride else 1
     gap = draw.below(2)
@@ -78,7 +78,11 @@ def _cast_from(builder: Builder, type: ShapedType) -> ShapedType:
         n if not draw.chance(0.6) else None if n else draw.pick((_UNKNOWN_EXTENT, 2, 8))
         for n in type.shape
     ]
-    if isinstance(type, MemRefType) and since(builder, 16) and draw.chance(0.4):
+    if (
+        isinstance(type, MemRefType)
+        and builder.accepts("memref.cast", Form.STRIDED_LAYOUT)
+        and draw.chance(0.4)
+    ):
         return memref_type(shape, type.element, str(Layout((None,) * type.rank, None)))
     return type.with_shape(shape)
 
@@ -137,8 +141,7 @@ class Access(VectorOp):
         ]
 
     def draw_vector(self, builder: Builder, wanted: Vectors) -> Value:
-        """Only the newest release takes any rank on all of these ops."""
-        is_row = not since(builder, 22) or not builder.draw.chance(0.3)
+        is_row = not builder.accepts(self.name, Form.ANY_RANK) or not builder.draw.chance(0.3)
         return self.draw_source(
             builder, Vectors(min_rank=1, max_rank=1, static=wanted.static) if is_row else wanted
         )
@@ -155,13 +158,14 @@ class Load(Access, of="vector.load"):
     weight = 2
 
     def generate(self, builder: Builder) -> Operation:
-        type = (Vector if since(builder, 19) else RankedVector).draw(builder)
+        type = (Vector if builder.accepts(self.name, Form.RANK_ZERO) else RankedVector).draw(
+            builder
+        )
         return self.emit(builder, self.draw_site(builder, type, dims_of(type)), [type])
 
 
 class Store(Access, of="vector.store"):
     weight = 2
-    rank_zero_since = 19
 
     def generate(self, builder: Builder) -> Operation:
         vector = self.draw_source(builder)
@@ -197,12 +201,11 @@ class CompressStore(Masked, of="vector.compressstore"):
 
 
 class Indexed(Access):
-    def draw_operands(
-        self, builder: Builder, tensors: float
-    ) -> tuple[list[Value | Sequence[Value]], Value, Value]:
+    def draw_operands(self, builder: Builder) -> tuple[list[Value | Sequence[Value]], Value, Value]:
         """All the operands, then the base and the vector among them."""
         vector = self.draw_vector(builder, RankedVector)
         dims, count = dims_of(vector), prod(extents_of(vector))
+        tensors = 0.25 if builder.accepts(self.name, Form.TENSOR_BASE) else 0.0
         base, indices = self.draw_site(builder, vector.type, [Dim(count)], tensors)
         assert isinstance(base, Value)
         offsets = self._draw_offsets(builder, vector, count)
@@ -225,13 +228,13 @@ class Gather(Indexed, Maskable, of="vector.gather"):
     weight = 2
 
     def draft(self, builder: Builder, masked: bool) -> Draft:
-        given, _, vector = self.draw_operands(builder, 0.25 if since(builder, 16) else 0.0)
-        return Draft(given, [vector.type], {}, dims_of(vector) if since(builder, 19) else ())
+        given, _, vector = self.draw_operands(builder)
+        return Draft(given, [vector.type], {}, dims_of(vector))
 
 
 class Scatter(Indexed, of="vector.scatter"):
     weight = 2
 
     def generate(self, builder: Builder) -> Operation:
-        given, base, _ = self.draw_operands(builder, 0.25 if since(builder, 22) else 0.0)
+        given, base, _ = self.draw_operands(builder)
         return self.emit(builder, given, [base.type] * isinstance(base.type, TensorType))

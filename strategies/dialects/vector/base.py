@@ -9,10 +9,10 @@ from foldcheck.dialects import Builder, Discard
 from foldcheck.dialects.vector.base import Vector
 from foldcheck.dialects.vector.shapes import Dim, Dims, Vectors, is_scalable, vector_of
 from foldcheck.ir import I1, Type, Value, VectorType
+from foldcheck.protocol.forms import Form
 from foldcheck.strategies.generator import Generator, declaration, generator_of
 from foldcheck.strategies.operands.parts import factors, grow_one_of, is_constant
 from foldcheck.strategies.operands.values import leaf, some_constant
-from foldcheck.strategies.type_sets import since
 
 
 def vector_or_scalar(dims: Sequence[Dim], element: Type) -> Type:
@@ -55,9 +55,6 @@ class VectorOp(Generator):
     """The ops whose results a folder may see through from here, each as often as it is drawn."""
     on_constants: ClassVar[float] = 0.05
     """The chance that it starts anew, from a constant."""
-    rank_zero_since: ClassVar[int] = 0
-    scalable_since: ClassVar[int] = 0
-    """The releases of MLIR from which such operands are generated."""
 
     def feed(self, builder: Builder) -> None:
         """At times adds an op for this one to take from: most often where there is none yet."""
@@ -67,15 +64,15 @@ class VectorOp(Generator):
     def can_write(self, builder: Builder, dims: Dims) -> bool:
         """Whether the engine reads a vector of these dimensions on this op."""
         if not is_scalable(dims):
-            return bool(dims) or since(builder, self.rank_zero_since)
-        return since(builder, self.scalable_since) and (
-            since(builder, 19) or not is_scalable(dims[:-1])
+            return bool(dims) or builder.accepts(self.name, Form.RANK_ZERO)
+        return builder.accepts(self.name, Form.SCALABLE) and (
+            builder.accepts(self.name, Form.INNER_SCALABLE) or not is_scalable(dims[:-1])
         )
 
     def readable(self, builder: Builder, wanted: Vectors) -> Vectors:
         """The part of `wanted` that the engine takes for this op."""
-        min_rank = max(wanted.min_rank, not since(builder, self.rank_zero_since))
-        static = wanted.static or not since(builder, self.scalable_since)
+        min_rank = max(wanted.min_rank, not builder.accepts(self.name, Form.RANK_ZERO))
+        static = wanted.static or not builder.accepts(self.name, Form.SCALABLE)
         return Vectors(wanted.element, min_rank, wanted.max_rank, static)
 
     def draw_source(self, builder: Builder, wanted: Vectors = Vector) -> Value:

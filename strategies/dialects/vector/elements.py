@@ -17,6 +17,7 @@ from foldcheck.dialects.vector.shapes import (
     vector_of,
 )
 from foldcheck.ir import DYNAMIC, I32, IntArrayAttr, Operation, Type, Value, VectorType, integers_of
+from foldcheck.protocol.forms import Form
 from foldcheck.strategies.dialects.vector.base import (
     VectorOp,
     draw_factors,
@@ -26,15 +27,12 @@ from foldcheck.strategies.dialects.vector.base import (
 from foldcheck.strategies.dialects.vector.moves import Transpose
 from foldcheck.strategies.operands.parts import earlier, shuffled
 from foldcheck.strategies.operands.values import index_below, leaf
-from foldcheck.strategies.type_sets import draw_dims, since
+from foldcheck.strategies.type_sets import draw_dims
 
 _MAX_LISTED_LANES = 12
 
 
 class ByList(VectorOp):
-    rank_zero_since = 22
-    scalable_since = 19
-
     def draw_depth(self, builder: Builder, rank: int) -> int:
         if rank < 2 or not builder.draw.chance(0.5):
             return rank - (rank == 1 and builder.draw.chance(0.05))
@@ -47,7 +45,7 @@ class ByList(VectorOp):
         draw = builder.draw
         if not wish and (others := earlier(builder, Insert.name)) and draw.chance(0.4):
             wish = integers_of(draw.pick(others).attributes["static_position"]) or ()
-        has_operands = since(builder, 19) and draw.chance(0.35)
+        has_operands = builder.accepts(self.name, Form.DYNAMIC_POSITION) and draw.chance(0.35)
         static, dynamic = [], []
         for axis, dim in enumerate(dims):
             if has_operands and draw.chance(0.65):
@@ -55,7 +53,7 @@ class ByList(VectorOp):
                 dynamic.append(index_below(builder, dim.extent, odd=0.3))
             elif axis < len(wish) and 0 <= wish[axis] < dim.extent:
                 static.append(wish[axis])
-            elif since(builder, 22) and draw.chance(0.02):
+            elif builder.accepts(self.name, Form.POISON_POSITION) and draw.chance(0.02):
                 static.append(POISON_POSITION)
             else:
                 static.append(draw.below(dim.extent))
@@ -74,7 +72,7 @@ class Extract(ByList, of="vector.extract"):
         self, builder: Builder, source: Value, depth: int, wish: Sequence[int] = ()
     ) -> Operation:
         dims = dims_of(source)
-        if not dims and not since(builder, self.rank_zero_since):
+        if not dims and not builder.accepts(self.name, Form.RANK_ZERO):
             raise Discard
         dynamic, attributes = self.draw_place(builder, dims[:depth], wish)
         type = vector_or_scalar(dims[depth:], source.type.element)

@@ -18,13 +18,14 @@ from foldcheck.ir import (
     Operation,
     Type,
     Value,
+    integer_type,
 )
+from foldcheck.protocol.forms import Form
 from foldcheck.semantics import registry
 from foldcheck.strategies.dialects.vector.base import VectorOp, mask_of, produced
 from foldcheck.strategies.generator import generator_of
 from foldcheck.strategies.operands.parts import binary, comparison, passing
 from foldcheck.strategies.operands.values import index_below
-from foldcheck.strategies.type_sets import since
 
 
 class PrefixMask(VectorOp):
@@ -65,7 +66,9 @@ class ConstantMask(PrefixMask, of="vector.constant_mask"):
         sizes = [
             d.extent if d.scalable or draw.chance(0.3) else draw.integer(1, d.extent) for d in dims
         ]
-        if draw.chance(0.15) or (is_scalable(dims) and not since(builder, 19)):
+        if draw.chance(0.15) or (
+            is_scalable(dims) and not builder.accepts(self.name, Form.SCALABLE_MASK)
+        ):
             sizes = [0] * len(dims)
         return self.emit(builder, [], [type], {"mask_dim_sizes": IntArrayAttr(tuple(sizes))})
 
@@ -76,6 +79,8 @@ class Step(VectorOp, of="vector.step"):
     def generate(self, builder: Builder) -> Operation:
         """It is mostly there to be compared with a bound, which makes a mask."""
         draw, type = builder.draw, Indices.draw(builder)
+        if builder.accepts(self.name, Form.NARROW_LANES) and draw.chance(0.4):
+            type = type.with_element(integer_type(draw.pick((8, 8, 16, 32))))
         op = self.emit(builder, [], [type])
         if draw.chance(0.7) and builder.knows("arith.cmpi"):
             bound = builder.constant(type, draw.integer(-1, dims_of(type)[0].extent + 1))
@@ -108,7 +113,8 @@ class Maskable(VectorOp):
 
     def add(self, builder: Builder, masked: bool) -> Operation:
         given, types, attributes, mask_dims = self.draft(builder, masked)
-        if not masked or not mask_dims or (is_scalable(mask_dims) and not since(builder, 19)):
+        forms = [Form.MASKED, *[Form.SCALABLE_MASK] * is_scalable(mask_dims)]
+        if not (masked and mask_dims and all(builder.accepts(self.name, x) for x in forms)):
             return self.emit(builder, given, types, attributes)
         mask = mask_of(builder, mask_dims)
         with builder.inside(Block()) as body:
@@ -118,7 +124,7 @@ class Maskable(VectorOp):
 
 class Mask(VectorOp, of="vector.mask"):
     def generate(self, builder: Builder) -> Operation:
-        if not since(builder, 19) or not builder.draw.chance(0.5):
+        if not builder.accepts(self.name, Form.EMPTY_BODY) or not builder.draw.chance(0.5):
             ops = [op for op in registry.all_ops("vector") if issubclass(op, masking.Maskable)]
             chosen = generator_of(builder.draw.pick(ops))
             assert isinstance(chosen, Maskable)

@@ -19,6 +19,7 @@ from foldcheck.dialects.vector.shapes import (
 )
 from foldcheck.dialects.vector.shuffles import doubled
 from foldcheck.ir import IntArrayAttr, Operation, Type, Value, VectorType
+from foldcheck.protocol.forms import Form
 from foldcheck.semantics.constraints import width_of
 from foldcheck.strategies.dialects.vector.base import (
     VectorOp,
@@ -28,7 +29,7 @@ from foldcheck.strategies.dialects.vector.base import (
 )
 from foldcheck.strategies.operands.parts import shuffled
 from foldcheck.strategies.operands.values import leaf
-from foldcheck.strategies.type_sets import draw_dims, since
+from foldcheck.strategies.type_sets import draw_dims
 
 _MAX_RANK = 4
 _MAX_PIECES = 16
@@ -49,7 +50,8 @@ class Broadcast(VectorOp, of="vector.broadcast"):
             return self._add(builder, Vector.draw(builder), is_fresh=True)
         dims = dims_of(source)
         added = min(draw.pick((1, 1, 1, 0, 0, 2)), _MAX_RANK - len(dims))
-        drawn = draw_dims(builder, added + len(dims), scalable=since(builder, 19) or not dims)
+        scalable = not dims or builder.accepts(self.name, Form.INNER_SCALABLE)
+        drawn = draw_dims(builder, added + len(dims), scalable)
         kept = [
             new if old == UNIT and draw.chance(0.6) else old
             for old, new in zip(dims, drawn[added:], strict=True)
@@ -83,8 +85,6 @@ class Splat(VectorOp, of="vector.splat"):
 class Transpose(VectorOp, of="vector.transpose"):
     weight = 5
     fed_by = f"transpose insert insert {_RESHAPES}"
-    rank_zero_since = 16
-    scalable_since = 19
 
     def add(self, builder: Builder, source: Value, order: list[int]) -> Operation:
         type = vector_of([dims_of(source)[axis] for axis in order], source.type.element)
@@ -108,14 +108,13 @@ class Transpose(VectorOp, of="vector.transpose"):
 class ShapeCast(VectorOp, of="vector.shape_cast"):
     weight = 7
     fed_by = _RESHAPES
-    rank_zero_since = scalable_since = 19
 
     def _reshaped(self, builder: Builder, type: Type) -> VectorType:
         draw, dims = builder.draw, dims_of(type)
-        kind = draw.below(8)
-        if kind >= 6 and since(builder, 22) and not is_scalable(dims):
+        kind, any_shape = draw.below(8), builder.accepts(self.name, Form.ANY_SHAPE)
+        if kind >= 6 and any_shape and not is_scalable(dims):
             new = list(draw_factors(builder, lane_count(dims)[0]))
-        elif kind >= 6 and since(builder, 22):
+        elif kind >= 6 and any_shape:
             new = shuffled(draw, dims)
         elif kind >= 3 and len(dims) < _MAX_RANK:
             new = _split(builder, dims)
@@ -123,7 +122,7 @@ class ShapeCast(VectorOp, of="vector.shape_cast"):
             new = [dim for dim in dims if dim != UNIT or draw.chance(0.2)]
         else:
             new = _merged(builder, dims)
-        if kind >= 2 and since(builder, 22) and len(new) < _MAX_RANK and draw.chance(0.25):
+        if kind >= 2 and any_shape and len(new) < _MAX_RANK and draw.chance(0.25):
             new.insert(draw.integer(0, len(new)), UNIT)
         if not self.can_write(builder, tuple(new)):
             raise Discard
@@ -181,11 +180,10 @@ class BitCast(VectorOp, of="vector.bitcast"):
 class Shuffle(VectorOp, of="vector.shuffle"):
     fed_by = "broadcast shuffle from_elements"
     on_constants = 0.25
-    rank_zero_since = 16
 
     def generate(self, builder: Builder) -> Operation:
         draw = builder.draw
-        is_point = since(builder, self.rank_zero_since) and draw.chance(0.15)
+        is_point = builder.accepts(self.name, Form.RANK_ZERO) and draw.chance(0.15)
         first = self.draw_source(builder, _Point if is_point else FixedVector)
         dims, element = dims_of(first), first.type.element
         other = (Dim(builder.extent()), *dims[1:]) if dims and draw.chance(0.4) else dims
@@ -206,7 +204,7 @@ class Shuffle(VectorOp, of="vector.shuffle"):
             runs = [range(left), range(left, count), range(count), range(draw.below(count), count)]
             mask = list(draw.pick([*runs, alternating]))[:_MAX_EXTENT]
         if draw.chance(0.3):
-            is_poison = since(builder, 22) and draw.chance(0.6)
+            is_poison = builder.accepts(self.name, Form.POISON_POSITION) and draw.chance(0.6)
             mask[draw.below(len(mask))] = POISON_POSITION if is_poison else draw.below(count)
         return mask
 

@@ -17,19 +17,24 @@ from foldcheck.ir import (
     Type,
     integer_attr,
 )
+from foldcheck.protocol.forms import Form
 from foldcheck.semantics.constraints import is_float, is_integer
 from foldcheck.strategies.dialects.vector.base import VectorOp, produced, vector_or_scalar
 from foldcheck.strategies.dialects.vector.masks import Draft, Maskable
 from foldcheck.strategies.operands.parts import add, shuffled
-from foldcheck.strategies.type_sets import since
 
 _Factor = Vectors(lambda type: is_integer(type) or is_float(type), min_rank=1, max_rank=3)
 _MAX_PRODUCTS = 48
+_FORMS = {
+    **dict.fromkeys(["minnumf", "maxnumf"], Form.NUMBER_KINDS),
+    **dict.fromkeys(["minimumnumf", "maximumnumf"], Form.ORDERED_NUMBER_KINDS),
+}
 
 
 def draw_kind(builder: Builder, element: Type) -> dict[str, Attribute]:
     kinds = [kind for kind in KINDS if suits(kind, element)]
-    kinds = [kind for kind in kinds if "numf" not in kind or since(builder, 19)]
+    lacking = [x for x, form in _FORMS.items() if not builder.accepts("vector.reduction", form)]
+    kinds = [kind for kind in kinds if kind not in lacking]
     kind = builder.draw.pick(kinds) if builder.draw.chance(0.65) else "add"
     return {"kind": OpaqueAttr(f"#vector.kind<{kind}>")}
 
@@ -40,7 +45,6 @@ class Reducing(Maskable):
 
 class Reduction(Reducing, of="vector.reduction"):
     weight = 3
-    rank_zero_since = 16
 
     def draft(self, builder: Builder, masked: bool) -> Draft:
         source = self.draw_source(builder, FlatVector)
@@ -51,7 +55,6 @@ class Reduction(Reducing, of="vector.reduction"):
 
 class MultiReduction(Reducing, of="vector.multi_reduction"):
     weight = 6
-    scalable_since = 19
 
     def draft(self, builder: Builder, masked: bool) -> Draft:
         source = self.draw_source(builder, RankedVector)
@@ -66,7 +69,6 @@ class MultiReduction(Reducing, of="vector.multi_reduction"):
 
 class Scan(VectorOp, of="vector.scan"):
     weight = 1
-    scalable_since = 22
 
     def generate(self, builder: Builder) -> Operation:
         source = self.draw_source(builder, RankedVector)
@@ -81,7 +83,6 @@ class Scan(VectorOp, of="vector.scan"):
 
 class FMA(VectorOp, of="vector.fma"):
     weight = 1
-    rank_zero_since = 16
 
     def generate(self, builder: Builder) -> Operation:
         lhs = self.draw_source(builder, Floats)
@@ -91,7 +92,6 @@ class FMA(VectorOp, of="vector.fma"):
 
 class OuterProduct(Maskable, of="vector.outerproduct"):
     weight = 1
-    scalable_since = 19
 
     def draft(self, builder: Builder, masked: bool) -> Draft:
         lhs = self.draw_source(builder, Row)
@@ -100,13 +100,11 @@ class OuterProduct(Maskable, of="vector.outerproduct"):
         rhs = produced(builder, vector_or_scalar(other, element), lhs)
         type = vector_of([dim, *other], element)
         acc = produced(builder, type) if builder.draw.chance(0.6) else None
-        mask_dims = dims_of(type) if since(builder, 19) else ()
-        return Draft([lhs, rhs, acc], [type], draw_kind(builder, element), mask_dims)
+        return Draft([lhs, rhs, acc], [type], draw_kind(builder, element), dims_of(type))
 
 
 class Contract(Maskable, of="vector.contract"):
     weight = 3
-    scalable_since = 19
 
     def draft(self, builder: Builder, masked: bool) -> Draft:
         draw, lhs = builder.draw, self.draw_source(builder, _Factor)
@@ -136,9 +134,7 @@ class Contract(Maskable, of="vector.contract"):
                 tuple(OpaqueAttr(f"#vector.iterator_type<{name}>") for name in names)
             ),
         }
-        return Draft(
-            [lhs, rhs, acc], [type], attributes, tuple(loops) if since(builder, 19) else ()
-        )
+        return Draft([lhs, rhs, acc], [type], attributes, tuple(loops))
 
     def generate(self, builder: Builder) -> Operation:
         """At times something is added to the result, as one would to an accumulator."""

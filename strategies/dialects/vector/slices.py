@@ -18,8 +18,6 @@ from foldcheck.strategies.operands.values import index_below, leaf
 
 
 class StridedSlice(VectorOp):
-    scalable_since = 19
-
     def draw_range(self, builder: Builder, dim: Dim) -> tuple[int, int]:
         """An offset and a size."""
         if dim.scalable:

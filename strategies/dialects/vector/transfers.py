@@ -28,14 +28,19 @@ from foldcheck.ir import (
     integer_attr,
     tensor_type,
 )
+from foldcheck.protocol.forms import Form
 from foldcheck.strategies.dialects.vector.accesses import draw_base, draw_start, old_base, room_in
 from foldcheck.strategies.dialects.vector.base import mask_of, produced
 from foldcheck.strategies.dialects.vector.masks import Draft, Maskable
 from foldcheck.strategies.operands.parts import earlier, grow_one_of
 from foldcheck.strategies.operands.values import leaf
-from foldcheck.strategies.type_sets import since
 
 _MASK_CHANCE = 0.3
+_READ = "vector.transfer_read"
+
+
+def _permutes_scalable(builder: Builder) -> bool:
+    return builder.accepts(_READ, Form.SCALABLE_PERMUTATION)
 
 
 def add_writes(builder: Builder, write: type[Op]) -> None:
@@ -71,7 +76,7 @@ def draft_read(builder: Builder, mask_chance: float) -> Draft:
         axes = (*plan.axes[:place], None, *plan.axes[place + replaced :])
         dim = plan.dims[place] if replaced else Dim(builder.extent())
         dims = (*plan.dims[:place], dim, *plan.dims[place + replaced :])
-        if since(builder, 19) or not is_scalable(dims):
+        if _permutes_scalable(builder) or not is_scalable(dims):
             plan = plan._replace(axes=axes, dims=dims)
     padding = leaf(builder, plan.base.type.element)
     return _finished(
@@ -135,7 +140,7 @@ def _like(builder: Builder, other: Operation, moving: float) -> Plan:
     if len(plan.axes) > 1 and draw.chance(0.25):
         order = draw.permutation(len(plan.axes))
         plan = plan._replace(axes=tuple(plan.axes[n] for n in order))
-        if draw.chance(0.7) and (since(builder, 19) or not plan.dims[-1].scalable):
+        if draw.chance(0.7) and (_permutes_scalable(builder) or not plan.dims[-1].scalable):
             plan = plan._replace(dims=tuple(plan.dims[n] for n in order))
     return plan
 
@@ -210,8 +215,10 @@ def _finished(
         "in_bounds": ArrayAttr(tuple(integer_attr(flag, I1) for flag in in_bounds)),
     }
     dims = tuple(plan.dims[n] for n in order)
-    # 15 gives a permuted mask another shape, and up to 16 no mask is scalable.
-    if not since(builder, 19 if is_scalable(dims) else 16 if order != sorted(order) else 0):
+    forms = [Form.SCALABLE_MASK] * is_scalable(dims) + [Form.PERMUTED_MASK] * (
+        order != sorted(order)
+    )
+    if not all(builder.accepts(_READ, form) for form in forms):
         dims = ()
     mask = mask_of(builder, dims) if dims and draw.chance(mask_chance) else None
     return Draft([*operands, mask], types, attributes, dims)
