@@ -20,6 +20,7 @@ from foldcheck.campaign.text_findings import stray_hits
 from foldcheck.campaign.triage import Memory
 from foldcheck.campaign.turns import own_turn
 from foldcheck.campaign.user_inputs import COMPARED
+from foldcheck.engines.releases.newer import note_on_newer
 from foldcheck.findings import saved
 from foldcheck.findings.causes import Cause
 from foldcheck.findings.finding import Finding, Place
@@ -74,6 +75,9 @@ class Ledger:
     ) -> None:
         self._exits.close()
         self._keep(TaskResult(triaged_hits=stray_hits()))
+        report = self.report
+        if note := note_on_newer(report.engine, report.version, report.tally.unknown):
+            report.notes.append(note)
         self.report.seconds = time.monotonic() - self._start
         if isinstance(error, KeyboardInterrupt):
             self.report.interrupted = True

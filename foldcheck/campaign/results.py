@@ -43,18 +43,29 @@ def _add(counter: Counter[_Key], key: _Key, times: int) -> None:
         del counter[key]
 
 
+def _unknown_in(judgement: Judgement) -> str | None:
+    from foldcheck.semantics.registry import dialect_names
+
+    op, blocker = judgement.op, judgement.blocker
+    if judgement.ground is Ground.NO_MEANING and op and op.partition(".")[0] in dialect_names():
+        return op if blocker == op else f"{op} ({blocker})"
+    return None
+
+
 @dataclass
 class Tally:
     """Verdicts counted: in all, by each op of the program, and by what kept it from a verdict.
 
     `lost` counts, by reason, the functions that were asked for and got no verdict. `lost_files`
-    counts the files that were lost before anyone knew how many functions they hold.
+    counts the files that were lost before anyone knew how many functions they hold. `unknown`
+    counts the ops and attributes that blocked a verdict and that a built-in dialect lacks.
     """
 
     counts: Counter[Verdict] = field(default_factory=Counter)
     by_op: Counter[tuple[str, Verdict]] = field(default_factory=Counter)
     rewritten: Counter[str] = field(default_factory=Counter)
     blockers: Counter[str] = field(default_factory=Counter)
+    unknown: Counter[str] = field(default_factory=Counter)
     rejections: Counter[str] = field(default_factory=Counter)
     internal_errors: Counter[str] = field(default_factory=Counter)
     lost: Counter[str] = field(default_factory=Counter)
@@ -78,6 +89,8 @@ class Tally:
             _add(self.rejections, _PLACE.sub("", reason), times)
         elif verdict is Verdict.UNSUPPORTED:
             _add(self.blockers, judgement.blocker or reason, times)
+            if name := _unknown_in(judgement):
+                _add(self.unknown, name, times)
 
     def retract(self, row: Result) -> None:
         """For a function that was counted once more, under another pipeline."""

@@ -10,9 +10,12 @@ from typing import Generic, Self, TypeVar, cast
 from foldcheck.engines.pipelines import DEFAULT, PLAIN_PASSES, join_flags, passes_in
 from foldcheck.engines.purity import CSE, twice_across_a_call, was_merged
 from foldcheck.engines.releases.differences import NEWEST, Release
+from foldcheck.engines.releases.numbering import TABLES, Numbered
 from foldcheck.engines.releases.respelling import downgrade, read_respelt
+from foldcheck.engines.releases.restructuring import edit
 from foldcheck.errors import FoldcheckError, LimitError, ReadError
 from foldcheck.ir import (
+    UNIT,
     Operation,
     Program,
     StringAttr,
@@ -116,6 +119,8 @@ class TextEngine(Engine):
         self.name = name or type(self).__name__
         self.use_flags(flags)
         self._programs_per_failure = _FIRST_PROGRAMS_PER_FAILURE
+        self._unchecked = list(TABLES)
+        self._misnumbered: dict[Numbered, Sequence[int]] = {}
 
     def use_flags(self, flags: tuple[str, ...]) -> None:
         self.flags = flags
@@ -144,6 +149,26 @@ class TextEngine(Engine):
 
     def known_ops(self, names: Sequence[str]) -> set[str]:
         return set(names)
+
+    def accepts_attribute(self, op: str, attribute: str) -> bool:
+        return self.release.has_attribute(op, attribute)
+
+    def misnumbered(self, table: Numbered) -> Sequence[int]:
+        """The numbers of an enum that the engine does not read as foldcheck does."""
+        return ()
+
+    def _check_numbering(self, text: str) -> None:
+        """An enum is checked when it is first met, since that costs a start of the engine."""
+        for table in [table for table in self._unchecked if table.may_be_in(text)]:
+            if numbers := self.misnumbered(table):
+                self._misnumbered[table] = numbers
+            self._unchecked.remove(table)
+
+    def _renumbered(self, tops: Sequence[Operation]) -> Iterator[tuple[Operation, Numbered]]:
+        for table, numbers in self._misnumbered.items():
+            for op in (op for top in tops for op in (top, *top.walk())):
+                if any(number in numbers for number in table.numbers_on(op)):
+                    yield op, table
 
     def with_script(self, script: str) -> Self:
         if not script:
@@ -232,7 +257,9 @@ class TextEngine(Engine):
     def source(self, program: Program) -> str:
         """`program` as this engine's release spells it."""
         ops = in_own_function(program).top_level()
-        return "".join([print_operation(downgrade(op, self.release)) for op in ops]) + self.script
+        text = "".join([print_operation(downgrade(op, self.release)) for op in ops])
+        self._check_numbering(text)
+        return text + self.script
 
     def read(self, output: str) -> list[Operation] | Failure:
         """The ops that the engine printed, in the spelling of MLIR 22."""
@@ -247,7 +274,7 @@ class TextEngine(Engine):
                     kind=FailureKind.UNREADABLE_FORM,
                 )
         try:
-            return read_respelt(output, self.release)
+            operations = read_respelt(output, self.release)
         except LimitError as error:
             reason = f"the output is past a limit of foldcheck: {error.message}"
             return Failure(Verdict.UNSUPPORTED, reason, UNREADABLE_KEY, kind=FailureKind.UNREADABLE)
@@ -260,9 +287,17 @@ class TextEngine(Engine):
                 output=output.strip(),
                 kind=FailureKind.UNREADABLE,
             )
+        self._check_numbering(output)
+        for op, _ in self._renumbered(operations):
+            # No declaration has this attribute, so the op has no meaning.
+            edit(op, **{f"{op.dialect}.renumbered": UNIT})
+        return operations
 
     def matched(self, before: Program, after: Program | None) -> Program | Failure:
         """`after`, if it can stand in for `before`."""
+        for _, table in self._renumbered(before.top_level()) if self._misnumbered else ():
+            cause = f"the engine's numbering of {table.name}"
+            return Failure(Verdict.UNSUPPORTED, f"{cause} is not the known one", blocker=cause)
         if after is None or (
             self.is_plain and is_public(before.function) and not is_public(after.function)
         ):

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -59,26 +59,30 @@ class Binary:
 
     @cached_property
     def version(self) -> str:
-        """The version of LLVM in it. Asking costs as much as a small job, so it is kept on disk."""
-        note = self._version_note()
-        if note:
-            with suppress(OSError, ValueError):
-                identity, version, _ = note.read_text().split("\n")
-                if identity == self.identity:
-                    return version
+        """The version of LLVM in it."""
+        return self.remembered("version", self._version, unless="unknown")
+
+    def _version(self) -> str:
         exit = self.ask("--version")
         if exit.stop:
             raise FoldcheckError(f"{self.path} --version {exit.stop.value}; check --engine")
         match = _VERSION.search(exit.stdout)
-        if match and note:
-            with suppress(OSError):
-                note.parent.mkdir(parents=True, exist_ok=True)
-                note.write_text(f"{self.identity}\n{match[1]}\n")
         return match[1] if match else "unknown"
 
-    def _version_note(self) -> Path | None:
-        name = f"version-{crc32(os.fsencode(self.path)):08x}"
-        return cache_folder() / name if self.is_identified else None
+    def remembered(self, question: str, ask: Callable[[], str], unless: str | None = None) -> str:
+        """A line about the binary. Asking costs as much as a small job, so it is kept on disk."""
+        if not self.is_identified:
+            return ask()
+        note = cache_folder() / f"{question}-{crc32(os.fsencode(self.path)):08x}"
+        with suppress(OSError, ValueError):
+            identity, answer, _ = note.read_text().split("\n")
+            if identity == self.identity:
+                return answer
+        if (answer := ask()) != unless:
+            with suppress(OSError):
+                note.parent.mkdir(parents=True, exist_ok=True)
+                note.write_text(f"{self.identity}\n{answer}\n")
+        return answer
 
     @property
     def is_identified(self) -> bool:

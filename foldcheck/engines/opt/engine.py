@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import cast
+from zlib import crc32
 
 from foldcheck.engines.bindings.package import find_opt
 from foldcheck.engines.opt.batches import BATCH_FLAGS, QUIET_FLAGS, SEPARATOR, Runner
@@ -11,6 +12,7 @@ from foldcheck.engines.opt.binary import Binary, without_banner
 from foldcheck.engines.opt.failures import death, has_died, is_declined, refusal
 from foldcheck.engines.pipelines import PipelineError, split_flags, stages_of, without_patterns
 from foldcheck.engines.releases.differences import NEWEST, PROPERTIES, Release
+from foldcheck.engines.releases.numbering import Numbered, misnumbered
 from foldcheck.engines.scripts import runs_script, vetted
 from foldcheck.engines.text_engine import (
     FAILS_VERIFIER,
@@ -228,8 +230,18 @@ class OptEngine(TextEngine):
             self._known_ops[new[probe]] = not unknown and self.release.has_op(new[probe])
         return {name for name in names if self._known_ops.get(name)}
 
-    def accepts_attribute(self, op: str, attribute: str) -> bool:
-        return self.release.has_attribute(op, attribute)
+    def misnumbered(self, table: Numbered) -> Sequence[int]:
+        def ask() -> str:
+            return " ".join(map(str, misnumbered(table, self.release, self.in_custom_syntax)))
+
+        question = f"numbering-{crc32(repr(table).encode()):08x}"
+        return [*map(int, self.binary.remembered(question, ask).split())]
+
+    def in_custom_syntax(self, texts: Sequence[str]) -> list[str | None]:
+        # A runner of its own, since this may be asked while another's answers are read.
+        chunks = [*map(_Text, texts)]
+        shown = dict(Runner(self.binary, self.name, ()).run(chunks))
+        return [text if isinstance(text := shown[chunk], str) else None for chunk in chunks]
 
     def accepts_type(self, type: Type) -> bool:
         own = declared(type)
