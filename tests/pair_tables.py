@@ -20,9 +20,9 @@ EXPECTED = {
 }
 
 
-def generic(texts, *flags):
+def generic(texts, *flags, opt="mlir-opt-22"):
     """Each text after these passes, from one start of the engine."""
-    command = ["mlir-opt-22", "--mlir-print-op-generic", "--allow-unregistered-dialect", *flags]
+    command = [opt, "--mlir-print-op-generic", "--allow-unregistered-dialect", *flags]
     given = "\n// -----\n".join(texts)
     done = subprocess.run(
         [*command, "--split-input-file"], input=given, capture_output=True, text=True
@@ -38,8 +38,8 @@ def _table(path):
 
 
 @cache
-def _parsed(path):
-    texts = generic([side for part in _table(path).values() for side in sides(part)])
+def _parsed(path, opt):
+    texts = generic([side for part in _table(path).values() for side in sides(part)], opt=opt)
     return dict(zip(_table(path), zip(texts[::2], texts[1::2], strict=True), strict=True))
 
 
@@ -50,8 +50,8 @@ def each_pair_of(path):
     )
 
 
-def check_pair(path, name):
+def check_pair(path, name, opt="mlir-opt-22"):
     expected = re.match(r"// \S+: (.*)", _table(path)[name])[1]
-    found = judge(*map(read_program, _parsed(path)[name]))
+    found = judge(*map(read_program, _parsed(path, opt)[name]))
     assert found.verdict in EXPECTED.get(expected, [expected]), found
     assert found.ground is not Ground.INTERNAL_ERROR, found

@@ -1,6 +1,7 @@
 """The rules of the tree that import-linter cannot hold."""
 
 import ast
+import re
 from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
@@ -139,4 +140,45 @@ def test_a_meaning_is_local():
         f"{path}:{n}" for path in dialects for n in looks_behind_the_context(path.read_bytes())
     ]
     assert dialects
+    assert not found
+
+
+OF_A_RELEASE = re.compile(r"(^|_)(since|until|releases?|major|version|first_has)$", re.IGNORECASE)
+
+
+def release_numbers(source):
+    """The lines on which the number of a release stands beside a name for one."""
+    for node in ast.walk(ast.parse(source)):
+        if not isinstance(node, ast.Call | ast.Compare | ast.Assign | ast.AnnAssign | ast.keyword):
+            continue
+        parts = list(ast.iter_child_nodes(node))
+        names = [getattr(x, key, None) for x in (node, *parts) for key in ("id", "attr", "arg")]
+        parts += [x for part in parts if isinstance(part, ast.Dict) for x in part.keys]
+        if any(isinstance(name, str) and OF_A_RELEASE.search(name) for name in names) and any(
+            isinstance(part, ast.Constant) and part.value in range(14, 32) for part in parts
+        ):
+            yield node.lineno
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "since(builder, 19)",
+        "scalable_since = 19",
+        "engine.release.major >= 22",
+        "_FIRST_HAS = {16: 'vector.mask'}",
+        "make(release=17)",
+    ],
+)
+def test_a_release_is_found_however_it_is_tested(source):
+    assert any(release_numbers(source))
+
+
+def test_only_one_package_knows_releases():
+    found = [
+        f"{path}:{line}"
+        for name, path in PACKAGE.items()
+        if not name.startswith("foldcheck.engines.releases")
+        for line in release_numbers(path.read_bytes())
+    ]
     assert not found

@@ -22,8 +22,8 @@ from foldcheck.errors import FoldcheckError
 from foldcheck.findings import saved
 from foldcheck.findings.finding import Finding, Place, finding_on
 from foldcheck.findings.trials import Harness, Trial
-from foldcheck.ir import Program, programs_in
-from foldcheck.protocol.engine import Engine, Failure
+from foldcheck.ir import Program
+from foldcheck.protocol.engine import Engine
 from foldcheck.text import command
 from foldcheck.verdicts import Judgement, Verdict
 
@@ -174,12 +174,11 @@ def _again(finding: Finding, setup: Setup) -> Finding:
 
 
 def _is_misread(harness: Harness, program: Program) -> bool:
-    """An older release keeps an attribute that it lacks, with no meaning."""
+    """An older release drops an attribute that it lacks, or keeps it with no meaning."""
     engine = as_text_engine(harness.engine)
     if not engine or engine.release.major >= MAIN:
         return False
-    read = engine.read(engine.source(program))
-    as_read = read if isinstance(read, Failure) else next(programs_in(read))
+    (as_read,) = engine.fold_with([program], ())
     return harness.trial(program, as_read).verdict is Verdict.WRONG
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from foldcheck.engines.pipelines import PIPE, stages_of
-from foldcheck.engines.releases.differences import NEWEST, Release
+from foldcheck.engines.releases.differences import NEWEST, SAVED_FORMAT_1, Release
 from foldcheck.engines.releases.respelling import downgrade, read_respelt
 from foldcheck.engines.scripts import runs_script, script_in
 from foldcheck.errors import FoldcheckError, ReadError
@@ -23,8 +23,6 @@ from foldcheck.text import printable
 from foldcheck.verdicts import Counterexample, Judgement, Verdict
 
 FORMAT = 1
-_RELEASE = 22
-"""In format 1, the spelling of `after-generic`, and of the input where no release is stated."""
 
 _FIELD = re.compile(r"// ([a-z][a-z-]*):(?: (.*))?")
 _ESCAPE = re.compile(r"\\u\{([0-9a-f]{1,5})\}")
@@ -94,7 +92,7 @@ def saved_text(finding: Finding) -> str:
 
 
 def _generic(program: Program) -> str:
-    ops = [downgrade(op, Release(_RELEASE)) for op in program.top_level()]
+    ops = [downgrade(op, Release(SAVED_FORMAT_1)) for op in program.top_level()]
     return "".join(map(print_operation, ops))
 
 
@@ -158,8 +156,8 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
     judgement = Judgement(
         kind, one("reason") or None, example if any(example) else None, one("rule") or None
     )
-    release = number("release") or _RELEASE
-    after = _program(one("after-generic"), _RELEASE) if "after-generic" in fields else None
+    release = number("release") or SAVED_FORMAT_1
+    after = _program(one("after-generic"), SAVED_FORMAT_1) if "after-generic" in fields else None
     output = None if after else one("after") or None
     before = placeholder(path.stem) if "syntax" in fields else _program(text, release)
     trial = Trial(before, after, judgement, one("key"), output)

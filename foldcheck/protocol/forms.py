@@ -6,10 +6,14 @@ from enum import StrEnum, auto
 class Form(StrEnum):
     """A generator asks about one as about an optional attribute: `builder.accepts(op, form)`."""
 
+    ALIGNED_TENSOR = auto()
+    """An access to a tensor states an alignment."""
     ANY_RANK = auto()
     """The vector of a masked or indexed access need not be a row."""
     ANY_SHAPE = auto()
     """A reshape does more than split or merge neighbouring dimensions."""
+    ANY_STRIDE = auto()
+    """The last stride of the base need not be 1."""
     DYNAMIC_POSITION = auto()
     EMPTY_BODY = auto()
     INNER_SCALABLE = auto()
@@ -32,6 +36,8 @@ class Form(StrEnum):
     """A transfer broadcasts or permutes a vector that has a scalable dimension."""
     STRIDED_LAYOUT = auto()
     TENSOR_BASE = auto()
+    ZERO_OFFSET = auto()
+    """An offset of 0 along a dynamic stride leaves a view's offset static."""
 
 
 UPCOMING_FORMS = frozenset([Form.NARROW_LANES, Form.ORDERED_NUMBER_KINDS])

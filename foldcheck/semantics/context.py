@@ -227,6 +227,12 @@ class Context(Run, ABC):
         name = self.scenario.fresh_name()
         return Shaped(shape, lambda at: unwritten_lane(self, type, name, at))
 
+    def note_input(self, name: str, datum: Datum, type: Type) -> None:
+        """Says that an op gives an input of the function, which a counterexample has to show."""
+        if self.stance.is_concrete:
+            raise Unsupported(f"a real run has no value for {name}")
+        self.record.further_inputs[name] = datum, type
+
     def poison(self, type: Type) -> Any:
         if type is POINTER:
             return null_pointer().poison_if(TRUE)

@@ -28,7 +28,7 @@ from foldcheck.semantics.custom_types import declared
 from foldcheck.semantics.deadline import check_deadline
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.threads import Access, Thread
-from foldcheck.terms import FALSE, TRUE, Int, Symbol, Term, any_of, constant, unknown
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Symbol, Term, any_of, constant, unknown
 from foldcheck.terms.integers import holds
 from foldcheck.terms.volumes import volume_fits
 
@@ -108,6 +108,8 @@ class Record:
         self.uninterpreted: dict[Operation, Unsupported] = {}
         self.invalid_values: list[tuple[Term, str]] = []
         """When an op gives a value that its declared type does not allow, and which op."""
+        self.further_inputs: dict[str, tuple[Datum, Type]] = {}
+        """By the op that gives each, the inputs that are no arguments."""
         self.unread_symbols: set[str] = set()
         """The symbols that it knows by name alone."""
         self.function_pointers: set[str] = set()
@@ -137,6 +139,7 @@ class Record:
         twin.steps, twin.approximations = self.steps, self.approximations
         twin.readings, twin.licences = self.readings, self.licences
         twin.uninterpreted, twin.unread_symbols = self.uninterpreted, self.unread_symbols
+        twin.further_inputs = self.further_inputs
         twin.function_pointers, twin.cells = self.function_pointers, self.cells
         return twin
 

@@ -88,7 +88,9 @@ def _remarks(arguments: Sequence[Datum], value_of: ValueOf) -> Iterator[str]:
 
 
 def _answers(side: Behaviour, witness: Witness) -> Iterator[str]:
-    """What the calls must return."""
+    """What the further inputs must be, and what the calls must return."""
+    for name, given in side.run.record.further_inputs.items():
+        yield f"{name} gives {_show(side, None, *given, witness)}"
     for event in side.events:
         if event.results and witness.value(event.guard):
             rows = zip(event.results, event.label.result_types, strict=True)

@@ -13,7 +13,7 @@ from foldcheck.dialects import (
     same_type,
 )
 from foldcheck.dialects.vector.shapes import run_shape
-from foldcheck.ir import IntegerAttr, TensorType, VectorType
+from foldcheck.ir import IntegerAttr, TensorType, VectorType, signed
 from foldcheck.semantics.constraints import width_of
 from foldcheck.semantics.unknowns import input_lane
 from foldcheck.terms import TRUE, Int, Position, Shaped, Term
@@ -56,16 +56,21 @@ class WithBounds(Bounded, name="test.with_bounds"):
 
     def meaning(self, ctx: Context) -> Int | Shaped:
         type, width = self.out.type, ctx.width(self.out)
+        umin, umax, smin, smax = (bound.bits for bound in self.bounds if bound)
+        signed_range = [signed(bits, width_of(type.element)) for bits in (smin, smax)]
+        name = f"{self.name} in unsigned {[umin, umax]} and signed {signed_range} of {type}"
         # If any value is inside, then one of the lower bounds is.
         lowest = [Int.of(bound.bits % (1 << width), width) for bound in self.bounds[::2] if bound]
         default = lowest[0].merge(self.holds(lowest[0]), lowest[1])
         default = default.poison_if(~self.holds(default))
 
         def lane(at: Position) -> Int:
-            free: Any = input_lane(ctx, type.element, (self.name, type, self.bounds), at)
+            free: Any = input_lane(ctx, type.element, name, at)
             return Int(free.bits).merge(self.holds(free), default)
 
-        return Shaped(run_shape(ctx, self.out), lane) if isinstance(type, VectorType) else lane(())
+        out = Shaped(run_shape(ctx, self.out), lane) if isinstance(type, VectorType) else lane(())
+        ctx.note_input(name, out, type)
+        return out
 
 
 class ReflectBounds(Bounded, name="test.reflect_bounds"):

@@ -12,6 +12,8 @@ from foldcheck.protocol.forms import Form
 from foldcheck.reasons import Reading
 
 NEWEST = 22
+SAVED_FORMAT_1 = 22
+"""The spelling of a saved finding's output, and of its input where it states no release."""
 MAIN = 24
 """The version of the tested build of the main branch. What it adds to 22 is dated to it."""
 
@@ -34,6 +36,8 @@ NAN_KINDS = 18
 ONE_REDUCE = 18
 """`scf.parallel` ends in one `scf.reduce`, with a region for each result."""
 AFFINE_FOR_SEGMENTS = 18
+NARROW_TF32 = 19
+"""`tf32` has 19 bits, and no longer 32."""
 PATTERN_ACTIONS = 19
 """Each attempt at a pattern can be logged and counted."""
 TYPED_HEX_IN_LISTS = 19
@@ -143,7 +147,6 @@ _NEW_ATTRIBUTES = [
         (r"arith\..*", "roundingmode", 19),
         (r"arith\..*", "isExact", 22),
         (r"(tensor|memref)\.expand_shape", "static_output_shape", OUTPUT_SHAPE),
-        (r"memref\.subview", "static_zero_offset", 17),
         (r"tensor\.splat", "dynamicSizes", 18),
         (r"linalg\.matmul", "indexing_maps", 20),
         (r"linalg\.batch_matmul", "indexing_maps", 21),
@@ -189,9 +192,23 @@ _NEW_FORMS = [
         (".*", Form.STRIDED_LAYOUT, STRIDED_LAYOUTS),
         (r"vector\.gather", Form.TENSOR_BASE, 16),
         (r"vector\.scatter", Form.TENSOR_BASE, 22),
+        (".*", Form.ZERO_OFFSET, 18),
     ]
 ]
 """From which release each is generated. The first row that fits counts."""
+
+_REMOVED_FORMS: dict[tuple[str, str], int] = {
+    ("vector.gather", Form.MASKED): MAIN,
+    **{(f"vector.{op}", Form.ALIGNED_TENSOR): MAIN for op in ("gather", "scatter")},
+    **{
+        (f"vector.{op}", Form.ANY_STRIDE): MAIN
+        for op in ("maskedload", "maskedstore", "expandload", "compressstore")
+    },
+}
+"""The first release that refuses each."""
+
+NATIVE_PROPERTIES = {("affine", "disjoint"), ("llvm", "overflowFlags")}
+"""By dialect and name, what is read only inside `<{...}>`."""
 
 DEFAULT_ATTRIBUTES = {
     "disjoint": "false",
@@ -228,6 +245,8 @@ class Release(NamedTuple):
         return self.major >= _UNWRITABLE_OPS.get(op, 0)
 
     def has_attribute(self, op: str, attribute: str) -> bool:
+        if (op, attribute) in _REMOVED_FORMS and self.major >= _REMOVED_FORMS[op, attribute]:
+            return False
         for ops, name, since in _NEW_FORMS if isinstance(attribute, Form) else _NEW_ATTRIBUTES:
             if name == attribute and ops.fullmatch(op):
                 return self.major >= since
@@ -242,4 +261,4 @@ class Release(NamedTuple):
         # These releases cannot read a float constant of more than 64 bits.
         if isinstance(type, FloatType) and type.width > 64 and self.major <= 16:
             return False
-        return None
+        return False if type.text == "tf32" and self.major < NARROW_TF32 else None

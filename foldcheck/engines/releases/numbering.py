@@ -88,6 +88,13 @@ TABLES = (
         ("llvm.atomicrmw", "!llvm.ptr i32", "bin_op = 0, ordering = {}", "i32"),
     ),
     _table(
+        "the overflow flags of llvm",
+        r"llvm\.(add|sub|mul|shl|trunc)",
+        "overflowFlags",
+        "- nsw nuw nuw",
+        ("llvm.add", "i32 i32", "overflowFlags = {} : i32", "i32"),
+    ),
+    _table(
         "the rounding modes of llvm",
         r"llvm\.intr\.experimental\.constrained\.\w+",
         "roundingmode",
@@ -113,7 +120,7 @@ def _function(sample: tuple[str, str, str, str], number: int, release: Release) 
     inputs = f"({', '.join(types)})"
     (function,) = read_operations(
         f'"func.func"() ({{ ^bb0({arguments}): '
-        f'%r = "{op}"({", ".join(names)}) {{{attributes.format(number)}}} : {inputs} -> {result} '
+        f'%r = "{op}"({", ".join(names)}) <{{{attributes.format(number)}}}> : {inputs} -> {result} '
         f'"func.return"() : () -> () }}) {{function_type = {inputs} -> (), sym_name = "f"}} '
         ": () -> ()"
     )

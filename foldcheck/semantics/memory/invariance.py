@@ -3,7 +3,7 @@
 from foldcheck.ir import MemRefType, Operation
 from foldcheck.reasons import Reading
 from foldcheck.semantics import registry
-from foldcheck.semantics.run import Run
+from foldcheck.semantics.context import Context
 from foldcheck.terms import TRUE
 
 _ONLY_READ = frozenset(
@@ -20,7 +20,7 @@ _ONLY_READ = frozenset(
 )
 
 
-def promise_invariance(ctx: Run) -> None:
+def promise_invariance(ctx: Context) -> None:
     """A later write breaks the promise too, so no witness may rest on a program that has one."""
     tops = (ctx.program.function, *ctx.program.symbols.values())
     if ctx.stance.is_lenient and any(_may_write(op) for top in tops for op in top.walk()):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import prod
+from typing import Any
 
 from foldcheck.dialects import Builder, Types
 from foldcheck.dialects.vector import accesses
@@ -129,6 +130,7 @@ class Access(VectorOp):
     ) -> list[Value | Sequence[Value]]:
         """A base with room for `sizes`, and indices into it."""
         draw, any_stride = builder.draw, not issubclass(self.op, accesses.Plain)
+        any_stride &= builder.accepts(self.name, Form.ANY_STRIDE)
         base = old_base(builder, Bases if tensors else MemRefs, type.element, len(sizes))
         if base is None or draw.chance(0.2) or not _has_room(type_of(base), sizes, any_stride):
             outer = [Dim(builder.extent()) for _ in range(draw.pick((0, 0, 1)))]
@@ -201,6 +203,13 @@ class CompressStore(Masked, of="vector.compressstore"):
 
 
 class Indexed(Access):
+    def instance(self, builder: Builder, *parts: Any, **named: Any) -> Operation:
+        op = super().instance(builder, *parts, **named)
+        on_tensor = isinstance(op.operands[0].type, TensorType)
+        if on_tensor and not builder.accepts(self.name, Form.ALIGNED_TENSOR):
+            op.attributes = {key: x for key, x in op.attributes.items() if key != "alignment"}
+        return op
+
     def draw_operands(self, builder: Builder) -> tuple[list[Value | Sequence[Value]], Value, Value]:
         """All the operands, then the base and the vector among them."""
         vector = self.draw_vector(builder, RankedVector)

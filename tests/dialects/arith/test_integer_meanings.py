@@ -176,6 +176,8 @@ def test_interpreter_and_solver_agree_on_every_op():
 def is_lowered_well(program):
     """MLIR 22 cannot lower two results on `index`, and expands `floordivsi` wrongly past i64."""
     op, type = program.entry.operations[0], program.type.inputs[0]
+    if registry.lookup(op.name).is_upcoming or "nonNeg" in op.attributes:
+        return False
     if op.name == "arith.floordivsi":
         return type.width <= 64
     return len(op.results) == 1 or type is not INDEX
