@@ -82,6 +82,10 @@ class Reading(Enum):
     CALL_RETURNS = "C26", "whether a call or print returns"
     LIVE_MEMORY = "C27", "whether memory that only the output accesses is live and writable"
     PAST_THE_ARGUMENT = "C27", "whether there is memory past the end of an argument"
+    ACCUMULATOR_OVERFLOW = "", "an overflow in a sum of tosa"
+    FINITE_IDENTITY = "", "whether a maximum or minimum of tosa starts from an infinity"
+    INEXACT_CAST = "", "how tosa rounds a float to an integer in MLIR 15 and 16"
+    SCALE_RANGE = "", "tosa.apply_scale outside the specification's range"
     POISON_EXTENTS = "", "the extents of a poison tensor"
     NEGATIVE_PADDING = "", "whether negative padding crops"
     LOOP_STACK = "", "whether an alloca outlives its iteration"
@@ -116,7 +120,7 @@ class Reading(Enum):
         return f"{self.case} ({self.row})" if self.row else self.case
 
 
-RELEASE_READINGS = frozenset([Reading.NO_POISON, Reading.NUMBER_WINS])
+RELEASE_READINGS = frozenset([Reading.INEXACT_CAST, Reading.NO_POISON, Reading.NUMBER_WINS])
 """Cases that are open only on the releases that an engine names."""
 
 

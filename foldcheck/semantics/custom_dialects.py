@@ -144,6 +144,9 @@ def constant_class(type: Type, near: Iterable[str] = ()) -> type[ConstantOp] | N
         return None
     known = [op for op in map(registry.lookup, declared_constants) if op]
     options: list[Any] = []
+    near = list(near)
+    # Beside other dialects, a built-in one would take the place of `arith.constant` for them all.
+    known = [op for op in known if len(near) == 1 or not registry.is_built_in(op)]
     for name in near:
         options.append(dialects.get(name, Dialect).constant)
         options += [op for op in known if op.name.partition(".")[0] == name]

@@ -29,6 +29,8 @@ LOOSE: Flags = frozenset(["SPIR-V arithmetic"])
 FASTMATH_REWRITES: Flags = frozenset(["reassoc", "contract", "arcp", "afn"])
 REWRITING: Flags = FASTMATH_REWRITES | ANY_ORDER | FUSED_OR_NOT | IMPRECISE | LOOSE
 LIBRARY = "library"
+STATED = "stated"
+"""A tolerance that an op's specification states."""
 
 _TWO_NANS = Reason(Ground.ROUNDING, "one lane may have been given two NaNs")
 _UNCONSTRAINED = "unconstrained"
@@ -207,6 +209,15 @@ def approximate(ctx: Run, exact: Float, key: object, *operands: Term) -> Term:
 def is_tolerant(ctx: Run) -> bool:
     """Whether library functions have their tolerance. The output is held to their true values."""
     return ctx.stance.rounding is Rounding.REAL or (ctx.stance.is_source and not _is_exact(ctx))
+
+
+def within(ctx: Run, x: Float, ulps: int, scales: Sequence[Term] = (), *, when: Term) -> Float:
+    """`x` in a proof. A witness must hold if it is off as `near` says, `when` that is allowed."""
+    ctx.record.licences.add(STATED)
+    if when is FALSE or not is_tolerant(ctx):
+        return x
+    value = when.select(near(x.layout, x.value, ulps, scales), x.value)
+    return Float(x.layout, value, x.poison, x.free, x.payload)
 
 
 def tolerance(layout: Layout, ulps: int, flags: Flags) -> int:

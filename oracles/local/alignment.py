@@ -21,7 +21,7 @@ from foldcheck.semantics.scenario import Options
 _CONSTANTS = frozenset(
     [
         *("arith.constant", "complex.constant", "index.bool.constant", "index.constant"),
-        *("spirv.Constant", "tensor.empty", "ub.poison"),
+        *("spirv.Constant", "tensor.empty", "tosa.const", "tosa.const_shape", "ub.poison"),
     ]
 )
 _CANDIDATES = 32

@@ -31,6 +31,8 @@ def excuse(refinement: Refinement) -> Reason | None:
         )
     elif rounding.LIBRARY in old | new:
         text = "a library function was sampled, within its tolerance"
+    elif rounding.STATED in old:
+        text = "the floats that were sampled lie within the tolerance of the specification"
     else:
         return None
     return Reason(Ground.ROUNDING, text)

@@ -55,8 +55,25 @@ MAP_TAKES_OUTPUT = 22
 SORTED_RMW_KINDS = 22
 NO_ELEMENT_OPS = 22
 """`vector.splat`, `vector.extractelement` and `vector.insertelement` are gone."""
+TOSA_ARRAYS = 16
+"""A list of `tosa` is `array<i64: ...>`."""
+TOSA_POOL_ACCUMULATOR = 17
+TOSA_NARROW_NUMBERS = 18
+"""An axis is an `i32`, a shift an `i8`, and a clamp's float has any type."""
+TOSA_SHAPES = 20
+"""`pad`, `slice` and `tile` take a `!tosa.shape`, `mul` takes its shift, and a convolution has an
+`acc_type`."""
+TOSA_OPERANDS = 21
+"""Version 1.0 of TOSA: zero points, scales and the shape of `reshape` are operands too."""
+TOSA_ENUMS = 22
+"""A mode is `#tosa.nan_mode<IGNORE>`, and no longer a string."""
+TOSA_NAMES = {
+    "tosa.intdiv": ((19, "tosa.div"), (TOSA_OPERANDS, "tosa.int_div")),
+    "tosa.reduce_product": ((TOSA_OPERANDS, "tosa.reduce_prod"),),
+}
+"""Each older name, with the first release that lacks it."""
 
-READINGS = {Reading.NO_POISON: 17, Reading.NUMBER_WINS: 18}
+READINGS = {Reading.INEXACT_CAST: 17, Reading.NO_POISON: 17, Reading.NUMBER_WINS: 18}
 """Readings of contested cases, each granted to the releases before the one given."""
 
 RENAMED_OPS = {
@@ -159,6 +176,8 @@ _NEW_ATTRIBUTES = [
         (r"vector\.(gather|scatter)", "alignment", 22),
         (r"vector\.(load|store)", "nontemporal", 18),
         (r"memref\.(load|store)", "nontemporal", 17),
+        (r"tosa\..*", "nan_mode", TOSA_SHAPES),
+        (r"tosa\..*", "variable parameters", TOSA_OPERANDS),
     ]
 ]
 """Optional attributes and operands. An older release keeps such a key, with no meaning."""
@@ -237,8 +256,8 @@ class Release(NamedTuple):
     def own_name(self, op: str) -> str:
         if self.major < SPIRV_NAME and op.startswith("spirv."):
             return op.replace("spirv", "spv", 1)
-        since, old = RENAMED_OPS.get(op, (0, op))
-        return old if self.major < since else op
+        olds = TOSA_NAMES.get(op) or [RENAMED_OPS.get(op, (0, op))]
+        return next((old for since, old in olds if self.major < since), op)
 
     def has_op(self, op: str) -> bool:
         """False for an op whose form in this release is too far from today's to generate."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from foldcheck.engines.releases import differences
+from foldcheck.engines.releases import differences, tosa
 from foldcheck.engines.releases.differences import NEWEST, Release, Respelt
 from foldcheck.engines.releases.restructuring import DOWNGRADES, UPGRADES, drop, edit
 from foldcheck.engines.releases.spv import as_spirv, as_spv
@@ -78,9 +78,10 @@ def release_of(text: str) -> Release:
 
 def upgrade(root: Operation, release: Release) -> None:
     """Respells, in place, all that `root` holds, and drops the flags that say nothing."""
-    is_old = release.major < NEWEST
+    is_old, has_tosa = release.major < NEWEST, False
     for op in (root, *root.walk()):
         attributes = op.attributes
+        has_tosa = has_tosa or op.name.startswith("tosa.")
         for name in _DEFAULTS:
             if name in attributes and _is_default(op, name):
                 drop(op, name)
@@ -93,6 +94,8 @@ def upgrade(root: Operation, release: Release) -> None:
             for since, step in UPGRADES.get(op.name, ()):
                 if release.major < since:
                     step(op)
+    if has_tosa:
+        tosa.upgrade(root)
 
 
 def _is_default(op: Operation, name: str) -> bool:
@@ -127,6 +130,7 @@ def downgrade(root: Operation, release: Release) -> Operation:
     if release.major >= NEWEST:
         return root
     root = root.clone()
+    tosa.downgrade(root, release.major)
     if release.major < differences.SPIRV_NAME:
         as_spv(root)
     for op in (root, *root.walk()):

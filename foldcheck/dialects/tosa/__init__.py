@@ -1,0 +1,1 @@
+"""The `tosa` dialect, by the TOSA specification. docs/tosa.md has the readings."""
