@@ -20,3 +20,11 @@ func.func @choices(%x: tensor<4xi8>, %y: tensor<4xi8>) -> tensor<4xi32> {
   %4 = tosa.cast %3 : (tensor<4xi8>) -> tensor<4xi32>
   return %4 : tensor<4xi32>
 }
+
+func.func @image(%x: tensor<1x2x2x1xi8>) -> tensor<1x3x3x1xi8> {
+  %scale = tosa.const_shape {values = dense<[2, 1, 2, 1]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %zero = tosa.const_shape {values = dense<0> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %0 = tosa.resize %x, %scale, %zero, %zero {mode = NEAREST_NEIGHBOR}
+    : (tensor<1x2x2x1xi8>, !tosa.shape<4>, !tosa.shape<2>, !tosa.shape<2>) -> tensor<1x3x3x1xi8>
+  return %0 : tensor<1x3x3x1xi8>
+}

@@ -8,6 +8,8 @@ import pytest
 from hypothesis import settings
 
 import foldcheck
+from foldcheck.ir.declarations import declared_constants
+from foldcheck.semantics import registry
 
 settings.register_profile("project", derandomize=True, deadline=None, database=None)
 settings.load_profile("project")
@@ -51,6 +53,14 @@ def opt22():
 @pytest.fixture(scope="session", params=[15, 16, 19, 22])
 def any_opt(request):
     return _installed(f"mlir-opt-{request.param}")
+
+
+@pytest.fixture
+def undeclared_tosa(monkeypatch):
+    """Makes `tosa` a dialect with no meanings: no other in mlir-opt has its folds and lowering."""
+    for op in registry.all_ops("tosa"):
+        monkeypatch.delitem(registry.built_in, op.name)
+    monkeypatch.delitem(declared_constants, "tosa.const")
 
 
 @pytest.fixture

@@ -56,6 +56,7 @@ class Site(Drawing):
         super().__init__(builder)
         self.dynamism = 0
         self.may_vary = builder.accepts(name, "variable parameters")
+        self.has_variables = self.may_vary and self.draw.chance(0.1)
 
     def operand(self, extents: Sequence[int], element: Type) -> Value:
         value = self.builder.value(tensor_type(extents, element))
@@ -68,8 +69,7 @@ class Site(Drawing):
         return self.builder.constant(type, dense_attr(bits, type))
 
     def parameter(self, element: Type, numbers: Sequence[int]) -> Value:
-        """At times an argument, where the engine's release can say that."""
-        if self.may_vary and self.draw.chance(0.1):
+        if self.has_variables:
             return self.builder.argument(tensor_type([len(numbers)], element))
         return self.numbers_in(element, numbers)
 

@@ -12,6 +12,7 @@ from foldcheck.downstream import learned
 from foldcheck.engines import make_engine
 from foldcheck.errors import FoldcheckError
 
+pytestmark = pytest.mark.usefixtures("undeclared_tosa")
 TOSA = (Path(__file__).parents[2] / "examples" / "tosa.mlir").read_text()
 
 

@@ -89,7 +89,7 @@ def test_the_summary_ranks_what_blocks_a_verdict(run):
         (["fuzz", "-engine=xdsl"], "did you mean --engine?"),
         (["fuzz", "case.mlir"], "`foldcheck check` judges"),
         (["fuzz", "--pipeline=--canonicalize --cse"], "runs only --canonicalize"),
-        (["ops", "--dialect", "tosa"], "no Python module tosa"),
+        (["ops", "--dialect", "quant"], "no Python module quant"),
         (["protocol", "--engine=foldcheck.engines.embedded:Foldr"], "did you mean Folder?"),
         (["replay", "case.mlir"], "not a saved finding"),
     ],

@@ -30,6 +30,7 @@ def constants(name, numbers, returned):
     )
 
 
+@pytest.mark.usefixtures("undeclared_tosa")
 def test_symbols_of_lowered_ops_do_not_collide_in_any_batch(verdicts):
     numbers = range(1, 9)
     before = "".join(constants(f"f{n}", numbers, 1) for n in numbers)

@@ -10,6 +10,7 @@ from foldcheck.semantics import plugins
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
 
+pytestmark = pytest.mark.usefixtures("undeclared_tosa")
 TOSA = (
     "--pass-pipeline=builtin.module(func.func(tosa-to-linalg-named,tosa-to-linalg,"
     "tosa-to-arith{include-apply-rescale=true},tosa-to-tensor))"

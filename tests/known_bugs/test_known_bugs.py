@@ -18,9 +18,6 @@ PAGE = (FOLDER.parents[1] / "docs" / "bugs.md").read_text(encoding="utf-8")
 ROWS = re.findall(
     r"^\| \[.*?\]\(\.\./tests/known_bugs/(.*?)\) \| (.*?) \| .* \| (.*?) \|.*\|$", PAGE, re.M
 )
-TOSA_LOWERING = (
-    "--pass-pipeline=builtin.module(func.func(tosa-to-linalg,tosa-to-arith,tosa-to-tensor))"
-)
 
 
 def test_the_page_has_one_row_for_each_file():
@@ -40,7 +37,7 @@ def test_no_two_bugs_have_one_cause():
 def test_each_bug_is_still_found(opt22):
     kinds = {name: kind for name, kind, _ in ROWS if not kind.endswith("varies")}
     files = [FOLDER / name for name in kinds]
-    report = foldcheck.replay(*files, engine=opt22, lowering=TOSA_LOWERING)
+    report = foldcheck.replay(*files, engine=opt22)
     assert {Path(result.file).name: result.verdict for result in report.results} == kinds
 
 

@@ -67,10 +67,11 @@ class Cast(Elementwise, name="tosa.cast"):
 
 
 def _is_borderline(a: Float) -> Term:
-    """Whether an error in the last place could change the nearest integer."""
+    """Whether an error in the last place could change the nearest integer, or make a tie."""
     work = floats.working_layout(a.layout)
     size = abs(Float(work, floats.widened(a, work))).value
-    below, above = (float_terms.operate("roundeven", work, size + step) for step in (-1, 1))
+    below = float_terms.operate("roundeven", work, size - 1)
+    above = float_terms.operate("round", work, size + 1)
     return ~a.is_finite | (~a.is_zero & below.ne(above))
 
 

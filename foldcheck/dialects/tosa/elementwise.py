@@ -87,7 +87,7 @@ class Binary(Elementwise):
 
 
 class Add(Binary, name="tosa.add"):
-    def lane(self, ctx: Context, a: Lane, b: Lane) -> Lane:
+    def lane(self, ctx: Context, a: Lane, b: Lane) -> Any:
         return lanes.add(ctx, a, b)
 
 

@@ -47,7 +47,7 @@ def fitted(a: Int, width: int) -> Int:
     return a.trunc(width).poison_if(a.trunc(width).sext(a.width).ne(a))
 
 
-def add(ctx: Context, a: Any, b: Any) -> Lane:
+def add(ctx: Context, a: Any, b: Any) -> Any:
     if isinstance(a, Float):
         return floats.add(ctx, a, b)
     total: Int = a + b

@@ -115,8 +115,7 @@ class AvgPool(Pool, name="tosa.avg_pool2d"):
                 mean = lanes.resized(ctx, floats.div(ctx, total, divisor), self.element)
                 return lanes.flushable(ctx, mean)
             mean = _divided(total - count * input_zp.sext(32), count, self.kernel)
-            total = lanes.add(ctx, mean, output_zp.sext(32))
-            return lanes.clipped(total, self.element.width)
+            return lanes.clipped(lanes.add(ctx, mean, output_zp.sext(32)), self.element.width)
 
         return tabulate(ctx, windows.shape(source.shape[-1]), lane)
 

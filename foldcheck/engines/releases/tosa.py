@@ -45,7 +45,7 @@ _NEW_NAMES = {old: new for new, olds in differences.TOSA_NAMES.items() for _, ol
 _ENUMS = ("nan_mode", "rounding_mode")
 _LISTS = ("kernel", "stride", "pad", "dilation", "out_pad", "out_shape")
 _CONVOLUTIONS = ("conv2d", "conv3d", "depthwise_conv2d", "transpose_conv2d")
-_SHAPES = {
+_SHAPES: dict[str, tuple[int, *tuple[str, ...]]] = {
     "reshape": (differences.TOSA_OPERANDS, "new_shape"),
     "slice": (differences.TOSA_SHAPES, "start", "size"),
     "tile": (differences.TOSA_SHAPES, "multiples"),
