@@ -8,7 +8,9 @@ from foldcheck.dialects.spirv.preparing import prepared
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, Program
 from foldcheck.ir.modules import index_width
+from foldcheck.ir.operations import defined_values
 from foldcheck.ir.single_ops import Subject, as_program
+from foldcheck.ir.symbols import is_declaration
 from foldcheck.limits import MAX_RECURSION, MAX_SECONDS
 from foldcheck.oracles.kernel.verdict import proved_if_unchanged, unchanged
 from foldcheck.oracles.local.proof import LocalProof, is_large
@@ -50,7 +52,7 @@ def judge(before: Subject, after: Subject, options: Options = _DEFAULTS) -> Judg
     sys.setrecursionlimit(max(limit, MAX_RECURSION))
     try:
         with within(_SECONDS):
-            if before.function.name != after.function.name or before.type is not after.type:
+            if _is_converted(before, after):
                 return _converted(before, after, options)
             return _at_each_width(before, after, options)
     finally:
@@ -60,11 +62,9 @@ def judge(before: Subject, after: Subject, options: Options = _DEFAULTS) -> Judg
 def _at_each_width(before: Program, after: Program, options: Options) -> Judgement:
     own = index_width(before.function)
     first = _Pair(before, after, options, own).judge()
-    if first.verdict is not Verdict.PROVED and _has_new_dialects(before, after):
-        from foldcheck.dialects.builtin.boundaries import lowered_index_width
-
-        if (lowered := lowered_index_width(after, own)) != own:
-            return _Pair(before, after, options, lowered).judge()
+    may_be_lowered = first.verdict is not Verdict.PROVED and _has_new_dialects(before, after)
+    if may_be_lowered and (lowered := _lowered_width(before, after, own)) != own:
+        return _Pair(before, after, options, lowered).judge()
     is_portable = own == INDEX.width and _is_index_dialect(before, after)
     width = options.index_width or (32 if is_portable else own)
     if width == own or first.verdict.is_finding or first.verdict is Verdict.UNSUPPORTED:
@@ -73,20 +73,50 @@ def _at_each_width(before: Program, after: Program, options: Options) -> Judgeme
     return first if second.verdict is Verdict.PROVED else second
 
 
+def _lowered_width(before: Program, after: Program, own: int) -> int:
+    from foldcheck.dialects.builtin.boundaries import lowered_index_width
+
+    tops = (before.function, *before.symbols.values())
+    has_index = any(value.type.element is INDEX for top in tops for value in defined_values(top))
+    return lowered_index_width(after, own) if has_index else own
+
+
+def _is_converted(before: Program, after: Program) -> bool:
+    """Whether it has got another signature, or it or a callee is another kind of function."""
+    if before.function.name != after.function.name or before.type is not after.type:
+        return True
+    return any(
+        old.name == "func.func" != after.symbols.get(name, old).name and is_declaration(old)
+        for name, old in before.symbols.items()
+    )
+
+
 def _converted(before: Program, after: Program, options: Options) -> Judgement:
-    """For a function that has got another signature, or become another kind of function."""
+    own = index_width(before.function)
+    first, width = _with_old_signature(before, after, options, own)
+    if first.verdict is Verdict.PROVED or width != own:
+        return first
+    # A signature that has no `index` does not tell how wide the body's has become.
+    lowered = _lowered_width(before, after, own)
+    return first if lowered == own else _with_old_signature(before, after, options, lowered)[0]
+
+
+def _with_old_signature(
+    before: Program, after: Program, options: Options, width: int
+) -> tuple[Judgement, int]:
+    """With the width of `index` that was used, which is `width` if the signature allows."""
     from foldcheck.dialects.builtin.boundaries import restored
 
     try:
-        after, width, related = restored(before, after, index_width(before.function))
+        after, width, related = restored(before, after, width)
     except Unsupported as missing:
-        return unsupported(missing)._replace(ground=Ground.SIGNATURE)
+        return unsupported(missing)._replace(ground=Ground.SIGNATURE), width
     found = proved_if_unchanged(
         unchanged(before, after) or _Pair(before, after, options, width).judge()
     )
     if related and found.verdict is Verdict.PROVED and not found.reason:
-        return found._replace(reason=f"with {related}")
-    return found
+        found = found._replace(reason=f"with {related}")
+    return found, width
 
 
 def _has_new_dialects(before: Program, after: Program) -> bool:
