@@ -10,7 +10,6 @@ from enum import IntEnum, auto
 from functools import cached_property
 
 from foldcheck.dialects import Constraint, Discard, Draw, Op
-from foldcheck.errors import Unsupported
 from foldcheck.ir import POISON, Attribute, Operation, Program, Type, Value, is_constant
 from foldcheck.ir.declarations import stored
 from foldcheck.ir.retyping import Retype, converted_constant
@@ -185,7 +184,7 @@ class Editor(FunctionBuilder):
             self.block, self.region = self.entry, [self.entry]
             try:
                 op, made, is_flat = cls.generate(self), self.ops, len(self.region) == 1
-            except Discard:
+            except Exception:  # A generator may never have met such operands.
                 continue
             finally:
                 self.entry.operations, self.block, self.region = ops, self.entry, region
@@ -311,7 +310,7 @@ class Editor(FunctionBuilder):
             return True
         try:
             cls(op).check()
-        except Unsupported:
+        except Exception:  # A verifier may count on what its op is usually given.
             return False
         return op.name not in self.kit.never_empty or [] not in cls(op).by_field(op.operands)
 

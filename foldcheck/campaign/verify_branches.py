@@ -32,7 +32,7 @@ def unreached(
         return {}
     import coverage
 
-    if sys.gettrace():
+    if tracer := sys.gettrace():
         # Tracing has hidden these calls from a tool that measures the user's whole suite.
         replay()
     measure = coverage.Coverage(data_file=None, branch=True, config_file=False, include=files)
@@ -41,6 +41,8 @@ def unreached(
         warnings.simplefilter("ignore", coverage.exceptions.CoverageWarning)
         with measure.collect():
             replay()
+        # Only another `Coverage` is put back by the library. A debugger is not.
+        sys.settrace(sys.gettrace() or tracer)
         for file in files:
             with suppress(coverage.CoverageException):
                 _, statements, _, lines, _ = measure.analysis2(file)
