@@ -52,7 +52,9 @@ _WORK_OF_A_VERDICT, _WORK_OF_SHRINKING = 2, 50
 """Beside 1 for making and folding a program."""
 _SHARE_IF_DONE, _SHARE_IF_BLIND, _SHARE_IF_SLOW, _SHARE_IF_UNCHECKED = 0.25, 0.4, 0.1, 3
 _SHARE_FOR_NEWS = 0.18
-_LEAST_WORK_IF_UNCHECKED = 750
+_LEAST_WORK = 500
+_SEEDED_FOR_IDLE_RULES = (750, 5000)
+"""Where the engine does not name its rules, and where it does, so that the rule surely exists."""
 _SHRUNK_ALIKE = 2
 _NO_OBSTACLE = Judgement(Verdict.UNSUPPORTED)
 
@@ -222,6 +224,9 @@ class OpSearch(Plan):
         seeded = self._seeded()
         yield from self._batched(islice(seeded, _SEEDED_PER_EXAMPLE * examples))
         yield from self._guided(_WORK_PER_EXAMPLE * examples)
+        for _ in range(0, _SEEDED_FOR_IDLE_RULES[self.rules_are_named], _BATCH):
+            if self.idle_rules or self.unjudged_rules:
+                yield from self._batched(islice(seeded, _BATCH))
         if self.alone.engine is not self.harness.engine:
             yield from self._together(islice(seeded, _SEEDED_PER_EXAMPLE * examples))
         while not self.hit and time.time() < deadline:
@@ -252,17 +257,13 @@ class OpSearch(Plan):
             yield from self._batched(programs)
 
     def _allowance(self, work: int) -> float:
-        if self.harness.engine.is_slow:
-            share = _SHARE_IF_SLOW
-        elif not self.recorder.codes:
-            share = _SHARE_IF_BLIND
-        else:
-            share = _SHARE_IF_DONE if self.guide.is_done and not self.guide.open_forks else 1
+        if not self.recorder.codes:
+            # With no code to follow, a little work would only find what the other steps have.
+            work = int(work * (_SHARE_IF_SLOW if self.harness.engine.is_slow else _SHARE_IF_BLIND))
+            return work if work >= _LEAST_WORK else 0
         if self.idle_rules or self.unjudged_rules:
-            # Only where the engine names its rules does the rule surely exist.
-            share *= _SHARE_IF_UNCHECKED if self.rules_are_named else 1
-            return max(share * work, _LEAST_WORK_IF_UNCHECKED)
-        return share * work
+            return max(_SHARE_IF_UNCHECKED * work, _LEAST_WORK)
+        return work * (_SHARE_IF_DONE if self.guide.is_done and not self.guide.open_forks else 1)
 
     def _together(self, programs: Iterable[Program | None]) -> _Batches:
         """Rules that are right alone may still undo each other for ever."""

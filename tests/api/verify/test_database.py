@@ -34,6 +34,7 @@ def test_a_failure_that_hypothesis_drew_is_kept_under_its_own_op(monkeypatch):
         subject = wrong_in_a_chain("three.copy")
         monkeypatch.setattr("foldcheck.campaign.verify._SEEDED_PER_EXAMPLE", 0)
         monkeypatch.setattr("foldcheck.campaign.verify.OpSearch._guided", lambda *_: ())
+        monkeypatch.setattr("foldcheck.campaign.verify._SEEDED_FOR_IDLE_RULES", (0, 0))
         with pytest.raises(AssertionError, match="wrong"):
             foldcheck.verify(subject, seed=2)
     finally:
