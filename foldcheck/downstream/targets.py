@@ -64,6 +64,8 @@ def load_dialect(target: str) -> "list[type[Op]]":
         hint = suggestion(member, ops) or "; name a subclass of foldcheck.Op"
         raise FoldcheckError(f"{source} declares no op {member}{hint}")
     own = [op for op in ops.values() if not op.__module__.startswith("foldcheck.")]
+    # Classes that a loop makes have no name in the module.
+    own += [op for op in declared if op.__module__ == members["__name__"] and op not in own]
     return [ops[member]] if member else own or list(ops.values())
 
 
