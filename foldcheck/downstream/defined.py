@@ -10,6 +10,7 @@ from foldcheck.downstream.definitions.search import Progress, find_instances
 from foldcheck.downstream.variants import Instances
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
+from foldcheck.ir.single_ops import the_op
 from foldcheck.text import counted
 
 _MAX_NAMED = 8
@@ -18,13 +19,13 @@ _MAX_NAMED = 8
 def defined_instances(
     files: Sequence[Definitions],
     wanted: Sequence[str],
-    exemplified: Sequence[str],
+    exemplified: Instances,
     engine: TextEngine,
     deadline: float,
 ) -> tuple[Instances, list[str]]:
     """The instances, and notes on the ops that have neither those nor examples."""
     found: dict[str, Progress] = {}
-    for definitions in files:
+    for definitions in [_with_spellings(each, exemplified) for each in files]:
         names = [op.name for op in definitions.ops if op.name in wanted and not op.ends_block]
         found |= _searched(definitions, names, engine, deadline) if names else {}
     notes = []
@@ -44,10 +45,19 @@ def defined_instances(
     return {name: each.instances for name, each in found.items() if each.instances}, notes
 
 
+def _with_spellings(definitions: Definitions, examples: Instances) -> Definitions:
+    """An example of one op shows types and attributes that the others may need."""
+    ops = [the_op(single) for singles in examples.values() for single in singles]
+    texts = [value.type.text for op in ops for value in op.operands + op.results]
+    texts += [str(value) for op in ops for value in op.attributes.values()]
+    own = [text for text in dict.fromkeys(texts) if "!" in text or "#" in text]
+    return definitions._replace(spellings=(*own, *definitions.spellings))
+
+
 def _searched(
     definitions: Definitions, names: list[str], engine: TextEngine, deadline: float
 ) -> dict[str, Progress]:
-    entry = Entry(engine, [definitions.digest, *names])
+    entry = Entry(engine, [definitions.digest, *definitions.spellings, *names])
     progress, is_resumed = {}, False
     with suppress(TypeError, AttributeError):
         kept, is_resumed = entry.read()

@@ -85,7 +85,7 @@ def plan_learning(
     if defined:
         from foldcheck.downstream.defined import defined_instances
 
-        more, remarks = defined_instances(definitions, defined, [*instances], reader, deadline)
+        more, remarks = defined_instances(definitions, defined, instances, reader, deadline)
         instances = {
             name: more.get(name, []) + instances.get(name, []) for name in more | instances
         }

@@ -54,6 +54,9 @@ def read_irdl(path: str) -> Definitions:
     reader = _Reader(members)
     ops = [reader.op(dialect, op) for dialect, op in members if op.name == "irdl.operation"]
     spellings = [text for kind in reader.kinds.values() for text in reader.spellings(kind)]
+    # `tblgen-to-irdl` leaves the parameters out.
+    bare = [text for text in spellings if text in reader.kinds.values()]
+    spellings += [f"{kind}<{guess}>" for guess in (*bare[:20], *_ANYTHING) for kind in bare]
     text = "".join(map(print_operation, dialects))
     digest = hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
     return Definitions(path, digest, tuple(ops), tuple(spellings), source.text)

@@ -1,5 +1,6 @@
 """The types and attributes that are tried on an op."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
@@ -115,13 +116,14 @@ def accepted(texts: Iterable[str], engine: TextEngine) -> dict[str, Item]:
 
 def own_items(spellings: Sequence[str], engine: TextEngine) -> list[Item]:
     """A few of each of a dialect's types and attributes, and containers of the types."""
-    counts: dict[str | None, int] = {}
+    counts: Counter[str] = Counter()
     items = []
     for item in dict.fromkeys(accepted(spellings[: 4 * _MAX_OWN], engine).values()):
-        counts[kind_of(item)] = counts.get(kind_of(item), 0) + 1
-        if counts[kind_of(item)] <= _MAX_OF_A_KIND:
+        kind = kind_of(item) or str(item).partition("<")[0]
+        counts[kind] += 1
+        if counts[kind] <= _MAX_OF_A_KIND:
             items.append(item)
-    types = [item for item in items if isinstance(item, Type)]
+    types = [item for item in items if isinstance(item, Type) and kind_of(item)]
     around = [form.format(type) for type in types for form in _AROUND_OWN_TYPES]
     others = [item for item in items if isinstance(item, Attribute)]
     around += [form.format(other) for other in others for form in _AROUND_OWN_ATTRIBUTES]

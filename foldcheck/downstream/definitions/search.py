@@ -141,7 +141,8 @@ def _run_round(searches: Sequence[_OpSearch], engine: TextEngine) -> None:
     for search in searches:
         if slot := search.drawer.lacking():
             search.progress.rounds = len(_ROUNDS)
-            search.progress.refusal = f"nothing that was tried fits {slot.name} ({slot.summary})"
+            search.progress.refusal = f"nothing that was tried fits {slot.name}"
+            search.progress.refusal += f" ({slot.summary})" if slot.summary else ""
         else:
             asked += [(search, *each) for each in search.candidates()]
     answers = engine.fold_with([program for _, _, program in asked], ())

@@ -118,7 +118,8 @@ def _enum(slot: Slot) -> str:
         if slot.values == tuple(f"{number} : {type}" for number in range(len(slot.cases))):
             return f"numbered({names}{argument})"
     template = "{}".join(slot.values[0].rsplit(slot.cases[0], 1))
-    if slot.values == tuple(template.replace("{}", case) for case in slot.cases):
+    is_plain = template.count("{") == template.count("}") == 1
+    if is_plain and slot.values == tuple(map(template.format, slot.cases)):
         return f"spelled({_string(template)}, {names})"
     cases = zip(slot.values, slot.cases, strict=True)
     return (

@@ -105,7 +105,7 @@ def records_of(file: Path) -> str:
         how = exit.stop.value if exit.stop else processes.ending(exit.status or 0)
         raise FoldcheckError(f"{tools[0]} {how} on {file}; check that it is TableGen")
     place, line, column, message = said.groups()
-    advice = "correct the file"
+    advice = "correct the file, or if it is only a part, name the one that includes it"
     if _NOT_FOUND.search(message):
         advice = "put the folder that has it in FOLDCHECK_INCLUDE"
         advice += ", or install libmlir-22-dev" if "'mlir/" in message else ""
