@@ -53,6 +53,8 @@ def folder(tmp_path, monkeypatch):
 def need_tools(tool, text):
     for name in set(re.findall(r"\b(?:mlir-opt-\d+|iree-opt)\b", text)):
         tool(name)
+    if ".td" in text:
+        tool("llvm-tblgen-22")
     for package in set(re.findall(r"\b(xdsl|pycde)", text)):
         if not find_spec(package):
             pytest.skip(f"{package} is not installed")

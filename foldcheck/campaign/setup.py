@@ -10,7 +10,7 @@ from foldcheck.engines import make_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.trials import Harness
 from foldcheck.ir import INDEX
-from foldcheck.protocol.engine import Capability
+from foldcheck.protocol.engine import Capability, Engine
 from foldcheck.reasons import Assumption
 
 
@@ -42,6 +42,14 @@ class Setup(NamedTuple):
         for dialect in self.dialects:
             load_dialect(dialect)
 
+    def prepared(self, engine: Engine) -> Engine:
+        """`engine`, with the dialects that it has to load."""
+        if not (definitions := definitions_in(self.dialects)):
+            return engine
+        from foldcheck.downstream.definitions.loading import knowing
+
+        return knowing(engine, definitions)
+
     def harness(self) -> Harness:
         return _harness(self, os.getpid())
 
@@ -52,11 +60,7 @@ def _harness(setup: Setup, process: int) -> Harness:
     if setup.index_width is not None and not 2 <= setup.index_width <= INDEX.width:
         raise FoldcheckError(f"--index-width must be from 2 to 64, not {setup.index_width}")
     setup.load_dialects()
-    engine = make_engine(setup.engine, setup.pipeline, setup.folds_only)
-    if definitions := definitions_in(setup.dialects):
-        from foldcheck.downstream.definitions.loading import knowing
-
-        engine = knowing(engine, definitions)
+    engine = setup.prepared(make_engine(setup.engine, setup.pipeline, setup.folds_only))
     harness = harness_for(
         engine.with_script(setup.script),
         setup.quick,

@@ -61,7 +61,7 @@ def pairs_in(path: str, setup: Setup) -> list[Pair]:
     def judge(old: Program, new: Program) -> Verdict:
         return setup.harness().trial(old, new).verdict
 
-    rows = fold_file(path, setup.engine, setup.pipeline, setup.folds_only, judge)
+    rows = fold_file(path, setup.engine, setup.pipeline, setup.folds_only, judge, setup.prepared)
     return [_pair(row, path) for row in rows]
 
 

@@ -46,9 +46,10 @@ def fold_file(
     pipeline: str | None = None,
     folds_only: bool = False,
     judge: Judge = lambda before, after: Verdict.UNSUPPORTED,
+    prepared: Callable[[Engine], Engine] = lambda engine: engine,
 ) -> list[Folded]:
     """Each function, before and after `pipeline`, or else after each of its `RUN` pipelines."""
-    engine = make_engine(spec, pipeline, folds_only)
+    engine = prepared(make_engine(spec, pipeline, folds_only))
     source = open_source(path, engine)
     runs = runs_in(source.text)
     own = [run for run in runs if run.flags or run.obstacle] if pipeline is None else []
@@ -58,7 +59,8 @@ def fold_file(
     for run in dict.fromkeys(run._replace(flags=engine.adapted(run.flags)) for run in own):
         spans = source.sections(run.marker, run.part)
         try:
-            rows += _fold_sections(source, spans, _engine_for(run, spec, folds_only), judge)
+            runner = prepared(_engine_for(run, spec, folds_only))
+            rows += _fold_sections(source, spans, runner, judge)
         except PipelineError as error:
             refusal = Failure(Verdict.REJECTED, f"its RUN line was not run: {error}")
             flags = join_flags(run.flags)
