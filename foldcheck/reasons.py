@@ -85,6 +85,7 @@ class Reading(Enum):
     ACCUMULATOR_OVERFLOW = "", "an overflow in a sum of tosa"
     FINITE_IDENTITY = "", "whether a maximum or minimum of tosa starts from an infinity"
     INEXACT_CAST = "", "how tosa rounds a float to an integer in MLIR 15 and 16"
+    STATIC_BROADCAST = "", "whether tosa broadcasts a dynamic extent in MLIR 15 and 16"
     SCALE_RANGE = "", "tosa.apply_scale outside the specification's range"
     POISON_EXTENTS = "", "the extents of a poison tensor"
     NEGATIVE_PADDING = "", "whether negative padding crops"
@@ -120,7 +121,9 @@ class Reading(Enum):
         return f"{self.case} ({self.row})" if self.row else self.case
 
 
-RELEASE_READINGS = frozenset([Reading.INEXACT_CAST, Reading.NO_POISON, Reading.NUMBER_WINS])
+RELEASE_READINGS = frozenset(
+    [Reading.INEXACT_CAST, Reading.STATIC_BROADCAST, Reading.NO_POISON, Reading.NUMBER_WINS]
+)
 """Cases that are open only on the releases that an engine names."""
 
 

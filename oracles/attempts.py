@@ -50,6 +50,8 @@ class Attempt:
             return outcome
         # An obstacle that is not plainly there may be one that the solver could not rule out.
         self.was_undecided = outcome.model is NoModel.UNDECIDED or outcome.reason is not None
+        if self.scenario.regroups:
+            return NOTHING_TRIED
         if self.scenario.is_wide:
             return self._at_full_width(outcome)
         return self._without_proof(outcome)

@@ -107,6 +107,10 @@ class Scenarios:
         judgement, first = self._attempt(loops, full_width=True)
         if is_settled(judgement):
             return judgement
+        if first.scenario.can_regroup:
+            other, _ = self._attempt(loops, full_width=True, regroups=True)
+            if other.verdict is Verdict.PROVED:
+                return other
         best, tried, attempt = NOTHING_TRIED, 0, first
         for number in range(_MAX_ATTEMPTS):
             # Where there was no size to sample, the first attempt was this one.

@@ -333,6 +333,13 @@ class Run:
         made.append(Deviation(key, licences, self.origin, hint, len(made)))
         return made[-1]
 
+    def regroups(self) -> bool:
+        """Whether an op whose order is free takes its second one. A proof may try both."""
+        if not self.stance.is_source or self.stance.is_lenient:
+            return False
+        self.scenario.can_regroup = True
+        return self.scenario.regroups
+
     def approximate(self, direction: Direction, reason: Reason, when: Term = TRUE) -> None:
         if when is not FALSE:
             self.record.approximations[Approximation(direction, reason, when)] = None

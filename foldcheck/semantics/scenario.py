@@ -60,6 +60,7 @@ class Scenario:
     `pick(term, condition, turn)` gives a small value that `term` can take while `condition` holds.
     With `by_bytes`, unknown memory is drawn byte by byte, so that all types see the same contents.
     At `full_width`, no extent, stride, rank or `vscale` is sampled. That serves only a proof.
+    So does `regroups`, with which the input takes the second of two orders that an op offers.
     """
 
     def __init__(
@@ -74,6 +75,7 @@ class Scenario:
         by_bytes: bool = False,
         extent_bits: int = DYNAMIC_EXTENT_BITS,
         full_width: bool = False,
+        regroups: bool = False,
         is_fragment: bool = False,
     ) -> None:
         self.options = options
@@ -89,6 +91,8 @@ class Scenario:
         """Whether unknowns stand for what the function itself made, of which less is assumed."""
         self.is_wide = False
         """Whether `full_width` has made a difference."""
+        self.regroups = regroups
+        self.can_regroup = False
         self.varies = False
         self.pins: dict[Term, int] = {}
         self.ranks: dict[Hashable, int] = {}

@@ -25,6 +25,7 @@ from foldcheck.dialects.tosa.base import (
     only_lane,
 )
 from foldcheck.ir import I1, FloatAttr, IntegerAttr, integer_attr
+from foldcheck.reasons import Reading
 from foldcheck.terms import Int, Lane, Position, Shaped, Term, float_terms
 from foldcheck.terms.floats import Float
 from foldcheck.terms.shaped import index
@@ -65,6 +66,8 @@ class Elementwise(TosaOp):
         whole, *others = sorted(extents, key=lambda n: (n.known == 1, n.known is None))
         for extent in others:
             self.insist(ctx, extent.eq(whole) | extent.eq(1) | whole.eq(1))
+            if extent.known is None:
+                ctx.undefined_for_a_witness_if(extent.ne(whole), Reading.STATIC_BROADCAST)
             whole = whole if extent.known == 1 else whole.eq(1).select(extent, whole)
         return whole
 

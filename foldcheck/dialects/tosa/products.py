@@ -56,6 +56,8 @@ class Product(TosaOp):
             self.expect(len(bias.shape) == 1)
             self.insist(ctx, bias.shape[0].eq(shape[-1]) | bias.shape[0].eq(1))
 
+        starts_with_bias = bias is not None and self.element.width <= type.width and ctx.regroups()
+
         def centred(ctx: Context, x: Lane, zero: Lane) -> Any:
             wide = lanes.resized(ctx, x, type)
             return wide - zero.sext(type.width) if isinstance(zero, Int) else wide
@@ -67,10 +69,10 @@ class Product(TosaOp):
                 )
                 return lanes.accumulated(ctx, total, lanes.multiplied(ctx, a, b))
 
-            total = combined(ctx, steps, type, step, number(0, type))
-            total = lanes.resized(ctx, total, self.element)
-            if bias is not None:
-                addend = bias.at((bias.shape[0].eq(1).select(index(0), at[-1]),))
+            addend = bias and bias.at((bias.shape[0].eq(1).select(index(0), at[-1]),))
+            first = lanes.resized(ctx, addend, type) if starts_with_bias else number(0, type)
+            total = lanes.resized(ctx, combined(ctx, steps, type, step, first), self.element)
+            if bias and not starts_with_bias:
                 total = lanes.accumulated(ctx, total, lanes.resized(ctx, addend, self.element))
             return lanes.flushable(ctx, total)
 

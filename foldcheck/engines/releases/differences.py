@@ -61,10 +61,9 @@ TOSA_POOL_ACCUMULATOR = 17
 TOSA_NARROW_NUMBERS = 18
 """An axis is an `i32`, a shift an `i8`, and a clamp's float has any type."""
 TOSA_SHAPES = 20
-"""`pad`, `slice` and `tile` take a `!tosa.shape`, `mul` takes its shift, and a convolution has an
-`acc_type`."""
+"""`pad` and `tile` take a `!tosa.shape`, `mul` its shift, and a convolution an `acc_type`."""
 TOSA_OPERANDS = 21
-"""Version 1.0 of TOSA: zero points, scales and the shape of `reshape` are operands too."""
+"""Version 1.0 of TOSA: zero points, scales and the other shapes are operands too."""
 TOSA_ENUMS = 22
 """A mode is `#tosa.nan_mode<IGNORE>`, and no longer a string."""
 TOSA_NAMES = {
@@ -73,7 +72,12 @@ TOSA_NAMES = {
 }
 """Each older name, with the first release that lacks it."""
 
-READINGS = {Reading.INEXACT_CAST: 17, Reading.NO_POISON: 17, Reading.NUMBER_WINS: 18}
+READINGS = {
+    Reading.INEXACT_CAST: 17,
+    Reading.STATIC_BROADCAST: 17,
+    Reading.NO_POISON: 17,
+    Reading.NUMBER_WINS: 18,
+}
 """Readings of contested cases, each granted to the releases before the one given."""
 
 RENAMED_OPS = {

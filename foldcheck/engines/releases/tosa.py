@@ -47,7 +47,7 @@ _LISTS = ("kernel", "stride", "pad", "dilation", "out_pad", "out_shape")
 _CONVOLUTIONS = ("conv2d", "conv3d", "depthwise_conv2d", "transpose_conv2d")
 _SHAPES: dict[str, tuple[int, *tuple[str, ...]]] = {
     "reshape": (differences.TOSA_OPERANDS, "new_shape"),
-    "slice": (differences.TOSA_SHAPES, "start", "size"),
+    "slice": (differences.TOSA_OPERANDS, "start", "size"),
     "tile": (differences.TOSA_SHAPES, "multiples"),
 }
 """The release that made these attributes operands, and their names."""
