@@ -42,11 +42,19 @@ FAMILIES = [
     "vector",
     "tensor linalg",
     "memref",
+    "tosa",
     "scf cf affine func",
     "arith vector tensor memref scf affine",
 ]
 # `arith-expand` takes -0.0 and 0.0 for equal in `maximumf`, and the conversion to LLVM does not.
 WITH_REWRITING = [flag for flag in LOWERING if flag != "--arith-expand"]
+FROM_TOSA = [
+    "--pass-pipeline=builtin.module(func.func(tosa-optional-decompositions,tosa-to-scf,"
+    "tosa-to-linalg-named,tosa-to-linalg,tosa-to-tensor,tosa-to-arith{include-apply-rescale}),"
+    "one-shot-bufferize{bufferize-function-boundaries},convert-linalg-to-loops,"
+    "expand-strided-metadata,lower-affine,convert-scf-to-cf,convert-math-to-llvm,"
+    "convert-math-to-libm,convert-to-llvm,reconcile-unrealized-casts)"
+]
 # The other passes run the greedy rewriter, which hangs on some loops of blocks.
 WITHOUT_REWRITING = [
     "--lower-affine",
@@ -90,6 +98,7 @@ def attack(family, programs, seed, judge=judge):
     engine = make_engine("mlir-opt-22")
     grammar, random = grammar_of(family, engine), Random(f"{family}{seed}")
     lowering = WITHOUT_REWRITING if "cf" in family.split() else WITH_REWRITING
+    lowering = FROM_TOSA if family == "tosa" else lowering
     subjects = draw_subjects(grammar, lowering, random, programs)
     pairs = damaged_pairs(subjects, grammar, engine, random)
     accepted = lowerable([after.native for _, after in pairs], lowering)

@@ -69,7 +69,10 @@ def _summarised(
         finally:
             record.reductions -= 1
 
-    results = from_unknown_totals(ctx.later(), bound)
+    choices, results = record.choices, from_unknown_totals(ctx.later(), bound)
+    if ctx.late_lane and not ctx.stance.is_source:
+        # Tying two spellings of a position together would only take behaviours from the output.
+        record.choices = choices
     if not ctx.late_lane:
         from_unknown_totals(ctx, ctx.scenario.fresh_name())
     ctx.scenario.loops.was_summarised = True
