@@ -44,6 +44,7 @@ FAMILIES = [
     "memref",
     "tosa",
     "scf cf affine func",
+    "spirv",
     "arith vector tensor memref scf affine",
 ]
 # `arith-expand` takes -0.0 and 0.0 for equal in `maximumf`, and the conversion to LLVM does not.
@@ -63,6 +64,7 @@ WITHOUT_REWRITING = [
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
 ]
+THROUGH_LLVM = ["--convert-spirv-to-llvm", "--convert-to-llvm", "--reconcile-unrealized-casts"]
 CALLS = 3
 DAMAGES = 12
 PROGRAMS_IN_A_PIECE = 150
@@ -98,7 +100,7 @@ def attack(family, programs, seed, judge=judge):
     engine = make_engine("mlir-opt-22")
     grammar, random = grammar_of(family, engine), Random(f"{family}{seed}")
     lowering = WITHOUT_REWRITING if "cf" in family.split() else WITH_REWRITING
-    lowering = FROM_TOSA if family == "tosa" else lowering
+    lowering = {"tosa": FROM_TOSA, "spirv": THROUGH_LLVM}.get(family, lowering)
     subjects = draw_subjects(grammar, lowering, random, programs)
     pairs = damaged_pairs(subjects, grammar, engine, random)
     accepted = lowerable([after.native for _, after in pairs], lowering)

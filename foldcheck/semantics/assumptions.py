@@ -6,6 +6,7 @@ that stands for a loop's state or for a call's result stays as free as it was.
 
 from collections.abc import Hashable
 from dataclasses import replace
+from typing import NamedTuple
 
 from foldcheck.ir import INDEX, Type
 from foldcheck.reasons import Assumption
@@ -18,8 +19,17 @@ FIRST_CONTENTS = "memory"
 """The name of what the caller's memory holds at the start. An argument's name is its number."""
 
 
+class Part(NamedTuple):
+    """The name of one of the values that the unknown `whole` consists of."""
+
+    whole: Hashable
+    number: int
+
+
 def narrowed(ctx: Run, type: Type, name: Hashable, bits: Term, poison: Term) -> tuple[Term, Term]:
     """One part of a lane of the unknown value `name`."""
+    while isinstance(name, Part):
+        name = name.whole
     assumed, is_argument = ctx.scenario.options.assumptions, isinstance(name, int)
     if Assumption.NO_POISON in assumed and (is_argument or name == FIRST_CONTENTS):
         poison = FALSE

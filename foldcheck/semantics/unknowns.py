@@ -6,7 +6,7 @@ from foldcheck.errors import Unsupported
 from foldcheck.ir import FloatType, MemRefType, ShapedType, Type
 from foldcheck.limits import MAX_LANE_BITS
 from foldcheck.reasons import Reading
-from foldcheck.semantics.assumptions import narrowed
+from foldcheck.semantics.assumptions import Part, narrowed
 from foldcheck.semantics.custom_dialects import may_be_poison
 from foldcheck.semantics.custom_types import valid_lane
 from foldcheck.semantics.lanes import static_shape
@@ -24,7 +24,7 @@ class Excuse(tuple[Hashable, ...]):
 
 def part_of(name: Hashable, number: int) -> Hashable:
     """The name of one of several unknown values."""
-    return Excuse([*name, number]) if isinstance(name, Excuse) else (name, number)
+    return Excuse([*name, number]) if isinstance(name, Excuse) else Part(name, number)
 
 
 def symbol(

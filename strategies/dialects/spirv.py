@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from foldcheck.dialects import Builder, Constraint, Discard
+from foldcheck.dialects import Builder, Constraint, Discard, Op
 from foldcheck.dialects.spirv import bits, composites, control, integers, variables
 from foldcheck.dialects.spirv.composites import part_types
 from foldcheck.dialects.spirv.signatures import (
@@ -28,6 +28,7 @@ from foldcheck.ir import (
     Block,
     IntArrayAttr,
     Operation,
+    Region,
     Type,
     Value,
     integer_attr,
@@ -205,9 +206,11 @@ def _into(builder: Builder, pointer: Value, type: Type) -> tuple[Value, Type]:
     """A pointer to a part of `type`, or to all of it."""
     while part_types(type) and builder.draw.chance(0.7):
         path, part = _path(builder, type)
-        indices = [builder.constant(I32, place) for place in path]
-        if "struct" not in type.text and builder.draw.chance(0.3):
-            indices[0] = defined(builder, I32)
+        is_dynamic = "struct" not in type.text and builder.draw.chance(0.3)
+        indices = [defined(builder, I32)] if is_dynamic else []
+        # The member of a struct must be named by the dialect's own constant.
+        places = [{"value": integer_attr(place, I32)} for place in path[is_dynamic:]]
+        indices += [builder.emit("spirv.Constant", (), [I32], x).result for x in places]
         types = [variables.pointer_to(part)]
         pointer, type = builder.emit("spirv.AccessChain", [pointer, *indices], types).result, part
     return pointer, type
@@ -235,6 +238,13 @@ def _compute(builder: Builder, pointer: Value, type: Type) -> None:
     builder.emit("spirv.Store", [pointer, builder.value(type)])
 
 
+def _close(builder: Builder, construct: type[Op], body: Region) -> None:
+    """Mostly with no hint, since passes leave a construct that has one alone."""
+    (hint,) = construct.attribute_fields
+    plain = {} if builder.draw.chance(0.2) else {hint.name: hint.kind.options[0]}
+    construct.emit(builder, [], [], plain, [body])
+
+
 class Selection(Generator, of=control.Selection):
     """Its arms store to variables, which is how values leave a construct in every release."""
 
@@ -252,7 +262,7 @@ class Selection(Generator, of=control.Selection):
                     builder.emit("spirv.Branch", successors=[merge])
             with builder.inside(merge, body):
                 builder.emit("spirv.mlir.merge")
-        self.emit(builder, [], [], regions=[body])
+        _close(builder, self.op, body)
         return [builder.emit("spirv.Load", [pointer], [type]) for pointer in pointers][-1]
 
 
@@ -276,5 +286,5 @@ class Loop(Rare, of=control.Loop):
                 builder.emit("spirv.Branch", [*state, builder.value(type)], successors=[header])
             with builder.inside(merge, body):
                 builder.emit("spirv.mlir.merge")
-        self.emit(builder, [], [], regions=[body])
+        _close(builder, self.op, body)
         return builder.emit("spirv.Load", [pointer], [type])

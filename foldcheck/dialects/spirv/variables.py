@@ -29,6 +29,7 @@ from foldcheck.dialects.spirv.signatures import (
 from foldcheck.errors import ReadError, Unsupported
 from foldcheck.ir import I8, I32, Type, parse_type
 from foldcheck.ir.aggregates import Array, Struct, composition
+from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.pointers import accessed, moved, pointer_into, view_at
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.threads import Use
@@ -94,6 +95,8 @@ def _load(ctx: Context, pointer: MemRef, type: Type) -> Any:
 
 def _store(ctx: Context, pointer: MemRef, type: Type, value: Datum) -> None:
     if isinstance(value, Lane):
+        # A load would turn poison into some value, which no rewrite has to keep.
+        ctx.undefined_for_a_witness_if(value.poison, Reading.SPIRV_POISON)
         view = accessed(ctx, ctx.memory, view_at(pointer, type), Use.WRITE)
         ctx.memory.write(ctx, view, (), value)
         return
