@@ -145,7 +145,7 @@ class DotProduct(Rare, of=integers.DotProduct):
 class Bitcast(Generator, of="spirv.Bitcast"):
     def generate(self, builder: Builder) -> Operation:
         source = builder.value(Numbers)
-        element = builder.element(is_number)
+        element = Numbers.draw(builder).element
         count, rest = divmod(total_width(source.type), width_of(element))
         if rest or count not in (1, *LENGTHS) or with_count(element, count) is source.type:
             raise Discard

@@ -54,13 +54,15 @@ class Components(Constraint):
 
     def __init__(self, element: Callable[[Type], bool], counts: Sequence[int] = (1, *LENGTHS)):
         self.element, self.counts = element, counts
+        # Few ops take `bf16`, and only in the newest releases.
+        self._drawn = lambda type: element(type) and type.text != "bf16"
 
     def accepts(self, type: Type) -> bool:
         return count_of(type) in self.counts and self.element(type.element)
 
     def draw(self, builder: Builder) -> Type:
         counts = [n for n in _DRAWN_COUNTS if n in self.counts]
-        return with_count(builder.element(self.element), builder.draw.pick(counts))
+        return with_count(builder.element(self._drawn), builder.draw.pick(counts))
 
 
 Ints, Floats = Components(is_integer), Components(is_float)

@@ -173,6 +173,7 @@ _NEW_ATTRIBUTES = [
         (r"linalg\.batch_matmul", "indexing_maps", 21),
         (r"linalg\.map", "init", MAP_TAKES_OUTPUT),
         (r"scf\.execute_region", "no_inline", 22),
+        (r"spirv\.FConvert", "fp_rounding_mode", 20),
         (r"func\.call", "no_inline", 20),
         (r"affine\.delinearize_index", "static_basis", STATIC_BASIS),
         (r"scf\.for", "unsignedCmp", 22),
