@@ -13,7 +13,7 @@ from foldcheck.ir.single_ops import Subject, as_program
 from foldcheck.ir.symbols import is_declaration
 from foldcheck.limits import MAX_RECURSION, MAX_SECONDS
 from foldcheck.oracles.kernel.verdict import proved_if_unchanged, unchanged
-from foldcheck.oracles.local.proof import LocalProof, is_large
+from foldcheck.oracles.local.proof import LocalProof, is_flat, is_large
 from foldcheck.oracles.local.regions import depth_of_loops
 from foldcheck.oracles.scenarios import Scenarios, decider_for, is_settled
 from foldcheck.reasons import Assumption, Ground
@@ -47,25 +47,26 @@ def judge(before: Subject, after: Subject, options: Options = _DEFAULTS) -> Judg
     dialects = dialects_of(before.function.walk())
     if "spirv" in dialects or any(map(lacks_poison, dialects)):
         options = options._replace(assumptions=options.assumptions | {Assumption.NO_POISON})
-    before, after = prepared(before), prepared(after)
+    if before.symbols or after.symbols or "spirv" in dialects + dialects_of(after.function.walk()):
+        before, after = prepared(before), prepared(after)
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, MAX_RECURSION))
     try:
         with within(_SECONDS):
             if _is_converted(before, after):
                 return _converted(before, after, options)
-            return _at_each_width(before, after, options)
+            return _at_each_width(before, after, options, "index" in dialects)
     finally:
         sys.setrecursionlimit(limit)
 
 
-def _at_each_width(before: Program, after: Program, options: Options) -> Judgement:
+def _at_each_width(before: Program, after: Program, options: Options, has_index: bool) -> Judgement:
     own = index_width(before.function)
     first = _Pair(before, after, options, own).judge()
     may_be_lowered = first.verdict is not Verdict.PROVED and _has_new_dialects(before, after)
     if may_be_lowered and (lowered := _lowered_width(before, after, own)) != own:
         return _Pair(before, after, options, lowered).judge()
-    is_portable = own == INDEX.width and _is_index_dialect(before, after)
+    is_portable = has_index and own == INDEX.width and _is_index_dialect(before, after)
     width = options.index_width or (32 if is_portable else own)
     if width == own or first.verdict.is_finding or first.verdict is Verdict.UNSUPPORTED:
         return first
@@ -137,8 +138,9 @@ def _is_index_dialect(before: Program, after: Program) -> bool:
 
 
 def _has_loops(program: Program) -> bool:
-    tops = (program.function, *program.symbols.values())
-    return any(map(depth_of_loops, tops))
+    return not is_flat(program) and any(
+        map(depth_of_loops, (program.function, *program.symbols.values()))
+    )
 
 
 class _Pair:

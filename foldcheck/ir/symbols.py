@@ -26,6 +26,7 @@ _STRING = r'"(?:[^"\\]|\\.)*"'
 _NAME = re.compile(rf"@([\w$.]+|{_STRING})")
 _REFERENCE = re.compile(rf"{_STRING}|((?:@(?:[\w$.]+|{_STRING})(?:\s*::\s*(?=@))?)+)")
 _MAY_HOLD_REFERENCES = (OpaqueAttr, ArrayAttr, DictAttr, TypeAttr)
+_PUBLIC = StringAttr("public")
 _HIDDEN_LINKAGES = ("#llvm.linkage<private>", "#llvm.linkage<internal>")
 
 
@@ -33,7 +34,7 @@ def is_public(symbol: Operation) -> bool:
     linkage = symbol.attributes.get("linkage")
     if linkage and symbol.dialect == "llvm" and str(linkage) in _HIDDEN_LINKAGES:
         return False
-    return symbol.attributes.get("sym_visibility") in (None, StringAttr("public"))
+    return symbol.attributes.get("sym_visibility", _PUBLIC) == _PUBLIC
 
 
 def is_declaration(symbol: Operation) -> bool:

@@ -10,6 +10,7 @@ from foldcheck.ir import (
     INDEX,
     Attribute,
     Block,
+    IntegerType,
     MemRefType,
     Operation,
     Program,
@@ -195,6 +196,8 @@ class Context(Run, ABC):
 
     def unknown(self, type: Type, name: Hashable, at: Sequence[Term] = ()) -> Datum:
         """An unknown value, such as an argument. Both sides get the same for one name and `at`."""
+        if isinstance(type, IntegerType):
+            return input_lane(self, type, name, at)
         if type is POINTER:
             return unknown_pointer(self, self.memory, name, at)
         if (members := member_types(type)) is not None:

@@ -1,12 +1,13 @@
 """What a dialect has besides its ops and types: constants, a function op, and perhaps no poison."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, ClassVar, cast
 
 from foldcheck.errors import FoldcheckError, Unsupported
 from foldcheck.ir import Attribute, Operation, Program, Type, TypeAttr, function_type
 from foldcheck.ir.attribute_reader import parse_attribute
-from foldcheck.ir.declarations import declared_constants, stored
+from foldcheck.ir.declarations import declared_constants, declared_storage, stored
 from foldcheck.ir.modules import MODULES
 from foldcheck.semantics import registry
 from foldcheck.semantics.attribute_kinds import AnyAttribute
@@ -117,10 +118,13 @@ class Dialect:
 
 def dialects_of(ops: Iterable[Operation]) -> list[str]:
     """In order. Those that installed packages declare are loaded."""
-    names = dict.fromkeys([op.name for op in ops])
-    for name in names:
-        registry.lookup(name)
-    return list(dict.fromkeys(name.partition(".")[0] for name in names))
+    return list(dict.fromkeys([_loaded(op.name) for op in ops]))
+
+
+@lru_cache(maxsize=4096)
+def _loaded(name: str) -> str:
+    registry.lookup(name)
+    return name.partition(".")[0]
 
 
 def lacks_poison(dialect: str) -> bool:
@@ -128,7 +132,7 @@ def lacks_poison(dialect: str) -> bool:
 
 
 def may_be_poison(type: Type) -> bool:
-    own = declared(type.element)
+    own = declared(type.element) if declared_storage else None
     return own is None or (own.poison and not lacks_poison(own.name.partition(".")[0]))
 
 

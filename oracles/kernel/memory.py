@@ -4,13 +4,13 @@ The other code is given pointers, and reaches the whole of each block that it ha
 So the pointers must be equal, but for the names of the blocks, and so must all public bytes.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations
 from typing import Any
 
 from foldcheck.ir import I8, Type
-from foldcheck.ir.aggregates import leaf_types
+from foldcheck.ir.aggregates import member_types
 from foldcheck.oracles.kernel.differences import Moment, Text, every_position, named
 from foldcheck.reasons import Ground, Reading, Reason, contested
 from foldcheck.semantics.behaviour import Behaviour
@@ -21,7 +21,7 @@ from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.memory.views import MemRef, blocks_in, byte_size
 from foldcheck.semantics.memory.writes import Fill, Overwrite, Place, Store
 from foldcheck.terms import FALSE, TRUE, Term, any_of
-from foldcheck.terms.aggregates import leaves
+from foldcheck.terms.aggregates import Aggregate, leaves
 from foldcheck.terms.data import ValueOf
 from foldcheck.terms.logic import AND, unless
 from foldcheck.terms.shaped import index, inside, same
@@ -50,9 +50,7 @@ def compare_data(
 ) -> None:
     """The operands of an event, or the results, each with the memory that they point into."""
     views = []
-    names = [name for name, type in zip(names, types, strict=True) for _ in leaf_types([type])]
-    rows = zip(names, leaf_types(types), leaves(old[0]), leaves(new[0]), strict=True)
-    for name, type, was, now in rows:
+    for name, type, was, now in _by_leaf(names, types, old[0], new[0]):
         if not isinstance(was, MemRef):
             moment.compare(name, type, was, now, when)
         elif len(was.shape) != len(now.shape):
@@ -65,6 +63,15 @@ def compare_data(
         usable = when & ~(a.poison | c.poison | a.is_empty | c.is_empty) & is_allocated(a.block)
         shared = [x.block.eq(y.block) & x.origin.eq(y.origin) for x, y in ((a, c), (b, d))]
         moment.differ(usable & (shared[0] ^ shared[1]), "new buffers share memory in another way")
+
+
+def _by_leaf(names: Iterable[str], *columns: Any) -> Iterator[tuple[str, Type, Any, Any]]:
+    for name, type, was, now in zip(names, *columns, strict=True):
+        if isinstance(was, Aggregate):
+            members = member_types(type), was.members, now.members
+            yield from _by_leaf([name] * len(was.members), *members)
+        else:
+            yield name, type, was, now
 
 
 def _compare_pointers(

@@ -19,8 +19,18 @@ _DEEP_NEST = 3
 _INLINED_LEVELS = 2
 
 
+def is_flat(program: Program) -> bool:
+    """Whether it is one short block of ops with no regions, as most are."""
+    body = program.function.regions[0]
+    if program.symbols or len(body) > 1 or len(ops := body[0].operations) >= _MANY_OPS:
+        return False
+    return not any(op.regions for op in ops)
+
+
 def is_large(program: Program, options: Options) -> bool:
     """Whether running all of it is likely to cost more than finding what changed."""
+    if is_flat(program):
+        return False
     calls, functions = 0, (program.function, *program.symbols.values())
     for count, op in enumerate(chain.from_iterable(each.walk() for each in functions)):
         calls += op.name == "func.call"

@@ -52,7 +52,7 @@ class Unit:
 
     def is_visible(self, path: SymbolPath) -> bool:
         """Whether code outside the file can name it."""
-        return all(is_public(self.symbols[path[: n + 1]]) for n in range(len(path)))
+        return not path or (is_public(self.symbols[path]) and self.is_visible(path[:-1]))
 
     @cached_property
     def exported(self) -> frozenset[SymbolPath]:
