@@ -24,6 +24,7 @@ from foldcheck.terms import FALSE, TRUE, Term, any_of
 from foldcheck.terms.aggregates import Aggregate, leaves
 from foldcheck.terms.data import ValueOf
 from foldcheck.terms.logic import AND, unless
+from foldcheck.terms.pointers import NULL_BLOCK
 from foldcheck.terms.shaped import index, inside, same
 
 _OTHER_BLOCK = Reason(
@@ -88,6 +89,8 @@ def _compare_pointers(
     is_copy = is_constant(old.block) & is_allocated(new.block)
     is_reused = is_allocated(old.block) & is_outside(new.block) & was.is_freed(new.block)
     is_elsewhere = ~any_of([allocated, constant, old.is_empty, in_place, is_copy, is_reused])
+    is_null = [x.block.eq(NULL_BLOCK) for x in (old, new)]
+    is_elsewhere |= (is_null[0] ^ is_null[1]) | (is_null[0] & old.base.ne(new.base))
     moment.differ(when & is_elsewhere, f"{label} is a view of other memory")
     live = when & ~was.is_freed(old.block)
     moment.differ(live & allocated & now.is_freed(new.block), f"{label} has been freed")

@@ -30,7 +30,7 @@ from foldcheck.semantics.memory.lending import buffer_of, lend, tensor_of
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.threads import Use
 from foldcheck.terms import FALSE, Int, Shaped, any_of
-from foldcheck.terms.shaped import same
+from foldcheck.terms.shaped import index, same
 
 Buffers = Containers("memref")
 
@@ -74,6 +74,12 @@ class ToTensor(Conversion, name="bufferization.to_tensor"):
 
     def meaning(self, ctx: Context, buffer: MemRef) -> Shaped:
         contents = tensor_of(ctx, buffer)
+        # Each of these lets later passes do more with the buffer, so an output may not add one.
+        for promise in [n for n, is_made in enumerate((self.restrict, self.writable)) if is_made]:
+            is_false = ctx.doubted(
+                Reading.LENT_BUFFER, [index(promise), ctx.memory.exports.name(buffer.block)]
+            )
+            ctx.perhaps_undefined_if(is_false, Reading.LENT_BUFFER)
         if self.writable:
             # What is computed from the tensor may be written into the buffer.
             with ctx.branch(ctx.permitted(Reading.LENT_BUFFER)):
@@ -106,6 +112,7 @@ class ToBuffer(Conversion, name="bufferization.to_buffer"):
         if hasattr(tensor, "type") and _says_no_more(type, tensor.type):
             return as_view(ctx, tensor.buffer, type)
         made = buffer_of(ctx, as_tensor(ctx, tensor, type), type)
+        ctx.memory.read_only += (made.block,) * self.read_only
         return lend(ctx, made).poison_if(tensor.shape_poison if None in type.shape else FALSE)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from foldcheck.dialects.builtin.casts import UnrealizedConversionCast
 from foldcheck.dialects.builtin.descriptors import descriptor_type
-from foldcheck.dialects.builtin.relations import relation
+from foldcheck.dialects.builtin.relations import is_buffered, relation
 from foldcheck.dialects.llvm.library import LIBRARY
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
@@ -21,7 +21,6 @@ from foldcheck.ir import (
     Program,
     StringAttr,
     SymbolAttr,
-    TensorType,
     Type,
     TypeAttr,
     Value,
@@ -76,6 +75,14 @@ def restored(before: Program, after: Program, own_width: int) -> Restored:
         raise Unsupported(f"the signature changed from {before.type} to {after.type}", cause=_CAUSE)
     program = after.clone()
     symbols = dict(program.symbols)
+    is_recursive = any(
+        path[0] == before.name
+        for top in (program.function, *symbols.values())
+        for op in top.walk()
+        for path in paths_in(op)
+    )
+    if is_recursive and any(map(_has_spare_bits, (*signature.inputs, *signature.results))):
+        raise Unsupported(f"@{before.name} hands itself bits that no relation fixes", cause=_CAUSE)
     boundaries = {before.name: signature} | _declarations(before, symbols, width)
     for top in (program.function, *symbols.values()):
         for block in list(top.blocks()):
@@ -84,6 +91,17 @@ def restored(before: Program, after: Program, own_width: int) -> Restored:
     words = dict.fromkeys(f"{x.old} as {x.new}" for x in rows if x.old is not x.new)
     function = _with_signature(program.function, before, signature)
     return Restored(Program(function, symbols), width, ", ".join(words))
+
+
+def _has_spare_bits(row: Held) -> bool:
+    """Whether narrow numbers are held in wide ones. A boundary would tidy what lies above them."""
+    old = getattr(row.old.element, "part", row.old.element)
+    widths = [
+        getattr(getattr(x.element, "part", x.element), "width", 0) for x in leaf_types([row.new])
+    ]
+    return not isinstance(row.old, MemRefType) and max(widths, default=0) > getattr(
+        old, "width", 64
+    )
 
 
 def lowered_index_width(after: Program, own_width: int) -> int:
@@ -146,9 +164,7 @@ def _declarations(
         if old.name == new.name and types[0] is types[1]:
             continue
         signature = _matched(*types, width)
-        # A callee may write the buffer that it is given for a tensor.
-        is_buffered = signature and any(isinstance(x.old, TensorType) for x in signature.inputs)
-        if not signature or is_buffered or unread_attributes(old) != unread_attributes(new):
+        if not signature or unread_attributes(old) != unread_attributes(new):
             raise Unsupported(f"the declaration of @{name} has changed", cause=_CAUSE)
         symbols[name], found[name] = old, signature
     return found
@@ -183,6 +199,8 @@ def _call(op: Operation, boundaries: dict[str, Signature]) -> Iterator[Operation
     is_call = op.name in _CALLS and callee == SymbolAttr(named[0])
     if not is_call or unread_attributes(op) or types_of(op.operands) != [*signature.new.inputs]:
         raise Unsupported(f"{op.name} names @{named[0]}, whose signature changed", cause=_CAUSE)
+    if any(is_buffered(row.old, row.new) for row in signature.inputs):
+        raise Unsupported(f"@{named[0]} may write the buffer of a tensor", cause=_CAUSE)
     ops = _Casts()
     given = ops.lifted(op.operands, signature.inputs)
     types = [row.old for row in signature.results]
@@ -206,11 +224,18 @@ def _with_signature(function: Operation, before: Program, signature: Signature) 
     entry, *rest = function.regions[0]
     arguments, ops = [Value(row.old) for row in signature.inputs], _Casts()
     given = ops.lowered(arguments, signature.inputs)
+    rows = [row for row in signature.inputs for _ in row.parts]
+    buffers = [
+        (x, row) for x, row in zip(given, rows, strict=True) if is_buffered(row.old, row.new)
+    ]
     ops += [_giving([old], [new]) for old, new in zip(entry.arguments, given, strict=True)]
     blocks = [Block(arguments, [*ops, *entry.operations]), *rest]
     for block in blocks:
         if block.operations and returns_from(last := block.operations[-1], function):
             ops = _Casts()
+            for buffer, row in buffers:
+                # The caller still owns it, and may read it.
+                ops.cast([buffer], [row.old])
             results = ops.lifted(last.operands, signature.results)
             block.operations[-1:] = [*ops, Operation("func.return", results)]
     attributes = dict(unread_attributes(function))

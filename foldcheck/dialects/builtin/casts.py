@@ -1,6 +1,7 @@
 """Casts that stand for a conversion still to be made."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from foldcheck.dialects import Context, Kind, Op, Unit, attribute, operands, results
 from foldcheck.ir import Type, Value, types_of
@@ -22,7 +23,7 @@ class UnrealizedConversionCast(Op, name="builtin.unrealized_conversion_cast"):
     """Marks one that stands for a caller, and so undoes nothing: a buffer may have been written."""
 
     def meaning(self, ctx: Context, inputs: list[Datum]) -> list[Datum]:
-        from foldcheck.dialects.builtin.relations import relation
+        from foldcheck.dialects.builtin.relations import is_buffered, relation
 
         given, wanted = types_of(self.inputs), types_of(self.outs)
         if leaf_types(given) == leaf_types(wanted):
@@ -34,6 +35,8 @@ class UnrealizedConversionCast(Op, name="builtin.unrealized_conversion_cast"):
             if found := relation(given[0], wanted[0], ctx.index_width):
                 return [found.lower(ctx, inputs[0])]
             if found := relation(wanted[0], given[0], ctx.index_width):
+                if self.at_boundary and is_buffered(wanted[0], given[0]):
+                    return [_read_by_the_caller(ctx, inputs[0], found.lift)]
                 return [found.lift(ctx, inputs[0])]
         return converted(ctx, self.operation, inputs)
 
@@ -47,6 +50,14 @@ class UnrealizedConversionCast(Op, name="builtin.unrealized_conversion_cast"):
             if types_of(values) == wanted:
                 return values
         return None
+
+
+def _read_by_the_caller(ctx: Context, buffer: Any, read: Callable[[Context, Any], Datum]) -> Datum:
+    """The function's stack is gone by then. A poison buffer stands for a poison tensor."""
+    with ctx.branch(~buffer.poison):
+        ctx.undefined_if(ctx.memory.is_on_stack(buffer.block))
+        tensor = read(ctx, buffer)
+    return tensor.poison_if(buffer.poison)
 
 
 def _grouped(type: Type, parts: Iterator[Datum]) -> Datum:

@@ -2,15 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from foldcheck.dialects import Context
 from foldcheck.ir import MemRefType, Type, parse_type
+from foldcheck.reasons import Ground, Reason
+from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.lanes import static_shape
-from foldcheck.semantics.memory.pointers import moved, pointer_into
-from foldcheck.semantics.memory.views import MemRef, natural_alignment, row_major
-from foldcheck.terms import Datum, Int, Symbol, Term, any_of, unknown
+from foldcheck.semantics.memory.blocks import is_allocated, is_constant, is_global
+from foldcheck.semantics.memory.pointers import alignment_gap, moved, pointer_into
+from foldcheck.semantics.memory.views import MemRef, row_major
+from foldcheck.terms import Datum, Int, Term, any_of
 from foldcheck.terms.aggregates import Aggregate, leaves
 from foldcheck.terms.shaped import index
+
+_UNFREEABLE = Reason(
+    Ground.UNMODELLED, "assumed that a descriptor's allocated pointer is the one that frees it"
+)
 
 
 def descriptor_type(rank: int, width: int) -> Type:
@@ -26,10 +34,30 @@ def descriptor_of(ctx: Context, memref: MemRef, width: int) -> Aggregate:
 
     aligned = pointer_into(memref.block, memref.base, memref.poison)
     aligned = replace(aligned, roams=True, forbidden=memref.forbidden)
-    gap = unknown(Symbol("alignment gap", 4, "address"), [memref.block]).zext(64)
-    allocated = moved(aligned, -gap * natural_alignment(memref.element))
+    allocated = moved(aligned, -alignment_gap(ctx.memory, memref.block))
     rows = [Aggregate(map(number, row)) for row in (memref.shape, memref.strides) if row]
     return Aggregate([allocated, aligned, number(memref.offset), *rows])
+
+
+def bare_pointer_of(ctx: Context, memref: MemRef) -> Any:
+    ctx.memory.bare += (memref.block,)
+    return descriptor_of(ctx, memref, 64).members[1]
+
+
+def described_by(ctx: Context, type: MemRefType, descriptor: Aggregate) -> MemRef:
+    """A memref keeps no allocated pointer, so a proof needs that to be the right one."""
+    allocated, aligned, *numbers = descriptor.members
+    block, view = aligned.block, memref_of(ctx, type, aligned, numbers)
+    start = allocated.base + alignment_gap(ctx.memory, block)
+    is_first = any_of(
+        [x.block.eq(block) & x.base.eq(start) for x in (aligned, *ctx.memory.outside)]
+    )
+    is_first |= is_allocated(block) & allocated.base.eq(0)
+    frees = ~allocated.poison & allocated.block.eq(block) & is_first
+    is_never_freed = is_constant(block) | is_global(block) | ctx.memory.is_on_stack(block)
+    is_lost = ~any_of([frees, is_never_freed, view.poison])
+    ctx.approximate(Direction.FEWER_INPUTS, _UNFREEABLE, ctx.running & is_lost)
+    return view
 
 
 def memref_of(

@@ -12,7 +12,13 @@ from typing import Any, NamedTuple
 from foldcheck.dialects import Context
 from foldcheck.dialects.arith import float_lanes
 from foldcheck.dialects.arith.float_casts import reinterpreted
-from foldcheck.dialects.builtin.descriptors import descriptor_of, descriptor_type, memref_of
+from foldcheck.dialects.builtin.descriptors import (
+    bare_pointer_of,
+    described_by,
+    descriptor_of,
+    descriptor_type,
+    memref_of,
+)
 from foldcheck.dialects.tensor.extents import as_tensor
 from foldcheck.dialects.tensor.signatures import may_be_cast
 from foldcheck.errors import Unsupported
@@ -61,7 +67,7 @@ def relation(old: Type, new: Type, width: int) -> Relation | None:
         return _SAME
     if isinstance(old, MemRefType):
         return None if memory_space(old) else _of_memref(old, new, width)
-    if (_keyword(old), _keyword(new)) == ("tensor", "memref"):
+    if is_buffered(old, new):
         return _as_buffer(old, new)
     if isinstance(old, ShapedType):
         return None if old.extras else _of_shaped(old, new, width)
@@ -70,8 +76,8 @@ def relation(old: Type, new: Type, width: int) -> Relation | None:
     return _of_scalars(old, new, width)
 
 
-def _keyword(type: Type) -> str:
-    return getattr(type, "keyword", "")
+def is_buffered(old: Type, new: Type) -> bool:
+    return [getattr(type, "keyword", "") for type in (old, new)] == ["tensor", "memref"]
 
 
 def _as_buffer(old: Any, new: Any) -> Relation | None:
@@ -262,14 +268,14 @@ def _of_memref(old: MemRefType, new: Type, width: int) -> Relation | None:
         return Relation(lower, lift)
     if new is POINTER and old.is_static and not old.extras:
         return Relation(
-            lambda ctx, x: descriptor_of(ctx, x, width).members[1],
+            bare_pointer_of,
             lambda ctx, x: memref_of(ctx, old, x),
         )
     if new is not descriptor_type(old.rank, width):
         return None
     return Relation(
         lambda ctx, x: descriptor_of(ctx, x, width),
-        lambda ctx, x: memref_of(ctx, old, x.members[1], x.members[2:]),
+        lambda ctx, x: described_by(ctx, old, x),
     )
 
 

@@ -1,7 +1,7 @@
 """Loads, stores, atomic updates and copies. A volatile or ordered access has no meaning."""
 
 from collections.abc import Callable, Hashable, Iterator
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 from foldcheck.dialects import (
@@ -19,9 +19,9 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.llvm.allocations import Alignment
-from foldcheck.dialects.llvm.layout import layout_of, stored_size
+from foldcheck.dialects.llvm.layout import layout_of, stored_size, strictest_alignment
 from foldcheck.errors import Unsupported
-from foldcheck.ir import I1, I8, FloatType, IntegerType, Type, VectorType, integer_attr
+from foldcheck.ir import I1, I8, FloatType, IntegerType, Type, VectorType, integer_attr, tensor_type
 from foldcheck.ir.aggregates import POINTER, member_types
 from foldcheck.reasons import Reading
 from foldcheck.semantics.constraints import is_fixed_integer, is_float
@@ -38,7 +38,7 @@ from foldcheck.semantics.memory.pointers import (
 from foldcheck.semantics.memory.state import ESCAPES_IN_MEMORY
 from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.threads import Use
-from foldcheck.terms import FALSE, Datum, Int, Lane, Shaped
+from foldcheck.terms import Datum, Int, Lane, Shaped
 from foldcheck.terms.aggregates import Aggregate
 from foldcheck.terms.shaped import few_positions, index
 
@@ -51,13 +51,12 @@ Number = Types(lambda type: is_fixed_integer(type) or is_float(type))
 
 def check_alignment(ctx: Context, pointer: MemRef, stated: int, type: Type) -> None:
     """With none stated, the target's own holds, which is at most that of the type's size."""
-    alignment = stated or layout_of(ctx, type).alignment
-    if (misaligned := ctx.memory.misaligned(ctx, pointer, (), alignment)) is FALSE:
-        return
+    misaligned = partial(ctx.memory.misaligned, ctx, pointer, ())
     if stated:
-        ctx.undefined_if(misaligned)
+        ctx.undefined_if(misaligned(stated))
     else:
-        ctx.perhaps_undefined_if(misaligned, Reading.MISALIGNED)
+        ctx.perhaps_undefined_if(misaligned(layout_of(ctx, type).alignment), Reading.MISALIGNED)
+        ctx.undefined_for_a_witness_if(misaligned(strictest_alignment(type)), Reading.MISALIGNED)
 
 
 def _members(ctx: Context, pointer: MemRef, type: Type) -> Iterator[tuple[MemRef, Type]]:
@@ -65,6 +64,20 @@ def _members(ctx: Context, pointer: MemRef, type: Type) -> Iterator[tuple[MemRef
     for number, member in enumerate(members):
         offset = layout.offsets[number] if layout.offsets else number * layout_of(ctx, member).size
         yield moved(pointer, index(offset)), member
+
+
+def _padding(ctx: Context, pointer: MemRef, type: Type, use: Use) -> list[MemRef]:
+    """The bytes between and after an aggregate's members. A memref's are no part of its value."""
+    if isinstance(type, VectorType) or pointer.roams:
+        return []
+    gaps, members = [], list(_members(ctx, pointer, type))
+    starts = [start.base for start, _ in members] + [pointer.base + layout_of(ctx, type).size]
+    for (start, member), limit in zip(members, starts[1:], strict=True):
+        is_nested = member_types(member) is not None and not isinstance(member, VectorType)
+        end = moved(start, index(layout_of(ctx, member).size if is_nested else stored_size(member)))
+        if (size := limit - end.base).known != 0:
+            gaps.append(accessed(ctx, ctx.memory, view_at(end, I8, (size,)), use))
+    return gaps
 
 
 def _view(ctx: Context, pointer: MemRef, type: Type) -> MemRef:
@@ -85,6 +98,7 @@ def load(ctx: Context, pointer: MemRef, type: Type) -> Any:
     if type is POINTER:
         return load_pointer(ctx, ctx.memory, pointer)
     if member_types(type) is not None:
+        _padding(ctx, pointer, type, Use.READ)
         return Aggregate(load(ctx, *member) for member in _members(ctx, pointer, type))
     view = accessed(ctx, ctx.memory, _view(ctx, pointer, type), Use.READ)
     if not view.shape:
@@ -102,6 +116,8 @@ def store(ctx: Context, pointer: MemRef, type: Type, value: Any) -> None:
     elif isinstance(value, Aggregate):
         for member, part in zip(_members(ctx, pointer, type), value.members, strict=True):
             store(ctx, *member, part)
+        for gap in _padding(ctx, pointer, type, Use.WRITE):
+            ctx.memory.fill(ctx, gap, ctx.unwritten(tensor_type([None], I8), gap.shape))
     elif not (view := accessed(ctx, ctx.memory, _view(ctx, pointer, type), Use.WRITE)).shape:
         ctx.memory.write(ctx, view, (), value)
     else:
@@ -223,7 +239,9 @@ class OfBytes(Op):
 
     def row(self, ctx: Context, pointer: MemRef, size: Int, use: Use) -> MemRef:
         ctx.undefined_if(size.poison)
-        return accessed(ctx, ctx.memory, view_at(pointer, I8, (size.bits.zext(64),)), use)
+        count = size.bits.zext(max(size.width, 64))
+        ctx.undefined_if(~count.ule((1 << 64) - 1))
+        return accessed(ctx, ctx.memory, view_at(pointer, I8, (count.extract(0, 64),)), use)
 
 
 class Memset(OfBytes, name="llvm.intr.memset"):

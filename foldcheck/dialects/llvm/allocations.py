@@ -35,11 +35,12 @@ from foldcheck.ir import (
     tensor_type,
 )
 from foldcheck.ir.aggregates import POINTER, Array, composition
-from foldcheck.reasons import Ground, Reason
+from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.constraints import width_of
-from foldcheck.semantics.memory.pointers import moved, null_pointer, pointer_into
+from foldcheck.semantics.memory.blocks import FIRST_ALLOCATION
+from foldcheck.semantics.memory.pointers import pointer_into
 from foldcheck.semantics.memory.views import MemRef, byte_size
-from foldcheck.terms import Int, Shaped, Term
+from foldcheck.terms import Int, Shaped, Symbol, Term, unknown
 from foldcheck.terms.shaped import index
 
 Alignment = integer(1, 4, 16)
@@ -51,7 +52,8 @@ _READ_OF_A_GLOBAL = frozenset(
         *("sym_name", "sym_visibility", "unnamed_addr", "value", "visibility_"),
     ]
 )
-_DEFINITIVE = [f"#llvm.linkage<{name}>" for name in ("private", "internal", "external")]
+_LINKAGE = "#llvm.linkage<{}>"
+_DEFINITIVE = [_LINKAGE.format(name) for name in ("private", "internal", "external")]
 
 
 def allocate(ctx: Context, count: Int, unit: int, alignment: int, *, on_stack: bool) -> MemRef:
@@ -78,13 +80,13 @@ class Alloca(Op, name="llvm.alloca"):
 
 
 class StackSave(Op, name="llvm.intr.stacksave"):
-    """It gives no real pointer, but the number of allocations so far."""
+    """It gives an allocation of no bytes, which marks where the later ones begin."""
 
     generated = False
     out = result(POINTER)
 
     def meaning(self, ctx: Context) -> MemRef:
-        return moved(null_pointer(), index(len(ctx.memory.allocations) + 1))
+        return allocate(ctx, Int.of(0, 64), 1, 1, on_stack=True)
 
 
 class StackRestore(Op, name="llvm.intr.stackrestore"):
@@ -95,7 +97,7 @@ class StackRestore(Op, name="llvm.intr.stackrestore"):
         return bool(self.saved.owner and self.saved.owner.name == StackSave.name)
 
     def meaning(self, ctx: Context, saved: MemRef) -> None:
-        ctx.memory.leave_scope(ctx.concrete(saved.base) - 1, ctx.path)
+        ctx.memory.leave_scope(ctx.concrete(saved.block) - FIRST_ALLOCATION + 1, ctx.path)
 
 
 class AddressOf(Op, name="llvm.mlir.addressof"):
@@ -113,15 +115,27 @@ class AddressOf(Op, name="llvm.mlir.addressof"):
             raise Unsupported(
                 f"@{name} is no global beside the function", cause="a function pointer"
             )
+        if str(given.get("linkage")) == _LINKAGE.format("extern_weak"):
+            raise Unsupported(f"the address of @{name} may be null", cause="a weak global")
         size, natural, _ = layout_of(ctx, type.value)
         scalar = _scalar_of(type.value)
-        shape = (index(size // byte_size(scalar)),)
+        shape = (size // byte_size(scalar) + _further_elements(ctx, declared, name),)
         fixed = _contents(ctx, declared, name, scalar, size) if "constant" in given else None
         if fixed is None or not _READ_OF_A_GLOBAL.issuperset(given):
             ctx.relies_on(name)
         alignment = Alignment.read(given.get("alignment", UNIT)) or natural
         view = ctx.memory.global_view(ctx, scalar, name, shape, alignment, fixed)
         return pointer_into(view.block, view.base)
+
+
+def _further_elements(ctx: Context, declared: Operation, name: str) -> Term:
+    """The definition that the linker finds may be larger than a global's type says."""
+    linkage = str(declared.attributes.get("linkage"))
+    is_defined = "value" in declared.attributes or any(declared.regions)
+    if linkage in _DEFINITIVE and (is_defined or linkage != _LINKAGE.format("external")):
+        return index(0)
+    more = unknown(Symbol(("further elements", name), _SIZE_BITS, "extent")).zext(64)
+    return ctx.doubted(Reading.PAST_THE_ARGUMENT, [more]).select(more, index(0))
 
 
 def _scalar_of(type: Type) -> Type:
@@ -140,7 +154,7 @@ def _contents(ctx: Context, declared: Operation, name: str, scalar: Type, size: 
     type = tensor_type([size // byte_size(scalar)], scalar)
     if str(declared.attributes.get("linkage")) not in _DEFINITIVE or any(declared.regions):
         raise Unsupported(f"what @{name} holds is not known", cause="the value of a global")
-    if value is None:
+    if value is None or "externally_initialized" in declared.attributes:
         ctx.relies_on(name)
         return ctx.unknown(type, ("global", name))
     if isinstance(value, StringAttr):

@@ -35,6 +35,11 @@ def layout_of(ctx: Context, type: Type) -> Layout:
     return least
 
 
+def strictest_alignment(type: Type) -> int:
+    """The most that any target asks of an access which states none."""
+    return _layout(type, 16).alignment
+
+
 def _round_up(size: int, alignment: int) -> int:
     return -(-size // alignment) * alignment
 

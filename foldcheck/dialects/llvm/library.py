@@ -11,7 +11,7 @@ from foldcheck.errors import Unsupported
 from foldcheck.ir import Type, integer_type, memref_type, parse_type
 from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.blocks import is_allocated
-from foldcheck.semantics.memory.pointers import is_null
+from foldcheck.semantics.memory.pointers import alignment_gap, is_null, moved
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import Datum, Int
 
@@ -34,6 +34,9 @@ def _free(ctx: Context, pointer: MemRef) -> list[Datum]:
     with ctx.branch(~is_null(pointer)):
         is_inside = is_allocated(pointer.block) & pointer.base.ne(0)
         if pointer.roams:
+            # It comes from a descriptor, whose allocated pointer lies before the memref's base.
+            pointer = moved(pointer, alignment_gap(ctx.memory, pointer.block))
+            is_inside &= pointer.base.ne(0)
             ctx.perhaps_undefined_if(is_inside, Reading.FREE_THROUGH_VIEW)
         else:
             ctx.undefined_if(is_inside)

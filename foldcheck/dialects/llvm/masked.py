@@ -5,7 +5,7 @@ from typing import Any
 
 from foldcheck.dialects import Context, Unit, attribute, operand, operands, result
 from foldcheck.dialects.llvm.accesses import Access, check_alignment, load, store
-from foldcheck.dialects.llvm.layout import layout_of
+from foldcheck.dialects.llvm.layout import layout_of, stored_size
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Type
 from foldcheck.ir.aggregates import POINTER
@@ -27,6 +27,8 @@ class Masked(Access):
         if positions is None or isinstance(where, Shaped):
             raise Unsupported(f"{self.name} has no meaning on so many lanes", self.name)
         size, passed = layout_of(ctx, type.element).size, index(0)
+        if size != stored_size(type.element) and not isinstance(where, Aggregate):
+            raise Unsupported(f"a {type} in memory has no meaning", self.name)
         for number, at in enumerate(positions):
             on = mask.at(at)
             ctx.undefined_if(on.poison)

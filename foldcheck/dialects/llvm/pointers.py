@@ -22,11 +22,11 @@ from foldcheck.ir import I32, Operation, Type, TypeAttr, Value, VectorType
 from foldcheck.ir.aggregates import POINTER, Array, Struct, composition, member_types
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.approximations import Direction
-from foldcheck.semantics.memory.blocks import is_outside
+from foldcheck.semantics.memory.blocks import is_allocated, is_constant
 from foldcheck.semantics.memory.pointers import has_room, is_null, moved, null_pointer
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.uninterpreted import converted
-from foldcheck.terms import FALSE, TRUE, Datum, Int, Shaped, Term, any_of
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Shaped, Symbol, Term, any_of, constant, unknown
 from foldcheck.terms.aggregates import Aggregate
 from foldcheck.terms.pointers import NULL_BLOCK
 from foldcheck.terms.shaped import index
@@ -103,13 +103,20 @@ class GetElementPtr(Op, name="llvm.getelementptr"):
             total += step
             if flags and step.known != 0:
                 outside.append(step.ne(0) & ~_in_bounds(ctx, base, moved(base, total)))
+                poison.append(outside[-1] & _breaks_flags(ctx, flags, base, total))
         leaves = any_of(outside)
         if flags & _NO_UNSIGNED_WRAP:
             poison.append(total.negative & (TRUE if flags & _NO_SIGNED_WRAP else ~leaves))
-        if not flags & _IN_BOUNDS and leaves is not FALSE:
-            # No block wraps around, and it is not known how far from the ends one lies.
-            leaves &= ctx.doubted(Reading.PAST_THE_ARGUMENT, [base.block, base.base, total])
-        return moved(base, total).poison_if(any_of([*poison, leaves]))
+        return moved(base, total).poison_if(any_of(poison))
+
+
+def _breaks_flags(ctx: Context, flags: int, base: MemRef, distance: Term) -> Term:
+    """Of a step out of a block. No block wraps, but it is not known how near to that one lies."""
+    if flags & _IN_BOUNDS:
+        return TRUE
+    ways = [index(flag) for flag in (_NO_SIGNED_WRAP, _NO_UNSIGNED_WRAP) if flags & flag]
+    place = base.block, base.base, distance
+    return any_of([ctx.doubted(Reading.PAST_THE_ARGUMENT, [*place, way]) for way in ways])
 
 
 def _in_bounds(ctx: Context, *pointers: MemRef) -> Term:
@@ -121,29 +128,36 @@ def compare_pointers(ctx: Context, predicate: str, a: MemRef, b: MemRef) -> Int:
     in_one_block, is_equality = a.block.eq(b.block), predicate in ("eq", "ne")
     near = compare(predicate, Int(a.base), Int(b.base)).bits
     if is_equality:
-        is_known = in_one_block | (_is_inside(ctx, a) & _is_inside(ctx, b))
+        is_known = in_one_block | _are_apart(ctx, a, b)
         near = in_one_block.select(near, TRUE if predicate == "ne" else FALSE)
     else:
         is_known = in_one_block & _in_bounds(ctx, a, b) if predicate[0] == "u" else FALSE
         is_known |= in_one_block & (a.base.eq(b.base) | a.block.eq(NULL_BLOCK))
     if is_known is not TRUE:
-        near = is_known.select(near, _of_addresses(ctx, predicate, a, b))
+        addresses = [_compared_address(ctx, pointer) for pointer in (a, b)]
+        near = is_known.select(near, compare(predicate, *addresses).bits)
     return Int(near, a.poison | b.poison)
 
 
 def _is_inside(ctx: Context, pointer: MemRef) -> Term:
-    """A pointer to a byte of its block has an address that none into another block has."""
-    return is_null(pointer) | has_room(ctx, ctx.memory, pointer, index(1))
+    """A pointer to a byte of a live block has an address that none into another such has."""
+    is_live = ~ctx.memory.may_be_freed(ctx, pointer.block)
+    return is_null(pointer) | (has_room(ctx, ctx.memory, pointer, index(1)) & is_live)
 
 
-def _of_addresses(ctx: Context, predicate: str, a: MemRef, b: MemRef) -> Term:
-    """Where an allocation lies is the run's own choice."""
-    are_given = ~any_of([~is_outside(x.block) & x.block.ne(NULL_BLOCK) for x in (a, b)])
-    addresses = [Int(ctx.memory.place_of(ctx, x)) for x in (a, b)]
-    known = compare(predicate, *addresses).bits
-    if are_given is TRUE:
-        return known
-    return are_given.select(known, ctx.choice(1, predicate, a.base, b.base))
+def _are_apart(ctx: Context, a: MemRef, b: MemRef) -> Term:
+    """Of pointers into two blocks. Constants may be merged, and other code may point into one."""
+    may_be_one = is_constant(a.block) & is_constant(b.block)
+    may_be_one |= ctx.memory.may_be_constant(ctx, a, b) | ctx.memory.may_be_constant(ctx, b, a)
+    return _is_inside(ctx, a) & _is_inside(ctx, b) & (is_null(a) | is_null(b) | ~may_be_one)
+
+
+def _compared_address(ctx: Context, pointer: MemRef) -> Int:
+    """An allocation of one side may take the place of the other's only if it has the same size."""
+    size = ctx.memory.size_of(pointer.block)
+    shift = unknown(Symbol("placement", 32, "address"), [size]).above(constant(0, 32))
+    shift = is_allocated(pointer.block).select(shift, index(0))
+    return Int(ctx.memory.place_of(ctx, pointer) + shift)
 
 
 class PtrToInt(Op, name="llvm.ptrtoint"):
@@ -172,7 +186,8 @@ class IntToPtr(Op, name="llvm.inttoptr"):
             return converted(ctx, self.operation, [address])[0]
         (origin,) = ctx.get(origins)
         distance = address.bits - ctx.memory.address_of(ctx, origin)
-        ctx.approximate(Direction.FEWER_INPUTS, _PROVENANCE, ctx.running & distance.ne(0))
+        strays = distance.ne(0) | ~_is_inside(ctx, origin)
+        ctx.approximate(Direction.FEWER_INPUTS, _PROVENANCE, ctx.running & strays & ~address.poison)
         return moved(origin, distance).poison_if(address.poison)
 
 

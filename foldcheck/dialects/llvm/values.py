@@ -53,8 +53,8 @@ def constant_of(ctx: Context, value: Attribute, type: Type) -> Any:
         given = value.type.element
         elements: Any = value.elements if isinstance(value, DenseAttr) else (value.bits,)
         if isinstance(given, IntegerType) and isinstance(scalar, IntegerType):
-            # A narrower one is sign-extended.
-            top = 1 << given.width - 1
+            # A narrower one is sign-extended, unless it is a boolean or unsigned.
+            top = 0 if given.width == 1 or given.text[0] == "u" else 1 << given.width - 1
             elements = tuple(((x ^ top) - top) % (1 << scalar.width) for x in elements)
         elif given is not scalar and not _holds_bits(scalar, given):
             elements = ()

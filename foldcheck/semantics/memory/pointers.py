@@ -11,9 +11,9 @@ from typing import Any
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I8, Type, memref_type
 from foldcheck.ir.aggregates import STORED_POINTER
-from foldcheck.reasons import Ground, Reason
+from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.approximations import Direction
-from foldcheck.semantics.memory.blocks import is_allocated, is_global, is_outside
+from foldcheck.semantics.memory.blocks import FIRST_CONSTANT, is_allocated, is_global, is_outside
 from foldcheck.semantics.memory.state import ESCAPES_IN_MEMORY, Memory
 from foldcheck.semantics.memory.views import MemRef, row_major
 from foldcheck.semantics.run import Run
@@ -25,6 +25,7 @@ from foldcheck.terms.shaped import index
 
 _BYTE = memref_type((), I8)
 _WITNESS_SIZE_BITS = 26
+_GAP_UNIT = 16
 _INTO_A_GLOBAL = Reason(Ground.UNMODELLED, "a pointer points into a global that was not named yet")
 _FOUND_AGAIN = Reason(
     Ground.UNMODELLED, "assumed that no pointer in memory points into what was handed out"
@@ -46,6 +47,12 @@ def unknown_pointer(ctx: Run, memory: Memory, name: Hashable, at: Sequence[Term]
     address = is_null.select(index(0), view.base) if ctx.stance.is_lenient else view.base
     poison = input_lane(ctx, I8, name, at).poison
     return pointer_into(is_null.select(NULL_BLOCK, view.block), address, poison)
+
+
+def alignment_gap(memory: Memory, block: Term) -> Term:
+    """How far the pointer that frees a memref lies before the one that accesses it."""
+    gap = unknown(Symbol("alignment gap", 4, "address"), [block]).zext(64) * _GAP_UNIT
+    return any_of([block.eq(other) for other in memory.bare]).select(index(0), gap)
 
 
 def is_null(pointer: MemRef) -> Term:
@@ -79,7 +86,10 @@ def has_room(ctx: Run, memory: Memory, pointer: MemRef, size: Term) -> Term:
             ctx.assume(~is_global(block) | is_named, _INTO_A_GLOBAL)
     place = pointer.base - low
     fits = place.ule(room) & size.ule(room - place)
-    return fits | outside if pointer.roams else fits
+    if not pointer.roams or outside is FALSE:
+        return fits
+    is_gap = ctx.doubted(Reading.PAST_THE_ARGUMENT, [block, pointer.base, size])
+    return outside.select(~is_gap | memory.is_in_a_given_view(block, pointer.base, size), fits)
 
 
 def accessed(ctx: Run, memory: Memory, view: MemRef, use: Use) -> MemRef:
@@ -115,5 +125,10 @@ def store_pointer(ctx: Run, memory: Memory, place: MemRef, pointer: MemRef) -> N
     is_own = is_allocated(pointer.block) & ctx.running
     ctx.assume(~(is_own & memory.exports.is_public(place.block)), ESCAPES_IN_MEMORY)
     memory.holds_own_pointer |= is_own
+    # Nothing compares what a pointer in memory points to, so a constant must stay as it is.
+    for block, _ in memory.constants:
+        if pointer.block.eq(block.number) is not FALSE:
+            names = list(ctx.scenario.symbols)
+            ctx.record.unread_symbols.add(names[block.number.value - FIRST_CONSTANT])
     lane = StoredPointer(pointer.block.above(pointer.base), pointer.is_unusable)
     memory.write(ctx, _cell(ctx, memory, place, Use.WRITE), (), lane)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from foldcheck.ir import MemRefType, Type, VectorType
+from foldcheck.ir.aggregates import STORED_POINTER
 from foldcheck.limits import DYNAMIC_EXTENT_BITS
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.approximations import Direction
@@ -53,7 +54,7 @@ from foldcheck.terms import (
     unknown,
 )
 from foldcheck.terms.data import poison_lane
-from foldcheck.terms.pointers import NULL_BLOCK
+from foldcheck.terms.pointers import NULL_BLOCK, StoredPointer
 from foldcheck.terms.shaped import few_positions, index, inside, static
 
 _WITNESS_ADDRESS_BITS = 24
@@ -92,6 +93,10 @@ class Memory:
         self.accesses = self.roaming_accesses = 0
         self.lent: tuple[tuple[Term, bool], ...] = ()
         """The blocks that a tensor or a clone may share, and whether each may still be freed."""
+        self.bare: tuple[Term, ...] = ()
+        """The blocks of memrefs that came as one pointer, which also frees them."""
+        self.read_only: tuple[Term, ...] = ()
+        """The allocations that an op has promised not to write."""
         self.holds_roaming_pointer = False
         self.holds_own_pointer = FALSE
         """When a private block may hold a pointer to an allocation."""
@@ -230,6 +235,14 @@ class Memory:
     def is_freed(self, block: Term) -> Term:
         return any_of([guard & freed.eq(block) for guard, freed in self.releases])
 
+    def may_be_freed(self, ctx: Run, block: Term) -> Term:
+        """When a proof must allow that it is, by this run or at an event."""
+        is_lost = self.exports.has_escaped(block) & self.epoch.ne(0)
+        if is_lost is not FALSE:
+            is_lost &= ~self.is_on_stack(block) & ~blocks.is_global(block)
+            is_lost &= ctx.doubted(Reading.LIVE_MEMORY, [self.exports.name(block), self.epoch])
+        return self.is_freed(block) | is_lost
+
     def release(self, ctx: Run, memref: MemRef) -> None:
         """Frees the block."""
         block = memref.block
@@ -292,15 +305,20 @@ class Memory:
             block, room = memref.block, self.size_of(memref.block)
             ctx.undefined_if(~is_outside(block) & ~(address.ult(room) & size.ule(room - address)))
             if (outside := is_outside(block)) is not FALSE:
-                known = [_holds(whole, block, address, size) for whole in self.outside]
                 is_gap = unknown(Symbol("gap", 1, "choice"), [block, address, size])
-                strays = outside & ~any_of(known) & is_gap
+                strays = outside & ~self.is_in_a_given_view(block, address, size) & is_gap
                 ctx.perhaps_undefined_if(strays, Reading.PAST_THE_ARGUMENT)
+
+    def is_in_a_given_view(self, block: Term, address: Term, size: Term) -> Term:
+        return any_of([_holds(whole, block, address, size) for whole in self.outside])
 
     def _access(self, ctx: Run, memref: MemRef, address: Term, size: Term, use: Use) -> None:
         block = memref.block
         self.accesses += 1
-        read_only = FALSE if use is Use.READ else is_constant(block)
+        is_fixed = (
+            [is_constant(block), *map(block.eq, self.read_only)] if use is not Use.READ else []
+        )
+        read_only = any_of(is_fixed)
         ctx.undefined_if(any_of([memref.is_unusable, self.is_freed(block), read_only]))
         self._note_liveness(ctx, block, use)
         if use is not Use.READ:
@@ -420,7 +438,14 @@ class Memory:
             return unwritten if outside is FALSE else lane.merge(outside, unwritten)
 
         log = (*(fill for _, fill in self.constants), *self.writes)
-        return writes.read(ctx, log, place, first)
+        cell = writes.read(ctx, log, place, first)
+        if self.holds_own_pointer is not FALSE and place.scalar is not STORED_POINTER:
+            for write, found in cell.sources:
+                if isinstance(write, Store) and isinstance(write.lane, StoredPointer):
+                    hits = [x[0] for x in (found if isinstance(found, list) else [found]) if x]
+                    is_own = any_of(hits) & blocks.is_allocated(write.lane.block)
+                    ctx.approximate(Direction.FEWER_INPUTS, _EXPOSED, is_own)
+        return cell
 
     def export(
         self, ctx: Run, given: Iterable[tuple[int, Term]], event: Term, *, escapes: bool
@@ -440,6 +465,11 @@ class Memory:
         exports, guard = self.exports, ctx.path
         if self.lent and ctx.stance.is_excusing:
             ctx.assume(~any_of([exports.is_public(block) for block, _ in self.lent]), _SHOWS_LENT)
+        for kind, kept in enumerate(([block for block, _ in self.lent], self.read_only)):
+            for block in kept:
+                at = index(kind), exports.name(block), event
+                is_written = exports.has_escaped(block) & ctx.doubted(Reading.LENT_BUFFER, at)
+                ctx.perhaps_undefined_if(is_written, Reading.LENT_BUFFER)
 
         def lane(ctx: Run, place: Place) -> Lane:
             return writes.unknown_contents(ctx, place, "event", event, exports.name(place.block))

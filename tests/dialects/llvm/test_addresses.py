@@ -1,0 +1,10 @@
+"""Addresses, padding and globals, against LLVM's reference. Model-labelled."""
+
+from pathlib import Path
+
+from pair_tables import check_pair, each_pair_of
+
+
+@each_pair_of(Path(__file__).with_name("addresses.txt"))
+def test_a_pair_gets_its_verdict(opt22, path, name):
+    check_pair(path, name)
