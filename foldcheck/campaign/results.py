@@ -44,11 +44,13 @@ def _add(counter: Counter[_Key], key: _Key, times: int) -> None:
 
 
 def _unknown_in(judgement: Judgement) -> str | None:
-    from foldcheck.semantics.registry import dialect_names
+    from foldcheck.semantics.registry import dialect_names, lookup
 
     op, blocker = judgement.op, judgement.blocker
     if judgement.ground is Ground.NO_MEANING and op and op.partition(".")[0] in dialect_names():
-        return op if blocker == op else f"{op} ({blocker})"
+        if blocker != op:
+            return f"{op} ({blocker})"
+        return f"{op} (on some types)" if lookup(op) else op
     return None
 
 

@@ -36,6 +36,8 @@ class Form(StrEnum):
     """A transfer broadcasts or permutes a vector that has a scalable dimension."""
     STRIDED_LAYOUT = auto()
     TENSOR_BASE = auto()
+    VARIABLE_PARAMETERS = auto()
+    """A zero point, shift or the like need not be a constant."""
     ZERO_OFFSET = auto()
     """An offset of 0 along a dynamic stride leaves a view's offset static."""
 

@@ -91,6 +91,13 @@ class Contract(Structured, name="linalg.contract"):
         return self.indexing_maps
 
 
+class ScaledContract(Contract, name="linalg.scaled_contract"):
+    is_upcoming = True
+
+    def implied_body(self) -> str:
+        return r"addf\(4,mulf\((mulf|scaling_extf)\(0,1\),(mulf|scaling_extf)\(2,3\)\)\)"
+
+
 class Windowed(Structured):
     """MLIR works out its maps from the strides and dilations, and from then on uses those."""
 

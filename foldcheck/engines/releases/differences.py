@@ -36,8 +36,12 @@ NAN_KINDS = 18
 ONE_REDUCE = 18
 """`scf.parallel` ends in one `scf.reduce`, with a region for each result."""
 AFFINE_FOR_SEGMENTS = 18
+DEALLOC_OF_RETAINED = 18
+"""`bufferization.dealloc` has a result for each retained memref, and not for each freed one."""
 NARROW_TF32 = 19
 """`tf32` has 19 bits, and no longer 32."""
+WIDE_FLOAT_LITERALS = 19
+"""A float constant of more than 64 bits can be read."""
 PATTERN_ACTIONS = 19
 """Each attempt at a pattern can be logged and counted."""
 TYPED_HEX_IN_LISTS = 19
@@ -182,7 +186,6 @@ _NEW_ATTRIBUTES = [
         (r"vector\.(load|store)", "nontemporal", 18),
         (r"memref\.(load|store)", "nontemporal", 17),
         (r"tosa\..*", "nan_mode", TOSA_SHAPES),
-        (r"tosa\..*", "variable parameters", TOSA_OPERANDS),
     ]
 ]
 """Optional attributes and operands. An older release keeps such a key, with no meaning."""
@@ -216,6 +219,7 @@ _NEW_FORMS = [
         (".*", Form.STRIDED_LAYOUT, STRIDED_LAYOUTS),
         (r"vector\.gather", Form.TENSOR_BASE, 16),
         (r"vector\.scatter", Form.TENSOR_BASE, 22),
+        (".*", Form.VARIABLE_PARAMETERS, TOSA_OPERANDS),
         (".*", Form.ZERO_OFFSET, 18),
     ]
 ]
@@ -241,7 +245,11 @@ DEFAULT_ATTRIBUTES = {
 }
 """Some releases print these, and others leave them out."""
 
-_UNWRITABLE_OPS = {"memref.assume_alignment": ALIGNED_RESULT, "memref.transpose": STRIDED_LAYOUTS}
+_UNWRITABLE_OPS = {
+    "bufferization.dealloc": DEALLOC_OF_RETAINED,
+    "memref.assume_alignment": ALIGNED_RESULT,
+    "memref.transpose": STRIDED_LAYOUTS,
+}
 _FIRST_FLOATS = ("f16", "bf16", "f32", "f64")
 
 
@@ -282,7 +290,6 @@ class Release(NamedTuple):
             return self.has_type(type.part)
         if isinstance(type, IntegerType) or type.text in _FIRST_FLOATS:
             return True
-        # These releases cannot read a float constant of more than 64 bits.
-        if isinstance(type, FloatType) and type.width > 64 and self.major <= 16:
+        if isinstance(type, FloatType) and type.width > 64 and self.major < WIDE_FLOAT_LITERALS:
             return False
         return False if type.text == "tf32" and self.major < NARROW_TF32 else None

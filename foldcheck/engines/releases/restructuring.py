@@ -30,6 +30,8 @@ from foldcheck.ir import (
 )
 
 Step = Callable[[Operation], None]
+_PER_FREED = "bufferization.result_per_freed"
+"""No declaration has it, so it leaves an op with no meaning."""
 
 
 def edit(op: Operation, /, **new: Attribute) -> None:
@@ -185,6 +187,14 @@ def _drop_static_basis(op: Operation) -> None:
         drop(op, "static_basis")
 
 
+def _mark_old_results(op: Operation) -> None:
+    edit(op, **{_PER_FREED: UNIT})
+
+
+def _drop_old_results(op: Operation) -> None:
+    drop(op, _PER_FREED)
+
+
 def _leave(op: Operation) -> None:
     """The old release reads today's form."""
 
@@ -239,6 +249,12 @@ _STEPS: list[tuple[Sequence[str], int, Step, Step]] = [
     ),
     (["linalg.map"], differences.MAP_TAKES_OUTPUT, _add_output_argument, _drop_output_argument),
     (["scf.parallel"], differences.ONE_REDUCE, _join_reductions, _split_reductions),
+    (
+        ["bufferization.dealloc"],
+        differences.DEALLOC_OF_RETAINED,
+        _mark_old_results,
+        _drop_old_results,
+    ),
     (["gpu.module"], differences.NO_GPU_MODULE_END, _drop_module_end, _add_module_end),
     (["affine.for"], differences.AFFINE_FOR_SEGMENTS, _add_bound_segments, _drop_bound_segments),
     (["affine.delinearize_index"], differences.STATIC_BASIS, _add_static_basis, _drop_static_basis),

@@ -240,3 +240,16 @@ func.func @f(%x: i8) -> i8 {
   }) : (index, index, index, i8) -> i8
   return %r : i8
 }
+
+// scale-serves-a-block: proved
+func.func @f(%c: tensor<f32>) -> f32 {
+  %a = arith.constant dense<[1.0, 2.0, 3.0]> : tensor<3xf32>
+  %s = arith.constant dense<[2.0, 4.0]> : tensor<2xf32>
+  %t = arith.constant dense<1.0> : tensor<f32>
+  %d = linalg.scaled_contract indexing_maps = [affine_map<(k) -> (k)>,
+    affine_map<(k) -> (k floordiv 2)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>,
+    affine_map<(k) -> ()>] ins(%a, %s, %a, %t : tensor<3xf32>, tensor<2xf32>, tensor<3xf32>,
+    tensor<f32>) outs(%t : tensor<f32>) -> tensor<f32>
+  %r = [[tensor.extract %d[] : tensor<f32>|arith.constant 47.0 : f32]]
+  return %r : f32
+}
