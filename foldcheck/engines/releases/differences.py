@@ -35,6 +35,8 @@ NAN_KINDS = 18
 """`#vector.kind<maxf>` has become `maximumf` and `maxnumf`."""
 ONE_REDUCE = 18
 """`scf.parallel` ends in one `scf.reduce`, with a region for each result."""
+EXACT_PAD_OPERANDS = 18
+"""`tensor.pad` no longer keeps the operand of an amount that has become static."""
 AFFINE_FOR_SEGMENTS = 18
 DEALLOC_OF_RETAINED = 18
 """`bufferization.dealloc` has a result for each retained memref, and not for each freed one."""

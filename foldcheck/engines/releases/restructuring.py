@@ -187,6 +187,17 @@ def _drop_static_basis(op: Operation) -> None:
         drop(op, "static_basis")
 
 
+def _drop_unread_amounts(op: Operation) -> None:
+    """The release takes operands from the front, one for each dynamic amount."""
+    keys = ("operandSegmentSizes", "static_low", "static_high")
+    sizes, *amounts = (integers_of(op.attributes.get(key, ArrayAttr(()))) or () for key in keys)
+    if len(sizes) == 3:
+        groups = op.operands[1 : 1 + sizes[1]], op.operands[1 + sizes[1] :]
+        low, high = (x[: row.count(DYNAMIC)] for x, row in zip(groups, amounts, strict=True))
+        op.operands[1:] = low + high
+        edit(op, operandSegmentSizes=IntArrayAttr((1, len(low), len(high)), I32))
+
+
 def _mark_old_results(op: Operation) -> None:
     edit(op, **{_PER_FREED: UNIT})
 
@@ -255,6 +266,7 @@ _STEPS: list[tuple[Sequence[str], int, Step, Step]] = [
         _mark_old_results,
         _drop_old_results,
     ),
+    (["tensor.pad"], differences.EXACT_PAD_OPERANDS, _drop_unread_amounts, _leave),
     (["gpu.module"], differences.NO_GPU_MODULE_END, _drop_module_end, _add_module_end),
     (["affine.for"], differences.AFFINE_FOR_SEGMENTS, _add_bound_segments, _drop_bound_segments),
     (["affine.delinearize_index"], differences.STATIC_BASIS, _add_static_basis, _drop_static_basis),

@@ -8,10 +8,13 @@ from foldcheck.engines import make_engine
 from foldcheck.engines.releases.numbering import TABLES, words_shown
 from foldcheck.ir import Program
 from foldcheck.ir.operations import wiring
+from foldcheck.oracles import Options, judge
+from foldcheck.oracles.refinement import QUICK
 from foldcheck.semantics import registry
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
 
+PASSING = ("unchanged", "proved", "tested")
 SOUND_FOLDS = [f"arith.{op}" for op in ("andi", "ori", "xori", "cmpi", "extui", "maxsi", "minui")]
 
 
@@ -34,7 +37,9 @@ def check_round_trip(name):
     assert len(refused) <= len(programs) // 50, refused
     for program, back in pairs:
         if isinstance(back, Program):
-            assert wiring(back.function) == wiring(program.function)
+            # A respelling may turn constants into attributes and back, and so move them.
+            if wiring(back.function) != wiring(program.function):
+                assert judge(program, back, Options(effort=QUICK)).verdict in PASSING, str(program)
             for op in back.function.walk():
                 if (cls := registry.lookup(op.name)) and cls.meaning:
                     cls(op).check()
