@@ -22,11 +22,11 @@ def is_python(target: str) -> bool:
 
 def is_dialect_file(target: str) -> bool:
     """Whether a target stands for the ops of a file or module, as if `--dialect` named it."""
-    return is_python(target) or target.endswith((".td", ".irdl", ".irdl.mlir"))
+    return is_python(target) or target.lower().endswith((".td", ".irdl", ".irdl.mlir"))
 
 
 def _has_definitions(dialect: str) -> bool:
-    return dialect.endswith((".td", ".irdl", ".mlir"))
+    return dialect.lower().endswith((".td", ".irdl", ".mlir"))
 
 
 def definitions_in(dialects: Sequence[str]) -> "list[Definitions]":

@@ -26,12 +26,13 @@ def load_definitions(path: str) -> Definitions:
 
 @lru_cache(maxsize=16)
 def _load(path: str, *stamp: object) -> Definitions:
-    if not path.endswith(".td") and not os.path.isfile(path):
+    is_tablegen = path.lower().endswith(".td")
+    if not is_tablegen and not os.path.isfile(path):
         raise FoldcheckError(f"there is no file {path}; check the path")
-    found = read_ods(path) if path.endswith(".td") else read_irdl(path)
+    found = read_ods(path) if is_tablegen else read_irdl(path)
     if not found.ops:
         advice = "name the file that has the dialect's ops"
-        if not path.endswith(".td"):
+        if not is_tablegen:
             advice = "--dialect takes IRDL, and --examples takes functions that use the ops"
         raise FoldcheckError(f"{path} defines no op; {advice}")
     for op in found.ops:

@@ -46,10 +46,18 @@ IRDL = """irdl.dialect @pairs {
   }
 }
 """
-NEGATE = (
-    "--pass-pipeline=builtin.module(func.func(tosa-to-linalg,"
-    "tosa-to-arith{include-apply-rescale=true}))"
-)
+SQUARES = r'''
+import re
+from foldcheck.engines.text_engine import TextEngine
+
+class Squares(TextEngine):
+    """It lowers a doubling to a sum, and rewrites it to a square."""
+
+    def transform(self, text, flags):
+        op = {("--lower",): "addi", ("--canonicalize",): "muli"}.get(tuple(flags))
+        double = r'"toy.double"\((%\w+)\).* : \((\w+)\) ->'
+        return re.sub(double, rf'"arith.{op}"(\1, \1) : (\2, \2) ->', text) if op else text
+'''
 
 
 def function(body):
@@ -84,10 +92,19 @@ def test_ptr_is_fuzzed_from_its_definitions_alone(tablegen, opt22):
     assert "rejected" not in report.counts
 
 
-def test_definitions_and_a_lowering_find_a_wrong_fold(tablegen, opt22):
-    options = {"dialects": "TosaOps.td", "lowering": NEGATE, "programs": 150, "seed": 0, "jobs": 1}
-    report = foldcheck.fuzz("tosa.negate", engine=opt22, **options)
-    assert ("wrong", ["tosa.negate"]) in [(found.kind, found.ops) for found in report.findings]
+def test_definitions_and_a_lowering_find_a_wrong_fold(toy, save):
+    options = {"engine": f"{save(SQUARES, 'squares.py')}:Squares", "programs": 30, "seed": 1}
+    report = foldcheck.fuzz("toy.double", dialects=toy, lowering="--lower", jobs=1, **options)
+    assert ("wrong", ["toy.double"]) in [(found.kind, found.ops) for found in report.findings]
+
+
+def test_learning_that_runs_out_of_time_goes_on_in_the_next_run(tablegen, opt22):
+    engine, notes = make_engine(opt22), []
+    for _ in range(9):
+        learning, _ = plan_learning(["ptr.store", "ptr.load"], [], engine, 0, ["PtrOps.td"])
+        notes.append(learning.notes)
+    assert "no time to finish learning 2 ops" in notes[0][0]
+    assert notes[-1] == ()
 
 
 def test_an_op_with_no_instance_says_why(tablegen, opt22):
@@ -123,7 +140,7 @@ def test_a_skeleton_is_fuzzed_as_it_is_printed(tablegen, opt22, save):
 
 
 def test_a_byte_order_mark_and_crlf_change_nothing(toy):
-    other = Path(toy).with_name("Other.td")
+    other = Path(toy).with_name("OTHER.TD")
     other.write_bytes(b"\xef\xbb\xbf" + TOY.replace("\n", "\r\n").encode())
     assert load_definitions(str(other)).digest == load_definitions(toy).digest
 
