@@ -1,9 +1,11 @@
 """One scenario for a pair: a proof, or else a witness, or else the reason why there is neither."""
 
-from foldcheck.errors import Unsupported
+from contextlib import suppress
+
+from foldcheck.errors import TooLarge, Unsupported
 from foldcheck.ir import Program
 from foldcheck.oracles.kernel.refines import Refinement
-from foldcheck.oracles.kernel.verdict import Prover, Unproved
+from foldcheck.oracles.kernel.verdict import MAY_BE_UNDEF, Prover, Unproved
 from foldcheck.oracles.prove.decider import Decider
 from foldcheck.oracles.prove.solver import NoModel
 from foldcheck.oracles.prove.witness import Witness
@@ -87,7 +89,9 @@ class Attempt:
             return unsupported(missing)
         return self._tested(proof, model, reason or outcome or _why_no_witness(proof, model))
 
-    def _by_witness(self, proof: Refinement) -> Judgement | Reason | None:
+    def _by_witness(
+        self, proof: Refinement, *, of_undef: bool = False
+    ) -> Judgement | Reason | None:
         """`None` where, under some reading, there is surely no difference."""
         from foldcheck.oracles.refute import relaxed, witnesses
         from foldcheck.oracles.refute.counterexamples import counterexample
@@ -95,7 +99,9 @@ class Attempt:
 
         doubt = None
         for stance in witnesses.lenient_stances(proof):
-            lenient = self.prover.compare(stance)
+            lenient = self.prover.compare(
+                self.prover.with_undef_inputs(stance) if of_undef else stance
+            )
             found = witnesses.find_witness(lenient, self.decider)
             if isinstance(found, Witness):
                 if unsound := witnesses.unsound_for(found, lenient):
@@ -112,7 +118,7 @@ class Attempt:
             elif found is not NoModel.IMPOSSIBLE:
                 ground, text, _ = _UNDECIDED[found]
                 doubt = Reason(ground, f"a difference rests on choices, and {text}")
-        if doubt:
+        if doubt or of_undef:
             return doubt
         outcome = self.prover.by_choosing() if proof.source.run.record.occurrences else None
         if isinstance(outcome, Judgement):
@@ -121,6 +127,10 @@ class Attempt:
 
     def _tested(self, proof: Refinement, model: Witness | NoModel, reason: Reason) -> Judgement:
         """Only if some defined input was followed to the end, with no more freedom than it has."""
+        if reason is MAY_BE_UNDEF:
+            with suppress(TooLarge):
+                if isinstance(found := self._by_witness(proof, of_undef=True), Judgement):
+                    return found
         source, target = proof.source, proof.target
         approximations = source.run.record.approximations
         loose = [x.when for x in approximations if x.direction is Direction.MORE_BEHAVIOURS]

@@ -31,6 +31,14 @@ def generic(texts, *flags, opt="mlir-opt-22"):
     return done.stdout.split("// -----\n")
 
 
+def imported(texts):
+    """Each module of LLVM IR in the `llvm` dialect."""
+    plain = [re.sub(r"(?m)^//.*", "", text) for text in texts]
+    return generic(
+        plain, "--import-llvm", "--output-split-marker=// -----", opt="mlir-translate-22"
+    )
+
+
 @cache
 def _table(path):
     parts = Path(path).read_text().split("\n\n")
@@ -39,7 +47,8 @@ def _table(path):
 
 @cache
 def _parsed(path, opt):
-    texts = generic([side for part in _table(path).values() for side in sides(part)], opt=opt)
+    texts = [side for part in _table(path).values() for side in sides(part)]
+    texts = imported(texts) if Path(path).suffix == ".ll" else generic(texts, opt=opt)
     return dict(zip(_table(path), zip(texts[::2], texts[1::2], strict=True), strict=True))
 
 

@@ -12,7 +12,7 @@ from foldcheck.semantics.function_attributes import (
     OF_ARGUMENTS,
     OF_RESULTS,
     is_plain_function,
-    promises_nothing,
+    promises_only_values,
     trusting,
 )
 from foldcheck.semantics.memory.state import Memory
@@ -51,16 +51,17 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
     function, type = run.program.function, run.program.type
     if arguments is None:
         arguments = [run.unknown(v.type, n) for n, v in enumerate(run.program.entry.arguments)]
-    trusted = arguments
     if run.stance.is_lenient:
         arguments, undeclared = arguments[: len(type.inputs)], arguments[len(type.inputs) :]
         trusted = trusting(run, function, OF_ARGUMENTS, arguments)
         trusted += map(partial(_unseen, run), undeclared)
+    else:
+        trusted = trusting(run, function, OF_ARGUMENTS, arguments)
     is_plain = is_plain_function(function, for_a_witness=run.stance.is_lenient)
     if not is_plain:
         with concurrently(run, function.name):
             results = run.run_foreign_function(trusted)
-    elif run.stance.is_lenient or promises_nothing(function):
+    elif run.stance.is_lenient or promises_only_values(function):
         results = run.run_function(function, trusted)
     else:
         # An attribute such as `llvm.noalias` speaks of what the function accesses.
@@ -70,8 +71,7 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
         if run.alive is not FALSE:
             raise Unsupported("the function does not return the values that it declares")
         results = [run.poison(each) for each in type.results]
-    if run.stance.is_lenient:
-        results = trusting(run, function, OF_RESULTS, results)
+    results = trusting(run, function, OF_RESULTS, results)
     hazards: dict[tuple[Reading, Term], list[Term]] = {}
     for reading, condition, epoch in run.hazards:
         hazards.setdefault((reading, epoch), []).append(condition)

@@ -8,7 +8,10 @@ the lanes of one op cannot copy those of two. This file keeps such pairs from sh
 """
 
 from collections.abc import Hashable, Mapping, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
+
+from foldcheck.terms import Symbol
 
 
 class Origin(NamedTuple):
@@ -66,6 +69,23 @@ class Origins:
     def serves_many(self, name: Hashable) -> bool:
         """Whether this choice may be used on each iteration of a loop that it is made outside."""
         return self._own.get(name, ONCE).rounds in self.repeating
+
+
+class Life(Enum):
+    """How long the bits that a use picks for undef stay as they are."""
+
+    LIVE = auto()
+    """The next use picks again."""
+    SEEN = auto()
+    """For good, by an op that is undefined if other picks would have made a difference."""
+    FROZEN = auto()
+
+
+class Pick(NamedTuple):
+    """Bits for undef: any, or one of the values that the unknown `root` stands for."""
+
+    life: Life
+    root: Symbol | None = None
 
 
 class Deviation(NamedTuple):

@@ -38,6 +38,7 @@ from foldcheck.semantics.ranks import SAMPLED_RANK, OpenShapes
 from foldcheck.semantics.run import EVENT_BITS, Run, Stance
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.trace import Event, Label, Trace
+from foldcheck.semantics.undef import redrawn
 from foldcheck.semantics.unknowns import (
     input_lane,
     input_shape,
@@ -134,12 +135,14 @@ class Context(Run, ABC):
         return frozen
 
     def get(self, values: Sequence[Value]) -> list[Any]:
+        """What one use of each value sees."""
         try:
-            return [*map(self.data.__getitem__, values)]
+            data = [*map(self.data.__getitem__, values)]
         except KeyError:
             raise Unsupported(
                 "a value is used before it is defined", cause="a use-def cycle"
             ) from None
+        return [redrawn(self, datum) for datum in data] if self.record.has_undef else data
 
     def symbol(self, name: str) -> Operation | None:
         program = self.program

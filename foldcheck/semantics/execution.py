@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Block, Operation, Region, ShapedType, Type
+from foldcheck.ir import Block, MemRefType, Operation, Region, ShapedType, Type
 from foldcheck.ir.declarations import declared_storage
 from foldcheck.ir.operations import captured_by, in_dominance_order, type_of
 from foldcheck.reasons import Ground, Reading, Reason
-from foldcheck.semantics import lanes, promises, uninterpreted
+from foldcheck.semantics import lanes, promises, undef, uninterpreted
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.graphs import Edge, run_graph
@@ -113,6 +113,7 @@ class Execution(Context):
         instance.check(has_properties=self.scenario.options.has_properties)
         if cls.meaning is None:
             return [Edge(TRUE, None, operands)]
+        _note_steering(self, op, operands)
         edges: Sequence[Edge] = instance.meaning(self, *instance.by_field(operands))
         return edges
 
@@ -134,6 +135,8 @@ class Execution(Context):
 
     def run_operation(self, op: Operation) -> None:
         operands, unread = self.get(op.operands), None
+        if self.record.has_undef:
+            _note_steering(self, op, operands)
         try:
             instance = self._instance(op)
         except Unsupported as missing:
@@ -206,6 +209,12 @@ class Execution(Context):
                 f"the meaning of {instance.name} gives a plain number; use Int.of(n, width)"
             )
         return results if poison is FALSE else [result.poison_if(poison) for result in results]
+
+
+def _note_steering(ctx: Context, op: Operation, operands: Sequence[Datum]) -> None:
+    has_memory = any(isinstance(value.type, MemRefType) for value in op.operands)
+    if op.dialect != "llvm" and (op.regions or len(op.successors) > 1 or has_memory):
+        undef.note_steering(ctx, operands)
 
 
 def _is_dynamic(type: Type) -> bool:

@@ -1,23 +1,33 @@
 """The attributes of a function, its arguments and its results.
 
-A proof needs them to be the same on both sides. A witness may not break what they promise.
+Those in `value_attributes` have a meaning. A proof needs all others to be the same on both sides,
+and a witness may not break what they promise.
 """
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
-from foldcheck.ir import UNIT, ArrayAttr, Attribute, DictAttr, IntegerAttr, Operation
+from foldcheck.ir import (
+    UNIT,
+    ArrayAttr,
+    Attribute,
+    DictAttr,
+    IntegerAttr,
+    Operation,
+    Program,
+    types_of,
+)
 from foldcheck.ir.modules import MODULES
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.memory.blocks import is_global
 from foldcheck.semantics.memory.overlaps import overlap
 from foldcheck.semantics.memory.views import MemRef
-from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Shaped, Term, any_of
-from foldcheck.terms.shaped import few_positions
+from foldcheck.semantics.value_attributes import NO_UNDEF, POISONING, Meaning, meaning_of
+from foldcheck.terms import FALSE, TRUE, Datum, Term, any_of
 from foldcheck.terms.tokens import Token
 
 FUNCTIONS = ("func.func", "llvm.func", "spirv.func")
 """These run their bodies once, on the caller's thread, unless an attribute says more."""
+_CALLS = ("func.call", "llvm.call")
 OF_ARGUMENTS, OF_RESULTS = "arg_attrs", "res_attrs"
 IN_ANY_THREAD = "foldcheck.fragment"
 """As any attribute that may promise something, it holds the output to the input's accesses."""
@@ -41,7 +51,6 @@ _UNDERSTOOD = _CALLING_CONVENTION | {
     *("llvm.noundef", "llvm.range", "llvm.noalias", "llvm.align"),
     *("llvm.emit_c_interface", "llvm.linkage", "llvm.readnone", OF_ARGUMENTS, OF_RESULTS),
 }
-_RANGE = re.compile(r"<i\d+, (-?\d+), (-?\d+)>$")
 
 
 def unread_attributes(op: Operation) -> Mapping[str, Attribute]:
@@ -57,6 +66,24 @@ def unread_attributes(op: Operation) -> Mapping[str, Attribute]:
         and str(value) not in _DEFAULTS.get(op.dialect, {}).get(key, ())
         and (key not in (OF_ARGUMENTS, OF_RESULTS) or any(_entries(op, key)))
     }
+
+
+def without_meaning(op: Operation) -> dict[str, Hashable]:
+    """As `unread_attributes`, for whoever has the arguments and results go through `trusting`."""
+    found: dict[str, Hashable] = dict(unread_attributes(op))
+    for key in _OF_VALUES & found.keys():
+        found[key] = tuple(row[:3] for row in _with_meanings(op, key) if row[3] is None)
+    return {key: value for key, value in found.items() if value != ()}
+
+
+def promises_only_values(op: Operation) -> bool:
+    """Whether all that a function or a call promises has a meaning."""
+    return _READ.issuperset(op.attributes) or without_meaning(op).keys() <= _NO_PROMISES
+
+
+def defined_arguments(function: Operation) -> frozenset[int]:
+    rows = _with_meanings(function, OF_ARGUMENTS)
+    return frozenset(place for place, name, _, meaning in rows if meaning and name == NO_UNDEF)
 
 
 def promises_nothing(function: Operation) -> bool:
@@ -84,7 +111,8 @@ def of_the_body(function: Operation) -> dict[str, Attribute]:
 
 def may_promise_more(op: Operation) -> bool:
     """Whether an attribute of a call or a declaration may rule out what a witness has it do."""
-    keys = [*unread_attributes(op), *(name for _, name, _ in _entries(op, OF_ARGUMENTS))]
+    rows = _with_meanings(op, OF_ARGUMENTS)
+    keys = [*unread_attributes(op), *(name for _, name, _, meaning in rows if not meaning)]
     return any(key.startswith("llvm.") or "." not in key for key in set(keys) - _UNDERSTOOD)
 
 
@@ -99,35 +127,51 @@ def _entries(op: Operation, key: str) -> Iterator[tuple[int, str, Attribute]]:
             yield place, name, given
 
 
+def _with_meanings(op: Operation, key: str) -> list[tuple[int, str, Attribute, Meaning | None]]:
+    """Those that make poison come first, since the others then make that undefined."""
+    listed, types = op.attributes.get(key), None
+    if not isinstance(listed, ArrayAttr):
+        return []
+    if op.name in FUNCTIONS:
+        type = Program(op).type
+        types = type.inputs if key == OF_ARGUMENTS else type.results
+    elif op.name in _CALLS:
+        types = tuple(types_of(op.operands if key == OF_ARGUMENTS else op.results))
+    fits = types is not None and len(types) == len(listed.items)
+    rows = [
+        (place, name, given, meaning_of(name, given, types[place]) if types and fits else None)
+        for place, name, given in _entries(op, key)
+    ]
+    return sorted(rows, key=lambda row: row[1] not in POISONING)
+
+
 def trusting(ctx: Context, op: Operation, key: str, data: Sequence[Datum]) -> list[Datum]:
-    """The arguments or results, as LLVM may take them to be. Only a witness is held to that."""
+    """The arguments or results, as LLVM takes them. What has no meaning binds only a witness."""
     data = list(data)
-    for place, name, given in _entries(op, key) if ctx.stance.is_excusing else ():
-        if place < len(data) and name.startswith("llvm.") and name not in _CALLING_CONVENTION:
-            broken = _breaks(ctx, data, place, name, given)
-            if broken is not None:
-                ctx.undefined_if(broken)
-            elif not isinstance(data[place], MemRef | Token):
-                data[place] = data[place].poison_if(TRUE)
+    for place, name, given, meaning in _with_meanings(op, key):
+        if place >= len(data):
+            continue
+        if meaning:
+            data[place] = meaning(ctx, data[place])
+        elif (
+            ctx.stance.is_excusing and name.startswith("llvm.") and name not in _CALLING_CONVENTION
+        ):
+            if isinstance(datum := data[place], MemRef):
+                ctx.undefined_if(
+                    _breaks(ctx, datum, [*data[:place], *data[place + 1 :]], name, given)
+                )
+            elif not isinstance(datum, Token):
+                data[place] = datum.poison_if(TRUE)
     return data
 
 
 def _breaks(
-    ctx: Context, data: Sequence[Datum], place: int, name: str, given: Attribute
-) -> Term | None:
-    """When a value breaks its attribute, if that is known."""
-    datum = data[place]
-    if name == "llvm.noundef" and isinstance(datum, Shaped):
-        few = few_positions(datum.shape)
-        return any_of([datum.at(at).poison for at in few]) if few else None
-    if name == "llvm.noundef" and isinstance(datum, Lane):
-        return any_of([poison for _, poison in datum.parts()])
-    if name == "llvm.range" and isinstance(datum, Int) and (ends := _RANGE.search(str(given))):
-        low, high = map(int, ends.groups())
-        return ~(datum.bits - low).ult(high - low)
-    if name == "llvm.noalias" and isinstance(datum, MemRef):
-        others = [x for n, x in enumerate(data) if n != place and isinstance(x, MemRef)]
-        return any_of([is_global(datum.block), *(overlap(ctx, datum, other) for other in others)])
-    if name == "llvm.align" and isinstance(datum, MemRef) and isinstance(given, IntegerAttr):
+    ctx: Context, datum: MemRef, others: Sequence[Datum], name: str, given: Attribute
+) -> Term:
+    """When a memref or a pointer is known to break its attribute."""
+    if name == "llvm.noalias":
+        views = [x for x in others if isinstance(x, MemRef)]
+        return any_of([is_global(datum.block), *(overlap(ctx, datum, other) for other in views)])
+    if name == "llvm.align" and isinstance(given, IntegerAttr):
         return ctx.memory.misaligned(ctx, datum.start, (), given.value)
-    return FALSE if isinstance(datum, MemRef) else None
+    return FALSE

@@ -17,13 +17,13 @@ def symbols_in(terms: Iterable[Term]) -> set[Symbol]:
 def hidden_in(symbols: Iterable[Symbol]) -> set[Symbol]:
     """The unknowns that stand in the names of these, directly or not."""
     found: set[Symbol] = set()
-    while symbols := symbols_in(_terms_in(tuple([each.name for each in symbols]))) - found:
+    while symbols := symbols_in(terms_in(tuple([each.name for each in symbols]))) - found:
         found |= symbols
     return found
 
 
-def _terms_in(name: Hashable) -> Iterator[Term]:
+def terms_in(name: Hashable) -> Iterator[Term]:
     if isinstance(name, Term):
         yield name
     for part in name if isinstance(name, tuple) else ():
-        yield from _terms_in(part)
+        yield from terms_in(part)

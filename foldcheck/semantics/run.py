@@ -23,7 +23,7 @@ from foldcheck.ir.types import SIZE
 from foldcheck.limits import VSCALE_BITS
 from foldcheck.reasons import RELEASE_READINGS, Ground, Reading, Reason
 from foldcheck.semantics.approximations import Approximation, Direction
-from foldcheck.semantics.choices import ONCE, Copier, Deviation, Deviations, Origins
+from foldcheck.semantics.choices import ONCE, Copier, Deviation, Deviations, Origins, Pick
 from foldcheck.semantics.custom_types import declared
 from foldcheck.semantics.deadline import check_deadline
 from foldcheck.semantics.scenario import Scenario
@@ -74,6 +74,8 @@ class Stance(NamedTuple):
     chooses_once: bool = False
     """Each lane that is built late makes one choice, however its position is spelt."""
     copies: Deviations = MappingProxyType({})
+    defined_arguments: frozenset[int] | None = None
+    """If given, any other argument, and what memory or a callee gives, may be undef."""
 
     @property
     def is_backwards(self) -> bool:
@@ -132,6 +134,10 @@ class Record:
         self.open_results = 0
         """How many ops have run that may give others than their plain results."""
         self.copier = Copier(stance.copies)
+        self.has_undef = stance.defined_arguments is not None
+        self.picks: dict[Symbol, Pick] = {}
+        self.varying: dict[Term, bool] = {}
+        """Whether a term holds a live pick."""
 
     def for_rehearsal(self, stance: Stance) -> "Record":
         """One that keeps its cuts and choices to itself, and still tells what it relied on."""
@@ -141,6 +147,7 @@ class Record:
         twin.uninterpreted, twin.unread_symbols = self.uninterpreted, self.unread_symbols
         twin.further_inputs = self.further_inputs
         twin.function_pointers, twin.cells = self.function_pointers, self.cells
+        twin.has_undef, twin.picks, twin.varying = self.has_undef, self.picks, self.varying
         return twin
 
 

@@ -12,6 +12,7 @@ from foldcheck.semantics.custom_types import valid_lane
 from foldcheck.semantics.lanes import static_shape
 from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.run import EXCUSE, Run
+from foldcheck.semantics.undef import maybe_undef
 from foldcheck.terms import FALSE, Datum, Lane, Position, Shaped, Symbol, Term, any_of, unknown
 from foldcheck.terms.aggregates import Aggregate, leaves
 from foldcheck.terms.data import Scalar, lane_class, poison_lane
@@ -46,6 +47,8 @@ def input_lane(ctx: Run, type: Type, name: Hashable, at: Sequence[Term] = ()) ->
             raise Unsupported(f"an unknown {part} has only some of the bit patterns")
         bits = unknown(symbol(name, number, part.width, "data", part), at)
         poison = FALSE if never_poison else unknown(symbol(name, number, 1, "poison"), at)
+        if ctx.record.has_undef and part is scalar and not isinstance(name, Excuse):
+            bits = maybe_undef(ctx, name, bits)
         return narrowed(ctx, type, name, bits, poison)
 
     scalar = ctx.scalar_type(type)

@@ -12,7 +12,7 @@ from foldcheck.terms.float_edges import edge_floats
 from foldcheck.terms.float_layout import Layout, layout_of
 from foldcheck.terms.float_text import float_text
 from foldcheck.terms.integers import Int, holds
-from foldcheck.terms.logic import unless
+from foldcheck.terms.logic import any_of, unless
 from foldcheck.terms.term import FALSE, TRUE, UNKNOWN, Primitive, Term, constant, node
 
 _OBSERVED = Primitive("observed", SELECT.compute, SELECT.smt, boolean=True)
@@ -110,6 +110,18 @@ class Float(Lane):
     def is_negative(self) -> Term:
         """The sign of anything but a NaN."""
         return float_terms.is_negative(self.layout, self.value)
+
+    def is_of_class(self, mask: int) -> Term:
+        """The bits of `mask`: signalling and quiet NaN, then each class from -inf to +inf."""
+
+        def either(first: int, second: int, is_first: Term) -> Term:
+            return is_first.select(*[constant(mask >> bit, 1) for bit in (first, second)])
+
+        subnormal = self.is_finite & ~self.is_normal & ~self.is_zero
+        sizes = [self.is_infinite, self.is_normal, subnormal, self.is_zero]
+        found = [size & either(2 + n, 9 - n, self.is_negative) for n, size in enumerate(sizes)]
+        is_quiet = self.bits.extract(max(self.layout.places - 1, 0), 1)
+        return any_of([self.is_nan & either(1, 0, is_quiet), *found])
 
     def _exceeds(self, packed: int) -> Term:
         return float_terms.exceeds(self.layout, self.value, packed)

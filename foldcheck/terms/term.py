@@ -54,7 +54,8 @@ class Symbol(NamedTuple):
 
     Roles: `data` and `poison` are an input's bits and poison; `extent`, `block`, `address` and
     `lane` are a dynamic extent, the two parts of a pointer, and a position; a `choice` is made by
-    the program, and an `excuse` is any that works for the rewrite. `type` guides sampling.
+    the program, and an `excuse` is any that works for the rewrite. `undef` says that an input is.
+    `type` guides sampling.
     """
 
     name: Hashable

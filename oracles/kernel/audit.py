@@ -1,19 +1,19 @@
 """What no meaning has read must be the same on both sides."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from foldcheck.ir import Operation, Program, SymbolAttr, same_structure, types_of
 from foldcheck.ir.modules import MODULES
 from foldcheck.ir.symbols import is_public, paths_in, reached
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.behaviour import Behaviour
-from foldcheck.semantics.function_attributes import unread_attributes
+from foldcheck.semantics.function_attributes import unread_attributes, without_meaning
 
 
 def unaccounted(source: Behaviour, target: Behaviour) -> Iterator[Reason]:
     """The ops of the body need no audit here: what has no meaning is in the trace."""
     before, after = source.run.program, target.run.program
-    changes = list(outside_the_body(before.function, after.function))
+    changes = list(outside_the_body(before.function, after.function, without_meaning))
     if before.symbols or after.symbols:
         old, new = _known_by_name(source), _known_by_name(target)
         for name in sorted(old | new):
@@ -25,9 +25,13 @@ def unaccounted(source: Behaviour, target: Behaviour) -> Iterator[Reason]:
         yield Reason(Ground.UNMODELLED, f"{what} has changed, and what that does was not judged")
 
 
-def outside_the_body(before: Operation, after: Operation) -> Iterator[str]:
+def outside_the_body(
+    before: Operation,
+    after: Operation,
+    unread: Callable[[Operation], Mapping[str, object]] = unread_attributes,
+) -> Iterator[str]:
     if before.attributes != after.attributes:
-        old, new = unread_attributes(before), unread_attributes(after)
+        old, new = unread(before), unread(after)
         for key in sorted(old.keys() | new.keys()):
             if old.get(key) != new.get(key):
                 yield "an attribute of its module" if key == MODULES else f"its attribute {key}"

@@ -8,13 +8,17 @@ be defined, have no further event, and end as the source does.
 from collections.abc import Iterator
 from functools import cached_property
 
+from foldcheck.ir.aggregates import leaf_types
 from foldcheck.oracles.kernel.differences import Difference, Moment
 from foldcheck.oracles.kernel.memory import compare_at_return, compare_data, compare_public
 from foldcheck.reasons import Ground, Reading, Reason, contested
 from foldcheck.semantics.behaviour import Behaviour
+from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.threads import Access
 from foldcheck.semantics.trace import Event
+from foldcheck.semantics.undef import redrawn
 from foldcheck.terms import FALSE, TRUE, Lane, Term, all_of, any_of
+from foldcheck.terms.aggregates import leaves
 from foldcheck.terms.data import ValueOf
 from foldcheck.terms.logic import unless
 
@@ -41,6 +45,8 @@ class Refinement:
             self._compare_traces()
         ending = Moment(source, target)
         compare_at_return(ending, source.returns & target.returns)
+        if source.run.stance.is_lenient and target.run.record.has_undef:
+            _use_results_again(ending, source.returns & target.returns)
         ending.differ(source.returns & ~target.returns, "the output does not return")
         if target.events:
             extra = source.run.trace.count.ult(target.run.trace.count) & ~source.run.trace.skipped
@@ -169,6 +175,17 @@ class Refinement:
                 source.run.spend(len(others) // 8)
                 covered = any_of([_covers(other, access) for other in others])
                 self._doubt(_MAY_RACE, access.guard & ~covered, excuse)
+
+
+def _use_results_again(moment: Moment, when: Term) -> None:
+    """It takes two uses to tell undef from a value that the source was free to choose."""
+    sides = moment.source, moment.target
+    types = moment.source.run.program.type.results
+    for number, type in enumerate(types):
+        old, new = (leaves([redrawn(x.run, x.results[number])]) for x in sides)
+        for row in zip(leaf_types([type]), old, new, strict=True):
+            if not isinstance(row[1], MemRef):
+                moment.compare(f"a second use of result {number}", *row, when)
 
 
 def _compare_events(moment: Moment, old: Event, new: Event, when: Term) -> None:

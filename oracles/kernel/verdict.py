@@ -1,18 +1,22 @@
 """Derives `proved` from the solver's answers and from the approximations of both sides."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
+from foldcheck.errors import TooLarge
 from foldcheck.ir import Program, same_structure
 from foldcheck.oracles.kernel.audit import unaccounted
 from foldcheck.oracles.kernel.memo import memo
+from foldcheck.oracles.kernel.picks import Picks
 from foldcheck.oracles.kernel.refines import Refinement
 from foldcheck.oracles.prove.decider import Decider, is_excuse
 from foldcheck.oracles.prove.solver import NoModel
 from foldcheck.oracles.prove.witness import Witness
-from foldcheck.reasons import Ground, Reason
+from foldcheck.reasons import Assumption, Ground, Reason
 from foldcheck.semantics.behaviour import behaviour_of
 from foldcheck.semantics.execution import Execution
+from foldcheck.semantics.function_attributes import defined_arguments
 from foldcheck.semantics.hidden_operands import hidden_in, symbols_in
 from foldcheck.semantics.run import Stance
 from foldcheck.semantics.scenario import Scenario
@@ -27,6 +31,10 @@ _VACUOUS = Judgement(
     "the input is undefined or poison for all arguments",
     ground=Ground.ALWAYS_UNDEFINED,
 )
+MAY_BE_UNDEF = Reason(
+    Ground.UNMODELLED, "it holds unless an input is undef, of which each use may see other bits"
+)
+_CARRIES_UNDEF = Reason(Ground.LOOP, "a loop may carry undef")
 _PLAIN, _KEEPING = Stance(), Stance(keeps_nans=True)
 _REMARK = 5_000
 """The effort for a question whose answer only adds a remark to a proof."""
@@ -56,11 +64,21 @@ class Unproved(NamedTuple):
 
 
 class Prover:
-    """One attempt at a pair. `runs` holds every run made, for the caller to take apart."""
+    """One attempt at a pair. `runs` holds every run made, for the caller to take apart.
+
+    The inputs of a function that is LLVM's may be undef. A fragment is told whether it `has_undef`.
+    """
 
     def __init__(
-        self, before: Program, after: Program, scenario: Scenario, decider: Decider
+        self,
+        before: Program,
+        after: Program,
+        scenario: Scenario,
+        decider: Decider,
+        has_undef: bool = False,
     ) -> None:
+        is_ruled_out = Assumption.NO_POISON in scenario.options.assumptions
+        self.takes_undef = has_undef or (_is_all_llvm(before) and not is_ruled_out)
         self.before, self.after, self.scenario, self.decider = before, after, scenario, decider
         self.runs: list[Execution] = []
 
@@ -98,14 +116,36 @@ class Prover:
 
         def is_impossible(when: Term) -> bool:
             # One and the same answer must escape every difference and every doubt.
-            formula = _with_plain_choices_where_shared(refinement, fails | when)
-            return self.decider.satisfy_for_all(formula) is NoModel.IMPOSSIBLE
+            return self._has_answer(refinement, fails | when)
 
         if not is_impossible(FALSE):
             return Unproved(refinement, NoModel.UNDECIDED)
         obstacles = _obstacles(refinement)
         is_clear = not obstacles or is_impossible(any_of(obstacles.values()))
         return self._conclude(refinement, obstacles, lambda when: is_clear)
+
+    def _has_answer(self, refinement: Refinement, formula: Term) -> bool:
+        """Whether the source's own choices can always make `formula` false."""
+        restricted = partial(_with_plain_choices_where_shared, refinement)
+        if refinement.source.run.record.has_undef or refinement.target.run.record.has_undef:
+            return Picks(refinement, formula).has_answer(self.decider, restricted)
+        return self.decider.satisfy_for_all(restricted(formula)) is NoModel.IMPOSSIBLE
+
+    def with_undef_inputs(self, stance: Stance) -> Stance:
+        return stance._replace(defined_arguments=defined_arguments(self.before.function))
+
+    def _holds_for_undef(self, proved: Refinement) -> bool:
+        """Given the proof for inputs that are single values."""
+        if any(op.regions for op in self.after.function.walk()):
+            return False
+        try:
+            refinement = self.compare(self.with_undef_inputs(Stance(shares_choices=False)))
+            formula = any_of([refinement.fails, *_obstacles(refinement).values()])
+            was_copied = proved.source.run.stance.shares_choices
+            is_plain = Picks(refinement, formula).is_like_one_value(was_copied=was_copied)
+            return is_plain or self._has_answer(refinement, formula)
+        except TooLarge:
+            return False
 
     def to_the_bit(self) -> Judgement | Unproved:
         """For programs whose NaNs are compared exactly, so that the source must choose well."""
@@ -132,8 +172,16 @@ class Prover:
         for reason, when in sorted(obstacles.items(), key=lambda item: item[1] is not TRUE):
             if when is TRUE or not is_impossible(when):
                 return Unproved(refinement, NoModel.IMPOSSIBLE, reason)
+        if self.takes_undef and not self._holds_for_undef(refinement):
+            return Unproved(refinement, NoModel.IMPOSSIBLE, MAY_BE_UNDEF)
         is_vacuous = self.decider.is_impossible(_asks_something(refinement), _REMARK)
         return _VACUOUS if is_vacuous else _PROVED
+
+
+def _is_all_llvm(program: Program) -> bool:
+    """No other dialect has undef, nor rewrites that keep it in mind."""
+    function = program.function
+    return function.name == "llvm.func" and all(op.dialect == "llvm" for op in function.walk())
 
 
 def _obstacles(refinement: Refinement) -> dict[Reason, Term]:
@@ -149,6 +197,8 @@ def _obstacles(refinement: Refinement) -> dict[Reason, Term]:
             found[reason] = found.get(reason, FALSE) | unless(when, source.undefined)
     for reason, when in refinement.doubts.items():
         found[reason] = found.get(reason, FALSE) | when
+    if source.run.record.picks and source.run.scenario.loops.was_summarised:
+        found[_CARRIES_UNDEF] = TRUE
     return found | dict.fromkeys(unaccounted(source, target), TRUE)
 
 

@@ -108,7 +108,8 @@ class Bodies:
                 is_fragment=True,
             )
             try:
-                outcome = Prover(before, after, scenario, self.decider).to_the_bit()
+                prover = Prover(before, after, scenario, self.decider, self.setting.has_undef)
+                outcome = prover.to_the_bit()
             except (TooLarge, RecursionError):
                 if scenario.loops.counted_loop_was_cut:
                     continue

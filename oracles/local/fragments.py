@@ -16,11 +16,15 @@ _NAME = "a fragment"
 
 
 class Setting(NamedTuple):
-    """What the whole program says of each fragment: its `modules`, and whether it `misaligns`."""
+    """What the whole program says of each fragment: its `modules`, and whether it `misaligns`.
+
+    An input that has ops of `llvm` may make undef, and hand it to any fragment.
+    """
 
     index_width: int
     modules: Attribute | None
     misaligns: bool
+    has_undef: bool = False
 
 
 class Fragment:

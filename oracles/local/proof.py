@@ -54,7 +54,9 @@ class LocalProof:
         if symbols.functions(root) != (self.before.function, self.after.function):
             return None
         modules = self.before.function.attributes.get(MODULES)
-        setting = Setting(self.index_width, modules, symbols.may_misalign())
+        tops = (self.before.function, *self.before.symbols.values())
+        has_undef = any(op.dialect == "llvm" for top in tops for op in (top, *top.walk()))
+        setting = Setting(self.index_width, modules, symbols.may_misalign(), has_undef)
         bodies = Bodies(symbols, setting, self.decider)
         known = symbols.memo.is_proved.setdefault((self.options, setting), {})
         parts: dict[str, list[Judgement]] = {}

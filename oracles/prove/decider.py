@@ -86,12 +86,14 @@ class Decider(NamedTuple):
         """An assignment of the other unknowns that makes `formula` true whatever the excuses are.
 
         Each candidate that some excuses escape adds their values as a case that the next candidate
-        must meet too. `satisfy` finds the candidates.
+        must meet too. `satisfy` finds the candidates, and a query with a quantifier the last one.
         """
         order, satisfy = ordered([formula]), satisfy or self.satisfy
         free = [term for term in order if term.op is UNKNOWN and is_excuse(term.value)]
         if not free:
             return satisfy(formula)
+        from foldcheck.oracles.prove.inversion import solutions
+
         bound: dict[Term, None] = {}
         for term in order:
             is_free = term.op is UNKNOWN and is_excuse(term.value)
@@ -102,8 +104,10 @@ class Decider(NamedTuple):
             return substitute(formula, dict(zip(free, values, strict=True)))
 
         cases = [case([constant(fill, term.width) for term in free]) for fill in (0, -1)]
-        for _ in range(_ROUNDS):
-            candidate = satisfy(all_of(cases))
+        for number in range(_ROUNDS + 1):
+            candidate = (
+                satisfy(all_of(cases)) if number < _ROUNDS else self._quantified(order, free)
+            )
             if isinstance(candidate, NoModel):
                 return candidate
             rest = candidate.fix(formula, lambda symbol: not is_excuse(symbol))
@@ -117,4 +121,13 @@ class Decider(NamedTuple):
                 (t.width, candidate.value(t)): t for t in bound if t.width > 1 and t.known is None
             }
             cases += [case(values), case([alike.get((v.width, v.value), v) for v in values])]
+            if number == 0 and (solved := solutions(order, free)):
+                cases.append(case(solved))
         return NoModel.UNDECIDED
+
+    def _quantified(self, order: Sequence[Term], free: Sequence[Term]) -> Witness | NoModel:
+        """Cases may never run out where an excuse must solve an equation, as `undef` must."""
+        from foldcheck.oracles.prove import queries
+
+        check_deadline()
+        return queries.for_all(order, set(free), self.for_hunting().effort)

@@ -1,6 +1,6 @@
 """The queries that a formula is put to a solver as, from the cheapest to the exact one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Protocol
 
 from foldcheck.oracles.prove.evaluation import Column, column, first_true
@@ -16,13 +16,14 @@ from foldcheck.oracles.prove.index_arithmetic import (
 from foldcheck.oracles.prove.lemmas import lemmas
 from foldcheck.oracles.prove.long_constants import with_constants_compared
 from foldcheck.oracles.prove.propagation import propagated
-from foldcheck.oracles.prove.solver import NoModel
+from foldcheck.oracles.prove.smtlib import encode
+from foldcheck.oracles.prove.solver import NoModel, solve
 from foldcheck.oracles.prove.sweeping import swept
 from foldcheck.oracles.prove.witness import Witness
 from foldcheck.terms import FALSE, Term, all_of
 from foldcheck.terms.arithmetic import SDIV, SREM, UDIV, UREM
 from foldcheck.terms.float_terms import FloatPrimitive
-from foldcheck.terms.term import ordered
+from foldcheck.terms.term import UNKNOWN, ordered
 
 _EFFORT_PER_TERM = 40
 _CELLS_PER_EFFORT = 100
@@ -131,3 +132,18 @@ def _is_impossible(order: Sequence[Term], effort: int) -> bool:
     if order[-1].known is not None:
         return order[-1] is FALSE
     return _is_impossible_abstractly(order, effort) or decide(order, effort) is NoModel.IMPOSSIBLE
+
+
+def for_all(order: Sequence[Term], bound: Collection[Term], effort: int) -> Witness | NoModel:
+    """Values under which the last term of `order` holds for all of `bound`, yet to be checked."""
+    applied = [arg for term in order if term.op is UNKNOWN for arg in term.args]
+    is_applied = any(term.args for term in bound) or any(x in bound for x in ordered(applied))
+    if is_applied or any(term.op.hard and isinstance(term.op, FloatPrimitive) for term in order):
+        return NoModel.UNDECIDED
+    query = encode(order, bound=bound)
+    if isinstance(model := solve(query, effort), NoModel):
+        return model
+    witness = Witness()
+    for term, value in zip(query.unknowns, model, strict=True):
+        witness.tables.setdefault(term.value, {})[tuple(map(witness.value, term.args))] = value
+    return witness

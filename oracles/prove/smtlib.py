@@ -1,6 +1,6 @@
 """Terms as SMT-LIB text. Text costs a tenth of what Z3's Python objects do."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from foldcheck.terms.term import CONSTANT, UNKNOWN, Term, literal
@@ -18,15 +18,17 @@ def _sort(width: int) -> str:
     return "Bool" if width == 1 else f"(_ BitVec {width})"
 
 
-def encode(order: Sequence[Term], abstract: bool = False) -> Query:
+def encode(order: Sequence[Term], abstract: bool = False, bound: Collection[Term] = ()) -> Query:
     """Asserts the last term of `order`. To `abstract` is to leave hard primitives uninterpreted.
 
     Names follow the order of the terms, so formulas that differ only in names give one text.
+    It is asserted for all values of the variables in `bound`, which no other unknown may be given.
     """
     names: dict[Term, str] = {}
     unknowns: list[Term] = []
     declarations: list[str] = []
     bindings: list[str] = []
+    binders: list[str] = []
     facts: list[str] = []
     functions: dict[object, str] = {}
     applied_to_variables = {
@@ -48,6 +50,10 @@ def encode(order: Sequence[Term], abstract: bool = False) -> Query:
             names[term] = literal(term.value, width) if width > 1 else ("false", "true")[term.value]
             continue
         args = [names[arg] for arg in term.args]
+        if term in bound:
+            names[term] = f"b{len(binders)}"
+            binders.append(f"({names[term]} {_sort(width)})")
+            continue
         if op is UNKNOWN:
             name = names[term] = f"v{len(unknowns)}"
             unknowns.append(term)
@@ -69,5 +75,6 @@ def encode(order: Sequence[Term], abstract: bool = False) -> Query:
         name = names[term] = f"t{len(bindings)}"
         bindings.append(f"(let (({name} {text}))")
     goal = f"(and {names[order[-1]]} {' '.join(facts)})" if facts else names[order[-1]]
-    script = f"{''.join(declarations)}(assert {''.join(bindings)} {goal}{')' * len(bindings)})"
-    return Query(script, unknowns, bool(functions))
+    body = f"{''.join(bindings)} {goal}{')' * len(bindings)}"
+    body = f"(forall ({' '.join(binders)}) {body})" if binders else body
+    return Query(f"{''.join(declarations)}(assert {body})", unknowns, bool(functions))

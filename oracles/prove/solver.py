@@ -27,6 +27,7 @@ class NoModel(Enum):
 _PREPARE = ("simplify", "propagate-values", "solve-eqs")
 _BITS = (*_PREPARE, "max-bv-sharing", "bit-blast", "aig", "sat")
 _FUNCTIONS = (*_PREPARE, "smt")
+_QUANTIFIED = ("simplify", "qe-light", "simplify", "smt")
 _FLOATS = ("qffpbv",)
 _NO_TIMEOUT = 2**32 - 1
 _MEGABYTES = range(120, 251)
@@ -47,7 +48,9 @@ _thread = _Thread()
 
 def solve(query: Query, effort: int) -> tuple[int, ...] | NoModel:
     """A value for each of the query's unknowns."""
+    tactics: Sequence[str]
     tactics = _FLOATS if "fp" in query.script else _FUNCTIONS if query.has_functions else _BITS
+    tactics = _QUANTIFIED if "(forall " in query.script else tactics
     ask = _ask if len(query.script) > 2000 else _ask_once
     return ask(query.script, len(query.unknowns), tactics, effort)
 

@@ -14,9 +14,11 @@ from foldcheck.oracles.prove.witness import Witness
 from foldcheck.semantics.behaviour import Behaviour
 from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.memory.views import MemRef, byte_size, row_major
+from foldcheck.semantics.undef import UNDEF
 from foldcheck.semantics.unknowns import Excuse
 from foldcheck.terms import Datum, Lane, Shaped
 from foldcheck.terms.aggregates import Aggregate
+from foldcheck.terms.comparisons import SELECT
 from foldcheck.terms.data import ValueOf
 from foldcheck.terms.pointers import show_pointer
 from foldcheck.terms.shaped import positions, static
@@ -43,6 +45,8 @@ def counterexample(refinement: Refinement, witness: Witness) -> Counterexample:
     notes += list(_answers(source, witness))[:MAX_SHOWN_CALLS]
     if witness.uses("poison"):
         notes.append("this needs poison in an input")
+    if witness.uses(UNDEF):
+        notes.append("this needs undef in an input, of which each use may see other bits")
     if scenario.vscale:
         notes.append(f"vscale is {scenario.vscale}")
     if scenario.index_width != INDEX.width:
@@ -135,6 +139,10 @@ def nested(rows: list[str], extents: Sequence[int]) -> str:
 
 def _lane(side: Behaviour, lane: Lane, type: Type, witness: Witness) -> str:
     """What comes of an op with no meaning has no value to show."""
+    if (bits := lane.parts()[0][0]).op is SELECT and not witness.value(lane.poison):
+        flag = bits.args[0]
+        if flag.op is UNKNOWN and flag.value.role == UNDEF and witness.value(flag):
+            return UNDEF
     terms = ordered([bits for bits, _ in lane.parts()]) if side.run.record.uninterpreted else ()
     symbols = [term.value for term in terms if term.op is UNKNOWN and is_excuse(term.value)]
     if any(

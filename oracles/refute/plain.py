@@ -64,7 +64,7 @@ def _is_odd(term: Term, value: int, blocks: Counter[int]) -> bool:
         return abs(signed(value, term.width)) > _LARGEST_ORDINARY
     if role == "extent":
         return value > _LARGEST_SIZE
-    return role in ("poison", "address") and value > 0
+    return role in ("poison", "undef", "address") and value > 0
 
 
 def _with_other_values(order: Sequence[Term], old: Witness, group: list[Term]) -> Witness | None:

@@ -91,6 +91,7 @@ def contradicts(refinement: Refinement, witness: Witness) -> bool:
         memory, record = side.memory, side.run.record
         if (
             side.events
+            or record.has_undef
             or record.uninterpreted
             or record.unread_symbols
             or record.has_parallel_effects

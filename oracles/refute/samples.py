@@ -31,7 +31,7 @@ _STREAMS = 61
 def _base_column(role: str, width: int, type: Type | None, stream: int) -> Column:
     random = Random(stream)
     mask = (1 << width) - 1
-    if role == "poison":
+    if role in ("poison", "undef"):
         return column([0] * (5 * _BAND) + [random.random() < 0.3 for _ in range(_BAND)], width)
     edges = lane_class(type).edges(type) if type is not None else edge_integers(width)
     anything = [random.getrandbits(width) for _ in range(_BAND)]

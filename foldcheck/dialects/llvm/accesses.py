@@ -38,6 +38,7 @@ from foldcheck.semantics.memory.pointers import (
 from foldcheck.semantics.memory.state import ESCAPES_IN_MEMORY
 from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.threads import Use
+from foldcheck.semantics.undef import definite
 from foldcheck.terms import Datum, Int, Lane, Shaped
 from foldcheck.terms.aggregates import Aggregate
 from foldcheck.terms.shaped import few_positions, index
@@ -143,6 +144,7 @@ class Load(PlainAccess, name="llvm.load"):
     out = result()
 
     def meaning(self, ctx: Context, pointer: MemRef) -> Any:
+        pointer = definite(ctx, pointer)
         check_alignment(ctx, pointer, self.alignment, self.out.type)
         return load(ctx, pointer, self.out.type)
 
@@ -151,6 +153,7 @@ class Store(PlainAccess, name="llvm.store"):
     value, pointer = operand(), operand(POINTER)
 
     def meaning(self, ctx: Context, value: Datum, pointer: MemRef) -> None:
+        pointer = definite(ctx, pointer)
         check_alignment(ctx, pointer, self.alignment, self.value.type)
         store(ctx, pointer, self.value.type, value)
 
@@ -159,6 +162,7 @@ class Atomic(Access):
     def update(
         self, ctx: Context, pointer: MemRef, type: Type, change: Callable[[Any], Any], kind: Any
     ) -> Any:
+        pointer = definite(ctx, pointer)
         check_alignment(ctx, pointer, self.alignment, type)
         view = accessed(ctx, ctx.memory, view_at(pointer, type), Use.ATOMIC)
         return update_atomically(ctx, view, (), change, kind)
@@ -241,6 +245,8 @@ class OfBytes(Op):
         ctx.undefined_if(size.poison)
         count = size.bits.zext(max(size.width, 64))
         ctx.undefined_if(~count.ule((1 << 64) - 1))
+        with ctx.branch(size.bits.ne(0)):
+            pointer = definite(ctx, pointer)
         return accessed(ctx, ctx.memory, view_at(pointer, I8, (count.extract(0, 64),)), use)
 
 
@@ -248,7 +254,7 @@ class Memset(OfBytes, name="llvm.intr.memset"):
     target, byte, size = operand(POINTER), operand(I8), operand(AnyInteger)
 
     def meaning(self, ctx: Context, target: MemRef, byte: Int, size: Int) -> None:
-        row = self.row(ctx, target, size, Use.WRITE)
+        row = self.row(ctx, target, definite(ctx, size, or_poison=False), Use.WRITE)
         ctx.memory.fill(ctx, row, Shaped.of(row.shape, [byte]))
 
 
@@ -257,6 +263,7 @@ class Memmove(OfBytes, name="llvm.intr.memmove"):
     may_overlap = True
 
     def meaning(self, ctx: Context, target: MemRef, source: MemRef, size: Int) -> None:
+        size = definite(ctx, size, or_poison=False)
         ctx.assume(~ctx.memory.holds_own_pointer, ESCAPES_IN_MEMORY)
         read, written = (
             self.row(ctx, source, size, Use.READ),

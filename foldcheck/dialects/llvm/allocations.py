@@ -36,6 +36,7 @@ from foldcheck.ir import (
 )
 from foldcheck.ir.aggregates import POINTER, Array, composition
 from foldcheck.reasons import Ground, Reading, Reason
+from foldcheck.semantics import undef
 from foldcheck.semantics.constraints import width_of
 from foldcheck.semantics.memory.blocks import FIRST_ALLOCATION
 from foldcheck.semantics.memory.pointers import pointer_into
@@ -57,13 +58,15 @@ _DEFINITIVE = [_LINKAGE.format(name) for name in ("private", "internal", "extern
 
 
 def allocate(ctx: Context, count: Int, unit: int, alignment: int, *, on_stack: bool) -> MemRef:
-    ctx.undefined_if(count.poison)
+    count = undef.definite(ctx, count, or_poison=False)
     number = count.bits.zext(max(count.width, 64))
     ctx.assume(number.ult((1 << _SIZE_BITS) // max(unit, 1)), _TOO_LARGE)
     size: Term = number.extract(0, 64) * unit
     made = ctx.memory.allocate(
         ctx, I8, index(0), (size,), (index(1),), alignment, on_stack=on_stack
     )
+    undef.begin(ctx)
+    ctx.memory.undef_blocks += (made.block,)
     return pointer_into(made.block, made.base)
 
 

@@ -22,6 +22,7 @@ from foldcheck.semantics.control import calls
 from foldcheck.semantics.control.graphs import Edge
 from foldcheck.semantics.function_attributes import promises_nothing
 from foldcheck.semantics.trace import Label
+from foldcheck.semantics.undef import definite
 from foldcheck.terms import TRUE, Datum, Int
 
 
@@ -59,7 +60,7 @@ class CondBranch(branches.CondBranch, name="llvm.cond_br"):
     def meaning(
         self, ctx: Context, condition: Int, if_true: list[Datum], if_false: list[Datum]
     ) -> list[Edge]:
-        ctx.undefined_if(condition.poison)
+        condition = definite(ctx, condition, or_poison=False)
         return super().meaning(ctx, condition, if_true, if_false)
 
 
@@ -70,7 +71,7 @@ class Switch(branches.Switch, name="llvm.switch"):
     def meaning(
         self, ctx: Context, flag: Int, default: list[Datum], given: list[Datum]
     ) -> list[Edge]:
-        ctx.undefined_if(flag.poison)
+        flag = definite(ctx, flag, or_poison=False)
         return super().meaning(ctx, flag, default, given)
 
 

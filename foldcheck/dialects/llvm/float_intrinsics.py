@@ -12,7 +12,7 @@ from foldcheck.ir import I1, I32
 from foldcheck.ir.aggregates import member_types
 from foldcheck.semantics import rounding
 from foldcheck.semantics.constraints import is_fixed_integer
-from foldcheck.terms import FALSE, TRUE, Datum, Int, Term, any_of
+from foldcheck.terms import Datum, Int
 from foldcheck.terms.aggregates import Aggregate
 from foldcheck.terms.floats import Float
 
@@ -102,15 +102,7 @@ class IsFPClass(Instruction, name="llvm.intr.is.fpclass"):
     classes = attribute(integer(3, 516, 504, 264, 96, 1, 2, 60, 144, 0, 1023, type=I32), name="bit")
 
     def meaning(self, ctx: Context, a: Float) -> Int:
-        def either(first: int, second: int, is_first: Term) -> Term:
-            on = [TRUE if self.classes >> bit & 1 else FALSE for bit in (first, second)]
-            return is_first.select(*on)
-
-        subnormal = a.is_finite & ~a.is_normal & ~a.is_zero
-        sizes = [a.is_infinite, a.is_normal, subnormal, a.is_zero]
-        found = [size & either(2 + n, 9 - n, a.is_negative) for n, size in enumerate(sizes)]
-        is_quiet = a.bits.extract(a.layout.places - 1, 1)
-        return Int(any_of([a.is_nan & either(1, 0, is_quiet), *found]), a.poison)
+        return Int(a.is_of_class(self.classes), a.poison)
 
 
 class Acos(FloatUnary, library.Function, name="llvm.intr.acos"): ...

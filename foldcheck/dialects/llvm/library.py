@@ -13,6 +13,7 @@ from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.blocks import is_allocated
 from foldcheck.semantics.memory.pointers import alignment_gap, is_null, moved
 from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.undef import definite
 from foldcheck.terms import Datum, Int
 
 _MALLOC_ALIGNMENT = 16
@@ -30,7 +31,7 @@ def _aligned_alloc(ctx: Context, alignment: Int, size: Int) -> list[Datum]:
 
 
 def _free(ctx: Context, pointer: MemRef) -> list[Datum]:
-    ctx.undefined_if(pointer.poison)
+    pointer = definite(ctx, pointer, or_poison=False)
     with ctx.branch(~is_null(pointer)):
         is_inside = is_allocated(pointer.block) & pointer.base.ne(0)
         if pointer.roams:

@@ -10,6 +10,7 @@ from foldcheck.errors import Unsupported
 from foldcheck.ir import Type
 from foldcheck.ir.aggregates import POINTER
 from foldcheck.semantics.memory.pointers import moved
+from foldcheck.semantics.undef import definite
 from foldcheck.terms import Datum, Shaped
 from foldcheck.terms.aggregates import Aggregate
 from foldcheck.terms.shaped import few_positions, index
@@ -30,11 +31,11 @@ class Masked(Access):
         if size != stored_size(type.element) and not isinstance(where, Aggregate):
             raise Unsupported(f"a {type} in memory has no meaning", self.name)
         for number, at in enumerate(positions):
-            on = mask.at(at)
-            ctx.undefined_if(on.poison)
+            on = definite(ctx, mask.at(at), or_poison=False)
             is_listed = isinstance(where, Aggregate)
             pointer = where.members[number] if is_listed else moved(where, passed * size)
             with ctx.branch(on.bits):
+                pointer = definite(ctx, pointer)
                 if is_listed or not self.is_packed:
                     aligned = pointer if is_listed else where
                     check_alignment(ctx, aligned, self.alignment, type.element)

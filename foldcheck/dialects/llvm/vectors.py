@@ -19,6 +19,7 @@ from foldcheck.dialects.vector.shapes import dims_of, either, is_scalable, run_s
 from foldcheck.ir import I1, Value
 from foldcheck.ir.aggregates import POINTER, member_types
 from foldcheck.semantics.constraints import is_fixed_integer, width_of
+from foldcheck.semantics.undef import redrawn
 from foldcheck.terms import Datum, Int, Lane, Position, Shaped, Term
 from foldcheck.terms.aggregates import Aggregate
 from foldcheck.terms.shaped import index, pick
@@ -98,8 +99,10 @@ class ShuffleVector(Move, name="llvm.shufflevector"):
         halves, count = (_row(first), _row(second)), dims_of(self.first)[0].extent
         poison = ctx.poison(self.out.type.element)
         lanes = [poison if n < 0 else halves[n // count].at((index(n % count),)) for n in self.mask]
-        is_splat = len(set(self.mask)) == 1
-        return _vector(ctx, self.out, lambda at: lanes[0] if is_splat else pick(at[0], lanes))
+        if len(set(self.mask)) == 1:
+            lanes = lanes[:1]
+        # Each copy of a lane is a use of its own.
+        return _vector(ctx, self.out, lambda at: redrawn(ctx, pick(at[0], lanes)))
 
 
 class Slice(Instruction):

@@ -14,10 +14,10 @@ from foldcheck.semantics.function_attributes import (
     OF_RESULTS,
     is_declared_pure,
     may_promise_more,
-    promises_nothing,
+    promises_only_values,
     speaks_only_of_values,
     trusting,
-    unread_attributes,
+    without_meaning,
 )
 from foldcheck.semantics.trace import Label
 from foldcheck.semantics.uninterpreted import emit_unknown, pure_results
@@ -40,7 +40,7 @@ def call(ctx: Context, op: Operation, name: str, arguments: Sequence[Datum]) -> 
     if callee is not None:
         arguments = trusting(ctx, callee, OF_ARGUMENTS, arguments)
     # An attribute may speak of what goes in, what is accessed and what comes out.
-    is_plain = ctx.stance.is_lenient or all(promises_nothing(x) for x in (op, callee) if x)
+    is_plain = ctx.stance.is_lenient or all(promises_only_values(x) for x in (op, callee) if x)
     # One of the caller may change what the ops in it mean, as a floating-point mode does.
     is_plain &= ctx.stance.is_lenient or speaks_only_of_values(ctx.program.function)
     if callee and callee.name in FUNCTIONS and any(callee.regions) and is_plain:
@@ -52,7 +52,7 @@ def call(ctx: Context, op: Operation, name: str, arguments: Sequence[Datum]) -> 
 
 
 def _attributes(op: Operation) -> frozenset[object]:
-    return frozenset(unread_attributes(op).items())
+    return frozenset(without_meaning(op).items())
 
 
 def _external(

@@ -4,12 +4,12 @@ The block of one that other code gave has unknown bounds, the same on both sides
 taken from a memref `roams` instead, and may go wherever a view of that memref may.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from foldcheck.errors import Unsupported
-from foldcheck.ir import I8, Type, memref_type
+from foldcheck.ir import I8, IntegerType, Type, integer_type, memref_type
 from foldcheck.ir.aggregates import STORED_POINTER
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.approximations import Direction
@@ -20,7 +20,7 @@ from foldcheck.semantics.run import Run
 from foldcheck.semantics.threads import Use
 from foldcheck.semantics.unknowns import input_lane, symbol
 from foldcheck.terms import FALSE, TRUE, Position, Symbol, Term, any_of, unknown
-from foldcheck.terms.pointers import NULL_BLOCK, StoredPointer
+from foldcheck.terms.pointers import BLOCK_BITS, NULL_BLOCK, StoredPointer
 from foldcheck.terms.shaped import index
 
 _BYTE = memref_type((), I8)
@@ -53,6 +53,16 @@ def alignment_gap(memory: Memory, block: Term) -> Term:
     """How far the pointer that frees a memref lies before the one that accesses it."""
     gap = unknown(Symbol("alignment gap", 4, "address"), [block]).zext(64) * _GAP_UNIT
     return any_of([block.eq(other) for other in memory.bare]).select(index(0), gap)
+
+
+def any_pointer(ctx: Run, draw: Callable[[IntegerType], Term]) -> MemRef:
+    """Of drawn bits. Only as an excuse may it point into one of the run's own allocations."""
+    if ctx.stance.is_concrete:
+        return null_pointer().poison_if(TRUE if ctx.stance.is_source else FALSE)
+    lane = StoredPointer(draw(whole := integer_type(64 + BLOCK_BITS)), FALSE)
+    if not ctx.stance.is_excusing:
+        lane = StoredPointer.build(whole, lambda *_: (lane.bits, FALSE))
+    return pointer_into(lane.block, lane.address)
 
 
 def is_null(pointer: MemRef) -> Term:

@@ -39,6 +39,7 @@ from foldcheck.semantics.memory.views import (
 from foldcheck.semantics.memory.writes import Cell, Fill, Overwrite, Place, Store, Write
 from foldcheck.semantics.run import EVENT_BITS, EXCUSE, Run
 from foldcheck.semantics.threads import Access, Use
+from foldcheck.semantics.undef import undef_lane
 from foldcheck.semantics.unknowns import Excuse, symbol, unwritten_lane
 from foldcheck.terms import (
     FALSE,
@@ -98,6 +99,8 @@ class Memory:
         self.read_only: tuple[Term, ...] = ()
         """The allocations that an op has promised not to write."""
         self.holds_roaming_pointer = False
+        self.undef_blocks: tuple[Term, ...] = ()
+        """The allocations that hold undef until they are written, as LLVM's do."""
         self.holds_own_pointer = FALSE
         """When a private block may hold a pointer to an allocation."""
 
@@ -435,6 +438,8 @@ class Memory:
                 if outside is TRUE:
                     return lane
             unwritten = unwritten_lane(ctx, place.scalar, name, [block, place.address])
+            if (is_undef := any_of([block.eq(x) for x in self.undef_blocks])) is not FALSE:
+                unwritten = undef_lane(ctx, place.scalar).merge(is_undef, unwritten)
             return unwritten if outside is FALSE else lane.merge(outside, unwritten)
 
         log = (*(fill for _, fill in self.constants), *self.writes)
