@@ -25,6 +25,7 @@ from foldcheck.ir import (
     dense_attr,
     lane_count,
 )
+from foldcheck.ir.aggregates import is_compound
 from foldcheck.ir.declarations import stored
 from foldcheck.semantics.building import Discard, Draw
 from foldcheck.semantics.custom_dialects import constant_class, own_constant
@@ -132,8 +133,17 @@ def edge_constants(type: Type) -> list[Attribute]:
     return [splat(type, x) for x in (own.edges if own else lane_class(element).edges(element))]
 
 
+def _is_of_llvm(type: Type) -> bool:
+    from foldcheck.dialects.llvm.base import Numbers
+
+    return Numbers.accepts(type) or is_compound(type)
+
+
 def constant_op(value: Attribute, type: Type, near: Iterable[str] = ()) -> Operation:
     """The dialects `near` come first with a constant op of their own."""
+    if (near := list(near)) == ["llvm"] and _is_of_llvm(type):
+        name, stated = ("poison", {}) if value is POISON else ("constant", {"value": value})
+        return Operation(f"llvm.mlir.{name}", (), (type,), stated)
     if value is POISON:
         return Operation("ub.poison", (), (type,), {"value": value})
     name = "complex.constant" if isinstance(type, ComplexType) else "arith.constant"

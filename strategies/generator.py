@@ -33,6 +33,8 @@ class Generator:
     """How often the op is drawn, beside others. Lower it where many ops share one folder."""
     generated: ClassVar[bool] = True
     """False for an op that only other ops' generators, or none, can place."""
+    is_checked: ClassVar[bool] = False
+    """Whether an instance is drawn again, or given up, unless the op's verifier accepts it."""
 
     def __init_subclass__(cls, *, of: str | type[Op] | Sequence[str | type[Op]] = ()) -> None:
         for target in [of] if isinstance(of, str | type) else of:
@@ -60,7 +62,7 @@ class Generator:
                 values[field].append(builder.value(field.constraint.given(bindings)))
                 bindings[field.constraint] = values[field][-1].type
         # A verifier may allow few of the result types and attributes that go with these operands.
-        for _ in range(_TRIES_FOR_A_VERIFIER if _has_own_verifier(self.op) else 0):
+        for _ in range(_TRIES_FOR_A_VERIFIER if self._is_checked else 0):
             with suppress(Discard):
                 return self._on(builder, list(values.values()), dict(bindings))
         return self._on(builder, list(values.values()), bindings)
@@ -99,17 +101,17 @@ class Generator:
         ):
             chosen[SEGMENTS] = IntArrayAttr(tuple(map(len, groups)), I32)
         flat = [value for group in groups for value in group]
-        if _has_own_verifier(self.op):
+        if self._is_checked:
             try:
                 self.op(Operation(self.name, flat, result_types, chosen, regions)).check()
             except Unsupported:
                 raise Discard from None
         return builder.emit(self.name, flat, result_types, chosen, regions)
 
-
-def _has_own_verifier(op: type[Op]) -> bool:
-    """The generators of built-in ops draw only what is valid."""
-    return not op.is_valid.__module__.startswith("foldcheck.")
+    @property
+    def _is_checked(self) -> bool:
+        """Most generators of built-in ops draw only what is valid."""
+        return self.is_checked or not self.op.is_valid.__module__.startswith("foldcheck.")
 
 
 def _draw_count(builder: Builder, field: ValueField[Any]) -> int:

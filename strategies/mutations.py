@@ -40,7 +40,13 @@ from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.near_attributes import STRUCTURAL, near_attributes
 
-_CONSTANT_OPS = ("arith.constant", "index.constant", "complex.constant", "spirv.Constant")
+_CONSTANT_OPS = (
+    "arith.constant",
+    "index.constant",
+    "complex.constant",
+    "spirv.Constant",
+    "llvm.mlir.constant",
+)
 _ELEMENTS = [
     parse_type(name)
     for name in ["i8", "f32", "i32", "i1", "i16", "f16", "i64", "bf16", "f64", "index"]

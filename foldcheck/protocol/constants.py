@@ -28,6 +28,8 @@ CONSTANT_OPS = frozenset(
         "complex.constant",
         "index.bool.constant",
         "index.constant",
+        "llvm.mlir.constant",
+        "llvm.mlir.poison",
         "spirv.Constant",
         "test.constant",
         "ub.poison",

@@ -22,7 +22,7 @@ _LARGEST = 2**63 - 1
 def defined(builder: Builder, wanted: Constraint | Type) -> Value:
     """An operand on which poison would be undefined, so that it is seldom plain poison."""
     value = builder.value(wanted)
-    is_poison = made_by(value, "ub.poison")
+    is_poison = made_by(value, "ub.poison", "llvm.mlir.poison", "llvm.mlir.undef")
     return builder.argument(value.type) if is_poison and not builder.draw.chance(0.1) else value
 
 

@@ -19,7 +19,7 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.llvm.allocations import Alignment
-from foldcheck.dialects.llvm.layout import layout_of, stored_size, strictest_alignment
+from foldcheck.dialects.llvm.layout import layout_of, natural_layout, stored_size
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, I8, FloatType, IntegerType, Type, VectorType, integer_attr, tensor_type
 from foldcheck.ir.aggregates import POINTER, member_types
@@ -57,7 +57,9 @@ def check_alignment(ctx: Context, pointer: MemRef, stated: int, type: Type) -> N
         ctx.undefined_if(misaligned(stated))
     else:
         ctx.perhaps_undefined_if(misaligned(layout_of(ctx, type).alignment), Reading.MISALIGNED)
-        ctx.undefined_for_a_witness_if(misaligned(strictest_alignment(type)), Reading.MISALIGNED)
+        ctx.undefined_for_a_witness_if(
+            misaligned(natural_layout(type).alignment), Reading.MISALIGNED
+        )
 
 
 def _members(ctx: Context, pointer: MemRef, type: Type) -> Iterator[tuple[MemRef, Type]]:
@@ -130,7 +132,6 @@ def store(ctx: Context, pointer: MemRef, type: Type, value: Any) -> None:
 
 class Access(Op):
     lanewise = False
-    generated = False
     alignment = attribute(Alignment, default=0)
 
 
@@ -238,7 +239,6 @@ class CmpXchg(Atomic, name="llvm.cmpxchg"):
 
 
 class OfBytes(Op):
-    generated = False
     is_volatile = attribute(NotVolatile, name="isVolatile", default=False)
 
     def row(self, ctx: Context, pointer: MemRef, size: Int, use: Use) -> MemRef:

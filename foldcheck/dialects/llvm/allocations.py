@@ -71,7 +71,6 @@ def allocate(ctx: Context, count: Int, unit: int, alignment: int, *, on_stack: b
 
 
 class Alloca(Op, name="llvm.alloca"):
-    generated = False
     count = operand(AnyInteger)
     out = result(POINTER)
     element = attribute(instance_of(TypeAttr), name="elem_type")
@@ -104,7 +103,6 @@ class StackRestore(Op, name="llvm.intr.stackrestore"):
 
 
 class AddressOf(Op, name="llvm.mlir.addressof"):
-    generated = False
     out = result(POINTER)
     symbol = attribute(instance_of(SymbolAttr), name="global_name")
 

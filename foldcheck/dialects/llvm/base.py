@@ -67,7 +67,7 @@ def fastmath() -> AttributeField[Flags]:
 
 
 class Instruction(Op):
-    generated = False
+    """An op that computes. It comes first among the bases of one that `arith` has too."""
 
 
 class Settled(Instruction):

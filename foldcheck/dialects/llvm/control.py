@@ -50,13 +50,10 @@ class Trap(Op, name="llvm.intr.trap"):
         ctx.stop_if(TRUE)
 
 
-class Branch(branches.Branch, name="llvm.br"):
-    generated = False
+class Branch(branches.Branch, name="llvm.br"): ...
 
 
 class CondBranch(branches.CondBranch, name="llvm.cond_br"):
-    generated = False
-
     def meaning(
         self, ctx: Context, condition: Int, if_true: list[Datum], if_false: list[Datum]
     ) -> list[Edge]:
@@ -65,7 +62,6 @@ class CondBranch(branches.CondBranch, name="llvm.cond_br"):
 
 
 class Switch(branches.Switch, name="llvm.switch"):
-    generated = False
     branch_weights = attribute(Integers, default=None)
 
     def meaning(
@@ -79,7 +75,6 @@ class Call(Op, name="llvm.call"):
     """Where its attributes have other than their defaults, the call is an event with those."""
 
     lanewise = False
-    generated = False
     arguments = operands()
     outs = results()
     callee = attribute(instance_of(SymbolAttr))

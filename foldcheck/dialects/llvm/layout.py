@@ -28,16 +28,16 @@ def layout_of(ctx: Context, type: Type) -> Layout:
     widths = [
         n for n in (64, 128) if re.search(rf"\bi{n}(?::| = dense<\[?|, dense<\[?){n}", stated)
     ]
-    natural, least = _layout(type, 16), _layout(type, max(widths, default=32) // 8)
+    natural, least = natural_layout(type), _layout(type, max(widths, default=32) // 8)
     if (natural.size, natural.offsets) != (least.size, least.offsets):
         cause = "a layout that depends on the target"
         raise Unsupported(f"the layout of {type} depends on the target", cause=cause)
     return least
 
 
-def strictest_alignment(type: Type) -> int:
-    """The most that any target asks of an access which states none."""
-    return _layout(type, 16).alignment
+def natural_layout(type: Type) -> Layout:
+    """With each integer aligned to its size: the most that any target asks."""
+    return _layout(type, 16)
 
 
 def _round_up(size: int, alignment: int) -> int:

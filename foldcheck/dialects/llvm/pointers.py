@@ -48,7 +48,6 @@ def _lane(datum: Any, number: int) -> Any:
 
 class GetElementPtr(Op, name="llvm.getelementptr"):
     lanewise = False
-    generated = False
     base, indices = operand(), operands()
     out = result()
     element = attribute(instance_of(TypeAttr), name="elem_type")
@@ -161,7 +160,6 @@ def _compared_address(ctx: Context, pointer: MemRef) -> Int:
 
 
 class PtrToInt(Op, name="llvm.ptrtoint"):
-    generated = False
     pointer = operand(POINTER)
     out = result(AnyInteger)
 
@@ -174,7 +172,6 @@ class PtrToInt(Op, name="llvm.ptrtoint"):
 
 
 class IntToPtr(Op, name="llvm.inttoptr"):
-    generated = False
     address = operand(AnyInteger)
     out = result(POINTER)
 

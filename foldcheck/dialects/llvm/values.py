@@ -81,7 +81,6 @@ def zero_of(ctx: Context, type: Type) -> Datum:
 
 class Nullary(Op):
     lanewise = False
-    generated = False
     out = result()
 
 
@@ -104,7 +103,6 @@ class Poison(Nullary, name="llvm.mlir.poison"):
 
 class Member(Op):
     lanewise = False
-    generated = False
     position = attribute(Integers)
 
     def is_valid(self) -> bool:

@@ -56,6 +56,8 @@ STATIC_BASIS = 20
 """`affine.delinearize_index` has a `static_basis`."""
 ALIGNED_RESULT = 21
 """`memref.assume_alignment` returns the memref."""
+LLVM_FLAGS = 21
+"""The ops of `llvm` have all their flags, such as the `noWrapFlags` of `getelementptr`."""
 MAP_TAKES_OUTPUT = 22
 """The body of `linalg.map` has an argument for the output."""
 SORTED_RMW_KINDS = 22
@@ -276,7 +278,8 @@ class Release(NamedTuple):
 
     def has_op(self, op: str) -> bool:
         """False for an op whose form in this release is too far from today's to generate."""
-        return self.major >= _UNWRITABLE_OPS.get(op, 0)
+        since = LLVM_FLAGS if op.startswith("llvm.") else _UNWRITABLE_OPS.get(op, 0)
+        return self.major >= since
 
     def has_attribute(self, op: str, attribute: str) -> bool:
         if (op, attribute) in _REMOVED_FORMS and self.major >= _REMOVED_FORMS[op, attribute]:
