@@ -44,7 +44,8 @@ def can_run(program):
             getattr(type, "is_static", True) and not isinstance(type, MemRefType)
             for type in results
         )
-        and text.count('"func.return"') == 1 + len(program.symbols)
+        and text.count('"func.return"')
+        == 1 + sum(x.dialect != "llvm" for x in program.symbols.values())
         and not re.search(
             r'"(cf\.assert|vector\.print|vector\.vscale|math\.[if]powi|test\.|builtin\.)|<(\d+x)*\[\d',
             text,

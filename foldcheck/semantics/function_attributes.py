@@ -71,7 +71,7 @@ def unread_attributes(op: Operation) -> Mapping[str, Attribute]:
 def without_meaning(op: Operation) -> dict[str, Hashable]:
     """As `unread_attributes`, for whoever has the arguments and results go through `trusting`."""
     found: dict[str, Hashable] = dict(unread_attributes(op))
-    for key in _OF_VALUES & found.keys():
+    for key in _OF_VALUES & found.keys() if op.name in FUNCTIONS + _CALLS else ():
         found[key] = tuple(row[:3] for row in _with_meanings(op, key) if row[3] is None)
     return {key: value for key, value in found.items() if value != ()}
 

@@ -83,12 +83,15 @@ def follows_undef(ctx: Run, symbol: Symbol) -> bool:
     return not is_pick and any(_varies(ctx, term) for term in terms_in(symbol.name))
 
 
+def is_result(symbol: Symbol) -> bool:
+    """Whether it is what an op with no terms computes from the operands in its name."""
+    return symbol.role == "data" or isinstance(symbol.name, Deviation)
+
+
 def _is_renamed(ctx: Run, symbol: Symbol) -> bool:
     """Such a result goes with its operands. As an excuse, a choice does too."""
-    is_result = symbol.role == "data" or isinstance(symbol.name, Deviation)
-    return (ctx.stance.is_excusing if ctx.stance.is_lenient else is_result) and follows_undef(
-        ctx, symbol
-    )
+    may_be = ctx.stance.is_excusing if ctx.stance.is_lenient else is_result(symbol)
+    return may_be and follows_undef(ctx, symbol)
 
 
 def _varies(ctx: Run, term: Term) -> bool:

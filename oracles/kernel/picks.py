@@ -20,7 +20,7 @@ from foldcheck.oracles.prove.witness import Witness
 from foldcheck.semantics.choices import Life, Pick
 from foldcheck.semantics.hidden_operands import terms_in
 from foldcheck.semantics.run import EXCUSE, Run
-from foldcheck.semantics.undef import follows_undef, varies
+from foldcheck.semantics.undef import follows_undef, is_result, varies
 from foldcheck.terms import FALSE, TRUE, Symbol, Term, unknown
 from foldcheck.terms.shaped import same
 from foldcheck.terms.term import UNKNOWN, ordered, rewrite
@@ -32,12 +32,12 @@ _CHOICE = Pick(Life.FROZEN)
 
 
 def _unknowns(formula: Term) -> list[Term]:
-    """With those that stand in the names of others, in the order that they were made."""
+    """With those that stand in the names of results, in the order that they were made."""
     found: set[Term] = set()
     roots = [formula]
     while new := {term for term in ordered(roots) if term.op is UNKNOWN} - found:
         found |= new
-        roots = [hidden for term in new for hidden in terms_in(term.value.name)]
+        roots = [x for term in new if is_result(term.value) for x in terms_in(term.value.name)]
     return sorted(found, key=lambda term: term.serial)
 
 

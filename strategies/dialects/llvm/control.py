@@ -51,7 +51,9 @@ class Graph(Verified):
         """Ends the current block, and goes on in a new one that is given a value like `value`."""
         draw, join = builder.draw, block_of([value.type])
         count = 2 if self.name == "llvm.cond_br" else draw.integer(1, 3)
-        arms = [join if draw.chance(0.3) else Block() for _ in range(count)]
+        # LLVM's own form has no two edges that give one block values.
+        direct = draw.below(2 * count)
+        arms = [join if n == direct else Block() for n in range(count)]
         given = [[value] * (arm is join) for arm in arms]
         flat, stated = (
             [x for row in given for x in row],

@@ -182,4 +182,5 @@ class InsertValue(Verified, of="llvm.insertvalue"):
             whole = self.emit(
                 builder, [whole, builder.value(type)], [whole.type], {"position": path}
             ).result
-        return definition(whole)
+        op = definition(whole)
+        return taken_apart(builder, op) if builder.draw.chance(0.5) else op

@@ -24,7 +24,7 @@ def verdict(text):
         "func.func @f(%a: i8 [[{a.b}|]], %b: i8 [[|{a.b}]]) { return }",
         """func.func @f() { call @g() : () -> ()  return }
         func.func private @g() [[|attributes {llvm.emit_c_interface}]]""",
-        "func.func @f(%a: i8 [[{llvm.noundef}|]], %b: i8 {a.b}) { return }",
+        "func.func @f(%a: i8 [[{llvm.inreg}|]], %b: i8 {a.b}) { return }",
         'module attributes {[[|llvm.target_triple = "arm"]]} { func.func @f() { return } }',
     ],
 )
@@ -73,7 +73,9 @@ RELYING = {
 
 @pytest.mark.parametrize("promise", RELYING)
 def test_an_argument_that_breaks_a_promise_is_no_counterexample(promise):
-    assert verdict(RELYING[promise].replace("PROMISE", promise)) == "tested"
+    has_meaning = promise.startswith(("llvm.noundef", "llvm.range"))
+    expected = "proved" if has_meaning else "tested"
+    assert verdict(RELYING[promise].replace("PROMISE", promise)) == expected
     assert verdict(RELYING[promise].replace("PROMISE", "llvm.inreg")) == "wrong"
 
 

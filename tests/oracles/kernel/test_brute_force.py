@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from foldcheck.oracles.kernel import refines, verdict
+from foldcheck.oracles.kernel import refines
+from foldcheck.semantics import value_attributes
 from foldcheck.semantics.control import forks
 from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.run import Run
@@ -39,7 +40,9 @@ FAULTS = {
     "a freed block stays live": (["frees"], Memory, "is_freed", lambda *_: FALSE),
     "arguments never overlap": (["aliasing"], Memory, "unknown_view", apart(Memory.unknown_view)),
     "a copied op chooses alike": (["choices"], Run, "choice_name", lambda self, *key: key),
-    "attributes may change": (["attributes"], verdict, "unaccounted", lambda *_: ()),
+    "noundef promises nothing": (
+        ["attributes"], value_attributes, "definite", lambda ctx, datum, **_: datum
+    ),
     "poison refines a value": (
         ["poison"], Int, "mismatch", lambda old, new, _: ~old.poison & old.bits.ne(new.bits)
     ),
