@@ -46,6 +46,7 @@ FAMILIES = [
     "scf cf affine func",
     "spirv",
     "arith vector tensor memref scf affine",
+    "llvm",
 ]
 # `arith-expand` takes -0.0 and 0.0 for equal in `maximumf`, and the conversion to LLVM does not.
 WITH_REWRITING = [flag for flag in LOWERING if flag != "--arith-expand"]

@@ -39,6 +39,7 @@ def can_run(program):
     return (
         is_in_order(program)
         and all(map(has_distinct_cases, program.function.walk()))
+        and not any(map(is_mutable_in_llvm, program.symbols.values()))
         and all(map(is_plain, program.type.inputs + results))
         and all(
             getattr(type, "is_static", True) and not isinstance(type, MemRefType)
@@ -51,6 +52,11 @@ def can_run(program):
             text,
         )
     )
+
+
+def is_mutable_in_llvm(symbol):
+    """To foldcheck it may hold anything at the start, and to the runner only its first value."""
+    return symbol.name == "llvm.mlir.global" and "constant" not in symbol.attributes
 
 
 def has_loop(program):

@@ -50,7 +50,7 @@ class Graph(Verified):
     def build(self, builder: Builder, value: Value, place: memory.Place | None) -> Operation:
         """Ends the current block, and goes on in a new one that is given a value like `value`."""
         draw, join = builder.draw, block_of([value.type])
-        count = 2 if self.name == "llvm.cond_br" else draw.integer(1, 3)
+        count = 2 if self.name == "llvm.cond_br" else draw.integer(2, 3)
         # LLVM's own form has no two edges that give one block values.
         direct = draw.below(2 * count)
         arms = [join if n == direct else Block() for n in range(count)]
@@ -63,8 +63,8 @@ class Graph(Verified):
         cases: dict[str, Attribute] = {}
         if flag.type is I8:
             cases["case_operand_segments"] = IntArrayAttr(tuple(map(len, given[1:])), I32)
-            if numbers := draw.permutation(4)[: count - 1]:
-                cases["case_values"] = dense_attr(numbers, vector_type([len(numbers)], I8))
+            numbers = draw.permutation(4)[: count - 1]
+            cases["case_values"] = dense_attr(numbers, vector_type([len(numbers)], I8))
         op = builder.emit(self.name, [flag, *flat], (), {**stated, **cases}, successors=arms)
         for arm in (arm for arm in arms if arm is not join):
             with builder.inside(arm, builder.region):

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from foldcheck.dialects import Builder, Discard
-from foldcheck.dialects.llvm import casts, floats, hints, integer_intrinsics
+from foldcheck.dialects import Builder, Discard, Types
+from foldcheck.dialects.llvm import casts, float_intrinsics, floats, hints, integer_intrinsics
 from foldcheck.dialects.llvm.base import (
     Floats,
     Ints,
@@ -16,6 +16,7 @@ from foldcheck.dialects.vector.shapes import Dim, dims_of, vector_of
 from foldcheck.ir import (
     I1,
     I32,
+    I64,
     ArrayAttr,
     Attribute,
     IntArrayAttr,
@@ -59,6 +60,18 @@ class ByteSwap(Verified, of="llvm.intr.bswap"):
     def generate(self, builder: Builder) -> Operation:
         value = builder.value(integer_type(builder.draw.pick((16, 32, 64))))
         return self.emit(builder, [value], [value.type])
+
+
+class ToNearest(Verified, of=float_intrinsics.ToNearest):
+    def generate(self, builder: Builder) -> Operation:
+        """To the one type that every target has."""
+        return self.emit(builder, [builder.value(Types(is_native_float))], [I64])
+
+
+class PowI(Verified, of="llvm.intr.powi"):
+    def generate(self, builder: Builder) -> Operation:
+        base = builder.value(Floats)
+        return self.emit(builder, [base, builder.value(I32)], [base.type])
 
 
 class Select(Common, of="llvm.select"):
