@@ -73,7 +73,7 @@ class Attempt:
 
         proof, model, reason = unproved
         records = proof.source.run.record, proof.target.run.record
-        self.left_out_large_extents = any(why is LARGE_EXTENT for r in records for _, why in r.cuts)
+        self.left_out_large_extents = any(x.reason is LARGE_EXTENT for r in records for x in r.cuts)
         if any(x.direction is Direction.FEWER_INPUTS for r in records for x in r.approximations):
             self.decider = self.decider.for_hunting()
         if reason and not records[1].has_parallel_effects and proof.in_step is TRUE:

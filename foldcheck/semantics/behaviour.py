@@ -43,7 +43,7 @@ class Behaviour(NamedTuple):
     @property
     def not_followed(self) -> Term:
         """It may grow while lanes are built."""
-        return any_of([condition for condition, _ in self.run.record.cuts])
+        return any_of([cut.when for cut in self.run.record.cuts])
 
 
 def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Behaviour:

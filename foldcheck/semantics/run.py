@@ -96,13 +96,23 @@ class Hazard(NamedTuple):
     """How far the trace had got."""
 
 
+class Cut(NamedTuple):
+    """`when`, and why, the run went where it was not followed, and when it was `undefined` by then.
+
+    Other iterations of a parallel loop, and the users of a late lane, go on with what it left.
+    """
+
+    when: Term
+    reason: Reason
+    undefined: Term
+
+
 class Record:
     """What a run has met. Lanes that are built late add to the same record."""
 
     def __init__(self, stance: Stance) -> None:
         self.steps = 0
-        self.cuts: list[tuple[Term, Reason]] = []
-        """When, and why, the run went where it was not followed."""
+        self.cuts: list[Cut] = []
         self.approximations: dict[Approximation, None] = {}
         self.readings: set[Reading] = set()
         self.licences: set[str] = set()
@@ -359,7 +369,7 @@ class Run:
         """Follows the run only where `condition` holds. A proof needs it to hold always."""
         leaves = self.running & ~condition
         if leaves is not FALSE:
-            self.record.cuts.append((leaves, reason))
+            self.record.cuts.append(Cut(leaves, reason, any_of(self.undefined)))
             self.alive &= ~leaves
 
     def concrete(self, term: Term) -> int:

@@ -80,7 +80,7 @@ class Refinement:
     def _compare_traces(self) -> None:
         source, target = self.source, self.target
         for old, excuse, partners in self._pairs():
-            is_exact = old.label.is_checkpoint or old.label.resumes
+            is_exact = old.label.is_checkpoint or old.label.resumes or self._foresees
             moment = Moment(source, target, f" at {old.label.name}", is_exact=is_exact)
             early = []
             if old.threads and source.run.stance.is_lenient:
@@ -112,7 +112,8 @@ class Refinement:
         """
         excuses, excuse = [], self.source.undefined
         for event in reversed(self.source.events):
-            excuse = excuse if event.label.is_checkpoint else event.undefined
+            is_unseen = event.label.is_checkpoint and not self._foresees
+            excuse = excuse if is_unseen else event.undefined
             excuses.append(excuse)
         twins = {(event.guard, event.number): event for event in self.target.events}
         paired = {(event.guard, event.number) for event in self.source.events}
@@ -128,6 +129,16 @@ class Refinement:
                 if old.least <= new.number.maximum and new.least <= old.number.maximum
             ]
             yield old, excuses.pop(), [pair for pair in partners if pair[1] is not FALSE]
+
+    @property
+    def _foresees(self) -> bool:
+        """Whether the source makes its choices knowing what each event will give back.
+
+        It could hand over one value where another comes back, and be undefined as in no real run.
+        So it must hand over the target's very bits, whatever it does afterwards.
+        """
+        stance = self.source.run.stance
+        return not (stance.shares_choices or stance.is_lenient)
 
     @cached_property
     def _is_complete(self) -> Term:

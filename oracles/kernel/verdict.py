@@ -193,8 +193,11 @@ def _obstacles(refinement: Refinement) -> dict[Reason, Term]:
         for direction, reason, when in record.approximations:
             if not direction.allows_proof(in_source=side is source):
                 found[reason] = found.get(reason, FALSE) | when
-        for when, reason in record.cuts:
-            found[reason] = found.get(reason, FALSE) | unless(when, source.undefined)
+        for when, reason, was_undefined in record.cuts:
+            # What the source does after a cut may rest on values that no real run has.
+            left = unless(when, source.undefined)
+            left |= unless(when, was_undefined) if side is source else FALSE
+            found[reason] = found.get(reason, FALSE) | left
     for reason, when in refinement.doubts.items():
         found[reason] = found.get(reason, FALSE) | when
     if source.run.record.picks and source.run.scenario.loops.was_summarised:

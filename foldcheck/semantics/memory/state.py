@@ -253,16 +253,20 @@ class Memory:
         ctx.undefined_if(memref.is_unusable | self.is_freed(block) | unowned)
         self._note_liveness(ctx, block, Use.READ)
         self._note_change_of_lent(ctx, block, Use.FREE)
-        ctx.perhaps_undefined_if(~self._shows_all(memref), Reading.FREE_THROUGH_VIEW)
+        ctx.perhaps_undefined_if(~self._shows_all(ctx, memref), Reading.FREE_THROUGH_VIEW)
         self.releases += ((ctx.path, block),)
         self._tell_threads(ctx, Use.FREE, block, index(0), index(0))
 
-    def _shows_all(self, view: MemRef) -> Term:
-        """When it shows all that was allocated or passed in, or the start as a base memref does."""
-        fits = []
+    def _shows_all(self, ctx: Run, view: MemRef) -> Term:
+        """When it shows all that was allocated, or the start as a base memref does."""
+        fits, is_part = [], FALSE
+        if not (ctx.stance.is_lenient or ctx.stance.is_concrete):
+            # What other code gives may itself be a view.
+            extent = [view.block, view.origin, view.end]
+            is_part = is_outside(view.block) & unknown(Symbol("is a view", 1, "choice"), extent)
         for whole in (*self.outside, *(made.whole for made in self.allocations)):
             if (here := whole.block.eq(view.block) & whole.base.eq(view.base)) is not FALSE:
-                is_all = whole.origin.eq(view.origin) & whole.end.eq(view.end)
+                is_all = whole.origin.eq(view.origin) & whole.end.eq(view.end) & ~is_part
                 fits.append(here & (is_all if view.shape else is_all | view.offset.eq(0)))
         return any_of(fits)
 
