@@ -38,7 +38,7 @@ class Origins:
 
     def __init__(self) -> None:
         self.repeating: set[tuple[Hashable, ...]] = set()
-        """The rounds that hold further ones."""
+        """The rounds whose values may reach further ones."""
         self._own: dict[Hashable, Origin] = {}
         self._others: dict[Hashable, Origin] | None = None
         self._partners: dict[int | None, int | None] = {}

@@ -72,6 +72,8 @@ def by_induction(
     start = invariant.state(ctx, agreed("the start of a while loop", initial))
     old, events = ctx.memory.copy(), len(ctx.trace.events)
     with in_loop(ctx), ctx.standing_for_many((op.name, entry.bits), is_uneven=True):
+        # Its values leave the loop with no checkpoint, so a later loop may use one of its choices.
+        ctx.record.origins.repeating.add(ctx.origin.rounds)
         condition, passed, end = iteration(ctx, start)
     if not (invariant.holds_in(end) and rehearsal.covers(Footprint(ctx, old, events))):
         ctx.approximate(Direction.FEWER_INPUTS, FEW_ITERATIONS)
