@@ -36,7 +36,7 @@ def is_large(program: Program, options: Options) -> bool:
         calls += op.name == "func.call"
         if count >= _MANY_OPS or calls > _MANY_CALLS:
             return True
-        if op.regions and (is_long_reduction(op, options) or depth_of_loops(op) >= _DEEP_NEST):
+        if is_long_reduction(op, options) or (op.regions and depth_of_loops(op) >= _DEEP_NEST):
             return True
     return False
 

@@ -63,11 +63,9 @@ def depth_of_loops(op: Operation) -> int:
 
 
 def is_long_reduction(op: Operation, options: Options) -> bool:
-    if op.dialect != "linalg":
+    if op.dialect not in ("linalg", "tosa"):
         return False
-    from foldcheck.dialects.linalg.structured import Structured
-
-    instance = built_in_instance(op, options)
-    if not isinstance(instance, Structured) or not instance.reductions(instance.maps()):
+    if not getattr(built_in_instance(op, options), "reduces", False):
         return False
-    return any(math.prod(n or _FEW_LANES for n in shape) > _FEW_LANES for shape in instance.shapes)
+    shapes = [getattr(value.type, "shape", ()) for value in op.operands]
+    return any(math.prod(n or _FEW_LANES for n in shape) > _FEW_LANES for shape in shapes)

@@ -84,6 +84,10 @@ class Structured(ShapedOp):
         """By default, the loops that the output lacks."""
         return frozenset(range(maps[-1].dimensions)).difference(plain_axes(maps[-1]))
 
+    @property
+    def reduces(self) -> bool:
+        return bool(self.reductions(self.maps()))
+
     def implied_body(self) -> str:
         """A pattern for the `formula` of the body, if the op's name implies one."""
         return rf"\w+\([^{FOREIGN}]*"

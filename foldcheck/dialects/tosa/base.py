@@ -1,7 +1,7 @@
 """What TOSA's ops share: their types, and the rules on shapes."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from foldcheck.dialects import Constraint, Context, Op, attribute, result, spelled
 from foldcheck.dialects.tensor.extents import as_tensor
@@ -94,6 +94,8 @@ class TosaOp(Op):
     lanewise = False
     out = result(Data)
     tensor: Callable[..., Shaped]
+    reduces: ClassVar[bool] = False
+    """Whether a lane combines many, which makes a large instance dear to run."""
 
     @property
     def element(self) -> Any:

@@ -22,6 +22,7 @@ Factors = Callable[[Position, Position], tuple[Lane, Lane]]
 class Product(TosaOp):
     """Its first two operands are multiplied, and its last two are their zero points."""
 
+    reduces = True
     lhs, rhs = operand(Data), operand(Data)
     out = result(Numbers)
 

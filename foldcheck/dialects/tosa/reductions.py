@@ -35,6 +35,7 @@ def combined(
 
 
 class Reduce(TosaOp):
+    reduces = True
     source = operand(Numbers)
     axis = attribute(integer())
     identity: ClassVar[int]
@@ -114,6 +115,7 @@ class ReduceMin(ReduceExtreme, name="tosa.reduce_min"):
 class ArgMax(TosaOp, name="tosa.argmax"):
     """The first place of the largest value."""
 
+    reduces = True
     source = operand(Numbers)
     out = result(Signed)
     axis = attribute(integer())

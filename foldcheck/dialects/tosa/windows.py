@@ -59,6 +59,7 @@ class Windows:
 
 
 class Pool(TosaOp):
+    reduces = True
     source = operand(Numbers)
     kernel, stride, pad = attribute(Integers), attribute(Integers), attribute(Integers)
 
