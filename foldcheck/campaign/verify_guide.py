@@ -14,7 +14,7 @@ from itertools import islice
 from random import Random
 
 from foldcheck.dialects import Discard
-from foldcheck.ir import Program
+from foldcheck.ir import FloatType, Program, Type
 from foldcheck.protocol.constants import constant_of
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.editor import Editor, Kit
@@ -31,7 +31,7 @@ _WIRINGS_OF_A_WAY, _KEPT_OF_A_WIRING = 16, 3
 _NEAR_WIDTHS = 24
 _HITS_OF_A_RARE_WAY = 50
 _MAX_EXTRA_OPS = 1
-_EASIEST_WIDTH = 4
+_EASIEST_WIDTH, _EASIEST_FLOAT_WIDTH = 4, 16
 
 
 @dataclass(eq=False)
@@ -228,10 +228,16 @@ def _size(program: Program) -> _Size:
     computing = [op for op in ops if op.operands or not any(map(constant_of, op.results))]
     operands = [value for op in computing for value in op.operands]
     types = [value.type for value in (*operands, *end.operands)]
-    distance = sum(abs(bits_of(t) - _EASIEST_WIDTH) + 64 * (t is not t.element) for t in types)
+    distance = sum(map(_distance, types))
     arguments = set(operands).intersection(program.entry.arguments)
     unseen = {value for op in computing for value in op.results} - {*operands, *end.operands}
     return len(computing), len(operands) - len(arguments), len(unseen), distance
+
+
+def _distance(type: Type) -> int:
+    """Narrower floats often lack the infinities and the negative zero that folds get wrong."""
+    easiest = _EASIEST_FLOAT_WIDTH if isinstance(type.element, FloatType) else _EASIEST_WIDTH
+    return abs(bits_of(type) - easiest) + 64 * (type is not type.element)
 
 
 def _has_poison(program: Program) -> bool:
