@@ -12,6 +12,7 @@ from foldcheck.oracles.prove.witness import Witness
 from foldcheck.reasons import Ground, Reason, contested
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import LARGE_EXTENT
+from foldcheck.semantics.run import Stance
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.uninterpreted import is_registered
 from foldcheck.terms import FALSE, TRUE, Term, any_of
@@ -50,6 +51,10 @@ class Attempt:
         outcome = self.prover.by_copying()
         if isinstance(outcome, Judgement):
             return outcome
+        if outcome.refinement.target.run.record.has_choosing_reductions:
+            other = self.prover.by_copying(Stance(repeats_reductions=True))
+            if isinstance(other, Judgement):
+                return other
         # An obstacle that is not plainly there may be one that the solver could not rule out.
         self.was_undecided = outcome.model is NoModel.UNDECIDED or outcome.reason is not None
         if self.scenario.regroups:

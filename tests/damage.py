@@ -126,7 +126,7 @@ def grammar_of(family, engine):
         [op for op in ops if op.name in known],
         known_ops=engine.known_ops,
         accepts_attribute=lambda op, name: (
-            name != "fastmath" and engine.accepts_attribute(op, name)
+            not name.startswith("fastmath") and engine.accepts_attribute(op, name)
         ),
         accepts_type=lambda type: type.text in NATIVE,
     )

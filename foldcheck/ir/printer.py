@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from foldcheck.ir.attributes import DictAttr, dictionary_text
 from foldcheck.ir.operations import Block, Operation, Region, Value, type_of
-from foldcheck.ir.syntax import SHADOWED, WHOLE_PROPERTIES, quote
+from foldcheck.ir.syntax import NATIVE_PROPERTIES, SHADOWED, WHOLE_PROPERTIES, quote
 from foldcheck.ir.types import function_type
 
 
@@ -27,6 +27,14 @@ _QUOTED = _Quoted()
 class _Names(dict[Value | Block, str]):
     def __missing__(self, stray: Value | Block) -> str:
         return "%undefined" if isinstance(stray, Value) else "^undefined"
+
+
+def _properties(op: Operation) -> Sequence[str]:
+    """MLIR takes all of an op's own attributes from `<{...}>` once it is there."""
+    native = NATIVE_PROPERTIES.get(op.dialect)
+    if native is None or op.attributes.keys().isdisjoint(native):
+        return op.properties
+    return (*native, *(op.properties or [key for key in op.attributes if "." not in key]))
 
 
 class _Printer:
@@ -68,8 +76,8 @@ class _Printer:
                 attributes = {**attributes, **dict(shadowed.entries)}
                 for key in {SHADOWED, *own} - dict(shadowed.entries).keys():
                     del attributes[key]
-            elif op.properties:
-                own = {key: value for key, value in attributes.items() if key in op.properties}
+            elif attributes and (properties := _properties(op)):
+                own = {key: value for key, value in attributes.items() if key in properties}
                 attributes = {key: value for key, value in attributes.items() if key not in own}
                 text += f" <{dictionary_text(own)}>" if own else ""
             if op.regions:

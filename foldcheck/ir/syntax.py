@@ -11,6 +11,8 @@ STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 IDENTIFIER = r"[A-Za-z_][\w$.]*"
 WHOLE_PROPERTIES = "<properties>"
 """Among an op's attributes, the key of properties that are no dictionary."""
+NATIVE_PROPERTIES = {"affine": ("disjoint",), "llvm": ("overflowFlags", "noWrapFlags")}
+"""By dialect, what MLIR reads only inside `<{...}>`, and ignores among the attributes."""
 SHADOWED = "<shadowed>"
 """Among an op's attributes, the key of a dictionary of those that share a name with a property."""
 

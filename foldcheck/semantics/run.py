@@ -73,6 +73,8 @@ class Stance(NamedTuple):
     """Where the source may pick any NaN, and only passes a value on, it picks that value's."""
     chooses_once: bool = False
     """Each lane that is built late makes one choice, however its position is spelt."""
+    repeats_reductions: bool = False
+    """The target's long reductions choose anew for each spelling of a lane: more behaviours."""
     copies: Deviations = MappingProxyType({})
     defined_arguments: frozenset[int] | None = None
     """If given, any other argument, and what memory or a callee gives, may be undef."""
@@ -136,7 +138,7 @@ class Record:
         """Each run of a block, and when it happens."""
         self.loops: list[tuple[Operation, Term, Term]] = []
         """Each run of a counted loop: when it is entered, and its number of iterations."""
-        self.has_late_choices = False
+        self.has_late_choices = self.has_choosing_reductions = False
         self.keeps_nans: dict[int, bool] = {}
         """For each op whose lanes are built late, whether they pass a NaN on."""
         self.origins = Origins()

@@ -36,7 +36,8 @@ def large_constant():
     return function(
         "i8",
         f"""%k = "arith.constant"() {{value = dense<"0x{data}"> : {type}}} : () -> {type}
-        "test.use"(%k) : ({type}) -> ()""",
+        %both = "arith.xori"(%k, %k) : ({type}, {type}) -> {type}
+        "test.use"(%both) : ({type}) -> ()""",
     )
 
 

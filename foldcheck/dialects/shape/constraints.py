@@ -38,8 +38,8 @@ class IsBroadcastable(Predicate, name="shape.is_broadcastable"):
 
 
 def _witness(ctx: Context, holds: Int, message: object) -> Int:
-    """By another reading, which is that of its lowering, a constraint is an assertion."""
-    with ctx.branch(ctx.contested(Reading.FAILED_CONSTRAINT)):
+    """A constraint lowers to an assertion, and MLIR never drops one that may fail."""
+    with ctx.branch(ctx.unsettled(Reading.FAILED_CONSTRAINT)):
         assert_that(ctx, holds, message)
     return holds
 

@@ -239,9 +239,6 @@ _REMOVED_FORMS: dict[tuple[str, str], int] = {
 }
 """The first release that refuses each."""
 
-NATIVE_PROPERTIES = {("affine", "disjoint"), ("llvm", "overflowFlags")}
-"""By dialect and name, what is read only inside `<{...}>`."""
-
 DEFAULT_ATTRIBUTES = {
     "disjoint": "false",
     "fastmath": "#arith.fastmath<none>",

@@ -147,20 +147,12 @@ def downgrade(root: Operation, release: Release) -> Operation:
             elif key in _DEFAULTS and _is_default(op, key):
                 drop(op, key)
         op.name = release.own_name(op.name)
-        if release.major < differences.PROPERTIES or not _has_native_property(op):
-            op.properties = ()
+        op.properties = ()
     if release.major < differences.STRIDED_LAYOUTS:
         from foldcheck.engines.releases.layouts import as_affine_map
 
         change_types(root, as_affine_map)
     return root
-
-
-def _has_native_property(op: Operation) -> bool:
-    return any(
-        (op.dialect, key) in differences.NATIVE_PROPERTIES and not str(value).startswith("#")
-        for key, value in op.attributes.items()
-    )
 
 
 @cache

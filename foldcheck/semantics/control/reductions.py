@@ -70,9 +70,10 @@ def _summarised(
             record.reductions -= 1
 
     choices, results = record.choices, from_unknown_totals(ctx.later(), bound)
-    if ctx.late_lane and not ctx.stance.is_source:
-        # Tying two spellings of a position together would only take behaviours from the output.
-        record.choices = choices
+    if ctx.late_lane and not ctx.stance.is_source and record.choices != choices:
+        record.has_choosing_reductions = True
+        if ctx.stance.repeats_reductions:
+            record.choices = choices
     if not ctx.late_lane:
         from_unknown_totals(ctx, ctx.scenario.fresh_name())
     ctx.scenario.loops.was_summarised = True

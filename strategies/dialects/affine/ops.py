@@ -139,10 +139,7 @@ class Linearize(Generator, of="affine.linearize_index"):
             indices.insert(draw.pick((0, len(indices))), index)
         basis = draw_basis(builder, len(indices) - draw.chance(0.4))
         static, dynamic = split(as_entries(builder, basis))
-        op = self.emit(builder, [indices, dynamic], [INDEX], {"static_basis": static})
-        # MLIR reads this flag only among the properties.
-        op.properties = tuple(op.attributes)
-        return op
+        return self.emit(builder, [indices, dynamic], [INDEX], {"static_basis": static})
 
 
 class If(Generator, of="affine.if"):

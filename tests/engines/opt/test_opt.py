@@ -21,7 +21,7 @@ from foldcheck.engines.steps import first_wrong_steps
 from foldcheck.engines.text_engine import generalized
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import I8, float_type
-from foldcheck.reasons import Reading
+from foldcheck.reasons import RELEASE_READINGS
 
 
 def fresh(name, flags=("--canonicalize",)):
@@ -166,9 +166,9 @@ def test_output_past_a_limit_of_foldcheck_is_no_fault_of_the_engine(opt22, attri
     assert outcome(make_engine(opt22).read(output[:9])) == "invalid"
 
 
-def test_a_lowering_that_leaves_no_function_is_no_finding(opt22):
+def test_a_function_that_is_lowered_to_another_op_comes_back(opt22):
     (answer,) = make_engine(opt22, "--convert-func-to-llvm").fold([binary("addi", 1)])
-    assert outcome(answer) == "unsupported"
+    assert answer.function.name == "llvm.func"
 
 
 def test_a_missing_engine_suggests_the_nearest():
@@ -198,7 +198,7 @@ def test_what_a_release_knows(any_opt):
     assert engine.accepts_attribute("arith.divsi", "isExact") == (major >= 22)
     assert engine.accepts_type(I8)
     assert engine.accepts_type(float_type("f4E2M1FN")) == (major >= 22)
-    assert engine.readings == ({Reading.NO_POISON, Reading.NUMBER_WINS} if major <= 16 else set())
+    assert engine.readings == (RELEASE_READINGS if major <= 16 else set())
 
 
 def test_show_gives_custom_syntax(opt22):

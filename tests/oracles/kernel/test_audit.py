@@ -115,5 +115,4 @@ def test_an_op_with_no_meaning_does_not_hide_a_changed_symbol(text):
 )
 def test_a_check_with_no_meaning_may_end_the_run(body):
     check = 'func.func private @check(%a: i1) { cf.assert %a, "zero"\n return }'
-    expected = "unsupported" if "shape" in body else "tested"
-    assert verdict(f"func.func @f(%a: i1) {{ {body}\n return }} {check}") == expected
+    assert verdict(f"func.func @f(%a: i1) {{ {body}\n return }} {check}") == "tested"
