@@ -55,8 +55,15 @@ COPY = function(
     "memref.copy %m, %n : memref<2xi8, strided<[2]>> to memref<2xi8>",
     "return",
 )
+MASKED = function(
+    "(%v: vector<3xi32>, %m: vector<3xi1>) -> i32",
+    "%r = vector.mask %m { vector.reduction <maxsi>, %v : vector<3xi32> into i32 }",
+    "  : vector<3xi1> -> i32",
+    "return %r : i32",
+)
 SUB, ADD = '"llvm.sub"', '"llvm.add"'
 CASES = {
+    "masked": (MASKED, "--convert-vector-to-llvm", "proved", "value = 3 : i32", "value = 2 : i32"),
     "index": (binary("arith.subi", "index"), TO_LLVM, "proved", SUB, ADD),
     "narrow index": (
         binary("arith.subi", "index"), "--convert-func-to-llvm=index-bitwidth=32", "proved",
