@@ -4,6 +4,7 @@ import sys
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from foldcheck.dialects.builtin.returns import with_declared_results
 from foldcheck.dialects.spirv.preparing import prepared
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, Program
@@ -49,6 +50,7 @@ def judge(before: Subject, after: Subject, options: Options = _DEFAULTS) -> Judg
         options = options._replace(assumptions=options.assumptions | {Assumption.NO_POISON})
     if before.symbols or after.symbols or "spirv" in dialects + dialects_of(after.function.walk()):
         before, after = prepared(before), prepared(after)
+    before, after = with_declared_results(before), with_declared_results(after)
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, MAX_RECURSION))
     try:

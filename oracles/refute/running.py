@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from foldcheck.dialects.builtin.returns import with_declared_results
 from foldcheck.dialects.spirv.preparing import prepared
 from foldcheck.errors import FoldcheckError, Unsupported
 from foldcheck.ir import Attribute, ComplexType, FloatType, MemRefType, ShapedType, Type
@@ -74,7 +75,7 @@ def run(
         given.values, given.blocks, lambda _, scalar, n: _read([1] * n, None, scalar)[1]
     )
     ran = execute(
-        prepared(program),
+        with_declared_results(prepared(program)),
         Options(meanings=meanings),
         inputs,
         Meter(seconds * _WORK_PER_SECOND),

@@ -6,55 +6,29 @@ It knows the ops by name, so that a pair without them does not load the dialect.
 from typing import Any
 
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Block, Operation, Program, Region, Type
+from foldcheck.ir import Block, Operation, Program, Region
 from foldcheck.semantics import registry
 
 USE = "spirv.Undef.use"
 _UNDEF, _BRANCH, _MERGE = "spirv.Undef", "spirv.Branch", "spirv.mlir.merge"
 _CONSTRUCTS = ("spirv.mlir.selection", "spirv.mlir.loop")
-_RETURN_VALUE = "spirv.ReturnValue"
-_NOTED = frozenset([_UNDEF, _RETURN_VALUE, *_CONSTRUCTS])
 
 
 def prepared(program: Program) -> Program:
     """The same program, with a value for each use of an `Undef`, and plain returns."""
-    if not any(
-        _needs_work(op, top) for top in _tops(program) for op in top.walk() if op.name in _NOTED
-    ):
+    if not any(op.name == _UNDEF or _returns_early(op) for x in _tops(program) for op in x.walk()):
         return program
     program = program.clone()
     for top in _tops(program):
         for body in top.regions[:1]:
             _dissolve_constructs(body)
         for block in list(top.blocks()):
-            block.operations = [
-                x for op in block.operations for x in (*_uses(op), *_cast_back(op, top), op)
-            ]
+            block.operations = [x for op in block.operations for x in (*_uses(op), op)]
     return program
 
 
 def _tops(program: Program) -> tuple[Operation, ...]:
     return (program.function, *program.symbols.values())
-
-
-def _needs_work(op: Operation, function: Operation) -> bool:
-    return op.name == _UNDEF or _returns_early(op) or _declared_instead(op, function) is not None
-
-
-def _declared_instead(op: Operation, function: Operation) -> Type | None:
-    """A partial conversion may return a converted value, and leave the function's type alone."""
-    if op.name != _RETURN_VALUE or function.name != "func.func" or len(op.operands) != 1:
-        return None
-    declared = Program(function).type.results
-    return declared[0] if len(declared) == 1 and declared[0] is not op.operands[0].type else None
-
-
-def _cast_back(op: Operation, function: Operation) -> list[Operation]:
-    if (type := _declared_instead(op, function)) is None:
-        return []
-    cast = Operation("builtin.unrealized_conversion_cast", op.operands, [type])
-    op.operands = [cast.result]
-    return [cast]
 
 
 def _is_undefined(op: Operation | None) -> bool:
