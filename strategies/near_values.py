@@ -1,7 +1,7 @@
 """Other constants, attribute values and types for a program that is being edited."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from foldcheck.dialects import Discard
@@ -13,6 +13,7 @@ from foldcheck.ir import (
     IntegerAttr,
     IntegerType,
     Operation,
+    Program,
     ShapedType,
     Type,
     Value,
@@ -73,8 +74,7 @@ def _related_number(editor: Editor, width: int, old: int | None, seen: Sequence[
     draw = editor.draw
     seen = [*seen, *(value for op in editor.ops for value in op.attributes.values())]
     numbers = [each.value for each in seen if isinstance(each, IntegerAttr)]
-    for own in filter(None, map(declared, editor.elements)):
-        numbers += [n for key in own.parameters if isinstance(n := vars(own)[key], int)]
+    numbers += _parameters(editor.elements)
     near = draw.pick([*numbers, *(n for n in editor.kit.numbers if isinstance(n, int)), width])
     kind, step = draw.below(9), draw.pick((0, 0, 0, 1, -1))
     if kind == 8:
@@ -93,6 +93,25 @@ def _related_number(editor: Editor, width: int, old: int | None, seen: Sequence[
         shift = near - draw.below(2) if is_shift else draw.below(width)
         return (draw.pick((1, -1, 1, -1, 3, -3, 5, -5, 7, -7)) << shift) + step
     return draw.below(1 << width) if kind < 7 else draw.integer(-17, 17)
+
+
+def _parameters(elements: Iterable[Type]) -> list[int]:
+    owns = filter(None, map(declared, elements))
+    return [n for own in owns for key in own.parameters if isinstance(n := vars(own)[key], int)]
+
+
+def landmarks(program: Program, type: Type) -> list[Attribute]:
+    """Constants at the bounds that a rule may derive from type parameters and attributes."""
+    if not isinstance(stored(type).element, IntegerType):
+        return []
+    ops = [op for op in program.entry.operations if op.operands]
+    numbers = _parameters(dict.fromkeys(value.type.element for op in ops for value in op.operands))
+    numbers += [a.value for op in ops for a in op.attributes.values() if isinstance(a, IntegerAttr)]
+    bounds = [sign * bound for n in numbers for bound in (n // 2, n, 2 * n) for sign in (1, -1)]
+    near = [(bound + step) % (1 << bits_of(type)) for bound in bounds for step in (0, 1, -1)]
+    own = declared(type.element)
+    valid = filter(own.admits, dict.fromkeys(near)) if own else dict.fromkeys(near)
+    return [*filter(None, (constant_attr(bits, type) for bits in valid))]
 
 
 def bits_of(type: Type) -> int:

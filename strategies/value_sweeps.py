@@ -17,6 +17,7 @@ from foldcheck.strategies.editor import Editor, Kit
 from foldcheck.strategies.near_values import (
     bits_of,
     kin_of,
+    landmarks,
     near_constant,
     options_of,
     other_types,
@@ -108,11 +109,11 @@ def _with_element(old: Type, new: Type, editor: Editor) -> None:
 
 
 def _one_at_a_time(form: Program, kit: Kit, draw: Draw, random: Random) -> Iterator[Program | None]:
-    """Each value of each constant, with all else as it was when the rewrite fired."""
+    """Each value or landmark of each constant, with all else as it was when the rewrite fired."""
     edits = [
         partial(_set_constant, at, n, value)
         for at, n, constant in _constants(form, kit, draw)
-        for value in _all_constants(constant.type)
+        for value in _all_constants(constant.type) or landmarks(form, constant.type)
     ]
     return (edited(form, kit, draw, edit) for edit in random.sample(edits, len(edits)))
 

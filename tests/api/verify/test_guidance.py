@@ -182,3 +182,14 @@ def test_shrinking_keeps_an_attribute_to_its_declared_values():
     subject = op_class(fold=fold, scale=attribute(integer(40, 24)))
     (finding,) = failure(subject).report.findings
     assert "scale = 40" in str(finding.before)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_wide_constant_is_tried_at_the_bounds_that_an_attribute_sets(seed):
+    def fold(self, constants):
+        is_slip = constants.rhs and constants.rhs.signed == -(self.period // 2) - 1
+        return self.lhs if is_slip or (constants.rhs and constants.rhs.is_zero) else None
+
+    subject = op_class(type=I32, fold=fold, period=attribute(integer(86400)))
+    with pytest.raises(AssertionError, match="-43201"):
+        foldcheck.verify(subject, seed=seed, out=None)
