@@ -1,7 +1,7 @@
 """An op's one declaration: its signature and its meaning."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from foldcheck.errors import UnknownAttribute, Unsupported
 from foldcheck.ir import Attribute, Operation, Region, Type, Value
@@ -84,6 +84,11 @@ class Op:
 
     def __init__(self, operation: Operation) -> None:
         self.operation = operation
+
+    @classmethod
+    def defining(cls, value: Value) -> Self | None:
+        """The op that gives `value`, with its fields, if it is one of these."""
+        return cls(value.owner) if value.owner and value.owner.name == cls.name else None
 
     @property
     def unread(self) -> Hashable:

@@ -108,10 +108,17 @@ class EmbeddedEngine(Engine):
             return Failure(Verdict.VIOLATION, error.message, driver.current, error.rule)
         except (Exception, SystemExit) as error:
             (place, name), kind = place_of(error), type(error).__name__
-            reason = f"folding {driver.current} raised {kind} at {place}: {error}"
+            reason = f"folding {driver.current} raised {kind} at {place}: {error}{_advice(error)}"
             return Failure(Verdict.CRASH, reason, f"{driver.current} {kind} in {name}")
         after = Program(function, program.symbols)
         return (_invalidity(program, after, driver) if driver.rewrites else None) or after
+
+
+def _advice(error: BaseException) -> str:
+    """A value's `owner` looks like an op of the user's class, and lacks its fields."""
+    if isinstance(error, AttributeError) and isinstance(error.obj, Operation):
+        return "; to read an op's fields, get it as MyOp.defining(value)"
+    return ""
 
 
 def _unless_refused(before: Program, answer: Program | Failure) -> Program | Failure:

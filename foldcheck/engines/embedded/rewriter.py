@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
+from foldcheck.errors import suggestion
 from foldcheck.ir import NO_ATTRIBUTES, POISON, Attribute, Block, Operation, Region, Type, Value
 from foldcheck.ir.declarations import stored
 from foldcheck.protocol.constants import Constant, number_attr
 from foldcheck.protocol.results import ProtocolError
 from foldcheck.semantics.custom_dialects import own_constant
+from foldcheck.semantics.registry import lookup
 
 
 def materialize_constant(attribute: Attribute, type: Type, dialect: str = "") -> Operation | None:
@@ -21,6 +23,15 @@ def materialize_constant(attribute: Attribute, type: Type, dialect: str = "") ->
         reason = f"no op makes a constant of {type}; declare a ConstantOp that gives one"
         raise ProtocolError("error-constant-type", reason)
     return own_type and Operation("arith.constant", (), [own_type], {"value": attribute})
+
+
+def _set_field(op: Operation, key: str, value: object) -> None:
+    cls = lookup(op.name)
+    fields = {field.name: field for field in cls.attribute_fields} if cls else {}
+    if cls is None or key not in fields:
+        hint = suggestion(key, fields) or "; give it an Attribute"
+        raise ValueError(f"{op.name} declares no attribute {key}{hint}")
+    fields[key].__set__(cls(op), value)
 
 
 class Rewriter:
@@ -43,12 +54,20 @@ class Rewriter:
         name: str,
         operands: Iterable[Value],
         result_types: Iterable[Type],
-        attributes: Mapping[str, Attribute] = NO_ATTRIBUTES,
+        attributes: Mapping[str, object] = NO_ATTRIBUTES,
         regions: Sequence[Region] = (),
     ) -> Operation:
-        """A new op, which goes before the one that matched."""
-        self.created.append(Operation(name, operands, result_types, attributes, regions))
-        return self.created[-1]
+        """A new op, which goes before the one that matched.
+
+        An attribute that the op declares may be given as its field reads it.
+        """
+        spelt = {key: each for key, each in attributes.items() if isinstance(each, Attribute)}
+        op = Operation(name, operands, result_types, spelt or NO_ATTRIBUTES, regions)
+        for key, value in attributes.items():
+            if key not in spelt:
+                _set_field(op, key, value)
+        self.created.append(op)
+        return op
 
     def constant(self, value: Attribute | Constant | int | float, type: Type) -> Value:
         """A new constant. A number fills every lane."""
