@@ -14,6 +14,7 @@ from foldcheck.downstream.definitions.spellings import (
     samples_in,
 )
 from foldcheck.downstream.definitions.tablegen import located, records_of
+from foldcheck.errors import FoldcheckError
 
 _SEGMENTS = {
     "AttrSizedOperandSegments": "operandSegmentSizes",
@@ -21,18 +22,35 @@ _SEGMENTS = {
 }
 _NUMBER = re.compile(r"(?<![\w.])-?\d{1,9}\b")
 _MAX_CASES = 64
+_ARGUMENTS = ("TypeConstraint", "AttrConstraint", "Property")
 
 
 def read_ods(name: str) -> Definitions:
     dump = records_of(located(name))
     records = Records(dump)
     reader = _Reader(records)
-    ops = [reader.op(op) for op in records.of("Op") if op["opDialect"] and op["opName"]]
+    named = [op for op in records.of("Op") if op["opDialect"] and op["opName"]]
+    for op in named:
+        if flaw := _flaw(op):
+            raise FoldcheckError(f"{name}: {flaw}; correct the definition of {op.name}")
+    ops = [*map(reader.op, named)]
     documented = records.of("TypeDef", "AttrDef", "Dialect", "Op")
     samples = [text for each in documented for text in samples_in(each["description"] or "")]
     spellings = [*own_spellings(records), *(text for text in samples if text[0] in "!#")]
     digest = hashlib.sha256(dump.encode(errors="surrogateescape")).hexdigest()
     return Definitions(name, digest, tuple(ops), tuple(dict.fromkeys(spellings)))
+
+
+def _flaw(op: Record) -> str | None:
+    """What `llvm-tblgen` lets through, and `mlir-tblgen` would not."""
+    for field in ("arguments", "results", "regions", "successors"):
+        if op[field] is None:
+            return f"the {field} of {_op_name(op)} are unset"
+    for field, kinds in ("arguments", _ARGUMENTS), ("results", ("TypeConstraint",)):
+        for n, (name, each) in enumerate(_constraints(op[field])):
+            if not (isinstance(each, Record) and each.is_a(*kinds)):
+                return f"{field[:-1]} {name or n} of {_op_name(op)} is no {' or '.join(kinds)}"
+    return None
 
 
 class _Reader:
@@ -135,10 +153,12 @@ def _cpp_class(op: Record) -> str:
     return op.name.partition("_")[2] or op.name
 
 
-def _constraints(arguments: list[tuple[str, object]]) -> list[tuple[str, Record]]:
+def _constraints(arguments: list[tuple[str, Record]]) -> list[tuple[str, Record]]:
     """Without the effects that may be wrapped around them."""
-    records = [(name, each) for name, each in arguments if isinstance(each, Record)]
-    return [(name, r["constraint"] if r.is_a("OpVariable") else r) for name, r in records]
+    return [
+        (name, each["constraint"] if isinstance(each, Record) and each.is_a("OpVariable") else each)
+        for name, each in arguments
+    ]
 
 
 def _condition(predicate: Record | None, changes: tuple[tuple[str, str], ...] = ()) -> str:

@@ -145,6 +145,21 @@ def test_a_byte_order_mark_and_crlf_change_nothing(toy):
     assert load_definitions(str(other)).digest == load_definitions(toy).digest
 
 
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("(ins I8:$byte)", "?", "the arguments of toy.emit are unset"),
+        ("(outs I8)", "?", "the results of toy.emit are unset"),
+        ("I8:$byte", '"I8":$byte', "argument byte of toy.emit is no TypeConstraint or"),
+        ("I8:$byte", "Pure:$byte", "argument byte of toy.emit is no TypeConstraint or"),
+        ("(outs I8)", "(outs I8Attr)", "result 0 of toy.emit is no TypeConstraint;"),
+    ],
+)
+def test_a_definition_that_only_tablegen_accepts_gets_one_message(toy, save, right, wrong, message):
+    with pytest.raises(FoldcheckError, match=message):
+        load_definitions(str(save(TOY.replace(right, wrong), "include/toy/Bad.td")))
+
+
 def test_a_missing_include_names_its_place_and_the_remedy(toy, save, tmp_path, monkeypatch):
     (tmp_path / "elsewhere").mkdir()
     save(TOY, "elsewhere/Far.td")
