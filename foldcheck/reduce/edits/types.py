@@ -30,7 +30,15 @@ from foldcheck.ir import (
     memref_type,
 )
 from foldcheck.ir.declarations import stored
-from foldcheck.ir.retyping import Retype, convert, scalar_of, with_elements, with_extents
+from foldcheck.ir.retyping import (
+    Retype,
+    change_types,
+    convert,
+    converted_constant,
+    scalar_of,
+    with_elements,
+    with_extents,
+)
 from foldcheck.reduce.edits.draft import Draft, Edit
 from foldcheck.semantics.custom_types import declared
 from foldcheck.semantics.fields import SEGMENTS
@@ -168,7 +176,20 @@ def plainer_declared_types(program: Program) -> Iterator[Edit]:
             examples = own.examples()
             earlier = examples[: examples.index(old)] if old in examples else examples
             for new in earlier[:_MAX_DECLARED]:
+                yield Edit(partial(_change_declared, old, new), ("declared", old))
+                # A builtin type may follow from the storage, as that of a cast does.
                 yield _edit(("declared", old), partial(_with_declared, old, new))
+
+
+def _change_declared(old: Type, new: Type, draft: Draft) -> None:
+    for op in filter(is_constant, draft.function.walk()):
+        if any(value.type.element is old for value in op.results):
+            recode = partial(_with_declared, old, new)
+            op.attributes = {
+                key: converted_constant(each, recode, scaled=False)
+                for key, each in op.attributes.items()
+            }
+    change_types(draft.function, partial(with_elements, {old: new}))
 
 
 def _with_declared(old: Type, new: Type, type: Type) -> Type:

@@ -193,3 +193,28 @@ def test_a_wide_constant_is_tried_at_the_bounds_that_an_attribute_sets(seed):
     subject = op_class(type=I32, fold=fold, period=attribute(integer(86400)))
     with pytest.raises(AssertionError, match="-43201"):
         foldcheck.verify(subject, seed=seed, out=None)
+
+
+def test_a_declared_type_shrinks_beside_a_builtin_type_that_is_its_storage():
+    class Count(foldcheck.CustomType, name="demo.count"):
+        storage = foldcheck.parameter(I8, I32)
+
+    class Literal(foldcheck.ConstantOp, name="demo.literal"):
+        out = result(Count)
+
+    class Widen(foldcheck.Op, name="demo.widen"):
+        source, out = operand(Count), result(I32)
+
+        def meaning(self, ctx, source):
+            return source.zext(32)
+
+        def fold(self, constants):
+            return 0 if constants.source else None
+
+    seed = read_program(""""func.func"() ({
+      %c = "demo.literal"() {value = 5 : i32} : () -> !demo.count<i32>
+      %0 = "demo.widen"(%c) : (!demo.count<i32>) -> i32
+      "func.return"(%0) : (i32) -> ()
+    }) {function_type = () -> i32, sym_name = "f"} : () -> ()""")
+    (finding,) = failure([Literal, Widen], seeds=seed).report.findings
+    assert "!demo.count<i8>" in str(finding.before)
