@@ -15,6 +15,7 @@ from foldcheck.ir.single_ops import Subject, as_program
 from foldcheck.protocol.engine import Engine
 from foldcheck.semantics import registry
 from foldcheck.semantics.constraints import Wanted, as_constraint
+from foldcheck.semantics.custom_types import CustomType, declared
 from foldcheck.strategies.argument_values import draw_arguments
 from foldcheck.strategies.builder import FunctionBuilder
 from foldcheck.strategies.constant_values import draw_constant, has_constants
@@ -83,11 +84,15 @@ def types(within: Wanted = AnyType) -> st.SearchStrategy[Type]:
     return drawn(lambda draw: as_constraint(within).draw(FunctionBuilder(grammar, draw)))
 
 
-def constants(type: Type | str) -> st.SearchStrategy[Attribute]:
+def constants(type: Type | CustomType | str) -> st.SearchStrategy[Attribute]:
     """Constants of one type, such as `"vector<4xi8>"`, with its edge values first."""
+    type = type.type if isinstance(type, CustomType) else type
     parsed = parse_type(type) if isinstance(type, str) else type
+    if not isinstance(parsed, Type):
+        raise InvalidArgument("constants takes one type; for a set, types(set).flatmap(constants)")
     if not has_constants(parsed):
-        raise InvalidArgument(f"type={type} has no constants")
+        advice = "; declare a ConstantOp that gives it" if declared(parsed.element) else ""
+        raise InvalidArgument(f"type={type} has no constants{advice}")
     return drawn(lambda draw: draw_constant(draw, parsed))
 
 

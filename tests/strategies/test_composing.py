@@ -1,15 +1,19 @@
 """What the public strategies draw goes straight into the oracles and an engine."""
 
+from unittest.mock import patch
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from hypothesis.errors import InvalidArgument
 
 import foldcheck
 from foldcheck.engines import make_engine
 from foldcheck.engines.embedded import Folder
 from foldcheck.ir import I8, integer_attr, read_program
 from foldcheck.oracles import judge, run
-from foldcheck.strategies import arguments, constants, fold_configurations, ops, programs
+from foldcheck.semantics.op import declared_by_users
+from foldcheck.strategies import arguments, constants, fold_configurations, ops, programs, types
 
 quick = settings(max_examples=25, deadline=None, derandomize=True, database=None)
 ENGINE = make_engine("embedded")
@@ -37,6 +41,30 @@ def test_a_drawn_constant_is_an_argument_or_a_program(type, data):
     constant = data.draw(constants(type))
     (folded,) = ENGINE.fold([constant])
     assert run(identity(type), constant).results == run(constant).results == run(folded).results
+
+
+@patch.dict(declared_by_users)
+def test_constants_are_of_one_instance_of_a_declared_type():
+    class Digit(foldcheck.CustomType, name="composing.digit"):
+        base, storage = foldcheck.parameter(10), I8
+
+        def allows(self, value):
+            return value.ult(self.base)
+
+    with pytest.raises(InvalidArgument, match="declare a ConstantOp"):
+        constants(Digit(10))
+
+    class Literal(foldcheck.ConstantOp, name="composing.literal"):
+        out = foldcheck.result(Digit)
+
+    @quick
+    @given(constants(Digit(10)) | types(Digit).flatmap(constants))
+    def is_a_digit(constant):
+        assert constant.bits < 10
+
+    is_a_digit()
+    with pytest.raises(InvalidArgument, match="flatmap"):
+        constants(Digit)
 
 
 def test_a_constant_keeps_its_bits_and_needs_the_right_type():
