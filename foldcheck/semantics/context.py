@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -32,7 +33,7 @@ from foldcheck.semantics.lanes import static_shape, tabulate_many
 from foldcheck.semantics.memory.blocks import FIRST_REACHED, MOST_REACHED
 from foldcheck.semantics.memory.pointers import null_pointer, unknown_pointer
 from foldcheck.semantics.memory.state import Memory, poison_view
-from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.memory.views import MemRef, row_major
 from foldcheck.semantics.op import Op
 from foldcheck.semantics.ranks import SAMPLED_RANK, OpenShapes
 from foldcheck.semantics.run import EVENT_BITS, Run, Stance
@@ -260,6 +261,24 @@ class Context(Run, ABC):
             return poison_view(type, shape)
         lane = poison_lane(self.scalar_type(type))
         return Shaped(shape, lambda at: lane, TRUE)
+
+    def with_lost_extents(self, datum: Datum, type: Type, when: Term) -> Datum:
+        """Of a datum that is poison `when`. A proof may not rest on the extents that it had."""
+        is_dynamic = isinstance(type, UnrankedType) or None in getattr(type, "shape", ())
+        if not is_dynamic or when is FALSE or self.stance.is_lenient or self.stance.is_concrete:
+            return datum
+        assert isinstance(datum, Shaped | MemRef)
+        when &= self.doubted(Reading.POISON_EXTENTS)
+        width = self.largest_size.bit_length() if self.scenario.is_wide else DYNAMIC_EXTENT_BITS
+        stated = type.shape if isinstance(type, ShapedType) else [None] * len(datum.shape)
+        shape = tuple(
+            when.select(self.choice(width, "extent", when, x).zext(64), x) if n is None else x
+            for n, x in zip(stated, datum.shape, strict=True)
+        )
+        if isinstance(datum, Shaped):
+            return Shaped(shape, datum.at, datum.shape_poison)
+        strides = row_major(shape) if datum.is_dense else datum.strides
+        return replace(datum, shape=shape, strides=strides)
 
     def any_value(self, type: Type, *key: Hashable) -> Any:
         """A value that the op may pick freely, and that is not poison. `key` is as for `choice`."""

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Block, MemRefType, Operation, Region, ShapedType, Type
+from foldcheck.ir import Block, MemRefType, Operation, Region, ShapedType, Type, UnrankedType
 from foldcheck.ir.declarations import declared_storage
 from foldcheck.ir.operations import captured_by, in_dominance_order, type_of
 from foldcheck.reasons import Ground, Reading, Reason
@@ -149,6 +149,8 @@ class Execution(Context):
             try:
                 if op.results and isinstance(type := op.results[0].type, ShapedType):
                     results = self._apply_shaped(instance, operands, type)
+                elif op.results and isinstance(op.results[0].type, UnrankedType):
+                    results = self._inheriting(instance, operands, self.apply(instance, operands))
                 else:
                     results = self.apply(instance, operands)
             except Unsupported as missing:
@@ -180,6 +182,11 @@ class Execution(Context):
             results = [
                 x.poison_if(mismatch) for x in lanes.tabulate_many(self, shape, lane, len(outputs))
             ]
+        return self._inheriting(instance, operands, results)
+
+    def _inheriting(
+        self, instance: Op, operands: list[Any], results: Sequence[Datum]
+    ) -> Sequence[Datum]:
         pairs = zip(operands, instance.operation.operands, strict=True)
         sources = [
             x.shape_poison for x, v in pairs if isinstance(x, Shaped) and _is_dynamic(v.type)
@@ -193,7 +200,7 @@ class Execution(Context):
             Shaped(x.shape, x.at, x.shape_poison | inherited)
             if isinstance(x, Shaped) and _is_dynamic(value.type)
             else x
-            for x, value in zip(results, outputs, strict=False)
+            for x, value in zip(results, instance.operation.results, strict=False)
         ]
 
     def apply(self, instance: Op, operands: Sequence[Any]) -> Sequence[Any]:

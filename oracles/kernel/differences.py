@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from foldcheck.ir import Type
+from foldcheck.ir import FunctionType, Type
 from foldcheck.ir.declarations import stored
 from foldcheck.reasons import Reading, Reason
 from foldcheck.semantics.behaviour import Behaviour
 from foldcheck.semantics.lanes import some_position
-from foldcheck.terms import FALSE, TRUE, Lane, Position, Shaped, Term
+from foldcheck.terms import FALSE, TRUE, Lane, Position, Shaped, Term, any_of
 from foldcheck.terms.data import ValueOf
 from foldcheck.terms.logic import unless
 from foldcheck.terms.shaped import few_positions, inside, same
@@ -52,6 +52,8 @@ class Moment:
 
     def compare(self, label: str, type: Type, old: Any, new: Any, when: Term) -> None:
         """Of two scalars, vectors or tensors."""
+        if isinstance(type, FunctionType) and self.source.run.stance.is_lenient:
+            when &= new.poison | ~(_has_body(self.source, old) | _has_body(self.target, new))
         if not isinstance(old, Shaped):
             self.compare_lanes(type, old, new, when, lambda _: label)
         elif len(old.shape) != len(new.shape):
@@ -80,6 +82,14 @@ class Moment:
             for (a, poison), (b, _) in zip(old.parts(), new.parts(), strict=True):
                 condition |= unless(a.ne(b), poison) & when & is_exact
         self.differences.append(Difference(condition, describe, (old, new)))
+
+
+def _has_body(side: Behaviour, pointer: Any) -> Term:
+    """When a function is one of the module's own. Another one may do just the same."""
+    run = side.run
+    functions = {name: run.symbol(name) for name in sorted(run.record.function_pointers)}
+    defined = [name for name, op in functions.items() if op and any(op.regions)]
+    return any_of([pointer.bits.eq(run.scenario.number_of(name)) for name in defined])
 
 
 def every_position(shape: Position) -> list[Position]:

@@ -19,7 +19,7 @@ from foldcheck.semantics.memory.blocks import is_allocated, is_constant, is_outs
 from foldcheck.semantics.memory.cells import to_bytes
 from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.memory.views import MemRef, blocks_in, byte_size
-from foldcheck.semantics.memory.writes import Fill, Overwrite, Place, Store
+from foldcheck.semantics.memory.writes import Fill, Overwrite, Place, Store, is_in_step
 from foldcheck.terms import FALSE, TRUE, Term, any_of
 from foldcheck.terms.aggregates import Aggregate, leaves
 from foldcheck.terms.data import ValueOf
@@ -185,11 +185,21 @@ def _compare_returned(
         return
     _compare_elements(moment, "a new buffer", was, now, old, new, when)
     is_whole = was.is_dense and was.origin.known == 0 and was.end is old.size_of(was.block)
-    if not is_whole or was.element is not was.scalar:
+    if not is_whole or was.element is not was.scalar or _is_written_in_parts(old, was):
         rest, name = Moment(moment.source, moment.target), old.exports.name(was.block)
         for place, exists in _changed_places(old, new, FALSE):
             _compare_place(rest, old, new, place, when & exists & place.block.eq(name))
         moment.doubt(any_of([each.condition for each in rest.differences]), _PAST_THE_VIEW)
+
+
+def _is_written_in_parts(memory: Memory, view: MemRef) -> bool:
+    """Then an element that is poison may still have bytes that are not."""
+    written = (write.view for write in memory.writes if not isinstance(write, Overwrite))
+    return any(
+        other.scalar is not view.scalar or not is_in_step(view.scalar, other.base, view.base)
+        for other in written
+        if other.block.eq(view.block) is not FALSE
+    )
 
 
 def _changed_places(old: Memory, new: Memory, when: Term) -> Iterator[tuple[Place, Term]]:

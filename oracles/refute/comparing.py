@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from foldcheck.errors import Unsupported
-from foldcheck.ir import ComplexType, FloatType, Type
+from foldcheck.ir import ComplexType, FloatType, FunctionType, Type
 from foldcheck.ir.aggregates import is_pointer, leaf_types
 from foldcheck.oracles.prove.witness import Witness
 from foldcheck.oracles.refute.interpreter.buffers import Buffer, Data
@@ -66,6 +66,8 @@ def _part(scalar: Type) -> Type:
 def value_shown(ran: Ran, label: str, type: Type, datum: Any) -> Shown:
     if is_pointer(type):
         raise Unsupported("real runs do not compare pointers")
+    if isinstance(type, FunctionType) and ran.machine.record.function_pointers:
+        raise Unsupported("real runs do not tell whether two functions do the same")
     tensor, scalar = ran.tensor(datum), ran.machine.scalar_type(type.element)
     shape = ran.extents(tensor)
     if not isinstance(tensor, Stored):

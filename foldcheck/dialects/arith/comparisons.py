@@ -43,7 +43,8 @@ class Select(Op, name="arith.select"):
 
     def meaning(self, ctx: Context, condition: Int | Shaped, chosen: Datum, other: Datum) -> Datum:
         if isinstance(condition, Int):
-            return condition.select(chosen, other)
+            picked = condition.select(chosen, other)
+            return ctx.with_lost_extents(picked, self.out.type, condition.poison)
         if not isinstance(chosen, Shaped) or not isinstance(other, Shaped):
             raise TypeError("arith.select has a shaped condition and scalar operands")
         ctx.require(same(condition.shape, chosen.shape) & same(condition.shape, other.shape))

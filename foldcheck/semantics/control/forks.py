@@ -15,18 +15,22 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from foldcheck.ir import Type, signed
+from foldcheck.ir import TensorType, Type, UnrankedType, signed
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.lanes import some_position
+from foldcheck.semantics.memory.views import blocks_in
 from foldcheck.semantics.threads import Fork, Thread, Use, race
-from foldcheck.semantics.unknowns import Excuse, fingerprint, input_lane
-from foldcheck.terms import FALSE, Position, Shaped, Term, any_of
+from foldcheck.semantics.unknowns import Excuse, fingerprint, input_lane, symbol
+from foldcheck.terms import FALSE, Position, Shaped, Term, any_of, unknown
 from foldcheck.terms.shaped import index
 
 _T = TypeVar("_T")
 _ONE_SCHEDULE = Reason(Ground.LOOP, "the events of a parallel loop were tried in one order")
+_ONE_PICK = Reason(
+    Ground.UNMODELLED, "a reduction of buffers or of dynamic shapes was run in one order only"
+)
 
 
 @contextmanager
@@ -144,6 +148,11 @@ def in_any_order(ctx: Context, result: Any, type: Type, when: Term, *key: Hashab
         return result
     if ctx.stance.is_lenient and ctx.stance.is_source:
         return result.poison_if(when & ctx.contested(Reading.ORDER))
+    has_extents = isinstance(type, UnrankedType) or None in getattr(type, "shape", ())
+    if not ctx.stance.is_lenient and (has_extents or blocks_in([result])):
+        # The unknown below has the plain result's shape, or points into none of the run's blocks.
+        ctx.approximate(Direction.FEWER_BEHAVIOURS, _ONE_PICK, when)
+        return result
     name: Hashable = ctx.deviation("order", fingerprint(ctx, result), *key)
     if ctx.stance.is_backwards:
         # Some reading takes a reduction in ascending order, so no witness rests on another.
@@ -152,5 +161,6 @@ def in_any_order(ctx: Context, result: Any, type: Type, when: Term, *key: Hashab
         return result
     if not isinstance(result, Shaped):
         return ctx.unknown(type, name).merge(when, result)
-    other = Shaped(result.shape, lambda at: input_lane(ctx, type.element, name, at))
+    spoilt = unknown(symbol(name, "whole", 1, "poison")) if isinstance(type, TensorType) else FALSE
+    other = Shaped(result.shape, lambda at: input_lane(ctx, type.element, name, at), spoilt)
     return other.merge(when, result)
