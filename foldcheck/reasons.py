@@ -104,6 +104,7 @@ class Reading(Enum):
     EMULATED_BITS = "", "whether an emulated integer is extended by its sign"
     LENT_BUFFER = "", "a write to a buffer that a tensor or a clone may share"
     FAILED_CONSTRAINT = "", "whether a shape constraint that fails ends the run"
+    DEAD_LOAD = "", "whether a load outside a lifetime is undefined, or gives poison"
     FALSE_BUNDLE = "", "a false alignment or separation that no access rests on"
     INVARIANT = "", "whether a write changes what an invariant load reads"
     KEPT_BUFFER = "", "whether a callee keeps a buffer"

@@ -132,9 +132,17 @@ class Attempt:
 
     def _tested(self, proof: Refinement, model: Witness | NoModel, reason: Reason) -> Judgement:
         """Only if some defined input was followed to the end, with no more freedom than it has."""
+        from foldcheck.oracles.refute import witnesses
+
         if reason is MAY_BE_UNDEF:
             with suppress(TooLarge):
                 if isinstance(found := self._by_witness(proof, of_undef=True), Judgement):
+                    return found
+        elif self.prover.before.function.name == "llvm.func" and proof.source.events:
+            # LLVM settles that a call may not return, so what is only a doubt elsewhere refutes.
+            with suppress(TooLarge):
+                is_shared = witnesses.shares_its_unknown_ops(proof) and model is NoModel.IMPOSSIBLE
+                if is_shared and isinstance(found := self._by_witness(proof), Judgement):
                     return found
         source, target = proof.source, proof.target
         approximations = source.run.record.approximations

@@ -11,14 +11,21 @@ from foldcheck.semantics.execution import Execution
 from foldcheck.semantics.function_attributes import (
     OF_ARGUMENTS,
     OF_RESULTS,
+    has_a_mode,
+    is_null_valid,
     is_plain_function,
-    promises_only_values,
     trusting,
 )
 from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.own_promises import (
+    hold_to_promises,
+    is_free_to_access,
+    note_endless_loop,
+    watched,
+)
 from foldcheck.semantics.trace import Event
-from foldcheck.terms import FALSE, Datum, Term, any_of
+from foldcheck.terms import FALSE, TRUE, Datum, Term, any_of
 
 
 class Behaviour(NamedTuple):
@@ -57,11 +64,12 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
         trusted += map(partial(_unseen, run), undeclared)
     else:
         trusted = trusting(run, function, OF_ARGUMENTS, arguments)
+    trusted = watched(run, trusted)
     is_plain = is_plain_function(function, for_a_witness=run.stance.is_lenient)
     if not is_plain:
         with concurrently(run, function.name):
             results = run.run_foreign_function(trusted)
-    elif run.stance.is_lenient or promises_only_values(function):
+    elif run.stance.is_lenient or is_free_to_access(run.program):
         results = run.run_function(function, trusted)
     else:
         # An attribute such as `llvm.noalias` speaks of what the function accesses.
@@ -72,6 +80,13 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
             raise Unsupported("the function does not return the values that it declares")
         results = [run.poison(each) for each in type.results]
     results = trusting(run, function, OF_RESULTS, results)
+    if function.name == "llvm.func":
+        note_endless_loop(run)
+        hold_to_promises(run, trusted, results)
+        if run.stance.is_excusing and has_a_mode(function):
+            run.note_undefined(TRUE)
+    if not run.is_pure and is_null_valid(function):
+        raise Unsupported("a null pointer that is valid has no meaning")
     hazards: dict[tuple[Reading, Term], list[Term]] = {}
     for reading, condition, epoch in run.hazards:
         hazards.setdefault((reading, epoch), []).append(condition)

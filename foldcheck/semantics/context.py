@@ -1,7 +1,7 @@
 """What a meaning is given: the run so far, with its memory and its trace."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -38,7 +38,7 @@ from foldcheck.semantics.op import Op
 from foldcheck.semantics.ranks import SAMPLED_RANK, OpenShapes
 from foldcheck.semantics.run import EVENT_BITS, Run, Stance
 from foldcheck.semantics.scenario import Scenario
-from foldcheck.semantics.trace import Event, Label, Trace
+from foldcheck.semantics.trace import Event, Label, Reach, Trace
 from foldcheck.semantics.undef import redrawn
 from foldcheck.semantics.unknowns import (
     input_lane,
@@ -48,7 +48,7 @@ from foldcheck.semantics.unknowns import (
     symbol,
     unwritten_lane,
 )
-from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term, unknown
+from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term, any_of, unknown
 from foldcheck.terms.aggregates import Aggregate, leaves
 from foldcheck.terms.data import lane_class, poison_lane, unknown_type
 from foldcheck.terms.shaped import position
@@ -154,7 +154,11 @@ class Context(Run, ABC):
         self.record.unread_symbols.add(name)
 
     def emit(
-        self, label: Label, operands: Sequence[Datum] = (), blocks: Sequence[Term] = ()
+        self,
+        label: Label,
+        operands: Sequence[Datum] = (),
+        blocks: Sequence[Term] = (),
+        reach: Reach | None = None,
     ) -> list[Any]:
         """Notes an event, and gives its results: the same unknown ones on both sides.
 
@@ -172,15 +176,22 @@ class Context(Run, ABC):
             at, is_given_poison = seen_without_state(operands)
             spoilt |= is_given_poison
         if guard is not FALSE and label.touches_memory:
+            reaches = reach and self._reaches(reach)
             if not is_stateless:
                 given = [(n, x.block) for n, x in enumerate(operands) if isinstance(x, MemRef)]
                 if len(blocks) > MOST_REACHED or (given and given[-1][0] >= FIRST_REACHED):
                     raise TooLarge(MOST_REACHED, "values at one call, loop or region")
                 given += enumerate(blocks, FIRST_REACHED)
-                memory.export(self, given, trace.count, escapes=is_real)
+                lent = [x for x in given if reach and self._is_borrowed(x[1], reach)]
+                memory.borrowed += tuple(block for _, block in lent)
+                memory.export(
+                    self, [x for x in given if x not in lent], trace.count, escapes=is_real
+                )
+                if lent:
+                    memory.export(self, lent, trace.count, escapes=False)
             seen = memory.copy()
             if not is_stateless:
-                memory.overwrite_public(self, trace.count)
+                memory.overwrite_public(self, trace.count, reaches)
         if label.touches_memory:
             memory.poison(self, trace.skipped)
         widths = tuple([term.width for term in at])
@@ -197,6 +208,24 @@ class Context(Run, ABC):
             if is_real:
                 memory.epoch = guard.select(trace.count, memory.epoch)
         return results
+
+    def _is_borrowed(self, block: Term, reach: Reach) -> bool:
+        """A callee could free a block that is not on the stack."""
+        is_kept = any(block.eq(other) is not FALSE for other in reach.kept)
+        return not is_kept and self.memory.is_on_stack(block) is TRUE
+
+    def _reaches(self, reach: Reach) -> Callable[[Term], Term]:
+        """After a checkpoint, other threads may know of a block that has not escaped."""
+        exports = self.memory.exports
+        is_alone = not (self.threads or any(x.label.is_checkpoint for x in self.trace.events))
+        known = exports.has_escaped if is_alone else exports.is_public
+
+        def reaches(block: Term) -> Term:
+            return any_of(
+                [known(block) if reach.writes_others else FALSE, *map(block.eq, reach.written)]
+            )
+
+        return reaches
 
     def unknown(self, type: Type, name: Hashable, at: Sequence[Term] = ()) -> Datum:
         """An unknown value, such as an argument. Both sides get the same for one name and `at`."""

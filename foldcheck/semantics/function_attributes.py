@@ -1,10 +1,12 @@
 """The attributes of a function, its arguments and its results.
 
-Those in `value_attributes` have a meaning. A proof needs all others to be the same on both sides,
-and a witness may not break what they promise.
+Those in `value_attributes` and `effects` have a meaning. A proof needs all others to be the same on
+both sides, and a witness may not break what they promise.
 """
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from typing import Any
 
 from foldcheck.ir import (
     UNIT,
@@ -18,6 +20,7 @@ from foldcheck.ir import (
 )
 from foldcheck.ir.modules import MODULES
 from foldcheck.semantics.context import Context
+from foldcheck.semantics.effects import but_for_promises, is_promise_of_an_argument, promises_of
 from foldcheck.semantics.memory.blocks import is_global
 from foldcheck.semantics.memory.overlaps import overlap
 from foldcheck.semantics.memory.views import MemRef
@@ -27,7 +30,7 @@ from foldcheck.terms.tokens import Token
 
 FUNCTIONS = ("func.func", "llvm.func", "spirv.func")
 """These run their bodies once, on the caller's thread, unless an attribute says more."""
-_CALLS = ("func.call", "llvm.call")
+_CALLS = ("func.call", "llvm.call", *(f"llvm.intr.mem{x}" for x in ("set", "cpy", "move")))
 OF_ARGUMENTS, OF_RESULTS = "arg_attrs", "res_attrs"
 IN_ANY_THREAD = "foldcheck.fragment"
 """As any attribute that may promise something, it holds the output to the input's accesses."""
@@ -35,13 +38,27 @@ _OF_VALUES = frozenset([OF_ARGUMENTS, OF_RESULTS])
 _OF_ANY_FUNCTION = frozenset(["function_type", "sym_name", "sym_visibility"])
 _READ = _OF_ANY_FUNCTION | {"no_inline", "callee", "operandSegmentSizes"}
 _NO_PROMISES = frozenset([MODULES, "llvm.emit_c_interface", "dso_local"])
+_HINTS = frozenset(
+    [
+        *("always_inline", "inline_hint", "optimize_none", "uwtable_kind", "frame_pointer"),
+        *("target_cpu", "tune_cpu", "target_features", "alignment", "section", "comdat"),
+        *("unnamed_addr", "visibility_", "var_callee_type", "function_entry_count"),
+    ]
+)
+_PASSED_HINT = re.compile(
+    r'"(cold|hot|optsize|minsize|ssp\w*|noredzone|nonlazybind)"'
+    r'|\["(target-cpu|min-legal-vector-width|stack-protector-buffer-size|no-trapping-math)", .*'
+)
+_MODE = re.compile(r'denormal|fp.math" *, "true|strictfp|"naked"')
+_TAIL = "#llvm.tailcallkind<tail>"
+_OF_ALLOCATORS = re.compile(r'\["(allockind|allocsize|alloc-family)", .*')
 _LLVM_DEFAULTS = {
     "CConv": ["#llvm.cconv<ccc>"],
     "TailCallKind": ["#llvm.tailcallkind<none>"],
     "fastmathFlags": ["#llvm.fastmath<none>"],
     "linkage": [f"#llvm.linkage<{name}>" for name in ("external", "internal", "private")],
     "op_bundle_sizes": ["array<i32>"],
-    "unnamed_addr": ["0 : i64"],
+    "unnamed_addr": ["0 : i64", "1 : i64"],
     "visibility_": ["0 : i64"],
 }
 _SPIRV_HINTS = [f"#spirv.function_control<{name}>" for name in ("None", "Inline", "DontInline")]
@@ -70,15 +87,54 @@ def unread_attributes(op: Operation) -> Mapping[str, Attribute]:
 
 def without_meaning(op: Operation) -> dict[str, Hashable]:
     """As `unread_attributes`, for whoever has the arguments and results go through `trusting`."""
-    found: dict[str, Hashable] = dict(unread_attributes(op))
+    found: dict[str, Hashable] = dict(_but_for_effects(op))
     for key in _OF_VALUES & found.keys() if op.name in FUNCTIONS + _CALLS else ():
-        found[key] = tuple(row[:3] for row in _with_meanings(op, key) if row[3] is None)
+        rows = [row[:3] for row in _with_meanings(op, key) if row[3] is None]
+        is_read = key == OF_ARGUMENTS
+        found[key] = tuple(x for x in rows if not (is_read and is_promise_of_an_argument(op, x[1])))
     return {key: value for key, value in found.items() if value != ()}
 
 
-def promises_only_values(op: Operation) -> bool:
-    """Whether all that a function or a call promises has a meaning."""
-    return _READ.issuperset(op.attributes) or without_meaning(op).keys() <= _NO_PROMISES
+def _but_for_effects(op: Operation) -> dict[str, Attribute]:
+    rows = [(key, but_for_promises(op, key, x)) for key, x in unread_attributes(op).items()]
+    return {key: x for key, x in rows if x is not None and str(x) != _TAIL}
+
+
+def _is_hint(op: Operation, key: str, value: object) -> bool:
+    """It promises nothing, though a proof needs it to be kept."""
+    if op.dialect != "llvm":
+        return key in _NO_PROMISES
+    if key == "passthrough" and isinstance(value, ArrayAttr):
+        return all(_PASSED_HINT.fullmatch(str(item)) for item in value.items)
+    if key in _OF_VALUES and isinstance(value, tuple):
+        return all(name in _CALLING_CONVENTION for _, name, _ in value)
+    return key in _NO_PROMISES or key in _HINTS
+
+
+def promises_only_values(op: Operation, *, checks_effects: bool = False) -> bool:
+    """Whether all that a function or a call promises is of values, or is checked by the caller."""
+    if _READ.issuperset(op.attributes):
+        return True
+    is_read = checks_effects or not (promises_of(op) or is_tail_call(op))
+    return is_read and all(_is_hint(op, *row) for row in without_meaning(op).items())
+
+
+def is_tail_call(op: Operation) -> bool:
+    """Its callee does not access the caller's stack."""
+    return str(op.attributes.get("TailCallKind")) == _TAIL
+
+
+def is_null_valid(function: Operation) -> bool:
+    return "null_pointer_is_valid" in str(function.attributes.get("passthrough", ""))
+
+
+def has_a_mode(function: Operation) -> bool:
+    """Whether an attribute with no meaning lets LLVM give its body other results."""
+    rest = _but_for_effects(function)
+    is_flagged = any(key.startswith("denormal") or key.endswith("_fp_math") for key in rest)
+    return (
+        is_flagged or "memory_effects" in rest or bool(_MODE.search(str(rest.get("passthrough"))))
+    )
 
 
 def defined_arguments(function: Operation) -> frozenset[int]:
@@ -86,15 +142,33 @@ def defined_arguments(function: Operation) -> frozenset[int]:
     return frozenset(place for place, name, _, meaning in rows if meaning and name == NO_UNDEF)
 
 
-def promises_nothing(function: Operation) -> bool:
-    return (
-        _READ.issuperset(function.attributes) or unread_attributes(function).keys() <= _NO_PROMISES
+def describes_an_allocator(op: Operation) -> bool:
+    """Whether all that has no meaning is what LLVM says of `malloc` and `free`."""
+    for key, value in without_meaning(op).items():
+        if key == "passthrough" and isinstance(value, ArrayAttr):
+            is_usual = all(_OF_ALLOCATORS.fullmatch(str(item)) for item in value.items)
+        elif key in _OF_VALUES and isinstance(value, tuple):
+            is_usual = all(
+                name in ("llvm.noalias", "llvm.allocptr", "llvm.allocalign") for _, name, _ in value
+            )
+        else:
+            is_usual = _is_hint(op, key, value)
+        if not is_usual:
+            return False
+    return True
+
+
+def only_of_values(op: Operation, harmless: Collection[str]) -> bool:
+    """Whether each attribute of its arguments has a meaning, or is `harmless`."""
+    return all(
+        meaning or name in harmless for _, name, _, meaning in _with_meanings(op, OF_ARGUMENTS)
     )
 
 
 def speaks_only_of_values(function: Operation) -> bool:
-    """Whether all that it promises is of its arguments and results."""
-    return of_the_body(function).keys() <= _NO_PROMISES | {IN_ANY_THREAD}
+    """Whether no attribute may change what the ops of its body mean."""
+    rest = _but_for_effects(function).items()
+    return all(key in (*_OF_VALUES, IN_ANY_THREAD) or _is_hint(function, key, x) for key, x in rest)
 
 
 def is_plain_function(function: Operation, *, for_a_witness: bool) -> bool:
@@ -109,11 +183,20 @@ def of_the_body(function: Operation) -> dict[str, Attribute]:
     return {key: x for key, x in unread_attributes(function).items() if key not in _OF_VALUES}
 
 
-def may_promise_more(op: Operation) -> bool:
+def may_promise_more(op: Operation, *, checks_effects: bool = False) -> bool:
     """Whether an attribute of a call or a declaration may rule out what a witness has it do."""
     rows = _with_meanings(op, OF_ARGUMENTS)
     keys = [*unread_attributes(op), *(name for _, name, _, meaning in rows if not meaning)]
+    if checks_effects and op.dialect == "llvm":
+        rest = without_meaning(op)
+        keys = [key for key, value in rest.items() if not _is_hint(op, key, value)]
+        keys = [key for key in keys if key != OF_ARGUMENTS or not _only_copies(rest[key])]
+        return bool(keys)
     return any(key.startswith("llvm.") or "." not in key for key in set(keys) - _UNDERSTOOD)
+
+
+def _only_copies(rows: Any) -> bool:
+    return all(name == "llvm.byval" or name in _CALLING_CONVENTION for _, name, _ in rows)
 
 
 def is_declared_pure(function: Operation) -> bool:
@@ -136,7 +219,8 @@ def _with_meanings(op: Operation, key: str) -> list[tuple[int, str, Attribute, M
         type = Program(op).type
         types = type.inputs if key == OF_ARGUMENTS else type.results
     elif op.name in _CALLS:
-        types = tuple(types_of(op.operands if key == OF_ARGUMENTS else op.results))
+        is_indirect = op.name == "llvm.call" and "callee" not in op.attributes
+        types = tuple(types_of(op.operands[is_indirect:] if key == OF_ARGUMENTS else op.results))
     fits = types is not None and len(types) == len(listed.items)
     rows = [
         (place, name, given, meaning_of(name, given, types[place]) if types and fits else None)
@@ -153,6 +237,12 @@ def trusting(ctx: Context, op: Operation, key: str, data: Sequence[Datum]) -> li
             continue
         if meaning:
             data[place] = meaning(ctx, data[place])
+        elif (
+            key == OF_ARGUMENTS
+            and ctx.program.function.name == "llvm.func"
+            and is_promise_of_an_argument(op, name)
+        ):
+            continue
         elif (
             ctx.stance.is_excusing and name.startswith("llvm.") and name not in _CALLING_CONVENTION
         ):

@@ -127,6 +127,8 @@ class Record:
         self.unread_symbols: set[str] = set()
         """The symbols that it knows by name alone."""
         self.function_pointers: set[str] = set()
+        self.may_break: dict[Hashable, tuple[Term, Term]] = {}
+        """When each promise of the function may be broken: by itself, and by what it shares."""
         self.concurrent: list[tuple[Thread, Access]] = []
         """Accesses that may race with what the run did not see. `block` is the public name."""
         self.cells: dict[tuple[Term, Type, Term], None] = {}
@@ -272,6 +274,11 @@ class Run:
     def note_undefined(self, when: Term) -> None:
         """`when` also says whether control gets here."""
         self.undefined.append(when)
+
+    def rule_out(self, condition: Term) -> None:
+        """Of inputs that the terms allow, and no caller can give."""
+        if self.stance.is_source:
+            self.undefined_if(condition)
 
     def require(self, condition: Term) -> None:
         """A precondition of a shape, view or index op that writes no memory."""

@@ -60,7 +60,8 @@ class Scenario:
     `pick(term, condition, turn)` gives a small value that `term` can take while `condition` holds.
     With `by_bytes`, unknown memory is drawn byte by byte, so that all types see the same contents.
     At `full_width`, no extent, stride, rank or `vscale` is sampled. That serves only a proof.
-    So does `regroups`, with which the input takes the second of two orders that an op offers.
+    So does `regroups`, with which the input takes the second of two orders that an op offers,
+    and a call that writes nothing is an event all the same.
     """
 
     def __init__(
@@ -98,6 +99,8 @@ class Scenario:
         self.ranks: dict[Hashable, int] = {}
         self.vscale: int | None = None
         self.symbols: dict[str, int] = {}
+        self.callees: dict[str, object] = {}
+        """What each does in a witness, which must be the same for both sides."""
         self._names = count()
 
     def vary(self) -> int:

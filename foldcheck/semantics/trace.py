@@ -5,6 +5,7 @@ from copy import copy
 from typing import Any, NamedTuple
 
 from foldcheck.ir import Type
+from foldcheck.semantics.effects import RETURNS, Promises
 from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.run import EVENT_BITS
 from foldcheck.semantics.threads import Thread
@@ -27,6 +28,24 @@ class Label(NamedTuple):
     touches_memory: bool = False
     is_checkpoint: bool = False
     resumes: bool = False
+    promises: Promises = frozenset()
+    is_tame: bool = False
+    """Whether it is a witness's callee, which keeps all that its caller promises."""
+
+    @property
+    def surely_returns(self) -> bool:
+        return self.promises >= RETURNS
+
+
+class Reach(NamedTuple):
+    """A callee may write the blocks `written`, and if it `writes_others`, all that it knew of.
+
+    Of the blocks that it is given, it may remember those that are `kept`.
+    """
+
+    writes_others: bool
+    written: Sequence[Term]
+    kept: Sequence[Term]
 
 
 class Printed(NamedTuple):
@@ -63,6 +82,8 @@ class Trace:
         """When some events were left out. The trace stops there."""
         self.unseen: tuple[tuple[Term, Term], ...] = ()
         """When, and after how many events, a witness passed over code that may hold more."""
+        self.answers: dict[Hashable, list[Any]] = {}
+        """What each call that only reads has given."""
         self._undefined = (0, FALSE)
 
     def copy(self) -> "Trace":

@@ -107,7 +107,7 @@ def _varies(ctx: Run, term: Term) -> bool:
 def _fields(datum: Datum) -> Iterator[tuple[str, Any]]:
     """The terms and the lanes that a lane or a pointer is made of."""
     slots = (name for cls in type(datum).__mro__ for name in vars(cls).get("__slots__", ()))
-    for name in ("block", "base", "poison") if isinstance(datum, MemRef) else slots:
+    for name in ("block", "base", "poison", "basis") if isinstance(datum, MemRef) else slots:
         if isinstance(field := getattr(datum, name), Term | Lane):
             yield name, field
 

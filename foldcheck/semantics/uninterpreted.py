@@ -26,7 +26,7 @@ from foldcheck.semantics.control.graphs import Edge
 from foldcheck.semantics.custom_dialects import is_declared_pure
 from foldcheck.semantics.memory.views import MemRef, blocks_in
 from foldcheck.semantics.threads import Use
-from foldcheck.semantics.trace import Label
+from foldcheck.semantics.trace import Label, Reach
 from foldcheck.semantics.unknowns import (
     Excuse,
     fingerprint,
@@ -181,11 +181,13 @@ def _event(
     return emit_unknown(ctx, label, operands)
 
 
-def emit_unknown(ctx: Context, label: Label, operands: Sequence[Datum]) -> list[Any]:
+def emit_unknown(
+    ctx: Context, label: Label, operands: Sequence[Datum], reach: Reach | None = None
+) -> list[Any]:
     """An event of code that cannot be seen. Among many threads, it may hold a barrier."""
     if ctx.is_foreign and not ctx.stance.is_lenient:
         label = label._replace(details=convergent(ctx, label.details))
-    return ctx.emit(label, operands)
+    return ctx.emit(label, operands, (), reach)
 
 
 def convergent(ctx: Context, details: Hashable) -> Hashable:
@@ -218,11 +220,17 @@ def _pure(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Datum]
 
 
 def pure_results(
-    ctx: Context, op: Operation, key: Hashable, operands: Sequence[Datum]
+    ctx: Context,
+    op: Operation,
+    key: Hashable,
+    operands: Sequence[Datum],
+    *,
+    is_repeatable: bool = False,
 ) -> list[Datum]:
     """Of unseen code with no effects, which `key` names.
 
-    Each run may choose another result, and the source copies the target's where it can.
+    Unless it `is_repeatable`, each run may choose another result, and the source copies the
+    target's where it can.
     """
     if ctx.stance.is_lenient:
         at, spoilt = seen_without_state(operands)
@@ -231,7 +239,9 @@ def pure_results(
         ]
     name, at = _as_function(ctx, key, operands)
     ctx.undefined_if(unknown(Symbol((name, "undefined"), 1, "poison"), at))
-    chosen = ctx.deviation(key, hint=(name, *at)) or ctx.scenario.fresh_name()
+    chosen: Hashable = "repeatable"
+    if not is_repeatable:
+        chosen = ctx.deviation(key, hint=(name, *at)) or ctx.scenario.fresh_name()
     return [ctx.any_result(v.type, (chosen, name, n), at) for n, v in enumerate(op.results)]
 
 

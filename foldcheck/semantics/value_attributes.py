@@ -61,12 +61,15 @@ def _poison_if(is_broken: Callable[[Context, Any], Term]) -> Meaning:
 
 def _has_no_address(ctx: Context, pointer: MemRef) -> Term:
     """One that has left its block may have the address 0 too."""
-    has_left = is_outside(pointer.block) & ~has_room(ctx, ctx.memory, pointer, index(1))
+    has_left = is_outside(pointer.block) & ~has_room(ctx, ctx.memory, pointer, index(0))
     return is_null(pointer) | (has_left & ctx.memory.place_of(ctx, pointer).eq(0))
 
 
 def _readable(ctx: Context, pointer: MemRef, size: int, when: Term) -> MemRef:
     pointer = definite(ctx, pointer, or_poison=False)
+    uses = ctx.memory.uses
     with ctx.branch(when):
         accessed(ctx, ctx.memory, view_at(pointer, I8, (index(size),)), Use.READ)
+    # Nothing is really read, so no promise is broken.
+    ctx.memory.uses = uses
     return pointer

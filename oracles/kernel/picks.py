@@ -101,7 +101,8 @@ class Picks:
                 menu = self._of_input(term, pick) if pick.root else self._fixed(term.width)
                 alike = [x for x in menu if x.op is UNKNOWN and self.others.get(x, _CHOICE) == pick]
                 alike = alike or menu
-                first = alike[turns[key := tuple(alike)] % len(alike) :][:1] if alike else []
+                key = tuple(alike)
+                first = alike[turns[key] % len(alike) :][:1] if alike else []
                 turns[key] += 1
                 menu = [*dict.fromkeys(first + menu)]
                 selector = Symbol(("selector", term.value), len(menu).bit_length() or 1, EXCUSE)

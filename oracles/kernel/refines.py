@@ -112,7 +112,8 @@ class Refinement:
         """
         excuses, excuse = [], self.source.undefined
         for event in reversed(self.source.events):
-            is_unseen = event.label.is_checkpoint and not self._foresees
+            is_passed = event.label.is_checkpoint or event.label.surely_returns
+            is_unseen = is_passed and not self._foresees
             excuse = excuse if is_unseen else event.undefined
             excuses.append(excuse)
         twins = {(event.guard, event.number): event for event in self.target.events}

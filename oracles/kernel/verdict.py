@@ -34,6 +34,7 @@ _VACUOUS = Judgement(
 MAY_BE_UNDEF = Reason(
     Ground.UNMODELLED, "it holds unless an input is undef, of which each use may see other bits"
 )
+_MAY_BREAK = Reason(Ground.UNMODELLED, "the output may not keep what its attributes promise")
 _CARRIES_UNDEF = Reason(Ground.LOOP, "a loop may carry undef")
 _PLAIN, _KEEPING = Stance(), Stance(keeps_nans=True)
 _REMARK = 5_000
@@ -200,6 +201,10 @@ def _obstacles(refinement: Refinement) -> dict[Reason, Term]:
             found[reason] = found.get(reason, FALSE) | left
     for reason, when in refinement.doubts.items():
         found[reason] = found.get(reason, FALSE) | when
+    for promise, (itself, shared) in target.run.record.may_break.items():
+        when = itself if promise in source.run.record.may_break else itself | shared
+        if (when := unless(when, source.undefined)) is not FALSE:
+            found[_MAY_BREAK] = found.get(_MAY_BREAK, FALSE) | when
     if source.run.record.picks and source.run.scenario.loops.was_summarised:
         found[_CARRIES_UNDEF] = TRUE
     return found | dict.fromkeys(unaccounted(source, target), TRUE)

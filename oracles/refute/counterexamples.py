@@ -12,6 +12,7 @@ from foldcheck.oracles.kernel.refines import Refinement
 from foldcheck.oracles.prove.decider import is_excuse
 from foldcheck.oracles.prove.witness import Witness
 from foldcheck.semantics.behaviour import Behaviour
+from foldcheck.semantics.control.callees import ENDING
 from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.memory.views import MemRef, byte_size, row_major
 from foldcheck.semantics.undef import UNDEF
@@ -45,6 +46,8 @@ def counterexample(refinement: Refinement, witness: Witness) -> Counterexample:
     notes += list(_answers(source, witness))[:MAX_SHOWN_CALLS]
     if witness.uses("poison"):
         notes.append("this needs poison in an input")
+    if witness.uses(ENDING):
+        notes.append("this needs a call that does not return")
     if witness.uses(UNDEF):
         notes.append("this needs undef in an input, of which each use may see other bits")
     if scenario.vscale:

@@ -13,6 +13,7 @@ from foldcheck.oracles.prove.solver import NoModel
 from foldcheck.oracles.prove.witness import Witness
 from foldcheck.reasons import Reason
 from foldcheck.semantics.behaviour import Behaviour
+from foldcheck.semantics.control.callees import ENDING
 from foldcheck.semantics.memory.writes import is_in_step
 from foldcheck.semantics.run import Stance
 from foldcheck.semantics.trace import Event, Label, Printed
@@ -134,7 +135,7 @@ def plainest(decider: Decider, formula: Term) -> Witness | NoModel:
     # Other data may do without what these data need, and only a query can tell.
     unknowns = [term for term in order if term.op is UNKNOWN]
     blocks = [term for term in unknowns if term.value.role == "block"]
-    clean = all_of([~term for term in unknowns if term.value.role == "poison"])
+    clean = all_of([~term for term in unknowns if term.value.role in ("poison", ENDING)])
     small = all_of([term.ule(_SMALL_EXTENT) for term in unknowns if term.value.role == "extent"])
     apart = all_of([term.eq(term.mask - n) for n, term in enumerate(blocks) if not term.args])
     is_apart = len({found.value(term) for term in blocks}) == len(blocks)

@@ -1,4 +1,4 @@
-"""Loads, stores, atomic updates and copies. A volatile or ordered access has no meaning."""
+"""Loads, stores, atomic updates and copies. An ordered load or store has no meaning."""
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial, reduce
@@ -7,6 +7,7 @@ from typing import Any
 from foldcheck.dialects import (
     AnyInteger,
     Context,
+    Kind,
     Op,
     Types,
     Unit,
@@ -19,13 +20,20 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.llvm.allocations import Alignment
-from foldcheck.dialects.llvm.layout import layout_of, natural_layout, stored_size
+from foldcheck.dialects.llvm.layout import (
+    layout_of,
+    require_usual_pointers,
+    stored_size,
+    widest_layout,
+)
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, I8, FloatType, IntegerType, Type, VectorType, integer_attr, tensor_type
 from foldcheck.ir.aggregates import POINTER, member_types
 from foldcheck.reasons import Reading
 from foldcheck.semantics.constraints import is_fixed_integer, is_float
 from foldcheck.semantics.control.atomics import update_atomically
+from foldcheck.semantics.control.volatile import volatile
+from foldcheck.semantics.function_attributes import OF_ARGUMENTS, only_of_values, trusting
 from foldcheck.semantics.lanes import static_shape
 from foldcheck.semantics.memory.overlaps import overlap
 from foldcheck.semantics.memory.pointers import (
@@ -47,6 +55,8 @@ NotAtomic = numbered("not_atomic")
 NotVolatile = enum({integer_attr(False, I1): False})
 _ORDERINGS = {2: "monotonic", 4: "acquire", 5: "release", 6: "acq_rel", 7: "seq_cst"}
 Ordering = enum({integer_attr(number): name for number, name in _ORDERINGS.items()})
+_Set = Kind(Unit.read)
+_OfArguments = Kind(lambda given: given, [])
 Number = Types(lambda type: is_fixed_integer(type) or is_float(type))
 
 
@@ -58,7 +68,7 @@ def check_alignment(ctx: Context, pointer: MemRef, stated: int, type: Type) -> N
     else:
         ctx.perhaps_undefined_if(misaligned(layout_of(ctx, type).alignment), Reading.MISALIGNED)
         ctx.undefined_for_a_witness_if(
-            misaligned(natural_layout(type).alignment), Reading.MISALIGNED
+            misaligned(widest_layout(ctx, type).alignment), Reading.MISALIGNED
         )
 
 
@@ -99,6 +109,7 @@ def _view(ctx: Context, pointer: MemRef, type: Type) -> MemRef:
 
 def load(ctx: Context, pointer: MemRef, type: Type) -> Any:
     if type is POINTER:
+        require_usual_pointers(ctx)
         return load_pointer(ctx, ctx.memory, pointer)
     if member_types(type) is not None:
         _padding(ctx, pointer, type, Use.READ)
@@ -115,6 +126,7 @@ def load(ctx: Context, pointer: MemRef, type: Type) -> Any:
 
 def store(ctx: Context, pointer: MemRef, type: Type, value: Any) -> None:
     if type is POINTER:
+        require_usual_pointers(ctx)
         store_pointer(ctx, ctx.memory, pointer, value)
     elif isinstance(value, Aggregate):
         for member, part in zip(_members(ctx, pointer, type), value.members, strict=True):
@@ -138,6 +150,10 @@ class Access(Op):
 class PlainAccess(Access):
     ordering = attribute(NotAtomic, default="not_atomic")
     nontemporal = attribute(Unit, default=False)
+    is_volatile = attribute(_Set, name="volatile_", default=False)
+
+    def perform(self, ctx: Context, access: Callable[[], Any], *operands: Datum) -> Any:
+        return volatile(ctx, self.operation, operands, access) if self.is_volatile else access()
 
 
 class Load(PlainAccess, name="llvm.load"):
@@ -146,8 +162,12 @@ class Load(PlainAccess, name="llvm.load"):
 
     def meaning(self, ctx: Context, pointer: MemRef) -> Any:
         pointer = definite(ctx, pointer)
-        check_alignment(ctx, pointer, self.alignment, self.out.type)
-        return load(ctx, pointer, self.out.type)
+
+        def access() -> Any:
+            check_alignment(ctx, pointer, self.alignment, self.out.type)
+            return load(ctx, pointer, self.out.type)
+
+        return self.perform(ctx, access, pointer)
 
 
 class Store(PlainAccess, name="llvm.store"):
@@ -155,8 +175,12 @@ class Store(PlainAccess, name="llvm.store"):
 
     def meaning(self, ctx: Context, value: Datum, pointer: MemRef) -> None:
         pointer = definite(ctx, pointer)
-        check_alignment(ctx, pointer, self.alignment, self.value.type)
-        store(ctx, pointer, self.value.type, value)
+
+        def access() -> None:
+            check_alignment(ctx, pointer, self.alignment, self.value.type)
+            store(ctx, pointer, self.value.type, value)
+
+        self.perform(ctx, access, value, pointer)
 
 
 class Atomic(Access):
@@ -240,6 +264,13 @@ class CmpXchg(Atomic, name="llvm.cmpxchg"):
 
 class OfBytes(Op):
     is_volatile = attribute(NotVolatile, name="isVolatile", default=False)
+    arg_attrs = attribute(_OfArguments, default=None)
+
+    def is_valid(self) -> bool:
+        return only_of_values(self.operation, ["llvm.nocapture"])
+
+    def given(self, ctx: Context, *operands: Datum) -> list[Any]:
+        return trusting(ctx, self.operation, OF_ARGUMENTS, operands)
 
     def row(self, ctx: Context, pointer: MemRef, size: Int, use: Use) -> MemRef:
         ctx.undefined_if(size.poison)
@@ -254,6 +285,7 @@ class Memset(OfBytes, name="llvm.intr.memset"):
     target, byte, size = operand(POINTER), operand(I8), operand(AnyInteger)
 
     def meaning(self, ctx: Context, target: MemRef, byte: Int, size: Int) -> None:
+        target, byte, size = self.given(ctx, target, byte, size)
         row = self.row(ctx, target, definite(ctx, size, or_poison=False), Use.WRITE)
         ctx.memory.fill(ctx, row, Shaped.of(row.shape, [byte]))
 
@@ -263,6 +295,7 @@ class Memmove(OfBytes, name="llvm.intr.memmove"):
     may_overlap = True
 
     def meaning(self, ctx: Context, target: MemRef, source: MemRef, size: Int) -> None:
+        target, source, size = self.given(ctx, target, source, size)
         size = definite(ctx, size, or_poison=False)
         ctx.assume(~ctx.memory.holds_own_pointer, ESCAPES_IN_MEMORY)
         read, written = (

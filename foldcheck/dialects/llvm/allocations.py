@@ -12,6 +12,7 @@ from foldcheck.dialects import (
     operand,
     result,
 )
+from foldcheck.dialects.llvm.initializers import initial_row
 from foldcheck.dialects.llvm.layout import layout_of
 from foldcheck.dialects.llvm.values import constant_of
 from foldcheck.dialects.runtime.values import constant_value
@@ -39,6 +40,7 @@ from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics import undef
 from foldcheck.semantics.constraints import width_of
 from foldcheck.semantics.memory.blocks import FIRST_ALLOCATION
+from foldcheck.semantics.memory.lifetimes import is_used_by, set_alive
 from foldcheck.semantics.memory.pointers import pointer_into
 from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.terms import Int, Shaped, Symbol, Term, unknown
@@ -54,7 +56,10 @@ _READ_OF_A_GLOBAL = frozenset(
     ]
 )
 _LINKAGE = "#llvm.linkage<{}>"
-_DEFINITIVE = [_LINKAGE.format(name) for name in ("private", "internal", "external")]
+_DEFINITIVE = [
+    _LINKAGE.format(name)
+    for name in ("private", "internal", "external", "linkonce_odr", "weak_odr")
+]
 
 
 def allocate(ctx: Context, count: Int, unit: int, alignment: int, *, on_stack: bool) -> MemRef:
@@ -78,7 +83,26 @@ class Alloca(Op, name="llvm.alloca"):
 
     def meaning(self, ctx: Context, count: Int) -> MemRef:
         size, alignment, _ = layout_of(ctx, self.element.value)
-        return allocate(ctx, count, size, self.alignment or alignment, on_stack=True)
+        made = allocate(ctx, count, size, self.alignment or alignment, on_stack=True)
+        if is_used_by(ctx, self.out, LifetimeStart.name):
+            set_alive(ctx, made, is_alive=False)
+        return made
+
+
+class LifetimeEnd(Op, name="llvm.intr.lifetime.end"):
+    generated = False
+    pointer = operand(POINTER)
+    is_alive = False
+
+    def is_valid(self) -> bool:
+        return bool(self.pointer.owner and self.pointer.owner.name == Alloca.name)
+
+    def meaning(self, ctx: Context, pointer: MemRef) -> None:
+        set_alive(ctx, pointer, is_alive=self.is_alive)
+
+
+class LifetimeStart(LifetimeEnd, name="llvm.intr.lifetime.start"):
+    is_alive = True
 
 
 class StackSave(Op, name="llvm.intr.stacksave"):
@@ -153,9 +177,12 @@ def _contents(ctx: Context, declared: Operation, name: str, scalar: Type, size: 
     """What a constant global holds, as one row."""
     value: Attribute | None = declared.attributes.get("value")
     type = tensor_type([size // byte_size(scalar)], scalar)
-    if str(declared.attributes.get("linkage")) not in _DEFINITIVE or any(declared.regions):
+    if str(declared.attributes.get("linkage")) not in _DEFINITIVE:
         raise Unsupported(f"what @{name} holds is not known", cause="the value of a global")
-    if value is None or "externally_initialized" in declared.attributes:
+    is_open = "externally_initialized" in declared.attributes
+    if any(declared.regions) and not is_open:
+        return initial_row(ctx, declared, name, scalar, size)
+    if value is None or is_open:
         ctx.relies_on(name)
         return ctx.unknown(type, ("global", name))
     if isinstance(value, StringAttr):

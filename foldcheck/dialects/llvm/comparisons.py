@@ -14,7 +14,8 @@ from foldcheck.dialects import (
 from foldcheck.dialects.arith import comparisons, float_lanes, floats
 from foldcheck.dialects.arith.comparisons import PREDICATES, compare
 from foldcheck.dialects.llvm.base import Bools, Floats, Instruction, fastmath, scalars_or_rows
-from foldcheck.dialects.llvm.pointers import compare_pointers
+from foldcheck.dialects.llvm.layout import require_usual_pointers
+from foldcheck.dialects.llvm.pointers import compare_pointers, given_address
 from foldcheck.dialects.runtime.lanes import tabulate
 from foldcheck.dialects.vector.shapes import dims_of
 from foldcheck.ir import I1
@@ -37,7 +38,11 @@ class ICmp(Instruction, name="llvm.icmp"):
 
     def meaning(self, ctx: Context, a: Any, b: Any) -> Int:
         if self.lhs.type is POINTER:
-            return compare_pointers(ctx, self.predicate, a, b)
+            require_usual_pointers(ctx)
+            first, second = (given_address(ctx, x) for x in (self.lhs, self.rhs))
+            if first is None or second is None:
+                return compare_pointers(ctx, self.predicate, a, b)
+            a, b = first, second
         return compare(self.predicate, a, b)
 
 

@@ -1,6 +1,6 @@
 """The functions of C and of MLIR's runtime that the lowering of `memref` calls by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from foldcheck.dialects import Context
 from foldcheck.dialects.builtin.descriptors import descriptor_type, memref_of
@@ -8,26 +8,49 @@ from foldcheck.dialects.llvm.accesses import load
 from foldcheck.dialects.llvm.allocations import allocate
 from foldcheck.dialects.memref.accesses import copy
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Type, integer_type, memref_type, parse_type
+from foldcheck.ir import I8, Operation, Type, integer_type, memref_type, parse_type
 from foldcheck.reasons import Reading
+from foldcheck.semantics.effects import ARGUMENTS, NO_READ, NO_WRITE, OTHER, RETURNS, promises_of
+from foldcheck.semantics.function_attributes import describes_an_allocator
 from foldcheck.semantics.memory.blocks import is_allocated
-from foldcheck.semantics.memory.pointers import alignment_gap, is_null, moved
+from foldcheck.semantics.memory.lifetimes import or_null
+from foldcheck.semantics.memory.pointers import alignment_gap, is_null, moved, view_at
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.undef import definite
-from foldcheck.terms import Datum, Int
+from foldcheck.terms import Datum, Int, Shaped
 
 _MALLOC_ALIGNMENT = 16
 _MAX_RANK = 64
 
 
+def is_as_in_c(op: Operation, name: str) -> bool:
+    """Whether a call or a declaration promises only what the function of that name keeps."""
+    kept: set[Hashable] = {*RETURNS, "mustprogress", (NO_READ, OTHER), (NO_WRITE, OTHER)}
+    if name == "free":
+        kept |= {("nocapture", 0)}
+    elif name.endswith("alloc"):
+        kept |= {"nofree", (NO_READ, ARGUMENTS), (NO_WRITE, ARGUMENTS)}
+    else:
+        kept = set()
+    return describes_an_allocator(op) and promises_of(op) <= kept
+
+
 def _malloc(ctx: Context, size: Int) -> list[Datum]:
-    return [allocate(ctx, size, 1, _MALLOC_ALIGNMENT, on_stack=False)]
+    return [or_null(ctx, allocate(ctx, size, 1, _MALLOC_ALIGNMENT, on_stack=False))]
+
+
+def _calloc(ctx: Context, count: Int, size: Int) -> list[Datum]:
+    count, size = (definite(ctx, x, or_poison=False) for x in (count, size))
+    made = allocate(ctx, count.zext(128) * size.zext(128), 1, _MALLOC_ALIGNMENT, on_stack=False)
+    row = view_at(made, I8, (count.bits * size.bits,))
+    ctx.memory.fill(ctx, row, Shaped.of(row.shape, [Int.of(0, 8)]))
+    return [or_null(ctx, made)]
 
 
 def _aligned_alloc(ctx: Context, alignment: Int, size: Int) -> list[Datum]:
     if (wanted := alignment.bits.known) is None or wanted.bit_count() != 1:
         raise Unsupported("aligned_alloc has no constant power of two as its alignment")
-    return [allocate(ctx, size, 1, wanted, on_stack=False)]
+    return [or_null(ctx, allocate(ctx, size, 1, wanted, on_stack=False))]
 
 
 def _free(ctx: Context, pointer: MemRef) -> list[Datum]:
@@ -64,6 +87,7 @@ def _memref_copy(ctx: Context, size: Int, source: MemRef, target: MemRef) -> lis
 
 LIBRARY: dict[str, tuple[str, Callable[..., list[Datum]]]] = {
     "malloc": ("(i64) -> !llvm.ptr", _malloc),
+    "calloc": ("(i64, i64) -> !llvm.ptr", _calloc),
     "aligned_alloc": ("(i64, i64) -> !llvm.ptr", _aligned_alloc),
     "free": ("(!llvm.ptr) -> ()", _free),
     "memrefCopy": ("(i64, !llvm.ptr, !llvm.ptr) -> ()", _memref_copy),

@@ -16,13 +16,13 @@ from foldcheck.dialects import (
     result,
 )
 from foldcheck.dialects.arith.comparisons import compare
-from foldcheck.dialects.llvm.layout import layout_of
+from foldcheck.dialects.llvm.layout import layout_of, require_usual_pointers
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I32, Operation, Type, TypeAttr, Value, VectorType
 from foldcheck.ir.aggregates import POINTER, Array, Struct, composition, member_types
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.approximations import Direction
-from foldcheck.semantics.memory.blocks import is_allocated, is_constant
+from foldcheck.semantics.memory.blocks import is_allocated, is_constant, is_outside
 from foldcheck.semantics.memory.pointers import has_room, is_null, moved, null_pointer
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.uninterpreted import converted
@@ -32,6 +32,7 @@ from foldcheck.terms.pointers import NULL_BLOCK
 from foldcheck.terms.shaped import index
 from foldcheck.terms.signed import product_overflows, sum_overflows
 
+_FEW_POINTERS = 3
 _DYNAMIC = -(1 << 31)
 _IN_BOUNDS, _NO_SIGNED_WRAP, _NO_UNSIGNED_WRAP = 1, 2, 4
 _PROVENANCE = Reason(
@@ -125,12 +126,17 @@ def _in_bounds(ctx: Context, *pointers: MemRef) -> Term:
 def compare_pointers(ctx: Context, predicate: str, a: MemRef, b: MemRef) -> Int:
     """By their addresses, of which only some facts are known."""
     in_one_block, is_equality = a.block.eq(b.block), predicate in ("eq", "ne")
+    require_usual_pointers(ctx)
+    for pointer in (a, b):
+        ctx.memory.note_leak(ctx, pointer)
     near = compare(predicate, Int(a.base), Int(b.base)).bits
     if is_equality:
         is_known = in_one_block | _are_apart(ctx, a, b)
         near = in_one_block.select(near, TRUE if predicate == "ne" else FALSE)
     else:
         is_known = in_one_block & _in_bounds(ctx, a, b) if predicate[0] == "u" else FALSE
+        by_distance = compare(f"s{predicate[1:]}", Int(a.base - b.base), Int.of(0, 64)).bits
+        near = a.block.eq(NULL_BLOCK).select(near, by_distance)
         is_known |= in_one_block & (a.base.eq(b.base) | a.block.eq(NULL_BLOCK))
     if is_known is not TRUE:
         addresses = [_compared_address(ctx, pointer) for pointer in (a, b)]
@@ -148,7 +154,25 @@ def _are_apart(ctx: Context, a: MemRef, b: MemRef) -> Term:
     """Of pointers into two blocks. Constants may be merged, and other code may point into one."""
     may_be_one = is_constant(a.block) & is_constant(b.block)
     may_be_one |= ctx.memory.may_be_constant(ctx, a, b) | ctx.memory.may_be_constant(ctx, b, a)
-    return _is_inside(ctx, a) & _is_inside(ctx, b) & (is_null(a) | is_null(b) | ~may_be_one)
+    one_is_null = (is_null(a) & _has_address(ctx, b)) | (is_null(b) & _has_address(ctx, a))
+    return one_is_null | (_is_inside(ctx, a) & _is_inside(ctx, b) & ~may_be_one)
+
+
+def _has_address(ctx: Context, pointer: MemRef) -> Term:
+    """No block has the address 0, even as its end."""
+    return pointer.block.ne(NULL_BLOCK) & _in_bounds(ctx, pointer)
+
+
+def given_address(ctx: Context, value: Value) -> Int | None:
+    """Of a pointer that is null, or was just made of an integer."""
+    op = value.owner
+    if op and op.name == "llvm.mlir.zero" and value.type is POINTER:
+        return Int.of(0, 64)
+    if op is None or op.name != IntToPtr.name or value.type is not POINTER:
+        return None
+    (number,) = ctx.get(op.operands)
+    found: Int = number.zext(64) if number.width < 64 else number.trunc(64)
+    return found
 
 
 def _compared_address(ctx: Context, pointer: MemRef) -> Int:
@@ -159,15 +183,28 @@ def _compared_address(ctx: Context, pointer: MemRef) -> Int:
     return Int(ctx.memory.place_of(ctx, pointer) + shift)
 
 
+def _rule_out_clashes(ctx: Context, pointer: MemRef) -> None:
+    """No caller gives two pointers that are apart and yet have one address."""
+    memory = ctx.memory
+    for other in (null_pointer(), *memory.numbered[-_FEW_POINTERS:]):
+        are_given = is_outside(pointer.block) & (is_outside(other.block) | is_null(other))
+        if are_given is not FALSE:
+            is_apart = pointer.block.ne(other.block) & _are_apart(ctx, pointer, other)
+            clash = memory.place_of(ctx, pointer).eq(memory.place_of(ctx, other))
+            ctx.rule_out(are_given & is_apart & clash)
+    memory.numbered += (pointer,)
+
+
 class PtrToInt(Op, name="llvm.ptrtoint"):
     pointer = operand(POINTER)
     out = result(AnyInteger)
 
     def meaning(self, ctx: Context, pointer: MemRef) -> Int:
-        address, width = (
-            Int(ctx.memory.address_of(ctx, pointer), pointer.poison),
-            ctx.width(self.out),
-        )
+        require_usual_pointers(ctx)
+        address, width = given_address(ctx, self.pointer), ctx.width(self.out)
+        if address is None:
+            address = Int(ctx.memory.address_of(ctx, pointer), pointer.poison)
+            _rule_out_clashes(ctx, pointer)
         return address.zext(width) if width > 64 else address.trunc(width)
 
 
@@ -176,6 +213,7 @@ class IntToPtr(Op, name="llvm.inttoptr"):
     out = result(POINTER)
 
     def meaning(self, ctx: Context, address: Int) -> Datum:
+        require_usual_pointers(ctx)
         if address.bits.known == 0:
             return null_pointer().poison_if(address.poison)
         origins = _origins(self.address)

@@ -6,13 +6,17 @@ from typing import Any
 from foldcheck.ir import Operation, Type
 from foldcheck.ir.operations import type_of
 from foldcheck.reasons import Ground, Reason
+from foldcheck.semantics.c_library import is_of_the_c_library
 from foldcheck.semantics.context import Context
+from foldcheck.semantics.control.callees import PROMISED, Callee
 from foldcheck.semantics.control.unrolling import merged, or_poison
+from foldcheck.semantics.effects import copied_arguments, promises_of
 from foldcheck.semantics.function_attributes import (
     FUNCTIONS,
     OF_ARGUMENTS,
     OF_RESULTS,
     is_declared_pure,
+    is_tail_call,
     may_promise_more,
     promises_only_values,
     speaks_only_of_values,
@@ -21,7 +25,7 @@ from foldcheck.semantics.function_attributes import (
 )
 from foldcheck.semantics.trace import Label
 from foldcheck.semantics.uninterpreted import emit_unknown, pure_results
-from foldcheck.terms import FALSE, Datum, Term
+from foldcheck.terms import FALSE, TRUE, Datum, Term
 from foldcheck.terms.comparisons import SELECT
 from foldcheck.terms.tokens import Token
 
@@ -29,7 +33,7 @@ _OPEN_RECURSION = 3
 _MAX_RECURSION = 24
 _POINTER_BITS = 32
 _RECURSION = Reason(Ground.LOOP, "only inputs that recurse a few times were tried")
-_PROMISED = Reason(Ground.UNMODELLED, "an attribute says more of what a callee does")
+_OF_C = Reason(Ground.UNMODELLED, "LLVM knows what a function of the C library does")
 
 
 def call(ctx: Context, op: Operation, name: str, arguments: Sequence[Datum]) -> list[Any]:
@@ -44,15 +48,16 @@ def call(ctx: Context, op: Operation, name: str, arguments: Sequence[Datum]) -> 
     # One of the caller may change what the ops in it mean, as a floating-point mode does.
     is_plain &= ctx.stance.is_lenient or speaks_only_of_values(ctx.program.function)
     if callee and callee.name in FUNCTIONS and any(callee.regions) and is_plain:
+        # Only a witness gets here with these, and it would run the callee on the caller's memory.
+        is_private = copied_arguments(callee) or any(
+            ("noalias", n) in promises_of(callee) for n in range(len(types))
+        )
+        ctx.assume(FALSE if is_private else TRUE, PROMISED)
         results = _run(ctx, op, callee, name, arguments)
     else:
         results = _external(ctx, op, callee, name, arguments, types)
     results = trusting(ctx, op, OF_RESULTS, results)
     return results if callee is None else trusting(ctx, callee, OF_RESULTS, results)
-
-
-def _attributes(op: Operation) -> frozenset[object]:
-    return frozenset(without_meaning(op).items())
 
 
 def _external(
@@ -64,23 +69,52 @@ def _external(
     types: tuple[Type, ...],
 ) -> list[Any]:
     ctx.relies_on(name)
-    if ctx.stance.is_lenient and any(may_promise_more(x) for x in (op, callee) if x):
-        ctx.assume(FALSE, _PROMISED)
     if callee is None or not is_declared_pure(callee):
-        return _as_event(ctx, op, f"the call of @{name}", arguments, types)
+        is_known = ctx.stance.is_lenient and op.dialect == "llvm" and is_of_the_c_library(name)
+        ctx.assume(FALSE if is_known and _is_in_llvm(ctx) else TRUE, _OF_C)
+        return unseen(ctx, op, callee, f"the call of @{name}", arguments, types)
+    if ctx.stance.is_lenient and any(map(may_promise_more, (op, callee))):
+        ctx.assume(FALSE, PROMISED)
     return pure_results(ctx, op, (name, _details(ctx, op)), arguments)
 
 
 def _details(ctx: Context, op: Operation) -> frozenset[object]:
     """No witness rests on a change of attributes alone."""
-    return frozenset() if ctx.stance.is_lenient else _attributes(op)
+    if ctx.stance.is_lenient:
+        return frozenset()
+    effects = () if _is_in_llvm(ctx) else (*promises_of(op), *["tail"] * is_tail_call(op))
+    return frozenset([*without_meaning(op).items(), *effects])
 
 
-def _as_event(
-    ctx: Context, op: Operation, name: str, given: Sequence[Datum], types: tuple[Type, ...]
+def _is_in_llvm(ctx: Context) -> bool:
+    """Both sides are then of that kind, so they read their calls alike."""
+    return ctx.program.function.name == "llvm.func"
+
+
+def unseen(
+    ctx: Context,
+    op: Operation,
+    callee: Operation | None,
+    name: str,
+    given: Sequence[Datum],
+    types: tuple[Type, ...],
 ) -> list[Any]:
-    outputs = tuple(map(type_of, op.results))
-    return emit_unknown(ctx, Label(name, types, outputs, _details(ctx, op), True), given)
+    label = Label(name, types, tuple(map(type_of, op.results)), _details(ctx, op), True)
+    is_read = _is_in_llvm(ctx)
+    if ctx.stance.is_lenient and any(
+        may_promise_more(x, checks_effects=is_read) for x in (op, callee) if x
+    ):
+        ctx.assume(FALSE, PROMISED)
+    if is_read:
+        return Callee(ctx, op, callee, label, given).results()
+    return emit_unknown(ctx, label, given)
+
+
+def call_pointer(ctx: Context, op: Operation, pointer: Datum, given: Sequence[Datum]) -> list[Any]:
+    """Of `llvm`. The pointer comes last, so that the arguments keep their numbers."""
+    types = tuple(map(type_of, (*op.operands[1:], op.operands[0])))
+    given = [*trusting(ctx, op, OF_ARGUMENTS, given), pointer]
+    return trusting(ctx, op, OF_RESULTS, unseen(ctx, op, None, "an indirect call", given, types))
 
 
 def _run(
@@ -113,7 +147,7 @@ def call_through(ctx: Context, op: Operation, pointer: Term, given: Sequence[Dat
         return call(ctx, op, names[pointer.known], given)
     if pointer.op is not SELECT:
         types = tuple(map(type_of, op.operands))
-        return _as_event(ctx, op, "an indirect call", [Token(pointer), *given], types)
+        return unseen(ctx, op, None, "an indirect call", [Token(pointer), *given], types)
     condition, chosen, other = pointer.args
     with ctx.branch(condition):
         first = call_through(ctx, op, chosen, given)

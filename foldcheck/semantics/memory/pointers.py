@@ -107,6 +107,12 @@ def accessed(ctx: Run, memory: Memory, view: MemRef, use: Use) -> MemRef:
     if not view.roams:
         size = view.is_empty.select(index(0), view.span)
         ctx.undefined_if(~view.is_empty & ~has_room(ctx, memory, view, size))
+    if (is_dead := memory.is_dormant(view.block) & ~view.is_empty) is not FALSE:
+        if use is not Use.READ or ctx.stance.is_excusing:
+            ctx.undefined_if(is_dead)
+        else:
+            ctx.perhaps_undefined_if(is_dead, Reading.DEAD_LOAD)
+    memory.note_use(ctx, view, use)
     if view.shape:
         memory.access_all(ctx, view, use)
     else:
@@ -132,6 +138,7 @@ def load_pointer(ctx: Run, memory: Memory, place: MemRef) -> MemRef:
 def store_pointer(ctx: Run, memory: Memory, place: MemRef, pointer: MemRef) -> None:
     """Each side numbers its allocations itself, so such a number must stay in private memory."""
     memory.holds_roaming_pointer |= pointer.roams
+    memory.note_leak(ctx, pointer)
     is_own = is_allocated(pointer.block) & ctx.running
     ctx.assume(~(is_own & memory.exports.is_public(place.block)), ESCAPES_IN_MEMORY)
     memory.holds_own_pointer |= is_own

@@ -44,6 +44,7 @@ from foldcheck.semantics.unknowns import Excuse, symbol, unwritten_lane
 from foldcheck.terms import (
     FALSE,
     TRUE,
+    Datum,
     Int,
     Lane,
     Position,
@@ -54,6 +55,7 @@ from foldcheck.terms import (
     constant,
     unknown,
 )
+from foldcheck.terms.aggregates import leaves
 from foldcheck.terms.data import poison_lane
 from foldcheck.terms.pointers import NULL_BLOCK, StoredPointer
 from foldcheck.terms.shaped import few_positions, index, inside, static
@@ -103,6 +105,16 @@ class Memory:
         """The allocations that hold undef until they are written, as LLVM's do."""
         self.holds_own_pointer = FALSE
         """When a private block may hold a pointer to an allocation."""
+        self.markers: tuple[tuple[Term, Term, bool], ...] = ()
+        """When a lifetime starts or ends, of which block, and whether that is then alive."""
+        self.numbered: tuple[MemRef, ...] = ()
+        """The pointers whose addresses were taken."""
+        self.borrowed: tuple[Term, ...] = ()
+        """The allocations that only callees which keep no pointer have been given."""
+        self.uses: tuple[tuple[Term, MemRef, Use], ...] | None = None
+        """Each access through a pointer, if the function promises something of those."""
+        self.leaks: tuple[tuple[Term, Term], ...] = ()
+        """When a pointer went where it is not followed, and its basis."""
 
     def copy(self) -> "Memory":
         return copy(self)
@@ -238,13 +250,29 @@ class Memory:
     def is_freed(self, block: Term) -> Term:
         return any_of([guard & freed.eq(block) for guard, freed in self.releases])
 
+    def is_dormant(self, block: Term) -> Term:
+        """When it is outside the lifetime that its markers give it."""
+        found = FALSE
+        for guard, marked, is_alive in self.markers:
+            found = (guard & marked.eq(block)).select(FALSE if is_alive else TRUE, found)
+        return found
+
+    def note_use(self, ctx: Run, view: MemRef, use: Use) -> None:
+        if self.uses is not None and is_outside(view.block) is not FALSE:
+            self.uses += ((ctx.running & ~view.is_empty, view, use),)
+
+    def note_leak(self, ctx: Run, datum: Datum) -> None:
+        for leaf in leaves([datum]) if self.uses is not None else ():
+            if isinstance(leaf, MemRef):
+                self.leaks += ((ctx.running, leaf.basis),)
+
     def may_be_freed(self, ctx: Run, block: Term) -> Term:
         """When a proof must allow that it is, by this run or at an event."""
         is_lost = self.exports.has_escaped(block) & self.epoch.ne(0)
         if is_lost is not FALSE:
             is_lost &= ~self.is_on_stack(block) & ~blocks.is_global(block)
             is_lost &= ctx.doubted(Reading.LIVE_MEMORY, [self.exports.name(block), self.epoch])
-        return self.is_freed(block) | is_lost
+        return self.is_freed(block) | is_lost | self.is_dormant(block)
 
     def release(self, ctx: Run, memref: MemRef) -> None:
         """Frees the block."""
@@ -255,6 +283,7 @@ class Memory:
         self._note_change_of_lent(ctx, block, Use.FREE)
         ctx.perhaps_undefined_if(~self._shows_all(ctx, memref), Reading.FREE_THROUGH_VIEW)
         self.releases += ((ctx.path, block),)
+        self.note_use(ctx, memref, Use.FREE)
         self._tell_threads(ctx, Use.FREE, block, index(0), index(0))
 
     def _shows_all(self, ctx: Run, view: MemRef) -> Term:
@@ -286,6 +315,7 @@ class Memory:
 
     def place_of(self, ctx: Run, memref: MemRef) -> Term:
         """As `address_of`, for an op that gives no number back."""
+        self.note_leak(ctx, memref)
         block = memref.block
         start = of_block(block, self.own_blocks, lambda each: each.start)
         if ctx.stance.is_lenient:
@@ -441,7 +471,9 @@ class Memory:
                 lane = writes.unknown_contents(ctx, place, FIRST_CONTENTS, block)
                 if outside is TRUE:
                     return lane
-            unwritten = unwritten_lane(ctx, place.scalar, name, [block, place.address])
+            unwritten = poison_lane(place.scalar)
+            if len(self.allocations) > len(self.undef_blocks):
+                unwritten = unwritten_lane(ctx, place.scalar, name, [block, place.address])
             if (is_undef := any_of([block.eq(x) for x in self.undef_blocks])) is not FALSE:
                 unwritten = undef_lane(ctx, place.scalar).merge(is_undef, unwritten)
             return unwritten if outside is FALSE else lane.merge(outside, unwritten)
@@ -469,8 +501,13 @@ class Memory:
         # Each event compares all that is public, so a loop of them must not be unrolled far.
         ctx.spend(len(self.exports))
 
-    def overwrite_public(self, ctx: Run, event: Term) -> None:
-        """Puts unknown data in all public blocks: on both sides the same, for one event."""
+    def overwrite_public(
+        self, ctx: Run, event: Term, reaches: Callable[[Term], Term] | None = None
+    ) -> None:
+        """Puts unknown data in the public blocks, or those that it `reaches`.
+
+        On both sides it is the same, for one event.
+        """
         exports, guard = self.exports, ctx.path
         if self.lent and ctx.stance.is_excusing:
             ctx.assume(~any_of([exports.is_public(block) for block, _ in self.lent]), _SHOWS_LENT)
@@ -483,7 +520,12 @@ class Memory:
         def lane(ctx: Run, place: Place) -> Lane:
             return writes.unknown_contents(ctx, place, "event", event, exports.name(place.block))
 
-        self.writes += (Overwrite(exports.is_public, lane, event, guard, len(exports)),)
+        if reaches:
+            self.writes += (
+                Overwrite(lambda x: exports.is_public(x) & reaches(x), lane, None, guard),
+            )
+        else:
+            self.writes += (Overwrite(exports.is_public, lane, event, guard, len(exports)),)
 
     def scramble(self, ctx: Run, reaches: Callable[[Term], Term], *, excuse: bool = False) -> None:
         """Puts data that has nothing to do with any other in the blocks that `reaches` picks."""

@@ -8,7 +8,7 @@ from typing import Self
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import ComplexType, ShapedType, Type, VectorType, signed
-from foldcheck.terms import FALSE, TRUE, Datum, Position, Symbol, Term, all_of, unknown
+from foldcheck.terms import FALSE, TRUE, Datum, Position, Symbol, Term, all_of, constant, unknown
 from foldcheck.terms.aggregates import leaves
 from foldcheck.terms.arithmetic import SUM, linear
 from foldcheck.terms.comparisons import SELECT
@@ -17,6 +17,7 @@ from foldcheck.terms.shaped import index, inside, position
 from foldcheck.terms.volumes import volume_fits
 
 _POINTER_BITS = 64
+NO_BASIS = constant(0, 16)
 
 
 @cache
@@ -113,6 +114,8 @@ class MemRef(Datum):
     roams: bool = False
     forbidden: Term = FALSE
     """When it rests on a false promise. Its descriptor can still be read."""
+    basis: Term = NO_BASIS
+    """The argument that a pointer was made from, counted from 1, where a promise asks."""
 
     @property
     def is_unusable(self) -> Term:
@@ -259,6 +262,7 @@ class MemRef(Datum):
             pick(self.poison, other.poison),
             self.roams or other.roams,
             pick(self.forbidden, other.forbidden),
+            pick(self.basis, other.basis),
         )
 
     def poison_if(self, condition: Term) -> Self:

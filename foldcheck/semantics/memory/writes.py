@@ -92,6 +92,8 @@ class Overwrite(NamedTuple):
     guard: Term = TRUE
     exports: int = 0
     """How many exports there were by then."""
+    is_own: bool = False
+    """Whether the run itself makes it, and no other code."""
 
     def find(self, ctx: Run, place: Place) -> Found:
         hit = self.guard & self.reaches(place.block)
@@ -130,7 +132,8 @@ class Cell(NamedTuple):
         given = at_first
         for write, found in reversed(self.sources):
             if hit := found[byte] if isinstance(found, list) else found:
-                given = hit[0].select(TRUE if isinstance(write, Overwrite) else FALSE, given)
+                is_others = isinstance(write, Overwrite) and not write.is_own
+                given = hit[0].select(TRUE if is_others else FALSE, given)
         return given
 
 

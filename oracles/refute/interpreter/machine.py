@@ -33,7 +33,7 @@ from foldcheck.semantics.execution import Execution
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.run import EXCUSE, Stance
 from foldcheck.semantics.scenario import Scenario
-from foldcheck.semantics.trace import Label
+from foldcheck.semantics.trace import Label, Reach
 from foldcheck.terms import (
     FALSE,
     TRUE,
@@ -190,7 +190,11 @@ class Interpreter(Execution, Concrete):
         return scratch
 
     def emit(
-        self, label: Label, operands: Sequence[Datum] = (), blocks: Sequence[Term] = ()
+        self,
+        label: Label,
+        operands: Sequence[Datum] = (),
+        blocks: Sequence[Term] = (),
+        reach: Reach | None = None,
     ) -> list[Any]:
         guard = self.stage.sure(self.running, TRUE)
         if guard is FALSE:

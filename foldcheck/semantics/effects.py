@@ -1,0 +1,96 @@
+"""What the attributes of an `llvm.func` or `llvm.call` promise that it does not do.
+
+Each promise is a word of LLVM's, or a pair of a word and a place: a kind of memory, or the number
+of an argument. More promises always mean fewer behaviours.
+"""
+
+import re
+from collections.abc import Hashable, Iterator
+
+from foldcheck.ir import ArrayAttr, Attribute, DictAttr, Operation, StringAttr
+
+Promises = frozenset[Hashable]
+
+NO_READ, NO_WRITE = "no read", "no write"
+ARGUMENTS, OTHER, HIDDEN = "arguments", "other", "hidden"
+"""Memory that is reached through a pointer argument, in another way, or only by callees."""
+READS_NOTHING = frozenset((NO_READ, place) for place in (ARGUMENTS, OTHER, HIDDEN))
+WRITES_NOTHING = frozenset((NO_WRITE, place) for place in (ARGUMENTS, OTHER, HIDDEN))
+RETURNS = frozenset(["nounwind", "willreturn"])
+
+_OPS = ("llvm.func", "llvm.call")
+_UNITS = {"no_unwind": "nounwind", "will_return": "willreturn"}
+_WORDS = RETURNS | {
+    *("noreturn", "mustprogress", "nofree", "nosync", "norecurse", "nocallback", "speculatable")
+}
+_OF_AN_ARGUMENT = {
+    "llvm.readonly": [NO_WRITE],
+    "llvm.writeonly": [NO_READ],
+    "llvm.readnone": [NO_READ, NO_WRITE],
+    "llvm.nocapture": ["nocapture"],
+    "llvm.noalias": ["noalias"],
+    "llvm.nofree": ["nofree"],
+    "llvm.returned": ["returned"],
+}
+_PLACES = {"argMem": ARGUMENTS, "other": OTHER, "errnoMem": OTHER}
+
+
+def promises_of(op: Operation | None) -> Promises:
+    if op is None or op.name not in _OPS:
+        return frozenset()
+    found: set[Hashable] = set()
+    for key, value in op.attributes.items():
+        found.update(_read(key, value) or ())
+        if key == "passthrough" and isinstance(value, ArrayAttr):
+            found.update(filter(None, map(_word, value.items)))
+    for place, name in _of_arguments(op):
+        found.update((word, place) for word in _OF_AN_ARGUMENT.get(name, ()))
+    return frozenset(found)
+
+
+def but_for_promises(op: Operation, key: str, value: Attribute) -> Attribute | None:
+    """What is left of an attribute once those are taken out."""
+    if op.name not in _OPS:
+        return value
+    if key == "passthrough" and isinstance(value, ArrayAttr):
+        rest = tuple(item for item in value.items if not _word(item))
+        return ArrayAttr(rest) if rest else None
+    return value if _read(key, value) is None else None
+
+
+def is_promise_of_an_argument(op: Operation, name: str) -> bool:
+    return op.name in _OPS and name in _OF_AN_ARGUMENT
+
+
+def copied_arguments(op: Operation | None) -> set[int]:
+    """Those that are `byval`: the callee gets a copy of what they point to."""
+    return {place for place, name in _of_arguments(op) if name == "llvm.byval"} if op else set()
+
+
+def about_memory(promises: Promises) -> Promises:
+    words = (NO_READ, NO_WRITE, "noalias", "nocapture")
+    return frozenset(x for x in promises if isinstance(x, tuple) and x[0] in words)
+
+
+def _word(item: Attribute) -> str | None:
+    return item.value if isinstance(item, StringAttr) and item.value in _WORDS else None
+
+
+def _read(key: str, value: Attribute) -> list[Hashable] | None:
+    if key in _UNITS:
+        return [_UNITS[key]]
+    if key != "memory_effects":
+        return None
+    uses: dict[str, str] = {}
+    for name, use in re.findall(r"(\w+) = (\w+)", str(value)):
+        if uses.setdefault(_PLACES.get(name, HIDDEN), use) != use:
+            return None
+    ways = (NO_READ, "read"), (NO_WRITE, "write")
+    return [(word, place) for place, use in uses.items() for word, way in ways if way not in use]
+
+
+def _of_arguments(op: Operation) -> Iterator[tuple[int, str]]:
+    listed = op.attributes.get("arg_attrs")
+    for place, item in enumerate(listed.items if isinstance(listed, ArrayAttr) else ()):
+        for name, _ in item.entries if isinstance(item, DictAttr) else ():
+            yield place, name

@@ -1,0 +1,221 @@
+"""Holds an `llvm.func` to what its own attributes promise. To break a promise is undefined.
+
+Where it is not known whether one is broken, the source of a witness is taken to break it, and the
+target of a proof is not proved. But if both sides promise something, the target's events keep that
+promise wherever the source's do, since they are the same events.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+from foldcheck.ir import Operation, Program
+from foldcheck.ir.symbols import paths_in
+from foldcheck.reasons import Ground, Reason
+from foldcheck.semantics.context import Context
+from foldcheck.semantics.effects import (
+    ARGUMENTS,
+    HIDDEN,
+    NO_READ,
+    NO_WRITE,
+    OTHER,
+    READS_NOTHING,
+    WRITES_NOTHING,
+    Promises,
+    about_memory,
+    copied_arguments,
+    promises_of,
+)
+from foldcheck.semantics.function_attributes import promises_only_values
+from foldcheck.semantics.memory.blocks import is_global, is_outside
+from foldcheck.semantics.memory.views import NO_BASIS, MemRef
+from foldcheck.semantics.threads import Use
+from foldcheck.semantics.trace import Label
+from foldcheck.terms import FALSE, TRUE, Datum, Term, any_of
+from foldcheck.terms.aggregates import Aggregate
+
+_OF_GLOBALS = Reason(Ground.UNMODELLED, "a real run does not check what a function promises")
+_NO_EXCUSE = frozenset(["nounwind", "mustprogress", "nocallback", "speculatable"])
+"""Code that a witness does not see can always keep these."""
+
+
+class Breach(NamedTuple):
+    """When a promise is `surely` broken; and perhaps, by the function `itself` or by `others`."""
+
+    surely: Term = FALSE
+    itself: Term = FALSE
+    others: Term = FALSE
+
+
+def is_all_llvm(program: Program) -> bool:
+    tops = (program.function, *program.symbols.values())
+    return all(op.dialect == "llvm" for top in tops for op in (top, *top.walk()))
+
+
+def is_free_to_access(program: Program) -> bool:
+    """Whether an access that the source lacks can break no promise without that being seen."""
+    function = program.function
+    if not promises_only_values(function, checks_effects=True):
+        return False
+    if not (promises := about_memory(promises_of(function))):
+        return True
+    has_noalias = any(isinstance(x, tuple) and x[0] == "noalias" for x in promises)
+    has_calls = any(op.name == "llvm.call" for op in function.walk())
+    return is_all_llvm(program) and not (has_noalias and has_calls)
+
+
+def watched(ctx: Context, arguments: Sequence[Datum]) -> list[Datum]:
+    """The arguments, with each pointer marked as the basis of those that are made from it."""
+    function = ctx.program.function
+    promises = promises_of(function)
+    if not (about_memory(promises) or copied_arguments(function)):
+        return list(arguments)
+    if ctx.stance.is_concrete:
+        ctx.assume(FALSE if ctx.program.symbols else TRUE, _OF_GLOBALS)
+        return list(arguments)
+    ctx.memory.uses = ()
+    return [
+        replace(x, basis=NO_BASIS + number + 1) if isinstance(x, MemRef) else x
+        for number, x in enumerate(arguments)
+    ]
+
+
+def note_endless_loop(ctx: Context) -> None:
+    """In LLVM a loop may run for ever, unless it or its function must progress."""
+    program = ctx.program
+    if ctx.diverges is FALSE or ctx.stance.is_concrete or not is_all_llvm(program):
+        return
+    for top in (program.function, *program.symbols.values()):
+        if not promises_of(top).isdisjoint(["mustprogress", "willreturn"]) and any(top.regions):
+            return
+        if any("mustProgress" in str(op.attributes.get("loop_annotation")) for op in top.walk()):
+            return
+    alive, ctx.alive, ctx.diverges = ctx.alive, ctx.diverges, FALSE
+    ctx.emit(Label("a loop with no end"))
+    ctx.alive = alive
+
+
+def hold_to_promises(ctx: Context, arguments: Sequence[Datum], results: Sequence[Datum]) -> None:
+    """Once the function has run."""
+    function = ctx.program.function
+    if not (promises := promises_of(function)) and not copied_arguments(function):
+        return
+    judge = _Judge(ctx, arguments, results)
+    for promise in sorted(promises, key=str):
+        breach = judge.breach(promise)
+        if ctx.stance.is_excusing:
+            others = FALSE if promise in _NO_EXCUSE else breach.others
+            ctx.note_undefined(any_of([breach.surely, breach.itself, others]))
+        else:
+            ctx.note_undefined(breach.surely)
+            ctx.record.may_break[promise] = breach.itself, breach.others
+    for place in copied_arguments(function) if ctx.stance.is_excusing else ():
+        # A copy is like the caller's own memory as long as nothing writes that.
+        if isinstance(copied := arguments[place], MemRef):
+            ctx.note_undefined(judge.writes(copied.block))
+
+
+class _Judge:
+    def __init__(self, ctx: Context, arguments: Sequence[Datum], results: Sequence[Datum]) -> None:
+        self.ctx, self.arguments, self.results = ctx, arguments, results
+        self.uses = () if ctx.is_pure else ctx.memory.uses or ()
+        self.leaks = () if ctx.is_pure else ctx.memory.leaks
+        self.is_seen = is_all_llvm(ctx.program) and not ctx.record.uninterpreted
+
+    def writes(self, block: Term) -> Term:
+        writes = [when & x.block.eq(block) for when, x, use in self.uses if use is not Use.READ]
+        return any_of(writes) if self.is_seen else TRUE
+
+    def breach(self, promise: Hashable) -> Breach:
+        ctx = self.ctx
+        if promise == "noreturn":
+            return Breach(ctx.alive)
+        if isinstance(promise, str):
+            return Breach(others=self._by_others(frozenset([promise])) | self._by_calls(promise))
+        assert isinstance(promise, tuple)
+        word, place = promise
+        if word == "returned":
+            return Breach(others=FALSE if _returns(ctx.program.function, place) else ctx.alive)
+        if word == "nofree":
+            return self.breach(word)
+        if word == "nocapture":
+            given = [x.basis for x in self.results if isinstance(x, MemRef)]
+            is_plain = self.is_seen and not any(isinstance(x, Aggregate) for x in self.results)
+            kept = [self._has_leaked(place), *(basis.eq(place + 1) for basis in given)]
+            return Breach(others=any_of(kept) if is_plain else TRUE)
+        if word == "noalias":
+            return self._of_noalias(place)
+        return self._of_accesses(word, place)
+
+    def _by_others(self, wanted: Promises) -> Term:
+        """When there is an event that does not promise all this."""
+        events = () if self.ctx.is_pure else self.ctx.trace.events
+        found = [x.guard for x in events if not (x.label.is_tame or wanted <= x.label.promises)]
+        return any_of(found) if self.is_seen else TRUE
+
+    def _by_calls(self, word: str) -> Term:
+        """Through calls that are no events."""
+        program = self.ctx.program
+        if word == "nofree" and not self.ctx.is_pure:
+            return any_of([when & is_outside(block) for when, block in self.ctx.memory.releases])
+        tops = (program.function, *program.symbols.values())
+        named = {path[0] for top in tops for op in top.walk() for path in paths_in(op)}
+        is_recursive = word == "norecurse" and program.name in named
+        return TRUE if is_recursive or word in ("speculatable", "nocallback") else FALSE
+
+    def _has_leaked(self, place: int | None) -> Term:
+        return any_of([when & _is_from(basis, place) for when, basis in self.leaks])
+
+    def _based(self, pointer: MemRef, place: int | None) -> tuple[Term, Term]:
+        """When it is surely made from that argument, or from any, and when that is not known."""
+        is_named = is_global(pointer.block) is TRUE
+        is_open = FALSE if is_named else pointer.basis.eq(0) & self._has_leaked(place)
+        return _is_from(pointer.basis, place), is_open
+
+    def _of_accesses(self, word: str, place: str | int) -> Breach:
+        ctx, function = self.ctx, self.ctx.program.function
+        others = self._by_others(READS_NOTHING if word == NO_READ else WRITES_NOTHING)
+        if place == HIDDEN:
+            made = () if ctx.is_pure else ctx.memory.allocations
+            has_heap = any(not x.on_stack for x in made)
+            return Breach(others=TRUE if has_heap else others | self._by_calls("nofree"))
+        surely, perhaps = [], []
+        for when, pointer, use in self.uses:
+            if use is not (Use.WRITE if word == NO_READ else Use.READ):
+                is_based, is_open = self._based(pointer, place if isinstance(place, int) else None)
+                when &= is_outside(pointer.block)
+                surely.append(when & (~is_based & ~is_open if place == OTHER else is_based))
+                perhaps.append(when & is_open)
+        # A function may read what it only promises to write, and do as it likes with a copy.
+        may_read = place in (ARGUMENTS, OTHER) and (NO_WRITE, place) not in promises_of(function)
+        if may_read or copied_arguments(function):
+            return Breach(others=any_of([others, *surely, *perhaps]))
+        return Breach(any_of(surely), any_of(perhaps), others)
+
+    def _of_noalias(self, place: int) -> Breach:
+        surely, perhaps = [], []
+        self.ctx.spend(len(self.uses) ** 2 // 16)
+        for when, a, b in self._conflicts():
+            (first, is_open), (second, is_other_open) = self._based(a, place), self._based(b, place)
+            is_unsure = (is_open & (second | is_other_open)) | (is_other_open & first)
+            surely.append(when & (first ^ second) & ~is_unsure)
+            perhaps.append(when & (is_open | is_other_open))
+        others = self._by_others(READS_NOTHING | WRITES_NOTHING)
+        return Breach(any_of(surely), any_of(perhaps), others)
+
+    def _conflicts(self) -> Iterator[tuple[Term, MemRef, MemRef]]:
+        for (first, a, use), (second, b, other) in combinations(self.uses, 2):
+            if (use, other) != (Use.READ, Use.READ) and a.basis is not b.basis:
+                meet = (a.base - b.base).ult(b.span) | (b.base - a.base).ult(a.span)
+                meet = TRUE if Use.FREE in (use, other) else meet
+                yield first & second & a.block.eq(b.block) & meet, a, b
+
+
+def _is_from(basis: Term, place: int | None) -> Term:
+    return basis.ne(0) if place is None else basis.eq(place + 1)
+
+
+def _returns(function: Operation, place: int) -> bool:
+    given = function.regions[0][0].arguments[place]
+    return all([*op.operands] == [given] for op in function.walk() if op.name == "llvm.return")
