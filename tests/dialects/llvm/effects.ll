@@ -896,22 +896,22 @@ define void @f() {
 }
 
 // callee-inlined: no finding
-define i8 @g(i8 %x) nounwind memory(none) {
-  %r = add i8 %x, 1
-  ret i8 %r
-}
 define i8 @f(i8 %x) {
   %r = [[call i8 @g(i8 %x)|add i8 %x, 1]]
   ret i8 %r
 }
+define i8 @g(i8 %x) nounwind memory(none) {
+  %r = add i8 %x, 1
+  ret i8 %r
+}
 
 // callee-byval-inlined: no proof
-define void @g(ptr byval(i8) %p) {
-  store i8 1, ptr %p
-  ret void
-}
 define void @f(ptr %p) {
   [[call void @g(ptr byval(i8) %p)|store i8 1, ptr %p]]
+  ret void
+}
+define void @g(ptr byval(i8) %p) {
+  store i8 1, ptr %p
   ret void
 }
 

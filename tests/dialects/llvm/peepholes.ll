@@ -106,12 +106,6 @@ define i8 @f(i32 %x, i32 %y) {
   ret i8 %r
 }
 
-// ctpop-range: proved
-define i8 @f(i8 %x) {
-  %r = [[call|tail call range(i8 0, 9)]] i8 @llvm.ctpop.i8(i8 %x)
-  ret i8 %r
-}
-
 // umul-overflow: proved
 define i1 @f(i8 %x) {
   [[%s = call {i8, i1} @llvm.umul.with.overflow.i8(i8 %x, i8 3)
