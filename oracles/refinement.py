@@ -67,7 +67,10 @@ def _at_each_width(before: Program, after: Program, options: Options, has_index:
     first = _Pair(before, after, options, own).judge()
     may_be_lowered = first.verdict is not Verdict.PROVED and _has_new_dialects(before, after)
     if may_be_lowered and (lowered := _lowered_width(before, after, own)) != own:
-        return _Pair(before, after, options, lowered).judge()
+        found = _Pair(before, after, options, lowered).judge()
+        # It was not proved at the input's own width, so say on what the proof rests.
+        is_bare = found.verdict is Verdict.PROVED and not found.reason
+        return found._replace(reason=f"with an index of {lowered} bits") if is_bare else found
     is_portable = has_index and own == INDEX.width and _is_index_dialect(before, after)
     width = options.index_width or (32 if is_portable else own)
     if width == own or first.verdict.is_finding or first.verdict is Verdict.UNSUPPORTED:

@@ -4,11 +4,12 @@ They speak only of what its caller gives. A callee is run on what it is really h
 that stands for a loop's state or for a call's result stays as free as it was.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from foldcheck.ir import INDEX, Type
+from foldcheck.ir import INDEX, FloatType, MemRefType, TensorType, Type, UnrankedType
+from foldcheck.ir.aggregates import leaf_types
 from foldcheck.reasons import Assumption
 from foldcheck.semantics.memory.blocks import BLOCK_BITS, FIRST_ALLOCATION
 from foldcheck.semantics.memory.views import MemRef
@@ -43,3 +44,17 @@ def kept_apart(ctx: Run, name: Hashable, view: MemRef) -> MemRef:
     if Assumption.DISTINCT_ARGUMENTS in ctx.scenario.options.assumptions and isinstance(name, int):
         return replace(view, block=constant(FIRST_ALLOCATION - 1 - name, BLOCK_BITS))
     return view
+
+
+def covers_every_call(ctx: Run, inputs: Sequence[Type]) -> bool:
+    """Whether unknown arguments stand for all that the function's own ops could pass.
+
+    Even with no assumption, none has poison extents, is misaligned, or is an `f80` of stray bits.
+    """
+    if ctx.scenario.options.assumptions - {Assumption.PURE_UNKNOWN_OPS}:
+        return False
+    return not any(
+        isinstance(type, MemRefType | TensorType | UnrankedType)
+        or (isinstance(type.element, FloatType) and type.element.format.stores_integer_bit)
+        for type in leaf_types(inputs)
+    )

@@ -76,8 +76,8 @@ class Stance(NamedTuple):
     repeats_reductions: bool = False
     """The target's long reductions choose anew for each spelling of a lane: more behaviours."""
     copies: Deviations = MappingProxyType({})
-    defined_arguments: frozenset[int] | None = None
-    """If given, any other argument, and what memory or a callee gives, may be undef."""
+    defined_arguments: frozenset[Hashable] | None = None
+    """If given, an input of any other name may be undef, such as what memory or a callee gives."""
 
     @property
     def is_backwards(self) -> bool:

@@ -150,8 +150,11 @@ def is_pure(ctx: Context, op: Operation) -> bool:
 
 def _is_assumed_pure(ctx: Context, op: Operation) -> bool:
     options = ctx.scenario.options
-    is_assumed = Assumption.PURE_UNKNOWN_OPS in options.assumptions
-    return is_assumed and may_be_pure(op) and not options.declaration(op)
+    if Assumption.PURE_UNKNOWN_OPS not in options.assumptions:
+        return False
+    # Nothing is known of the op, so it may well reach a buffer inside a tuple or a dialect's type.
+    holds_memref = any("memref<" in value.type.text for value in op.operands + op.results)
+    return may_be_pure(op) and not holds_memref and not options.declaration(op)
 
 
 def _is_memref(type: Type) -> bool:

@@ -6,8 +6,13 @@ from foldcheck.ir import Operation, Program, SymbolAttr, same_structure, types_o
 from foldcheck.ir.modules import MODULES
 from foldcheck.ir.symbols import is_public, paths_in, reached
 from foldcheck.reasons import Ground, Reason
+from foldcheck.semantics.assumptions import covers_every_call
 from foldcheck.semantics.behaviour import Behaviour
 from foldcheck.semantics.function_attributes import unread_attributes, without_meaning
+
+_CALLS_ITSELF = Reason(
+    Ground.UNMODELLED, "it may call itself on arguments that its caller is assumed not to give"
+)
 
 
 def unaccounted(source: Behaviour, target: Behaviour) -> Iterator[Reason]:
@@ -23,6 +28,8 @@ def unaccounted(source: Behaviour, target: Behaviour) -> Iterator[Reason]:
                 changes.append(f"@{name}, or a symbol that it uses,")
     for what in changes:
         yield Reason(Ground.UNMODELLED, f"{what} has changed, and what that does was not judged")
+    if _may_call_itself_unseen(source) and not covers_every_call(source.run, before.type.inputs):
+        yield _CALLS_ITSELF
 
 
 def outside_the_body(
@@ -64,6 +71,19 @@ def _known_by_name(side: Behaviour) -> set[str]:
                         paths.remove((value.name,))
                 names.update(name for path in paths for name in path)
     return names
+
+
+def _may_call_itself_unseen(side: Behaviour) -> bool:
+    """Such a call counts as the same on both sides, by induction on the depth of calls.
+
+    That is sound only if the proof covers all that the call may be handed.
+    """
+    program, record = side.run.program, side.run.record
+    if not (record.unread_symbols or record.function_pointers):
+        return False
+    names, table = _known_by_name(side), {**program.symbols, program.name: program.function}
+    unseen = [table[name] for name in names if name in table]
+    return program.name in names or program.name in reached(unseen, table)
 
 
 def _is_same_symbol(before: Program, after: Program, name: str) -> bool:

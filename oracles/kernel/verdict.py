@@ -1,6 +1,6 @@
 """Derives `proved` from the solver's answers and from the approximations of both sides."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from foldcheck.oracles.prove.decider import Decider, is_excuse
 from foldcheck.oracles.prove.solver import NoModel
 from foldcheck.oracles.prove.witness import Witness
 from foldcheck.reasons import Assumption, Ground, Reason
+from foldcheck.semantics.assumptions import FIRST_CONTENTS
 from foldcheck.semantics.behaviour import behaviour_of
 from foldcheck.semantics.execution import Execution
 from foldcheck.semantics.function_attributes import defined_arguments
@@ -78,8 +79,7 @@ class Prover:
         decider: Decider,
         has_undef: bool = False,
     ) -> None:
-        is_ruled_out = Assumption.NO_POISON in scenario.options.assumptions
-        self.takes_undef = has_undef or (_is_all_llvm(before) and not is_ruled_out)
+        self.takes_undef = has_undef or _is_all_llvm(before)
         self.before, self.after, self.scenario, self.decider = before, after, scenario, decider
         self.runs: list[Execution] = []
 
@@ -133,7 +133,11 @@ class Prover:
         return self.decider.satisfy_for_all(restricted(formula)) is NoModel.IMPOSSIBLE
 
     def with_undef_inputs(self, stance: Stance) -> Stance:
-        return stance._replace(defined_arguments=defined_arguments(self.before.function))
+        defined: frozenset[Hashable] = defined_arguments(self.before.function)
+        if Assumption.NO_POISON in self.scenario.options.assumptions:
+            # It speaks for the caller alone: a callee may still give undef.
+            defined = frozenset([*range(len(self.before.entry.arguments)), FIRST_CONTENTS])
+        return stance._replace(defined_arguments=defined)
 
     def _holds_for_undef(self, proved: Refinement) -> bool:
         """Given the proof for inputs that are single values."""

@@ -47,7 +47,10 @@ def test_a_pair_gets_what_it_expects(opt22, tmp_path, capsys, path):
 
 
 def near_misses():
-    """Each starts with `// name: expectation`, and `[[old|new]]` marks where its sides differ."""
+    """Each starts with `// name: expectation`, and `[[old|new]]` marks where its sides differ.
+
+    A line `// assume: NAME ...` gives its assumptions.
+    """
     for path in sorted(PAIRS.with_name("near_misses").glob("*.txt")):
         for part in path.read_text().split("\n\n"):
             name, expected = re.match(r"// (\S+): (.*)", part).groups()
@@ -59,7 +62,10 @@ def test_a_near_miss_gets_what_it_expects(opt22, tmp_path, text, expected):
     sides = [tmp_path / f"{side}.mlir" for side in ("before", "after")]
     for number, side in enumerate(sides, 1):
         side.write_text(re.sub(r"\[\[(.*?)\|(.*?)\]\]", rf"\{number}", text, flags=re.DOTALL))
-    results = foldcheck.compare(*sides, engine="mlir-opt-22", out=None, jobs=1).results
+    assume = " ".join(re.findall(r"^// assume: (.*)", text, re.MULTILINE)).split()
+    results = foldcheck.compare(
+        *sides, engine="mlir-opt-22", assume=assume, out=None, jobs=1
+    ).results
     judged = next((row for row in results if row.name == "f"), results[0])
     assert judged.verdict != "rejected" and "internal error" not in str(judged.reason)
     assert EXPECTED[expected]({str(judged.verdict)}), judged
@@ -94,3 +100,16 @@ def test_a_pair_gets_the_same_answer_in_every_process(opt22, tmp_path, name):
         (finding,) = json.loads(done.stdout)["findings"]
         answers.add(json.dumps([finding[key] for key in ("kind", "inputs", "expected", "actual")]))
     assert len(answers) == 1
+
+
+def test_a_proof_at_a_lowered_width_names_it(opt22, tmp_path):
+    bodies = {
+        "before": "%y = arith.index_cast %x : index to i64",
+        "after": """%t = builtin.unrealized_conversion_cast %x : index to i32
+                    %y = arith.extsi %t : i32 to i64""",
+    }
+    for name, body in bodies.items():
+        (tmp_path / name).write_text(f"func.func @f(%x: index) -> i64 {{ {body} return %y : i64 }}")
+    sides = [tmp_path / name for name in bodies]
+    (row,) = foldcheck.compare(*sides, engine="mlir-opt-22", out=None, jobs=1).results
+    assert (row.verdict, row.reason) == ("proved", "with an index of 32 bits")
