@@ -1,0 +1,108 @@
+"""What makes it undefined to read, write or free memory, whatever it holds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from foldcheck.reasons import Reading
+from foldcheck.semantics.lanes import for_each
+from foldcheck.semantics.memory import blocks
+from foldcheck.semantics.memory.blocks import is_constant, is_outside
+from foldcheck.semantics.memory.liveness import Liveness
+from foldcheck.semantics.memory.views import MemRef, byte_size
+from foldcheck.semantics.run import Run
+from foldcheck.semantics.threads import Access, Use
+from foldcheck.terms import FALSE, Int, Position, Symbol, Term, any_of, unknown
+from foldcheck.terms.shaped import index, inside
+
+
+class Accesses(Liveness):
+    def __init__(self) -> None:
+        super().__init__()
+        self.accesses = self.roaming_accesses = 0
+
+    def forbid(self, ctx: Run, memref: MemRef, when: Term) -> MemRef:
+        """The same pointer, through which an access is undefined `when` a promise is false."""
+        if ctx.stance.is_excusing:
+            return memref.poison_if(when)
+        return replace(memref, forbidden=memref.forbidden | when)
+
+    def checked(
+        self, ctx: Run, memref: MemRef, indices: Sequence[Int | Term], use: Use
+    ) -> Position:
+        """The position of an access, with all that makes it undefined noted."""
+        at = tuple([i.bits.sext(64) if isinstance(i, Int) else i for i in indices])
+        bad = [i.poison for i in indices if isinstance(i, Int)]
+        ctx.undefined_if(any_of([*bad, ~inside(at, memref.shape)]))
+        self.access(ctx, memref, at, use)
+        return at
+
+    def access(self, ctx: Run, memref: MemRef, at: Sequence[Term], use: Use) -> None:
+        """Notes what makes it undefined to use an element, though `at` be inside the shape."""
+        if ctx.path is FALSE:
+            return
+        size = index(byte_size(memref.element))
+        address = memref.address(at) if memref.roams or ctx.threads else index(0)
+        self._access(ctx, memref, address, size, use)
+        if memref.roams:
+            self.roaming_accesses += 1
+            block, room = memref.block, self.size_of(memref.block)
+            ctx.undefined_if(~is_outside(block) & ~(address.ult(room) & size.ule(room - address)))
+            if (outside := is_outside(block)) is not FALSE:
+                is_gap = unknown(Symbol("gap", 1, "choice"), [block, address, size])
+                strays = outside & ~self.is_in_a_given_view(block, address, size) & is_gap
+                ctx.perhaps_undefined_if(strays, Reading.PAST_THE_ARGUMENT)
+
+    def access_all(self, ctx: Run, memref: MemRef, use: Use) -> None:
+        """As `access`, for each element of a view."""
+        if memref.roams and memref.is_dense:
+            ctx.must_fit(memref.shape, byte_size(memref.element))
+        if memref.roams or (ctx.threads and not memref.is_dense):
+            for_each(ctx, memref.shape, lambda ctx, at: self.access(ctx, memref, at, use))
+        else:
+            with ctx.branch(~memref.is_empty):
+                self._access(ctx, memref, memref.origin, memref.span, use)
+
+    def _access(self, ctx: Run, memref: MemRef, address: Term, size: Term, use: Use) -> None:
+        block = memref.block
+        self.accesses += 1
+        is_fixed = (
+            [is_constant(block), *map(block.eq, self.read_only)] if use is not Use.READ else []
+        )
+        read_only = any_of(is_fixed)
+        ctx.undefined_if(any_of([memref.is_unusable, self.is_freed(block), read_only]))
+        self._note_liveness(ctx, block, use)
+        if use is not Use.READ:
+            self._note_change_of_lent(ctx, block, use)
+        self._tell_threads(ctx, use, block, address, size)
+
+    def release(self, ctx: Run, memref: MemRef) -> None:
+        """Frees the block."""
+        block = memref.block
+        unowned = is_constant(block) | blocks.is_global(block) | self.is_on_stack(block)
+        ctx.undefined_if(memref.is_unusable | self.is_freed(block) | unowned)
+        self._note_liveness(ctx, block, Use.READ)
+        self._note_change_of_lent(ctx, block, Use.FREE)
+        ctx.perhaps_undefined_if(~self._shows_all(ctx, memref), Reading.FREE_THROUGH_VIEW)
+        self.releases += ((ctx.path, block),)
+        self.note_use(ctx, memref, Use.FREE)
+        self._tell_threads(ctx, Use.FREE, block, index(0), index(0))
+
+    def _shows_all(self, ctx: Run, view: MemRef) -> Term:
+        """When it shows all that was allocated, or the start as a base memref does."""
+        fits, is_part = [], FALSE
+        if not (ctx.stance.is_lenient or ctx.stance.is_concrete):
+            # What other code gives may itself be a view.
+            extent = [view.block, view.origin, view.end]
+            is_part = is_outside(view.block) & unknown(Symbol("is a view", 1, "choice"), extent)
+        for whole in (*self.outside, *(made.whole for made in self.allocations)):
+            if (here := whole.block.eq(view.block) & whole.base.eq(view.base)) is not FALSE:
+                is_all = whole.origin.eq(view.origin) & whole.end.eq(view.end) & ~is_part
+                fits.append(here & (is_all if view.shape else is_all | view.offset.eq(0)))
+        return any_of(fits)
+
+    def _tell_threads(self, ctx: Run, use: Use, block: Term, address: Term, size: Term) -> None:
+        """Iterations of a loop race whatever events come between. Other threads may not."""
+        for fork, iteration in ctx.threads:
+            epoch = None if fork.is_loop else self.epoch
+            access = Access(use, ctx.running, block, address, size, ctx.probe_depth > 0, epoch)
+            fork.accesses.append((iteration, access))
