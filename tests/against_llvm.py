@@ -15,7 +15,7 @@ from random import Random
 from runner import run_tool
 
 from foldcheck.dialects import Discard
-from foldcheck.ir import ArrayAttr, DictAttr, StringAttr, read_operations
+from foldcheck.ir import StringAttr, read_operations
 from foldcheck.ir.printer import print_operation
 from foldcheck.ir.program import programs_in
 from foldcheck.oracles.refinement import THOROUGH, Options, judge
@@ -26,7 +26,6 @@ from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.styles import LinkedBuilder
 
 PROGRAMS_IN_A_PIECE = 200
-OF_VALUES = ("llvm.noundef", "llvm.range", "llvm.nonnull", "llvm.nofpclass")
 # Without a data layout, LLVM and foldcheck need not agree on where wider types lie.
 TYPES = ("i1", "i2", "i4", "i7", "i8", "i16", "i32", "i33", "i64", "f16", "bf16", "f32", "f64")
 
@@ -63,24 +62,13 @@ def imported(text):
     return {program.name: program for program in programs_in(read_operations(text))}
 
 
-def with_fewer_promises(after, before):
-    """What LLVM infers of a whole function has no meaning, and would only block a proof."""
-    stated = dict(before.function.attributes)
-    for key in ("arg_attrs", "res_attrs"):
-        if listed := after.function.attributes.get(key):
-            rows = [tuple(x for x in item.entries if x[0] in OF_VALUES) for item in listed.items]
-            stated[key] = ArrayAttr(tuple(map(DictAttr, rows)))
-    after.function.attributes = stated
-    return after
-
-
 def judged(count, seed, judge=judge):
     """Each function that LLVM has changed, with its output and the judgement."""
     plain = generated(count, seed)
     old, new = imported(plain), imported(piped(plain, "opt-22 -O2 -enable-matrix -S"))
     for name, before in old.items():
         if name.startswith("f"):
-            after = with_fewer_promises(new[name], before)
+            after = new[name]
             judgement = judge(before, after, Options(effort=THOROUGH // 20))
             if judgement.verdict != "unchanged":
                 yield before, after, judgement

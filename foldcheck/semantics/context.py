@@ -129,6 +129,19 @@ class Context(Run, ABC):
         """The text of what the modules around the function state, such as a data layout."""
         return str(self.program.function.attributes.get(MODULES, ""))
 
+    @cached_property
+    def _users(self) -> dict[Value, set[str]]:
+        found: dict[Value, set[str]] = {}
+        for top in (self.program.function, *self.program.symbols.values()):
+            for op in top.walk():
+                for value in op.operands:
+                    found.setdefault(value, set()).add(op.name)
+        return found
+
+    def users_of(self, value: Value) -> set[str]:
+        """The names of the ops that use it."""
+        return self._users.get(value, set())
+
     def later(self) -> Self:
         frozen = super().later()
         if not self.is_pure:

@@ -12,10 +12,11 @@ from foldcheck.ir import ArrayAttr, Attribute, DictAttr, Operation, StringAttr
 Promises = frozenset[Hashable]
 
 NO_READ, NO_WRITE = "no read", "no write"
-ARGUMENTS, OTHER, HIDDEN = "arguments", "other", "hidden"
-"""Memory that is reached through a pointer argument, in another way, or only by callees."""
-READS_NOTHING = frozenset((NO_READ, place) for place in (ARGUMENTS, OTHER, HIDDEN))
-WRITES_NOTHING = frozenset((NO_WRITE, place) for place in (ARGUMENTS, OTHER, HIDDEN))
+ARGUMENTS, OTHER, HIDDEN, TARGET = "arguments", "other", "hidden", "target"
+"""Memory that is reached through a pointer argument, or otherwise. Only callees reach the rest."""
+_KINDS = ARGUMENTS, OTHER, HIDDEN, TARGET
+READS_NOTHING = frozenset((NO_READ, place) for place in _KINDS)
+WRITES_NOTHING = frozenset((NO_WRITE, place) for place in _KINDS)
 RETURNS = frozenset(["nounwind", "willreturn"])
 
 _OPS = ("llvm.func", "llvm.call")
@@ -32,7 +33,7 @@ _OF_AN_ARGUMENT = {
     "llvm.nofree": ["nofree"],
     "llvm.returned": ["returned"],
 }
-_PLACES = {"argMem": ARGUMENTS, "other": OTHER, "errnoMem": OTHER}
+_PLACES = {"argMem": ARGUMENTS, "other": OTHER, "errnoMem": OTHER, "inaccessibleMem": HIDDEN}
 
 
 def promises_of(op: Operation | None) -> Promises:
@@ -83,8 +84,9 @@ def _read(key: str, value: Attribute) -> list[Hashable] | None:
         return None
     uses: dict[str, str] = {}
     for name, use in re.findall(r"(\w+) = (\w+)", str(value)):
-        if uses.setdefault(_PLACES.get(name, HIDDEN), use) != use:
+        if uses.setdefault(_PLACES.get(name, TARGET), use) != use:
             return None
+    uses.setdefault(TARGET, uses.get(HIDDEN, "readwrite"))
     ways = (NO_READ, "read"), (NO_WRITE, "write")
     return [(word, place) for place, use in uses.items() for word, way in ways if way not in use]
 

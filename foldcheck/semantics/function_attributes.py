@@ -30,7 +30,8 @@ from foldcheck.terms.tokens import Token
 
 FUNCTIONS = ("func.func", "llvm.func", "spirv.func")
 """These run their bodies once, on the caller's thread, unless an attribute says more."""
-_CALLS = ("func.call", "llvm.call", *(f"llvm.intr.mem{x}" for x in ("set", "cpy", "move")))
+_INTRINSICS = ("memset", "memcpy", "memmove", "masked.expandload", "masked.compressstore")
+_CALLS = ("func.call", "llvm.call", *(f"llvm.intr.{name}" for name in _INTRINSICS))
 OF_ARGUMENTS, OF_RESULTS = "arg_attrs", "res_attrs"
 IN_ANY_THREAD = "foldcheck.fragment"
 """As any attribute that may promise something, it holds the output to the input's accesses."""

@@ -21,6 +21,7 @@ from foldcheck.semantics.effects import (
     NO_WRITE,
     OTHER,
     READS_NOTHING,
+    TARGET,
     WRITES_NOTHING,
     Promises,
     about_memory,
@@ -29,11 +30,11 @@ from foldcheck.semantics.effects import (
 )
 from foldcheck.semantics.function_attributes import promises_only_values
 from foldcheck.semantics.memory.blocks import is_global, is_outside
-from foldcheck.semantics.memory.views import NO_BASIS, MemRef
+from foldcheck.semantics.memory.views import NO_BASIS, MemRef, blocks_in
 from foldcheck.semantics.threads import Use
 from foldcheck.semantics.trace import Label
 from foldcheck.terms import FALSE, TRUE, Datum, Term, any_of
-from foldcheck.terms.aggregates import Aggregate
+from foldcheck.terms.aggregates import leaves
 
 _OF_GLOBALS = Reason(Ground.UNMODELLED, "a real run does not check what a function promises")
 _NO_EXCUSE = frozenset(["nounwind", "mustprogress", "nocallback", "speculatable"])
@@ -75,6 +76,9 @@ def watched(ctx: Context, arguments: Sequence[Datum]) -> list[Datum]:
         ctx.assume(FALSE if ctx.program.symbols else TRUE, _OF_GLOBALS)
         return list(arguments)
     ctx.memory.uses = ()
+    if blocks_in([x for x in arguments if not isinstance(x, MemRef)]):
+        # Whether a pointer inside an argument counts as an argument is left open.
+        ctx.memory.leaks += ((TRUE, NO_BASIS + len(arguments) + 1),)
     return [
         replace(x, basis=NO_BASIS + number + 1) if isinstance(x, MemRef) else x
         for number, x in enumerate(arguments)
@@ -140,17 +144,18 @@ class _Judge:
         if word == "nofree":
             return self.breach(word)
         if word == "nocapture":
-            given = [x.basis for x in self.results if isinstance(x, MemRef)]
-            is_plain = self.is_seen and not any(isinstance(x, Aggregate) for x in self.results)
+            given = [x.basis for x in leaves(self.results) if isinstance(x, MemRef)]
             kept = [self._has_leaked(place), *(basis.eq(place + 1) for basis in given)]
-            return Breach(others=any_of(kept) if is_plain else TRUE)
+            return Breach(others=any_of(kept) if self.is_seen else TRUE)
         if word == "noalias":
             return self._of_noalias(place)
         return self._of_accesses(word, place)
 
     def _by_others(self, wanted: Promises) -> Term:
         """When there is an event that does not promise all this."""
-        events = () if self.ctx.is_pure else self.ctx.trace.events
+        events = [] if self.ctx.is_pure else self.ctx.trace.events
+        # A checkpoint only marks an ordering, which matters to nothing else.
+        events = [x for x in events if "nosync" in wanted or not x.label.is_checkpoint]
         found = [x.guard for x in events if not (x.label.is_tame or wanted <= x.label.promises)]
         return any_of(found) if self.is_seen else TRUE
 
@@ -176,7 +181,7 @@ class _Judge:
     def _of_accesses(self, word: str, place: str | int) -> Breach:
         ctx, function = self.ctx, self.ctx.program.function
         others = self._by_others(READS_NOTHING if word == NO_READ else WRITES_NOTHING)
-        if place == HIDDEN:
+        if place in (HIDDEN, TARGET):
             made = () if ctx.is_pure else ctx.memory.allocations
             has_heap = any(not x.on_stack for x in made)
             return Breach(others=TRUE if has_heap else others | self._by_calls("nofree"))

@@ -7,6 +7,7 @@ from foldcheck.ir import FloatType, MemRefType, ShapedType, Type
 from foldcheck.limits import MAX_LANE_BITS
 from foldcheck.reasons import Reading
 from foldcheck.semantics.assumptions import Part, narrowed
+from foldcheck.semantics.constraints import is_scalar
 from foldcheck.semantics.custom_dialects import may_be_poison
 from foldcheck.semantics.custom_types import valid_lane
 from foldcheck.semantics.lanes import static_shape
@@ -71,7 +72,7 @@ def input_shape(ctx: Run, type: ShapedType, name: Hashable, at: Sequence[Term] =
         for axis, n in enumerate(type.shape)
     )
     element = type.element.with_element(ctx.scalar_type(type.element))
-    unit = byte_size(element) if isinstance(type, MemRefType) else 1
+    unit = byte_size(element) if isinstance(type, MemRefType) or is_scalar(element) else 1
     ctx.must_fit(shape, unit)
     return shape
 

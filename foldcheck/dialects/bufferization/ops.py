@@ -85,7 +85,9 @@ class ToTensor(Conversion, name="bufferization.to_tensor"):
             with ctx.branch(ctx.permitted(Reading.LENT_BUFFER)):
                 ctx.memory.fill(ctx, buffer, ctx.unwritten(type_of(self.out), buffer.shape))
         made = Backed(contents.shape, contents.at)
-        made.buffer, made.type = lend(ctx, buffer), _memref(self.buffer.type)
+        # A tensor that nothing uses shares nothing. Older passes leave such ops behind.
+        made.buffer = lend(ctx, buffer) if ctx.users_of(self.out) else buffer
+        made.type = _memref(self.buffer.type)
         return as_tensor(ctx, made, self.out.type)
 
 

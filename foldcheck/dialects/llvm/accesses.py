@@ -46,7 +46,7 @@ from foldcheck.semantics.memory.pointers import (
 from foldcheck.semantics.memory.state import ESCAPES_IN_MEMORY
 from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.threads import Use
-from foldcheck.semantics.undef import definite
+from foldcheck.semantics.undef import definite, redrawn, varies
 from foldcheck.terms import Datum, Int, Lane, Shaped
 from foldcheck.terms.aggregates import Aggregate
 from foldcheck.terms.shaped import few_positions, index
@@ -262,8 +262,9 @@ class CmpXchg(Atomic, name="llvm.cmpxchg"):
         return Aggregate([old, old == expected])
 
 
-class OfBytes(Op):
-    is_volatile = attribute(NotVolatile, name="isVolatile", default=False)
+class WithAttributes(Op):
+    """An intrinsic that keeps the attributes of its arguments."""
+
     arg_attrs = attribute(_OfArguments, default=None)
 
     def is_valid(self) -> bool:
@@ -271,6 +272,10 @@ class OfBytes(Op):
 
     def given(self, ctx: Context, *operands: Datum) -> list[Any]:
         return trusting(ctx, self.operation, OF_ARGUMENTS, operands)
+
+
+class OfBytes(WithAttributes):
+    is_volatile = attribute(NotVolatile, name="isVolatile", default=False)
 
     def row(self, ctx: Context, pointer: MemRef, size: Int, use: Use) -> MemRef:
         ctx.undefined_if(size.poison)
@@ -287,7 +292,9 @@ class Memset(OfBytes, name="llvm.intr.memset"):
     def meaning(self, ctx: Context, target: MemRef, byte: Int, size: Int) -> None:
         target, byte, size = self.given(ctx, target, byte, size)
         row = self.row(ctx, target, definite(ctx, size, or_poison=False), Use.WRITE)
-        ctx.memory.fill(ctx, row, Shaped.of(row.shape, [byte]))
+        # Each byte is a use of its own.
+        lanes = Shaped(row.shape, lambda at: redrawn(ctx, byte))
+        ctx.memory.fill(ctx, row, lanes if varies(ctx, byte) else Shaped.of(row.shape, [byte]))
 
 
 class Memmove(OfBytes, name="llvm.intr.memmove"):
@@ -304,7 +311,7 @@ class Memmove(OfBytes, name="llvm.intr.memmove"):
         )
         if not self.may_overlap:
             ctx.undefined_if(overlap(ctx, read, written) & read.origin.ne(written.origin))
-        ctx.memory.fill(ctx, written, ctx.memory.contents(ctx, read))
+        ctx.memory.fill(ctx, written, redrawn(ctx, ctx.memory.contents(ctx, read)))
 
 
 class Memcpy(Memmove, name="llvm.intr.memcpy"):

@@ -40,7 +40,7 @@ from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics import undef
 from foldcheck.semantics.constraints import width_of
 from foldcheck.semantics.memory.blocks import FIRST_ALLOCATION
-from foldcheck.semantics.memory.lifetimes import is_used_by, set_alive
+from foldcheck.semantics.memory.lifetimes import set_alive
 from foldcheck.semantics.memory.pointers import pointer_into
 from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.terms import Int, Shaped, Symbol, Term, unknown
@@ -84,7 +84,7 @@ class Alloca(Op, name="llvm.alloca"):
     def meaning(self, ctx: Context, count: Int) -> MemRef:
         size, alignment, _ = layout_of(ctx, self.element.value)
         made = allocate(ctx, count, size, self.alignment or alignment, on_stack=True)
-        if is_used_by(ctx, self.out, LifetimeStart.name):
+        if LifetimeStart.name in ctx.users_of(self.out):
             set_alive(ctx, made, is_alive=False)
         return made
 

@@ -1,6 +1,7 @@
 """The functions of C and of MLIR's runtime that the lowering of `memref` calls by name."""
 
 from collections.abc import Callable, Hashable
+from itertools import product
 
 from foldcheck.dialects import Context
 from foldcheck.dialects.builtin.descriptors import descriptor_type, memref_of
@@ -10,7 +11,15 @@ from foldcheck.dialects.memref.accesses import copy
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I8, Operation, Type, integer_type, memref_type, parse_type
 from foldcheck.reasons import Reading
-from foldcheck.semantics.effects import ARGUMENTS, NO_READ, NO_WRITE, OTHER, RETURNS, promises_of
+from foldcheck.semantics.effects import (
+    ARGUMENTS,
+    NO_READ,
+    NO_WRITE,
+    OTHER,
+    RETURNS,
+    TARGET,
+    promises_of,
+)
 from foldcheck.semantics.function_attributes import describes_an_allocator
 from foldcheck.semantics.memory.blocks import is_allocated
 from foldcheck.semantics.memory.lifetimes import or_null
@@ -25,7 +34,7 @@ _MAX_RANK = 64
 
 def is_as_in_c(op: Operation, name: str) -> bool:
     """Whether a call or a declaration promises only what the function of that name keeps."""
-    kept: set[Hashable] = {*RETURNS, "mustprogress", (NO_READ, OTHER), (NO_WRITE, OTHER)}
+    kept: set[Hashable] = {*RETURNS, "mustprogress", *product((NO_READ, NO_WRITE), (OTHER, TARGET))}
     if name == "free":
         kept |= {("nocapture", 0)}
     elif name.endswith("alloc"):

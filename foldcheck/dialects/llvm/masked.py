@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from foldcheck.dialects import Context, Unit, attribute, operand, operands, result
-from foldcheck.dialects.llvm.accesses import Access, check_alignment, load, store
+from foldcheck.dialects.llvm.accesses import Access, WithAttributes, check_alignment, load, store
 from foldcheck.dialects.llvm.layout import layout_of, stored_size
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Type
 from foldcheck.ir.aggregates import POINTER
 from foldcheck.semantics.memory.pointers import moved
-from foldcheck.semantics.undef import definite
+from foldcheck.semantics.undef import definite, redrawn
 from foldcheck.terms import Datum, Shaped
 from foldcheck.terms.aggregates import Aggregate
 from foldcheck.terms.shaped import few_positions, index
@@ -55,7 +55,7 @@ class MaskedLoad(Masked, name="llvm.intr.masked.load"):
         type = self.out.type
         other = passthru[0] if passthru else ctx.poison(type)
         lanes = [
-            load(ctx, pointer, type.element).merge(on, other.at(at))
+            redrawn(ctx, load(ctx, pointer, type.element)).merge(on, other.at(at))
             for at, on, pointer in self.lanes(ctx, where, mask, type)
         ]
         return Shaped.of(mask.shape, lanes)
@@ -65,8 +65,15 @@ class Gather(MaskedLoad, name="llvm.intr.masked.gather"):
     pass
 
 
-class ExpandLoad(MaskedLoad, name="llvm.intr.masked.expandload"):
+class ExpandLoad(MaskedLoad, WithAttributes, name="llvm.intr.masked.expandload"):
     is_packed = True
+
+    def is_valid(self) -> bool:
+        return super().is_valid() and WithAttributes.is_valid(self)
+
+    def meaning(self, ctx: Context, where: Datum, mask: Shaped, passthru: list[Shaped]) -> Shaped:
+        where, mask, *passthru = self.given(ctx, where, mask, *passthru)
+        return super().meaning(ctx, where, mask, passthru)
 
 
 class MaskedStore(Masked, name="llvm.intr.masked.store"):
@@ -84,5 +91,11 @@ class Scatter(MaskedStore, name="llvm.intr.masked.scatter"):
     pass
 
 
-class CompressStore(MaskedStore, name="llvm.intr.masked.compressstore"):
+class CompressStore(MaskedStore, WithAttributes, name="llvm.intr.masked.compressstore"):
     is_packed = True
+
+    def is_valid(self) -> bool:
+        return super().is_valid() and WithAttributes.is_valid(self)
+
+    def meaning(self, ctx: Context, value: Shaped, where: Datum, mask: Shaped) -> None:
+        super().meaning(ctx, *self.given(ctx, value, where, mask))

@@ -12,6 +12,7 @@ from foldcheck.dialects.vector.shapes import extents_of, run_shape
 from foldcheck.ir import I32
 from foldcheck.semantics.constraints import is_fixed_integer
 from foldcheck.semantics.rounding import NO_FLAGS, Flags
+from foldcheck.semantics.undef import redrawn
 from foldcheck.terms import Int, Lane, Position, Shaped
 from foldcheck.terms.shaped import positions
 
@@ -158,6 +159,10 @@ class Multiply(Instruction, name="llvm.intr.matrix.multiply"):
                 (lhs.at((row + n * self.height,)), rhs.at((column * self.depth + n,)))
                 for n in range(self.depth)
             ]
-            return _all_of(ctx, "add", [combined(ctx, "mul", *pair) for pair in pairs])
+            return _all_of(
+                ctx,
+                "add",
+                [combined(ctx, "mul", redrawn(ctx, a), redrawn(ctx, b)) for a, b in pairs],
+            )
 
         return tabulate(ctx, run_shape(ctx, self.out), lane)

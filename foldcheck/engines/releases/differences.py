@@ -91,6 +91,7 @@ READINGS = {
 RENAMED_OPS = {
     "arith.maximumf": (18, "arith.maxf"),
     "arith.minimumf": (18, "arith.minf"),
+    "bufferization.to_buffer": (21, "bufferization.to_memref"),
     "linalg.pack": (21, "tensor.pack"),
     "linalg.unpack": (21, "tensor.unpack"),
     "math.absf": (16, "math.abs"),

@@ -13,7 +13,6 @@ from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.effects import (
     ARGUMENTS,
-    HIDDEN,
     NO_READ,
     NO_WRITE,
     OTHER,
@@ -130,7 +129,8 @@ class Callee:
                 stops = unknown(Symbol((key, seen, "stops"), 1, "data"), at)
                 self._stop_if(stops, ending)
             return pure_results(ctx, self.op, key, self.given, is_repeatable=True)
-        if ctx.stance.is_source and promises >= RETURNS and self._is_unused():
+        is_used = any(map(ctx.users_of, self.op.results))
+        if ctx.stance.is_source and promises >= RETURNS and not is_used:
             return [ctx.poison(type) for type in label.result_types]
         # With the same arguments and memory, a callee that only reads does the same again.
         same = label, ctx.running, *(fingerprint(ctx, x) for x in self.given)
@@ -138,11 +138,6 @@ class Callee:
             results = self._event(label)
             ctx.trace.answers = ctx.trace.answers | {(same, ctx.effects): results}
         return results
-
-    def _is_unused(self) -> bool:
-        program, results = self.ctx.program, set(self.op.results)
-        tops = (program.function, *program.symbols.values())
-        return all(results.isdisjoint(op.operands) for top in tops for op in top.walk())
 
     def _event(self, label: Label) -> list[Any]:
         ctx, promises = self.ctx, self.promises
@@ -166,7 +161,7 @@ class Callee:
         own = promises_of(caller)
         is_bound = bool(about_memory(own) or copied_arguments(caller))
         promises = self.promises | (own & (RETURNS | WRITES_NOTHING | {"mustprogress"}))
-        is_event = not promises >= {(NO_WRITE, OTHER), (NO_WRITE, HIDDEN)}
+        is_event = not promises >= WRITES_NOTHING - {(NO_WRITE, ARGUMENTS)}
         is_free = not (is_bound or about_memory(promises))
         written = [] if is_bound else self._writable(promises)
         returned = frozenset(x for x in promises if isinstance(x, tuple) and x[0] == "returned")

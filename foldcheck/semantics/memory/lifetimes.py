@@ -3,7 +3,7 @@
 An `alloca` holds poison while it is dead, and undef once it starts.
 """
 
-from foldcheck.ir import I8, Value
+from foldcheck.ir import I8
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.memory.pointers import null_pointer, view_at
@@ -15,11 +15,6 @@ from foldcheck.terms import FALSE, TRUE, Lane, Shaped, Symbol, unknown
 from foldcheck.terms.data import poison_lane
 
 _NOT_RUN = Reason(Ground.UNMODELLED, "a real run has no lifetime markers")
-
-
-def is_used_by(ctx: Context, value: Value, name: str) -> bool:
-    tops = (ctx.program.function, *ctx.program.symbols.values())
-    return any(op.name == name and value in op.operands for top in tops for op in top.walk())
 
 
 def set_alive(ctx: Context, pointer: MemRef, *, is_alive: bool) -> None:

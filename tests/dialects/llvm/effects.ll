@@ -985,3 +985,175 @@ define i8 @f(ptr %p) {
   %r = load i8, ptr %q
   ret i8 %r
 }
+
+// nocapture-added-to-a-member: no proof
+define {ptr} @f(ptr [[|captures(none)]] %p) {
+  %r = insertvalue {ptr} poison, ptr %p, 0
+  ret {ptr} %r
+}
+
+// nocapture-added-to-a-store: no proof
+define void @f(ptr [[|captures(none)]] %p, ptr %q) {
+  store ptr %p, ptr %q
+  ret void
+}
+
+// readonly-added-over-a-call: no proof
+declare void @g(ptr)
+define void @f(ptr [[|readonly]] %p) {
+  call void @g(ptr %p)
+  ret void
+}
+
+// readonly-added-over-a-copy: no proof
+define void @f(ptr [[|readonly]] %p) {
+  %a = alloca ptr
+  store ptr %p, ptr %a
+  %q = load ptr, ptr %a
+  store i8 1, ptr %q
+  ret void
+}
+
+// readonly-added-over-an-atomic: wrong
+define void @f(ptr [[|readonly]] %p) {
+  %r = atomicrmw add ptr %p, i8 1 monotonic
+  ret void
+}
+
+// readonly-of-an-array-member: no proof
+define void @f([1 x ptr] %s) [[|memory(read)]] {
+  %p = extractvalue [1 x ptr] %s, 0
+  store i8 1, ptr %p
+  ret void
+}
+
+// argmem-through-a-vector: no proof
+define i8 @f(<1 x ptr> %s) memory(argmem: readwrite) {
+  %p = extractelement <1 x ptr> %s, i64 0
+  store i8 1, ptr %p
+  ret i8 [[0|1]]
+}
+
+// readonly-frozen: wrong
+define void @f(ptr [[|readonly]] noundef %p) {
+  %q = freeze ptr %p
+  store i8 1, ptr %q
+  ret void
+}
+
+// readonly-through-an-integer: wrong
+define void @f(ptr [[|readonly]] %p) {
+  %i = ptrtoint ptr %p to i64
+  %q = inttoptr i64 %i to ptr
+  store i8 1, ptr %q
+  ret void
+}
+
+// argmem-through-a-callee: no proof
+declare ptr @g(ptr) memory(none)
+define i8 @f(ptr %p) memory(argmem: readwrite) {
+  %q = call ptr @g(ptr %p)
+  store i8 1, ptr %q
+  ret i8 [[0|1]]
+}
+
+// noalias-through-a-callee: no proof
+declare ptr @g(ptr)
+define i8 @f(ptr noalias %p) {
+  %q = call ptr @g(ptr %p)
+  store i8 1, ptr %p
+  store i8 2, ptr %q
+  %r = load i8, ptr %p
+  ret i8 [[%r|1]]
+}
+
+// errno-kept: no proof
+declare void @g() memory(errnomem: write)
+define i32 @f(ptr %p) {
+  store i32 1, ptr %p
+  call void @g()
+  %r = load i32, ptr %p
+  ret i32 [[%r|1]]
+}
+
+// hidden-writes-merged: wrong
+declare void @g() memory(inaccessiblemem: readwrite) nounwind willreturn
+define void @f() {
+  call void @g()
+  [[call void @g()|]]
+  ret void
+}
+
+// hidden-reads-merged: no proof
+declare i8 @g() memory(inaccessiblemem: read) nounwind willreturn
+declare void @h() memory(inaccessiblemem: write)
+define i8 @f() {
+  %a = call i8 @g()
+  call void @h()
+  [[%b = call i8 @g()|]]
+  ret i8 [[%b|%a]]
+}
+
+// reads-across-a-branch: no proof
+declare i8 @g(ptr) memory(read) nounwind willreturn
+define i8 @f(ptr %p, ptr %q) {
+  %a = call i8 @g(ptr %p)
+  %b = call i8 @g(ptr [[%q|%p]])
+  ret i8 %b
+}
+
+// reads-in-a-loop: wrong
+declare i1 @g() memory(read) nounwind willreturn
+define i8 @f() {
+  br label %l
+l:
+  %c = call i1 @g()
+  br i1 %c, label %l, label %o
+o:
+  ret i8 [[0|1]]
+}
+
+// noreturn-call-changed: wrong
+declare void @g(i8) noreturn
+define void @f() {
+  call void @g(i8 [[1|2]])
+  unreachable
+}
+
+// noreturn-then-division: proved
+declare void @g() noreturn nounwind
+define i8 @f(i8 %x) {
+  call void @g()
+  [[%r = udiv i8 1, %x
+  ret i8 %r|unreachable]]
+}
+
+// willreturn-before-unreachable: proved
+declare void @g() willreturn nounwind
+define void @f() {
+  [[call void @g()|]]
+  unreachable
+}
+
+// tail-dropped: no finding
+declare void @g(ptr)
+define void @f() {
+  %a = alloca i8
+  [[tail|]] call void @g(ptr %a)
+  ret void
+}
+
+// assume-in-a-pure-function: wrong
+define i8 @f(i1 %c) nounwind willreturn memory(none) {
+  call void @llvm.assume(i1 %c)
+  ret i8 [[0|1]]
+}
+
+// loop-must-progress: proved
+define void @f() {
+  [[br label %l
+l:
+  br label %l, !llvm.loop !0|ret void]]
+}
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.mustprogress"}

@@ -341,3 +341,25 @@ l:
 define internal fastcc i8 @f(i8 %x) {
   ret i8 [[1|2]]
 }
+
+// product-of-undef-as-splat: proved
+define <2 x i8> @f(<1 x i8> %x) {
+  %r = [[call <2 x i8> @llvm.matrix.multiply.v2i8.v1i8.v2i8(<1 x i8> %x, <2 x i8> splat (i8 1), i32 1, i32 1, i32 2)|shufflevector <1 x i8> %x, <1 x i8> poison, <2 x i32> zeroinitializer]]
+  ret <2 x i8> %r
+}
+
+// varargs-body: proved
+define i8 @f(i8 %x, ...) {
+  %r = add i8 %x, 0
+  ret i8 [[%r|%x]]
+}
+
+// loop-entered-by-both: proved
+define i8 @f(i1 %c, i8 %x) {
+  %y = add i8 %x, 0
+  br i1 %c, label %l, label %o
+l:
+  br label %l
+o:
+  ret i8 [[%y|%x]]
+}

@@ -538,7 +538,7 @@ define i32 @f(ptr %p) {
   ret i32 [[%r|1]]
 }
 
-// memcpy-as-load: no finding
+// memcpy-as-load: proved
 define void @f(ptr %p, ptr %q) {
   [[call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 1, i1 false)|%v = load i8, ptr %q
   store i8 %v, ptr %p]]
@@ -716,5 +716,55 @@ define i1 @f() {
 define void @f(ptr %p) {
   call void @llvm.assume(i1 true) ["dereferenceable"(ptr %p, i64 1)]
   [[|%v = load i8, ptr %p]]
+  ret void
+}
+
+// memset-of-undef-as-splat: proved
+define <2 x i8> @f(i8 %x) {
+  [[%a = alloca <2 x i8>
+  call void @llvm.memset.p0.i64(ptr %a, i8 %x, i64 2, i1 false)
+  %r = load <2 x i8>, ptr %a|%v = insertelement <2 x i8> poison, i8 %x, i64 0
+  %r = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> zeroinitializer]]
+  ret <2 x i8> %r
+}
+
+// gather-of-undef-as-splat: proved
+define <2 x i8> @f(i8 %x) {
+  [[%a = alloca i8
+  store i8 %x, ptr %a
+  %p = getelementptr i8, ptr %a, <2 x i64> zeroinitializer
+  %r = call <2 x i8> @llvm.masked.gather.v2i8.v2p0(<2 x ptr> align 1 %p, <2 x i1> splat (i1 true), <2 x i8> poison)|%v = insertelement <2 x i8> poison, i8 %x, i64 0
+  %r = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> zeroinitializer]]
+  ret <2 x i8> %r
+}
+
+// expandload-overaligned: wrong
+define <2 x i8> @f(ptr %p) {
+  %r = call <2 x i8> @llvm.masked.expandload.v2i8(ptr [[|align 2]] %p, <2 x i1> splat (i1 true), <2 x i8> poison)
+  ret <2 x i8> %r
+}
+
+// nosync-added-over-an-atomic: no proof
+define void @f(ptr %p) [[|nosync]] {
+  %r = atomicrmw add ptr %p, i8 1 seq_cst
+  ret void
+}
+
+// volatile-reordered: no proof
+define void @f(ptr %p, ptr %q) {
+  store volatile i8 1, ptr [[%p|%q]]
+  store volatile i8 1, ptr [[%q|%p]]
+  ret void
+}
+
+// volatile-dropped-flag: wrong
+define void @f(ptr %p) {
+  store [[volatile|]] i8 1, ptr %p
+  ret void
+}
+
+// volatile-alignment-raised: no finding
+define void @f(ptr align 4 %p) {
+  store volatile i8 1, ptr %p, align [[1|4]]
   ret void
 }
