@@ -16,6 +16,7 @@ from foldcheck.ir import (
     IntegerAttr,
     Operation,
     Program,
+    TypeAttr,
     types_of,
 )
 from foldcheck.ir.modules import MODULES
@@ -24,7 +25,7 @@ from foldcheck.semantics.effects import but_for_promises, is_promise_of_an_argum
 from foldcheck.semantics.memory.blocks import is_global
 from foldcheck.semantics.memory.overlaps import overlap
 from foldcheck.semantics.memory.views import MemRef
-from foldcheck.semantics.value_attributes import NO_UNDEF, POISONING, Meaning, meaning_of
+from foldcheck.semantics.value_attributes import NO_UNDEF, POISONING, Meaning, copy_of, meaning_of
 from foldcheck.terms import FALSE, TRUE, Datum, Term, any_of
 from foldcheck.terms.tokens import Token
 
@@ -253,6 +254,13 @@ def trusting(ctx: Context, op: Operation, key: str, data: Sequence[Datum]) -> li
                 )
             elif not isinstance(datum, Token):
                 data[place] = datum.poison_if(TRUE)
+    stated = {(place, name): given for place, name, given in _entries(op, key)}
+    for (place, name), given in stated.items() if op.dialect == "llvm" else ():
+        # It changes how the argument is passed, so it must also be kept.
+        if name == "llvm.byval" and isinstance(given, TypeAttr) and place < len(data):
+            alignment = getattr(stated.get((place, "llvm.align")), "value", 0)
+            if isinstance(pointer := data[place], MemRef):
+                data[place] = copy_of(ctx, pointer, given.value, alignment)
     return data
 
 

@@ -25,7 +25,6 @@ from foldcheck.semantics.effects import (
     WRITES_NOTHING,
     Promises,
     about_memory,
-    copied_arguments,
     promises_of,
 )
 from foldcheck.semantics.function_attributes import promises_only_values
@@ -70,7 +69,7 @@ def watched(ctx: Context, arguments: Sequence[Datum]) -> list[Datum]:
     """The arguments, with each pointer marked as the basis of those that are made from it."""
     function = ctx.program.function
     promises = promises_of(function)
-    if not (about_memory(promises) or copied_arguments(function)):
+    if not about_memory(promises):
         return list(arguments)
     if ctx.stance.is_concrete:
         ctx.assume(FALSE if ctx.program.symbols else TRUE, _OF_GLOBALS)
@@ -102,8 +101,7 @@ def note_endless_loop(ctx: Context) -> None:
 
 def hold_to_promises(ctx: Context, arguments: Sequence[Datum], results: Sequence[Datum]) -> None:
     """Once the function has run."""
-    function = ctx.program.function
-    if not (promises := promises_of(function)) and not copied_arguments(function):
+    if not (promises := promises_of(ctx.program.function)):
         return
     judge = _Judge(ctx, arguments, results)
     for promise in sorted(promises, key=str):
@@ -114,10 +112,6 @@ def hold_to_promises(ctx: Context, arguments: Sequence[Datum], results: Sequence
         else:
             ctx.note_undefined(breach.surely)
             ctx.record.may_break[promise] = breach.itself, breach.others
-    for place in copied_arguments(function) if ctx.stance.is_excusing else ():
-        # A copy is like the caller's own memory as long as nothing writes that.
-        if isinstance(copied := arguments[place], MemRef):
-            ctx.note_undefined(judge.writes(copied.block))
 
 
 class _Judge:
@@ -126,10 +120,6 @@ class _Judge:
         self.uses = () if ctx.is_pure else ctx.memory.uses or ()
         self.leaks = () if ctx.is_pure else ctx.memory.leaks
         self.is_seen = is_all_llvm(ctx.program) and not ctx.record.uninterpreted
-
-    def writes(self, block: Term) -> Term:
-        writes = [when & x.block.eq(block) for when, x, use in self.uses if use is not Use.READ]
-        return any_of(writes) if self.is_seen else TRUE
 
     def breach(self, promise: Hashable) -> Breach:
         ctx = self.ctx
@@ -189,12 +179,12 @@ class _Judge:
         for when, pointer, use in self.uses:
             if use is not (Use.WRITE if word == NO_READ else Use.READ):
                 is_based, is_open = self._based(pointer, place if isinstance(place, int) else None)
-                when &= is_outside(pointer.block)
+                when &= TRUE if isinstance(place, int) else is_outside(pointer.block)
                 surely.append(when & (~is_based & ~is_open if place == OTHER else is_based))
                 perhaps.append(when & is_open)
-        # A function may read what it only promises to write, and do as it likes with a copy.
+        # A function may read what it only promises to write.
         may_read = place in (ARGUMENTS, OTHER) and (NO_WRITE, place) not in promises_of(function)
-        if may_read or copied_arguments(function):
+        if may_read:
             return Breach(others=any_of([others, *surely, *perhaps]))
         return Breach(any_of(surely), any_of(perhaps), others)
 

@@ -9,7 +9,9 @@ from foldcheck.ir.aggregates import POINTER, leaf_types
 from foldcheck.semantics.constraints import is_fixed_integer, is_scalar, width_of
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.memory.blocks import is_outside
-from foldcheck.semantics.memory.pointers import accessed, has_room, is_null, view_at
+from foldcheck.semantics.memory.llvm_layout import layout_of
+from foldcheck.semantics.memory.pointers import accessed, has_room, is_null, pointer_into, view_at
+from foldcheck.semantics.memory.state import ESCAPES_IN_MEMORY
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.threads import Use
 from foldcheck.semantics.undef import definite, each_lane
@@ -73,3 +75,16 @@ def _readable(ctx: Context, pointer: MemRef, size: int, when: Term) -> MemRef:
     # Nothing is really read, so no promise is broken.
     ctx.memory.uses = uses
     return pointer
+
+
+def copy_of(ctx: Context, pointer: MemRef, type: Type, alignment: int) -> MemRef:
+    """What a `byval` argument stands for: a copy on the stack."""
+    memory, (size, usual, _) = ctx.memory, layout_of(ctx, type)
+    ctx.assume(~memory.holds_own_pointer, ESCAPES_IN_MEMORY)
+    pointer = definite(ctx, pointer, or_poison=False)
+    row = accessed(ctx, memory, view_at(pointer, I8, (index(size),)), Use.READ)
+    made = memory.allocate(
+        ctx, I8, index(0), row.shape, row.strides, alignment or usual, on_stack=True
+    )
+    memory.fill(ctx, made, memory.contents(ctx, row))
+    return pointer_into(made.block, made.base)

@@ -20,12 +20,6 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.llvm.allocations import Alignment
-from foldcheck.dialects.llvm.layout import (
-    layout_of,
-    require_usual_pointers,
-    stored_size,
-    widest_layout,
-)
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, I8, FloatType, IntegerType, Type, VectorType, integer_attr, tensor_type
 from foldcheck.ir.aggregates import POINTER, member_types
@@ -35,6 +29,12 @@ from foldcheck.semantics.control.atomics import update_atomically
 from foldcheck.semantics.control.volatile import volatile
 from foldcheck.semantics.function_attributes import OF_ARGUMENTS, only_of_values, trusting
 from foldcheck.semantics.lanes import static_shape
+from foldcheck.semantics.memory.llvm_layout import (
+    layout_of,
+    require_usual_pointers,
+    stored_size,
+    widest_layout,
+)
 from foldcheck.semantics.memory.overlaps import overlap
 from foldcheck.semantics.memory.pointers import (
     accessed,

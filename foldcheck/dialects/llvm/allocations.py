@@ -13,7 +13,6 @@ from foldcheck.dialects import (
     result,
 )
 from foldcheck.dialects.llvm.initializers import initial_row
-from foldcheck.dialects.llvm.layout import layout_of
 from foldcheck.dialects.llvm.values import constant_of
 from foldcheck.dialects.runtime.values import constant_value
 from foldcheck.errors import Unsupported
@@ -41,6 +40,7 @@ from foldcheck.semantics import undef
 from foldcheck.semantics.constraints import width_of
 from foldcheck.semantics.memory.blocks import FIRST_ALLOCATION
 from foldcheck.semantics.memory.lifetimes import set_alive
+from foldcheck.semantics.memory.llvm_layout import layout_of
 from foldcheck.semantics.memory.pointers import pointer_into
 from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.terms import Int, Shaped, Symbol, Term, unknown

@@ -14,13 +14,13 @@ from foldcheck.dialects import (
 from foldcheck.dialects.arith import comparisons, float_lanes, floats
 from foldcheck.dialects.arith.comparisons import PREDICATES, compare
 from foldcheck.dialects.llvm.base import Bools, Floats, Instruction, fastmath, scalars_or_rows
-from foldcheck.dialects.llvm.layout import require_usual_pointers
 from foldcheck.dialects.llvm.pointers import compare_pointers, given_address
 from foldcheck.dialects.runtime.lanes import tabulate
 from foldcheck.dialects.vector.shapes import dims_of
 from foldcheck.ir import I1
 from foldcheck.ir.aggregates import POINTER
 from foldcheck.semantics.constraints import is_fixed_integer
+from foldcheck.semantics.memory.llvm_layout import require_usual_pointers
 from foldcheck.terms import Datum, Int, Shaped
 from foldcheck.terms.aggregates import Aggregate
 from foldcheck.terms.floats import Float

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from foldcheck.dialects import Context
-from foldcheck.dialects.llvm.layout import layout_of
 from foldcheck.dialects.llvm.values import constant_of, zero_of
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I8, Operation, Type, Value, integers_of, tensor_type
 from foldcheck.ir.aggregates import member_types
 from foldcheck.semantics.memory.cells import from_bytes, to_bytes
+from foldcheck.semantics.memory.llvm_layout import layout_of
 from foldcheck.semantics.memory.views import byte_size
 from foldcheck.terms import Lane, Shaped
 from foldcheck.terms.aggregates import Aggregate

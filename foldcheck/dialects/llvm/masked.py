@@ -5,10 +5,10 @@ from typing import Any
 
 from foldcheck.dialects import Context, Unit, attribute, operand, operands, result
 from foldcheck.dialects.llvm.accesses import Access, WithAttributes, check_alignment, load, store
-from foldcheck.dialects.llvm.layout import layout_of, stored_size
 from foldcheck.errors import Unsupported
 from foldcheck.ir import Type
 from foldcheck.ir.aggregates import POINTER
+from foldcheck.semantics.memory.llvm_layout import layout_of, stored_size
 from foldcheck.semantics.memory.pointers import moved
 from foldcheck.semantics.undef import definite, redrawn
 from foldcheck.terms import Datum, Shaped

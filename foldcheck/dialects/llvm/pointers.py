@@ -16,13 +16,13 @@ from foldcheck.dialects import (
     result,
 )
 from foldcheck.dialects.arith.comparisons import compare
-from foldcheck.dialects.llvm.layout import layout_of, require_usual_pointers
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I32, Operation, Type, TypeAttr, Value, VectorType
 from foldcheck.ir.aggregates import POINTER, Array, Struct, composition, member_types
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.memory.blocks import is_allocated, is_constant, is_outside
+from foldcheck.semantics.memory.llvm_layout import layout_of, require_usual_pointers
 from foldcheck.semantics.memory.pointers import has_room, is_null, moved, null_pointer
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.uninterpreted import converted

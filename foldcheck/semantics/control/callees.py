@@ -57,7 +57,7 @@ class Callee:
         self.ctx, self.op, self.declared, self.label, self.given = ctx, op, declared, label, given
         self.copied = copied_arguments(op) | copied_arguments(declared)
         self.promises = promises_of(op) | promises_of(declared)
-        self.promises |= {(word, n) for word in (NO_WRITE, "nocapture") for n in self.copied}
+        self.promises |= {("nocapture", n) for n in self.copied}
 
     def results(self) -> list[Any]:
         ctx = self.ctx
@@ -86,7 +86,7 @@ class Callee:
             n
             for n, x in enumerate(self.given)
             if isinstance(x, MemRef) and memory.is_on_stack(x.block) is TRUE
-            if (NO_READ, n) not in promises and n not in self.copied
+            if (NO_READ, n) not in promises
         ]
 
     def _peek(self, number: int) -> Any:
@@ -100,8 +100,7 @@ class Callee:
         memory = self.ctx.memory
         given = [x for n, x in enumerate(self.given) if n not in self.copied]
         blocks = [*blocks_in(given), *(x.block for x in memory.exports if x.escapes)]
-        has_copy = blocks and copied_arguments(self.ctx.program.function)
-        return TRUE if has_copy else any_of(map(memory.is_on_stack, blocks))
+        return any_of(map(memory.is_on_stack, blocks))
 
     def _for_a_proof(self) -> list[Any]:
         ctx, promises = self.ctx, self.promises
@@ -159,7 +158,7 @@ class Callee:
         """The caller's promises bind its callees too."""
         ctx, caller = self.ctx, self.ctx.program.function
         own = promises_of(caller)
-        is_bound = bool(about_memory(own) or copied_arguments(caller))
+        is_bound = bool(about_memory(own))
         promises = self.promises | (own & (RETURNS | WRITES_NOTHING | {"mustprogress"}))
         is_event = not promises >= WRITES_NOTHING - {(NO_WRITE, ARGUMENTS)}
         is_free = not (is_bound or about_memory(promises))

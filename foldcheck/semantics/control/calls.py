@@ -10,7 +10,7 @@ from foldcheck.semantics.c_library import is_of_the_c_library
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.callees import PROMISED, Callee
 from foldcheck.semantics.control.unrolling import merged, or_poison
-from foldcheck.semantics.effects import copied_arguments, promises_of
+from foldcheck.semantics.effects import promises_of
 from foldcheck.semantics.function_attributes import (
     FUNCTIONS,
     OF_ARGUMENTS,
@@ -48,10 +48,8 @@ def call(ctx: Context, op: Operation, name: str, arguments: Sequence[Datum]) -> 
     # One of the caller may change what the ops in it mean, as a floating-point mode does.
     is_plain &= ctx.stance.is_lenient or speaks_only_of_values(ctx.program.function)
     if callee and callee.name in FUNCTIONS and any(callee.regions) and is_plain:
-        # Only a witness gets here with these, and it would run the callee on the caller's memory.
-        is_private = copied_arguments(callee) or any(
-            ("noalias", n) in promises_of(callee) for n in range(len(types))
-        )
+        # Only a witness gets here with that promise, and it would not keep it.
+        is_private = any(("noalias", n) in promises_of(callee) for n in range(len(types)))
         ctx.assume(FALSE if is_private else TRUE, PROMISED)
         results = _run(ctx, op, callee, name, arguments)
     else:

@@ -228,7 +228,8 @@ class Placement:
         return is_outside(block).select(outside, start) + memref.base
 
     def note_use(self, ctx: Run, view: MemRef, use: Use) -> None:
-        if self.uses is not None and is_outside(view.block) is not FALSE:
+        is_given = is_outside(view.block) is not FALSE or view.basis.known != 0
+        if self.uses is not None and is_given:
             self.uses += ((ctx.running & ~view.is_empty, view, use),)
 
     def note_leak(self, ctx: Run, datum: Datum) -> None:

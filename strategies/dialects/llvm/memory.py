@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from foldcheck.dialects import Builder
 from foldcheck.dialects.llvm import accesses, masked
-from foldcheck.dialects.llvm.layout import natural_layout
 from foldcheck.ir import (
     I1,
     I8,
@@ -26,6 +25,7 @@ from foldcheck.ir import (
     vector_type,
 )
 from foldcheck.ir.aggregates import POINTER, member_types
+from foldcheck.semantics.memory.llvm_layout import natural_layout
 from foldcheck.strategies.constant_values import draw_constant
 from foldcheck.strategies.dialects.llvm.base import (
     Aggregates,

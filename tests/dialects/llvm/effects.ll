@@ -291,7 +291,7 @@ define i8 @f() {
   ret i8 [[%r|1]]
 }
 
-// byval-dead-store: no finding
+// byval-dead-store: proved
 define void @f(ptr byval(i32) align 4 %p) {
   [[store i32 1, ptr %p|]]
   ret void
@@ -669,7 +669,7 @@ define void @f() {
   ret void
 }
 
-// byval-forwarded: no finding
+// byval-forwarded: proved
 declare void @g(ptr byval(i8))
 define void @f(ptr %p) {
   [[%a = alloca i8
@@ -905,7 +905,7 @@ define i8 @g(i8 %x) nounwind memory(none) {
   ret i8 %r
 }
 
-// callee-byval-inlined: no proof
+// callee-byval-inlined: wrong
 define void @f(ptr %p) {
   [[call void @g(ptr byval(i8) %p)|store i8 1, ptr %p]]
   ret void
@@ -931,7 +931,7 @@ define void @f() {
   ret void
 }
 
-// tail-with-byval-argument: no proof
+// tail-with-byval-argument: wrong
 declare void @g(ptr)
 define void @f(ptr byval(i8) %a) {
   [[|tail]] call void @g(ptr %a)
@@ -1157,3 +1157,81 @@ l:
 }
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.mustprogress"}
+
+// byval-dropped: no proof
+define i8 @f(ptr [[byval(i8)|]] %p) {
+  %r = load i8, ptr %p
+  ret i8 %r
+}
+
+// byval-dropped-from-a-call: no proof
+declare void @g(ptr)
+define void @f(ptr %p) {
+  call void @g(ptr [[byval(i8)|]] %p)
+  ret void
+}
+
+// byval-is-apart: proved
+define i8 @f(ptr byval(i8) %p, ptr %q) {
+  store i8 1, ptr %p
+  store i8 2, ptr %q
+  %r = load i8, ptr %p
+  ret i8 [[%r|1]]
+}
+
+// byval-store-dropped: wrong
+declare void @g(ptr byval(i8))
+define void @f(ptr %p) {
+  [[store i8 1, ptr %p|]]
+  call void @g(ptr byval(i8) %p)
+  store i8 2, ptr %p
+  ret void
+}
+
+// byval-load-added: proved
+define void @f(ptr byval(i32) align 4 %p) {
+  [[|%v = load i32, ptr %p, align 4]]
+  ret void
+}
+
+// byval-load-too-wide: wrong
+define void @f(ptr byval(i16) align 4 %p) {
+  [[|%v = load i32, ptr %p, align 4]]
+  ret void
+}
+
+// byval-value-changed: wrong
+define i32 @f(ptr byval({i32, i32}) align 4 %p) {
+  %q = getelementptr i32, ptr %p, i64 [[0|1]]
+  %v = load i32, ptr %q
+  ret i32 %v
+}
+
+// byval-made-readonly: wrong
+define void @f(ptr byval(i8) [[|readonly]] %p) {
+  store i8 1, ptr %p
+  ret void
+}
+
+// byval-in-a-pure-function: wrong
+define i8 @f(ptr byval(i8) %p) memory(argmem: read) {
+  store i8 1, ptr %p
+  ret i8 [[0|1]]
+}
+
+// byval-tail-marked: proved
+declare void @g(ptr byval(i8))
+define void @f() {
+  %a = alloca i8
+  store i8 1, ptr %a
+  [[|tail]] call void @g(ptr byval(i8) %a)
+  ret void
+}
+
+// memcpy-forwarded: proved
+define void @f(ptr noalias %p, ptr %q) {
+  [[%a = alloca [16 x i8]
+  call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr %q, i64 16, i1 false)|]]
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr [[%a|%q]], i64 16, i1 false)
+  ret void
+}

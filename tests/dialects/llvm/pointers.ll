@@ -768,3 +768,45 @@ define void @f(ptr align 4 %p) {
   store volatile i8 1, ptr %p, align [[1|4]]
   ret void
 }
+
+// memcpy-kept: proved
+define i8 @f(ptr %p, ptr %q, i64 %n, i8 %x) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 %n, i1 false)
+  %r = add i8 %x, 0
+  ret i8 [[%r|%x]]
+}
+
+// memcpy-kept-fixed: proved
+define i8 @f(ptr %p, ptr %q, i8 %x) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 32, i1 false)
+  %r = add i8 %x, 0
+  ret i8 [[%r|%x]]
+}
+
+// loaded-pointer-followed: proved
+define i8 @f(ptr %p) {
+  %q = load ptr, ptr %p
+  %v = load i8, ptr %q
+  %r = add i8 %v, 0
+  ret i8 [[%r|%v]]
+}
+
+// loaded-pointers-merged: proved
+define i8 @f(ptr %p) {
+  %q = load ptr, ptr %p
+  %v = load i8, ptr %q
+  [[%s = load ptr, ptr %p
+  %w = load i8, ptr %s|]]
+  %r = add i8 %v, [[%w|%v]]
+  ret i8 %r
+}
+
+// indexed-loads-merged: proved
+define i32 @f(ptr %p, i64 %i) {
+  %q = getelementptr inbounds i32, ptr %p, i64 %i
+  %v = load i32, ptr %q
+  [[%s = getelementptr inbounds i32, ptr %p, i64 %i
+  %w = load i32, ptr %s|]]
+  %r = add i32 %v, [[%w|%v]]
+  ret i32 %r
+}

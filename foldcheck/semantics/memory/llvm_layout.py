@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from foldcheck.dialects import Context
 from foldcheck.errors import Unsupported
 from foldcheck.ir import FloatType, IntegerType, Type, VectorType, lane_count
 from foldcheck.ir.aggregates import POINTER, Array, Struct, composition
+from foldcheck.semantics.context import Context
 
 _POINTER_BYTES = 8
 _IN_MLIR = re.compile(r"(?<![\w.])([if]\d+|!llvm\.ptr(?:<0>)?)(?: =|,) dense<\[?([\d, ]+)")
