@@ -27,7 +27,8 @@ class TaskResult:
     """What a task sends back. `hits` are yet to be shrunk, and `programs` to be mutated.
 
     `error` is what stopped the task, where the user may be able to mend it. One that `is_partial`
-    is the verdict on one function, from a task that goes on.
+    is the verdict on one function, from a task that goes on. The first has `listed` all the task's
+    functions, each with its pipeline.
     """
 
     tally: Tally = field(default_factory=Tally)
@@ -39,6 +40,7 @@ class TaskResult:
     statistics: Statistics = field(default_factory=Statistics)
     error: FoldcheckError | None = None
     is_partial: bool = False
+    listed: Sequence[tuple[Place, str | None]] = ()
 
     def count(self, trial: Trial, place: Place, pipeline: str | None = None) -> None:
         self.tally.count(trial)
@@ -82,6 +84,7 @@ class Task(ABC):
     deadline: float = math.inf
     is_part_of_long_job: bool = False
     handed_over: int = 0
+    listed: Sequence[tuple[Place, str | None]] = field(default=(), init=False)
     _taker: Taker | None = field(default=None, init=False)
 
     @abstractmethod
@@ -89,8 +92,13 @@ class Task(ABC):
 
     def hand_over(self, part: TaskResult) -> None:
         assert self._taker
-        self.handed_over += 1
+        self.note_part(part)
         self._taker(part)
+
+    def note_part(self, part: TaskResult) -> None:
+        """Also told to the copy that stays behind, for if its worker is lost."""
+        self.handed_over += 1
+        self.listed = part.listed or self.listed
 
     @abstractmethod
     def abandoned(self, why: str) -> TaskResult:

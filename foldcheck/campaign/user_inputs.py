@@ -98,6 +98,8 @@ class _Judging(Task):
                 prepare([(pair.before, pair.after) for pair in batch])
             for pair in batch:
                 part = TaskResult(is_partial=True)
+                if not self.handed_over:
+                    part.listed = [(each.place, each.pipeline) for each in pairs]
                 if isinstance(pair.after, Failure) and is_refused:
                     part.give_up(pair.place, Verdict.REJECTED, pair.after.reason, pipeline)
                 else:
@@ -192,7 +194,10 @@ class FileTask(_Judging):
 
     def abandoned(self, why: str) -> TaskResult:
         result = TaskResult()
-        result.lose_file(Place(WHOLE_FILE, self.path, None), why)
+        for place, pipeline in self.listed[self.handed_over :]:
+            result.lose(place, why, pipeline)
+        if not self.listed:
+            result.lose_file(Place(WHOLE_FILE, self.path, None), why)
         return result
 
 

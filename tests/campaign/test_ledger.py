@@ -145,6 +145,8 @@ def check_ledger(case):
     )
 )
 @example(Case("check", "task raises", start=6, has_bug=True))
+@example(Case("check files", "task raises", start=1))
+@example(Case("check files", "kill", start=1))
 @example(Case("fuzz", "engine gone", start=9, size=5, has_bug=True))
 def test_every_function_has_a_verdict_or_is_reported_as_lost(case):
     check_ledger(case)

@@ -76,7 +76,7 @@ class ProcessWorkers(Workers):
 
     def _take_part(self, worker: "_Worker", part: TaskResult) -> None:
         task, worker.overdue = self._running[worker], 0.0
-        task.handed_over += 1
+        task.note_part(part)
         if self.on_part:
             self.on_part(task, part)
 

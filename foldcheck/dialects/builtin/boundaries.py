@@ -107,10 +107,12 @@ def _has_spare_bits(row: Held) -> bool:
 def lowered_index_width(after: Program, own_width: int) -> int:
     """The width at which an output holds `index`, by its casts, or else by its dialect."""
     ops = list(after.function.walk())
+    used = {value for op in ops for value in op.operands}
     casts = [
         (op.operands[0].type, op.results[0].type)
         for op in ops
         if op.name == UnrealizedConversionCast.name and len(op.operands) == len(op.results) == 1
+        if op.result in used
     ]
 
     def related(width: int) -> int:
