@@ -44,6 +44,10 @@ class Symptom(Key):
     POISON = "poison"
 
 
+OVERLAPS = "the first element of argument"
+"""What a counterexample's note says where two arguments share memory."""
+
+
 class Counterexample(NamedTuple):
     """Arguments that show a difference, and what each side does with them, as `2 : i8` texts.
 

@@ -58,8 +58,7 @@ class FunctionBuilder(Builder):
         if known and not self.draw.chance(0.3):
             return self.draw.pick(known)
         types = self.vocabulary.elements
-        related = types.related(self.elements, [value for value, _ in self.constants])
-        related = list(filter(accepts, related))
+        related = list(filter(accepts, types.related(self.elements)))
         is_related = related and self.draw.chance(0.4)
         self.elements.append(
             self.draw.pick(related) if is_related else types.draw(self.draw, accepts)

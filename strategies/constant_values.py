@@ -60,9 +60,8 @@ def draw_integer(draw: Draw, type: IntegerType, earlier: Sequence[Attribute]) ->
     if kind < 11 or (kind == 11 and type is INDEX):
         value = draw.integer(2, 9)
     elif kind < 12:
-        # The distance to a narrower type, or the width of one.
-        narrower = draw.pick((8, 16, 32, 1, 4))
-        value = narrower if draw.chance(0.3) else width - narrower
+        # Few set bits make ties, carries and exact quotients.
+        value = sum(1 << draw.below(width) for _ in range(2)) + draw.pick((0, 0, 1, -1))
     elif kind < 14 and (others := _integers_among(earlier)):
         other, top = draw.pick(others), 1 << (width - 1)
         value = draw.pick((other, -other, other + 1, other - 1, ~other, width - other, top - other))
@@ -128,6 +127,10 @@ def valid_for(type: Type, number: Attribute) -> Attribute:
 def edge_constants(type: Type) -> list[Attribute]:
     """Splats of the values that faults gather at, simplest first."""
     element, own = stored(type).element, declared(type.element)
+    if has_constants(type) and isinstance(element, ComplexType):
+        parts = [x.bits for x in edge_constants(element.part)[:4] if isinstance(x, FloatAttr)]
+        imaginaries = (*parts[1:3], parts[0])
+        return [splat(type, (real, imaginary)) for imaginary in imaginaries for real in parts]
     if not has_constants(type) or not isinstance(element, IntegerType | FloatType):
         return []
     return [splat(type, x) for x in (own.edges if own else lane_class(element).edges(element))]

@@ -7,7 +7,6 @@ a `generate` of its own may have rules that nothing else states, so it is only e
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from enum import IntEnum, auto
-from functools import cached_property
 
 from foldcheck.dialects import Constraint, Discard, Draw, Op
 from foldcheck.ir import POISON, Attribute, Operation, Program, Type, Value, is_constant
@@ -63,20 +62,20 @@ class Kit:
         self.never_empty: set[str] = set()
         self.choices: dict[Hashable, Sequence[int]] = {}
         """What generators decided, by the likenesses of the ops that came of it."""
+        self._pinned: dict[str, set[int]] = {}
 
-    @cached_property
-    def pinned(self) -> set[tuple[str, int]]:
-        """The operands that an op's generator always makes itself, such as a constant in range."""
-        made, taken = set[tuple[str, int]](), set[tuple[str, int]]()
-        for name in self.classes.keys() - self.free:
-            for seed in range(_SAMPLES):
+    def is_pinned(self, name: str, operand: int) -> bool:
+        """Whether the op's generator always makes it itself, such as a constant in range."""
+        if name not in self._pinned:
+            made, taken = set[int](), set[int]()
+            for seed in range(_SAMPLES if name in self.classes.keys() - self.free else 0):
                 with suppress(Discard):
                     editor = Editor(self, SeededDraw(seed))
-                    op = self.classes[name].generate(editor)
-                    for n, value in enumerate(op.operands):
+                    for n, value in enumerate(self.classes[name].generate(editor).operands):
                         is_made = value.owner and value not in editor.supplied
-                        (made if is_made else taken).add((name, n))
-        return made - taken
+                        (made if is_made else taken).add(n)
+            self._pinned[name] = made - taken
+        return operand in self._pinned[name]
 
 
 class Editor(FunctionBuilder):
@@ -121,7 +120,7 @@ class Editor(FunctionBuilder):
     def places(self) -> list[Place]:
         """The operands that any value of their type may take."""
         places = [(op, n) for op in self.ops for n in range(len(op.operands))]
-        return [(op, n) for op, n in places if (op.name, n) not in self.kit.pinned]
+        return [(op, n) for op, n in places if not self.kit.is_pinned(op.name, n)]
 
     def replace(self, changes: Mapping[Value, Value]) -> None:
         for op in (inner for outer in self.ops for inner in (outer, *outer.walk())):
@@ -229,12 +228,12 @@ class Editor(FunctionBuilder):
         cls = cls or self.kit.classes.get(old.name)
         if cls is None:
             raise Discard
-        wishes = [v for n, v in enumerate(old.operands) if (old.name, n) not in self.kit.pinned]
+        wishes = [v for n, v in enumerate(old.operands) if not self.kit.is_pinned(old.name, n)]
         uses = [value for op in self.ops for value in op.operands]
         needed = max((n + 1 for n, value in enumerate(old.results) if value in uses), default=0)
 
         def rank(op: Operation) -> list[bool]:
-            given = [v for n, v in enumerate(op.operands) if (op.name, n) not in self.kit.pinned]
+            given = [v for n, v in enumerate(op.operands) if not self.kit.is_pinned(op.name, n)]
             takes_all = sorted(map(id, given)) == sorted(map(id, wishes))
             return [
                 len(op.results) >= needed and (takes_all or fidelity is not Fidelity.EXACT),

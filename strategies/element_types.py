@@ -4,12 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 
 from foldcheck.ir import (
     FLOAT_FORMATS,
-    INDEX,
-    Attribute,
     FloatType,
-    IntegerAttr,
     Type,
-    integer_type,
     parse_type,
 )
 from foldcheck.semantics.building import Draw
@@ -63,20 +59,9 @@ class ElementTypes:
                     families.append(fitting)
         return draw.pick(draw.pick(families))
 
-    def related(self, earlier: Sequence[Type], constants: Sequence[Attribute]) -> list[Type]:
-        """Types that a program's own point to, and that would seldom meet them by chance.
-
-        Beside a tiny float these are the others. Beside an integer constant they are the integers
-        of that many bits, and of that many fewer than its own type has.
-        """
-        types = [*self.tiny_floats] if any(map(_is_tiny_float, earlier)) else []
-        for constant in constants:
-            if not isinstance(constant, IntegerAttr) or constant.type is INDEX:
-                continue
-            if 0 < constant.bits < constant.type.width:
-                widths = constant.type.width - constant.bits, constant.bits
-                types += filter(self.allowed, map(integer_type, widths))
-        return types
+    def related(self, earlier: Sequence[Type]) -> list[Type]:
+        """There are many tiny floats, and two of them would seldom meet by chance."""
+        return self.tiny_floats if any(map(_is_tiny_float, earlier)) else []
 
 
 def _is_tiny_float(type: Type) -> bool:

@@ -1,9 +1,10 @@
 """The mutator's changes to one attribute: numbers, lists, permutations and affine maps."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from foldcheck.dialects import Discard, Draw
@@ -12,6 +13,8 @@ from foldcheck.ir import (
     AffineBinary,
     AffineExpr,
     AffineMap,
+    AffineSet,
+    AffineVariable,
     ArrayAttr,
     Attribute,
     DenseAttr,
@@ -27,6 +30,7 @@ STRUCTURAL = re.compile(r"SegmentSizes|_segments|reassociation|memoized")
 
 _T = TypeVar("_T")
 _DRAWS = 3
+_OPERATORS = ("+", "+", "*", "mod", "floordiv", "ceildiv")
 
 
 def near_attributes(old: Attribute, draw: Draw) -> list[Attribute]:
@@ -55,9 +59,17 @@ def _nudged(attribute: Attribute, draw: Draw) -> Attribute:
         return ArrayAttr(_one_changed(attribute.items, _nudged, draw))
     if isinstance(attribute, IntArrayAttr):
         return IntArrayAttr(_one_changed(attribute.values, _near, draw), attribute.element)
-    if isinstance(attribute, AffineMap):
-        results = _one_changed(attribute.results, _nudged_expression, draw)
-        return AffineMap(attribute.dimensions, attribute.symbols, results)
+    if isinstance(attribute, AffineMap | AffineSet):
+        variables = [
+            AffineVariable(kind, n)
+            for kind, count in (("d", attribute.dimensions), ("s", attribute.symbols))
+            for n in range(count)
+        ]
+        nudged = partial(_nudged_expression, variables)
+        if isinstance(attribute, AffineMap):
+            return replace(attribute, results=_one_changed(attribute.results, nudged, draw))
+        rows = _one_changed(attribute.constraints, lambda r, d: (nudged(r[0], d), r[1]), draw)
+        return replace(attribute, constraints=rows)
     raise Discard
 
 
@@ -65,7 +77,9 @@ def _one_changed(
     items: tuple[_T, ...], change: Callable[[_T, Draw], _T], draw: Draw
 ) -> tuple[_T, ...]:
     changed, place = list(items), draw.integer(0, len(items) - 1)
-    if len(items) > 1 and draw.chance(0.5):
+    if draw.chance(0.15):
+        changed[place : place + 1] = draw.pick(([], [items[place], change(items[place], draw)]))
+    elif len(items) > 1 and draw.chance(0.4):
         other = (place + draw.integer(1, len(items) - 1)) % len(items)
         changed[place], changed[other] = items[other], items[place]
     else:
@@ -79,13 +93,15 @@ def _near(number: int, draw: Draw) -> int:
     return draw.pick((number + 1, number - 1, 0, 1, 2, -1, 2 * number))
 
 
-def _nudged_expression(expression: AffineExpr, draw: Draw) -> AffineExpr:
-    if isinstance(expression, int):
-        return _near(expression, draw)
-    if not isinstance(expression, AffineBinary):
-        raise Discard
-    if expression.kind in ("mod", "floordiv", "ceildiv") and draw.chance(0.3):
-        return expression._replace(kind=draw.pick(("mod", "floordiv", "ceildiv")))
-    if isinstance(expression.lhs, AffineBinary) and draw.chance(0.5):
-        return expression._replace(lhs=_nudged_expression(expression.lhs, draw))
-    return expression._replace(rhs=_nudged_expression(expression.rhs, draw))
+def _nudged_expression(variables: Sequence[AffineExpr], old: AffineExpr, draw: Draw) -> AffineExpr:
+    if isinstance(old, int) and draw.chance(0.7):
+        return _near(old, draw)
+    if not isinstance(old, AffineBinary):
+        other = draw.pick([*variables, 0, draw.pick((1, 2, 3, -1))])
+        return AffineBinary(draw.pick(_OPERATORS), old, other) if draw.chance(0.25) else other
+    kind = draw.below(8)
+    if kind < 2:
+        return old._replace(kind=draw.pick(_OPERATORS)) if kind else draw.pick(old[1:])
+    if kind < 5:
+        return old._replace(lhs=_nudged_expression(variables, old.lhs, draw))
+    return old._replace(rhs=_nudged_expression(variables, old.rhs, draw))

@@ -95,6 +95,11 @@ def chain(first: str, random: Random) -> Recipe:
     return Recipe(steps, LinkedBuilder)
 
 
+def leading_to(last: str, producers: Sequence[str]) -> Recipe:
+    """A chain of these ops. An empty name stands for any."""
+    return Recipe([(name, ()) for name in (*producers, last)], LinkedBuilder)
+
+
 def single_op(name: str, random: Random) -> Recipe:
     """One op, with the operands that its folder is likely to look for."""
     builder = random.choice((ConstantBuilder, IdentityBuilder))

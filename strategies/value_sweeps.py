@@ -4,15 +4,25 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import chain, combinations, groupby, zip_longest
+from itertools import chain, combinations, groupby, permutations, zip_longest
 from random import Random
 from typing import Any, NamedTuple
 
 from foldcheck.dialects import Discard, Draw
-from foldcheck.ir import Attribute, Program, Type, Value, defined_values
-from foldcheck.ir.retyping import with_elements
+from foldcheck.ir import (
+    FLOAT_FORMATS,
+    Attribute,
+    FloatType,
+    Program,
+    Type,
+    Value,
+    defined_values,
+    float_type,
+)
+from foldcheck.ir.retyping import converted, with_elements
 from foldcheck.protocol.constants import Constant, constant_attr, constant_of
 from foldcheck.semantics.custom_types import declared
+from foldcheck.strategies.constant_values import edge_constants
 from foldcheck.strategies.editor import Editor, Kit
 from foldcheck.strategies.near_values import (
     bits_of,
@@ -25,6 +35,7 @@ from foldcheck.strategies.near_values import (
 )
 from foldcheck.strategies.neighbours import Edit, edited
 
+_MAX_OPERANDS, _PLAIN_CONSTANTS = 3, 6
 _SMALL_WIDTHS = (1, 2, 3, 4)
 _TRIES_AT_A_WIDTH = 3
 _MAX_LISTED_BITS = 8
@@ -79,6 +90,35 @@ def sweep(program: Program, kit: Kit, draw: Draw, random: Random) -> Iterator[Pr
     # Most values of one constant fire nothing, and cost little.
     lines = chain(paired, alone)
     yield from _in_turns([chain.from_iterable(in_full), lines, _samples(program, kit, draw), lines])
+
+
+def identities(single: Program, kit: Kit, draw: Draw) -> Iterator[Program | None]:
+    """A lone op on arguments, with one operand a plain constant or the same as the first."""
+    op = single.entry.operations[-2]
+    for n, value in enumerate(op.operands[:_MAX_OPERANDS]):
+        for constant in [*edge_constants(value.type)[:_PLAIN_CONSTANTS], *[None] * (n > 0)]:
+            yield edited(single, kit, draw, partial(_with_one_operand, n, constant))
+
+
+def formats(chain: Program, kit: Kit, draw: Draw, random: Random) -> Iterator[Program | None]:
+    """Its first two float types, as each format or pair of formats."""
+    olds = [type for type in _types(chain) if isinstance(type, FloatType)][:2]
+    known = list(filter(kit.grammar.elements.allowed, map(float_type, FLOAT_FORMATS)))
+    rows = list(permutations(known, len(olds)))
+    for news in random.sample(rows, len(rows)):
+        changed = converted(chain, partial(with_elements, dict(zip(olds, news, strict=True))))
+        yield edited(changed, kit, draw)
+
+
+def _with_one_operand(place: int, constant: Attribute | None, editor: Editor) -> None:
+    for op, n in editor.places():
+        type = op.operands[n].type
+        if n == place and constant:
+            op.operands[n] = editor.constant(type, constant)
+        elif n == place and op.operands[0].type is type:
+            op.operands[n] = op.operands[0]
+        else:
+            op.operands[n] = editor.argument(type)
 
 
 def _in_turns(streams: Iterable[Iterator[Program | None]]) -> Iterator[Program | None]:

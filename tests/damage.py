@@ -34,7 +34,7 @@ from foldcheck.semantics import registry
 from foldcheck.strategies.constant_values import draw_element
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
-from foldcheck.strategies.mutations import near_misses
+from foldcheck.strategies.mutations.mutator import near_misses
 
 FAMILIES = [
     "arith index ub",

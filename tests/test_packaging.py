@@ -57,7 +57,7 @@ def test_an_installed_copy_fuzzes_verifies_and_replays(kind, checkout, tmp_path,
     where = "import foldcheck.oracles.prove.solver as s; print(s.__file__)"
     assert run(sys.executable, "-c", where, **there).startswith(str(site))
     fuzz = [site / "bin/foldcheck", "fuzz", "arith.andi", "--seed=7", "--programs=500", "--out=out"]
-    assert "proved" in run(*fuzz, "--jobs=2", f"--engine={opt22}", **there)
+    assert "proved" in run(*fuzz, "--jobs=2", f"--engine={opt22}", "--pipeline=--sccp", **there)
     assert "wrong: arith.andi" in run(*fuzz, "--engine=embedded:and-one", status=1, **there)
     tests = [sys.executable, "-m", "pytest", "wide_mul.py", "out", "--foldcheck-engine=embedded"]
     summary = run(*tests, **there).splitlines()[-2]

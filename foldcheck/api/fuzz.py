@@ -1,7 +1,10 @@
 """`foldcheck fuzz`."""
 
+import os
+import pathlib
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from foldcheck.api.options import (
     Path,
@@ -13,6 +16,7 @@ from foldcheck.api.options import (
     seed_or_new,
     workers_for,
 )
+from foldcheck.campaign.corpus import Corpus
 from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.campaign.results import Report
 from foldcheck.campaign.search import Search, Source
@@ -42,6 +46,7 @@ def fuzz(
     index_width: int | None = None,
     assume: str | Sequence[str] = (),
     examples: Path | Sequence[Path] = (),
+    corpus: Path | None = None,
     exhaustive: bool = False,
     max_ops: int | None = None,
     width: int | None = None,
@@ -60,6 +65,11 @@ def fuzz(
     require_positive(jobs=jobs, max_ops=max_ops, width=width)
     if (max_ops or width) and not exhaustive:
         raise FoldcheckError("--max-ops and --width shape a sweep; add --exhaustive")
+    if corpus is not None and (exhaustive or not os.fspath(corpus)):
+        raise FoldcheckError(
+            "--corpus needs the name of a folder, and does not go with --exhaustive"
+        )
+    kept = None if corpus is None else Corpus(pathlib.Path(corpus))
     limits = search_limits(budget, programs, shard, ends=exhaustive)
     # The search has at least half of the budget, however long it takes to learn and to set up.
     half = (limits.deadline - time.time()) / 2
@@ -85,6 +95,7 @@ def fuzz(
             report.nothing_checked = str(error)
             return report
         report.target_ops = drawn.op_names(folder)
+        drawn = replace(drawn, seeds=kept.seeds(folder)) if kept else drawn
     report.notes += drawn.learning.notes if drawn.learning else ()
     if jobs and scheduler:
         report.notes.append("--jobs had no effect: the cluster has its own workers")
@@ -98,7 +109,12 @@ def fuzz(
         limits = limits._replace(deadline=max(limits.deadline, time.time() + half))
         search = Search(source, setup, seed, limits, ledger.memory())
         report.curve = search.curve
-        ledger.run(search, workers_for(jobs, scheduler, setup), progress)
+        try:
+            ledger.run(search, workers_for(jobs, scheduler, setup), progress)
+        finally:
+            if kept:
+                kept.add(search.examples())
+                report.notes += dict.fromkeys(kept.notes)
     if exhaustive:
         part = f"shard {shard}, {search.done:,}, of " if shard else ""
         is_whole = search.done == len(range(limits.shard[0], len(sweep), limits.shard[1]))

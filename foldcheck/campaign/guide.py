@@ -1,18 +1,22 @@
-"""What a search learns: the engine's rewrites, recipes that led to each, and what programs cost."""
+"""What a search learns: the engine's rewrites, programs that met each, and what programs cost."""
 
 from __future__ import annotations
 
 import pickle
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from heapq import nlargest
 from operator import attrgetter
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
 from foldcheck.campaign.learning import Rewrite, RewriteKind
+from foldcheck.campaign.results import OFTEN, merged
 from foldcheck.findings.trials import Trial
+from foldcheck.protocol.engine import Pattern
 from foldcheck.reasons import Ground
+from foldcheck.strategies.hints import likeness
 from foldcheck.verdicts import Verdict
 
 if TYPE_CHECKING:
@@ -20,13 +24,25 @@ if TYPE_CHECKING:
 
 # The effort that each kind gets. Chains have the most ways to go wrong, and are met least.
 _SHARES = {
+    RewriteKind.PATTERN: 12,
     RewriteKind.CHAIN: 12,
     RewriteKind.SINGLE: 4,
     RewriteKind.CONSTANTS: 4,
     RewriteKind.IDENTITY: 2,
+    RewriteKind.FOLDING: 0.5,
 }
-_EXAMPLES = 6
-_MAX_REWRITES = 20_000
+_EXAMPLES = 3
+_MAX_REWRITES = 30_000
+_MAX_TEXT = 6_000
+_POOR = 20
+"""A poor example counts as so many ops longer. It serves a pattern that has no other."""
+_PROGRAMS_PER_PARENT, _PROGRAMS_PER_AIM = 6, 150
+# A chain's sweep is charged more than its programs, which keeps those to a smaller share.
+_SHARE_SWEPT, _COST_OF_IDENTITIES, _COST_OF_A_SWEEP = 0.3, 12, 200
+_SHARE_AIMED, _PATIENCE, _DONORS = 0.25, 300, 4
+_LEAST_NEW, _MORE_NEW, _YOUTH = 0.18, 0.45, 20_000
+# Each part of the grammar is taken to have this many rules, until that many programs show fewer.
+_PRIOR_RULES, _PRIOR_PROGRAMS = 8, 300
 
 # Efforts are milliseconds. A run that must repeat cannot read a clock, and goes by these.
 _EFFORT_PER_OP = 0.12
@@ -48,45 +64,92 @@ def effort_of(trial: Trial, ops: int, seconds: float | None) -> float:
     return _EFFORT_PER_OP * (1 + ops) + max(least, 1000 * (seconds or 0))
 
 
+class Example(NamedTuple):
+    """A program as text, of `length` ops. `part` is that of the grammar which it came from.
+
+    Its recipe, if it has one, is packed: as objects, those of ten minutes would take 300 MiB.
+    """
+
+    length: int
+    part: str
+    text: str
+    packed: bytes = b""
+    can_be_swept: bool = False
+    op: str = ""
+    """That of the rule which it is an example of."""
+
+    @property
+    def recipe(self) -> Recipe | None:
+        recipe: Recipe | None = pickle.loads(self.packed) if self.packed else None
+        return recipe
+
+
 @dataclass
 class Statistics:
-    """What one task saw: the effort spent on each rewrite, and on the programs of each dialect."""
+    """What one task saw: the effort spent on each rewrite, and on each part of the grammar."""
 
     efforts: dict[Rewrite, float] = field(default_factory=dict)
-    examples: dict[Rewrite, Recipe] = field(default_factory=dict)
+    examples: dict[Rewrite, Example] = field(default_factory=dict)
     programs: Counter[str] = field(default_factory=Counter)
     spent: dict[str, float] = field(default_factory=dict)
+    patterns: Counter[Pattern] = field(default_factory=Counter)
 
     def note(
-        self, trial: Trial, recipe: Recipe | None, rewrites: list[Rewrite], effort: float
+        self,
+        trial: Trial,
+        rewrites: list[Rewrite],
+        effort: float,
+        example: Example,
+        recipe: Recipe | None,
     ) -> None:
-        if recipe:
-            dialect = recipe.dialect
-            self.programs[dialect] += 1
-            self.spent[dialect] = self.spent.get(dialect, 0) + effort
-        # Variants of an input that is never defined can show nothing.
+        """`example` has no text yet, since most programs are not kept."""
+        self.programs[example.part] += 1
+        self.spent[example.part] = self.spent.get(example.part, 0) + effort
+        # Variants of an input that is never defined can show nothing, and dear ones too little.
         is_idle = trial.judgement.ground is Ground.ALWAYS_UNDEFINED
+        is_poor = is_idle or effort >= _EFFORT_AT_LIMIT or not trial.verdict.is_judged
+        example = example._replace(length=example.length + _POOR * is_poor)
         for rewrite in rewrites:
             self.efforts[rewrite] = self.efforts.get(rewrite, 0) + effort
-            if recipe and not is_idle and effort < _EFFORT_AT_LIMIT:
-                self.examples[rewrite] = min(
-                    recipe, self.examples.get(rewrite, recipe), key=_length
-                )
+            kept = self.examples.get(rewrite)
+            if (kept and kept.length <= example.length) or (is_poor and not rewrite.rule.name):
+                continue
+            if not example.text:
+                packed = pickle.dumps(recipe) if recipe else b""
+                example = example._replace(text=str(trial.before), packed=packed)
+            if len(example.text) <= _MAX_TEXT:
+                self.examples[rewrite] = example
+
+
+class Aim(NamedTuple):
+    """A pattern that has seldom fired, and the text of a program to start from, if there is one."""
+
+    pattern: Pattern
+    donor: str
 
 
 class Weights(NamedTuple):
-    """For one task: recipes to vary, and how often to draw a new program from each dialect."""
+    """For one task: examples to vary and to sweep, patterns to aim at, and each part's odds."""
 
-    parents: Sequence[Recipe]
-    odds: Mapping[str, float]
+    parents: Sequence[Example] = ()
+    swept: Sequence[Example] = ()
+    aims: Sequence[Aim] = ()
+    odds: Mapping[str, float] = {}
+    share_new: float = 1.0
+    """Of the programs that owe nothing to earlier ones. It falls as the rules become known."""
 
 
-class _Example(NamedTuple):
-    """A recipe, packed: as objects, those of a ten-minute search would take 300 MiB."""
+class _Rule:
+    """A pattern or an op's folder, with the ways in which it has been met."""
 
-    length: int
-    dialect: str
-    packed: bytes
+    def __init__(self) -> None:
+        self.effort = self.shares = 0.0
+        self.ways: dict[Rewrite, list[Example]] = {}
+
+    @property
+    def weight(self) -> float:
+        """One that is met in many ways has much code, but not in proportion."""
+        return float((self.shares / _SHARES[RewriteKind.PATTERN]) ** 0.5)
 
 
 class Guide:
@@ -97,46 +160,113 @@ class Guide:
 
     def __init__(self) -> None:
         self._total = Statistics()
-        self._examples: dict[Rewrite, list[_Example]] = {}
+        self._rules: dict[Pattern, _Rule] = {}
+        self._unswept: dict[tuple[Pattern, tuple[str, ...]], Example | None] = {}
+        self._aimed = Counter[str]()
 
     def learn(self, statistics: Statistics) -> None:
         total = self._total
         total.programs.update(statistics.programs)
-        for dialect, effort in statistics.spent.items():
-            total.spent[dialect] = total.spent.get(dialect, 0) + effort
+        total.patterns.update(statistics.patterns)
+        for part, effort in statistics.spent.items():
+            total.spent[part] = total.spent.get(part, 0) + effort
+        for rewrite, example in statistics.examples.items():
+            self._keep(rewrite, example)
         for rewrite, effort in statistics.efforts.items():
-            total.efforts[rewrite] = total.efforts.get(rewrite, 0) + effort
-        for rewrite, recipe in statistics.examples.items():
-            example = _Example(_length(recipe), recipe.dialect, pickle.dumps(recipe))
-            kept = [example, *self._examples.get(rewrite, ())]
-            if len(kept) > _EXAMPLES:
-                kept.remove(max(reversed(kept), key=attrgetter("length")))
-            self._examples[rewrite] = kept
-        if len(self._examples) > _MAX_REWRITES:
-            # The longest examples are the likeliest to be no one rewrite.
-            by_length = sorted(self._examples.items(), key=lambda item: min(item[1]).length)
-            self._examples = dict(by_length[: _MAX_REWRITES * 3 // 4])
-            total.efforts = {rewrite: total.efforts[rewrite] for rewrite in self._examples}
+            if rule := self._rules.get(rewrite.rule):
+                rule.effort += effort
+            if rewrite in total.efforts:
+                total.efforts[rewrite] += effort
 
-    def weights(self, random: Random, count: int) -> Weights:
-        """A dialect's time grows with its rewrites, and within it the least tried come first."""
-        total, kinds = self._total, Counter[str]()
-        needs: dict[str, dict[Rewrite, float]] = {}
-        for rewrite, examples in self._examples.items():
-            dialect, share = examples[0].dialect, _SHARES[rewrite.kind]
-            kinds[dialect] += share
-            needs.setdefault(dialect, {})[rewrite] = share / (10 + total.efforts[rewrite])
-        odds = {
-            dialect: (20 + kinds[dialect]) ** 0.75 * (programs + 10) / (total.spent[dialect] + 10)
-            for dialect, programs in total.programs.items()
-        }
-        parents = []
-        drawn = random.choices([*needs], [odds[d] for d in needs], k=count) if needs else ()
-        for dialect, times in Counter(drawn).items():
-            picked = random.choices([*needs[dialect]], [*needs[dialect].values()], k=times)
-            parents += [pickle.loads(random.choice(self._examples[r]).packed) for r in picked]
-        return Weights(parents, odds)
+    def _keep(self, rewrite: Rewrite, example: Example) -> None:
+        is_new, efforts = rewrite not in self._total.efforts, self._total.efforts
+        if is_new and len(efforts) >= _MAX_REWRITES and rewrite.rule in self._rules:
+            return
+        rule = self._rules.setdefault(rewrite.rule, _Rule())
+        if is_new:
+            efforts[rewrite] = 0
+            rule.shares += _SHARES[rewrite.kind]
+        kept = rule.ways[rewrite] = [
+            example._replace(op=rewrite.rule.op),
+            *rule.ways.get(rewrite, ()),
+        ]
+        if len(kept) > _EXAMPLES:
+            kept.remove(max(reversed(kept), key=attrgetter("length")))
+        if example.can_be_swept and example.length == 1:
+            self._unswept.setdefault((rewrite.rule._replace(name=""), ()), example)
+        elif example.can_be_swept and rewrite.kind in (RewriteKind.PATTERN, RewriteKind.CHAIN):
+            self._unswept.setdefault((rewrite.rule, rewrite.ops), example)
 
+    def weights(self, random: Random, programs: int) -> Weights:
+        """The rule with the least time so far comes first, and so does such a way to meet it."""
+        rules, efforts = [*self._rules.values()], self._total.efforts
+        needs = [rule.weight * (rule.weight / (10 + rule.effort)) ** 1.5 for rule in rules]
+        drawn = random.choices(rules, needs, k=programs // _PROGRAMS_PER_PARENT) if rules else ()
+        parents: list[Example] = []
+        for rule, times in Counter(drawn).items():
+            odds = [
+                _SHARES[way.kind] / (10 + efforts[way]) / (1 + kept[0].length)
+                for way, kept in rule.ways.items()
+            ]
+            parents += map(random.choice, random.choices([*rule.ways.values()], odds, k=times))
+        swept, aims = self._swept(programs), self._aims(random, programs)
+        is_young = _YOUTH / (_YOUTH + self._total.programs.total())
+        return Weights(parents, swept, aims, self._odds(), _LEAST_NEW + _MORE_NEW * is_young)
 
-def _length(recipe: Recipe) -> int:
-    return len(recipe.steps)
+    def _odds(self) -> dict[str, float]:
+        """A part's time grows with the rules that its programs have met."""
+        total, weights = self._total, Counter[str]()
+        for rule in self._rules.values():
+            weights[next(iter(rule.ways.values()))[0].part] += rule.weight  # type: ignore[assignment]
+        odds = {}
+        for part, programs in total.programs.items():
+            prior = _PRIOR_RULES * _PRIOR_PROGRAMS / (_PRIOR_PROGRAMS + programs)
+            odds[part] = (
+                (prior + weights[part]) ** 0.75 * (programs + 10) / (total.spent[part] + 10)
+            )
+        return odds
+
+    def _swept(self, programs: int) -> list[Example]:
+        """Each is given out once: lone ops first, and then named patterns."""
+        waiting = [(key, example) for key, example in self._unswept.items() if example]
+        waiting.sort(key=lambda row: (row[1].length > 1, not row[0][0].name, row[1].length))
+        examples, room = [], programs * _SHARE_SWEPT
+        for key, example in waiting:
+            room -= _COST_OF_IDENTITIES if example.length == 1 else _COST_OF_A_SWEEP
+            if room < 0:
+                break
+            examples.append(example)
+            self._unswept[key] = None
+        return examples
+
+    def _aims(self, random: Random, programs: int) -> list[Aim]:
+        """A pattern that has long resisted may be one that a folder always forestalls."""
+        counts = self._total.patterns
+        by_name = merged(counts)
+        rare = [each for each in counts if by_name[each.identity].fired < OFTEN]
+        roots = Counter(pattern.identity for pattern in rare)
+        odds = [
+            1 / (roots[x.identity] * (1 + self._aimed[x.identity] / _PATIENCE) * (1 + counts[x]))
+            for x in rare
+        ]
+        count = int(programs * min(_SHARE_AIMED, sum(odds) / _PROGRAMS_PER_AIM))
+        drawn = random.choices(rare, odds, k=count) if rare else []
+        self._aimed.update(pattern.identity for pattern in drawn)
+        donors = {pattern: self._donors(pattern, random) for pattern in dict.fromkeys(drawn)}
+        return [Aim(pattern, random.choice(donors[pattern])) for pattern in drawn]
+
+    def _donors(self, pattern: Pattern, random: Random) -> list[str]:
+        """Programs on which the most similar rules have fired."""
+
+        def kinship(other: Pattern) -> float:
+            return likeness(pattern.name, other.name) + (other.op == pattern.op) * 0.3
+
+        dialect = pattern.op.partition(".")[0]
+        near = [other for other in self._rules if other.op.startswith(dialect) or other.name]
+        kin = [self._rules[other] for other in nlargest(_DONORS, near, key=kinship)]
+        return [random.choice(random.choice([*rule.ways.values()])).text for rule in kin] or [""]
+
+    def examples(self) -> Iterator[tuple[Pattern, list[str]]]:
+        """For each rule, the text of its shortest example of each way, the shortest first."""
+        for pattern, rule in self._rules.items():
+            yield pattern, [example.text for example in sorted(map(min, rule.ways.values()))]

@@ -1,12 +1,22 @@
-"""Guesses which rules an engine used, from the ops that went and those that came."""
+"""Which rewrites a program met: the patterns that an engine names, or else a guess from the ops."""
 
+from collections import Counter
+from collections.abc import Sequence
 from enum import StrEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
-from foldcheck.findings.features import Class, computing_ops, constant_class
-from foldcheck.ir import Operation, Program, Value, is_constant
+from foldcheck.findings.features import Class, computing_ops, constant_class, type_classes
+from foldcheck.ir import FloatType, IntegerType, Operation, Program, Type, Value, is_constant
+from foldcheck.protocol.engine import Engine, Failure, Pattern, Trace
+
+Answer = Program | Failure
+ONLY_FOLDED = Trace(True, ())
+"""For another pass than `canonicalize`, where it did nothing that folders alone do not."""
 
 _MAX_OPS_OF_A_REWRITE = 3
+_MAX_NAMES = 6
+_ODD_CLASSES = frozenset[str]([Class.DYNAMIC, Class.SCALABLE, Class.TINY_FLOAT, Class.INDEX])
 
 
 class RewriteKind(StrEnum):
@@ -14,12 +24,87 @@ class RewriteKind(StrEnum):
     SINGLE = auto()
     CONSTANTS = auto()
     IDENTITY = auto()
+    PATTERN = auto()
+    FOLDING = auto()
+    """Under another pass than `canonicalize`, what folders alone do too."""
 
 
 class Rewrite(NamedTuple):
+    """One way to meet a `rule`, which is a pattern, or has no name for an op's other rewrites."""
+
     kind: RewriteKind
-    ops: tuple[str, ...]
+    rule: Pattern
+    ops: tuple[str, ...] = ()
     made: tuple[str, ...] = ()
+    classes: frozenset[str] = frozenset()
+
+
+def traces_of(
+    engine: Engine, pairs: Sequence[tuple[Program, Answer]], tried: Counter[Pattern]
+) -> list[Trace | None]:
+    """`None` where the engine cannot tell. The patterns that it has are added to `tried`."""
+    traces: list[Trace | None] = [None] * len(pairs)
+    changed, probes = {}, {}
+    for n, (before, after) in enumerate(pairs):
+        if isinstance(after, Program) and not before.same_as(after):
+            changed[n] = before, after
+        elif isinstance(after, Program):
+            # An op that is left alone has met all its patterns.
+            probes.update(dict.fromkeys([op.name for op in before.function.walk()], n))
+    asked = [*changed, *dict.fromkeys(probes.values())]
+    coverage = engine.coverage([pairs[n][0] for n in asked])
+    tried.update(dict.fromkeys(coverage.tried, 0))
+    for n, trace in zip(asked, coverage.traces, strict=False):
+        traces[n] = trace
+    sides = [side for pair in changed.values() for side in pair]
+    if "canonicalize" not in engine.pipeline and (folded := engine.folded_alone(sides)):
+        for n, old, new in zip(changed, folded[::2], folded[1::2], strict=True):
+            if isinstance(old, Program) and isinstance(new, Program) and old.same_as(new):
+                traces[n] = ONLY_FOLDED
+    return traces
+
+
+def can_be_swept(ops: list[Operation]) -> bool:
+    """Whether it is one op on several scalars, or a short chain with floats or constants."""
+    values = [value for op in ops for value in op.operands]
+    if len(ops) == 1:
+        is_wide = all(getattr(value.type, "width", 8) >= 8 for value in values[1:])
+        return len(values) > 1 and is_wide and all(v.type is v.type.element for v in values)
+    return (
+        len(ops) <= _MAX_OPS_OF_A_REWRITE
+        and all(type(value.type) in (IntegerType, FloatType) for value in values)
+        and any(type(v.type) is FloatType or (v.owner and is_constant(v.owner)) for v in values)
+        and not any(op.regions or op.successors for op in ops)
+    )
+
+
+def rewrites_of(ops: list[Operation], guessed: list[Rewrite], trace: Trace | None) -> list[Rewrite]:
+    """Each class of types is a way of its own, so that an odd one is kept to grow from."""
+    classes = frozenset().union(*[_classes(v.type) for op in ops for v in op.operands + op.results])
+    if trace is ONLY_FOLDED:
+        return [Rewrite(RewriteKind.FOLDING, Pattern("", ops[-1].dialect))] if ops else []
+    if trace is not None and not trace.is_folded:
+        guessed = []
+    elif trace is None and not guessed and ops:
+        # A pass may move ops, or change only their attributes.
+        outer = [op for op in ops if op.regions] or ops
+        shape = tuple(sorted({op.name for op in ops}))
+        guessed = [Rewrite(RewriteKind.SINGLE, _rule(outer[0]), shape[:_MAX_NAMES])]
+    names = tuple(sorted({op.name for op in ops})) if len(ops) <= _MAX_OPS_OF_A_REWRITE else ()
+    return [
+        *(
+            Rewrite(RewriteKind.PATTERN, p, names, (), classes)
+            for p in (trace.fired if trace else ())
+        ),
+        *(rewrite._replace(classes=classes) for rewrite in guessed),
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _classes(type: Type) -> frozenset[str]:
+    shape = getattr(type, "shape", None)
+    odd = _ODD_CLASSES.intersection(type_classes(type))
+    return odd | {"rank 0"} if shape == () else odd
 
 
 def changes(ops: list[Operation], after: Program) -> tuple[set[str], list[Rewrite]]:
@@ -39,7 +124,7 @@ def changes(ops: list[Operation], after: Program) -> tuple[set[str], list[Rewrit
         if op.name in gone and (alone := _by_its_operands(op)):
             return gone, [alone]
     chains = [
-        Rewrite(RewriteKind.CHAIN, (_outline(value.owner), _outline(op, value)), made)
+        Rewrite(RewriteKind.CHAIN, _rule(op), (_outline(value.owner), _outline(op, value)), made)
         for op in changed
         for value in op.operands
         if value.owner and value.owner.name in gone and not is_constant(value.owner)
@@ -49,7 +134,12 @@ def changes(ops: list[Operation], after: Program) -> tuple[set[str], list[Rewrit
     if chains or len(gone) > _MAX_OPS_OF_A_REWRITE:
         return gone, chains if len(chains) < _MAX_OPS_OF_A_REWRITE else []
     outlines = sorted({_outline(op) for op in changed if op.name in gone})
-    return gone, [Rewrite(RewriteKind.SINGLE, tuple(outlines), made)] if outlines else []
+    last = [op for op in changed if op.name in gone][-1:]
+    return gone, [Rewrite(RewriteKind.SINGLE, _rule(op), tuple(outlines), made) for op in last]
+
+
+def _rule(op: Operation) -> Pattern:
+    return Pattern("", op.name)
 
 
 def _form(op: Operation) -> tuple[object, ...]:
@@ -76,12 +166,12 @@ def _by_its_operands(op: Operation) -> Rewrite | None:
         for value in op.operands
     ]
     if Class.POISON in classes:
-        return Rewrite(RewriteKind.IDENTITY, (op.name, Class.POISON))
+        return Rewrite(RewriteKind.IDENTITY, _rule(op), (Class.POISON,))
     if all(classes):
-        return Rewrite(RewriteKind.CONSTANTS, (op.name,))
+        return Rewrite(RewriteKind.CONSTANTS, _rule(op))
     if len(classes) > 3 or len({value.type for value in op.operands[-2:]}) > 1:
         return None
     if len(set(op.operands)) < len(classes):
-        return Rewrite(RewriteKind.IDENTITY, (op.name, "repeated"))
+        return Rewrite(RewriteKind.IDENTITY, _rule(op), ("repeated",))
     special = sorted(set(classes) - {"", Class.OTHER, Class.SPARSE})
-    return Rewrite(RewriteKind.IDENTITY, (op.name, special[0])) if special else None
+    return Rewrite(RewriteKind.IDENTITY, _rule(op), (special[0],)) if special else None

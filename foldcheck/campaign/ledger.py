@@ -22,7 +22,7 @@ from foldcheck.campaign.turns import own_turn
 from foldcheck.campaign.user_inputs import COMPARED
 from foldcheck.engines.releases.newer import note_on_newer
 from foldcheck.findings import saved
-from foldcheck.findings.causes import Cause
+from foldcheck.findings.causes import Cause, shape_cause
 from foldcheck.findings.finding import Finding, Place
 from foldcheck.limits import GC_THRESHOLDS
 from foldcheck.paths import files_in
@@ -58,7 +58,9 @@ class Ledger:
         present = [folder for folder in folders if folder not in absent]
         triaged = [saved.load(Path(path)) for path in files_in(present)]
         self._known = {finding.cause: finding for finding in triaged}
+        self._known_shapes = {shape_cause(finding.trial): finding for finding in triaged}
         self._met: dict[Cause, Finding] = {}
+        self._aliases: dict[Cause, Cause] = {}
         self._placed: set[tuple[Cause, Place]] = set()
         self._exits = ExitStack()
         self._start = time.monotonic()
@@ -110,6 +112,9 @@ class Ledger:
             self._meet(finding.cause, finding, finding.count, finding.places)
 
     def _meet(self, cause: Cause, finding: Finding | None, count: int, places: list[Place]) -> None:
+        if finding and cause not in self._known and (twin := self._known_by_shape(finding)):
+            self._aliases[cause] = twin.cause
+        cause = self._aliases.get(cause, cause)
         if cause not in self._met and cause in self._known:
             self._met[cause] = replace(self._known[cause], count=0, places=[])
             self.report.known.append(self._met[cause])
@@ -124,6 +129,11 @@ class Ledger:
             if (cause, place) not in self._placed:
                 self._placed.add((cause, place))
                 self._met[cause].places.append(place)
+
+    def _known_by_shape(self, finding: Finding) -> Finding | None:
+        """One of the two may be from an engine, or a file, that names no culprit."""
+        twin = self._known_shapes.get(shape_cause(finding.trial))
+        return twin if twin and not (twin.cause.rule and finding.cause.rule) else None
 
     def _save(self, finding: Finding) -> None:
         finding.seed = self.report.seed if finding.seed is None else finding.seed

@@ -20,6 +20,7 @@ from foldcheck.engines.saved_pipelines import pass_test, safe_pipeline
 from foldcheck.engines.text_engine import as_text_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings import saved
+from foldcheck.findings.culprits import with_culprits
 from foldcheck.findings.finding import Finding, Place, finding_on
 from foldcheck.findings.trials import Harness, Trial
 from foldcheck.ir import Program
@@ -163,6 +164,8 @@ def _again(finding: Finding, setup: Setup) -> Finding:
     if trial.verdict is Verdict.WRONG and _is_misread(harness, finding.before):
         reason = "the engine's release cannot express the input"
         trial = trial._replace(judgement=Judgement(Verdict.REJECTED, reason))
+    if not protocol_harness:
+        (trial,) = with_culprits(harness, [trial])
     again = replace(finding_on(harness.engine, trial), file=finding.file, seed=finding.seed)
     again.lowering, again.index_width = setup.lowering, setup.index_width
     again.assumptions = setup.assumptions

@@ -8,11 +8,15 @@ from typing import NamedTuple, TypeVar
 
 from foldcheck.findings.finding import Finding
 from foldcheck.findings.trials import Trial
+from foldcheck.protocol.engine import Pattern
 from foldcheck.reasons import Assumption, Ground
 from foldcheck.verdicts import Judgement, Verdict
 
 LOST_GROUNDS = (Ground.INTERNAL_ERROR, Ground.UNANSWERED)
 """These are faults of the run, and no verdict on the function."""
+
+OFTEN = 30
+"""A search still aims at a pattern that has fired less often."""
 
 _Key = TypeVar("_Key")
 _PLACE = re.compile(r"^(?:.*?:)?\d+:\d+: ")
@@ -61,11 +65,13 @@ class Tally:
     `lost` counts, by reason, the functions that were asked for and got no verdict. `lost_files`
     counts the files that were lost before anyone knew how many functions they hold. `unknown`
     counts the ops and attributes that blocked a verdict and that a built-in dialect lacks.
+    `patterns` counts the programs on which each fired, and has those that never did too.
     """
 
     counts: Counter[Verdict] = field(default_factory=Counter)
     by_op: Counter[tuple[str, Verdict]] = field(default_factory=Counter)
     rewritten: Counter[str] = field(default_factory=Counter)
+    patterns: Counter[Pattern] = field(default_factory=Counter)
     blockers: Counter[str] = field(default_factory=Counter)
     unknown: Counter[str] = field(default_factory=Counter)
     rejections: Counter[str] = field(default_factory=Counter)
@@ -106,6 +112,23 @@ class Tally:
         for name, counter in vars(other).items():
             if counter:
                 getattr(self, name).update(counter)
+
+
+class Fired(NamedTuple):
+    """On how many programs a pattern fired. Of several ops, `op` is the one where most did."""
+
+    name: str
+    op: str
+    fired: int
+
+
+def merged(patterns: Counter[Pattern]) -> dict[str, Fired]:
+    """By the identity of each."""
+    rows: dict[str, Fired] = {}
+    for pattern, count in sorted(patterns.items(), key=lambda item: (-item[1], item[0])):
+        row = rows.setdefault(pattern.identity, Fired(*pattern, 0))
+        rows[pattern.identity] = row._replace(fired=row.fired + count)
+    return rows
 
 
 class Sample(NamedTuple):
@@ -171,6 +194,13 @@ class Report:
     def counts(self) -> dict[str, int]:
         """Functions by verdict, less the verdicts that none got."""
         return {v.value: self.tally.counts[v] for v in Verdict if self.tally.counts[v]}
+
+    @property
+    def patterns(self) -> list[Fired]:
+        """The engine's patterns that fired or start from a target op, the rarest first."""
+        targets = set(self.target_ops)
+        own = Counter({p: n for p, n in self.tally.patterns.items() if n or p.op in targets})
+        return sorted(merged(own).values(), key=lambda row: (row.fired, row.op, row.name))
 
     @property
     def total(self) -> int:

@@ -9,11 +9,19 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import filterfalse, islice
 from random import Random
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from foldcheck.campaign.guide import Guide, Weights, effort_of
-from foldcheck.campaign.learning import Rewrite, changes
+from foldcheck.campaign.guide import Example, Guide, Weights, effort_of
+from foldcheck.campaign.learning import (
+    Answer,
+    Rewrite,
+    can_be_swept,
+    changes,
+    rewrites_of,
+    traces_of,
+)
 from foldcheck.campaign.loop import Plan
 from foldcheck.campaign.results import Sample, Tally
 from foldcheck.campaign.setup import Setup
@@ -22,9 +30,9 @@ from foldcheck.campaign.triage import Hit, Memory
 from foldcheck.findings.causes import Cause, causes_within
 from foldcheck.findings.features import computing_ops
 from foldcheck.findings.finding import Place
-from foldcheck.findings.trials import Trial, internal_error
+from foldcheck.findings.trials import Harness, Trial, internal_error
 from foldcheck.ir import Program
-from foldcheck.protocol.engine import Engine
+from foldcheck.protocol.engine import Engine, Failure, Pattern, Trace
 from foldcheck.verdicts import Verdict
 
 if TYPE_CHECKING:
@@ -34,7 +42,6 @@ _FIRST_BATCH = 100
 _LARGEST_BATCH = 3000
 _LARGEST_SWEPT_BATCH = 10_000
 _MAX_SECONDS_PER_TASK = 5
-_PROGRAMS_PER_PARENT = 8
 _MAX_REDRAWS = 8
 _MAX_SAMPLES = 400
 # After so many lost batches in a row, the workers or the engine are taken to be gone for good.
@@ -45,9 +52,16 @@ _LITTLE_PATIENCE = (1, 1 / 64)
 
 
 class Drawn(NamedTuple):
+    """`part` is that of the grammar which it came from.
+
+    One that `may_be_invalid` is left to the engine's verifier, and is not counted if that refuses.
+    """
+
     program: Program
     recipe: Recipe | None = None
     place: Place | None = None
+    part: str = ""
+    may_be_invalid: bool = False
 
 
 class Source(ABC):
@@ -55,12 +69,16 @@ class Source(ABC):
 
     is_sweep: ClassVar[bool] = False
     """Whether it has one program for each index, all of which are to be tried."""
-    may_be_invalid: ClassVar[bool] = False
-    """Whether it leaves it to the engine to refuse misfits, which then are not counted."""
+    learns: ClassVar[bool] = False
+    """Whether it goes by which rewrites have fired."""
 
-    def part(self, number: int) -> Source:
+    def share_of(self, task: int, indices: range) -> Source:
         """As much of the source as the task of this number needs."""
         return self
+
+    def only_valid(self) -> Source | None:
+        """Its programs that are sure to be valid, to make up for those that were refused."""
+        return None
 
     @abstractmethod
     def programs(self, engine: Engine, batch: Batch, random: Random) -> Iterator[Drawn | Exception]:
@@ -91,30 +109,47 @@ class SearchTask(Task):
 
     def _search(self) -> TaskResult:
         harness, result, hits = self.setup.harness(), TaskResult(), []
-        drawn = list(self._draw(harness.engine, result))
-        answers = harness.fold([each.program for each in drawn])
+        pairs = self._folded(harness, result)
+        traces = (
+            traces_of(harness.engine, [(d.program, a) for d, a in pairs], result.tally.patterns)
+            if self.source.learns
+            else [None] * len(pairs)
+        )
+        result.statistics.patterns = result.tally.patterns
         ended, is_late = time.thread_time(), False
-        for answer, (program, recipe, place) in zip(answers, drawn, strict=True):
+        for (drawn, answer), trace in zip(pairs, traces, strict=True):
             # Past the last call only the engine's failures count, since they need no judging.
             if is_late and isinstance(answer, Program):
                 continue
-            trial = harness.trial(program, answer)
-            if trial.verdict is Verdict.REJECTED and self.source.may_be_invalid:
-                continue
+            trial = harness.trial(drawn.program, answer)
             began, ended = ended, time.thread_time()
-            _count(trial, recipe, None if self.must_repeat else ended - began, result)
+            _count(trial, drawn, trace, None if self.must_repeat else ended - began, result)
             if trial.verdict.is_finding:
-                hits.append(Hit(trial, place))
+                hits.append(Hit(trial, drawn.place))
             trial.dismantle_if_passed()
             is_late = time.time() > self.last_call
         result.triaged_hits = self.settle(harness, hits)
         return result
 
-    def _draw(self, engine: Engine, result: TaskResult) -> Iterator[Drawn]:
-        random = Random(self.batch.seed)
-        shares = {} if self.source.is_sweep else _shares_let_by(self.memory)
-        tiresome, wanted, redraws = list(shares), len(self.batch.indices), 0
-        for drawn in self.source.programs(engine, self.batch, random):
+    def _folded(self, harness: Harness, result: TaskResult) -> list[tuple[Drawn, Answer]]:
+        random, wanted = Random(self.batch.seed), len(self.batch.indices)
+        pairs: list[tuple[Drawn, Answer]] = []
+        for source in filter(None, (self.source, self.source.only_valid())):
+            if len(pairs) == wanted or (pairs and not self.must_repeat):
+                break
+            drawn = [
+                *islice(self._draw(source, harness.engine, random, result), wanted - len(pairs))
+            ]
+            answers = harness.fold([each.program for each in drawn])
+            pairs += filterfalse(_is_misfit, zip(drawn, answers, strict=True))
+        return pairs
+
+    def _draw(
+        self, source: Source, engine: Engine, random: Random, result: TaskResult
+    ) -> Iterator[Drawn]:
+        shares = {} if source.is_sweep else _shares_let_by(self.memory)
+        tiresome, redraws = list(shares), 0
+        for drawn in source.programs(engine, self.batch, random):
             if isinstance(drawn, Exception):
                 result.tally.internal_errors[internal_error(drawn)] += 1
                 continue
@@ -127,12 +162,18 @@ class SearchTask(Task):
                 redraws += 1
                 continue
             yield drawn
-            wanted, redraws = wanted - 1, 0
-            if not wanted or time.time() > self.last_call:
+            redraws = 0
+            if time.time() > self.last_call:
                 return
 
     def abandoned(self, why: str) -> TaskResult:
         return _lost(len(self.batch.indices), why)
+
+
+def _is_misfit(pair: tuple[Drawn, Answer]) -> bool:
+    drawn, answer = pair
+    is_refused = isinstance(answer, Failure) and answer.verdict is Verdict.REJECTED
+    return drawn.may_be_invalid and is_refused
 
 
 def _lost(programs: int, why: str) -> TaskResult:
@@ -149,7 +190,9 @@ def _shares_let_by(memory: Memory) -> dict[Cause, float]:
     return shares
 
 
-def _count(trial: Trial, recipe: Recipe | None, seconds: float | None, result: TaskResult) -> None:
+def _count(
+    trial: Trial, drawn: Drawn, trace: Trace | None, seconds: float | None, result: TaskResult
+) -> None:
     tally, verdict, ops = result.tally, trial.verdict, computing_ops(trial.before)
     tally.count(trial)
     names = {op.name for op in ops}
@@ -157,12 +200,16 @@ def _count(trial: Trial, recipe: Recipe | None, seconds: float | None, result: T
         tally.by_op[name, verdict] += 1
     rewrites: list[Rewrite] = []
     if trial.after and verdict is not Verdict.UNCHANGED:
-        names, rewrites = changes(ops, trial.after)
+        names, guessed = changes(ops, trial.after)
+        rewrites = rewrites_of(ops, guessed, trace)
+        tally.patterns.update(trace.fired if trace else ())
     elif not verdict.is_finding:
         names = set()
     for name in names:
         tally.rewritten[name] += 1
-    result.statistics.note(trial, recipe, rewrites, effort_of(trial, len(ops), seconds))
+    example = Example(len(ops), drawn.part, "", can_be_swept=bool(rewrites) and can_be_swept(ops))
+    effort = effort_of(trial, len(ops), seconds)
+    result.statistics.note(trial, rewrites, effort, example, drawn.recipe)
 
 
 class Limits(NamedTuple):
@@ -215,14 +262,14 @@ class Search(Plan):
             size = min(size, max(_FIRST_BATCH // 4, int(self._rate * seconds)))
         indices = self.indices[self._issued : self._issued + size]
         seed = f"{self._seed}/{indices.start}"
-        weights = self._guide.weights(Random(seed), size // _PROGRAMS_PER_PARENT)
+        weights = self._guide.weights(Random(seed), len(indices))
         task = SearchTask(
             self._tasks,
             self._setup,
             self._memory.copy(),
             self._limits.deadline,
             is_part_of_long_job=self._tasks > 0 and left > 2 and len(self.indices) > 5000,
-            source=self._source.part(self._tasks),
+            source=self._source.share_of(self._tasks, indices),
             batch=Batch(seed, indices, weights),
             last_call=self._last_call,
             must_repeat=self._is_counted,
@@ -263,6 +310,13 @@ class Search(Plan):
         self.curve.append(
             Sample(now - self._start, self.done, len(self._rewrites), len(self._causes))
         )
+
+    def examples(self) -> Iterator[tuple[Pattern, list[str]]]:
+        """For when the search has ended: the programs that met each rule."""
+        for _, result in sorted(self._unlearnt.items()):
+            self._guide.learn(result.statistics)
+        self._unlearnt.clear()
+        return self._guide.examples()
 
     def leftovers(self) -> list[TaskResult]:
         left = len(self.indices) - self._issued

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import accumulate, cycle
+from itertools import cycle
 from random import Random
 from typing import TYPE_CHECKING
 
+from foldcheck.campaign.drawing import Drawing, Grammars, mutator_for
 from foldcheck.campaign.search import Batch, Drawn, Source
 from foldcheck.campaign.setup import Setup
 from foldcheck.dialects import Discard, Op
@@ -18,51 +19,51 @@ from foldcheck.ir import Program
 from foldcheck.protocol.engine import Capability, Engine
 from foldcheck.reduce.edits.soundness import oddities
 from foldcheck.semantics import registry
-from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.enumeration import Sweep
 from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.grammar import Grammar
-from foldcheck.strategies.mutations import near_misses
-from foldcheck.strategies.recipes import Recipe, RecipeDraw, chain, follow, single_op, varied
 
 if TYPE_CHECKING:
     from foldcheck.downstream.learned import Learning
 
-_SHARE_MIXED = 0.25
-_FIRST_WEIGHT = 10.0
-_MANY_OPS = 12
-_MAX_DISCARDS = 2000
 _ORIGINALS_PER_TASK = 48
+_MAX_DISCARDS = 2000
 
 
 @dataclass(frozen=True)
 class Generated(Source):
-    """New programs of `ops`, and variations of those that the engine rewrote in a rare way."""
+    """New programs of `ops`, and variations of those that the engine rewrote in a rare way.
+
+    `seeds` are the texts of programs to start from, and take up half of each batch while they last.
+    """
 
     ops: tuple[str, ...]
     learning: "Learning | None" = None
+    seeds: Sequence[str] = field(default=(), compare=False)
+    mutates: bool = field(default=True, compare=False)
+
+    learns = True
 
     def op_names(self, engine: Engine) -> list[str]:
-        ops = _grammars(self, engine)[0].ops
+        ops = _grammars(self, engine).whole.ops
         return sorted({op.name for op in ops if op.operand_fields or op.region_fields})
 
+    def share_of(self, task: int, indices: range) -> Source:
+        last = indices[-1] + indices.step
+        return replace(self, seeds=self.seeds[indices.start // 2 : last // 2 : indices.step])
+
+    def only_valid(self) -> Source:
+        return replace(self, seeds=(), mutates=False)
+
     def programs(self, engine: Engine, batch: Batch, random: Random) -> Iterator[Drawn | Exception]:
-        whole, parts = _grammars(self, engine)
-        by_name = {op.name: op for op in (*whole.ops, *whole.producers)}
-        targets = {op.name for op in whole.ops}
-        parents, known = batch.weights
-        odds = list(accumulate(_weight(part, known.get(name)) for name, part in parts.items()))
-        grammars, failures = list(parts.values()), 0
+        grammars = _grammars(self, engine)
+        drawing = Drawing(grammars, batch.weights, engine, random, self.mutates)
+        yield from drawing.planned(self.seeds)
+        failures = 0
         while failures < _MAX_DISCARDS:
             failures += 1
-            (part,) = random.choices(grammars, cum_weights=odds)
-            recipe = _aim(part, parents, random)
-            # Most rules stay within a dialect, so most programs do too.
-            own = parts.get(recipe.dialect, whole) if recipe.steps else part
-            grammar = whole if recipe.steps and random.random() < _SHARE_MIXED else own
-            draw = RecipeDraw(random, by_name, recipe)
             try:
-                program = follow(grammar, draw) if recipe.steps else grammar.program(draw)
+                drawn = drawing.next()
             except Discard:
                 continue
             except FoldcheckError:
@@ -70,32 +71,13 @@ class Generated(Source):
             except Exception as error:
                 yield error
                 continue
-            if not targets.isdisjoint([name for name, _ in draw.recipe.steps]):
-                failures = 0
-                yield Drawn(program, draw.recipe)
+            failures = 0
+            yield drawn
+        names = sorted({op.name for op in grammars.whole.ops})
         raise FoldcheckError(
-            f"no program of {', '.join(sorted(targets)[:5])} could be made for {engine.name}; "
+            f"no program of {', '.join(names[:5])} could be made for {engine.name}; "
             "add the dialects that their operands come from as targets"
         )
-
-
-def _weight(part: Grammar, learnt: float | None) -> float:
-    """A dialect of a few ops has few programs to try."""
-    return (learnt or _FIRST_WEIGHT) * min(len(set(part.ops)), _MANY_OPS)
-
-
-def _aim(part: Grammar, parents: Sequence[Recipe], random: Random) -> Recipe:
-    way = random.random()
-    if way < 0.12:
-        return Recipe()
-    if way >= 0.62 and parents:
-        return varied(random.choice(parents), parents, random)
-    # Rules for chains cluster on a few ops, so half the time one starts from an op with a rule.
-    if parents and way >= 0.36 and random.random() < 0.5:
-        first, _ = random.choice(random.choice(parents).steps)
-    else:
-        first = random.choice(part.ops).name
-    return (single_op if way < 0.36 else chain)(first, random)
 
 
 def generated(
@@ -112,8 +94,7 @@ def generated(
 
 
 @lru_cache(maxsize=4)
-def _grammars(source: Generated, engine: Engine) -> tuple[Grammar, dict[str, Grammar]]:
-    """The grammar of all the ops, and that of each dialect."""
+def _grammars(source: Generated, engine: Engine) -> Grammars:
     ops = [op for name in source.ops if (op := registry.lookup(name))]
     ops += source.learning.ops(engine) if source.learning else []
     by_dialect: dict[str, list[type[Op]]] = {}
@@ -123,7 +104,7 @@ def _grammars(source: Generated, engine: Engine) -> tuple[Grammar, dict[str, Gra
     known = engine.known_ops([op.name for op in others if can_generate(op)])
     producers = [op for op in others if op.name in known]
     parts = {name: Grammar.for_engine(own, engine, producers) for name, own in by_dialect.items()}
-    return Grammar.for_engine(ops, engine, producers), parts
+    return Grammars(Grammar.for_engine(ops, engine, producers), parts)
 
 
 @dataclass(frozen=True)
@@ -142,7 +123,7 @@ class Enumerated(Source):
 
 @lru_cache(maxsize=1)
 def sweep_of(source: Enumerated, engine: Engine) -> Sweep:
-    grammar = _grammars(source.generated, engine)[0]
+    grammar = _grammars(source.generated, engine).whole
     ops = list(dict.fromkeys(grammar.ops))
     return Sweep(ops, source.max_ops, source.width, grammar.accepts_attribute)
 
@@ -153,18 +134,16 @@ class Mutated(Source):
 
     originals: Sequence[tuple[Place, Program]]
 
-    may_be_invalid = True
-
-    def part(self, number: int) -> Source:
+    def share_of(self, task: int, indices: range) -> Source:
         parts = -(-len(self.originals) // _ORIGINALS_PER_TASK)
-        return Mutated(self.originals[number % parts :: parts])
+        return Mutated(self.originals[task % parts :: parts])
 
     def programs(self, engine: Engine, batch: Batch, random: Random) -> Iterator[Drawn]:
-        grammar, discards = Grammar.for_engine((), engine), 0
+        mutator, discards = mutator_for(engine, _any_grammar(engine), random), 0
         originals = [(place, program, oddities(program)) for place, program in self.originals]
         for place, original, allowed in cycle(originals):
             try:
-                mutant = near_misses(original, SeededDraw(random.getrandbits(64)), grammar)
+                mutant = mutator.mutant(original)
                 if not oddities(mutant) <= allowed:
                     raise Discard
             except Discard:
@@ -172,4 +151,10 @@ class Mutated(Source):
                     return
             else:
                 discards = 0
-                yield Drawn(mutant, place=place._replace(name=f"{place.name}, mutated"))
+                place = place._replace(name=f"{place.name}, mutated")
+                yield Drawn(mutant, place=place, may_be_invalid=True)
+
+
+@lru_cache(maxsize=4)
+def _any_grammar(engine: Engine) -> Grammar:
+    return Grammar.for_engine((), engine)

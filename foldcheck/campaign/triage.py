@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from foldcheck.findings.causes import Cause, cause_of, sketch_of
+from foldcheck.findings.causes import Cause, cause_of, is_of_a_pattern, sketch_of
 from foldcheck.findings.features import computing_ops
 from foldcheck.findings.finding import Finding, Place, finding_on
 from foldcheck.findings.trials import Fault, Harness, Trial
@@ -101,10 +101,14 @@ class _Triage:
     def follow(self, case: _Case) -> Shrinking[None]:
         """Shrinks a hit only for as long as its cause may be new."""
         reduction = case.reduction
+        yield from reduction.blame()
+        if is_of_a_pattern(reduction.best) and self._joins(case, sketch_of(reduction.best)):
+            return
         if reduction.best.verdict is Verdict.WRONG:
             yield from reduction.cut(partial(self._is_familiar, reduction.best))
         elif (yield from self._is_explained(case)):
             return
+        yield from reduction.blame()
         if self._joins(case, sketch_of(reduction.best)):
             return
         yield from reduction.simplify()
@@ -113,7 +117,13 @@ class _Triage:
         yield from reduction.polish(self._is_known)
         if self._is_settled(case):
             return
-        yield from reduction.skip_right_steps(self._is_known)
+        yield from reduction.confirm_culprit()
+        if again := reduction.strictly():
+            case.reduction = again
+            yield from again.cut()
+            yield from again.simplify()
+            yield from again.polish()
+            yield from again.confirm_culprit()
         if time.time() < self.deadline:
             self._finish(case)
 
@@ -142,6 +152,8 @@ class _Triage:
 
     def _is_familiar(self, hit: Trial, trial: Trial) -> bool:
         sketch = sketch_of(trial)
+        if is_of_a_pattern(trial):
+            return sketch != sketch_of(hit) and self._is_known(trial)
         if trial is hit:
             return bool(self.memory.cause_behind(sketch, _HITS_TO_TRUST_UNCUT))
         return sketch in self._leaders or bool(self.memory.cause_behind(sketch))
@@ -156,6 +168,8 @@ class _Triage:
 
     def _joins(self, case: _Case, sketch: str) -> bool:
         """Whether another hit has had this sketch, and so stands for this one."""
+        if sketch in case.sketches:
+            return False
         case.sketches.append(sketch)
         if cause := self.memory.cause_behind(sketch):
             self._settle(case, cause)

@@ -48,6 +48,10 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "action": "append",
         "help": "learn valid ops from these .mlir files or folders; may be repeated",
     },
+    "--corpus": {
+        "metavar": "DIR",
+        "help": "start from the programs in this folder, and add those that reach each rewrite",
+    },
     "--skeleton": {**_FLAG, "help": "print Python declarations of a .td or IRDL file's ops"},
     "--mutate": {**_FLAG, "help": "also search among near misses of each function"},
     "--exhaustive": {**_FLAG, "help": "try every small integer program, with every constant"},
@@ -108,7 +112,7 @@ class Command(NamedTuple):
 COMMANDS = {
     "fuzz": Command(
         "generate programs, fold them, and judge the result",
-        f"{_ENGINE} {_MEANINGS} --examples --exhaustive --max-ops --width {_SEARCH} "
+        f"{_ENGINE} {_MEANINGS} --examples --corpus --exhaustive --max-ops --width {_SEARCH} "
         f"--scheduler --shard {_OUTPUT}",
         (("TARGET", "*", "a dialect, an op, a .py or .td file or module:OpClass (default: all)"),),
     ),

@@ -12,7 +12,7 @@ from foldcheck.engines.text_engine import TextEngine
 from foldcheck.ir import Program
 from foldcheck.ir.single_ops import is_folded_away, the_op
 from foldcheck.protocol.engine import Failure
-from foldcheck.strategies import mutations
+from foldcheck.strategies import variants
 from foldcheck.strategies.draws import SeededDraw
 
 Instances = dict[str, list[Program]]
@@ -33,9 +33,9 @@ def varied(seeds: Instances, engine: TextEngine, deadline: float) -> tuple[Insta
     Small shapes replace an example's own where they can, since they chain and prove faster.
     """
     sieve = _Sieve(engine, deadline)
-    small = sieve.valid_variants(seeds, mutations.variants_in_shape)
+    small = sieve.valid_variants(seeds, variants.variants_in_shape)
     found = {name: small[name] or seeds[name] for name in seeds}
-    for vary in (mutations.variants_in_element, mutations.variants_in_setting):
+    for vary in (variants.variants_in_element, variants.variants_in_setting):
         more = sieve.valid_variants(found, vary)
         found = {name: _distinct([*found[name], *more[name]]) for name in found}
     return sieve.with_few_trivial(sieve.without_picky(found)), sieve.is_whole
@@ -84,7 +84,7 @@ class _Sieve:
     def without_picky(self, found: Instances) -> Instances:
         """Drops those whose verifier takes an argument, but not any constant in its place."""
         singles = [*chain(*found.values())]
-        answers = self._answers(map(mutations.on_constants, singles))
+        answers = self._answers(map(variants.on_constants, singles))
         picky = {
             single
             for single, (_, answer) in zip(singles, answers, strict=False)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from foldcheck.engines.opt.batches import QUIET_FLAGS, SEPARATOR, unsplittable
 from foldcheck.engines.opt.engine import OptEngine, as_opt_engine
-from foldcheck.engines.pipelines import FOLDS_ONLY, pass_specs
+from foldcheck.engines.opt.tracing import LOGGING, PASS_BEGINS, last_attempt
+from foldcheck.engines.pipelines import FOLDS_ONLY
 from foldcheck.engines.releases.differences import COUNTED_REWRITES, PATTERN_ACTIONS
 from foldcheck.ir import Program, programs_in
 from foldcheck.protocol.engine import Engine, Failure
@@ -18,10 +19,8 @@ from foldcheck.verdicts import Verdict
 
 _MAX_PATTERNS = 4
 _ONE_PATTERN = "--canonicalize=max-num-rewrites=1 max-iterations=1"
-_PRINTING = ("--mlir-print-ir-after-all", "--mlir-print-op-generic", "--mlir-print-local-scope")
+_PRINTING = ("--mlir-print-ir-after-all", "--mlir-print-local-scope")
 _DUMP = re.compile(r"^// -+// IR Dump After ([^\n]*)\n(.*?^\}\)[^\n]*)?", re.MULTILINE | re.DOTALL)
-_PASS_BEGINS = re.compile(r"begins [^\n]*?`pass-execution`")
-_ATTEMPT = re.compile(r"begins [^\n]*?`apply-pattern pattern: (.*?) ?\((?!anonymous namespace)")
 _UNVERIFIED = Failure(Verdict.INVALID, "it fails the verifier")
 
 IsWrong = Callable[[Program, Program | Failure], bool]
@@ -50,7 +49,10 @@ def first_wrong_steps(
     """`None` where the engine cannot tell, or is right for as long as it is followed."""
     steps: list[Step | None] = []
     opt = as_opt_engine(engine)
-    if not opt or pass_specs(opt.flags) != ["canonicalize"]:
+    if opt and opt.flags == FOLDS_ONLY:
+        pairs = zip(programs, opt.fold(programs), strict=True)
+        return [Step(None, before) if is_wrong(before, after) else None for before, after in pairs]
+    if not opt or not opt.only_canonicalizes:
         return [None] * len(programs)
     while waiting := programs[len(steps) :]:
         for program, turns in zip(waiting, _runs(opt, waiting), strict=False):
@@ -62,7 +64,7 @@ def _runs(engine: OptEngine, programs: Sequence[Program]) -> Iterator[list[_Turn
     """The turns for each program, up to and with the one on which the engine dies."""
     count = _MAX_PATTERNS if engine.release.major >= COUNTED_REWRITES else 0
     passes = [*FOLDS_ONLY, *(_ONE_PATTERN, *FOLDS_ONLY) * count]
-    logging = ["--log-actions-to=-"] * (engine.release.major >= PATTERN_ACTIONS)
+    logging = LOGGING if engine.release.major >= PATTERN_ACTIONS else ["--mlir-print-op-generic"]
     text = SEPARATOR.join(unsplittable(engine.source(p)) for p in programs)
     exit = engine.binary.ask(
         *(*passes, *QUIET_FLAGS, *_PRINTING, *logging, "--split-input-file"),
@@ -70,10 +72,10 @@ def _runs(engine: OptEngine, programs: Sequence[Program]) -> Iterator[list[_Turn
         tries=1,
     )
     dumps = _DUMP.findall(exit.stderr)
-    logs = [*_PASS_BEGINS.split(exit.stdout)[1:], *[""] * len(dumps)]
+    logs = [*PASS_BEGINS.split(exit.stdout)[1:], *[""] * len(dumps)]
     turns: list[_Turn] = []
     for (header, dump), log in zip(dumps, logs, strict=False):
-        name = ["", *_ATTEMPT.findall(log)][-1].replace("(anonymous namespace)::", "")
+        name = attempt.identity if (attempt := last_attempt(log)) else ""
         turns.append(_Turn(name if len(turns) % 2 else None, None if "Failed" in header else dump))
         if len(turns) == len(passes) or turns[-1].output is None:
             yield turns

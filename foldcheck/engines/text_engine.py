@@ -106,7 +106,7 @@ Answered = Iterator[tuple[Chunk[T], T | Failure]]
 class TextEngine(Engine):
     """A subclass has `transform`, or `run` if it answers many texts faster together."""
 
-    capabilities = Capability.TEXT
+    capabilities = Capability.TEXT | Capability.VERIFIER
 
     largest_group = 256
     """How many programs may share a module."""

@@ -1,4 +1,8 @@
-"""What makes two findings one: the fault, and the shrunk op graphs reduced to classes."""
+"""What makes two findings one: the fault, its culprit, and what it cannot do without.
+
+Only a pattern's name says enough. An op's folder or a pass holds many rules, and some engines name
+nothing, so there the shape of the shrunk program stands in for the rule.
+"""
 
 import hashlib
 import re
@@ -14,17 +18,15 @@ from foldcheck.findings.features import (
     computing_ops,
     features_of,
     is_lanewise,
-    quirks_of,
+    is_set,
     source_class,
 )
-from foldcheck.findings.trials import Fault, Trial
-from foldcheck.ir import I1, AffineMap, IntegerAttr, Operation, Program, VectorType, is_constant
-from foldcheck.verdicts import Symptom, Verdict
+from foldcheck.findings.needs import program_needs
+from foldcheck.findings.trials import Culprit, Fault, Rewriter, Trial
+from foldcheck.ir import I1, UNIT, OpaqueAttr, Operation, Program, VectorType, is_constant
+from foldcheck.verdicts import Verdict
 
-# A fault that reads or writes stray memory ends differently each time, so all its ends are one.
-_STRAY = Fault(Verdict.CRASH, None, "stray memory")
-_DEADLY = (Verdict.CRASH, Verdict.HANG)
-_HUGE = 2**62
+_NAMELESS = re.compile(r"(?:^|: )\+")
 _ELEMENT_CLASSES = (Class.I1, Class.INDEX, Class.WIDE_INTEGER, Class.FLOAT, Class.TINY_FLOAT)
 
 
@@ -36,6 +38,7 @@ class Cause:
     digest: str
     ops: tuple[str, ...] = field(compare=False)
     features: frozenset[Feature] = field(compare=False)
+    rule: str = field(default="", compare=False)
 
     def is_part_of(self, ops: Counter[str], features: set[Feature]) -> bool:
         """Whether a program with these ops and features could hold this cause."""
@@ -43,13 +46,7 @@ class Cause:
 
     def explains(self, trial: Trial) -> bool:
         """Whether `trial` has the fault of this cause, and all in a program that tells it."""
-        kinds = {trial.verdict, self.fault.kind}
-        is_alike = len(kinds) == 1 or (self.fault.key == _STRAY.key and kinds == set(_DEADLY))
-        if self.features and not self.ops:
-            return is_alike and self.features <= quirks_of(trial.before)
-        if self.fault.key == _STRAY.key:
-            return is_alike and self.features <= features_of(trial.before)
-        if _site(trial.fault) != self.fault:
+        if _site(trial.fault) != self.fault or _rule(trial.culprit) != self.rule:
             return False
         ops = Counter(op.name for op in computing_ops(trial.before))
         if not self.ops and ops and not _names_frames(self.fault):
@@ -63,68 +60,69 @@ class Cause:
 
 def cause_of(trial: Trial) -> Cause:
     """The cause of a shrunk trial."""
-    fault, odd = _site(trial.fault), quirks_of(trial.before)
-    if fault.kind is not Verdict.HANG:
-        odd = {feature for feature in odd if feature.subject != Class.USE_DEF_CYCLE}
-    if cycles := {feature for feature in odd if feature.subject == Class.USE_DEF_CYCLE}:
-        return Cause(fault, _digest(fault, _keys(cycles)), (), frozenset(cycles))
-    if odd:
-        # Where both the form and the type of a constant must be odd, any op that reads it fails.
-        return _stray(fault, odd, ())
+    fault, rule = _site(trial.fault), _rule(trial.culprit)
     features, ops = features_of(trial.before), computing_ops(trial.before)
-    if fault.kind in _DEADLY and (
-        stray := {feature for feature in features if feature.relation is Relation.TAKES}
-    ):
-        return _stray(fault, stray, sorted(feature.subject for feature in stray))
-    if len(ops) == 1 and (sparse := features & {Feature(ops[0].name, Relation.USES, Class.SPARSE)}):
-        return _stray(fault, sparse, [ops[0].name])
-    features = {feature for feature in features if feature.relation is not Relation.TAKES}
     if len(ops) != 1 or fault.kind is Verdict.CRASH or not is_lanewise(ops[0]):
         # Elsewhere constants matter by their relation to other things, which no class shows.
         features = {feature for feature in features if feature.relation is not Relation.OPERAND}
-    shared = _shared_slip(fault, ops, features)
-    digest = _digest(*shared) if shared else _digest(fault, _graph(trial, ops, features))
-    return Cause(fault, digest, tuple(sorted(op.name for op in ops)), frozenset(features))
+    if is_of_a_pattern(trial):
+        # Which op the verifier stumbles over first depends on the program.
+        complaint = fault._replace(key=fault.key.rpartition("' op ")[2])
+        digest = _digest(complaint, (rule, _conditions(trial, ops, features)))
+    else:
+        shape = _graph(trial, ops, features)
+        digest = _digest(fault, (rule, shape) if rule else shape)
+    return Cause(fault, digest, tuple(sorted(op.name for op in ops)), frozenset(features), rule)
+
+
+def is_of_a_pattern(trial: Trial) -> bool:
+    return bool(trial.culprit and trial.culprit.kind is Rewriter.PATTERN and trial.culprit.name)
+
+
+def shape_cause(trial: Trial) -> Cause:
+    """As on an engine that names no culprit, and in a saved finding that states none."""
+    return cause_of(trial._replace(culprit=None))
+
+
+def _rule(culprit: Culprit | None) -> str:
+    """The instances of a template have one source. Its first argument tells the dialect."""
+    if culprit is None or culprit.kind is Rewriter.FOLDER:
+        return ""
+    name, _, arguments = culprit.name.partition("<")
+    return f"{name} {re.split('::|[,>]', arguments)[0]}" if "::" in arguments else name
+
+
+def _conditions(trial: Trial, ops: list[Operation], features: set[Feature]) -> object:
+    """What tells two bugs of one pattern apart."""
+    is_masked = any(
+        isinstance(value.type, VectorType) and value.type.element is I1 and not is_lanewise(op)
+        for op in ops
+        for value in op.operands
+    )
+    flags = {
+        key
+        for op in ops
+        for key, value in op.attributes.items()
+        if value is UNIT or (isinstance(value, OpaqueAttr) and is_lanewise(op) and is_set(value))
+    }
+    computed = {f.detail for f in features if f.relation is Relation.COMPUTES}
+    # A lane from the wrong place is another value or out of bounds, as the sizes fall.
+    symptom = trial.symptom if all(map(is_lanewise, ops)) else None
+    return sorted({*program_needs(trial.before), *flags, *computed}), is_masked, symptom
 
 
 def _site(fault: Fault) -> Fault:
     """Down to the first nameless frame, which is an exact place whose callers vary."""
     frames = fault.key.split(" < ") if fault.kind is Verdict.CRASH else []
-    last = next((n for n, frame in enumerate(frames) if frame.startswith("+")), None)
+    last = next((n for n, frame in enumerate(frames) if _NAMELESS.search(frame)), None)
     return fault if last is None else fault._replace(key=" < ".join(frames[: last + 1]))
-
-
-def _shared_slip(
-    fault: Fault, ops: list[Operation], features: set[Feature]
-) -> tuple[Fault, object] | None:
-    """The key of invalid output that sibling ops give with one message, and for one reason."""
-    if fault.kind is not Verdict.INVALID or not ops or any(op.regions for op in ops):
-        return None
-    *producers, last = ops
-    culprit, _, complaint = fault.key.rpartition("' op ")
-    constants = [value.type for value in last.operands if value.owner]
-    reason: object
-    if producers and culprit == f"'{last.name}":
-        reason = sorted(op.name for op in producers)
-    elif producers:
-        return None
-    elif is_lanewise(last) and Feature(last.name, Relation.REPEATS_OPERAND) in features:
-        reason = Class.REPEATED_OPERAND
-    elif culprit and any(isinstance(t, VectorType) and t.element is I1 for t in constants):
-        reason = Class.CONSTANT_MASK
-    else:
-        return None
-    return fault._replace(key=complaint), (last.dialect, reason)
-
-
-def _stray(fault: Fault, features: set[Feature], ops: Sequence[str]) -> Cause:
-    digest = _digest(_STRAY, _keys(features))
-    return Cause(fault._replace(key=_STRAY.key), digest, tuple(ops), frozenset(features))
 
 
 def sketch_of(trial: Trial) -> str:
     """Finer than the cause, for a trial that is not shrunk: here every op counts."""
     cause = cause_of(trial)
+    if is_of_a_pattern(trial):
+        return cause.digest
     left = trial.after and _outcome(trial.after)
     features = _keys(feature for feature in cause.features if feature.detail in _ELEMENT_CLASSES)
     is_chain = all(map(is_lanewise, computing_ops(trial.before)))
@@ -167,53 +165,14 @@ def _flat_graph(
     if not all(map(is_lanewise, ops)):
         # Shrinking cannot always reach the plainest type where shapes constrain each other.
         features = set(filter(_survives_shapes, features))
-        needs = sorted(
-            {feature.key[1:] for feature in features if feature.relation is not Relation.HAS}
-            | _extremes(ops)
-        )
-        if needs and (changed := _attributes_changed(ops, computing_ops(after))):
-            # Ops that share an attribute share the code that infers it, and its blind spots.
-            return ops[0].dialect, changed, needs, trial.symptom
         # A lane from the wrong place is another value or out of bounds, as the sizes fall. And
         # whether a cast restores the old type depends on which extents were dynamic.
         return names, _keys(features), [name for name in outcome if not name.endswith(".cast")]
     if len(ops) > 1:
         features = {feature for feature in features if feature.detail not in _ELEMENT_CLASSES}
-        if trial.symptom is Symptom.POISON:
-            # A family of patterns keeps flags by one rule, whatever the order of its ops.
-            return _keys(feature for feature in features if feature.relation is not Relation.USES)
     elif ops and all(value.owner and is_constant(value.owner) for value in ops[0].operands):
         features = set(filter(None, map(_in_constant_fold, features)))
-        types = {value.type for value in (*ops[0].operands, *ops[0].results)}
-        if len(types) == 1 and Feature(names[0], Relation.ON, Class.TINY_FLOAT) in features:
-            # What is right in the usual formats fails in the library that the folders share.
-            return (
-                ops[0].dialect,
-                len(ops[0].operands),
-                sorted(feature.key[1:] for feature in features),
-            )
     return names, _keys(features), trial.symptom, outcome
-
-
-def _extremes(ops: list[Operation]) -> set[tuple[str, ...]]:
-    numbers = [v.owner.attributes.get("value") for op in ops for v in op.operands if v.owner]
-    is_huge = any(isinstance(n, IntegerAttr) and abs(n.value) >= _HUGE for n in numbers)
-    return {(Relation.TAKES, Class.HUGE)} if is_huge else set()
-
-
-def _attributes_changed(before: list[Operation], after: list[Operation]) -> list[str]:
-    """Their names, if nothing else has happened to a lone op."""
-    if len(before) != 1 or len(after) != 1:
-        return []
-    (old,), (new,) = before, after
-    if old.name != new.name or [v.type for v in old.operands] != [v.type for v in new.operands]:
-        return []
-    keys = old.attributes.keys() | new.attributes.keys()
-    changed = [key for key in keys if old.attributes.get(key) != new.attributes.get(key)]
-    values = [
-        attributes.get(key) for key in changed for attributes in (old.attributes, new.attributes)
-    ]
-    return [] if any(isinstance(value, AffineMap) for value in values) else sorted(changed)
 
 
 def _terminators(program: Program) -> set[str]:
@@ -286,8 +245,6 @@ def causes_within(program: Program, causes: Sequence[Cause]) -> list[Cause]:
     names = [op.name for op in program.function.walk()]
     present = set(names)
     causes = [cause for cause in causes if present.issuperset(cause.ops)]
-    features = features_of(program) if any(cause.ops for cause in causes) else set()
-    if not all(cause.ops for cause in causes):
-        features |= quirks_of(program)
+    features = features_of(program) if causes else set()
     ops = Counter(names) if features else Counter()
     return [cause for cause in causes if features and cause.is_part_of(ops, features)]

@@ -1,7 +1,7 @@
 """Facts about a program, with its types and constants reduced to classes."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from foldcheck.ir import (
@@ -35,12 +35,9 @@ class Relation(Key):
     REPEATS_OPERAND = "repeats an operand"
     USES = "uses"
     OPERAND = "operand"
-    TAKES = "takes"
     ON = "on"
     HAS = "has"
     COMPUTES = "computes"
-    OF = "of"
-    IN = "in"
 
 
 class Class(Key):
@@ -57,15 +54,7 @@ class Class(Key):
     POISON = "poison"
     SPARSE = "sparse"
     OTHER = "other"
-    OUT_OF_RANGE = "a position out of range"
-    HUGE = "a huge number"
-    CONSTANT_MASK = "a constant mask"
-    REPEATED_OPERAND = "a repeated operand"
     LESS_DEFINED = "less defined"
-    SPARSE_CONSTANT = "sparse constant"
-    USE_DEF_CYCLE = "an op that depends on its own result"
-    GRAPH_REGION = "a graph region"
-    DEAD_BLOCK = "a dead block"
 
 
 class Feature(NamedTuple):
@@ -142,29 +131,11 @@ def uses_own_result(ops: Sequence[Operation]) -> bool:
     return False
 
 
-def quirks_of(program: Program) -> set[Feature]:
-    """What makes most ops fail: a use-def cycle, and a constant of odd form and type."""
-    quirks: set[Feature] = set()
-    ops = [*program.function.walk()]
-    for op in ops:
-        if type(op.attributes.get("value")) is SparseAttr and op.results:
-            classes = set(type_classes(op.results[0].type.element)) - {
-                Class.I1,
-                Class.FLOAT,
-                Class.TINY_FLOAT,
-            }
-            quirks.update(
-                Feature(Class.SPARSE_CONSTANT, Relation.OF, element) for element in classes
-            )
-    for op in (program.function, *ops):
-        for region in op.regions:
-            is_graph = op.name == "builtin.module"
-            if (is_graph or len(region) > 1) and uses_own_result(
-                [inner for block in region for inner in block.operations]
-            ):
-                place = Class.GRAPH_REGION if is_graph else Class.DEAD_BLOCK
-                quirks.add(Feature(Class.USE_DEF_CYCLE, Relation.IN, place))
-    return quirks
+def form_of(op: Operation) -> Hashable:
+    """What stays of an op that the engine leaves alone."""
+    sources = [(value.type, value.owner and value.owner.name) for value in op.operands]
+    stated = frozenset(item for item in op.attributes.items() if is_set(item[1]))
+    return op.name, stated, tuple(sources)
 
 
 def is_set(attribute: Attribute) -> bool:
@@ -187,8 +158,6 @@ def features_of(program: Program) -> set[Feature]:
             if is_constant(value.owner):
                 kind = constant_class(value.owner)
                 features.add(Feature(name, Relation.OPERAND, kind, str(position)))
-        if stray_positions(op):
-            features.add(Feature(name, Relation.TAKES, Class.OUT_OF_RANGE))
         for value in (*op.operands, *op.results):
             features.update(Feature(name, Relation.ON, kind) for kind in type_classes(value.type))
         for key, attribute in op.attributes.items():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from foldcheck.findings.causes import Cause, cause_of
 from foldcheck.findings.features import computing_ops
+from foldcheck.findings.needs import Need, needs_of
 from foldcheck.findings.trials import Trial
 from foldcheck.ir import Block, Operation, Program, make_function
 from foldcheck.protocol.engine import Engine
@@ -57,6 +58,16 @@ class Finding:
     @cached_property
     def cause(self) -> Cause:
         return cause_of(self.trial)
+
+    @property
+    def culprit(self) -> str | None:
+        """The pattern, folder or pass that first goes wrong, where the engine can tell."""
+        return self.trial.culprit.title if self.trial.culprit else None
+
+    @property
+    def needs(self) -> list[Need]:
+        """What the fault cannot do without. It is empty where ordinary programs meet it."""
+        return needs_of(self.trial)
 
     @property
     def kind(self) -> Verdict:

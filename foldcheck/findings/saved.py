@@ -15,7 +15,7 @@ from foldcheck.engines.scripts import runs_script, script_in
 from foldcheck.errors import FoldcheckError, ReadError
 from foldcheck.findings.compact import sides
 from foldcheck.findings.finding import Finding, placeholder
-from foldcheck.findings.trials import Trial
+from foldcheck.findings.trials import Culprit, Rewriter, Trial
 from foldcheck.ir import Program, print_operation, programs_in, read_operations
 from foldcheck.limits import MAX_FILE_BYTES
 from foldcheck.reasons import Assumption
@@ -25,6 +25,8 @@ from foldcheck.verdicts import Counterexample, Judgement, Verdict
 FORMAT = 1
 
 _FIELD = re.compile(r"// ([a-z][a-z-]*):(?: (.*))?")
+_NOTED_CULPRIT = re.compile(r"the first wrong step is by (?:a|the) (pattern|folder)(?: (.+))?")
+"""How a file with no field `culprit` may name one."""
 _ESCAPE = re.compile(r"\\u\{([0-9a-f]{1,5})\}")
 # What lit, FileCheck or mlir-opt would obey in a comment, and what would read as an escape.
 _DIRECTIVE = re.compile(r"(?<=RUN)(:)|(?<=// )(-)(?=----)|(?<=expected)(-)|(\\)(?=u\{)")
@@ -71,6 +73,7 @@ def saved_text(finding: Finding) -> str:
         "seed": [None if finding.seed is None else str(finding.seed)],
         "reason": [finding.reason],
         "key": [finding.trial.key],
+        "culprit": [" ".join(finding.trial.culprit or ()).strip()],
         "input": inputs,
         "expected": expected,
         "actual": actual,
@@ -160,7 +163,7 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
     after = _program(one("after-generic"), SAVED_FORMAT_1) if "after-generic" in fields else None
     output = None if after else one("after") or None
     before = placeholder(path.stem) if "syntax" in fields else _program(text, release)
-    trial = Trial(before, after, judgement, one("key"), output)
+    trial = Trial(before, after, judgement, one("key"), output, _culprit(fields))
     keeps_text = "syntax" in fields or runs_script([one("pipeline")])
     source = text.partition("\n\n")[2] if keeps_text else None
     return Finding(
@@ -172,7 +175,7 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
         lowering=one("lowering") or None,
         index_width=number("index-width"),
         assumptions=frozenset(map(Assumption, fields.get("assume", ()))),
-        notes=fields.get("note", []),
+        notes=[note for note in fields.get("note", ()) if not _NOTED_CULPRIT.fullmatch(note)],
         source=source,
         release=release if source else None,
         short_before=one("before") or None,
@@ -180,6 +183,15 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
         file=path,
         is_text_only="syntax" in fields,
     )
+
+
+def _culprit(fields: dict[str, list[str]]) -> Culprit | None:
+    for text in fields.get("culprit", ()):
+        kind, _, name = text.partition(" ")
+        return Culprit(Rewriter(kind), name)
+    for noted in filter(None, map(_NOTED_CULPRIT.fullmatch, fields.get("note", ()))):
+        return Culprit(Rewriter(noted[1]), (noted[2] or "").replace("mlir::", ""))
+    return None
 
 
 def script_of(finding: Finding) -> str:

@@ -7,7 +7,7 @@ from foldcheck.errors import FoldcheckError, place_of
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import AsRead, Engine, Failure, FailureKind
 from foldcheck.reasons import Ground
-from foldcheck.verdicts import Judgement, Symptom, Verdict
+from foldcheck.verdicts import Judgement, Key, Symptom, Verdict
 
 Judge = Callable[[Program, Program], Judgement]
 
@@ -22,6 +22,31 @@ class Fault(NamedTuple):
     key: str
 
 
+class Rewriter(Key):
+    PATTERN = "pattern"
+    FOLDER = "folder"
+    PASS = "pass"
+
+
+class Culprit(NamedTuple):
+    """What first goes wrong. `name` is a folder's op, and is empty where it cannot be told."""
+
+    kind: Rewriter
+    name: str
+
+    @property
+    def title(self) -> str | None:
+        return (
+            (f"{self.name} fold" if self.kind is Rewriter.FOLDER else self.name)
+            if self.name
+            else None
+        )
+
+    def is_like(self, other: "Culprit | None") -> bool:
+        """Which op folds can be told only of a shrunk program."""
+        return other == self or bool(other and other.kind is self.kind is Rewriter.FOLDER)
+
+
 class Trial(NamedTuple):
     """`key` and `output` are those of the engine's `Failure`, where it gave no program."""
 
@@ -30,6 +55,7 @@ class Trial(NamedTuple):
     judgement: Judgement
     key: str = ""
     output: str | None = None
+    culprit: Culprit | None = None
 
     @property
     def verdict(self) -> Verdict:

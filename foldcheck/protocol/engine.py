@@ -58,6 +58,36 @@ class AsRead(Program):
     __slots__ = ()
 
 
+CANONICALIZE = "canonicalize"
+"""The name of the pattern that an op's method of that name becomes."""
+
+
+class Pattern(NamedTuple):
+    """A rewrite pattern, and the op that it starts from."""
+
+    name: str
+    op: str
+
+    @property
+    def identity(self) -> str:
+        """One pattern may start from many ops, but each op's `canonicalize` method is its own."""
+        return f"{self.op} {self.name}" if self.name == CANONICALIZE else self.name
+
+
+class Trace(NamedTuple):
+    """Whether folders alone change a program, and the patterns that surely fire after them."""
+
+    is_folded: bool
+    fired: tuple[Pattern, ...]
+
+
+class Coverage(NamedTuple):
+    """The patterns that were tried on some programs, and a trace for each of the first ones."""
+
+    tried: Sequence[Pattern] = ()
+    traces: Sequence[Trace | None] = ()
+
+
 class Capability(Flag):
     """What an engine can do besides folding programs."""
 
@@ -65,6 +95,8 @@ class Capability(Flag):
     """It reads and verifies any MLIR text, and runs any of its passes: see `TextEngine`."""
     OPT_FLAGS = auto()
     """It is a binary with the flags of `mlir-opt`, for bytecode and debugging: see `OptEngine`."""
+    VERIFIER = auto()
+    """It refuses all invalid input, as MLIR does, and so may be sent any mutant."""
     MLIR_FOLDS = auto()
     """It has MLIR's own folds, which the probes of the fold protocol count on."""
     NAMED_RULES = auto()
@@ -109,6 +141,14 @@ class Engine(ABC):
     @abstractmethod
     def known_ops(self, names: Sequence[str]) -> set[str]:
         """Those of `names` that the engine has registered."""
+
+    def coverage(self, programs: Sequence[Program]) -> Coverage:
+        """What rewrites each of these valid programs. It is empty if the engine cannot tell."""
+        return Coverage()
+
+    def folded_alone(self, programs: Sequence[Program]) -> list[Program | Failure] | None:
+        """What its folders make of each with no pattern and no other pass, if it can tell."""
+        return None
 
     def with_script(self, script: str) -> Self:
         """This engine, with a transform script for its pipeline to interpret."""

@@ -9,9 +9,9 @@ from itertools import islice, takewhile
 from time import process_time
 from typing import Concatenate, ParamSpec
 
-from foldcheck.engines.steps import Step
+from foldcheck.findings.culprits import BAD_OUTPUT, Blame
 from foldcheck.findings.features import computing_ops, is_lanewise
-from foldcheck.findings.trials import Harness, Trial, internal_error
+from foldcheck.findings.trials import Harness, Rewriter, Trial, internal_error
 from foldcheck.ir import Program
 from foldcheck.memory_limit import within_memory_limit
 from foldcheck.protocol.engine import Failure
@@ -19,13 +19,13 @@ from foldcheck.reduce.edits import CUTS, ESSENTIALS, POLISHES, Pass
 from foldcheck.reduce.edits.draft import edited
 from foldcheck.reduce.edits.parts import parts
 from foldcheck.reduce.edits.pieces import pieces
-from foldcheck.reduce.rounds import Folded, Folds, Shrinking, WrongStep
+from foldcheck.reduce.rounds import Blames, Folded, Folds, Shrinking
 from foldcheck.reduce.sweep import Candidate, Sweep
 from foldcheck.semantics.deadline import within
 from foldcheck.semantics.registry import has_implied_body
 from foldcheck.verdicts import Verdict
 
-_BAD_OUTPUT = (Verdict.WRONG, Verdict.INVALID)
+_MAX_OPS_TO_BLAME = 40
 _WIDTH = 100
 # With few others to share a start with, it pays to try many alternatives at once.
 _ALTERNATIVES_PER_ROUND = 16
@@ -78,7 +78,10 @@ class Reduction:
         self._tried = {str(trial.before)}
         self._refuted: dict[tuple[str, ...], set[Hashable]] = {}
         self._answers_to_cuts: dict[str, Program | Failure] = {}
-        self._is_cutting = True
+        self.blamed: Trial | None = None
+        """The trial whose culprit was first found."""
+        self._is_cutting, self._is_strict = True, False
+        self._judged: dict[str, Trial] = {}
         self._allowance = math.inf
         self._boldness = 2
         self._seconds = 0.0
@@ -116,30 +119,39 @@ class Reduction:
                 return
 
     @_forgiving
-    def skip_right_steps(self, is_enough: Callable[[Trial], bool]) -> Shrinking[None]:
-        """Notes the engine's first wrong step, and goes on from just before it if that is news."""
-        if self.best.verdict not in _BAD_OUTPUT:
+    def blame(self) -> Shrinking[None]:
+        """Finds the culprit, and goes on from just before it if the engine's right steps help."""
+        old = _names(self.best.before)
+        if self.best.verdict not in BAD_OUTPUT or self.best.culprit or len(old) > _MAX_OPS_TO_BLAME:
             return
-        step: Step | None = yield WrongStep(self.best)
-        if step is None:
-            return
-        name = step.pattern
-        culprit = "a folder" if name is None else f"the pattern {name}" if name else "a pattern"
-        self.notes.append(f"the first wrong step is by {culprit}")
-        old, new = _names(self.best.before), _names(step.before)
-        if old == new or len(new) > len(old) + 2:
-            return
-        start = edited(step.before, ())
-        (answer,) = yield from self._fold([start], self.best.verdict)
-        trial = self._trial(start, answer)
-        if trial.fault == self.best.fault:
-            onward = Reduction(self._harness, trial, self._deadline)
-            onward._seconds = self._seconds
-            yield from onward.cut()
-            if (new := _names(onward.best.before)) != old and len(new) <= len(old):
-                yield from onward.simplify()
-                yield from onward.polish(is_enough)
-                self.best = onward.best
+        found: list[Blame | None] = yield Blames([self.best])
+        for culprit, before in filter(None, found):
+            self.best = self.blamed = self.best._replace(culprit=culprit)
+            if old != (new := _names(before)) and len(new) <= len(old) + 2:
+                start = edited(before, ())
+                (answer,) = yield from self._fold([start], self.best.verdict)
+                if (trial := self._trial(start, answer)).fault == self.best.fault:
+                    self.best = self.blamed = trial._replace(culprit=culprit)
+
+    @_forgiving
+    def confirm_culprit(self) -> Shrinking[None]:
+        """Candidates are taken to keep the culprit, since asking for each is dear."""
+        if self.best.verdict in BAD_OUTPUT:
+            found: list[Blame | None] = yield Blames([self.best], is_final=True)
+            self.best = self.best._replace(culprit=found[0].culprit if found[0] else None)
+
+    def strictly(self) -> "Reduction | None":
+        """If shrinking has led to another culprit, the same again with each candidate asked."""
+        if self._is_strict or not (self.blamed and (first := self.blamed.culprit)):
+            return None
+        last = self.best.culprit
+        # A folder that is wrong by itself need not be one that the pass runs.
+        is_acquitted = last and last.kind is Rewriter.PASS
+        if first.is_like(last) or is_acquitted:
+            return None
+        again = Reduction(self._harness, self.blamed, self._deadline)
+        again._is_strict = True
+        return again
 
     def stop(self) -> Trial:
         """The best so far. For a hang, that is the last form which had the engine's full limit."""
@@ -205,9 +217,19 @@ class Reduction:
                 break
             answers = yield from self._fold([each.program for each in batch], first.verdict)
             allowance, pairs = self._allowance, [*zip(batch, answers, strict=True)]
+            if self._is_strict:
+                yield from self._judge_strictly(pairs)
             self._weigh(sweep, pairs[: len(unions)], pairs[len(unions) :])
             width = min(_WIDTH, 2 * width) if self._allowance == allowance else width
         return self.best is not first
+
+    def _judge_strictly(self, pairs: list[tuple[Candidate, Program | Failure]]) -> Shrinking[None]:
+        trials = {each.text: self._trial(each.program, answer) for each, answer in pairs}
+        alike = {text: trial for text, trial in trials.items() if trial.fault == self.best.fault}
+        found: list[Blame | None] = (yield Blames([*alike.values()])) if alike else []
+        for (text, trial), blame in zip(alike.items(), found, strict=True):
+            trials[text] = trial._replace(culprit=blame and blame.culprit)
+        self._judged = trials
 
     def _refuted_for(self, program: Program) -> set[Hashable]:
         """Arithmetic gets every edit again: there one step opens the next, and edits are few."""
@@ -257,18 +279,26 @@ class Reduction:
             self._answers_to_cuts[candidate.text] = answer
         if isinstance(answer, Program) and (best.after is None or time.time() >= self._deadline):
             return None
-        trial = self._trial(candidate.program, answer)
+        trial = self._judged.get(candidate.text) or self._trial(candidate.program, answer)
         if trial.verdict not in (Verdict.UNCHANGED, Verdict.REJECTED):
             self._allowance -= 1
         if trial.fault != best.fault:
             return None
-        # A polish that turns a wrong value into poison has most likely met another fault.
-        return trial if self._is_cutting or trial.symptom == best.symptom else None
+        if self._is_strict and not (trial.culprit and trial.culprit.is_like(best.culprit)):
+            return None
+        # Later ops may turn a wrong value into poison. Any other new symptom is another fault.
+        if trial.symptom != best.symptom and not self._only_loses_users(trial.before):
+            return None
+        return trial._replace(culprit=best.culprit)
+
+    def _only_loses_users(self, program: Program) -> bool:
+        is_chain = all(map(is_lanewise, computing_ops(program)))
+        return self._is_cutting and (not is_chain or _feeds(program) <= _feeds(self.best.before))
 
     def _take_faulty_piece(self) -> bool:
         """Where a piece alone is mishandled, the other ops only change how that shows."""
         base, fault = self.best.before, self.best.fault
-        if fault.kind not in (*_BAD_OUTPUT, Verdict.CRASH) or _has_regions(base):
+        if fault.kind not in (*BAD_OUTPUT, Verdict.CRASH) or _has_regions(base) or self._is_strict:
             return False
         for edit in islice(pieces(base), _WIDTH):
             if time.time() >= self._deadline:
@@ -278,8 +308,8 @@ class Reduction:
             answer = self._answers_to_cuts.pop(str(piece), None)
             if answer and len(_names(piece)) < len(_names(base)):
                 trial = self._trial(piece, answer)
-                if trial.verdict in _BAD_OUTPUT:
-                    self.best, self._allowance = trial, math.inf
+                if trial.verdict in BAD_OUTPUT and trial.fault != fault:
+                    self.best, self._allowance = trial._replace(culprit=self.best.culprit), math.inf
                     return True
         return False
 
@@ -306,6 +336,15 @@ def _room_for(program: Program) -> int:
 
 def _names(program: Program) -> tuple[str, ...]:
     return tuple(op.name for op in computing_ops(program))
+
+
+def _feeds(program: Program) -> set[tuple[str, int, str]]:
+    """Which kind of op makes each operand."""
+    return {
+        (op.name, place, value.owner.name if value.owner else "")
+        for op in computing_ops(program)
+        for place, value in enumerate(op.operands)
+    }
 
 
 def _has_regions(program: Program) -> bool:

@@ -6,7 +6,7 @@ from itertools import islice
 from time import process_time
 from typing import Any, NamedTuple, TypeVar
 
-from foldcheck.engines.steps import first_wrong_steps
+from foldcheck.findings.culprits import blames, named
 from foldcheck.findings.trials import Harness, Trial
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Failure
@@ -30,19 +30,20 @@ class Folded(NamedTuple):
     seconds: float
 
 
-class WrongStep(NamedTuple):
-    """Asks for the `Step` at which the engine first goes wrong, or `None`."""
+class Blames(NamedTuple):
+    """Asks for the `Blame` of each trial, or `None`. Only if `is_final` are folders named."""
 
-    trial: Trial
+    trials: Sequence[Trial]
+    is_final: bool = False
 
 
-Shrinking = Generator[Folds | WrongStep, Any, _T]
+Shrinking = Generator[Folds | Blames, Any, _T]
 """Work that yields its questions to the engine, and is sent the answers."""
 
 
 def run_together(harness: Harness, works: Iterable[Shrinking[Any]], deadline: float) -> None:
     """Each round answers all the questions of one kind at once. `deadline` is a `time.time()`."""
-    asked: dict[Shrinking[Any], Folds | WrongStep] = {}
+    asked: dict[Shrinking[Any], Folds | Blames] = {}
     answers: dict[Shrinking[Any], Any] = dict.fromkeys(works)
     while answers:
         for work, answer in answers.items():
@@ -54,7 +55,7 @@ def run_together(harness: Harness, works: Iterable[Shrinking[Any]], deadline: fl
 
 
 def _answers(
-    harness: Harness, asked: dict[Shrinking[Any], Folds | WrongStep]
+    harness: Harness, asked: dict[Shrinking[Any], Folds | Blames]
 ) -> dict[Shrinking[Any], Any]:
     if folds := {work: ask for work, ask in asked.items() if isinstance(ask, Folds)}:
         programs = [program for ask in folds.values() for program in ask.programs]
@@ -66,10 +67,13 @@ def _answers(
             work: Folded([*islice(folded, len(ask.programs))], len(folds), each * len(ask.programs))
             for work, ask in folds.items()
         }
-    trials = {work: ask.trial for work, ask in asked.items() if isinstance(ask, WrongStep)}
-    steps = first_wrong_steps(
-        harness.engine,
-        [trial.before for trial in trials.values()],
-        lambda before, after: harness.trial(before, after).verdict.is_finding,
+    asks = {work: ask for work, ask in asked.items() if isinstance(ask, Blames)}
+    found = blames(harness, [trial for ask in asks.values() for trial in ask.trials])
+    finals = [ask.is_final for ask in asks.values() for _ in ask.trials]
+    names = named(
+        harness, [x if is_final else None for x, is_final in zip(found, finals, strict=True)]
     )
-    return dict(zip(trials, steps, strict=True))
+    answers = (
+        x and x._replace(culprit=name or x.culprit) for x, name in zip(found, names, strict=True)
+    )
+    return {work: [*islice(answers, len(ask.trials))] for work, ask in asks.items()}

@@ -19,6 +19,7 @@ def json_text(report: Report) -> str:
         "always_undefined": report.always_undefined,
         "contested": report.contested,
         "results": [_row(row) for row in report.results],
+        "patterns": [row._asdict() for row in report.patterns],
         "findings": [_finding(finding) for finding in report.findings],
         "known": [_finding(finding) for finding in report.known],
         "lost": {
@@ -52,6 +53,8 @@ def _finding(finding: Finding) -> dict[str, object]:
         "rule": finding.rule,
         "ops": finding.ops,
         "count": finding.count,
+        "culprit": finding.culprit,
+        "needs": finding.needs,
         "before": finding.source or str(finding.before),
         "after": str(finding.after) if finding.after else finding.trial.output,
         "inputs": inputs,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from foldcheck.campaign.results import Report, Sample
+from foldcheck.campaign.results import Fired, Report, Sample
 from foldcheck.findings.finding import Finding
 from foldcheck.report import terminal, wording
 from foldcheck.report.excerpts import excerpts
@@ -44,6 +44,9 @@ def html_text(report: Report) -> str:
     if rows := wording.op_rows(report):
         cells = ([row.op, *(f"{count:,}" for count in row[1:])] for row in rows)
         parts += ["<h2>What was tried</h2>", _table(wording.OpRow._fields, cells, "numbers")]
+    if patterns := report.patterns:
+        cells = ([row.name, row.op, f"{row.fired:,}"] for row in patterns)
+        parts += ["<h2>Patterns, the rarest first</h2>", _table(Fired._fields, cells)]
     if open_ones := [r for r in report.results if r.verdict not in ("proved", "unchanged")]:
         cells = (
             [

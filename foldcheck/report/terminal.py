@@ -4,8 +4,9 @@ import textwrap
 from collections import Counter
 from itertools import zip_longest
 
-from foldcheck.campaign.results import Report, Result
+from foldcheck.campaign.results import OFTEN, Report, Result
 from foldcheck.findings.finding import Finding, Place
+from foldcheck.protocol.engine import Pattern
 from foldcheck.report import wording
 from foldcheck.report.excerpts import excerpts
 from foldcheck.text import counted, printable, wrapped
@@ -91,12 +92,22 @@ def summary_text(report: Report, width: int = WIDTH) -> str:
     lines += _ranked(f"lost {wording.losses(report)}", lost, _MAX_REASONS)
     lines += _ranked("please report these as bugs", tally.internal_errors, _MAX_REASONS)
     if idle := wording.never_rewritten(report):
-        more = f" and {len(idle) - _MAX_NAMES} more" if len(idle) > _MAX_NAMES else ""
-        lines.append(f"never rewritten: {', '.join(idle[:_MAX_NAMES])}{more}")
+        lines.append(f"never rewritten: {_some(idle)}")
+    if patterns := report.patterns:
+        never = [Pattern(row.name, row.op).identity for row in patterns if not row.fired]
+        often = sum(row.fired >= OFTEN for row in patterns)
+        fired = f"{len(patterns) - len(never)} of {counted(len(patterns), 'pattern')} fired"
+        lines.append(f"{fired}, {often} of them on {OFTEN} programs or more")
+        lines += [f"never fired: {_some(never)}"] if never else []
     for finding in report.known:
         lines.append(f"known, seen {counted(finding.count, 'time')}: {finding.file}")
     lines += [*report.notes, *report.unreadable, wording.conclusion(report)]
     return "\n".join([row for line in lines for row in wrapped(printable(line), width)] + [""])
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _MAX_NAMES} more" if len(names) > _MAX_NAMES else ""
+    return ", ".join(names[:_MAX_NAMES]) + more
 
 
 def _counts(counts: Counter[Verdict]) -> str:

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from foldcheck.campaign.results import Report, Result, Shortfall, shortfall_of
 from foldcheck.findings.compact import sides
 from foldcheck.findings.finding import Finding
+from foldcheck.findings.trials import Rewriter
 from foldcheck.text import counted
 from foldcheck.verdicts import Verdict
 
@@ -33,7 +35,7 @@ def circumstances(finding: Finding) -> str:
 def explanation(finding: Finding) -> list[str]:
     inputs, expected, actual, notes = finding.counterexample
     if not (inputs or expected or actual or notes):
-        return [finding.reason or finding.kind, *finding.notes]
+        return [finding.reason or finding.kind, *_blame(finding), *finding.notes]
     signature = re.search(r"func\.func .*", sides(finding)[0])
     names = re.findall(r"(%[\w$.-]+):", signature[0]) if signature else []
     given = ", ".join(
@@ -42,7 +44,21 @@ def explanation(finding: Finding) -> list[str]:
     sentence = f"the input {_does(expected)} and the output {_does(actual)}"
     if expected == actual:
         sentence = "the input and the output differ"
-    return [f"with {given}, {sentence}" if given else sentence, *notes, *finding.notes]
+    return [
+        f"with {given}, {sentence}" if given else sentence,
+        *notes,
+        *_blame(finding),
+        *finding.notes,
+    ]
+
+
+def _blame(finding: Finding) -> Iterator[str]:
+    if culprit := finding.trial.culprit:
+        kind, name = culprit
+        of = " of" if kind is Rewriter.FOLDER else ""
+        yield f"the first wrong step is by {f'the {kind}{of} {name}' if name else f'a {kind}'}"
+    if needs := finding.needs:
+        yield f"it needs: {', '.join(needs)}"
 
 
 def _does(outcome: tuple[str, ...]) -> str:

@@ -24,7 +24,7 @@ from foldcheck.terms.data import ValueOf
 from foldcheck.terms.pointers import show_pointer
 from foldcheck.terms.shaped import positions, static
 from foldcheck.terms.term import UNKNOWN, ordered
-from foldcheck.verdicts import Counterexample, Symptom
+from foldcheck.verdicts import OVERLAPS, Counterexample, Symptom
 
 MAX_SHOWN_LANES = 64
 MAX_SHOWN_CALLS = 4
@@ -91,7 +91,7 @@ def _remarks(arguments: Sequence[Datum], value_of: ValueOf) -> Iterator[str]:
                 else f"{abs(gap)} bytes"
             )
             place = f"{size} {'after' if gap > 0 else 'before'}" if gap else "at"
-            yield f"argument {second} starts {place} the first element of argument {first}"
+            yield f"argument {second} starts {place} {OVERLAPS} {first}"
 
 
 def _answers(side: Behaviour, witness: Witness) -> Iterator[str]:

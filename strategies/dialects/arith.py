@@ -1,13 +1,10 @@
 """Generators for the `arith` dialect."""
 
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
-from typing import Any
 
-from foldcheck.dialects import AnyType, Builder, Draw, IntLike
+from foldcheck.dialects import AnyType, Builder, IntLike
 from foldcheck.dialects.arith import float_casts, float_op
-from foldcheck.dialects.arith.float_casts import is_as_wide_but_other, is_narrower
-from foldcheck.dialects.arith.float_op import RoundingMode
+from foldcheck.dialects.arith.float_casts import is_as_wide_but_other
 from foldcheck.ir import (
     I1,
     Attribute,
@@ -18,12 +15,10 @@ from foldcheck.ir import (
     Type,
     Value,
     VectorType,
-    integer_type,
 )
-from foldcheck.ir.float_formats import FloatFormat
-from foldcheck.semantics.constraints import Bindings, is_float, width_of
+from foldcheck.semantics.constraints import Bindings, is_fixed_integer, is_float, width_of
 from foldcheck.strategies.generator import Generator
-from foldcheck.strategies.operands.parts import definition, literal
+from foldcheck.strategies.operands.parts import as_wide_as, definition, literal
 
 
 class Select(Generator, of="arith.select"):
@@ -90,29 +85,6 @@ class FloatOp(Generator, of=float_op.FloatOp):
         return super().instance(builder, operands, result_types, attributes, regions)
 
 
-class ExtF(FloatOp, of="arith.extf"):
-    def generate(self, builder: Builder) -> Operation:
-        return _perhaps_back(builder, super().generate(builder), TruncF)
-
-
-class TruncF(FloatOp, of="arith.truncf"):
-    def generate(self, builder: Builder) -> Operation:
-        if not builder.accepts(self.name, "roundingmode") or not builder.draw.chance(0.2):
-            return _perhaps_back(builder, super().generate(builder), ExtF)
-        # A mode matters only where there is something to round.
-        source: Any = builder.element(is_float)
-        target = builder.element(lambda new: is_narrower(source, new))
-        third = source.format.encode(Fraction(builder.draw.pick((1, -1, 10**6, -(10**6))), 3))
-        mode = {"roundingmode": builder.draw.pick(RoundingMode.options)}
-        return self.emit(builder, [builder.constant(source, third)], [target], mode)
-
-
-def _perhaps_back(builder: Builder, cast: Operation, inverse: type[Generator]) -> Operation:
-    if not builder.draw.chance(0.25):
-        return cast
-    return inverse().emit(builder, cast.results, [cast.operands[0].type])
-
-
 class ConvertF(FloatOp, of="arith.convertf"):
     def generate(self, builder: Builder) -> Operation:
         # The wider formats have no other of their width.
@@ -120,30 +92,20 @@ class ConvertF(FloatOp, of="arith.convertf"):
         target = builder.element(lambda new: is_as_wide_but_other(source, new))
         is_constant = builder.draw.chance(0.5)
         value = builder.constant(source) if is_constant else builder.value(source)
-        return _perhaps_back(builder, self.emit(builder, [value], [target]), ConvertF)
+        return self.emit(builder, [value], [target])
 
 
 class Scaling(FloatOp, of=float_casts.Scaling):
     weight = 1
 
 
-def _hard_to_round(draw: Draw, format: FloatFormat, width: int) -> int:
-    """An integer just past the significand: a tie between two floats, or one off it."""
-    precision = format.fraction_bits + 1
-    dropped = draw.integer(1, max(1, width - 1 - precision))
-    kept = (1 << (precision - 1)) + draw.below(3)
-    value = (2 * kept + 1 << (dropped - 1)) + draw.pick((0, 1, -1))
-    return (-value if draw.chance(0.3) else value) % (1 << width)
-
-
-class FromInteger(Generator, of=float_casts.FromInteger):
+class Bitcast(Generator, of="arith.bitcast"):
     def generate(self, builder: Builder) -> Operation:
-        if not builder.draw.chance(0.2):
-            return super().generate(builder)
-        target: Any = builder.element(is_float)
-        width = builder.draw.pick([n for n in (16, 32, 64, 128) if n >= target.width])
-        bits = _hard_to_round(builder.draw, target.format, width)
-        return self.emit(builder, [builder.constant(integer_type(width), bits)], [target])
+        source = builder.value(self.op.operand_fields[0].constraint)
+        element = as_wide_as(
+            builder, source.type.element, lambda x: is_float(x) or is_fixed_integer(x)
+        )
+        return self.emit(builder, [source], [source.type.with_element(element)])
 
 
 _SHIFTS = ["arith.shli", "arith.shrsi", "arith.shrui"]

@@ -109,7 +109,7 @@ class _Graph:
         if number and not builder.draw.chance(0.3):
             # A graph drawn here goes into a region of its own, which keeps these blocks whole.
             builder.depth += 1
-            control.fill(builder, own)
+            control.fill(builder)
             builder.depth -= 1
         if number not in self._reached(-1) and builder.draw.chance(0.03):
             make_use_def_cycle(builder, self.blocks[number])

@@ -116,7 +116,7 @@ class While(Generator, of="scf.while"):
         head = block_of(types_of(initial))
         with builder.inside(head) as before:
             condition = _loop_condition(builder, head.arguments[0])
-            control.fill(builder, head.arguments)
+            control.fill(builder)
             passed = [head.arguments[0], *_forwarded(builder, [*head.arguments, condition])]
             if draw.chance(0.25) and builder.knows(If.name):
                 passed += If().branch_on(builder, condition, [draw.pick(head.arguments)]).results
@@ -126,7 +126,7 @@ class While(Generator, of="scf.while"):
             builder.emit(Condition.name, [condition, *passed])
         tail = block_of(types_of(passed))
         with builder.inside(tail) as after:
-            control.fill(builder, tail.arguments)
+            control.fill(builder)
             twins = dict(zip(passed, tail.arguments, strict=True))
             first = twins.get(head.arguments[0]) or near(builder, counter)
             rest = [twins.get(a, b) for a, b in zip(head.arguments[1:], initial[1:], strict=True)]

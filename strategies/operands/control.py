@@ -31,7 +31,6 @@ FixedInteger = Types(lambda type: is_fixed_integer(type) and type is not I1)
 
 _PLAIN = "addi addi subi subi muli xori xori andi ori cmpi select minsi maxui index_cast"
 _FLAGS = {False: "#arith.overflow<nsw>", True: "#arith.overflow<nuw>"}
-_INVERSES = (("addi", "subi"), ("subi", "addi"), ("xori", "xori"))
 
 
 def require_room(builder: Builder) -> None:
@@ -54,28 +53,17 @@ def carried(builder: Builder, least: int = 0) -> list[Value]:
     return values
 
 
-def fill(builder: Builder, arguments: Sequence[Value] = ()) -> None:
+def fill(builder: Builder) -> None:
     """A few ops: arithmetic, those being fuzzed, or one that has an effect."""
     draw = builder.draw
     for _ in range(draw.pick((0, 1, 1, 1, 2, 2))):
         kind = draw.below(20)
-        if kind < 8:
+        if kind < 10:
             grow_one_of(builder, [f"arith.{name}" for name in _PLAIN.split()])
-        elif kind < 10:
-            _there_and_back(builder, arguments)
         elif kind < 14:
             effect(builder)
         elif builder.depth < _MAX_DEPTH and draw.chance(0.8 if builder.depth < 2 else 0.2):
             builder.grow(1)
-
-
-def _there_and_back(builder: Builder, arguments: Sequence[Value]) -> None:
-    """A value that only folding shows to be another."""
-    options = [value for value in arguments if is_integer(value.type)]
-    value = builder.draw.pick(options) if options else builder.value(AnyInteger)
-    other = builder.argument(value.type)
-    for name in builder.draw.pick(_INVERSES):
-        value = binary(builder, name, value, other)
 
 
 def effect(builder: Builder) -> None:
@@ -161,7 +149,7 @@ def loop_body(builder: Builder, terminator: str, block: Block, initial: Sequence
     """`block` takes a counter, and then the carried values."""
     own = block.arguments[1:]
     with builder.inside(block) as region:
-        fill(builder, own)
+        fill(builder)
         builder.emit(terminator, passed_on(builder, own, [*initial, *block.arguments]))
     return region
 

@@ -1,6 +1,7 @@
 """Small steps that any generator takes: reading what is there, and adding a plain op."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 from foldcheck.dialects import Builder, Discard, Draw
@@ -70,6 +71,17 @@ def grow_one_of(builder: Builder, names: Iterable[str]) -> None:
     """Adds a drawn instance of one of these ops, if the engine has any."""
     if ops := [op for op in map(registry.lookup, names) if op and builder.knows(op.name)]:
         builder.grow(1, ops)
+
+
+def as_wide_as(builder: Builder, old: Type, accepts: Callable[[Type], bool]) -> Type:
+    """Mostly another element type, since a cast to the same one only folds away."""
+    width = getattr(old, "width", 0)
+    if builder.draw.chance(0.9):
+        with suppress(Discard):
+            return builder.element(
+                lambda x: x is not old and accepts(x) and getattr(x, "width", 0) == width
+            )
+    return old
 
 
 def block_of(types: Iterable[Type]) -> Block:

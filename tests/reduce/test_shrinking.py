@@ -236,7 +236,7 @@ def test_a_right_pattern_is_not_blamed_for_the_fold_after_it(opt22, tmp_path):
       return %0 : vector<2x2xi8>
     }"""
     finding = checked(text, opt22, tmp_path)
-    assert finding.notes == ["the first wrong step is by a folder"]
+    assert finding.culprit == "vector.transfer_read fold"
     assert finding.ops == ["vector.transfer_read"]
     assert finding.before.type.inputs[0].rank == 1
 

@@ -16,7 +16,7 @@ from foldcheck.strategies.constant_values import draw_constant
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.enumeration import Sweep
 from foldcheck.strategies.grammar import Grammar
-from foldcheck.strategies.mutations import near_misses
+from foldcheck.strategies.mutations.mutator import near_misses
 
 
 def drawn(make, count):

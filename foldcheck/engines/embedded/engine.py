@@ -14,7 +14,15 @@ from foldcheck.engines.pipelines import FOLDS_ONLY, has_no_patterns, passes_in, 
 from foldcheck.errors import FoldcheckError, place_of, suggestion
 from foldcheck.ir import Operation, Program
 from foldcheck.ir.single_ops import Subject, as_programs
-from foldcheck.protocol.engine import Capability, Engine, Failure, FailureKind
+from foldcheck.protocol.engine import (
+    Capability,
+    Coverage,
+    Engine,
+    Failure,
+    FailureKind,
+    Pattern,
+    Trace,
+)
 from foldcheck.protocol.results import ProtocolError
 from foldcheck.semantics.op import Op
 from foldcheck.verdicts import Verdict
@@ -82,6 +90,18 @@ class EmbeddedEngine(Engine):
         fired = self.rulebook.applied.copy()
         self.rulebook.applied.clear()
         return fired
+
+    def coverage(self, programs: Sequence[Program]) -> Coverage:
+        names = dict.fromkeys(op.name for program in programs for op in program.function.walk())
+        tried = [Pattern(rule, op) for op in names for rule in self.rulebook[op].patterns]
+        traces = []
+        for program in programs:
+            self.take_fired_rules()
+            self._fold(program)
+            fired = [Pattern(rule, op) for op, rule in self.take_fired_rules()]
+            patterns = tuple([each for each in fired if each.name != "fold"])
+            traces.append(Trace(len(patterns) < len(fired) or not fired, patterns))
+        return Coverage(tried, traces)
 
     def known_ops(self, names: Sequence[str]) -> set[str]:
         dialects = self.rulebook.dialects | {"func"}

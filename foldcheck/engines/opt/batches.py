@@ -55,6 +55,8 @@ _MAX_DUMP_BYTES = 2**19
 _MAX_CHUNKS_TIMES_BYTES = 6 * 10**8
 # A process start costs as much as giving this many functions a chunk each.
 _FUNCTIONS_PER_START = 150
+# A death in a group costs one more start, and marks between single functions cost a chunk each.
+_FUNCTIONS_PER_DEATH = 40
 
 
 def unsplittable(text: str) -> str:
@@ -88,7 +90,7 @@ class Runner:
 
     @property
     def dies_often(self) -> bool:
-        return self.deaths >= 1 and self.deaths * _FUNCTIONS_PER_START > self.functions
+        return self.deaths >= 1 and self.deaths * _FUNCTIONS_PER_DEATH > self.functions
 
     def require_working(self) -> None:
         """Raises `PipelineError` if the binary fails on empty input; else learns how it starts."""

@@ -10,8 +10,16 @@ from foldcheck.engines.bindings.package import find_opt
 from foldcheck.engines.opt.batches import BATCH_FLAGS, QUIET_FLAGS, SEPARATOR, Runner
 from foldcheck.engines.opt.binary import Binary, without_banner
 from foldcheck.engines.opt.failures import death, has_died, is_declined, refusal
-from foldcheck.engines.pipelines import PipelineError, split_flags, stages_of, without_patterns
-from foldcheck.engines.releases.differences import NEWEST, PROPERTIES, Release
+from foldcheck.engines.opt.tracing import coverage
+from foldcheck.engines.pipelines import (
+    FOLDS_ONLY,
+    PipelineError,
+    pass_specs,
+    split_flags,
+    stages_of,
+    without_patterns,
+)
+from foldcheck.engines.releases.differences import NEWEST, PATTERN_ACTIONS, PROPERTIES, Release
 from foldcheck.engines.releases.numbering import Numbered, misnumbered
 from foldcheck.engines.scripts import runs_script, vetted
 from foldcheck.engines.text_engine import (
@@ -25,7 +33,7 @@ from foldcheck.engines.text_engine import (
 )
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import FLOAT_FORMATS, Program, Type, float_type
-from foldcheck.protocol.engine import AsRead, Capability, Engine, Failure, FailureKind
+from foldcheck.protocol.engine import AsRead, Capability, Coverage, Engine, Failure, FailureKind
 from foldcheck.reasons import Reading
 from foldcheck.semantics.custom_types import declared
 from foldcheck.verdicts import Verdict
@@ -60,7 +68,7 @@ def as_opt_engine(engine: Engine) -> "OptEngine | None":
 
 
 class OptEngine(TextEngine):
-    capabilities = Capability.TEXT | Capability.OPT_FLAGS | Capability.MLIR_FOLDS
+    capabilities = TextEngine.capabilities | Capability.OPT_FLAGS | Capability.MLIR_FOLDS
 
     def __init__(self, binary: Binary, name: str, flags: tuple[str, ...]) -> None:
         super().__init__(name, flags)
@@ -154,6 +162,18 @@ class OptEngine(TextEngine):
             if isinstance(output, Failure) and output.reason == answer.reason:
                 answer = Failure(Verdict.REJECTED, answer.reason.removeprefix(FAILS_VERIFIER))
             yield chunk, answer
+
+    @property
+    def only_canonicalizes(self) -> bool:
+        return pass_specs(self.flags) == ["canonicalize"]
+
+    def coverage(self, programs: Sequence[Program]) -> Coverage:
+        if not (programs and self.only_canonicalizes and self.release.major >= PATTERN_ACTIONS):
+            return Coverage()
+        return coverage(self.binary, [*map(self.source, programs)])
+
+    def folded_alone(self, programs: Sequence[Program]) -> list[Program | Failure] | None:
+        return None if self.script else self.fold_with(programs, FOLDS_ONLY)
 
     def is_pass(self, name: str) -> bool:
         return name in _ALWAYS_THERE or self.binary.has_pass(name)

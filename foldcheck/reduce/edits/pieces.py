@@ -1,10 +1,10 @@
 """An op or a short chain, lifted out of the program. Most faults need no more."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
-from foldcheck.findings.features import is_set, uses_own_result
+from foldcheck.findings.features import form_of, uses_own_result
 from foldcheck.ir import Block, Operation, Program, Value, is_constant
 from foldcheck.reduce.edits.draft import WHOLE, Draft, Edit, inner_ops, used_values
 
@@ -22,11 +22,11 @@ def pieces(program: Program, after: Program | None = None) -> Iterator[Edit]:
     ops, used = [*program.function.walk()], used_values(program.function)
     places = {op: place for place, op in enumerate(ops)}
     found: list[tuple[int, int, Operation, set[Operation]]] = []
-    rewritten = Counter(map(_form, ops)) - Counter(
-        map(_form, after.function.walk() if after else ())
+    rewritten = Counter(map(form_of, ops)) - Counter(
+        map(form_of, after.function.walk() if after else ())
     )
     for root in inner_ops(program):
-        is_suspect = not is_constant(root) and (root.regions or _form(root) in rewritten)
+        is_suspect = not is_constant(root) and (root.regions or form_of(root) in rewritten)
         for depth, cone in enumerate(_cones(root) if is_suspect else ()):
             size = sum(1 + len([*op.walk()]) for op in cone if not is_constant(op))
             found.append((size, depth, root, cone))
@@ -51,16 +51,6 @@ def prefixes(program: Program) -> Iterator[Edit]:
     for place, op in enumerate(ops):
         if not is_constant(op) and (results := [v for v in op.results if v in taken]):
             yield Edit(partial(keep_only, ops[: place + 1], results), WHOLE)
-
-
-def _form(op: Operation) -> Hashable:
-    """What stays of an op that the engine leaves alone."""
-    sources = [(value.type, value.owner and value.owner.name) for value in op.operands]
-    return (
-        op.name,
-        frozenset(item for item in op.attributes.items() if is_set(item[1])),
-        tuple(sources),
-    )
 
 
 def _halves(program: Program) -> Iterator[Edit]:

@@ -1,6 +1,6 @@
 """Casts, reshapes and slices of tensors."""
 
-from foldcheck.dialects import Builder
+from foldcheck.dialects import Builder, Discard
 from foldcheck.dialects.tensor import slices
 from foldcheck.dialects.tensor.casts import bit_width
 from foldcheck.dialects.tensor.signatures import Tensors, type_of
@@ -18,7 +18,7 @@ from foldcheck.strategies.dialects.tensor.shared import (
     drawn_factors,
 )
 from foldcheck.strategies.generator import Generator
-from foldcheck.strategies.operands.parts import add, made_by
+from foldcheck.strategies.operands.parts import add, as_wide_as, made_by
 from foldcheck.strategies.operands.shaped import Drawing, Extents
 
 _RESIZING = ("extract_slice", "expand_shape", "collapse_shape", "reshape", "pad", "generate")
@@ -39,7 +39,9 @@ class Bitcast(Generator, of="tensor.bitcast"):
     def generate(self, builder: Builder) -> Operation:
         drawing = Drawing(builder)
         source = drawing.source(Tensors, self.name)
-        element = builder.element(lambda new: bit_width(new) == bit_width(source.type.element) > 0)
+        if not bit_width(source.type.element):
+            raise Discard
+        element = as_wide_as(builder, source.type.element, lambda new: bit_width(new) > 0)
         op = self.emit(builder, [source], [source.type.with_element(element)])
         return drawing.planned(op, drawing.shape(source))
 

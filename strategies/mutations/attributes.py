@@ -1,0 +1,89 @@
+"""Mutations of an op's name, flags, numbers, lists and maps."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from foldcheck.dialects import Op
+from foldcheck.errors import Unsupported
+from foldcheck.ir import (
+    AffineMap,
+    AffineSet,
+    ArrayAttr,
+    IntArrayAttr,
+    IntegerAttr,
+    Operation,
+    is_constant,
+)
+from foldcheck.semantics import registry
+from foldcheck.semantics.fields import REQUIRED
+from foldcheck.strategies.generator import can_generate
+from foldcheck.strategies.mutations.mutant import Mutant
+from foldcheck.strategies.near_attributes import STRUCTURAL, near_attributes
+
+
+def other_flag(mutant: Mutant) -> None:
+    draw = mutant.draw
+    places = [
+        (op, field)
+        for op in mutant.ops
+        for field in getattr(registry.lookup(op.name), "attribute_fields", ())
+        if field.kind.options and mutant.grammar.accepts_attribute(op.name, field.name)
+    ]
+    op, field = draw.pick(places)
+    option = draw.pick(field.kind.options)
+    # Many rewrites need one flag on every op of the chain.
+    everywhere = draw.chance(0.5)
+    for other, other_field in places:
+        if (other is op and other_field is field) or (
+            everywhere and other_field.kind is field.kind
+        ):
+            attributes = {**other.attributes, other_field.name: option}
+            if other.attributes.get(other_field.name) == option and field.default is not REQUIRED:
+                del attributes[other_field.name]
+            other.attributes = attributes
+
+
+def other_op(mutant: Mutant, liked: Sequence[type[Op]] = ()) -> None:
+    op = mutant.draw.pick(
+        [op for op in mutant.ops if op.operands and op.results and not op.regions]
+    )
+    own = registry.lookup(op.name)
+    others = [
+        cls
+        for cls in liked or registry.all_ops(op.dialect)
+        if cls is not own and own and (cls.__base__ is own.__base__ or cls.lanewise & own.lanewise)
+    ]
+    op.name = fitting(mutant, op, others)
+
+
+def fitting(mutant: Mutant, op: Operation, classes: Sequence[type[Op]]) -> str:
+    """The name of one of `classes` that takes and gives what `op` does."""
+    others = [cls for cls in classes if cls.lanewise or op.name]
+    while True:
+        others.remove(cls := mutant.draw.pick(others))
+        needed = {field.name for field in cls.attribute_fields if field.default is REQUIRED}
+        if needed <= op.attributes.keys() and can_generate(cls) and mutant.grammar.knows(cls.name):
+            with suppress(Unsupported):
+                cls(op).check()
+                return cls.name
+
+
+def _is_choice(op: Operation, key: str) -> bool:
+    """Whether it is a number that stands for one of a few options, such as a predicate."""
+    fields = getattr(registry.lookup(op.name), "attribute_fields", ())
+    is_listed = any(field.name == key and field.kind.options for field in fields)
+    return is_listed and isinstance(op.attributes[key], IntegerAttr)
+
+
+def other_numbers(mutant: Mutant) -> None:
+    """Axes, steps, offsets, positions, permutations and maps."""
+    op, key = mutant.draw.pick([
+        (op, key)
+        for op in mutant.ops
+        if not is_constant(op)
+        for key, value in op.attributes.items()
+        if isinstance(value, ArrayAttr | IntArrayAttr | IntegerAttr | AffineMap | AffineSet)
+        if not STRUCTURAL.search(key) and not _is_choice(op, key)
+    ])  # fmt: skip
+    new = mutant.draw.pick(near_attributes(op.attributes[key], mutant.draw))
+    op.attributes = {**op.attributes, key: new}

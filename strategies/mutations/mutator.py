@@ -1,0 +1,163 @@
+"""Draws near misses of any function, and sweeps the constants of a small one.
+
+A mutant need not be valid. The engine refuses those that are not.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from copy import copy
+from functools import lru_cache, partial
+from random import Random
+
+from foldcheck.dialects import Discard, Draw, Op
+from foldcheck.ir import FloatType, Program, is_constant
+from foldcheck.ir.modules import MODULES
+from foldcheck.semantics import registry
+from foldcheck.strategies.draws import SeededDraw
+from foldcheck.strategies.editor import Editor, Kit
+from foldcheck.strategies.generator import can_generate
+from foldcheck.strategies.grammar import Grammar
+from foldcheck.strategies.mentions import Mentions
+from foldcheck.strategies.mutations import attributes, operands, types
+from foldcheck.strategies.mutations.mutant import Mutant
+from foldcheck.strategies.near_values import small_types
+from foldcheck.strategies.neighbours import random_edit
+from foldcheck.strategies.value_sweeps import formats, identities, sweep
+
+_Mutation = Callable[[Mutant], None]
+_OF_WIRING: tuple[_Mutation, ...] = (
+    operands.twin_producer,
+    operands.other_operand,
+    operands.round_trip,
+)
+_CAUTIOUS: tuple[_Mutation, ...] = (
+    *[operands.other_constants] * 4,
+    *[operands.related_constant, types.other_element, attributes.other_flag] * 3,
+    *[operands.other_operand, operands.to_constant] * 2,
+    *(operands.other_lane, operands.to_argument, operands.to_poison, operands.twin_producer),
+    *(attributes.other_op, operands.to_edge, operands.round_trip),
+)
+"""After these, a built-in op that still fits its declaration is valid."""
+_MUTATIONS = (
+    *_CAUTIOUS,
+    *[attributes.other_numbers, types.other_extent] * 4,
+    *[types.other_rank] * 2,
+)
+_BENDS = (
+    *_OF_WIRING,
+    operands.twin_producer,
+    operands.related_constant,
+    operands.to_edge,
+    operands.to_edge,
+    operands.to_argument,
+)
+_MAX_OPS_TO_GROW = 8
+
+
+def near_misses(
+    program: Program, draw: Draw, grammar: Grammar, among: Sequence[_Mutation] = _MUTATIONS
+) -> Program:
+    """`program` with one to three free changes. Raises `Discard` if none could be made."""
+    mutant, changes = Mutant(program, draw, grammar), draw.pick((1, 1, 1, 2, 2, 3))
+    for _ in range(4 * changes):
+        with suppress(Discard):
+            draw.pick(among)(mutant)
+            if (changes := changes - 1) == 0:
+                break
+    if mutant.program.same_as(program):
+        raise Discard
+    ops = mutant.program.entry.operations
+    used = {value for op in mutant.program.function.walk() for value in op.operands}
+    ops[:] = [op for op in ops if not (is_constant(op) and used.isdisjoint(op.results))]
+    return mutant.program
+
+
+class Mutator:
+    """It learns which decisions of a generator fit, so each task has its own and runs repeat.
+
+    Unless its mutants are `verified`, it changes no shape or list, and leaves a user's ops to their
+    generators: only those may know what is valid.
+    """
+
+    def __init__(self, grammar: Grammar, random: Random, *, verified: bool) -> None:
+        self._grammar, self._random, self._is_verified = grammar, random, verified
+        self._mutations = _MUTATIONS if verified else _CAUTIOUS
+        self._draw = SeededDraw(random.getrandbits(64))
+        self._kits: dict[str, Kit] = {}
+
+    def mutant(self, program: Program) -> Program:
+        self._draw.choices.clear()
+        if self._draw.chance(0.35):
+            with suppress(Discard):
+                return self.grown(program, edits=self._draw.pick((1, 1, 2)))
+        return self._near(program, self._mutations)
+
+    def _near(self, program: Program, among: Sequence[_Mutation]) -> Program:
+        declared = (registry.lookup(op.name) for op in program.function.walk())
+        if self._is_verified or all(not cls or registry.is_built_in(cls) for cls in declared):
+            return near_misses(program, self._draw, self._grammar, among)
+        return self.grown(program, 1)
+
+    def tree(self, chain: Program) -> Program:
+        """With a second producer, an operand that is used again, or a way back."""
+        return self._near(chain, _OF_WIRING)
+
+    def bent(self, program: Program, liked: Sequence[type[Op]]) -> Program:
+        """One step toward what a rule may ask for: other wiring, a constant, or one of `liked`."""
+        kind = self._draw.below(10)
+        if kind >= 8:
+            # On a few bits, any constant is likely to be the one that a rule asks for.
+            editor = Editor(self._kit(program), self._draw, program)
+            editor.retype(small_types(editor, 2))
+            return self._near(editor.finish(), [operands.other_constants, operands.to_constant])
+        if kind < 2:
+            return self.grown(program, 1, liked)
+        return self._near(program, self._mutations if kind < 4 else _BENDS)
+
+    def leaning_to(self, program: Program, liked: Sequence[type[Op]]) -> Program:
+        """With some of `liked` in the place of ops that take the same."""
+        return self._near(program, [partial(attributes.other_op, liked=liked)])
+
+    def grown(self, program: Program, edits: int, liked: Sequence[type[Op]] = ()) -> Program:
+        """With ops that their generators have drawn in, most often those that are `liked`."""
+        editor = Editor(self._kit(program, liked), self._draw, program)
+        for _ in range(edits):
+            random_edit(editor)
+        return editor.finish()
+
+    def sweep(self, program: Program) -> Iterator[Program]:
+        """A lone op's identities, a float chain's formats, or another's constants and flags.
+
+        Those take all values at small widths, and related ones at large widths.
+        """
+        with suppress(Discard):
+            kit = self._kit(program)
+            if sum(not is_constant(op) for op in program.entry.operations[:-1]) == 1:
+                yield from filter(None, identities(program, kit, self._draw))
+            elif any(isinstance(type, FloatType) for type in types.types_in(program)):
+                yield from filter(None, formats(program, kit, self._draw, self._random))
+            else:
+                yield from filter(None, sweep(program, kit, self._draw, self._random))
+
+    def _kit(self, program: Program, liked: Sequence[type[Op]] = ()) -> Kit:
+        function = program.function
+        names = [op.name for op in program.entry.operations[:-1] if not is_constant(op)]
+        own = [cls for cls in map(registry.lookup, names) if cls and can_generate(cls)]
+        is_plain = function.name == "func.func" and MODULES not in function.attributes
+        if not (is_plain and own and len(names) <= _MAX_OPS_TO_GROW):
+            raise Discard
+        dialect = own[-1].name.partition(".")[0]
+        if dialect not in self._kits:
+            self._kits[dialect] = copy(_kit_of(dialect, self._grammar))
+            self._kits[dialect].choices = {}
+        kit = copy(self._kits[dialect])
+        kit.op, kit.named = own[-1], [*(liked or kit.classes.values())]
+        return kit
+
+
+@lru_cache(maxsize=64)
+def _kit_of(dialect: str, grammar: Grammar) -> Kit:
+    ops = [op for op in registry.all_ops(dialect) if can_generate(op) and grammar.knows(op.name)]
+    if not ops:
+        raise Discard
+    return Kit(ops[0], ops, grammar, Mentions())
