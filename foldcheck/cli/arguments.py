@@ -74,6 +74,12 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "help": "triaged findings, whose causes do not fail the run; may be repeated",
     },
     "--emit-lit": {"metavar": "DIR", "help": "write the configurations as lit tests"},
+    "--as": {
+        "dest": "form",
+        "required": True,
+        "choices": ("lit", "runner", "issue"),
+        "help": "a FileCheck test, a program for mlir-runner, or the text of a bug report",
+    },
     "--strict": {**_FLAG, "help": "fail on unsupported and rejected functions too"},
     "--json": {**_FLAG, "help": "print one JSON document, and nothing else"},
     "--html": {"metavar": "FILE", "help": "also write the report as one HTML page"},
@@ -89,7 +95,18 @@ _ON_REPLAY: dict[str, dict[str, Any]] = {
 _ON_CHECK = {
     "--engine": {"action": "append", "help": f"{OPTIONS['--engine']['help']}; may be repeated"}
 }
-_VARIANTS: dict[str, dict[str, dict[str, Any]]] = {"replay": _ON_REPLAY, "check": _ON_CHECK}
+_ON_EXPORT = {
+    "--engine": {
+        "action": "append",
+        "help": "for lit, a build that has the fix; for issue, each build to try it on",
+    },
+    "--pipeline": _ON_REPLAY["--pipeline"],
+}
+_VARIANTS: dict[str, dict[str, dict[str, Any]]] = {
+    "replay": _ON_REPLAY,
+    "check": _ON_CHECK,
+    "export": _ON_EXPORT,
+}
 
 _ENGINE = "--engine --pipeline --folds-only"
 _MEANINGS = "--dialect --lowering --index-width --assume"
@@ -136,6 +153,16 @@ COMMANDS = {
         f"{_ENGINE} {_MEANINGS} {_OUTPUT}",
         (("PATH", "+", "a saved finding, or a folder of them"),),
         idle=_SEARCH,
+    ),
+    "export": Command(
+        "print a saved finding as a test, a program or a bug report",
+        "--as --engine --pipeline --dialect --lowering",
+        (("FINDING", None, "a saved finding"),),
+    ),
+    "prove": Command(
+        "prove or refute each rule of PDL and PDLL files",
+        f"--engine --dialect --index-width --assume {_SEARCH} {_OUTPUT}",
+        (("FILE", "+", "a .pdll file, an .mlir file of pdl ops, or DRR rules in a .td file"),),
     ),
     "ops": Command(
         "list the ops that have a meaning",

@@ -13,10 +13,11 @@ from foldcheck.campaign.results import Interrupted, Report
 from foldcheck.cli.engines import on_each
 from foldcheck.cli.progress import progress_bar
 from foldcheck.cli.streams import complain, write
-from foldcheck.report import terminal, wording
+from foldcheck.report import summary, terminal, wording
 from foldcheck.report.document import FORMAT, json_text
 
 _MAX_WIDTH = 160
+_FUNCTIONS = {"prove": "prove_files"}
 
 
 def execute(options: dict[str, Any]) -> int:
@@ -24,7 +25,12 @@ def execute(options: dict[str, Any]) -> int:
     as_json, verbose, html = (options.pop(key, None) for key in ("json", "verbose", "html"))
     if name in ("ops", "faults"):
         return 0 if _printed(_listing(name, operands, options, as_json)) else 2
-    twin = getattr(import_module(f"foldcheck.api.{name}"), name)
+    function = _FUNCTIONS.get(name, name)
+    twin = getattr(import_module(f"foldcheck.api.{function}"), function)
+    if name == "export":
+        with redirect_stdout(sys.stderr):
+            text = twin(*operands, **options)
+        return 0 if _printed(text) else 2
     twin = partial(on_each, twin) if name == "check" else twin
     # A user's dialect may print, and standard output is the report's.
     with progress_bar() as progress, redirect_stdout(sys.stderr):
@@ -49,13 +55,13 @@ def _report_text(name: str, report: Report, verbose: bool) -> str:
     parts = [terminal.finding_text(finding, width) for finding in report.findings]
     lists_rows = report.results and (verbose or name == "replay")
     if lists_rows and any(row.engine for row in report.results):
-        parts.append(terminal.engines_text(report.results, are_findings=name == "replay"))
+        parts.append(summary.engines_text(report.results, are_findings=name == "replay"))
     elif lists_rows:
-        parts.append(terminal.results_text(report.results, width))
+        parts.append(summary.results_text(report.results, width))
     elif verbose:
         rows = [[row.op, *(f"{n:,}" for n in row[1:])] for row in wording.op_rows(report)]
-        parts.append(terminal.table_text([[*wording.OpRow._fields], *rows]))
-    return "\n".join([*parts, terminal.summary_text(report, width)])
+        parts.append(summary.table_text([[*wording.OpRow._fields], *rows]))
+    return "\n".join([*parts, summary.summary_text(report, width)])
 
 
 def _listing(name: str, operands: list[str], options: dict[str, Any], as_json: bool) -> str:
@@ -79,7 +85,7 @@ def _listing(name: str, operands: list[str], options: dict[str, Any], as_json: b
     if as_json:
         return json.dumps({"format": FORMAT, name: entries}) + "\n"
     # A script reads one entry to a line.
-    return terminal.table_text(table, _width() if sys.stdout.isatty() else None)
+    return summary.table_text(table, _width() if sys.stdout.isatty() else None)
 
 
 def _write_page(path: Path, report: Report) -> None:

@@ -126,6 +126,10 @@ def load(path: Path) -> Finding:
         text = path.read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
         raise FoldcheckError(f"cannot read {path}: {error.strerror}; check the path") from None
+    return parsed(text, path)
+
+
+def parsed(text: str, path: Path) -> Finding:
     fields: dict[str, list[str]] = {}
     for line in text.split("\n"):
         if match := _FIELD.fullmatch(line.strip()):

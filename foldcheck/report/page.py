@@ -5,7 +5,7 @@ from html import escape
 
 from foldcheck.campaign.results import Fired, Report, Sample
 from foldcheck.findings.finding import Finding
-from foldcheck.report import terminal, wording
+from foldcheck.report import explanation, summary, wording
 from foldcheck.report.excerpts import excerpts
 from foldcheck.text import lines_of
 
@@ -34,7 +34,7 @@ def html_text(report: Report) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{conclusion}</title><style>{_STYLE}</style>",
         f'<h1 class="{"passed" if report.passed else "failed"}">{conclusion}</h1>',
-        f"<pre>{_text(terminal.summary_text(report, 110))}</pre>",
+        f"<pre>{_text(summary.summary_text(report, 110))}</pre>",
     ]
     if len(report.curve) > 1:
         parts += ["<h2>New rewrites over time</h2>", _curve(report.curve)]
@@ -74,11 +74,11 @@ def _finding(finding: Finding) -> str:
         for label, text in zip(("input", "output"), map("\n".join, excerpts(finding)), strict=True)
         if text
     ]
-    sentences = [*wording.explanation(finding), *wording.origins(finding)]
+    sentences = [*explanation.sentences(finding), *explanation.origins(finding)]
     replay = f"<pre>{_text(finding.replay_command)}</pre>" if finding.replay_command else ""
     return (
-        f"<article><h3>{_text(wording.title(finding))}</h3>"
-        f"<small>{_text(wording.circumstances(finding))}</small>"
+        f"<article><h3>{_text(explanation.title(finding))}</h3>"
+        f"<small>{_text(explanation.circumstances(finding))}</small>"
         f'<div class="sides">{"".join(columns)}</div>'
         f"{''.join(f'<p>{_text(sentence)}</p>' for sentence in sentences)}{replay}</article>"
     )

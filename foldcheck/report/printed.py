@@ -1,7 +1,8 @@
 """The report that the Python functions return."""
 
 from foldcheck.campaign.results import Report
-from foldcheck.report.terminal import finding_text, summary_text
+from foldcheck.report.summary import summary_text
+from foldcheck.report.terminal import finding_text
 
 
 class PrintedReport(Report):

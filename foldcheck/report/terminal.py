@@ -1,38 +1,29 @@
-"""Findings and the summary as plain text."""
+"""A finding as plain text."""
 
-import textwrap
-from collections import Counter
 from itertools import zip_longest
 
-from foldcheck.campaign.results import OFTEN, Report, Result
-from foldcheck.findings.finding import Finding, Place
-from foldcheck.protocol.engine import Pattern
-from foldcheck.report import wording
+from foldcheck.findings.finding import Finding
+from foldcheck.report import explanation
 from foldcheck.report.excerpts import excerpts
-from foldcheck.text import counted, printable, wrapped
-from foldcheck.verdicts import Verdict
+from foldcheck.text import printable, wrapped
 
 WIDTH = 80
 
-_MAX_RANKED = 8
-_MAX_REASONS = 3
-_MAX_NAMES = 12
 _GAP = 4
-_LEAST_COLUMN = 20
 _BREAKS = ((" : ", 0), (" -> ", 0), (" to ", 0), (" into ", 0), (", ", 1), (" ", 0))
 
 
 def finding_text(finding: Finding, width: int = WIDTH) -> str:
-    title = printable(wording.title(finding))
-    circumstances = printable(wording.circumstances(finding))
+    title = printable(explanation.title(finding))
+    circumstances = printable(explanation.circumstances(finding))
     if len(title) + len(circumstances) + _GAP <= width:
         lines = [title + circumstances.rjust(width - len(title))]
     else:
         lines = [*wrapped(title, width), *wrapped(circumstances, width, "  ")]
     lines += ["", *_sides(*excerpts(finding), width), ""]
-    for sentence in wording.explanation(finding):
+    for sentence in explanation.sentences(finding):
         lines += wrapped(sentence, width, "  ")
-    lines += [f"  {printable(line)}" for line in wording.origins(finding)]
+    lines += [f"  {printable(line)}" for line in explanation.origins(finding)]
     if finding.replay_command:
         lines.append(f"  {finding.replay_command}")
     return "\n".join([*lines, ""])
@@ -61,94 +52,3 @@ def _broken(line: str, width: int) -> list[str]:
         rows.append(line[:end])
         line = hang + line[end:].lstrip()
     return [*rows, line]
-
-
-def summary_text(report: Report, width: int = WIDTH) -> str:
-    engine = f"{report.engine} {report.version}".strip()
-    seed = "" if report.seed is None else f", seed {report.seed}"
-    lines = [f"{engine}{seed}: {counted(report.total, 'function')} in {report.seconds:.1f} s"]
-    tally = report.tally
-    lines += [f"  {_counts(tally.counts)}"] if report.total else []
-    lines += [
-        f"  on {name}: {_counts(own)}" for name, own in report.counts_by_engine.items() if name
-    ]
-    if report.assumptions:
-        lines.append(f"  assuming {', '.join(report.assumptions)}")
-    if report.always_undefined:
-        lines.append(f"  {report.always_undefined:,} proved only as the input is always undefined")
-    if report.contested:
-        lines.append(f"  {report.contested:,} tested with a difference only in a contested case")
-    changed = report.judged + tally.counts[Verdict.UNSUPPORTED]
-    if report.judged < changed:
-        share = 100 * report.judged // changed
-        lines.append(f"  judged {share}% of the {changed:,} that changed")
-    lines += _ranked("kept from a verdict by", tally.blockers, _MAX_RANKED)
-    lines += _ranked("rejected by the engine", tally.rejections, _MAX_REASONS)
-    lost: Counter[str] = Counter()
-    for reason, count in (tally.lost + tally.lost_files).items():
-        lost["an internal error of the judge" if reason in tally.internal_errors else reason] += (
-            count
-        )
-    lines += _ranked(f"lost {wording.losses(report)}", lost, _MAX_REASONS)
-    lines += _ranked("please report these as bugs", tally.internal_errors, _MAX_REASONS)
-    if idle := wording.never_rewritten(report):
-        lines.append(f"never rewritten: {_some(idle)}")
-    if patterns := report.patterns:
-        never = [Pattern(row.name, row.op).identity for row in patterns if not row.fired]
-        often = sum(row.fired >= OFTEN for row in patterns)
-        fired = f"{len(patterns) - len(never)} of {counted(len(patterns), 'pattern')} fired"
-        lines.append(f"{fired}, {often} of them on {OFTEN} programs or more")
-        lines += [f"never fired: {_some(never)}"] if never else []
-    for finding in report.known:
-        lines.append(f"known, seen {counted(finding.count, 'time')}: {finding.file}")
-    lines += [*report.notes, *report.unreadable, wording.conclusion(report)]
-    return "\n".join([row for line in lines for row in wrapped(printable(line), width)] + [""])
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MAX_NAMES} more" if len(names) > _MAX_NAMES else ""
-    return ", ".join(names[:_MAX_NAMES]) + more
-
-
-def _counts(counts: Counter[Verdict]) -> str:
-    return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if counts[verdict])
-
-
-def _ranked(heading: str, counter: Counter[str], most: int) -> list[str]:
-    rows = [f"  {name} ({count:,})" for name, count in counter.most_common(most)]
-    if len(counter) > most:
-        rows.append(f"  and {len(counter) - most} more")
-    return [f"{heading}:", *rows] if rows else []
-
-
-def results_text(results: list[Result], width: int = WIDTH) -> str:
-    """A line for each function."""
-    lines = []
-    for row in results:
-        line = f":{row.line}" if row.line else ""
-        lines.append(printable(f"{wording.outcome(row):<12}{row.file}{line}: @{row.name}"))
-        lines += wrapped(f"pipeline: {row.pipeline}", width, " " * 12) if row.pipeline else []
-        lines += wrapped(row.reason, width, " " * 12) if row.reason else []
-    return "\n".join([*lines, ""])
-
-
-def engines_text(results: list[Result], are_findings: bool) -> str:
-    """A table of saved findings, or of functions, against engines."""
-    engines = list(dict.fromkeys(row.engine for row in results if row.engine))
-    table: dict[str, dict[str | None, str]] = {}
-    for row in results:
-        subject = row.file if are_findings else str(Place(row.name, row.file, row.line))
-        table.setdefault(subject, {})[row.engine] = wording.outcome(row)
-    rows = [[*(cells.get(name, "") for name in engines), key] for key, cells in table.items()]
-    return table_text([[*engines, "finding" if are_findings else "function"], *rows])
-
-
-def table_text(table: list[list[str]], width: int | None = None) -> str:
-    """With a `width`, the last column wraps within it."""
-    rows = [[printable(cell) for cell in row] for row in table]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    hang = " " * (sum(widths[:-1]) + 2 * len(widths[:-1]))
-    if width and len(hang) + _LEAST_COLUMN <= width:
-        lines = [textwrap.fill(line, width, subsequent_indent=hang) for line in lines]
-    return "\n".join([*lines, ""])

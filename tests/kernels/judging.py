@@ -9,7 +9,7 @@ import numpy as np
 from foldcheck.campaign.setup import Setup
 from foldcheck.oracles import run
 from foldcheck.reasons import Assumption
-from foldcheck.report.terminal import table_text
+from foldcheck.report.summary import table_text
 from foldcheck.verdicts import Verdict
 from tests.kernels.native import are_apart
 from tests.kernels.pairs import Pair, runs
