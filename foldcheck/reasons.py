@@ -113,6 +113,7 @@ class Reading(Enum):
     SPIRV_DOMAIN = "", "whether a SPIR-V float op with no defined result follows IEEE 754"
     SPIRV_ZERO = "", "whether spirv.GL.FAbs keeps the sign of a zero"
     SPIRV_POISON = "", "whether a SPIR-V variable may be given poison"
+    SPIRV_ARGUMENTS = "", "whether an argument may be poison beside a SPIR-V op"
     SPIRV_USES = "", "whether the uses of one spirv.Undef differ"
 
     def __init__(self, row: str, case: str) -> None:

@@ -17,7 +17,7 @@ from foldcheck.oracles.kernel.verdict import proved_if_unchanged, unchanged
 from foldcheck.oracles.local.proof import LocalProof, is_flat, is_large
 from foldcheck.oracles.local.regions import depth_of_loops
 from foldcheck.oracles.scenarios import Scenarios, decider_for, is_settled
-from foldcheck.reasons import Assumption, Ground
+from foldcheck.reasons import Assumption, Ground, Reading
 from foldcheck.semantics.custom_dialects import dialects_of, lacks_poison
 from foldcheck.semantics.deadline import seconds_left, within
 from foldcheck.semantics.scenario import QUICK as QUICK
@@ -46,8 +46,10 @@ def judge(before: Subject, after: Subject, options: Options = _DEFAULTS) -> Judg
     if judgement := unchanged(before, after):
         return judgement
     dialects = dialects_of(before.function.walk())
-    if "spirv" in dialects or any(map(lacks_poison, dialects)):
+    if any(map(lacks_poison, dialects)) or ("spirv" in dialects and _is_all_spirv(before)):
         options = options._replace(assumptions=options.assumptions | {Assumption.NO_POISON})
+    elif "spirv" in dialects:
+        options = options._replace(readings=options.readings | {Reading.SPIRV_ARGUMENTS})
     if before.symbols or after.symbols or "spirv" in dialects + dialects_of(after.function.walk()):
         before, after = prepared(before), prepared(after)
     before, after = with_declared_results(before), with_declared_results(after)
@@ -60,6 +62,12 @@ def judge(before: Subject, after: Subject, options: Options = _DEFAULTS) -> Judg
             return _at_each_width(before, after, options, "index" in dialects)
     finally:
         sys.setrecursionlimit(limit)
+
+
+def _is_all_spirv(program: Program) -> bool:
+    """Whether no op of a dialect that has poison does more than pass a value on."""
+    ops = (op for top in (program.function, *program.symbols.values()) for op in top.walk())
+    return all(op.dialect in ("spirv", "func", "builtin") or not op.operands for op in ops)
 
 
 def _at_each_width(before: Program, after: Program, options: Options, has_index: bool) -> Judgement:

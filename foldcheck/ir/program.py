@@ -25,7 +25,8 @@ from foldcheck.ir.types import FunctionType, function_type
 NO_SYMBOLS: Mapping[str, Operation] = MappingProxyType({})
 SIGNATURE_NAMES = ("function_type", "module_type")
 """Where MLIR's interface for functions, and CIRCT's for modules, keep a signature."""
-SPIRV_RETURNS = ("spirv.Return", "spirv.ReturnValue")
+RETURNS_FROM_ANYWHERE = ("llvm.return", "spirv.Return", "spirv.ReturnValue")
+"""They leave the function, whatever its dialect and whatever op they stand in."""
 """A partial conversion leaves these in a function of another dialect."""
 
 
@@ -97,7 +98,7 @@ class Program:
 
 
 def returns_from(op: Operation, function: Operation) -> bool:
-    return op.name == f"{function.dialect}.return" or op.name in ("llvm.return", *SPIRV_RETURNS)
+    return op.name == f"{function.dialect}.return" or op.name in RETURNS_FROM_ANYWHERE
 
 
 def symbol_name(op: Operation) -> str | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from foldcheck.ir import INDEX, FloatType, MemRefType, TensorType, Type, UnrankedType
 from foldcheck.ir.aggregates import leaf_types
-from foldcheck.reasons import Assumption
+from foldcheck.reasons import Assumption, Reading
 from foldcheck.semantics.memory.blocks import BLOCK_BITS, FIRST_ALLOCATION
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.run import Run
@@ -32,11 +32,19 @@ def narrowed(ctx: Run, type: Type, name: Hashable, bits: Term, poison: Term) -> 
     while isinstance(name, Part):
         name = name.whole
     assumed, is_argument = ctx.scenario.options.assumptions, isinstance(name, int)
-    if Assumption.NO_POISON in assumed and (is_argument or name == FIRST_CONTENTS):
+    if (is_argument or name == FIRST_CONTENTS) and _has_no_poison(ctx):
         poison = FALSE
     if Assumption.SMALL_INDICES in assumed and is_argument and type.element is INDEX:
         bits = bits.extract(0, bits.width // 2).sext(bits.width)
     return bits, poison
+
+
+def _has_no_poison(ctx: Run) -> bool:
+    options = ctx.scenario.options
+    if Reading.SPIRV_ARGUMENTS in options.readings:
+        is_read_so = ctx.contested(Reading.SPIRV_ARGUMENTS) is not FALSE
+        return is_read_so or Assumption.NO_POISON in options.assumptions
+    return Assumption.NO_POISON in options.assumptions
 
 
 def kept_apart(ctx: Run, name: Hashable, view: MemRef) -> MemRef:

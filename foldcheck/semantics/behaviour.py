@@ -18,12 +18,7 @@ from foldcheck.semantics.function_attributes import (
 )
 from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.memory.views import MemRef
-from foldcheck.semantics.own_promises import (
-    hold_to_promises,
-    is_free_to_access,
-    note_endless_loop,
-    watched,
-)
+from foldcheck.semantics.own_promises import hold_to_promises, is_free_to_access, watched
 from foldcheck.semantics.trace import Event
 from foldcheck.terms import FALSE, TRUE, Datum, Term, any_of
 
@@ -81,7 +76,6 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
         results = [run.poison(each) for each in type.results]
     results = trusting(run, function, OF_RESULTS, results)
     if function.name == "llvm.func":
-        note_endless_loop(run)
         hold_to_promises(run, trusted, results)
         if run.stance.is_excusing and has_a_mode(function):
             run.note_undefined(TRUE)

@@ -33,7 +33,7 @@ from foldcheck.semantics.lanes import static_shape, tabulate_many
 from foldcheck.semantics.memory.blocks import FIRST_REACHED, MOST_REACHED
 from foldcheck.semantics.memory.pointers import null_pointer, unknown_pointer
 from foldcheck.semantics.memory.state import Memory, poison_view
-from foldcheck.semantics.memory.views import MemRef, row_major
+from foldcheck.semantics.memory.views import MemRef, cell_shape, row_major
 from foldcheck.semantics.op import Op
 from foldcheck.semantics.ranks import SAMPLED_RANK, OpenShapes
 from foldcheck.semantics.run import EVENT_BITS, Run, Stance
@@ -300,6 +300,7 @@ class Context(Run, ABC):
         else:
             shape = static_shape(self, type)
         if isinstance(type, MemRefType):
+            cell_shape(type.element)
             return poison_view(type, shape)
         lane = poison_lane(self.scalar_type(type))
         return Shaped(shape, lambda at: lane, TRUE)

@@ -139,6 +139,16 @@ def has_a_mode(function: Operation) -> bool:
     )
 
 
+def changes_a_call(call: Operation, callee: Operation) -> bool:
+    """Whether attributes with no meaning let an `llvm.call` do other than run its callee's body."""
+    if call.dialect != "llvm":
+        return False
+    rest = without_meaning(call)
+    if rest.pop("CConv", None) != without_meaning(callee).get("CConv") or has_a_mode(callee):
+        return True
+    return not all(key in _OF_VALUES or _is_hint(call, key, x) for key, x in rest.items())
+
+
 def defined_arguments(function: Operation) -> frozenset[int]:
     rows = _with_meanings(function, OF_ARGUMENTS)
     return frozenset(place for place, name, _, meaning in rows if meaning and name == NO_UNDEF)

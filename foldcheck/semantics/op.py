@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 from foldcheck.errors import UnknownAttribute, Unsupported
 from foldcheck.ir import Attribute, Operation, Region, Type, Value
 from foldcheck.ir.dialect_names import MLIR_DIALECTS
+from foldcheck.ir.program import RETURNS_FROM_ANYWHERE
 from foldcheck.ir.syntax import SHADOWED, WHOLE_PROPERTIES
 from foldcheck.semantics.attribute_kinds import Integers, Kind
 from foldcheck.semantics.building import Builder
@@ -55,6 +56,8 @@ class Op:
     """Whether its meaning is right for an unranked operand whose rank is left open."""
     owns_plain_attributes: ClassVar[bool] = False
     """Whether an attribute with no dot in its name means something even outside the properties."""
+    may_hold_a_return: ClassVar[bool] = False
+    """Whether its meaning tells a return from the function from the end of its own region."""
     meaning: ClassVar[Callable[..., Any] | None] = None
 
     operand_fields: ClassVar[list[ValueField[Any]]] = []
@@ -95,11 +98,21 @@ class Op:
         """What the meaning passes over, though it may matter. It must stay with the same op."""
         return None
 
+    @property
+    def is_local(self) -> bool:
+        """False if its meaning rests on other ops than through its operands' values and memory.
+
+        A function with such an op is only proved whole.
+        """
+        return True
+
     def check(self, *, has_properties: bool = False) -> None:
         """Raises `Unsupported` unless the operation fits the signature."""
         op = self.operation
         if len(op.regions) < len(self.region_fields):
             raise Unsupported(f"{op.name} does not have the regions that it declares", op.name)
+        if op.regions and not self.may_hold_a_return and _holds_a_return(op):
+            raise Unsupported(f"a region of {op.name} returns from the function", op.name)
         signature: list[Any] = [len(op.operands)]
         for value in op.operands + op.results:
             signature.append(value.type)
@@ -180,6 +193,11 @@ class Op:
     ) -> Operation:
         """Adds an instance, given an entry for each operand field. Other attributes are drawn."""
         return builder.instance(cls, operands, result_types, attributes, regions)
+
+
+def _holds_a_return(op: Operation) -> bool:
+    ends = (end for region in op.regions for block in region for end in block.operations[-1:])
+    return any(end.name in RETURNS_FROM_ANYWHERE for end in ends)
 
 
 def is_built_in(op: type[Op]) -> bool:

@@ -1,8 +1,8 @@
 """Holds an `llvm.func` to what its own attributes promise. To break a promise is undefined.
 
 Where it is not known whether one is broken, the source of a witness is taken to break it, and the
-target of a proof is not proved. But if both sides promise something, the target's events keep that
-promise wherever the source's do, since they are the same events.
+target of a proof is not proved. But where both sides promise something and it is in doubt of both,
+the target keeps it if the source does: their events are the same.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
@@ -11,7 +11,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from foldcheck.ir import Operation, Program
-from foldcheck.ir.symbols import paths_in
+from foldcheck.ir.symbols import is_declaration, paths_in
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.effects import (
@@ -31,7 +31,6 @@ from foldcheck.semantics.function_attributes import promises_only_values
 from foldcheck.semantics.memory.blocks import is_global, is_outside
 from foldcheck.semantics.memory.views import NO_BASIS, MemRef, blocks_in
 from foldcheck.semantics.threads import Use
-from foldcheck.semantics.trace import Label
 from foldcheck.terms import FALSE, TRUE, Datum, Term, any_of
 from foldcheck.terms.aggregates import leaves
 
@@ -82,21 +81,6 @@ def watched(ctx: Context, arguments: Sequence[Datum]) -> list[Datum]:
         replace(x, basis=NO_BASIS + number + 1) if isinstance(x, MemRef) else x
         for number, x in enumerate(arguments)
     ]
-
-
-def note_endless_loop(ctx: Context) -> None:
-    """In LLVM a loop may run for ever, unless it or its function must progress."""
-    program = ctx.program
-    if ctx.diverges is FALSE or ctx.stance.is_concrete or not is_all_llvm(program):
-        return
-    for top in (program.function, *program.symbols.values()):
-        if not promises_of(top).isdisjoint(["mustprogress", "willreturn"]) and any(top.regions):
-            return
-        if any("mustProgress" in str(op.attributes.get("loop_annotation")) for op in top.walk()):
-            return
-    alive, ctx.alive, ctx.diverges = ctx.alive, ctx.diverges, FALSE
-    ctx.emit(Label("a loop with no end"))
-    ctx.alive = alive
 
 
 def hold_to_promises(ctx: Context, arguments: Sequence[Datum], results: Sequence[Datum]) -> None:
@@ -156,8 +140,23 @@ class _Judge:
             return any_of([when & is_outside(block) for when, block in self.ctx.memory.releases])
         tops = (program.function, *program.symbols.values())
         named = {path[0] for top in tops for op in top.walk() for path in paths_in(op)}
-        is_recursive = word == "norecurse" and program.name in named
+        is_recursive = word == "norecurse" and (program.name in named or self._may_call_back(named))
         return TRUE if is_recursive or word in ("speculatable", "nocallback") else FALSE
+
+    def _may_call_back(self, names: set[str]) -> bool:
+        """Even a callee that has no effects may. That of a witness does not."""
+        program = self.ctx.program
+        ops = [op for top in (program.function, *program.symbols.values()) for op in top.walk()]
+        is_indirect = any(op.name == "llvm.call" and "callee" not in op.attributes for op in ops)
+        return not self.ctx.stance.is_lenient and (
+            is_indirect
+            or any(
+                op.name == "llvm.func"
+                and is_declaration(op)
+                and promises_of(op).isdisjoint(["norecurse", "nocallback"])
+                for op in filter(None, map(self.ctx.symbol, names))
+            )
+        )
 
     def _has_leaked(self, place: int | None) -> Term:
         return any_of([when & _is_from(basis, place) for when, basis in self.leaks])

@@ -8,7 +8,6 @@ from foldcheck.ir import I8, Attribute, FloatType, IntegerAttr, MemRefType, Type
 from foldcheck.ir.aggregates import POINTER, leaf_types
 from foldcheck.semantics.constraints import is_fixed_integer, is_scalar, width_of
 from foldcheck.semantics.context import Context
-from foldcheck.semantics.memory.blocks import is_outside
 from foldcheck.semantics.memory.llvm_layout import layout_of
 from foldcheck.semantics.memory.pointers import accessed, has_room, is_null, pointer_into, view_at
 from foldcheck.semantics.memory.state import ESCAPES_IN_MEMORY
@@ -16,6 +15,7 @@ from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.threads import Use
 from foldcheck.semantics.undef import definite, each_lane
 from foldcheck.terms import TRUE, Datum, Term
+from foldcheck.terms.pointers import NULL_BLOCK
 from foldcheck.terms.shaped import index
 
 Meaning = Callable[[Context, Any], Datum]
@@ -63,7 +63,7 @@ def _poison_if(is_broken: Callable[[Context, Any], Term]) -> Meaning:
 
 def _has_no_address(ctx: Context, pointer: MemRef) -> Term:
     """One that has left its block may have the address 0 too."""
-    has_left = is_outside(pointer.block) & ~has_room(ctx, ctx.memory, pointer, index(0))
+    has_left = pointer.block.ne(NULL_BLOCK) & ~has_room(ctx, ctx.memory, pointer, index(0))
     return is_null(pointer) | (has_left & ctx.memory.place_of(ctx, pointer).eq(0))
 
 

@@ -26,6 +26,7 @@ from foldcheck.terms.data import ValueOf
 from foldcheck.terms.logic import AND, unless
 from foldcheck.terms.pointers import NULL_BLOCK
 from foldcheck.terms.shaped import index, inside, same
+from foldcheck.terms.tokens import mixed_pointers
 
 _OTHER_BLOCK = Reason(
     Ground.UNMODELLED,
@@ -54,6 +55,8 @@ def compare_data(
     for name, type, was, now in _by_leaf(names, types, old[0], new[0]):
         if not isinstance(was, MemRef):
             moment.compare(name, type, was, now, when)
+        elif not isinstance(now, MemRef):
+            raise mixed_pointers()
         elif len(was.shape) != len(now.shape):
             moment.differ(when & ~was.poison, f"{name} has another rank")
         else:
@@ -143,10 +146,12 @@ def compare_public(
     for guard, block in new.releases:
         freed = when & guard & is_outside(block) & ~old.is_freed(block)
         moment.differ(freed, "the output frees the caller's memory")
-    for export in old.exports:
+    for export in old.exports if new.releases or new.markers else ():
+        twin, is_live = new.exports.block(export.name), export.guard & ~old.is_freed(export.block)
         if export.escapes:
-            freed = new.is_freed(new.exports.block(export.name)) & ~old.is_freed(export.block)
-            moment.doubt(when & export.guard & freed, contested(Reading.KEPT_BUFFER))
+            moment.doubt(when & is_live & new.is_freed(twin), contested(Reading.KEPT_BUFFER))
+        is_dead = new.is_dormant(twin) & ~old.is_dormant(export.block)
+        moment.doubt(when & is_live & is_dead, _OTHER_BLOCK)
     for place, exists in _changed_places(old, new, when):
         shown = old.exports.has_escaped(old.exports.block(place.block)) if is_last else TRUE
         _compare_place(moment, old, new, place, when & exists & shown)

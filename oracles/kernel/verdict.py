@@ -206,7 +206,7 @@ def _obstacles(refinement: Refinement) -> dict[Reason, Term]:
     for reason, when in refinement.doubts.items():
         found[reason] = found.get(reason, FALSE) | when
     for promise, (itself, shared) in target.run.record.may_break.items():
-        when = itself if promise in source.run.record.may_break else itself | shared
+        when = itself | unless(shared, any_of(source.run.record.may_break.get(promise, ())))
         if (when := unless(when, source.undefined)) is not FALSE:
             found[_MAY_BREAK] = found.get(_MAY_BREAK, FALSE) | when
     if source.run.record.picks and source.run.scenario.loops.was_summarised:

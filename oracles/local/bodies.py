@@ -11,7 +11,7 @@ from foldcheck.oracles.kernel.verdict import Prover
 from foldcheck.oracles.local.alignment import Aligner, structure
 from foldcheck.oracles.local.fragments import Fragment, Setting
 from foldcheck.oracles.local.gaps import Gap, Gaps
-from foldcheck.oracles.local.regions import depth_of_loops, is_long_reduction
+from foldcheck.oracles.local.regions import depth_of_loops, is_local, is_long_reduction
 from foldcheck.oracles.local.symbols import Symbols
 from foldcheck.oracles.prove.decider import Decider
 from foldcheck.oracles.prove.solver import NoModel
@@ -39,6 +39,8 @@ class Bodies:
 
     def prove(self, functions: Twins) -> tuple[list[Judgement], list[str]] | None:
         """The proofs of their fragments, and the callees whose proofs those rest on."""
+        if not all(is_local(op, self.options) for each in functions for op in each.walk()):
+            return None
         aligner, unshared = Aligner(self.options, self.symbols.may_share), set[Operation]()
         if not (body := aligner.functions(*functions)):
             return None

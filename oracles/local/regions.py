@@ -34,6 +34,11 @@ def built_in_instance(op: Operation, options: Options) -> Op | None:
     return instance
 
 
+def is_local(op: Operation, options: Options) -> bool:
+    declared = options.declaration(op)
+    return declared is None or declared(op).is_local
+
+
 def runs_its_regions(op: Operation, options: Options) -> bool:
     """Whether its meaning only runs its regions, but for what `inspected` gives."""
     if op.name not in _RUN_THEIR_REGIONS or not (instance := built_in_instance(op, options)):

@@ -1,6 +1,7 @@
 """Ops that turn tensors into buffers and back, and that own buffers."""
 
 from collections.abc import Hashable
+from enum import IntEnum
 from typing import Any
 
 from foldcheck.dialects import (
@@ -29,10 +30,28 @@ from foldcheck.semantics.memory.layouts import layout_of, memory_space
 from foldcheck.semantics.memory.lending import buffer_of, lend, tensor_of
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.threads import Use
-from foldcheck.terms import FALSE, Int, Shaped, any_of
+from foldcheck.terms import FALSE, TRUE, Int, Shaped, Term, any_of
 from foldcheck.terms.shaped import index, same
 
 Buffers = Containers("memref")
+
+
+class Promise(IntEnum):
+    """Each lets later passes do more with a buffer, so an output may not add one."""
+
+    RESTRICT, RESTRICT_AGAIN, WRITABLE, READ_ONLY = range(4)
+
+    def make(self, ctx: Context, buffer: MemRef, when: Term = TRUE) -> None:
+        about = index(self.value), ctx.memory.exports.name(buffer.block)
+        is_false = ctx.doubted(Reading.LENT_BUFFER, about)
+        ctx.perhaps_undefined_if(when & is_false, Reading.LENT_BUFFER)
+
+
+def _restrict(ctx: Context, buffer: MemRef) -> None:
+    earlier = [when & block.eq(buffer.block) for when, block in ctx.memory.restricted]
+    Promise.RESTRICT.make(ctx, buffer)
+    Promise.RESTRICT_AGAIN.make(ctx, buffer, any_of(earlier))
+    ctx.memory.restricted += ((ctx.running, buffer.block),)
 
 
 class AllocTensor(ShapedOp, name="bufferization.alloc_tensor"):
@@ -74,13 +93,10 @@ class ToTensor(Conversion, name="bufferization.to_tensor"):
 
     def meaning(self, ctx: Context, buffer: MemRef) -> Shaped:
         contents = tensor_of(ctx, buffer)
-        # Each of these lets later passes do more with the buffer, so an output may not add one.
-        for promise in [n for n, is_made in enumerate((self.restrict, self.writable)) if is_made]:
-            is_false = ctx.doubted(
-                Reading.LENT_BUFFER, [index(promise), ctx.memory.exports.name(buffer.block)]
-            )
-            ctx.perhaps_undefined_if(is_false, Reading.LENT_BUFFER)
+        if self.restrict:
+            _restrict(ctx, buffer)
         if self.writable:
+            Promise.WRITABLE.make(ctx, buffer)
             # What is computed from the tensor may be written into the buffer.
             with ctx.branch(ctx.permitted(Reading.LENT_BUFFER)):
                 ctx.memory.fill(ctx, buffer, ctx.unwritten(type_of(self.out), buffer.shape))
@@ -109,9 +125,15 @@ class ToBuffer(Conversion, name="bufferization.to_buffer"):
     out = result(Buffers)
     read_only = attribute(Unit, default=False)
 
+    @property
+    def is_local(self) -> bool:
+        return not any(x.owner and x.owner.operands for x in self.operation.operands)
+
     def meaning(self, ctx: Context, tensor: Any) -> MemRef:
         type = _memref(self.out.type)
         if hasattr(tensor, "type") and _says_no_more(type, tensor.type):
+            if self.read_only:
+                Promise.READ_ONLY.make(ctx, tensor.buffer)
             return as_view(ctx, tensor.buffer, type)
         made = buffer_of(ctx, as_tensor(ctx, tensor, type), type)
         ctx.memory.read_only += (made.block,) * self.read_only
@@ -145,6 +167,8 @@ class MaterializeInDestination(ShapedOp, name="bufferization.materialize_in_dest
             ctx.require(same(source.shape, dest.shape))
             return [as_tensor(ctx, source, self.dest.type)]
         ctx.undefined_if(dest.poison | ~same(source.shape, dest.shape))
+        if self.restrict:
+            _restrict(ctx, dest)
         ctx.memory.access_all(ctx, dest, Use.WRITE)
         ctx.memory.fill(ctx, dest, source)
         return []

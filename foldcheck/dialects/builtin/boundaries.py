@@ -4,7 +4,7 @@ The kernel then judges it as any other: for related arguments, the results must 
 A call of a function that is only declared, or of the function itself, is such a boundary as well.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from foldcheck.dialects.builtin.casts import UnrealizedConversionCast
@@ -14,7 +14,10 @@ from foldcheck.dialects.llvm.library import LIBRARY
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
     UNIT,
+    ArrayAttr,
+    Attribute,
     Block,
+    DictAttr,
     FunctionType,
     MemRefType,
     Operation,
@@ -29,7 +32,12 @@ from foldcheck.ir import (
 from foldcheck.ir.aggregates import POINTER, leaf_types, member_types
 from foldcheck.ir.program import returns_from
 from foldcheck.ir.symbols import is_declaration, is_public, paths_in
-from foldcheck.semantics.function_attributes import FUNCTIONS, unread_attributes
+from foldcheck.semantics.function_attributes import (
+    FUNCTIONS,
+    OF_ARGUMENTS,
+    OF_RESULTS,
+    unread_attributes,
+)
 
 _INDEX_WIDTHS = (64, 32, 16)
 _SPIRV_INDEX_WIDTH = 32
@@ -68,6 +76,8 @@ def restored(before: Program, after: Program, own_width: int) -> Restored:
             else f"{old.name} became a {new.name}"
         )
         raise Unsupported(f"the {what}", cause=_CAUSE)
+    if str(new.attributes.get("function_type")).endswith("...)>"):
+        raise Unsupported(f"the {old.name} became variadic", cause=_CAUSE)
     for width in dict.fromkeys([own_width, *_INDEX_WIDTHS]):
         if signature := _matched(before.type, after.type, width):
             break
@@ -222,6 +232,32 @@ def _giving(results: list[Value], values: Sequence[Value]) -> Operation:
     return op
 
 
+def _by_old_places(
+    attributes: Mapping[str, Attribute], signature: Signature
+) -> dict[str, Attribute]:
+    """The attributes of arguments and results, each with the value that it speaks of.
+
+    That of a part of a value, or of several values, gets a name that the input cannot have.
+    """
+
+    def entries(listed: ArrayAttr, note: str = "") -> list[DictAttr]:
+        rows = [getattr(item, "entries", ()) for item in listed.items]
+        return [DictAttr(tuple((name + note, given) for name, given in row)) for row in rows]
+
+    found: dict[str, Attribute] = {}
+    if isinstance(listed := attributes.get(OF_ARGUMENTS), ArrayAttr):
+        wholes, parts, start, rows = entries(listed), entries(listed, " on a part"), 0, []
+        for count in (len(row.parts) for row in signature.inputs):
+            own = (parts if count > 1 else wholes)[start : start + count]
+            rows.append(DictAttr(tuple(entry for each in own for entry in each.entries)))
+            start += count
+        found[OF_ARGUMENTS] = ArrayAttr(tuple(rows))
+    is_packed = len(signature.results) != len(signature.new.results)
+    if is_packed and isinstance(listed := attributes.get(OF_RESULTS), ArrayAttr):
+        found[OF_RESULTS] = ArrayAttr(tuple(entries(listed, " on all") * len(signature.results)))
+    return found
+
+
 def _with_signature(function: Operation, before: Program, signature: Signature) -> Operation:
     entry, *rest = function.regions[0]
     arguments, ops = [Value(row.old) for row in signature.inputs], _Casts()
@@ -241,6 +277,7 @@ def _with_signature(function: Operation, before: Program, signature: Signature) 
             results = ops.lifted(last.operands, signature.results)
             block.operations[-1:] = [*ops, Operation("func.return", results)]
     attributes = dict(unread_attributes(function))
+    attributes |= _by_old_places(attributes, signature)
     attributes |= {"sym_name": StringAttr(before.name), "function_type": TypeAttr(before.type)}
     if not is_public(function):
         attributes["sym_visibility"] = StringAttr("private")

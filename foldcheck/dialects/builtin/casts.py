@@ -22,6 +22,10 @@ class UnrealizedConversionCast(Op, name="builtin.unrealized_conversion_cast"):
     at_boundary = attribute(Kind(Unit.read), name="foldcheck.boundary", default=False)
     """Marks one that stands for a caller, and so undoes nothing: a buffer may have been written."""
 
+    @property
+    def is_local(self) -> bool:
+        return self.at_boundary or not self._before_the_casts(types_of(self.outs))
+
     def meaning(self, ctx: Context, inputs: list[Datum]) -> list[Datum]:
         from foldcheck.dialects.builtin.relations import is_buffered, relation
 

@@ -21,7 +21,7 @@ from foldcheck.dialects import (
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.llvm.allocations import Alignment
 from foldcheck.errors import Unsupported
-from foldcheck.ir import I1, I8, FloatType, IntegerType, Type, VectorType, integer_attr, tensor_type
+from foldcheck.ir import I1, I8, FloatType, IntegerType, Type, VectorType, integer_attr
 from foldcheck.ir.aggregates import POINTER, member_types
 from foldcheck.reasons import Reading
 from foldcheck.semantics.constraints import is_fixed_integer, is_float
@@ -46,7 +46,7 @@ from foldcheck.semantics.memory.pointers import (
 from foldcheck.semantics.memory.state import ESCAPES_IN_MEMORY
 from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.threads import Use
-from foldcheck.semantics.undef import definite, redrawn, varies
+from foldcheck.semantics.undef import begin, definite, redrawn, undef_lane, varies
 from foldcheck.terms import Datum, Int, Lane, Shaped
 from foldcheck.terms.aggregates import Aggregate
 from foldcheck.terms.shaped import few_positions, index
@@ -132,7 +132,8 @@ def store(ctx: Context, pointer: MemRef, type: Type, value: Any) -> None:
         for member, part in zip(_members(ctx, pointer, type), value.members, strict=True):
             store(ctx, *member, part)
         for gap in _padding(ctx, pointer, type, Use.WRITE):
-            ctx.memory.fill(ctx, gap, ctx.unwritten(tensor_type([None], I8), gap.shape))
+            begin(ctx)
+            ctx.memory.fill(ctx, gap, Shaped(gap.shape, lambda at: undef_lane(ctx, I8)))
     elif not (view := accessed(ctx, ctx.memory, _view(ctx, pointer, type), Use.WRITE)).shape:
         ctx.memory.write(ctx, view, (), value)
     else:

@@ -119,6 +119,11 @@ class StackRestore(Op, name="llvm.intr.stackrestore"):
     generated = False
     saved = operand(POINTER)
 
+    @property
+    def is_local(self) -> bool:
+        """What it frees depends on the order of all allocations."""
+        return False
+
     def is_valid(self) -> bool:
         return bool(self.saved.owner and self.saved.owner.name == StackSave.name)
 

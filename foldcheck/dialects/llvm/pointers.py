@@ -116,7 +116,9 @@ def _breaks_flags(ctx: Context, flags: int, base: MemRef, distance: Term) -> Ter
         return TRUE
     ways = [index(flag) for flag in (_NO_SIGNED_WRAP, _NO_UNSIGNED_WRAP) if flags & flag]
     place = base.block, base.base, distance
-    return any_of([ctx.doubted(Reading.PAST_THE_ARGUMENT, [*place, way]) for way in ways])
+    wraps = any_of([ctx.doubted(Reading.PAST_THE_ARGUMENT, [*place, way]) for way in ways])
+    # The source of a witness may not count on staying clear of it.
+    return wraps | ctx.permitted(Reading.PAST_THE_ARGUMENT)
 
 
 def _in_bounds(ctx: Context, *pointers: MemRef) -> Term:

@@ -17,7 +17,7 @@ from foldcheck.dialects.func.functions import Calling
 from foldcheck.dialects.spirv.signatures import Instruction, ScalarInt
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, DenseAttr, SymbolAttr
-from foldcheck.ir.program import SPIRV_RETURNS
+from foldcheck.ir.program import RETURNS_FROM_ANYWHERE
 from foldcheck.semantics.control import calls
 from foldcheck.semantics.control.graphs import Edge
 from foldcheck.semantics.control.unrolling import or_poison
@@ -76,12 +76,13 @@ class Construct(Instruction):
     """Its region is a graph of blocks. `preparing` dissolves one that returns from the function."""
 
     lanewise = False
+    may_hold_a_return = True
     outs = results()
     body = region()
 
     @property
     def returns(self) -> bool:
-        return any(op.name in SPIRV_RETURNS for op in self.operation.walk())
+        return any(op.name in RETURNS_FROM_ANYWHERE for op in self.operation.walk())
 
     def meaning(self, ctx: Context) -> list[Any]:
         if self.returns:

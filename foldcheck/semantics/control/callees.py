@@ -130,7 +130,8 @@ class Callee:
             return pure_results(ctx, self.op, key, self.given, is_repeatable=True)
         is_used = any(map(ctx.users_of, self.op.results))
         if ctx.stance.is_source and promises >= RETURNS and not is_used:
-            return [ctx.poison(type) for type in label.result_types]
+            # An attribute such as `noundef` still looks at the result, so poison will not do.
+            return [ctx.unknown(type, ctx.scenario.fresh_name()) for type in label.result_types]
         # With the same arguments and memory, a callee that only reads does the same again.
         same = label, ctx.running, *(fingerprint(ctx, x) for x in self.given)
         if (results := ctx.trace.answers.get((same, ctx.effects))) is None:

@@ -15,6 +15,7 @@ from foldcheck.semantics.function_attributes import (
     FUNCTIONS,
     OF_ARGUMENTS,
     OF_RESULTS,
+    changes_a_call,
     is_declared_pure,
     is_tail_call,
     may_promise_more,
@@ -48,9 +49,9 @@ def call(ctx: Context, op: Operation, name: str, arguments: Sequence[Datum]) -> 
     # One of the caller may change what the ops in it mean, as a floating-point mode does.
     is_plain &= ctx.stance.is_lenient or speaks_only_of_values(ctx.program.function)
     if callee and callee.name in FUNCTIONS and any(callee.regions) and is_plain:
-        # Only a witness gets here with that promise, and it would not keep it.
+        # Only a witness gets here with such attributes, and it would not heed them.
         is_private = any(("noalias", n) in promises_of(callee) for n in range(len(types)))
-        ctx.assume(FALSE if is_private else TRUE, PROMISED)
+        ctx.assume(FALSE if is_private or changes_a_call(op, callee) else TRUE, PROMISED)
         results = _run(ctx, op, callee, name, arguments)
     else:
         results = _external(ctx, op, callee, name, arguments, types)

@@ -67,7 +67,7 @@ class _Walk:
         return [x.poison_if(self.poison & tolerated) for x in _join(self.pending[None]).arguments]
 
     def _unroll(self, blocks: Sequence[Block]) -> None:
-        unrolling = Unrolling(self.ctx)
+        unrolling = Unrolling(self.ctx, blocks)
         heads: list[Block] = []
         while waiting := [block for block in blocks if block in self.pending]:
             arrivals = [_join(self.pending[block]) for block in waiting]

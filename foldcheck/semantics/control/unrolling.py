@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Region, Value
+from foldcheck.ir import Block, Region, Value
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.context import Context
+from foldcheck.semantics.control.progress import never_end
 from foldcheck.terms import FALSE, TRUE, Datum, Lane, Term
 
 FEW_ITERATIONS = Reason(
@@ -80,8 +81,8 @@ def in_loop(ctx: Context) -> Iterator[None]:
 class Unrolling:
     """Decides, iteration by iteration, whether a loop with no known count is followed further."""
 
-    def __init__(self, ctx: Context) -> None:
-        self.ctx = ctx
+    def __init__(self, ctx: Context, cycle: Sequence[Block] = ()) -> None:
+        self.ctx, self.cycle = ctx, cycle
         self.left = open_iterations(ctx)
         self.condition = TRUE
         self.state: Sequence[Datum] | None = None
@@ -98,8 +99,8 @@ class Unrolling:
             return False
         is_forced = condition is self.condition
         if is_forced and is_comparable and self._stands_still(state):
-            ctx.diverges |= ctx.running & condition
-            ctx.stop_if(condition)
+            with ctx.branch(condition):
+                never_end(ctx, self.cycle)
             return False
         self.left -= not is_forced
         if self.left < 0 or (is_forced and self.state is not None and steps_left(ctx) < 0):

@@ -19,7 +19,8 @@ def volatile(
         values = () if blocks_in(operands[:-1]) else operands[:-1]
         ctx.emit(Label(name, types[: len(values)]), values)
         return access()
-    for operand in operands[:-1]:
+    # Even the address is seen by others.
+    for operand in operands:
         ctx.memory.note_leak(ctx, operand)
     label = Label(name, types, tuple(types_of(op.results)), signature(op), touches_memory=True)
     return emit_unknown(ctx, label, operands)

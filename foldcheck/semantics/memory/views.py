@@ -14,6 +14,7 @@ from foldcheck.terms.arithmetic import SUM, linear
 from foldcheck.terms.comparisons import SELECT
 from foldcheck.terms.data import lane_class
 from foldcheck.terms.shaped import index, inside, position
+from foldcheck.terms.tokens import mixed_pointers
 from foldcheck.terms.volumes import volume_fits
 
 _POINTER_BITS = 64
@@ -249,6 +250,8 @@ class MemRef(Datum):
         return rest.eq(0) & inside(at, self.shape), tuple(at)
 
     def merge(self, condition: Term, other: Self) -> Self:
+        if not isinstance(other, MemRef):
+            raise mixed_pointers()
         if len(self.shape) != len(other.shape):
             raise Unsupported("the rank of a memref depends on a condition")
         pick = condition.select

@@ -1235,3 +1235,87 @@ define void @f(ptr noalias %p, ptr %q) {
   call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr [[%a|%q]], i64 16, i1 false)
   ret void
 }
+
+// unused-result-is-no-poison: wrong
+declare noundef i32 @g(ptr) nounwind willreturn memory(read)
+define i32 @f(ptr %p, i32 %x) { %r = call i32 @g(ptr %p)
+  ret i32 [[%x|7]] }
+
+// unused-result-at-the-call-is-no-poison: wrong
+declare ptr @g() nounwind willreturn memory(read)
+define void @f(ptr %p) { %r = call dereferenceable(4) ptr @g()
+  store i32 [[1|2]], ptr %p
+  ret void }
+
+// unused-defined-result-is-dropped: proved
+declare noundef i32 @g(ptr) nounwind willreturn memory(read)
+define i32 @f(ptr %p, i32 %x) { [[%r = call i32 @g(ptr %p)|]]
+  ret i32 %x }
+
+// another-loop-must-progress: wrong
+define i32 @f(i1 noundef %c) { br i1 %c, label %spin, label %once
+spin: [[br label %spin|ret i32 1]]
+once: br i1 false, label %once, label %out, !llvm.loop !0
+out: ret i32 0 }
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.mustprogress"}
+
+// a-callee-must-progress: wrong
+define internal i32 @g() mustprogress { ret i32 0 }
+define i32 @f(i1 noundef %c) { br i1 %c, label %spin, label %out
+spin: [[br label %spin|ret i32 1]]
+out: %r = call i32 @g()
+  ret i32 %r }
+
+// only-the-caller-must-progress: wrong
+define internal void @g() { br label %spin
+spin: br label %spin }
+define i32 @f(i1 noundef %c) mustprogress { br i1 %c, label %a, label %out
+a: [[call void @g()|]]
+  ret i32 1
+out: ret i32 0 }
+
+// this-loop-must-progress: proved
+define i32 @f(i1 noundef %c) { br i1 %c, label %spin, label %out
+spin: [[br label %spin, !llvm.loop !0|ret i32 1]]
+out: ret i32 0 }
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.mustprogress"}
+
+// volatile-access-captures: no proof
+define i32 @f(ptr [[|captures(none)]] %p) { %r = load volatile i32, ptr %p
+  ret i32 %r }
+
+// pure-callee-may-call-back: no proof
+declare i32 @g(i32) nounwind willreturn memory(none)
+define i32 @f(i32 noundef %x) [[|norecurse]] { %r = call i32 @g(i32 %x)
+  ret i32 %r }
+
+// poison-becomes-an-uncaptured-pointer: no proof
+define ptr @f(ptr captures(none) %p) { ret ptr [[poison|%p]] }
+
+// uncaptured-pointer-is-stored-for-poison: no proof
+define void @f(ptr captures(none) %p, ptr %q) { store ptr [[poison|%p]], ptr %q
+  ret void }
+
+// allocation-in-a-function-without-memory: no proof
+declare ptr @malloc(i64)
+define i32 @f(i32 %x) memory(none) { [[|%p = call ptr @malloc(i64 4)]]
+  ret i32 %x }
+
+// mismatched-convention-is-undefined: no finding
+define internal fastcc i32 @g(i32 %x) { ret i32 %x }
+define i32 @f(i32 %x) { %r = call i32 @g(i32 %x)
+  ret i32 [[%r|poison]] }
+
+// flag-of-a-call-with-a-body: no finding
+define float @g(float %x) { ret float %x }
+define i1 @f(float noundef %x) { %r = call nnan float @g(float %x)
+  %c = fcmp uno float %r, 0.0
+  ret i1 [[%c|false]] }
+
+// mode-of-a-callee-with-a-body: no finding
+define i1 @g(float %x) "no-nans-fp-math"="true" { %c = fcmp uno float %x, 0.0
+  ret i1 %c }
+define i1 @f(float noundef %x) { %c = call i1 @g(float %x)
+  ret i1 [[%c|false]] }

@@ -810,3 +810,52 @@ define i32 @f(ptr %p, i64 %i) {
   %r = add i32 %v, [[%w|%v]]
   ret i32 %r
 }
+
+// padding-is-undef-and-no-poison: wrong
+define i8 @f({i8, i32} noundef %s) { %p = alloca {i8, i32}
+  store {i8, i32} %s, ptr %p
+  %q = getelementptr i8, ptr %p, i64 1
+  %b = load i8, ptr %q
+  %r = and i8 %b, 0
+  ret i8 [[%r|7]] }
+
+// padding-becomes-poison: wrong
+define void @f(ptr %p) { store {i8, i16} {i8 1, i16 2}, ptr %p
+  [[|%q = getelementptr i8, ptr %p, i64 1
+  store i8 poison, ptr %q]]
+  ret void }
+
+// padding-was-undef: proved
+define void @f(ptr %p) { [[store i32 undef, ptr %p, align 4|store {i8, i16} {i8 1, i16 2}, ptr %p, align 4]]
+  ret void }
+
+// stray-pointer-of-an-alloca-may-be-null: no proof
+declare void @g(ptr)
+define void @f(i64 noundef %n) { %p = alloca i32
+  %q = getelementptr i8, ptr %p, i64 %n
+  call void @g(ptr [[|nonnull]] %q)
+  ret void }
+
+// stray-pointer-of-a-constant-may-be-null: no proof
+@c = constant i32 1
+define [[|nonnull]] ptr @f(i64 noundef %n) { %q = getelementptr i8, ptr @c, i64 %n
+  ret ptr %q }
+
+// inbounds-pointer-of-a-constant-is-not-null: proved
+@c = constant i32 1
+define [[|nonnull]] ptr @f(i64 noundef %n) { %q = getelementptr inbounds i8, ptr @c, i64 %n
+  ret ptr %q }
+
+// callee-gets-a-dead-alloca: no proof
+declare void @g(ptr)
+define void @f() { %p = alloca i32
+  call void @llvm.lifetime.start.p0(ptr %p)
+  store i32 poison, ptr %p
+  [[|call void @llvm.lifetime.end.p0(ptr %p)]]
+  call void @g(ptr %p)
+  ret void }
+
+// nuw-offset-does-not-go-down: no finding
+define i1 @f(ptr noundef %p, i64 noundef %a) { %q = getelementptr nuw i8, ptr %p, i64 %a
+  %c = icmp uge ptr %q, %p
+  ret i1 [[%c|true]] }
