@@ -67,6 +67,15 @@ def run_uninterpreted(
         raise (inner if inner.op else missing) from None
 
 
+def emit_registered(ctx: Context, op: Operation, label: Label, operands: Sequence[Datum]) -> None:
+    """An event for a proof. MLIR knows what the op does, so a witness may not choose that."""
+    if ctx.stance.is_lenient or ctx.stance.is_concrete:
+        missing = Unsupported(f"what {op.name} does has no meaning", op.name)
+        run_uninterpreted(ctx, op, operands, missing)
+    else:
+        ctx.emit(label, operands)
+
+
 def pin(ctx: Context, op: Operation, unread: Hashable, values: Sequence[Value]) -> None:
     """Ties what a meaning leaves unread to its op: both sides must have it, with the same values.
 

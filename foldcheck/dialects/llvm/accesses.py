@@ -133,7 +133,10 @@ def store(ctx: Context, pointer: MemRef, type: Type, value: Any) -> None:
             store(ctx, *member, part)
         for gap in _padding(ctx, pointer, type, Use.WRITE):
             begin(ctx)
-            ctx.memory.fill(ctx, gap, Shaped(gap.shape, lambda at: undef_lane(ctx, I8)))
+            # Passes leave padding as it was, which may be poison.
+            is_free = ctx.permitted(Reading.UNWRITTEN)
+            filler = Shaped(gap.shape, lambda at: undef_lane(ctx, I8))
+            ctx.memory.fill(ctx, gap, filler.poison_if(is_free))
     elif not (view := accessed(ctx, ctx.memory, _view(ctx, pointer, type), Use.WRITE)).shape:
         ctx.memory.write(ctx, view, (), value)
     else:

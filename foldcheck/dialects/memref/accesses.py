@@ -21,7 +21,6 @@ from foldcheck.dialects import (
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import Containers, MaybeUnrankedMemRefs, MemRefs, type_of
-from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, I32, INDEX, MemRefType, Type, integer_attr, parse_type, types_of
 from foldcheck.reasons import Reading
 from foldcheck.semantics.constraints import is_fixed_integer, is_float
@@ -33,7 +32,7 @@ from foldcheck.semantics.memory.overlaps import overlap, overlaps_itself
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.threads import Use
 from foldcheck.semantics.trace import Label
-from foldcheck.semantics.uninterpreted import run_uninterpreted
+from foldcheck.semantics.uninterpreted import emit_registered
 from foldcheck.terms import FALSE, TRUE, Int, Lane
 from foldcheck.terms.shaped import same
 
@@ -207,14 +206,9 @@ class Transfer(OfContainer):
     values = operands()
 
     def meaning(self, ctx: Context, values: list[Any]) -> None:
-        if ctx.stance.is_lenient or ctx.stance.is_concrete:
-            # MLIR knows what it does, so no witness may have it do anything else.
-            missing = Unsupported(f"what {self.name} does has no meaning", self.name)
-            run_uninterpreted(ctx, self.operation, values, missing)
-            return
         # A cast of an operand may be folded away, so its type says no more than its element does.
         types = tuple(map(_most_general, types_of(self.values)))
-        ctx.emit(Label(self.name, types, touches_memory=True), values)
+        emit_registered(ctx, self.operation, Label(self.name, types, touches_memory=True), values)
 
 
 class DmaStart(Transfer, name="memref.dma_start"):

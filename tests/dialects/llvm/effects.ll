@@ -1261,19 +1261,19 @@ out: ret i32 0 }
 !1 = !{!"llvm.loop.mustprogress"}
 
 // a-callee-must-progress: wrong
-define internal i32 @g() mustprogress { ret i32 0 }
 define i32 @f(i1 noundef %c) { br i1 %c, label %spin, label %out
 spin: [[br label %spin|ret i32 1]]
 out: %r = call i32 @g()
   ret i32 %r }
+define internal i32 @g() mustprogress { ret i32 0 }
 
 // only-the-caller-must-progress: wrong
-define internal void @g() { br label %spin
-spin: br label %spin }
 define i32 @f(i1 noundef %c) mustprogress { br i1 %c, label %a, label %out
 a: [[call void @g()|]]
   ret i32 1
 out: ret i32 0 }
+define internal void @g() { br label %spin
+spin: br label %spin }
 
 // this-loop-must-progress: proved
 define i32 @f(i1 noundef %c) { br i1 %c, label %spin, label %out
@@ -1304,18 +1304,18 @@ define i32 @f(i32 %x) memory(none) { [[|%p = call ptr @malloc(i64 4)]]
   ret i32 %x }
 
 // mismatched-convention-is-undefined: no finding
-define internal fastcc i32 @g(i32 %x) { ret i32 %x }
 define i32 @f(i32 %x) { %r = call i32 @g(i32 %x)
   ret i32 [[%r|poison]] }
+define internal fastcc i32 @g(i32 %x) { ret i32 %x }
 
 // flag-of-a-call-with-a-body: no finding
-define float @g(float %x) { ret float %x }
 define i1 @f(float noundef %x) { %r = call nnan float @g(float %x)
   %c = fcmp uno float %r, 0.0
   ret i1 [[%c|false]] }
+define float @g(float %x) { ret float %x }
 
 // mode-of-a-callee-with-a-body: no finding
-define i1 @g(float %x) "no-nans-fp-math"="true" { %c = fcmp uno float %x, 0.0
-  ret i1 %c }
 define i1 @f(float noundef %x) { %c = call i1 @g(float %x)
   ret i1 [[%c|false]] }
+define i1 @g(float %x) "no-nans-fp-math"="true" { %c = fcmp uno float %x, 0.0
+  ret i1 %c }

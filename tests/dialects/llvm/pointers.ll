@@ -811,7 +811,7 @@ define i32 @f(ptr %p, i64 %i) {
   ret i32 %r
 }
 
-// padding-is-undef-and-no-poison: wrong
+// padding-is-undef-and-no-poison: no proof
 define i8 @f({i8, i32} noundef %s) { %p = alloca {i8, i32}
   store {i8, i32} %s, ptr %p
   %q = getelementptr i8, ptr %p, i64 1
@@ -819,7 +819,7 @@ define i8 @f({i8, i32} noundef %s) { %p = alloca {i8, i32}
   %r = and i8 %b, 0
   ret i8 [[%r|7]] }
 
-// padding-becomes-poison: wrong
+// padding-becomes-poison: no proof
 define void @f(ptr %p) { store {i8, i16} {i8 1, i16 2}, ptr %p
   [[|%q = getelementptr i8, ptr %p, i64 1
   store i8 poison, ptr %q]]
