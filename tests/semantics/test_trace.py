@@ -72,13 +72,16 @@ def test_an_op_that_the_engine_has_registered_gives_no_finding(compare):
 def test_a_registered_op_blocks_a_proof_only_where_it_is_touched(compare):
     signature, store = (
         "(%x: i32, %p: !llvm.ptr)",
-        "llvm.store volatile {}, %p : i32, !llvm.ptr\nreturn",
+        "llvm.store {}, %p atomic release {{alignment = 4}} : i32, !llvm.ptr\nreturn",
     )
     before = PLUS_ZERO + store.format("%s")
     assert compare(signature, before, store.format("%x")).verdict == "proved"
     for after in ("return", PLUS_ZERO + store.format("%z")):
         judgement = compare(signature, before, after)
-        assert (judgement.verdict, judgement.blocker) == ("unsupported", "the attribute volatile_")
+        assert (judgement.verdict, judgement.blocker) == (
+            "unsupported",
+            "a value of the attribute ordering",
+        )
 
 
 def test_a_pure_op_with_no_meaning_may_be_merged_but_not_hoisted(compare):

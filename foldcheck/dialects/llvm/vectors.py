@@ -1,5 +1,6 @@
 """Ops that move the lanes of vectors, or make them from positions."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -99,10 +100,12 @@ class ShuffleVector(Move, name="llvm.shufflevector"):
         halves, count = (_row(first), _row(second)), dims_of(self.first)[0].extent
         poison = ctx.poison(self.out.type.element)
         lanes = [poison if n < 0 else halves[n // count].at((index(n % count),)) for n in self.mask]
-        if len(set(self.mask)) == 1:
-            lanes = lanes[:1]
-        # Each copy of a lane is a use of its own.
-        return _vector(ctx, self.out, lambda at: redrawn(ctx, pick(at[0], lanes)))
+        # Each copy of a lane is a use of its own. Lanes that are only moved stay one use.
+        if len(copies := Counter(self.mask)) == 1:
+            return _vector(ctx, self.out, lambda at: redrawn(ctx, lanes[0]))
+        rows = zip(self.mask, lanes, strict=True)
+        lanes = [redrawn(ctx, lane) if copies[n] > 1 else lane for n, lane in rows]
+        return _vector(ctx, self.out, lambda at: pick(at[0], lanes))
 
 
 class Slice(Instruction):

@@ -466,3 +466,18 @@ define i32 @f(ptr %p, i64 %i, i32 %x) {
   [[%y = load i32, ptr %q|]]
   ret i32 [[%y|%x]]
 }
+
+// moved-lanes-stay-one-use: no proof
+define <2 x i8> @f() {
+  %v = select i1 undef, <2 x i8> <i8 1, i8 0>, <2 x i8> <i8 0, i8 1>
+  %r = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> <i32 1, i32 0>
+  ret <2 x i8> [[%r|<i8 1, i8 1>]]
+}
+
+// moved-lanes-gain-no-freedom: no finding
+define <2 x i8> @f(i1 %c) {
+  %v = select i1 %c, <2 x i8> <i8 1, i8 0>, <2 x i8> <i8 0, i8 1>
+  %w = select i1 %c, <2 x i8> <i8 0, i8 1>, <2 x i8> <i8 1, i8 0>
+  %r = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> <i32 1, i32 0>
+  ret <2 x i8> [[%w|%r]]
+}
