@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from foldcheck.errors import Unsupported
-from foldcheck.reasons import Ground
+from foldcheck.reasons import Assumption, Ground
 
 
 class Verdict(StrEnum):
@@ -72,12 +72,20 @@ class Counterexample(NamedTuple):
         return None
 
 
+class Asked(NamedTuple):
+    """What the judge was told beside the engine's word. Told the same, it finds the same again."""
+
+    effort: int
+    index_width: int | None
+    assumptions: frozenset[Assumption]
+
+
 class Judgement(NamedTuple):
     """`reason` is a sentence for people, and `ground` is its kind. `rule` is set for a violation.
 
     An unsupported function has a `blocker`: the op, attribute, type or limit to blame, worded alike
     for all that it blocks. `op` is the op with no meaning, if that is what it is.
-    A tested one has the number of its `runs`.
+    A tested one has the number of its `runs`, and a wrong one what the judge was `asked`.
     """
 
     verdict: Verdict
@@ -88,6 +96,7 @@ class Judgement(NamedTuple):
     ground: Ground | None = None
     op: str | None = None
     runs: int | None = None
+    asked: Asked | None = None
 
 
 NOTHING_TRIED = Judgement(

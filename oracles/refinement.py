@@ -23,7 +23,7 @@ from foldcheck.semantics.deadline import seconds_left, within
 from foldcheck.semantics.scenario import QUICK as QUICK
 from foldcheck.semantics.scenario import THOROUGH as THOROUGH
 from foldcheck.semantics.scenario import Options as Options
-from foldcheck.verdicts import Judgement, Verdict, unsupported
+from foldcheck.verdicts import Asked, Judgement, Verdict, unsupported
 
 if TYPE_CHECKING:
     from foldcheck.oracles.refute.testing import Tester
@@ -58,10 +58,14 @@ def judge(before: Subject, after: Subject, options: Options = _DEFAULTS) -> Judg
     try:
         with within(_SECONDS):
             if _is_converted(before, after):
-                return _converted(before, after, options)
-            return _at_each_width(before, after, options, "index" in dialects)
+                found = _converted(before, after, options)
+            else:
+                found = _at_each_width(before, after, options, "index" in dialects)
     finally:
         sys.setrecursionlimit(limit)
+    if found.verdict is Verdict.WRONG:
+        return found._replace(asked=Asked(options.effort, options.index_width, options.assumptions))
+    return found
 
 
 def _is_all_spirv(program: Program) -> bool:

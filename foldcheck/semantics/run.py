@@ -271,6 +271,10 @@ class Run:
             condition &= ~milder
         self.note_undefined(condition & self.running)
 
+    def because(self, reason: str, condition: Term) -> Term:
+        """`condition`, as it is. Where it starts poison or undefined behaviour, findings say so."""
+        return condition
+
     def note_undefined(self, when: Term) -> None:
         """`when` also says whether control gets here."""
         self.undefined.append(when)

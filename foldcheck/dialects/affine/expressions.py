@@ -87,7 +87,7 @@ class Arithmetic:
         """`kind` is `floordiv`, `ceildiv` or `mod`."""
         self.need_exact_values()
         result = Int(_divided(kind, a.bits, b.bits), a.poison | b.poison)
-        bad = b.poison | b.bits.sle(0)
+        bad = b.poison | self.ctx.because("a divisor that is not positive", b.bits.sle(0))
         if bad is FALSE:
             return result
         ctx = self.ctx
@@ -110,7 +110,7 @@ class Arithmetic:
         overflows &= ~result.poison
         if overflows is not FALSE:
             tolerated = self.ctx.contested(Reading.AFFINE_OVERFLOW)
-            self.ctx.undefined_if(overflows & ~tolerated)
+            self.ctx.undefined_if(self.ctx.because("signed overflow", overflows & ~tolerated))
             self.wrapped |= overflows & tolerated
         return result
 

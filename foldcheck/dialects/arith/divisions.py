@@ -8,7 +8,7 @@ from foldcheck.terms import FALSE, Int, Term
 
 def divisible(ctx: Context, b: Int) -> None:
     ctx.undefined_if(b.poison, or_poison=Reading.POISON_DIVISOR)
-    ctx.undefined_if(~b.poison & b.bits.eq(0))
+    ctx.undefined_if(ctx.because("division by zero", ~b.poison & b.bits.eq(0)))
 
 
 def overflows(ctx: Context, a: Int, b: Int) -> Term:
@@ -17,7 +17,8 @@ def overflows(ctx: Context, a: Int, b: Int) -> Term:
     if by_minus_one is FALSE:
         return FALSE
     ctx.undefined_if(a.poison & by_minus_one, or_poison=Reading.POISON_DIVISOR)
-    return by_minus_one & a.bits.eq(1 << (a.width - 1)) & ~(a.poison | b.poison)
+    wraps = by_minus_one & a.bits.eq(1 << (a.width - 1)) & ~(a.poison | b.poison)
+    return ctx.because("division of the least value by -1", wraps)
 
 
 def signed_quotient(ctx: Context, a: Int, b: Int) -> Int:

@@ -304,6 +304,7 @@ def truncated(a: Float, width: int, *, signed: bool) -> tuple[Int, Term]:
 def to_integer(ctx: Context, a: Float, width: int, *, signed: bool) -> Int:
     """Toward zero. A value that does not fit gives poison, or any value (C4)."""
     result, outside = truncated(a, width, signed=signed)
+    outside = ctx.because("a value that the integer type cannot hold", outside)
     if outside is FALSE or (any_value := ctx.contested(Reading.OUT_OF_RANGE)) is FALSE:
         return result.poison_if(outside)
     free = Int(ctx.choice(width, "out of range", widened(a, working_layout(a.layout))), a.poison)

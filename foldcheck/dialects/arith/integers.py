@@ -118,7 +118,7 @@ class MulUIExtended(Binary, name="arith.mului_extended"):
 
 def shifted(ctx: Context, value: Int, amount: Int) -> Int:
     """`value`, and poison where `amount` is the width or more."""
-    oversized = ~amount.bits.ult(amount.width)
+    oversized = ctx.because("a shift by the width or more", ~amount.bits.ult(amount.width))
     if oversized is not FALSE and (any_value := ctx.contested(Reading.NO_POISON)) is not FALSE:
         free = Int(ctx.choice(value.width, "shift", value.bits), value.poison)
         return free.merge(oversized & any_value, value.poison_if(oversized))

@@ -46,7 +46,7 @@ def advances(ctx: Context, step: Int, unsigned: bool = False) -> Term:
     positive = ~step.bits.sle(0)
     if unsigned and step.bits.negative is not FALSE:
         positive |= step.bits.negative & ctx.unsettled(Reading.UNSIGNED_STEP)
-    ctx.undefined_if(~positive & ~step.poison)
+    ctx.undefined_if(ctx.because("a step that is not positive", ~positive & ~step.poison))
     return positive
 
 

@@ -30,7 +30,7 @@ def extents(ctx: Context, static: Sequence[int | None], dynamic: Sequence[Int]) 
 
 def coordinates_in(ctx: Context, indices: Sequence[Int], shape: Position) -> Position:
     at = numbers(ctx, indices)
-    ctx.require(inside(at, shape))
+    ctx.require(~ctx.because("an index out of bounds", ~inside(at, shape)))
     return at
 
 

@@ -113,7 +113,7 @@ class Transfer(Maskable):
             return poison | ~all_of([place[axis].ult(base.shape[axis]) for axis in axes])
 
         corners = [tuple(index(0) for _ in window.shape), tuple(n - 1 for n in window.shape)]
-        broken = any_of(map(is_broken, corners))
+        broken = ctx.because("an access out of bounds", any_of(map(is_broken, corners)))
         # MLIR's vectorizer promises bounds that only the mask keeps, so such inputs must count.
         is_spared = (
             FALSE

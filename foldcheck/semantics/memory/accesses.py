@@ -32,7 +32,8 @@ class Accesses(Liveness):
         """The position of an access, with all that makes it undefined noted."""
         at = tuple([i.bits.sext(64) if isinstance(i, Int) else i for i in indices])
         bad = [i.poison for i in indices if isinstance(i, Int)]
-        ctx.undefined_if(any_of([*bad, ~inside(at, memref.shape)]))
+        bad.append(ctx.because("an index out of bounds", ~inside(at, memref.shape)))
+        ctx.undefined_if(any_of(bad))
         self.access(ctx, memref, at, use)
         return at
 
@@ -68,8 +69,9 @@ class Accesses(Liveness):
         is_fixed = (
             [is_constant(block), *map(block.eq, self.read_only)] if use is not Use.READ else []
         )
-        read_only = any_of(is_fixed)
-        ctx.undefined_if(any_of([memref.is_unusable, self.is_freed(block), read_only]))
+        read_only = ctx.because("a write to constant memory", any_of(is_fixed))
+        is_freed = ctx.because("a use of memory that was freed", self.is_freed(block))
+        ctx.undefined_if(any_of([memref.is_unusable, is_freed, read_only]))
         self._note_liveness(ctx, block, use)
         if use is not Use.READ:
             self._note_change_of_lent(ctx, block, use)

@@ -1,6 +1,6 @@
 """One whole run of a function on concrete inputs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
 from types import MappingProxyType
 from typing import Any
@@ -77,6 +77,7 @@ def execute(
     readings: Mapping[Reading, bool] = MappingProxyType({}),
     has_radii: bool = False,
     width: int | None = None,
+    interpreter: Callable[..., Interpreter] = Interpreter,
 ) -> Ran:
     """Raises `Unsupported` where the run cannot be followed. `width` is that of `index`."""
     forget()
@@ -92,7 +93,7 @@ def execute(
         rounding=Rounding.REAL if has_radii else Rounding.EXACT,
     )
     stage = Stage(meter, attitude, has_radii=has_radii)
-    machine = Interpreter(program, scenario, stance, stage, inputs, readings)
+    machine = interpreter(program, scenario, stance, stage, inputs, readings)
     try:
         behaviour = behaviour_of(machine, machine.arguments)
         returns = stage.sure(behaviour.returns, TRUE) is TRUE
