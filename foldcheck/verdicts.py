@@ -1,5 +1,6 @@
 """What is said of one function."""
 
+import re
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -47,6 +48,10 @@ class Symptom(Key):
 OVERLAPS = "the first element of argument"
 """What a counterexample's note says where two arguments share memory."""
 
+_CONTRAST = re.compile(r"(.*) is (.*) in the input and (.*) in the output")
+"""How the oracles, and so saved findings, word a lane that differs."""
+_REMARK = "where "
+
 
 class Counterexample(NamedTuple):
     """Arguments that show a difference, and what each side does with them, as `2 : i8` texts.
@@ -70,6 +75,25 @@ class Counterexample(NamedTuple):
             if any(new.count(symptom) > old.count(symptom) for old, new in lanes):
                 return symptom
         return None
+
+    def told_apart(self) -> "Counterexample":
+        """Where the results read the same, a last entry says what else differs, as `where ...`."""
+        if self.expected != self.actual or not any(self):
+            return self
+        difference = self.notes[0] if self.notes else "a result differs in what is not shown"
+        old: tuple[str, ...] = ()
+        if (match := _CONTRAST.fullmatch(difference)) and match[2] != match[3]:
+            old, difference = (f"{_REMARK}{match[1]} is {match[2]}",), f"{match[1]} is {match[3]}"
+        new = _REMARK + difference.removeprefix(_REMARK)
+        return self._replace(expected=self.expected + old, actual=(*self.actual, new))
+
+    def without_remarks(self) -> "Counterexample":
+        """As it was before `told_apart`, which no cause may depend on."""
+        expected, actual = (
+            tuple([entry for entry in side if not entry.startswith(_REMARK)])
+            for side in (self.expected, self.actual)
+        )
+        return self._replace(expected=expected, actual=actual)
 
 
 class Asked(NamedTuple):

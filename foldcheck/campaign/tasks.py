@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from foldcheck.campaign.explaining import explain
 from foldcheck.campaign.guide import Statistics
 from foldcheck.campaign.results import LOST_GROUNDS, Result, Tally
 from foldcheck.campaign.setup import Setup
@@ -163,3 +164,4 @@ def describe(engine: Engine, findings: Sequence[Finding]) -> None:
     for finding in findings:
         finding.short_before = next(shown)
         finding.short_after = next(shown) if finding.after else None
+    explain(engine, findings)

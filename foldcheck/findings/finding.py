@@ -26,6 +26,23 @@ class Place(NamedTuple):
         return f"{self.file}{f':{self.line}' if self.line else ''}: @{self.name}"
 
 
+class Step(NamedTuple):
+    """What an op gives on the witness. `name` is that of its results, in the short syntax.
+
+    An op with no result has what it leaves in memory. The arguments of a block have no `op`.
+    `begins` is set where poison or undefined behaviour does, as `poison: signed overflow with nsw`.
+    """
+
+    name: str
+    op: str
+    value: str
+    begins: str | None = None
+
+    @property
+    def subject(self) -> str:
+        return " = ".join(filter(None, (self.name, self.op)))
+
+
 @dataclass
 class Finding:
     """One cause, shown by its shrunk trial. `count` is how often the run met it.
@@ -52,6 +69,8 @@ class Finding:
     assumptions: frozenset[Assumption] = frozenset()
     short_before: str | None = None
     short_after: str | None = None
+    steps_before: tuple[Step, ...] = ()
+    steps_after: tuple[Step, ...] = ()
     file: Path | None = None
     replay_command: str | None = None
 
@@ -91,8 +110,8 @@ class Finding:
 
     @property
     def counterexample(self) -> Counterexample:
-        """Empty for a finding that needs no arguments, such as a crash."""
-        return self.trial.judgement.counterexample or Counterexample((), (), ())
+        """Empty for a finding that needs no arguments, such as a crash. Else the sides differ."""
+        return (self.trial.judgement.counterexample or Counterexample((), (), ())).told_apart()
 
     @property
     def ops(self) -> list[str]:

@@ -14,7 +14,7 @@ from foldcheck.engines.releases.respelling import downgrade, read_respelt
 from foldcheck.engines.scripts import runs_script, script_in
 from foldcheck.errors import FoldcheckError, ReadError
 from foldcheck.findings.compact import sides
-from foldcheck.findings.finding import Finding, placeholder
+from foldcheck.findings.finding import Finding, Step, placeholder
 from foldcheck.findings.trials import Culprit, Rewriter, Trial
 from foldcheck.ir import Program, print_operation, programs_in, read_operations
 from foldcheck.limits import MAX_FILE_BYTES
@@ -24,6 +24,15 @@ from foldcheck.verdicts import Counterexample, Judgement, Verdict
 
 FORMAT = 1
 
+_PARAGRAPHS = (
+    "foldcheck-format",
+    "before-value",
+    "after-value",
+    "before",
+    "after",
+    "after-generic",
+)
+_STEP = re.compile(r"(?:(%.*?)(?: = |(?= ->)))?(.*?) ->(.*?)(?: // (.*))?", re.DOTALL)
 _FIELD = re.compile(r"// ([a-z][a-z-]*):(?: (.*))?")
 _NOTED_CULPRIT = re.compile(r"the first wrong step is by (?:a|the) (pattern|folder)(?: (.+))?")
 """How a file with no field `culprit` may name one."""
@@ -79,19 +88,28 @@ def saved_text(finding: Finding) -> str:
         "actual": actual,
         "detail": details,
         "note": finding.notes,
+        "before-value": [*map(_step_text, finding.steps_before)],
+        "after-value": [*map(_step_text, finding.steps_after)],
         "before": before.splitlines(),
         "after": (after or "").splitlines(),
         "after-generic": _generic(finding.after).splitlines() if finding.after else [],
     }
     lines = [f"// RUN: {_run_line(finding)}"]
     for key, values in fields.items():
-        lines += (
-            ["//"]
-            if key in ("foldcheck-format", "before", "after", "after-generic") and values
-            else []
-        )
+        lines += ["//"] if key in _PARAGRAPHS and values else []
         lines += [f"// {key}: {_escaped(value)}" for value in values if value]
     return "\n".join([*lines, "", finding.source or str(finding.before)])
+
+
+def _step_text(step: Step) -> str:
+    return " ".join(
+        filter(None, (step.subject, "->", step.value, step.begins and f"// {step.begins}"))
+    )
+
+
+def _steps(texts: Sequence[str]) -> tuple[Step, ...]:
+    matches = filter(None, map(_STEP.fullmatch, texts))
+    return tuple(Step(m[1] or "", m[2], m[3].strip(), m[4]) for m in matches)
 
 
 def _generic(program: Program) -> str:
@@ -159,7 +177,7 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
     kind = Verdict(one("kind"))
     example = Counterexample(
         *(tuple(fields.get(k, ())) for k in ("input", "expected", "actual", "detail"))
-    )
+    ).without_remarks()
     judgement = Judgement(
         kind, one("reason") or None, example if any(example) else None, one("rule") or None
     )
@@ -184,6 +202,8 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
         release=release if source else None,
         short_before=one("before") or None,
         short_after=one("after") if after else None,
+        steps_before=_steps(fields.get("before-value", ())),
+        steps_after=_steps(fields.get("after-value", ())),
         file=path,
         is_text_only="syntax" in fields,
     )

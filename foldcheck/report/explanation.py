@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from foldcheck.findings.compact import sides
-from foldcheck.findings.finding import Finding
+from foldcheck.findings.finding import Finding, Step
 from foldcheck.findings.trials import Rewriter
 from foldcheck.text import counted
 
@@ -24,7 +24,7 @@ def circumstances(finding: Finding) -> str:
 
 
 def sentences(finding: Finding) -> list[str]:
-    inputs, expected, actual, notes = finding.counterexample
+    inputs, expected, actual, notes = finding.counterexample.without_remarks()
     if not (inputs or expected or actual or notes):
         return [finding.reason or finding.kind, *_blame(finding), *finding.notes]
     signature = re.search(r"func\.func .*", sides(finding)[0])
@@ -34,13 +34,35 @@ def sentences(finding: Finding) -> list[str]:
     )
     sentence = f"the input {_does(expected)} and the output {_does(actual)}"
     if expected == actual:
-        sentence = "the input and the output differ"
+        # The first note says how, and stands in the sentence.
+        sentence, *rest = notes or ("a result differs in what is not shown",)
+        notes = tuple(rest)
     return [
         f"with {given}, {sentence}" if given else sentence,
         *notes,
         *_blame(finding),
         *finding.notes,
     ]
+
+
+def values(finding: Finding) -> dict[str, list[dict[str, str | None]]]:
+    """What each op of each side gives on the witness, ready for JSON. A side may have no rows."""
+    both = {"before": finding.steps_before, "after": finding.steps_after}
+    return {side: [step._asdict() for step in steps] for side, steps in both.items()}
+
+
+def value_tables(finding: Finding) -> list[tuple[str, list[tuple[str, str]]]]:
+    """For each side that has steps, its name and its rows: an op, and what comes of it."""
+    both = {"input": finding.steps_before, "output": finding.steps_after}
+    return [(side, [*map(_row, steps)]) for side, steps in both.items() if steps]
+
+
+def _row(step: Step) -> tuple[str, str]:
+    value = step.value if step.name or not step.value else f"leaves {step.value}"
+    if not step.begins:
+        return step.subject, value
+    is_said = step.begins.startswith(f"{value}:") or not value
+    return step.subject, f"{step.begins if is_said else f'{value}, {step.begins}'} <--"
 
 
 def _blame(finding: Finding) -> Iterator[str]:

@@ -75,12 +75,18 @@ def _finding(finding: Finding) -> str:
         if text
     ]
     sentences = [*explanation.sentences(finding), *explanation.origins(finding)]
+    values = [
+        f"<div>{_table((f'in the {side}', 'value'), rows)}</div>"
+        for side, rows in explanation.value_tables(finding)
+    ]
+    tables = f'<div class="sides">{"".join(values)}</div>' if values else ""
     replay = f"<pre>{_text(finding.replay_command)}</pre>" if finding.replay_command else ""
     return (
         f"<article><h3>{_text(explanation.title(finding))}</h3>"
         f"<small>{_text(explanation.circumstances(finding))}</small>"
         f'<div class="sides">{"".join(columns)}</div>'
-        f"{''.join(f'<p>{_text(sentence)}</p>' for sentence in sentences)}{replay}</article>"
+        f"{''.join(f'<p>{_text(sentence)}</p>' for sentence in sentences)}"
+        f"{tables}{replay}</article>"
     )
 
 

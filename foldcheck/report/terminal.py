@@ -23,10 +23,27 @@ def finding_text(finding: Finding, width: int = WIDTH) -> str:
     lines += ["", *_sides(*excerpts(finding), width), ""]
     for sentence in explanation.sentences(finding):
         lines += wrapped(sentence, width, "  ")
+    lines += _values(finding, width)
     lines += [f"  {printable(line)}" for line in explanation.origins(finding)]
     if finding.replay_command:
         lines.append(f"  {finding.replay_command}")
     return "\n".join([*lines, ""])
+
+
+def _values(finding: Finding, width: int) -> list[str]:
+    tables, lines = explanation.value_tables(finding), []
+    widths = [len(printable(op)) for _, rows in tables for op, _ in rows]
+    column = min(max(widths, default=0), width // 2) + 6
+    for side, rows in tables:
+        lines += ["", f"  in the {side}:"]
+        for op, value in rows:
+            head, (first, *rest) = (
+                f"    {printable(op)}",
+                wrapped(value, width, " " * column) or [""],
+            )
+            is_short = len(head) < column
+            lines += [head + first[len(head) :], *rest] if is_short else [head, first, *rest]
+    return [*lines, ""] if lines else []
 
 
 def _sides(left: list[str], right: list[str], width: int) -> list[str]:

@@ -1,32 +1,26 @@
 """A witness, as the arguments and results that a person reads."""
 
-import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
 from foldcheck.ir import INDEX, Type, signed
-from foldcheck.ir.aggregates import is_pointer, member_types
-from foldcheck.ir.declarations import stored
 from foldcheck.oracles.kernel.refines import Refinement
-from foldcheck.oracles.prove.decider import is_excuse
 from foldcheck.oracles.prove.witness import Witness
-from foldcheck.semantics.behaviour import Behaviour
+from foldcheck.oracles.refute.showing import shown
+from foldcheck.oracles.refute.watching import Course, Watched, course_of, wanted
+from foldcheck.semantics.behaviour import Behaviour, behaviour_of
 from foldcheck.semantics.control.callees import ENDING
 from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.memory.views import MemRef, byte_size, row_major
 from foldcheck.semantics.undef import UNDEF
-from foldcheck.semantics.unknowns import Excuse
-from foldcheck.terms import Datum, Lane, Shaped
-from foldcheck.terms.aggregates import Aggregate
-from foldcheck.terms.comparisons import SELECT
+from foldcheck.terms import Datum
 from foldcheck.terms.data import ValueOf
-from foldcheck.terms.pointers import show_pointer
-from foldcheck.terms.shaped import positions, static
+from foldcheck.terms.logic import unless
+from foldcheck.terms.shaped import static
 from foldcheck.terms.term import UNKNOWN, ordered
 from foldcheck.verdicts import OVERLAPS, Counterexample, Symptom
 
-MAX_SHOWN_LANES = 64
 MAX_SHOWN_CALLS = 4
 
 
@@ -55,7 +49,10 @@ def counterexample(refinement: Refinement, witness: Witness) -> Counterexample:
     if scenario.index_width != INDEX.width:
         notes.append(f"index is {scenario.index_width} bits wide")
     outcomes = _outcome(source, witness), _outcome(target, witness)
-    return Counterexample(inputs, *outcomes, tuple(notes))
+    example = Counterexample(inputs, *outcomes, tuple(notes))
+    if (courses := wanted.get()) is not None and (both := _courses(refinement, witness)):
+        courses[example] = both
+    return example
 
 
 def _with_bystanders_apart(refinement: Refinement, witness: Witness) -> Witness:
@@ -101,8 +98,8 @@ def _answers(side: Behaviour, witness: Witness) -> Iterator[str]:
     for event in side.events:
         if event.results and witness.value(event.guard):
             rows = zip(event.results, event.label.result_types, strict=True)
-            shown = [_show(side, None, *row, witness) for row in rows]
-            yield f"{event.label.name} gives {', '.join(shown)}"
+            texts = [_show(side, None, *row, witness) for row in rows]
+            yield f"{event.label.name} gives {', '.join(texts)}"
 
 
 def _outcome(side: Behaviour, witness: Witness) -> tuple[str, ...]:
@@ -115,41 +112,22 @@ def _outcome(side: Behaviour, witness: Witness) -> tuple[str, ...]:
 
 
 def _show(side: Behaviour, memory: Memory | None, datum: Any, type: Type, witness: Witness) -> str:
-    if isinstance(datum, Aggregate):
-        members = zip(datum.members, member_types(type) or (), strict=True)
-        shown = [_show(side, memory, *each, witness).rpartition(" : ")[0] for each in members]
-        return f"({', '.join(shown)}) : {type}"
-    if is_pointer(type) and isinstance(datum, MemRef):
-        return f"{show_pointer(datum.block, datum.base, datum.poison, witness.value)} : {type}"
-    if isinstance(datum, MemRef) and memory:
-        datum = memory.contents(side.run, datum)
-    if isinstance(datum, Lane):
-        return f"{_lane(side, datum, type, witness)} : {type}"
-    if not isinstance(datum, Shaped):
-        return f"some value : {type}"
-    extents = [witness.value(extent) for extent in datum.shape]
-    if not 0 < math.prod(extents) <= MAX_SHOWN_LANES:
-        return f"[{'x'.join(map(str, extents))} lanes] : {type}"
-    rows = [_lane(side, datum.at(at), type.element.element, witness) for at in positions(extents)]
-    return f"{nested(rows, extents)} : {type}"
+    return f"{shown(side.run, memory, datum, type, witness)} : {type}"
 
 
-def nested(rows: list[str], extents: Sequence[int]) -> str:
-    for extent in reversed(extents):
-        rows = [f"[{', '.join(rows[n : n + extent])}]" for n in range(0, len(rows), extent)]
-    return rows[0]
-
-
-def _lane(side: Behaviour, lane: Lane, type: Type, witness: Witness) -> str:
-    """What comes of an op with no meaning has no value to show."""
-    if (bits := lane.parts()[0][0]).op is SELECT and not witness.value(lane.poison):
-        flag = bits.args[0]
-        if flag.op is UNKNOWN and flag.value.role == UNDEF and witness.value(flag):
-            return UNDEF
-    terms = ordered([bits for bits, _ in lane.parts()]) if side.run.record.uninterpreted else ()
-    symbols = [term.value for term in terms if term.op is UNKNOWN and is_excuse(term.value)]
-    if any(
-        isinstance(symbol.name, tuple) and isinstance(symbol.name[0], Excuse) for symbol in symbols
-    ):
-        return "some value"
-    return lane.show(stored(type), witness.value)
+def _courses(refinement: Refinement, witness: Witness) -> tuple[Course, Course] | None:
+    """`None` unless both sides end again as they did, which rests on the names of unknowns."""
+    old, new = refinement.source, refinement.target
+    first, second = (Watched(x.run.program, x.run.scenario, x.run.stance) for x in (old, new))
+    first.record.origins.share_with(second.record.origins)
+    source = behaviour_of(first)
+    second.premise = unless(source.returns, source.undefined)
+    again = Refinement(source, target := behaviour_of(second))
+    pairs = (old, source), (new, target)
+    is_same = all(_outcome(was, witness) == _outcome(now, witness) for was, now in pairs)
+    if not (is_same and witness.value(again.fails)):
+        return None
+    return (
+        course_of(first, witness, is_undefined=False),
+        course_of(second, witness, is_undefined=bool(witness.value(target.undefined))),
+    )

@@ -9,11 +9,14 @@ from foldcheck.errors import TooLarge, Unsupported
 from foldcheck.ir import INDEX, Program, Type
 from foldcheck.ir.aggregates import member_types
 from foldcheck.oracles.refute.comparing import Comparison, Shown, value_shown
-from foldcheck.oracles.refute.counterexamples import MAX_SHOWN_CALLS, MAX_SHOWN_LANES, nested
+from foldcheck.oracles.refute.counterexamples import MAX_SHOWN_CALLS
 from foldcheck.oracles.refute.interpreter.inputs import Inputs
 from foldcheck.oracles.refute.interpreter.runs import Ending, Ran, execute, unstarted
 from foldcheck.oracles.refute.interpreter.stage import Attitude
+from foldcheck.oracles.refute.interpreter.watched import course_of_real_run
 from foldcheck.oracles.refute.interpreter.work import Meter
+from foldcheck.oracles.refute.showing import FIRST_LANES, MAX_SHOWN_LANES, abridged, nested
+from foldcheck.oracles.refute.watching import wanted
 from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.views import MemRef, row_major
 from foldcheck.semantics.scenario import Options
@@ -23,7 +26,6 @@ from foldcheck.terms.shaped import static
 from foldcheck.verdicts import Counterexample, Symptom
 
 _MAX_READINGS = 8
-_FIRST_LANES = 6
 _OPEN = Unsupported("the output rests on what an op with no meaning gives")
 
 
@@ -116,7 +118,10 @@ def _counterexample(source: Ran, target: Ran, difference: str) -> Counterexample
         notes.append(f"vscale is {vscale}")
     if machine.scenario.index_width != INDEX.width:
         notes.append(f"index is {machine.scenario.index_width} bits wide")
-    return Counterexample(inputs, _outcome(source), _outcome(target), tuple(notes))
+    example = Counterexample(inputs, _outcome(source), _outcome(target), tuple(notes))
+    if (courses := wanted.get()) is not None:
+        courses[example] = course_of_real_run(source), course_of_real_run(target)
+    return example
 
 
 def _outcome(ran: Ran) -> tuple[str, ...]:
@@ -135,5 +140,4 @@ def _text(ran: Ran, type: Type, datum: Any) -> str:
     count = math.prod(shown.shape)
     if isinstance(datum, Lane) or 0 < count <= MAX_SHOWN_LANES:
         return f"{nested([*map(shown.text, range(count))], shown.shape)} : {type}"
-    first = "".join([f"{shown.text(number)}, " for number in range(min(count, _FIRST_LANES))])
-    return f"[{'x'.join(map(str, shown.shape))} lanes{f': {first}...' if first else ''}] : {type}"
+    return f"{abridged([*map(shown.text, range(min(count, FIRST_LANES)))], shown.shape)} : {type}"
