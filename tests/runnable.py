@@ -7,8 +7,8 @@ from itertools import product
 
 from runner import run_tool
 
+from foldcheck.engines.native.driver import is_mask
 from foldcheck.ir import (
-    I1,
     I8,
     I32,
     INDEX,
@@ -18,7 +18,6 @@ from foldcheck.ir import (
     Program,
     ShapedType,
     Value,
-    VectorType,
     index_attr,
     make_function,
 )
@@ -98,11 +97,6 @@ def lowerable(programs, lowering):
     }
     rest = programs[len(chunks) :]
     return whole | lowerable(rest, lowering) if rest else whole
-
-
-def is_mask(type):
-    """LLVM cannot always pass these between functions, so they travel as bytes."""
-    return isinstance(type, VectorType) and type.element is I1
 
 
 def on_scalars(program):

@@ -5,53 +5,19 @@ number, and nested lists for a vector or tensor. Arguments reach a function thro
 the lowering cannot fold them into it.
 """
 
-import itertools
-import math
 import os
 import resource
-import shutil
 import subprocess
-from pathlib import Path
 
 from foldcheck import oracles
-from foldcheck.ir import (
-    INDEX,
-    ArrayAttr,
-    ComplexType,
-    FloatType,
-    ShapedType,
-    StringAttr,
-    SymbolAttr,
-    VectorType,
-    dense_attr,
-)
-from foldcheck.strategies.constant_values import splat
+from foldcheck.engines.native.driver import Body, allows, positions_in, renamed
+from foldcheck.engines.native.tools import LOWERING, runner_command
+from foldcheck.ir import ArrayAttr, ComplexType, ShapedType, StringAttr
 
 QUIET = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}
 # Code that runs once is not worth optimising, and the runner's `--O0` does not reach its back end.
 PLAIN = {"passthrough": ArrayAttr((StringAttr("optnone"), StringAttr("noinline")))}
 _UNOPTIMISED = f"attributes {{passthrough = {PLAIN['passthrough']}}}"
-LOWERING = [
-    "--arith-expand",
-    "--convert-elementwise-to-linalg",
-    "--one-shot-bufferize=bufferize-function-boundaries",
-    "--convert-linalg-to-loops",
-    "--lower-vector-mask",
-    "--lower-vector-multi-reduction",
-    "--convert-vector-to-scf",
-    "--scf-forall-to-for",
-    "--expand-strided-metadata",
-    "--affine-expand-index-ops",
-    "--lower-affine",
-    "--convert-scf-to-cf",
-    "--convert-complex-to-standard",
-    "--convert-math-to-funcs",
-    "--convert-math-to-llvm",
-    "--convert-math-to-libm",
-    "--convert-vector-to-llvm=force-32bit-vector-indices=false",
-    "--convert-to-llvm",
-    "--reconcile-unrealized-casts",
-]
 
 
 def run_natively(calls, lowering=LOWERING, seconds=120):
@@ -66,10 +32,7 @@ def run_natively(calls, lowering=LOWERING, seconds=120):
 def run_module(text, lowering, seconds, **options):
     """What its `main` prints."""
     lowered = _pipe(["mlir-opt-22", "--mlir-disable-threading", *lowering], text, seconds)
-    library = Path(shutil.which("mlir-runner-22")).resolve().parents[1] / "lib"
-    utilities = next(library.glob("libmlir_c_runner_utils.so*"))
-    command = ["mlir-runner-22", "--entry-point-result=void", f"--shared-libs={utilities}"]
-    return _pipe(command, lowered, seconds, **options)
+    return _pipe(runner_command("mlir-runner-22"), lowered, seconds, **options)
 
 
 def disagreements(calls, lowering=LOWERING):
@@ -86,19 +49,6 @@ def disagreements(calls, lowering=LOWERING):
         if not all(map(allows, outcome.results, got, call[0].type.results))
     ]
     return differing, len(defined)
-
-
-def allows(expected, actual, type):
-    """Whether `actual` matches, where poison matches anything and all NaNs are alike."""
-    element = getattr(type.element, "part", type.element)
-    if isinstance(expected, list | tuple):
-        return all(allows(a, b, element) for a, b in zip(expected, actual, strict=True))
-    if expected is None or expected == actual:
-        return True
-    values = [
-        element.format.decode(x) for x in (expected, actual) if isinstance(element, FloatType)
-    ]
-    return bool(values) and all(isinstance(x, float) and math.isnan(x) for x in values)
 
 
 def run_tool(command, text, seconds, **options):
@@ -121,10 +71,6 @@ def _pipe(command, text, seconds, **options):
     return done.stdout
 
 
-def _flat(value):
-    return [x for item in value for x in _flat(item)] if isinstance(value, list) else [value]
-
-
 def _read(words, type, depth=0):
     if isinstance(type, ShapedType) and depth < type.rank:
         return [_read(words, type, depth + 1) for _ in range(type.shape[depth])]
@@ -134,106 +80,47 @@ def _read(words, type, depth=0):
     return sum(next(words) << low for low in range(0, type.width, 64))
 
 
-def _renamed(key, attribute, names):
-    if key == "sym_name":
-        return StringAttr(names.get(attribute.value, attribute.value))
-    if isinstance(attribute, SymbolAttr):
-        return SymbolAttr(names.get(attribute.name, attribute.name))
-    return attribute
-
-
 class _Writer:
     def __init__(self):
         self.functions = {}
         self.printers = {}
-        self.lines = []
-        self.numbers = itertools.count()
+        self.main = Body()
 
     def text(self):
-        definitions = [text for _, text in self.functions.values()]
-        helpers = [text for _, text in self.printers.values()]
         return "\n".join([
-            *definitions,
-            *helpers,
+            *[text for _, text in (*self.functions.values(), *self.printers.values())],
+            *self.main.globals,
             "func.func private @printU64(i64)\nfunc.func private @printNewline()",
-            f"func.func @main() {_UNOPTIMISED} {{", *self.lines, "return\n}",
+            self.main.function(f"@main() {_UNOPTIMISED}"),
         ])  # fmt: skip
-
-    def new(self, lines, text):
-        name = f"%v{next(self.numbers)}"
-        lines.append(f"{name} = {text}")
-        return name
 
     def call(self, program, arguments):
         if program not in self.functions:
-            name, copy = f"f{len(self.functions)}", program.clone()
-            # Two programs may give one name to different symbols.
-            names = {symbol: f"{name}_{symbol}" for symbol in copy.symbols} | {copy.name: name}
-            for top in (copy.function, *copy.symbols.values()):
-                for op in (top, *top.walk()):
-                    op.attributes = {k: _renamed(k, v, names) for k, v in op.attributes.items()}
+            copy = renamed(program, f"f{len(self.functions)}")
             copy.function.attributes |= PLAIN
-            self.functions[program] = name, str(copy)
+            self.functions[program] = copy.name, str(copy)
         type = program.type
-        values = [self.constant(*pair) for pair in zip(arguments, type.inputs, strict=True)]
-        results = [f"%v{next(self.numbers)}" for _ in type.results]
-        call = f"func.call @{self.functions[program][0]}({', '.join(values)}) : {type}"
-        self.lines.append(f"{', '.join(results)} = {call}" if results else call)
+        values = [self.main.constant(*pair) for pair in zip(arguments, type.inputs, strict=True)]
+        results = self.main.call(self.functions[program][0], values, type)
         for result, result_type in zip(results, type.results, strict=True):
-            self.print(self.lines, result, result_type)
+            self.print(self.main, result, result_type)
 
-    def constant(self, value, type):
-        if isinstance(type, ComplexType):
-            return self.new(self.lines, f"complex.constant {splat(type, value)} : {type}")
-        if not isinstance(type, ShapedType):
-            return self.new(self.lines, f"arith.constant {splat(type, value)}")
-        shape, inner = [], value
-        for _ in type.shape:
-            shape.append(len(inner))
-            inner = inner[0]
-        fixed = type.with_shape(shape)
-        lanes = [x if isinstance(x, tuple) else x % 2**type.element.width for x in _flat(value)]
-        name = self.new(self.lines, f"arith.constant {dense_attr(lanes, fixed)}")
-        return (
-            name
-            if fixed is type
-            else self.new(self.lines, f"tensor.cast {name} : {fixed} to {type}")
-        )
-
-    def printer(self, type):
+    def print(self, body, value, type):
         if type not in self.printers:
-            name, lines = f"print{next(self.numbers)}", []
-            self.print_parts(lines, "%x", type)
-            head = f"func.func @{name}(%x: {type}) {_UNOPTIMISED} {{"
-            self.printers[type] = name, "\n".join([head, *lines, "return\n}"])
-        return self.printers[type][0]
+            own = Body()
+            self.print_parts(own, "%x", type)
+            name = f"print{len(self.printers)}"
+            self.printers[type] = name, own.function(f"@{name}(%x: {type}) {_UNOPTIMISED}")
+        body.lines.append(f"func.call @{self.printers[type][0]}({value}) : ({type}) -> ()")
 
-    def print(self, lines, value, type):
-        lines.append(f"func.call @{self.printer(type)}({value}) : ({type}) -> ()")
-
-    def print_parts(self, lines, value, type):
+    def print_parts(self, body, value, type):
         if isinstance(type, ShapedType):
-            for at in itertools.product(*map(range, type.shape)):
-                if isinstance(type, VectorType):
-                    read = f"vector.extract {value}{list(at)} : {type.element} from {type}"
-                else:
-                    indices = [self.new(lines, f"arith.constant {n} : index") for n in at]
-                    op = "tensor.extract" if type.keyword == "tensor" else "memref.load"
-                    read = f"{op} {value}[{', '.join(indices)}] : {type}"
-                self.print(lines, self.new(lines, read), type.element)
+            for at in positions_in(type.shape):
+                self.print(body, body.lane(value, type, at), type.element)
         elif isinstance(type, ComplexType):
-            for part in ("re", "im"):
-                self.print(lines, self.new(lines, f"complex.{part} {value} : {type}"), type.part)
+            for part in (0, 1):
+                self.print(body, body.part(value, type, part), type.part)
         else:
-            bits = f"i{type.width}"
-            if type is INDEX or isinstance(type, FloatType):
-                cast = "index_cast" if type is INDEX else "bitcast"
-                value = self.new(lines, f"arith.{cast} {value} : {type} to {bits}")
-            wide = f"i{type.width + 64}"
-            value = self.new(lines, f"arith.extui {value} : {bits} to {wide}")
-            for low in range(0, type.width, 64):
-                amount = self.new(lines, f"arith.constant {low} : {wide}")
-                word = self.new(lines, f"arith.shrui {value}, {amount} : {wide}")
-                word = self.new(lines, f"arith.trunci {word} : {wide} to i64")
-                lines.append(f"func.call @printU64({word}) : (i64) -> ()")
-                lines.append("func.call @printNewline() : () -> ()")
+            for word in body.words(value, type):
+                body.lines.append(f"func.call @printU64({word}) : (i64) -> ()")
+                body.lines.append("func.call @printNewline() : () -> ()")

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 ALWAYS_UNDEFINED = "the input has undefined behaviour for all arguments"
 
+_OR_ENDLESS = " on which it ends"
 _MAX_STEPS = 24
 _NEAR_A_MARK = 4
 
@@ -31,8 +32,10 @@ def explain(engine: Engine, findings: Sequence[Finding]) -> None:
         with suppress(Exception):
             if finding.kind is Verdict.WRONG:
                 _add_steps(engine, finding)
-            elif finding.kind is not Verdict.VIOLATION and _is_undefined(engine, finding.before):
-                finding.notes.append(ALWAYS_UNDEFINED)
+            elif finding.kind in (Verdict.CRASH, Verdict.INVALID) and _is_undefined(
+                engine, finding.before
+            ):
+                finding.notes.append(ALWAYS_UNDEFINED + _OR_ENDLESS * _may_not_end(finding.before))
 
 
 def _add_steps(engine: Engine, finding: Finding) -> None:
@@ -97,3 +100,9 @@ def _is_undefined(engine: Engine, program: Program) -> bool:
     )
     judgement = harness_for(engine, quick=True).judge(program, Program(nothing, program.symbols))
     return judgement.verdict is Verdict.PROVED
+
+
+def _may_not_end(program: Program) -> bool:
+    """A loop with no end and no event may be replaced in the same way."""
+    tops = (program.function, *program.symbols.values())
+    return any(op.successors or op.name.endswith(".while") for top in tops for op in top.walk())

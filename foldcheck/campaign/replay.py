@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import filterfalse, product
 from pathlib import Path
 
+from foldcheck.campaign.explaining import explain
 from foldcheck.campaign.fold_protocol.replay import harness_for_case
 from foldcheck.campaign.ledger import is_built_in
 from foldcheck.campaign.loop import Plan
@@ -86,7 +87,7 @@ class _ReplayTask(Task):
     def run(self) -> TaskResult:
         finding = saved.load(Path(self.place.file))
         self.place = self.place._replace(name=finding.before.name)
-        setup = _setup(finding, self.setup.engine or _own_engine(finding), self.setup)
+        setup = setup_for(finding, self.setup.engine or _own_engine(finding), self.setup)
         self.engine = setup.harness().engine
         again, result = _again(finding, setup), TaskResult()
         result.count(again.trial, self.place, again.pipeline or None)
@@ -118,7 +119,7 @@ def _own_engine(finding: Finding) -> str:
     )
 
 
-def _setup(finding: Finding, spec: str, setup: Setup) -> Setup:
+def setup_for(finding: Finding, spec: str, setup: Setup) -> Setup:
     """The finding's own options, where the user gave none and they are harmless."""
     spec = "embedded" if spec == COMPARED else spec
     make_engine(spec)  # A missing engine is no fault of this file.
@@ -148,15 +149,15 @@ def _own_pipeline(finding: Finding, spec: str) -> str:
     return safe_pipeline(finding.pipeline, spec)
 
 
-def _again(finding: Finding, setup: Setup) -> Finding:
+def trial_again(finding: Finding, setup: Setup) -> Trial:
     harness = setup.harness()
     if finding.engine == COMPARED and finding.after:
-        return replace(finding, trial=harness.trial(finding.before, finding.after))
+        return harness.trial(finding.before, finding.after)
     if finding.engine == COMPARED and not finding.is_text_only:
         # The second file lacked the symbol, and there is nothing to run again.
-        return finding
+        return finding.trial
     if finding.is_text_only:
-        return replace(finding, trial=_trial_of_text(finding, setup))
+        return _trial_of_text(finding, setup)
     protocol_harness = harness_for_case(harness.engine, finding.before, finding.rule)
     (trial,) = (protocol_harness or harness).run([finding.before])
     if trial.verdict is Verdict.UNCHANGED and not protocol_harness:
@@ -164,12 +165,23 @@ def _again(finding: Finding, setup: Setup) -> Finding:
     if trial.verdict is Verdict.WRONG and _is_misread(harness, finding.before):
         reason = "the engine's release cannot express the input"
         trial = trial._replace(judgement=Judgement(Verdict.REJECTED, reason))
-    if not protocol_harness:
+    return trial
+
+
+def _again(finding: Finding, setup: Setup) -> Finding:
+    harness, trial = setup.harness(), trial_again(finding, setup)
+    if finding.engine == COMPARED or finding.is_text_only:
+        # The saved steps are those of the saved witness.
+        again = replace(finding, trial=trial, steps_before=(), steps_after=())
+        explain(harness.engine, [again] if trial.verdict is Verdict.WRONG else [])
+        return again
+    is_of_protocol = bool(harness_for_case(harness.engine, finding.before, finding.rule))
+    if not is_of_protocol:
         (trial,) = with_culprits(harness, [trial])
     again = replace(finding_on(harness.engine, trial), file=finding.file, seed=finding.seed)
     again.lowering, again.index_width = setup.lowering, setup.index_width
     again.assumptions = setup.assumptions
-    if protocol_harness:
+    if is_of_protocol:
         again.short_before = finding.short_before
     elif trial.verdict.is_finding:
         describe(harness.engine, [again])

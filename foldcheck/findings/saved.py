@@ -37,8 +37,13 @@ _FIELD = re.compile(r"// ([a-z][a-z-]*):(?: (.*))?")
 _NOTED_CULPRIT = re.compile(r"the first wrong step is by (?:a|the) (pattern|folder)(?: (.+))?")
 """How a file with no field `culprit` may name one."""
 _ESCAPE = re.compile(r"\\u\{([0-9a-f]{1,5})\}")
-# What lit, FileCheck or mlir-opt would obey in a comment, and what would read as an escape.
-_DIRECTIVE = re.compile(r"(?<=RUN)(:)|(?<=// )(-)(?=----)|(?<=expected)(-)|(\\)(?=u\{)")
+TEST_DIRECTIVE = re.compile(
+    r"((?:RUN|XFAIL|REQUIRES|UNSUPPORTED|ALLOW_RETRIES|DEFINE|COM|CHECK[\w{}, -]{0,30}?(?<! ))(?=:)"
+    r"|END(?=\.))(.)"
+)
+"""What lit or FileCheck would obey anywhere in a line: a word, and the mark that ends it."""
+# What mlir-opt would obey in a comment, and what would read as an escape.
+_DIRECTIVE = re.compile(r"(?<=// )(-)(?=----)|(?<=expected)(-)|(\\)(?=u\{)")
 
 
 def file_name(finding: Finding) -> str:
@@ -67,6 +72,7 @@ def save(finding: Finding, folder: Path) -> Path:
 def saved_text(finding: Finding) -> str:
     before, after = sides(finding)
     inputs, expected, actual, details = finding.counterexample
+    spelling = finding.release if finding.source else None
     fields: dict[str, Sequence[str | None]] = {
         "foldcheck-format": [str(FORMAT)],
         "kind": [finding.kind],
@@ -77,7 +83,7 @@ def saved_text(finding: Finding) -> str:
         "lowering": [finding.lowering],
         "index-width": [str(finding.index_width or "")],
         "assume": sorted(finding.assumptions),
-        "release": [None if finding.is_text_only else str(finding.release or NEWEST)],
+        "release": [None if finding.is_text_only else str(spelling or NEWEST)],
         "syntax": ["as given" if finding.is_text_only else None],
         "seed": [None if finding.seed is None else str(finding.seed)],
         "reason": [finding.reason],
@@ -133,6 +139,7 @@ def _escaped(text: str) -> str:
         return f"\\u{{{ord(char):x}}}"
 
     text = _DIRECTIVE.sub(lambda match: spelt(match[0]), text)
+    text = TEST_DIRECTIVE.sub(lambda match: match[1] + spelt(match[2]), text)
     return "".join(char if char.isprintable() else spelt(char) for char in text)
 
 
@@ -199,7 +206,7 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
         assumptions=frozenset(map(Assumption, fields.get("assume", ()))),
         notes=[note for note in fields.get("note", ()) if not _NOTED_CULPRIT.fullmatch(note)],
         source=source,
-        release=release if source else None,
+        release=release,
         short_before=one("before") or None,
         short_after=one("after") if after else None,
         steps_before=_steps(fields.get("before-value", ())),

@@ -23,14 +23,14 @@ def finding_text(finding: Finding, width: int = WIDTH) -> str:
     lines += ["", *_sides(*excerpts(finding), width), ""]
     for sentence in explanation.sentences(finding):
         lines += wrapped(sentence, width, "  ")
-    lines += _values(finding, width)
+    lines += value_lines(finding, width)
     lines += [f"  {printable(line)}" for line in explanation.origins(finding)]
     if finding.replay_command:
         lines.append(f"  {finding.replay_command}")
     return "\n".join([*lines, ""])
 
 
-def _values(finding: Finding, width: int) -> list[str]:
+def value_lines(finding: Finding, width: int = WIDTH) -> list[str]:
     tables, lines = explanation.value_tables(finding), []
     widths = [len(printable(op)) for _, rows in tables for op, _ in rows]
     column = min(max(widths, default=0), width // 2) + 6

@@ -1,6 +1,5 @@
 """Keeps docs/bugs.md true. The files beside this one are of format 1: never write them again."""
 
-import ast
 import re
 from pathlib import Path
 
@@ -8,9 +7,9 @@ import pytest
 from runner import allows, run_natively
 
 import foldcheck
+from foldcheck.api.exports.differences import read_value
+from foldcheck.engines.native.driver import unfoldable
 from foldcheck.findings import saved
-from foldcheck.ir import Block, Operation, Program, SymbolAttr, Value
-from foldcheck.ir.program import make_function
 from foldcheck.oracles import run
 
 FOLDER = Path(__file__).parent
@@ -45,7 +44,7 @@ def test_each_bug_is_still_found(opt22):
 def test_the_runner_confirms_the_rows_that_name_it(tool):
     tool("mlir-runner-22")
     findings = [saved.load(FOLDER / name) for name, _, how in ROWS if how == "runner"]
-    calls = [(finding, [*map(bits_of, finding.counterexample.inputs)]) for finding in findings]
+    calls = [(finding, [*map(read_value, finding.counterexample.inputs)]) for finding in findings]
     befores = run_natively([(unfoldable(f.before), arguments) for f, arguments in calls])
     afters = run_natively([(f.after, arguments) for f, arguments in calls])
     assert findings
@@ -55,26 +54,3 @@ def test_the_runner_confirms_the_rows_that_name_it(tool):
             finding.file
         )
         assert not all(map(allows, before, after, types)), finding.file
-
-
-def bits_of(text):
-    """The runner's form of an input such as `[-0.0 (0x8000)] : vector<1xf16>`."""
-    literal = re.sub(r"[\w.+-]+ \((0x\w+)\)", r"\1", text.partition(" : ")[0])
-    return ast.literal_eval(literal.replace("true", "1").replace("false", "0"))
-
-
-def unfoldable(program):
-    """Passes each result through a call, or the lowering would repeat the wrong fold."""
-    copy, identities, hidden, operations = program.clone(), {}, {}, []
-    for op in copy.entry.operations:
-        op.operands = [hidden.get(value, value) for value in op.operands]
-        operations.append(op)
-        for result in op.results:
-            name, argument = f"identity{len(identities)}", Value(result.type)
-            body = Block([argument], [Operation("func.return", [argument])])
-            identities[name] = make_function(name, [body], [argument])
-            call = Operation("func.call", [result], [result.type], {"callee": SymbolAttr(name)})
-            operations.append(call)
-            hidden[result] = call.result
-    copy.entry.operations = operations
-    return Program(copy.function, {**copy.symbols, **identities})

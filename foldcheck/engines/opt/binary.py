@@ -147,6 +147,17 @@ def newest_mlir_opt() -> str | None:
     return max(found, key=lambda name: found[name] or find_binary(name).major or 0, default=None)
 
 
+def stock_binaries() -> list[str]:
+    """The name of one `mlir-opt` or `mlir-opt-N` on `PATH` for each version, the oldest first."""
+    binaries = {name: find_binary(name) for name in sorted(_mlir_opts())}
+    names = {binary.version: name for name, binary in binaries.items() if binary.major}
+    return sorted(names.values(), key=lambda name: binaries[name].major or 0)
+
+
+def is_stock(spec: str) -> bool:
+    return bool(_MLIR_OPT.fullmatch(Path(spec).name))
+
+
 def _mlir_opts() -> dict[str, int]:
     found = {}
     for folder in os.get_exec_path():

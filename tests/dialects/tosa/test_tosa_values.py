@@ -6,11 +6,12 @@ from contextlib import suppress
 from random import Random
 
 from damage import FROM_TOSA, grammar_of
-from runner import _flat, run_natively
+from runner import run_natively
 
 from foldcheck import oracles
 from foldcheck.dialects import Constraint, Discard
 from foldcheck.engines import make_engine
+from foldcheck.engines.native.driver import flat
 from foldcheck.ir import FloatType, ShapedType
 from foldcheck.strategies.builder import FunctionBuilder
 from foldcheck.strategies.draws import SeededDraw
@@ -48,7 +49,7 @@ def defined_calls(op, grammar, random):
             program = builder.finish()
             arguments = [argument(type, random) for type in program.type.inputs]
             if (results := oracles.run(program, *arguments).results) and any(
-                lane is not None for lane in _flat(results[-1])
+                lane is not None for lane in flat(results[-1])
             ):
                 calls.append((program, arguments, results))
         if len(calls) == INSTANCES:
@@ -77,7 +78,7 @@ def test_values_agree_with_the_runner(opt22, tool):
         for expected, actual, type in zip(results, got, program.type.results, strict=True)
         if not all(
             agrees(a, b, type.element, 0 if op.can_prove else 1e-6)
-            for a, b in zip(_flat(expected), _flat(actual), strict=True)
+            for a, b in zip(flat(expected), flat(actual), strict=True)
         )
     ]
     assert not differing

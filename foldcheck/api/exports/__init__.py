@@ -1,0 +1,1 @@
+"""The forms in which `foldcheck export` hands a finding over."""
