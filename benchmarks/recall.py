@@ -14,7 +14,7 @@ import statistics
 from pathlib import Path
 
 import foldcheck
-from foldcheck.campaign.results import Report
+from foldcheck.campaign.results import OFTEN, Report
 from foldcheck.findings import saved
 from foldcheck.findings.finding import Finding
 
@@ -81,6 +81,11 @@ def main() -> None:
     print(f"\n{report.engine}, seed {report.seed}: {report.total:,} programs")
     print(f"time: {report.seconds:.0f} s, and {sum(os.times()[:4]) - cpu:.0f} s of CPU")
     print(f"recall: {len(found)} of {len(causes)} causes ({len(found) / len(causes):.0%})")
+    early = sum(seconds[0] <= options["budget"] / 10 for seconds in found)
+    print(f"recall after a tenth of the budget: {early} ({early / len(causes):.0%})")
+    rare = [f"{row.name} ({row.fired})" for row in report.patterns if row.fired < OFTEN]
+    print(f"of {len(report.patterns)} patterns, {len(rare)} fired under {OFTEN} times:", *rare)
+    print(f"lost: {report.lost}; internal errors: {[*report.tally.internal_errors]}")
     print(f"findings: {len(report.findings)}, of which {len(others)} match no case")
     print(f"findings that match no listed bug either: {names.count(None)}")
     print(f"findings per cause, at least: {len(report.findings) / max(1, in_all):.2f}")

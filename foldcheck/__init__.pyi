@@ -4,6 +4,7 @@ from . import strategies as strategies
 from .api.check import check as check
 from .api.compare import compare as compare
 from .api.fuzz import fuzz as fuzz
+from .api.merge import merge as merge
 from .api.ops import ops as ops
 from .api.protocol import check_protocol as check_protocol
 from .api.prove import prove as prove

@@ -5,13 +5,19 @@ import time
 from collections.abc import Iterator, Sequence
 
 from foldcheck.api.options import (
+    Names,
     Path,
+    Waivers,
     assumed,
+    baseline_spec,
     engine_spec,
+    least_share,
     listed,
+    require_known,
     require_positive,
     search_limits,
     seed_or_new,
+    selected,
 )
 from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.campaign.results import Report, Result
@@ -33,6 +39,7 @@ _BEST_FIRST = ["unchanged", "proved", "tested", "unsupported", "rejected"]
 def check(
     *paths: Path,
     engine: Path | None = None,
+    baseline: Path | None = None,
     pipeline: str | None = None,
     folds_only: bool = False,
     dialects: Path | Sequence[Path] = (),
@@ -46,6 +53,10 @@ def check(
     jobs: int | None = None,
     out: Path | None = DEFAULT_OUT,
     known: Path | None = None,
+    only: Names = (),
+    exclude: Names = (),
+    waive: Waivers = (),
+    min_judged: float | str | None = None,
     strict: bool = False,
     progress: Progress | None = None,
 ) -> Report:
@@ -64,10 +75,13 @@ def check(
         lowering,
         index_width,
         assumed(assume),
+        baseline=baseline_spec(baseline),
     )
     folder = setup.harness().engine
     report = PrintedReport(folder.name, folder.version, seed, strict)
-    with Ledger(report, out, known, setup) as ledger:
+    report.min_judged, selection = least_share(min_judged), selected(only, exclude, waive)
+    require_known(selection, folder)
+    with Ledger(report, out, known, setup, selection) as ledger:
         work: list[str | Sequence[Pair]] = []
         for file in files:
             is_read_here = len(files) == 1 or file == STANDARD_INPUT

@@ -3,7 +3,18 @@
 import os
 from collections.abc import Sequence
 
-from foldcheck.api.options import Path, assumed, engine_spec, listed, require_positive
+from foldcheck.api.options import (
+    Names,
+    Path,
+    Waivers,
+    assumed,
+    engine_spec,
+    least_share,
+    listed,
+    require_known,
+    require_positive,
+    selected,
+)
 from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.campaign.results import Report
 from foldcheck.campaign.setup import Setup
@@ -26,6 +37,10 @@ def compare(
     jobs: int | None = None,
     out: Path | None = DEFAULT_OUT,
     known: Path | None = None,
+    only: Names = (),
+    exclude: Names = (),
+    waive: Waivers = (),
+    min_judged: float | str | None = None,
     strict: bool = False,
     progress: Progress | None = None,
 ) -> Report:
@@ -40,7 +55,9 @@ def compare(
     )
     reader = setup.harness().engine
     report = PrintedReport(reader.name, reader.version, strict=strict)
-    with Ledger(report, out, known, setup) as ledger:
+    report.min_judged, selection = least_share(min_judged), selected(only, exclude, waive)
+    require_known(selection, reader)
+    with Ledger(report, out, known, setup, selection) as ledger:
         pairs, notes = compared_pairs(os.fspath(before), os.fspath(after), setup)
         report.notes += notes
         plan = UserInputs(in_chunks(pairs), setup, ledger.memory())

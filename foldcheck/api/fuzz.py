@@ -7,26 +7,36 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldcheck.api.options import (
+    Names,
     Path,
+    Waivers,
     assumed,
+    baseline_spec,
     engine_spec,
+    is_dialect_or_op,
+    least_share,
     listed,
+    require_known,
     require_positive,
     search_limits,
     seed_or_new,
+    selected,
     workers_for,
 )
 from foldcheck.campaign.corpus import Corpus
 from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.campaign.results import Report
 from foldcheck.campaign.search import Search, Source
+from foldcheck.campaign.selection import Selection, names_of_pattern
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.sources import Enumerated, generated, sweep_of
 from foldcheck.campaign.turns import own_turn
 from foldcheck.downstream.targets import is_dialect_file
 from foldcheck.engines.opt.strays import watching
+from foldcheck.engines.pipelines import passes_in, split_flags
 from foldcheck.engines.processes import until
 from foldcheck.errors import BudgetError, FoldcheckError
+from foldcheck.protocol.engine import Pattern
 from foldcheck.report.printed import PrintedReport
 from foldcheck.verdicts import Verdict
 
@@ -39,6 +49,7 @@ _SWEEP_WIDTH = 4
 def fuzz(
     *targets: Path,
     engine: Path | None = None,
+    baseline: Path | None = None,
     pipeline: str | None = None,
     folds_only: bool = False,
     dialects: Path | Sequence[Path] = (),
@@ -58,6 +69,10 @@ def fuzz(
     shard: str | None = None,
     out: Path | None = DEFAULT_OUT,
     known: Path | Sequence[Path] | None = None,
+    only: Names = (),
+    exclude: Names = (),
+    waive: Waivers = (),
+    min_judged: float | str | None = None,
     strict: bool = False,
     progress: Progress | None = None,
 ) -> Report:
@@ -73,7 +88,7 @@ def fuzz(
     limits = search_limits(budget, programs, shard, ends=exhaustive)
     # The search has at least half of the budget, however long it takes to learn and to set up.
     half = (limits.deadline - time.time()) / 2
-    names = listed(targets)
+    names, selection = listed(targets), selected(only, exclude, waive)
     declared = (*listed(dialects), *filter(is_dialect_file, names))
     setup = Setup(
         engine_spec(engine),
@@ -84,17 +99,22 @@ def fuzz(
         index_width,
         assumed(assume),
         quick=True,
+        baseline=baseline_spec(baseline),
     )
     seed = seed_or_new(seed)
     with until(limits.deadline):
         folder = setup.harness().engine
-        report = PrintedReport(folder.name, folder.version, seed, strict)
+        report = PrintedReport(folder.name, folder.version, seed, strict, shard=shard)
+        report.min_judged = least_share(min_judged)
+        require_known(selection, folder)
+        aimed_at = names or (selection.only if all(map(is_dialect_or_op, selection.only)) else ())
         try:
-            drawn = generated(names, listed(examples), setup, deadline=time.time() + half)
+            drawn = generated(aimed_at, listed(examples), setup, deadline=time.time() + half)
         except BudgetError as error:
             report.nothing_checked = str(error)
             return report
         report.target_ops = drawn.op_names(folder)
+        selection = selection._replace(targets=drawn.all_op_names(folder) if names else ())
         drawn = replace(drawn, seeds=kept.seeds(folder)) if kept else drawn
     report.notes += drawn.learning.notes if drawn.learning else ()
     if jobs and scheduler:
@@ -105,9 +125,9 @@ def fuzz(
         sweep = sweep_of(source, folder)
         limits = limits._replace(programs=min(len(sweep), programs or len(sweep)))
         report.target_ops = [op for op in report.target_ops if op not in sweep.left_out]
-    with Ledger(report, out, known, setup) as ledger:
+    with Ledger(report, out, known, setup, selection) as ledger:
         limits = limits._replace(deadline=max(limits.deadline, time.time() + half))
-        search = Search(source, setup, seed, limits, ledger.memory())
+        search = Search(source, setup, seed, limits, ledger.memory(), selection)
         report.curve = search.curve
         try:
             ledger.run(search, workers_for(jobs, scheduler, setup), progress)
@@ -120,6 +140,17 @@ def fuzz(
         is_whole = search.done == len(range(limits.shard[0], len(sweep), limits.shard[1]))
         part = part if is_whole else f"only {search.done:,} of "
         report.notes.append(f"swept {part}{sweep.description}")
-    if not report.judged and report.tally.counts[Verdict.UNCHANGED]:
+    is_compared = report.baseline and report.tally.rewritten
+    if not (report.judged or is_compared) and report.tally.counts[Verdict.UNCHANGED]:
         report.nothing_checked = "the engine rewrote nothing that could be judged"
+    if unmet := _unmet(selection, report, folder.pipeline):
+        report.not_run = f"--only {unmet[0]} names no op that was tried, and no pattern that fired"
     return report
+
+
+def _unmet(selection: Selection, report: Report, pipeline: str) -> list[str]:
+    met = [pattern for pattern, fired in report.tally.patterns.items() if fired]
+    met += [Pattern("", op) for op, _ in report.tally.by_op]
+    names = {name for rule in met for name in names_of_pattern(rule.identity, rule.op)}
+    names |= {f"{rule.op} fold" for rule in met} | {*passes_in(split_flags(pipeline or None))}
+    return [name for name in selection.only if name not in names]

@@ -2,22 +2,28 @@
 
 import math
 import os
+import re
 import secrets
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 
 from foldcheck.campaign.loop import Workers
 from foldcheck.campaign.search import Limits
+from foldcheck.campaign.selection import Selection
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.workers.local import LocalWorkers
 from foldcheck.errors import FoldcheckError, suggestion
+from foldcheck.protocol.engine import Capability, Engine
 from foldcheck.reasons import Assumption
+from foldcheck.semantics import registry
 
 DEFAULT_BUDGET = 10.0
 
 Path = str | os.PathLike[str]
+Names = str | Sequence[str]
+Waivers = Mapping[str, str] | Names
 
 
 def search_limits(
@@ -88,6 +94,50 @@ def assumed(names: str | Sequence[str]) -> frozenset[Assumption]:
             hint = suggestion(name, known) or f"; it takes {', '.join(known)}"
             raise FoldcheckError(f"--assume knows no {name!r}{hint}")
     return frozenset(map(Assumption, given))
+
+
+def selected(only: Names, exclude: Names, waive: Waivers) -> Selection:
+    """A waiver is a name and a reason, as an item of a mapping or as `NAME=REASON`."""
+    if not isinstance(waive, Mapping):
+        waive = dict(each.partition("=")[::2] for each in listed(waive))
+    for name, reason in waive.items():
+        if not (isinstance(reason, str) and reason.strip()):
+            raise FoldcheckError(f"the waiver of {name} has no reason; write --waive {name}=REASON")
+    selection = Selection(listed(only), listed(exclude), {k.strip(): v for k, v in waive.items()})
+    if not all([*selection.only, *selection.exclude, *selection.waivers]):
+        raise FoldcheckError("--only, --exclude and --waive need a dialect, an op or a pattern")
+    return selection
+
+
+def require_known(selection: Selection, engine: Engine) -> None:
+    """A misspelt `--only` would drop every finding. A pattern's name cannot be checked here."""
+    for name in selection.only:
+        if re.fullmatch(r"[a-z_\d.]+", name) and not is_dialect_or_op(name):
+            ops = [op.name for op in registry.all_ops()]
+            hint = suggestion(name, {*ops, *registry.dialect_names()})
+            is_asked = Capability.TEXT in engine.capabilities and "." in name
+            if hint and not (engine.known_ops([name]) if is_asked else name in engine.pipeline):
+                raise FoldcheckError(f"--only names no dialect, op or pattern {name!r}{hint}")
+
+
+def is_dialect_or_op(name: str) -> bool:
+    return bool(registry.lookup(name) or registry.all_ops(name))
+
+
+def least_share(share: float | str | None) -> float:
+    """Of `0.9` or `90%`."""
+    text = str(share or 0).strip()
+    with suppress(ValueError):
+        number = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        if 0 <= number <= 1:
+            return number
+    raise FoldcheckError(f"--min-judged takes a share, such as 0.9 or 90%, not {text!r}")
+
+
+def baseline_spec(baseline: Path | None) -> str | None:
+    if baseline == "":
+        raise FoldcheckError("--baseline is empty; name an engine, or leave the option out")
+    return engine_spec(baseline)
 
 
 def engine_spec(engine: Path | None) -> str | None:

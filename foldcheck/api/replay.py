@@ -3,7 +3,16 @@
 import os
 from collections.abc import Sequence
 
-from foldcheck.api.options import Path, assumed, engine_spec, listed
+from foldcheck.api.options import (
+    Names,
+    Path,
+    Waivers,
+    assumed,
+    engine_spec,
+    least_share,
+    listed,
+    selected,
+)
 from foldcheck.campaign.ledger import Ledger, Progress
 from foldcheck.campaign.replay import Replay
 from foldcheck.campaign.results import Report
@@ -25,6 +34,10 @@ def replay(
     assume: str | Sequence[str] = (),
     out: Path | None = None,
     known: Path | Sequence[Path] | None = None,
+    only: Names = (),
+    exclude: Names = (),
+    waive: Waivers = (),
+    min_judged: float | str | None = None,
     strict: bool = False,
     progress: Progress | None = None,
 ) -> Report:
@@ -42,7 +55,8 @@ def replay(
     setup.load_dialects()
     plan = Replay(files_in(listed(paths)), engines, setup)
     report = PrintedReport("replay", strict=strict, results=plan.results)
-    with Ledger(report, out, known, setup) as ledger:
+    report.min_judged, selection = least_share(min_judged), selected(only, exclude, waive)
+    with Ledger(report, out, known, setup, selection) as ledger:
         try:
             ledger.run(plan, LocalWorkers(1, may_fork=False), progress)
         finally:

@@ -35,6 +35,7 @@ _FIRST_WEIGHT = 5.0
 _NAMED_IN_PIPELINE = 10
 _MANY_OPS = 12
 _TRIES_TO_LINK = 3
+_TRIES_FOR_A_RULE = 12
 _PROGRAMS_IN_A_SWEEP = 80
 
 
@@ -58,6 +59,7 @@ class Drawing:
         self._targets = {op.name for op in self._whole.ops}
         self._mutator = mutator_for(engine, self._whole, random)
         self._aims = [aim for aim in weights.aims if aim.pattern.op in self._targets]
+        self._has_rules = engine.rules_of
         self._read: dict[str, tuple[Program, set[object]]] = {}
         sizes = {name: min(len(set(part.ops)), _MANY_OPS) for name, part in self._parts.items()}
         if mutates and "canonicalize" not in pipeline:
@@ -125,19 +127,25 @@ class Drawing:
         if way < 0.2:
             draw = RecipeDraw(random, self._classes, Recipe())
             return Drawn(part.program(draw), draw.recipe, part=name)
+        first = self._op_of(part)
         if way < 0.5:
-            return self._following(single_op(random.choice(part.ops).name, random))
+            return self._following(single_op(first, random))
         if way < 0.57 and self._mutates:
-            there = self._following(leading_to(random.choice(part.ops).name, ()))
+            there = self._following(leading_to(first, ()))
             return there._replace(
                 program=self._mutator.tree(there.program), recipe=None, may_be_invalid=True
             )
         # Rules for chains cluster on a few ops, so at times one starts from an op with a rule.
         if self._recipes and random.random() < 0.4:
             first, _ = random.choice(random.choice(self._recipes).steps)
-        else:
-            first = random.choice(part.ops).name
+        elif self._has_rules(first) and random.random() < 0.5:
+            return self._anew_at(first)
         return self._perhaps_a_tree(self._following(chain(first, random)))
+
+    def _op_of(self, part: Grammar) -> str:
+        """Mostly one that has a rule, if the engine lists them."""
+        names = [op.name for op in self._random.choices(part.ops, k=_TRIES_FOR_A_RULE)]
+        return next(filter(self._has_rules, names), names[0])
 
     def _anew_at(self, name: str) -> Drawn:
         """An op that has one rule mostly has others, alone or after another op that has some."""
@@ -147,9 +155,8 @@ class Drawing:
         if random.random() < 0.3:
             return self._following(single_op(name, random))
         dialect = name.partition(".")[0]
-        others = [
-            x.op for x in random.choices(self._weights.parents, k=8) if x.op.startswith(dialect)
-        ]
+        parents = random.choices(self._weights.parents, k=8) if self._weights.parents else ()
+        others = [parent.op for parent in parents if parent.op.startswith(dialect)]
         producer = random.choice([name, "", *others[:3]])
         return self._perhaps_a_tree(self._following(leading_to(name, [producer])))
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import pickle
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from heapq import nlargest
 from operator import attrgetter
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
-from foldcheck.campaign.learning import Rewrite, RewriteKind
+from foldcheck.campaign.learning import DIFFERS, Rewrite, RewriteKind
 from foldcheck.campaign.results import OFTEN, merged
 from foldcheck.findings.trials import Trial
 from foldcheck.protocol.engine import Pattern
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 # The effort that each kind gets. Chains have the most ways to go wrong, and are met least.
 _SHARES = {
+    RewriteKind.DIFFERENCE: 12,
     RewriteKind.PATTERN: 12,
     RewriteKind.CHAIN: 12,
     RewriteKind.SINGLE: 4,
@@ -31,6 +32,7 @@ _SHARES = {
     RewriteKind.IDENTITY: 2,
     RewriteKind.FOLDING: 0.5,
 }
+_UNJUDGED = (Verdict.UNSUPPORTED, Verdict.REJECTED)
 _EXAMPLES = 3
 _MAX_REWRITES = 30_000
 _MAX_TEXT = 6_000
@@ -40,6 +42,7 @@ _PROGRAMS_PER_PARENT, _PROGRAMS_PER_AIM = 6, 150
 # A chain's sweep is charged more than its programs, which keeps those to a smaller share.
 _SHARE_SWEPT, _COST_OF_IDENTITIES, _COST_OF_A_SWEEP = 0.3, 12, 200
 _SHARE_AIMED, _PATIENCE, _DONORS = 0.25, 300, 4
+_SHARE_IN_FOCUS, _AIM_IN_FOCUS = 0.6, 50
 _LEAST_NEW, _MORE_NEW, _YOUTH = 0.18, 0.45, 20_000
 # Each part of the grammar is taken to have this many rules, until that many programs show fewer.
 _PRIOR_RULES, _PRIOR_PROGRAMS = 8, 300
@@ -107,7 +110,7 @@ class Statistics:
         self.spent[example.part] = self.spent.get(example.part, 0) + effort
         # Variants of an input that is never defined can show nothing, and dear ones too little.
         is_idle = trial.judgement.ground is Ground.ALWAYS_UNDEFINED
-        is_poor = is_idle or effort >= _EFFORT_AT_LIMIT or not trial.verdict.is_judged
+        is_poor = is_idle or effort >= _EFFORT_AT_LIMIT or trial.verdict in _UNJUDGED
         example = example._replace(length=example.length + _POOR * is_poor)
         for rewrite in rewrites:
             self.efforts[rewrite] = self.efforts.get(rewrite, 0) + effort
@@ -156,9 +159,11 @@ class Guide:
     """The statistics of all tasks so far.
 
     It shares out time, and not programs: a loop nest can cost as much as fifty scalar chains.
+    Most goes to the rules in focus, if any is: those `asked_for`, or where a baseline differs.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, asked_for: Callable[[Pattern], bool]) -> None:
+        self._asked_for = asked_for
         self._total = Statistics()
         self._rules: dict[Pattern, _Rule] = {}
         self._unswept: dict[tuple[Pattern, tuple[str, ...]], Example | None] = {}
@@ -194,24 +199,30 @@ class Guide:
             kept.remove(max(reversed(kept), key=attrgetter("length")))
         if example.can_be_swept and example.length == 1:
             self._unswept.setdefault((rewrite.rule._replace(name=""), ()), example)
-        elif example.can_be_swept and rewrite.kind in (RewriteKind.PATTERN, RewriteKind.CHAIN):
+        elif example.can_be_swept and (rewrite.rule.name or rewrite.kind is RewriteKind.CHAIN):
             self._unswept.setdefault((rewrite.rule, rewrite.ops), example)
 
     def weights(self, random: Random, programs: int) -> Weights:
         """The rule with the least time so far comes first, and so does such a way to meet it."""
-        rules, efforts = [*self._rules.values()], self._total.efforts
+        focus = [r for key, r in self._rules.items() if key.name == DIFFERS or self._asked_for(key)]
+        count, share = programs // _PROGRAMS_PER_PARENT, _SHARE_IN_FOCUS * bool(focus)
+        parents = self._parents([*self._rules.values()], count - int(count * share), random)
+        parents += self._parents(focus, int(count * share), random)
+        swept, aims = self._swept(programs), self._aims(random, programs)
+        is_young = _YOUTH / (_YOUTH + self._total.programs.total())
+        share_new = _LEAST_NEW + _MORE_NEW * is_young * (1 - share)
+        return Weights(parents, swept, aims, self._odds(), share_new)
+
+    def _parents(self, rules: list[_Rule], count: int, random: Random) -> list[Example]:
         needs = [rule.weight * (rule.weight / (10 + rule.effort)) ** 1.5 for rule in rules]
-        drawn = random.choices(rules, needs, k=programs // _PROGRAMS_PER_PARENT) if rules else ()
         parents: list[Example] = []
-        for rule, times in Counter(drawn).items():
+        for rule, times in Counter(random.choices(rules, needs, k=count) if rules else ()).items():
             odds = [
-                _SHARES[way.kind] / (10 + efforts[way]) / (1 + kept[0].length)
+                _SHARES[way.kind] / (10 + self._total.efforts[way]) / (1 + kept[0].length)
                 for way, kept in rule.ways.items()
             ]
             parents += map(random.choice, random.choices([*rule.ways.values()], odds, k=times))
-        swept, aims = self._swept(programs), self._aims(random, programs)
-        is_young = _YOUTH / (_YOUTH + self._total.programs.total())
-        return Weights(parents, swept, aims, self._odds(), _LEAST_NEW + _MORE_NEW * is_young)
+        return parents
 
     def _odds(self) -> dict[str, float]:
         """A part's time grows with the rules that its programs have met."""
@@ -230,6 +241,7 @@ class Guide:
         """Each is given out once: lone ops first, and then named patterns."""
         waiting = [(key, example) for key, example in self._unswept.items() if example]
         waiting.sort(key=lambda row: (row[1].length > 1, not row[0][0].name, row[1].length))
+        waiting.sort(key=lambda row: row[0][0].name != DIFFERS)
         examples, room = [], programs * _SHARE_SWEPT
         for key, example in waiting:
             room -= _COST_OF_IDENTITIES if example.length == 1 else _COST_OF_A_SWEEP
@@ -246,7 +258,8 @@ class Guide:
         rare = [each for each in counts if by_name[each.identity].fired < OFTEN]
         roots = Counter(pattern.identity for pattern in rare)
         odds = [
-            1 / (roots[x.identity] * (1 + self._aimed[x.identity] / _PATIENCE) * (1 + counts[x]))
+            (_AIM_IN_FOCUS if self._asked_for(x) else 1)
+            / (roots[x.identity] * (1 + self._aimed[x.identity] / _PATIENCE) * (1 + counts[x]))
             for x in rare
         ]
         count = int(programs * min(_SHARE_AIMED, sum(odds) / _PROGRAMS_PER_AIM))

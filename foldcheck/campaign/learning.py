@@ -14,6 +14,9 @@ Answer = Program | Failure
 ONLY_FOLDED = Trace(True, ())
 """For another pass than `canonicalize`, where it did nothing that folders alone do not."""
 
+DIFFERS = "differs"
+"""The name of a rule that stands for whatever the baseline does otherwise with its op."""
+
 _MAX_OPS_OF_A_REWRITE = 3
 _MAX_NAMES = 6
 _ODD_CLASSES = frozenset[str]([Class.DYNAMIC, Class.SCALABLE, Class.TINY_FLOAT, Class.INDEX])
@@ -27,6 +30,8 @@ class RewriteKind(StrEnum):
     PATTERN = auto()
     FOLDING = auto()
     """Under another pass than `canonicalize`, what folders alone do too."""
+    DIFFERENCE = auto()
+    """What the baseline does otherwise."""
 
 
 class Rewrite(NamedTuple):
@@ -98,6 +103,12 @@ def rewrites_of(ops: list[Operation], guessed: list[Rewrite], trace: Trace | Non
         ),
         *(rewrite._replace(classes=classes) for rewrite in guessed),
     ]
+
+
+def difference_at(op: str, program: Program) -> Rewrite:
+    ops = computing_ops(program)
+    (way,) = rewrites_of(ops, [], Trace(False, (Pattern(DIFFERS, op),)))
+    return way._replace(kind=RewriteKind.DIFFERENCE)
 
 
 @lru_cache(maxsize=4096)

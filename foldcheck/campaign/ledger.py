@@ -12,7 +12,8 @@ from types import TracebackType
 from typing import Self
 
 from foldcheck.campaign.loop import Plan, Workers, run
-from foldcheck.campaign.results import Interrupted, Report
+from foldcheck.campaign.results import Build, Interrupted, Report, Waived
+from foldcheck.campaign.selection import Selection
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.signals import stops_deferred, stops_raised
 from foldcheck.campaign.tasks import TaskResult
@@ -20,10 +21,12 @@ from foldcheck.campaign.text_findings import stray_hits
 from foldcheck.campaign.triage import Memory
 from foldcheck.campaign.turns import own_turn
 from foldcheck.campaign.user_inputs import COMPARED
+from foldcheck.engines.opt.strays import NOT_REPEATED
 from foldcheck.engines.releases.newer import note_on_newer
 from foldcheck.findings import saved
 from foldcheck.findings.causes import Cause, shape_cause
 from foldcheck.findings.finding import Finding, Place
+from foldcheck.findings.trials import Standing
 from foldcheck.limits import GC_THRESHOLDS
 from foldcheck.paths import files_in
 from foldcheck.text import as_argument, command
@@ -44,11 +47,16 @@ class Ledger:
         out: Folder | None = None,
         known: Folder | Sequence[Folder] | None = None,
         setup: Setup | None = None,
+        selection: Selection | None = None,
     ) -> None:
         self.report = report
+        self._selection = selection or Selection()
         self._out = None if out is None else Path(out)
         self._setup = setup or Setup()
         report.assumptions = sorted(self._setup.assumptions)
+        if self._setup.baseline:
+            other = self._setup.of_baseline.harness().engine
+            report.baseline = Build(other.name, other.version)
         folders = [known] if isinstance(known, str | PathLike) else known or []
         # Git keeps no empty folder, so a project has none until its first finding is triaged.
         absent = [folder for folder in folders if not os.path.lexists(folder)]
@@ -80,6 +88,8 @@ class Ledger:
         report = self.report
         if note := note_on_newer(report.engine, report.version, report.tally.unknown):
             report.notes.append(note)
+        for findings in (report.findings, report.fixed):
+            findings.sort(key=lambda finding: len(finding.needs))
         self.report.seconds = time.monotonic() - self._start
         if isinstance(error, KeyboardInterrupt):
             self.report.interrupted = True
@@ -100,7 +110,7 @@ class Ledger:
 
     def _keep(self, result: TaskResult) -> None:
         # An error before any verdict is one of usage. A later one must not hide what was found.
-        if result.error and not self.report.judged:
+        if result.error and not (self.report.judged or self.report.tally.contrasts):
             raise result.error
         self.report.tally.add(result.tally)
         self.report.notes += result.notes
@@ -115,20 +125,35 @@ class Ledger:
         if finding and cause not in self._known and (twin := self._known_by_shape(finding)):
             self._aliases[cause] = twin.cause
         cause = self._aliases.get(cause, cause)
-        if cause not in self._met and cause in self._known:
-            self._met[cause] = replace(self._known[cause], count=0, places=[])
-            self.report.known.append(self._met[cause])
-        elif cause not in self._met:
+        if cause not in self._met:
+            is_known = cause in self._known
+            finding = replace(self._known[cause]) if is_known else finding
             assert finding
             finding.count, finding.places = 0, []
             self._met[cause] = finding
-            self.report.findings.append(finding)
-            self._save(finding)
+            self._file(finding, is_known)
         self._met[cause].count += count
         for place in places:
             if (cause, place) not in self._placed:
                 self._placed.add((cause, place))
                 self._met[cause].places.append(place)
+
+    def _file(self, finding: Finding, is_known: bool) -> None:
+        report, standing = self.report, finding.trial.standing
+        if is_known:
+            report.known.append(finding)
+        elif report.baseline and finding.trial.key.startswith(NOT_REPEATED):
+            report.notes.append("a crash did not repeat, and so could not be tried on the baseline")
+        elif standing is not Standing.OWN:
+            if standing is Standing.FIXED and self._selection.keeps(finding):
+                report.fixed.append(finding)
+        elif not self._selection.keeps(finding):
+            report.left_out.append(finding)
+        elif reason := self._selection.waiver(finding):
+            report.waived.append(Waived(finding, reason))
+        else:
+            report.findings.append(finding)
+            self._save(finding)
 
     def _known_by_shape(self, finding: Finding) -> Finding | None:
         """One of the two may be from an engine, or a file, that names no culprit."""

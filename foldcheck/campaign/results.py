@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple, TypeVar
 
 from foldcheck.findings.finding import Finding
@@ -39,6 +39,36 @@ class Result(NamedTuple):
     lost: bool = False
     ground: Ground | None = None
     blocker: str | None = None
+
+
+class Contrast(StrEnum):
+    """How the answers of a build and of its baseline compare, on one program."""
+
+    SAME = auto()
+    DIFFERENT = auto()
+    BOTH_FAIL = auto()
+    NOT_RUN = auto()
+    """The baseline refused the program, or the pipeline."""
+
+
+class LostFold(NamedTuple):
+    """The shortest of the `programs` in which `op` stays, though the baseline rewrote it."""
+
+    op: str
+    programs: int
+    before: str
+    baseline: str
+    after: str
+
+
+class Build(NamedTuple):
+    name: str
+    version: str
+
+
+class Waived(NamedTuple):
+    finding: Finding
+    reason: str
 
 
 def _add(counter: Counter[_Key], key: _Key, times: int) -> None:
@@ -79,6 +109,8 @@ class Tally:
     lost: Counter[str] = field(default_factory=Counter)
     lost_files: Counter[str] = field(default_factory=Counter)
     grounds: Counter[tuple[Verdict, Ground]] = field(default_factory=Counter)
+    contrasts: Counter[Contrast] = field(default_factory=Counter)
+    lost_folds: dict[str, LostFold] = field(default_factory=dict)
 
     def count(self, trial: Trial) -> None:
         self.count_judgement(trial.judgement)
@@ -108,10 +140,18 @@ class Tally:
             judgement = Judgement(row.verdict, row.reason, blocker=row.blocker, ground=row.ground)
             self.count_judgement(judgement, -1)
 
+    def note_lost_fold(self, lost: LostFold) -> None:
+        if other := self.lost_folds.get(lost.op):
+            shorter = min(other, lost, key=lambda each: (len(each.before), each.before))
+            lost = shorter._replace(programs=other.programs + lost.programs)
+        self.lost_folds[lost.op] = lost
+
     def add(self, other: "Tally") -> None:
         for name, counter in vars(other).items():
-            if counter:
+            if counter and isinstance(counter, Counter):
                 getattr(self, name).update(counter)
+        for lost in other.lost_folds.values():
+            self.note_lost_fold(lost)
 
 
 class Fired(NamedTuple):
@@ -149,21 +189,28 @@ class Shortfall(Enum):
     NO_FUNCTION = auto()
     ALL_REJECTED = auto()
     NONE_JUDGED = auto()
+    TOO_FEW_JUDGED = auto()
 
 
-def shortfall_of(counts: Counter[Verdict]) -> Shortfall | None:
+def shortfall_of(counts: Counter[Verdict], min_judged: float) -> Shortfall | None:
     if not counts.total():
         return Shortfall.NO_FUNCTION
     if counts[Verdict.REJECTED] == counts.total():
         return Shortfall.ALL_REJECTED
-    if counts[Verdict.UNSUPPORTED] and not any(verdict.is_judged for verdict in +counts):
-        return Shortfall.NONE_JUDGED
+    judged = sum(count for verdict, count in counts.items() if verdict.is_judged)
+    if unjudged := counts[Verdict.UNSUPPORTED]:
+        if not judged:
+            return Shortfall.NONE_JUDGED
+        if judged / (judged + unjudged) < min_judged:
+            return Shortfall.TOO_FEW_JUDGED
     return None
 
 
 @dataclass
 class Report:
-    """`known` holds the causes that were met and had been triaged; they fail no run.
+    """Only `findings` fail a run. `known` ones had been triaged, and `fixed` are the baseline's.
+
+    Those that are `left_out` are not what the run was about. `config` is a file of options.
 
     `nothing_checked` says why, where a run could not have found anything, and `not_run` what it
     had to leave out. `notes` are sentences for the summary. `target_ops` are the ops that a search
@@ -179,6 +226,13 @@ class Report:
     results: list[Result] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     known: list[Finding] = field(default_factory=list)
+    waived: list[Waived] = field(default_factory=list)
+    left_out: list[Finding] = field(default_factory=list)
+    fixed: list[Finding] = field(default_factory=list)
+    baseline: Build | None = None
+    min_judged: float = 0.0
+    shard: str | None = None
+    config: str | None = None
     assumptions: list[Assumption] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     target_ops: list[str] = field(default_factory=list)
@@ -209,6 +263,15 @@ class Report:
     @property
     def judged(self) -> int:
         return sum(count for verdict, count in self.tally.counts.items() if verdict.is_judged)
+
+    @property
+    def changed(self) -> int:
+        return self.judged + self.tally.counts[Verdict.UNSUPPORTED]
+
+    @property
+    def lost_folds(self) -> list[LostFold]:
+        """The most frequent first."""
+        return sorted(self.tally.lost_folds.values(), key=lambda lost: (-lost.programs, lost.op))
 
     @property
     def unchecked(self) -> int:
@@ -248,7 +311,7 @@ class Report:
         if self.nothing_checked:
             return Shortfall.NOTHING_CHECKED
         groups = (self.tally.counts, *self.counts_by_engine.values())
-        return next(filter(None, map(shortfall_of, groups)), None)
+        return next(filter(None, (shortfall_of(each, self.min_judged) for each in groups)), None)
 
     @property
     def exit_status(self) -> int:

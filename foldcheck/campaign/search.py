@@ -13,25 +13,30 @@ from itertools import filterfalse, islice
 from random import Random
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
+from foldcheck.campaign.contrast import contrasted, differing_op, is_alike
 from foldcheck.campaign.guide import Example, Guide, Weights, effort_of
 from foldcheck.campaign.learning import (
     Answer,
     Rewrite,
     can_be_swept,
     changes,
+    difference_at,
     rewrites_of,
     traces_of,
 )
 from foldcheck.campaign.loop import Plan
 from foldcheck.campaign.results import Sample, Tally
+from foldcheck.campaign.selection import Selection
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Task, TaskResult
 from foldcheck.campaign.triage import Hit, Memory
+from foldcheck.engines.text_engine import CUT_SHORT
 from foldcheck.findings.causes import Cause, causes_within
 from foldcheck.findings.features import computing_ops
 from foldcheck.findings.finding import Place
-from foldcheck.findings.trials import Harness, Trial, internal_error
+from foldcheck.findings.trials import Baseline, Harness, Standing, Trial, internal_error
 from foldcheck.ir import Program
+from foldcheck.oracles.kernel.verdict import unchanged
 from foldcheck.protocol.engine import Engine, Failure, Pattern, Trace
 from foldcheck.verdicts import Verdict
 
@@ -121,12 +126,17 @@ class SearchTask(Task):
             # Past the last call only the engine's failures count, since they need no judging.
             if is_late and isinstance(answer, Program):
                 continue
-            trial = harness.trial(drawn.program, answer)
+            other = harness.baseline.answer(drawn.program) if harness.baseline else None
+            trial = _trial(harness, drawn.program, answer, other)
+            found = [trial] if _is_worth_shrinking(trial) else []
+            if harness.baseline:
+                found += contrasted(harness.baseline, trial, answer, result.tally)
             began, ended = ended, time.thread_time()
-            _count(trial, drawn, trace, None if self.must_repeat else ended - began, result)
-            if trial.verdict.is_finding:
-                hits.append(Hit(trial, drawn.place))
-            trial.dismantle_if_passed()
+            seconds = None if self.must_repeat else ended - began
+            _count(trial, drawn, trace, _differences(trial, answer, other), seconds, result)
+            hits += [Hit(each, drawn.place) for each in found]
+            if not found:
+                trial.dismantle_if_passed()
             is_late = time.time() > self.last_call
         result.triaged_hits = self.settle(harness, hits)
         return result
@@ -140,8 +150,11 @@ class SearchTask(Task):
             drawn = [
                 *islice(self._draw(source, harness.engine, random, result), wanted - len(pairs))
             ]
-            answers = harness.fold([each.program for each in drawn])
+            answers = harness.alone.fold([each.program for each in drawn])
             pairs += filterfalse(_is_misfit, zip(drawn, answers, strict=True))
+        if baseline := harness.baseline:
+            baseline.fold([each.program for each, _ in pairs])
+            return [pair for pair in pairs if not _is_unread_by_both(baseline, *pair)]
         return pairs
 
     def _draw(
@@ -176,6 +189,33 @@ def _is_misfit(pair: tuple[Drawn, Answer]) -> bool:
     return drawn.may_be_invalid and is_refused
 
 
+def _is_unread_by_both(baseline: Baseline, drawn: Drawn, answer: Answer) -> bool:
+    is_unread = isinstance(answer, Failure) and answer.verdict is Verdict.UNSUPPORTED
+    return is_unread and answer == baseline.answer(drawn.program) and answer != CUT_SHORT
+
+
+def _trial(harness: Harness, program: Program, answer: Answer, other: Answer | None) -> Trial:
+    """Where the baseline gives the same program, the change under review has left that alone."""
+    if isinstance(answer, Program) and isinstance(other, Program):
+        same = unchanged(other, answer)
+        return Trial(program, answer, same) if same else harness.trial(program, answer)
+    return harness.trial(program, answer)
+
+
+def _is_worth_shrinking(trial: Trial) -> bool:
+    """A crash or a hang that both builds have is dear, and the search must learn to avoid it."""
+    is_dear = trial.verdict in (Verdict.CRASH, Verdict.HANG)
+    return trial.verdict.is_finding and (trial.standing is Standing.OWN or is_dear)
+
+
+def _differences(trial: Trial, answer: Answer, other: Answer | None) -> list[Rewrite]:
+    if other is None or trial.standing is Standing.SHARED or is_alike(answer, other):
+        return []
+    if any(isinstance(each, Failure) and not each.verdict.is_finding for each in (answer, other)):
+        return []
+    return [difference_at(differing_op(trial.before, answer, other), trial.before)]
+
+
 def _lost(programs: int, why: str) -> TaskResult:
     return TaskResult(Tally(lost=Counter({why: programs})))
 
@@ -191,7 +231,12 @@ def _shares_let_by(memory: Memory) -> dict[Cause, float]:
 
 
 def _count(
-    trial: Trial, drawn: Drawn, trace: Trace | None, seconds: float | None, result: TaskResult
+    trial: Trial,
+    drawn: Drawn,
+    trace: Trace | None,
+    differences: list[Rewrite],
+    seconds: float | None,
+    result: TaskResult,
 ) -> None:
     tally, verdict, ops = result.tally, trial.verdict, computing_ops(trial.before)
     tally.count(trial)
@@ -199,7 +244,7 @@ def _count(
     for name in names:
         tally.by_op[name, verdict] += 1
     rewrites: list[Rewrite] = []
-    if trial.after and verdict is not Verdict.UNCHANGED:
+    if trial.after and (verdict is not Verdict.UNCHANGED or (tally.contrasts and _differ(trial))):
         names, guessed = changes(ops, trial.after)
         rewrites = rewrites_of(ops, guessed, trace)
         tally.patterns.update(trace.fired if trace else ())
@@ -207,9 +252,14 @@ def _count(
         names = set()
     for name in names:
         tally.rewritten[name] += 1
+    rewrites += differences
     example = Example(len(ops), drawn.part, "", can_be_swept=bool(rewrites) and can_be_swept(ops))
     effort = effort_of(trial, len(ops), seconds)
     result.statistics.note(trial, rewrites, effort, example, drawn.recipe)
+
+
+def _differ(trial: Trial) -> bool:
+    return not (trial.after and trial.before.same_as(trial.after))
 
 
 class Limits(NamedTuple):
@@ -227,10 +277,16 @@ class Search(Plan):
     """Given a count of programs, each task learns from a fixed set of others, so runs repeat."""
 
     def __init__(
-        self, source: Source, setup: Setup, seed: int, limits: Limits, memory: Memory
+        self,
+        source: Source,
+        setup: Setup,
+        seed: int,
+        limits: Limits,
+        memory: Memory,
+        selection: Selection | None = None,
     ) -> None:
         self._source, self._setup, self._seed, self._limits = source, setup, seed, limits
-        self._memory, self._guide = memory, Guide()
+        self._memory, self._guide = memory, Guide((selection or Selection()).asks_for)
         self._start = time.time()
         self._last_call = limits.deadline - min(0.1 * (limits.deadline - self._start), 3)
         shard, shards = limits.shard

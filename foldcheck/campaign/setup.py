@@ -7,8 +7,9 @@ from typing import NamedTuple
 from foldcheck.campaign.harness import harness_for
 from foldcheck.downstream.targets import definitions_in, load_dialect
 from foldcheck.engines import make_engine
+from foldcheck.engines.pipelines import join_flags, split_flags
 from foldcheck.errors import FoldcheckError
-from foldcheck.findings.trials import Harness
+from foldcheck.findings.trials import Baseline, Harness
 from foldcheck.ir import INDEX
 from foldcheck.protocol.engine import Capability, Engine
 from foldcheck.reasons import Assumption
@@ -18,7 +19,7 @@ class Setup(NamedTuple):
     """`dialects` are the files and modules that declare the user's ops.
 
     A `quick` harness gives the solver little time, as suits programs that are cheap to replace.
-    `script` is the transform script that `pipeline` interprets.
+    `script` is the transform script that `pipeline` interprets. `baseline` is another engine.
     """
 
     engine: str | None = None
@@ -30,6 +31,7 @@ class Setup(NamedTuple):
     assumptions: frozenset[Assumption] = frozenset()
     quick: bool = False
     script: str = ""
+    baseline: str | None = None
 
     @property
     def options(self) -> list[str]:
@@ -50,6 +52,13 @@ class Setup(NamedTuple):
 
         return knowing(engine, definitions)
 
+    @property
+    def of_baseline(self) -> "Setup":
+        """With the pipeline as the baseline's release wants it."""
+        flags = self.pipeline and make_engine(self.baseline).adapted(split_flags(self.pipeline))
+        pipeline = join_flags(flags) if flags else None
+        return self._replace(engine=self.baseline, baseline=None, pipeline=pipeline)
+
     def harness(self) -> Harness:
         return _harness(self, os.getpid())
 
@@ -59,6 +68,9 @@ def _harness(setup: Setup, process: int) -> Harness:
     """Keyed on the process, since a forked worker must not share its parent's pipes."""
     if setup.index_width is not None and not 2 <= setup.index_width <= INDEX.width:
         raise FoldcheckError(f"--index-width must be from 2 to 64, not {setup.index_width}")
+    if setup.baseline:
+        own = setup._replace(baseline=None).harness()
+        return own._replace(baseline=Baseline(setup.of_baseline.harness()))
     setup.load_dialects()
     engine = setup.prepared(make_engine(setup.engine, setup.pipeline, setup.folds_only))
     harness = harness_for(

@@ -48,6 +48,10 @@ class Generated(Source):
         ops = _grammars(self, engine).whole.ops
         return sorted({op.name for op in ops if op.operand_fields or op.region_fields})
 
+    def all_op_names(self, engine: Engine) -> set[str]:
+        """Also those that take no operand, and so have no rewrite to expect."""
+        return {op.name for op in _grammars(self, engine).whole.ops}
+
     def share_of(self, task: int, indices: range) -> Source:
         last = indices[-1] + indices.step
         return replace(self, seeds=self.seeds[indices.start // 2 : last // 2 : indices.step])

@@ -5,8 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from foldcheck.campaign.contrast import swapped
 from foldcheck.campaign.explaining import explain
 from foldcheck.campaign.guide import Statistics
+from foldcheck.campaign.repeats import repeat
 from foldcheck.campaign.results import LOST_GROUNDS, Result, Tally
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.text_findings import stray_hits
@@ -16,7 +18,7 @@ from foldcheck.engines.processes import until
 from foldcheck.engines.text_engine import as_text_engine
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.finding import Finding, Place
-from foldcheck.findings.trials import Harness, Trial, internal_error
+from foldcheck.findings.trials import Harness, Standing, Trial, internal_error
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
 from foldcheck.semantics.custom_dialects import in_own_function
@@ -46,9 +48,11 @@ class TaskResult:
     def count(self, trial: Trial, place: Place, pipeline: str | None = None) -> None:
         self.tally.count(trial)
         ground, blocker = trial.judgement.ground, trial.judgement.blocker
-        lost = ground in LOST_GROUNDS
+        lost, reason = ground in LOST_GROUNDS, trial.reason
+        if trial.standing is Standing.SHARED:
+            reason = "; ".join(filter(None, (reason, "the baseline fails on it too")))
         self.results.append(
-            Result(*place, trial.verdict, trial.reason, None, pipeline, lost, ground, blocker)
+            Result(*place, trial.verdict, reason, None, pipeline, lost, ground, blocker)
         )
 
     def give_up(
@@ -130,10 +134,18 @@ class Task(ABC):
         return True
 
     def settle(self, harness: Harness, hits: Sequence[Hit]) -> list[TriagedHit]:
+        """Those that are fixed are the baseline's, and shrink on it."""
+        own = [hit for hit in hits if hit.trial.standing is not Standing.FIXED]
+        fixed = [hit for hit in hits if hit.trial.standing is Standing.FIXED]
+        return self._settle(harness, own) + (self._settle(swapped(harness), fixed) if fixed else [])
+
+    def _settle(self, harness: Harness, hits: Sequence[Hit]) -> list[TriagedHit]:
         """Whatever goes wrong in shrinking or showing a hit, it is still reported."""
         trouble = None
         try:
             triaged_hits = triage(harness, hits, self.memory.copy(), self.deadline)
+            for finding in filter(None, (triaged.finding for triaged in triaged_hits)):
+                repeat(harness, finding)
         except Exception as error:
             triaged_hits, trouble = triage(harness, hits, self.memory, deadline=0), error
         return described(harness.engine, triaged_hits, trouble)

@@ -88,6 +88,16 @@ class _Case:
         self.followers: list[_Case] = []
 
 
+def _anew(case: _Case, reduction: Reduction | None) -> Shrinking[None]:
+    if reduction:
+        case.reduction = reduction
+        yield from reduction.blame()
+        yield from reduction.cut()
+        yield from reduction.simplify()
+        yield from reduction.polish()
+        yield from reduction.confirm_culprit()
+
+
 class _Triage:
     def __init__(self, harness: Harness, memory: Memory, deadline: float) -> None:
         self.harness = harness
@@ -118,12 +128,11 @@ class _Triage:
         if self._is_settled(case):
             return
         yield from reduction.confirm_culprit()
-        if again := reduction.strictly():
-            case.reduction = again
-            yield from again.cut()
-            yield from again.simplify()
-            yield from again.polish()
-            yield from again.confirm_culprit()
+        yield from _anew(case, reduction.strictly())
+        if case.place and (own := case.reduction.with_own_ops()):
+            # What a user wrote stays recognizable.
+            yield from _anew(case, own)
+            yield from _anew(case, own.strictly())
         if time.time() < self.deadline:
             self._finish(case)
 

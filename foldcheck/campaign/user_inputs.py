@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
+from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 
+from foldcheck.campaign.contrast import contrasted
 from foldcheck.campaign.loop import Plan
 from foldcheck.campaign.results import Result
 from foldcheck.campaign.setup import Setup
@@ -14,10 +17,11 @@ from foldcheck.campaign.text_findings import as_text
 from foldcheck.campaign.triage import Hit, Memory, TriagedHit
 from foldcheck.engines.lit import Folded, compare_files, fold_file
 from foldcheck.engines.lit.pairing import Callers
+from foldcheck.engines.opt.strays import watching
 from foldcheck.engines.pipelines import PipelineError
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.finding import Finding, Place, finding_on, placeholder
-from foldcheck.findings.trials import Harness, Trial
+from foldcheck.findings.trials import Harness, Standing, Trial
 from foldcheck.ir import Program
 from foldcheck.ir.program import as_func
 from foldcheck.oracles.kernel.memo import remembering
@@ -34,6 +38,8 @@ UNSETTLED = "it differs on some arguments, and its callers were not proved to av
 
 _PAIRS_PER_TASK = 64
 _HITS_PER_TASK = 32
+_RUNS = 4
+"""Of a text on each build, to tell a new crash from one that comes at random."""
 # Sending a pair to a worker costs about a tenth of this.
 _SECONDS_WORTH_SENDING = 2e-3
 
@@ -96,6 +102,8 @@ class _Judging(Task):
             setup, batch = self.setup._replace(pipeline=pipeline, script=script), list(group)
             if not is_refused and (prepare := setup.harness().prepare):
                 prepare([(pair.before, pair.after) for pair in batch])
+            if not is_refused and (baseline := setup.harness().baseline):
+                baseline.fold([pair.before for pair in batch if pair.before])
             for pair in batch:
                 part = TaskResult(is_partial=True)
                 if not self.handed_over:
@@ -113,19 +121,45 @@ class _Judging(Task):
         if judgement and before and isinstance(after, Program):
             trial = Trial(before, after, judgement)
         else:
-            trial = harness.trial(before or placeholder(place.name), after)
+            trial = harness.trial(before, after) if before else _unread(pair, setup)
         if callers and trial.verdict is Verdict.WRONG:
-            trial = trial._replace(judgement=_among(callers, trial.judgement, harness))
+            trial = trial._replace(judgement=_among(callers, trial.judgement, harness.alone))
         result.count(trial, place, pipeline)
-        if trial.verdict.is_finding and not before:
+        if harness.baseline and before:
+            # A private function need be right only for its callers, so a fault in it says little.
+            fixed = [*contrasted(harness.baseline, trial, after, result.tally)]
+            result.hits += [(setup, Hit(old, place)) for old in fixed if not callers]
+            is_separate &= not fixed
+        is_own = trial.verdict.is_finding and trial.standing is Standing.OWN
+        if is_own and not before:
             result.triaged_hits.append(as_text(finding_on(harness.engine, trial), place))
-        elif trial.verdict.is_finding:
+        elif is_own:
             shown = trial if pipeline is None else _in_func(trial, harness)
             result.hits.append((setup, Hit(shown, place)))
         if self.keeps_programs and before and trial.after and pipeline is not None:
             result.programs.append((setup, place, as_func(before)))
         elif is_separate:
             trial.dismantle_if_passed()
+
+
+def _unread(pair: Pair, setup: Setup) -> Trial:
+    """For text that the engine failed on, so that there is no program to give to a baseline."""
+    trial = setup.harness().alone.trial(placeholder(pair.place.name), pair.after)
+    if setup.baseline and trial.verdict.is_finding and trial.output:
+        with NamedTemporaryFile("w", suffix=".mlir", errors="surrogateescape") as file, watching():
+            file.write(trial.output)
+            file.flush()
+            builds = [(setup._replace(baseline=None), True), (setup.of_baseline, False)] * _RUNS
+            if any(_fails_on(file.name, build) is not fails for build, fails in builds):
+                return trial._replace(standing=Standing.SHARED)
+    return trial
+
+
+def _fails_on(path: str, setup: Setup) -> bool:
+    with suppress(FoldcheckError):
+        answers = [pair.after for pair in pairs_in(path, setup)]
+        return any(isinstance(each, Failure) and each.verdict.is_finding for each in answers)
+    return False
 
 
 def _among(callers: Callers, wrong: Judgement, harness: Harness) -> Judgement:

@@ -20,8 +20,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         options = parse(sys.argv[1:] if argv is None else argv)
         from foldcheck.cli.commands import execute
+        from foldcheck.cli.settings import with_settings
 
-        return execute(options)
+        return execute(with_settings(options))
     except FoldcheckError as error:
         complain(str(error))
         return 2

@@ -20,6 +20,10 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "help": "embedded, embedded:FAULT, xdsl, any *-opt binary, or a package of bindings "
         "(default: $FOLDCHECK_ENGINE, else embedded)",
     },
+    "--baseline": {
+        "metavar": "E",
+        "help": "report only what this other build does not get wrong too",
+    },
     "--pipeline": {
         "metavar": "FLAGS",
         "help": "what the engine runs, as mlir-opt flags (default: a file's RUN line, "
@@ -73,6 +77,25 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "action": "append",
         "help": "triaged findings, whose causes do not fail the run; may be repeated",
     },
+    "--only": {
+        "metavar": "NAME",
+        "action": "append",
+        "help": "keep only the findings of this dialect, op or pattern; may be repeated",
+    },
+    "--exclude": {
+        "metavar": "NAME",
+        "action": "append",
+        "help": "leave out the findings of this dialect, op or pattern; may be repeated",
+    },
+    "--waive": {
+        "metavar": "NAME=REASON",
+        "action": "append",
+        "help": "list the findings of this op or pattern, and do not fail; may be repeated",
+    },
+    "--min-judged": {
+        "metavar": "SHARE",
+        "help": "fail unless this share of the changed functions is judged, such as 0.9",
+    },
     "--emit-lit": {"metavar": "DIR", "help": "write the configurations as lit tests"},
     "--as": {
         "dest": "form",
@@ -83,6 +106,13 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--strict": {**_FLAG, "help": "fail on unsupported and rejected functions too"},
     "--json": {**_FLAG, "help": "print one JSON document, and nothing else"},
     "--html": {"metavar": "FILE", "help": "also write the report as one HTML page"},
+    "--junit": {"metavar": "FILE", "help": "also write the report as JUnit XML"},
+    "--sarif": {"metavar": "FILE", "help": "also write the report as SARIF"},
+    "--config": {
+        "metavar": "FILE",
+        "help": "read options here (default: the nearest foldcheck.toml or pyproject.toml)",
+    },
+    "--no-config": {**_FLAG, "help": "read no options from a file"},
     "--verbose": {**_FLAG, "help": "list each function's verdict, or what was tried for each op"},
 }
 
@@ -106,12 +136,15 @@ _VARIANTS: dict[str, dict[str, dict[str, Any]]] = {
     "replay": _ON_REPLAY,
     "check": _ON_CHECK,
     "export": _ON_EXPORT,
+    "merge": {"--out": {"help": "save the findings here (default: nowhere)"}},
 }
 
 _ENGINE = "--engine --pipeline --folds-only"
 _MEANINGS = "--dialect --lowering --index-width --assume"
 _SEARCH = "--budget --programs --seed --jobs"
-_OUTPUT = "--out --known --strict --json --html --verbose"
+_CHOICE = "--only --exclude --waive --min-judged"
+_CONFIG = "--config --no-config"
+_OUTPUT = f"--out --known --strict --json --html --junit --sarif --verbose {_CONFIG}"
 
 
 class Command(NamedTuple):
@@ -129,18 +162,18 @@ class Command(NamedTuple):
 COMMANDS = {
     "fuzz": Command(
         "generate programs, fold them, and judge the result",
-        f"{_ENGINE} {_MEANINGS} --examples --corpus --exhaustive --max-ops --width {_SEARCH} "
-        f"--scheduler --shard {_OUTPUT}",
+        f"{_ENGINE} --baseline {_MEANINGS} --examples --corpus --exhaustive --max-ops --width "
+        f"{_SEARCH} --scheduler --shard {_CHOICE} {_OUTPUT}",
         (("TARGET", "*", "a dialect, an op, a .py or .td file or module:OpClass (default: all)"),),
     ),
     "check": Command(
         "fold and judge every function in .mlir files",
-        f"{_ENGINE} {_MEANINGS} --mutate {_SEARCH} {_OUTPUT}",
+        f"{_ENGINE} --baseline {_MEANINGS} --mutate {_SEARCH} {_CHOICE} {_OUTPUT}",
         (("PATH", "+", "a file, a folder, or - for standard input"),),
     ),
     "compare": Command(
         "judge two files, function by function of the same name",
-        f"--engine {_MEANINGS} --jobs {_OUTPUT}",
+        f"--engine {_MEANINGS} --jobs {_CHOICE} {_OUTPUT}",
         (("BEFORE", None, "the input of a compiler"), ("AFTER", None, "its output")),
         idle="--budget --programs --seed",
     ),
@@ -150,19 +183,24 @@ COMMANDS = {
     ),
     "replay": Command(
         "run saved findings again, and say which still fail",
-        f"{_ENGINE} {_MEANINGS} {_OUTPUT}",
+        f"{_ENGINE} {_MEANINGS} {_CHOICE} {_OUTPUT}",
         (("PATH", "+", "a saved finding, or a folder of them"),),
         idle=_SEARCH,
     ),
     "export": Command(
         "print a saved finding as a test, a program or a bug report",
-        "--as --engine --pipeline --dialect --lowering",
+        f"--as --engine --pipeline --dialect --lowering {_CONFIG}",
         (("FINDING", None, "a saved finding"),),
     ),
     "prove": Command(
         "prove or refute each rule of PDL and PDLL files",
         f"--engine --dialect --index-width --assume {_SEARCH} {_OUTPUT}",
         (("FILE", "+", "a .pdll file, an .mlir file of pdl ops, or DRR rules in a .td file"),),
+    ),
+    "merge": Command(
+        "join the --json reports of shards into one report",
+        f"{_CHOICE} {_OUTPUT}",
+        (("REPORT", "+", "what a run printed with --json"),),
     ),
     "ops": Command(
         "list the ops that have a meaning",
@@ -262,6 +300,14 @@ def _top_parser() -> _Parser:
     return parser
 
 
+def details_of(flag: str, command: str) -> dict[str, Any]:
+    return OPTIONS[flag] | _VARIANTS.get(command, {}).get(flag, {})
+
+
+def keyword_of(flag: str) -> str:
+    return str(OPTIONS[flag].get("dest", flag[2:].replace("-", "_")))
+
+
 def _command_parser(name: str) -> _Parser:
     command = COMMANDS[name]
     parser = _Parser(
@@ -273,7 +319,7 @@ def _command_parser(name: str) -> _Parser:
     for metavar, count, help in command.operands:
         parser.add_argument(metavar, nargs=count, help=help)
     for flag in command.options.split():
-        details = OPTIONS[flag] | _VARIANTS.get(name, {}).get(flag, {})
+        details = details_of(flag, name)
         if "action" not in details and flag not in _OVERRIDABLE:
             details["action"] = _Once
         parser.add_argument(flag, default=argparse.SUPPRESS, **details)

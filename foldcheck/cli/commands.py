@@ -17,12 +17,14 @@ from foldcheck.report import summary, terminal, wording
 from foldcheck.report.document import FORMAT, json_text
 
 _MAX_WIDTH = 160
+_FILES = {"html": "page", "junit": "junit", "sarif": "sarif"}
 _FUNCTIONS = {"prove": "prove_files"}
 
 
 def execute(options: dict[str, Any]) -> int:
     name, operands = options.pop("command"), options.pop("operands")
-    as_json, verbose, html = (options.pop(key, None) for key in ("json", "verbose", "html"))
+    as_json, verbose, config = (options.pop(key, None) for key in ("json", "verbose", "config"))
+    files = {flag: path for flag in _FILES if (path := options.pop(flag, None))}
     if name in ("ops", "faults"):
         return 0 if _printed(_listing(name, operands, options, as_json)) else 2
     function = _FUNCTIONS.get(name, name)
@@ -38,8 +40,9 @@ def execute(options: dict[str, Any]) -> int:
             report: Report = twin(*operands, progress=progress, **options)
         except Interrupted as stop:
             report = stop.report
-    if html:
-        _write_page(Path(html), report)
+    report.config = config
+    for flag, path in files.items():
+        _write(flag, Path(path), report)
     if not _printed(json_text(report) if as_json else _report_text(name, report, verbose)):
         report.is_unwritten = True
     return report.exit_status
@@ -61,6 +64,8 @@ def _report_text(name: str, report: Report, verbose: bool) -> str:
     elif verbose:
         rows = [[row.op, *(f"{n:,}" for n in row[1:])] for row in wording.op_rows(report)]
         parts.append(summary.table_text([[*wording.OpRow._fields], *rows]))
+    if verbose and report.lost_folds:
+        parts.append(summary.lost_folds_text(report))
     return "\n".join([*parts, summary.summary_text(report, width)])
 
 
@@ -88,14 +93,13 @@ def _listing(name: str, operands: list[str], options: dict[str, Any], as_json: b
     return summary.table_text(table, _width() if sys.stdout.isatty() else None)
 
 
-def _write_page(path: Path, report: Report) -> None:
-    from foldcheck.report.page import html_text
-
+def _write(flag: str, path: Path, report: Report) -> None:
+    text = getattr(import_module(f"foldcheck.report.{_FILES[flag]}"), f"{flag}_text")(report)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(html_text(report), encoding="utf-8")
+        path.write_text(text, encoding="utf-8", errors="backslashreplace")
     except OSError as error:
-        complain(f"cannot write {path}: {error.strerror}; give --html another path")
+        complain(f"cannot write {path}: {error.strerror}; give --{flag} another path")
         report.is_unwritten = True
 
 

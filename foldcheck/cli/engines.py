@@ -4,9 +4,11 @@ import io
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from foldcheck.api.options import seed_or_new
+from foldcheck.campaign.joining import join
 from foldcheck.campaign.results import Interrupted, Report
 from foldcheck.errors import FoldcheckError
 from foldcheck.paths import STANDARD_INPUT
@@ -46,18 +48,12 @@ def on_each(
 
 
 def _joined(reports: dict[str, Report]) -> Report:
-    parts = reports.values()
-    first, versions = next(iter(parts)), ", ".join(part.version for part in parts)
-    joined = Report(", ".join(reports), versions, first.seed, first.strict)
-    joined.assumptions = first.assumptions
-    for name, part in reports.items():
-        joined.tally.add(part.tally)
-        joined.results += [row._replace(engine=name) for row in part.results]
+    joined = Report("")
+    join(joined, [replace(part, engine=name) for name, part in reports.items()])
+    for part in reports.values():
         joined.findings += part.findings
         joined.known += part.known
-        joined.notes += [f"{name}: {note}" for note in part.notes]
-        joined.unreadable += [f"{name}: {message}" for message in part.unreadable]
-        joined.nothing_checked = joined.nothing_checked or part.nothing_checked
-        joined.interrupted |= part.interrupted
-        joined.seconds += part.seconds
+        joined.waived += part.waived
+        joined.left_out += part.left_out
+        joined.fixed += part.fixed
     return joined

@@ -6,10 +6,12 @@ import selectors
 import signal
 import subprocess
 import time
+import tty
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from enum import Enum
+from threading import Thread
 from typing import IO, NamedTuple, cast
 
 MAX_MEMORY_BYTES = 2 * 2**30
@@ -93,6 +95,31 @@ def guarded(command: Sequence[str], symbolizes: bool = False) -> Iterator["Child
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(guard.pid, signal.SIGKILL)
             process.kill()
+
+
+@contextmanager
+def unbuffered_file() -> Iterator[tuple[str, list[str]]]:
+    """A path for a child to write to, and after the block what it wrote.
+
+    It is a terminal, since LLVM buffers all else, and a crash loses the buffer.
+    """
+    ours, theirs = os.openpty()
+    tty.setraw(theirs)
+    written: list[str] = []
+
+    def drain() -> None:
+        with suppress(OSError):  # That is how a terminal tells its end.
+            while data := os.read(ours, _READ_BYTES):
+                written.append(data.decode(errors="replace"))
+
+    reader = Thread(target=drain, daemon=True)
+    reader.start()
+    try:
+        yield os.ttyname(theirs), written
+    finally:
+        os.close(theirs)
+        reader.join()
+        os.close(ours)
 
 
 def run(

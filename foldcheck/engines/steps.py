@@ -10,14 +10,17 @@ from typing import NamedTuple
 
 from foldcheck.engines.opt.batches import QUIET_FLAGS, SEPARATOR, unsplittable
 from foldcheck.engines.opt.engine import OptEngine, as_opt_engine
-from foldcheck.engines.opt.tracing import LOGGING, PASS_BEGINS, last_attempt
+from foldcheck.engines.opt.failures import has_died
+from foldcheck.engines.opt.tracing import GENERIC, PASS_BEGINS, last_attempt, logged_to
 from foldcheck.engines.pipelines import FOLDS_ONLY
+from foldcheck.engines.processes import Exit, unbuffered_file
 from foldcheck.engines.releases.differences import COUNTED_REWRITES, PATTERN_ACTIONS
 from foldcheck.ir import Program, programs_in
-from foldcheck.protocol.engine import Engine, Failure
+from foldcheck.protocol.engine import Engine, Failure, Pattern
 from foldcheck.verdicts import Verdict
 
 _MAX_PATTERNS = 4
+_SECONDS_FOR_ONE, _SECONDS_FOR_MANY = 0.3, 4.0
 _ONE_PATTERN = "--canonicalize=max-num-rewrites=1 max-iterations=1"
 _PRINTING = ("--mlir-print-ir-after-all", "--mlir-print-local-scope")
 _DUMP = re.compile(r"^// -+// IR Dump After ([^\n]*)\n(.*?^\}\)[^\n]*)?", re.MULTILINE | re.DOTALL)
@@ -27,19 +30,19 @@ IsWrong = Callable[[Program, Program | Failure], bool]
 
 
 class Step(NamedTuple):
-    """`pattern` is `None` where folders go wrong, and empty for a pattern with no known name.
+    """`pattern` is `None` where folders go wrong, and has no name where the engine logs none.
 
     `before` is the last right program.
     """
 
-    pattern: str | None
+    pattern: Pattern | None
     before: Program
 
 
 class _Turn(NamedTuple):
     """`output` is `None` where it fails the verifier."""
 
-    pattern: str | None
+    pattern: Pattern | None
     output: str | None
 
 
@@ -60,24 +63,56 @@ def first_wrong_steps(
     return steps
 
 
-def _runs(engine: OptEngine, programs: Sequence[Program]) -> Iterator[list[_Turn]]:
-    """The turns for each program, up to and with the one on which the engine dies."""
+def fatal_step(engine: Engine, program: Program) -> Step | None:
+    """The step on which the engine dies or stays, or else the last pattern if they never end."""
+    opt = as_opt_engine(engine)
+    if opt and opt.flags == FOLDS_ONLY:
+        return Step(None, program)
+    if not opt or not opt.only_canonicalizes:
+        return None
+    with unbuffered_file() as (path, written):
+        exit = _take_turns(opt, [program], path, _SECONDS_FOR_ONE)
+    dumps, logs = _DUMP.findall(exit.stderr), PASS_BEGINS.split("".join(written))[1:]
+    if is_invalid := bool(dumps and "Failed" in dumps[-1][0]):
+        dumps.pop()
+    if is_invalid or exit.stop or has_died(exit):
+        last = _read(opt, program, dumps[-1][1]) if dumps else program
+        pattern = _attempt("".join(logs[-1:])) if len(dumps) % 2 else None
+        return Step(pattern, last if isinstance(last, Program) else program)
+    is_endless = len(dumps) == 2 * _MAX_PATTERNS + 1 and dumps[-2][1] != dumps[-3][1]
+    return Step(_attempt("".join(logs[-2:-1])), program) if is_endless else None
+
+
+def _attempt(log: str) -> Pattern:
+    return last_attempt(log) or Pattern("", "")
+
+
+def _passes(engine: OptEngine) -> list[str]:
     count = _MAX_PATTERNS if engine.release.major >= COUNTED_REWRITES else 0
-    passes = [*FOLDS_ONLY, *(_ONE_PATTERN, *FOLDS_ONLY) * count]
-    logging = LOGGING if engine.release.major >= PATTERN_ACTIONS else ["--mlir-print-op-generic"]
+    return [*FOLDS_ONLY, *(_ONE_PATTERN, *FOLDS_ONLY) * count]
+
+
+def _take_turns(engine: OptEngine, programs: Sequence[Program], log: str, seconds: float) -> Exit:
+    logging = logged_to(log) if engine.release.major >= PATTERN_ACTIONS else [GENERIC]
     text = SEPARATOR.join(unsplittable(engine.source(p)) for p in programs)
-    exit = engine.binary.ask(
-        *(*passes, *QUIET_FLAGS, *_PRINTING, *logging, "--split-input-file"),
+    return engine.binary.ask(
+        *(*_passes(engine), *QUIET_FLAGS, *_PRINTING, *logging, "--split-input-file"),
         input=text.encode(errors="surrogateescape"),
+        seconds=seconds,
         tries=1,
     )
+
+
+def _runs(engine: OptEngine, programs: Sequence[Program]) -> Iterator[list[_Turn]]:
+    """The turns for each program, up to and with the one on which the engine dies."""
+    exit = _take_turns(engine, programs, "-", _SECONDS_FOR_MANY)
     dumps = _DUMP.findall(exit.stderr)
     logs = [*PASS_BEGINS.split(exit.stdout)[1:], *[""] * len(dumps)]
     turns: list[_Turn] = []
     for (header, dump), log in zip(dumps, logs, strict=False):
-        name = attempt.identity if (attempt := last_attempt(log)) else ""
-        turns.append(_Turn(name if len(turns) % 2 else None, None if "Failed" in header else dump))
-        if len(turns) == len(passes) or turns[-1].output is None:
+        pattern = _attempt(log) if len(turns) % 2 else None
+        turns.append(_Turn(pattern, None if "Failed" in header else dump))
+        if len(turns) == len(_passes(engine)) or turns[-1].output is None:
             yield turns
             turns = []
     if not dumps or turns:

@@ -51,7 +51,8 @@ def is_loading() -> bool:
 def _run_file(path: Path) -> ModuleType:
     name = f"foldcheck_dialect_{path.stem}"
     spec = spec_from_file_location(name, path)
-    assert spec and spec.loader
+    assert spec
     module = sys.modules[name] = module_from_spec(spec)
-    spec.loader.exec_module(module)
+    # Cached bytecode would hide an edit that keeps the size, within a second of the last one.
+    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
     return module

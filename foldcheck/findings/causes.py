@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from foldcheck.engines.opt.strays import NOT_REPEATED
 from foldcheck.findings.features import (
     PROBES,
     Class,
@@ -22,7 +23,7 @@ from foldcheck.findings.features import (
     source_class,
 )
 from foldcheck.findings.needs import program_needs
-from foldcheck.findings.trials import Culprit, Fault, Rewriter, Trial
+from foldcheck.findings.trials import BAD_OUTPUT, Fault, Rewriter, Standing, Trial
 from foldcheck.ir import I1, UNIT, OpaqueAttr, Operation, Program, VectorType, is_constant
 from foldcheck.verdicts import Verdict
 
@@ -46,7 +47,7 @@ class Cause:
 
     def explains(self, trial: Trial) -> bool:
         """Whether `trial` has the fault of this cause, and all in a program that tells it."""
-        if _site(trial.fault) != self.fault or _rule(trial.culprit) != self.rule:
+        if _site(trial.fault) != self.fault or _rule(trial) != self.rule:
             return False
         ops = Counter(op.name for op in computing_ops(trial.before))
         if not self.ops and ops and not _names_frames(self.fault):
@@ -60,7 +61,7 @@ class Cause:
 
 def cause_of(trial: Trial) -> Cause:
     """The cause of a shrunk trial."""
-    fault, rule = _site(trial.fault), _rule(trial.culprit)
+    fault, rule = _site(trial.fault), _rule(trial)
     features, ops = features_of(trial.before), computing_ops(trial.before)
     if len(ops) != 1 or fault.kind is Verdict.CRASH or not is_lanewise(ops[0]):
         # Elsewhere constants matter by their relation to other things, which no class shows.
@@ -76,7 +77,7 @@ def cause_of(trial: Trial) -> Cause:
 
 
 def is_of_a_pattern(trial: Trial) -> bool:
-    return bool(trial.culprit and trial.culprit.kind is Rewriter.PATTERN and trial.culprit.name)
+    return bool(trial.culprit and trial.culprit.kind is Rewriter.PATTERN and _rule(trial))
 
 
 def shape_cause(trial: Trial) -> Cause:
@@ -84,9 +85,13 @@ def shape_cause(trial: Trial) -> Cause:
     return cause_of(trial._replace(culprit=None))
 
 
-def _rule(culprit: Culprit | None) -> str:
-    """The instances of a template have one source. Its first argument tells the dialect."""
-    if culprit is None or culprit.kind is Rewriter.FOLDER:
+def _rule(trial: Trial) -> str:
+    """The instances of a template have one source. Its first argument tells the dialect.
+
+    The culprit of a crash or a hang is asked for only at the end, since that costs a process.
+    """
+    culprit = trial.culprit
+    if culprit is None or culprit.kind is Rewriter.FOLDER or trial.verdict not in BAD_OUTPUT:
         return ""
     name, _, arguments = culprit.name.partition("<")
     return f"{name} {re.split('::|[,>]', arguments)[0]}" if "::" in arguments else name
@@ -113,6 +118,9 @@ def _conditions(trial: Trial, ops: list[Operation], features: set[Feature]) -> o
 
 def _site(fault: Fault) -> Fault:
     """Down to the first nameless frame, which is an exact place whose callers vary."""
+    if fault.key.startswith(NOT_REPEATED):
+        # Memory that was damaged earlier kills the engine anywhere.
+        return fault._replace(key=NOT_REPEATED)
     frames = fault.key.split(" < ") if fault.kind is Verdict.CRASH else []
     last = next((n for n, frame in enumerate(frames) if _NAMELESS.search(frame)), None)
     return fault if last is None else fault._replace(key=" < ".join(frames[: last + 1]))
@@ -134,7 +142,8 @@ def _keys(features: Iterable[Feature]) -> list[tuple[str, ...]]:
 
 
 def _digest(fault: Fault, graph: object) -> str:
-    return hashlib.sha256(ascii((*map(str, fault), graph)).encode()).hexdigest()
+    told = fault[:3] if fault.standing is Standing.OWN else fault
+    return hashlib.sha256(ascii((*map(str, told), graph)).encode()).hexdigest()
 
 
 def _graph(trial: Trial, ops: list[Operation], features: set[Feature]) -> object:
@@ -202,12 +211,13 @@ def _is_plain(op: Operation) -> bool:
 def _filler(program: Program, outcome: list[str]) -> set[Operation]:
     """What a body needs to show a fault of the op around it, where anything would do.
 
-    That is arithmetic, calls and assertions, and a terminator with what that holds.
+    That is arithmetic, any op that is there for its effect, and a terminator with what it holds.
     """
     filler: set[Operation] = set()
     for outer in program.entry.operations:
         for block in outer.blocks():
             filler.update(filter(_is_plain, block.operations))
+            filler.update(op for op in block.operations[:-1] if not (op.results or op.regions))
             for end in block.operations[-1:]:
                 if len(end.successors) < 2:
                     filler.update([end, *(op for op in end.walk() if op.name not in outcome)])

@@ -1,19 +1,20 @@
 """The pattern, folder or pass that first goes wrong on a program."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from foldcheck.engines.pipelines import passes_in
-from foldcheck.engines.steps import first_wrong_steps
-from foldcheck.engines.text_engine import as_text_engine
+from foldcheck.engines.steps import IsWrong, fatal_step, first_wrong_steps
+from foldcheck.engines.text_engine import TextEngine, as_text_engine
 from foldcheck.findings.features import computing_ops, form_of
-from foldcheck.findings.trials import Culprit, Harness, Rewriter, Trial
+from foldcheck.findings.trials import BAD_OUTPUT, Culprit, Harness, Rewriter, Trial
 from foldcheck.ir import Operation, Program
-from foldcheck.protocol.engine import Failure
-from foldcheck.verdicts import Verdict
+from foldcheck.protocol.engine import Engine, Failure, Pattern
 
-BAD_OUTPUT = (Verdict.WRONG, Verdict.INVALID)
+_MAX_STEPS = 40
 
 
 class Blame(NamedTuple):
@@ -24,11 +25,9 @@ class Blame(NamedTuple):
 
 
 def blames(harness: Harness, trials: Sequence[Trial]) -> list[Blame | None]:
-    """`None` where the engine cannot tell. A folder has no name yet."""
-    engine = as_text_engine(harness.engine)
-    if engine is None or not trials:
-        return [None] * len(trials)
-    programs, outputs = [t.before for t in trials], {t.before: t.after for t in trials}
+    """`None` where the engine cannot tell. A folder of a binary has no name yet."""
+    engine, harness = as_text_engine(harness.engine), harness.alone
+    outputs = {trial.before: trial.after for trial in trials}
 
     def is_wrong(before: Program, after: Program | Failure) -> bool:
         known = outputs[before]
@@ -36,24 +35,58 @@ def blames(harness: Harness, trials: Sequence[Trial]) -> list[Blame | None]:
             return True
         return harness.trial(before, after).verdict.is_finding
 
-    if (passes := passes_in(engine.flags)) == ["canonicalize"]:
-        steps = first_wrong_steps(engine, programs, is_wrong)
-        return [step and Blame(_of_step(step.pattern), step.before) for step in steps]
+    if engine is None or not trials:
+        return [_by_own_steps(harness.engine, trial.before, is_wrong) for trial in trials]
+    if passes_in(engine.flags) != ["canonicalize"]:
+        return _of_passes(engine, [trial.before for trial in trials], is_wrong)
+    bad = [trial.before for trial in trials if trial.verdict in BAD_OUTPUT]
+    steps = dict(zip(bad, first_wrong_steps(engine, bad, is_wrong), strict=True))
+    found = [steps[p] if p in steps else fatal_step(engine, p) for p in (t.before for t in trials)]
+    return [step and Blame(_of_step(step.pattern), step.before) for step in found]
+
+
+def _by_own_steps(engine: Engine, program: Program, is_wrong: IsWrong) -> Blame | None:
+    """By halving, since each verdict may be dear. A later step seldom mends what one broke."""
+    steps = [*islice(engine.steps(program), _MAX_STEPS)]
+    first = bisect_left(steps, True, key=lambda step: is_wrong(program, step[1]))
+    if first == len(steps):
+        return None
+    rule, before = steps[first][0], steps[first - 1][1] if first else program
+    culprit = _of_step(rule) if rule.name else Culprit(Rewriter.FOLDER, rule.op)
+    return Blame(culprit, before if isinstance(before, Program) else program)
+
+
+def _of_passes(
+    engine: TextEngine, programs: Sequence[Program], is_wrong: IsWrong
+) -> list[Blame | None]:
+    """The folders if they go wrong alone, and else the first pass after which it shows."""
     if (folded := engine.folded_alone(programs)) is None:
-        return [None] * len(trials)
-    own = Culprit(Rewriter.PASS, passes[0] if len(set(passes)) == 1 else "")
-    return [
-        Blame(_of_step(None) if _is_bad(answer) and is_wrong(program, answer) else own, program)
+        return [None] * len(programs)
+    found = {
+        program: _of_step(None)
         for program, answer in zip(programs, folded, strict=True)
-    ]
+        if is_wrong(program, answer)
+    }
+    passes = passes_in(engine.flags)
+    is_list = len(passes) == len(engine.flags) and all(map(engine.is_pass, passes))
+    for count in range(1, len(passes) if is_list else 0):
+        left = [program for program in programs if program not in found]
+        answers = engine.fold_with(left, engine.flags[:count]) if left else []
+        for program, answer in zip(left, answers, strict=True):
+            if is_wrong(program, answer):
+                found[program] = Culprit(Rewriter.PASS, passes[count - 1])
+    last = Culprit(Rewriter.PASS, passes[-1] if is_list or len(set(passes)) == 1 else "")
+    return [Blame(found.get(program, last), program) for program in programs]
 
 
-def _is_bad(answer: Program | Failure) -> bool:
-    return isinstance(answer, Program) or answer.verdict is Verdict.INVALID
+def _of_step(pattern: Pattern | None) -> Culprit:
+    if pattern is None:
+        return Culprit(Rewriter.FOLDER, "")
+    return Culprit(Rewriter.PATTERN, pattern.identity, pattern.op)
 
 
-def _of_step(pattern: str | None) -> Culprit:
-    return Culprit(Rewriter.FOLDER, "") if pattern is None else Culprit(Rewriter.PATTERN, pattern)
+def _is_unnamed_folder(blame: Blame) -> bool:
+    return blame.culprit == _of_step(None)
 
 
 def named(harness: Harness, found: Sequence[Blame | None]) -> list[Culprit | None]:
@@ -62,14 +95,14 @@ def named(harness: Harness, found: Sequence[Blame | None]) -> list[Culprit | Non
     An op may go because it folds, or because its user has looked through it. So each result gets
     one more use: the first op that still goes is the one, and else the last that changes.
     """
-    programs = [x.before for x in found if x and x.culprit.kind is Rewriter.FOLDER]
+    programs = [x.before for x in found if x and _is_unnamed_folder(x)]
     asked = [p for p in programs if len({op.name for op in computing_ops(p)}) > 1]
     engine = as_text_engine(harness.engine)
     answers = engine.folded_alone([*map(_with_uses, asked)]) if engine and asked else None
     folded = dict(zip(asked, answers or (), strict=False))
     return [
         x.culprit._replace(name=_folded_op(x.before, folded.get(x.before)))
-        if x and x.culprit.kind is Rewriter.FOLDER
+        if x and _is_unnamed_folder(x)
         else x and x.culprit
         for x in found
     ]
@@ -92,11 +125,11 @@ def _folded_op(before: Program, after: Program | Failure | None) -> str:
             op for op in ops if form_of(op) not in forms
         ]
     else:
-        ops = [op for op in ops if op in before.entry.operations]
+        ops = [op for op in ops if op in before.entry.operations and op.dialect != "builtin"] or ops
     return ops[-1].name if ops else ""
 
 
 def with_culprits(harness: Harness, trials: Sequence[Trial]) -> list[Trial]:
-    bad = [trial for trial in trials if trial.verdict in BAD_OUTPUT]
+    bad = [trial for trial in trials if trial.verdict.is_finding]
     culprits = dict(zip(map(id, bad), named(harness, blames(harness, bad)), strict=True))
     return [trial._replace(culprit=culprits.get(id(trial))) for trial in trials]

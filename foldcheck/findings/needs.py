@@ -16,10 +16,12 @@ from foldcheck.ir import (
     Block,
     DenseAttr,
     IntegerAttr,
+    IntegerType,
     Operation,
     Program,
     Region,
     SparseAttr,
+    defined_values,
     integers_of,
     is_constant,
     signed,
@@ -35,6 +37,7 @@ class Need(Key):
     OVERLAP = "overlapping arguments"
     SCALABLE = "scalable vector"
     TINY_FLOAT = "tiny float"
+    TINY_INTEGER = "tiny integer"
     WIDE_INTEGER = "wide integer"
     SPARSE_CONSTANT = "sparse constant"
     EMPTY_SHAPE = "empty shape"
@@ -51,6 +54,10 @@ _OF_CLASSES: dict[str, Need] = {
 
 def needs_of(trial: Trial) -> list[Need]:
     found = program_needs(trial.before)
+    # No cause's key has this one, since widening may fail on one hit and succeed on the next.
+    elements = {value.type.element for value in defined_values(trial.before.function)}
+    if any(isinstance(type, IntegerType) and 1 < type.width < 8 for type in elements):
+        found.add(Need.TINY_INTEGER)
     if example := trial.judgement.counterexample:
         indices = [text for text in example.inputs if re.search(r"(?:: |[<x])index\b", text)]
         numbers = [int(n) for text in indices for n in re.findall(r"\d+", text.partition(" : ")[0])]

@@ -71,6 +71,7 @@ def save(finding: Finding, folder: Path) -> Path:
 
 def saved_text(finding: Finding) -> str:
     before, after = sides(finding)
+    culprit = finding.trial.culprit
     inputs, expected, actual, details = finding.counterexample
     spelling = finding.release if finding.source else None
     fields: dict[str, Sequence[str | None]] = {
@@ -88,7 +89,8 @@ def saved_text(finding: Finding) -> str:
         "seed": [None if finding.seed is None else str(finding.seed)],
         "reason": [finding.reason],
         "key": [finding.trial.key],
-        "culprit": [" ".join(finding.trial.culprit or ()).strip()],
+        "culprit": [culprit and f"{culprit.kind} {culprit.name}".strip()],
+        "culprit-op": [culprit and culprit.root],
         "input": inputs,
         "expected": expected,
         "actual": actual,
@@ -219,7 +221,7 @@ def _finding(fields: dict[str, list[str]], text: str, path: Path) -> Finding:
 def _culprit(fields: dict[str, list[str]]) -> Culprit | None:
     for text in fields.get("culprit", ()):
         kind, _, name = text.partition(" ")
-        return Culprit(Rewriter(kind), name)
+        return Culprit(Rewriter(kind), name, "".join(fields.get("culprit-op", ())))
     for noted in filter(None, map(_NOTED_CULPRIT.fullmatch, fields.get("note", ()))):
         return Culprit(Rewriter(noted[1]), (noted[2] or "").replace("mlir::", ""))
     return None

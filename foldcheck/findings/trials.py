@@ -1,8 +1,11 @@
 """A trial: one program, what the engine made of it, and the verdict."""
 
 from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
+from foldcheck.engines.opt.strays import watching
+from foldcheck.engines.pipelines import PipelineError
 from foldcheck.errors import FoldcheckError, place_of
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import AsRead, Engine, Failure, FailureKind
@@ -11,7 +14,16 @@ from foldcheck.verdicts import Judgement, Key, Symptom, Verdict
 
 Judge = Callable[[Program, Program], Judgement]
 
+BAD_OUTPUT = (Verdict.WRONG, Verdict.INVALID)
 INTERNAL_ERROR = "internal error: "
+
+
+class Standing(Enum):
+    """Which builds have a fault: the one under test, its baseline, or both."""
+
+    OWN = auto()
+    FIXED = auto()
+    SHARED = auto()
 
 
 class Fault(NamedTuple):
@@ -20,6 +32,7 @@ class Fault(NamedTuple):
     kind: Verdict
     rule: str | None
     key: str
+    standing: Standing = Standing.OWN
 
 
 class Rewriter(Key):
@@ -29,10 +42,14 @@ class Rewriter(Key):
 
 
 class Culprit(NamedTuple):
-    """What first goes wrong. `name` is a folder's op, and is empty where it cannot be told."""
+    """What first goes wrong. `name` is a folder's op, and is empty where it cannot be told.
+
+    `root` is the op that a pattern started from.
+    """
 
     kind: Rewriter
     name: str
+    root: str = ""
 
     @property
     def title(self) -> str | None:
@@ -44,7 +61,9 @@ class Culprit(NamedTuple):
 
     def is_like(self, other: "Culprit | None") -> bool:
         """Which op folds can be told only of a shrunk program."""
-        return other == self or bool(other and other.kind is self.kind is Rewriter.FOLDER)
+        if other is None or other.kind is not self.kind:
+            return False
+        return other.name == self.name or self.kind is Rewriter.FOLDER
 
 
 class Trial(NamedTuple):
@@ -56,6 +75,7 @@ class Trial(NamedTuple):
     key: str = ""
     output: str | None = None
     culprit: Culprit | None = None
+    standing: Standing = Standing.OWN
 
     @property
     def verdict(self) -> Verdict:
@@ -72,7 +92,7 @@ class Trial(NamedTuple):
 
     @property
     def fault(self) -> Fault:
-        return Fault(self.judgement.verdict, self.judgement.rule, self.key)
+        return Fault(self.judgement.verdict, self.judgement.rule, self.key, self.standing)
 
     def dismantle_if_passed(self) -> None:
         """A pair is cheapest to free right after its verdict, while it is in the cache."""
@@ -88,6 +108,11 @@ class Harness(NamedTuple):
     engine: Engine
     judge: Judge
     prepare: Callable[[Sequence[tuple[Program | None, Program | Failure]]], None] | None = None
+    baseline: "Baseline | None" = None
+
+    @property
+    def alone(self) -> "Harness":
+        return self._replace(baseline=None)
 
     def run(self, programs: Sequence[Program]) -> Iterator[Trial]:
         """Folds the programs in one batch, and judges each only when it is asked for."""
@@ -101,9 +126,17 @@ class Harness(NamedTuple):
         answers = engine.fold_suspects(programs, likely) if likely else engine.fold(programs)
         if self.prepare:
             self.prepare(list(zip(programs, answers, strict=True)))
+        if self.baseline:
+            self.baseline.fold(programs, likely)
         return answers
 
     def trial(self, before: Program, answer: Program | Failure) -> Trial:
+        trial = self._trial(before, answer)
+        if self.baseline and trial.verdict.is_finding:
+            return trial._replace(standing=self.baseline.standing_of(trial))
+        return trial
+
+    def _trial(self, before: Program, answer: Program | Failure) -> Trial:
         if isinstance(answer, Failure):
             ground = Ground.UNANSWERED if answer.kind is FailureKind.UNANSWERED else None
             judgement = Judgement(
@@ -128,6 +161,40 @@ class Harness(NamedTuple):
                 Verdict.UNSUPPORTED, internal_error(error), ground=Ground.INTERNAL_ERROR
             )
             return Trial(before, answer, failed)
+
+
+class Baseline:
+    """Another build, with its answers to the latest batch. A fault that it lacks is `unshared`."""
+
+    def __init__(self, harness: Harness, unshared: Standing = Standing.OWN) -> None:
+        self.harness = harness
+        self._unshared = unshared
+        self._refusal: Failure | None = None
+        self._answers: dict[Program, Program | Failure] = {}
+
+    def fold(self, programs: Sequence[Program], likely: Sequence[Verdict] = ()) -> None:
+        answers: Sequence[Program | Failure] = ()
+        try:
+            with watching():  # Its stray crashes are none of the run's.
+                answers = () if self._refusal else self.harness.fold(programs, likely)
+        except PipelineError as error:  # The pass may be new.
+            self._refusal = Failure(Verdict.REJECTED, str(error))
+        answers = [self._refusal] * len(programs) if self._refusal else answers
+        self._answers = dict(zip(programs, answers, strict=True))
+
+    def answer(self, program: Program) -> Program | Failure:
+        if program not in self._answers:
+            self.fold([program])
+        return self._answers[program]
+
+    def trial(self, program: Program) -> Trial:
+        return self.harness.trial(program, self.answer(program))
+
+    def standing_of(self, trial: Trial) -> Standing:
+        answer = self.answer(trial.before)
+        is_same = isinstance(answer, Program) and trial.after and answer.same_as(trial.after)
+        is_shared = is_same or self.trial(trial.before).verdict.is_finding
+        return Standing.SHARED if is_shared else self._unshared
 
 
 def internal_error(error: Exception) -> str:

@@ -149,6 +149,8 @@ def _number(old: Type, new: Type, scaled: bool, bits: int) -> int:
     top = 1 << (new.width - 1)
     if scaled and number > 2 and old.width - 1 <= number <= old.width + 1:
         number += new.width - old.width
+    elif scaled and old.width > 1 and abs(number + (number >= 0)) == 2 ** (old.width - 1):
+        number = top - 1 if number > 0 else -top
     elif scaled:
         number = max(-top, min(number, top - 1))
     return number % (2 * top)

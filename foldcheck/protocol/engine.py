@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum, Flag, auto
 from typing import Any, NamedTuple, Self
 
@@ -145,6 +145,10 @@ class Engine(ABC):
     def coverage(self, programs: Sequence[Program]) -> Coverage:
         """What rewrites each of these valid programs. It is empty if the engine cannot tell."""
         return Coverage()
+
+    def steps(self, program: Program) -> Iterator[tuple[Pattern, Program | Failure]]:
+        """Each rule that it applies, and the program after it. A folder is a rule with no name."""
+        return iter(())
 
     def folded_alone(self, programs: Sequence[Program]) -> list[Program | Failure] | None:
         """What its folders make of each with no pattern and no other pass, if it can tell."""

@@ -9,9 +9,9 @@ from itertools import islice, takewhile
 from time import process_time
 from typing import Concatenate, ParamSpec
 
-from foldcheck.findings.culprits import BAD_OUTPUT, Blame
+from foldcheck.findings.culprits import Blame
 from foldcheck.findings.features import computing_ops, is_lanewise
-from foldcheck.findings.trials import Harness, Rewriter, Trial, internal_error
+from foldcheck.findings.trials import BAD_OUTPUT, Harness, Rewriter, Trial, internal_error
 from foldcheck.ir import Program
 from foldcheck.memory_limit import within_memory_limit
 from foldcheck.protocol.engine import Failure
@@ -72,6 +72,9 @@ class Reduction:
     """The search for a simpler trial with the same fault."""
 
     def __init__(self, harness: Harness, trial: Trial, deadline: float = math.inf) -> None:
+        self._first = trial
+        self._ops: set[str] | None = None
+        """The only ones that a candidate may have. Any other comes from a right rewrite."""
         self.best = self._sure = trial
         self.notes: list[str] = []
         self._harness, self._deadline = harness, deadline
@@ -127,7 +130,7 @@ class Reduction:
         found: list[Blame | None] = yield Blames([self.best])
         for culprit, before in filter(None, found):
             self.best = self.blamed = self.best._replace(culprit=culprit)
-            if old != (new := _names(before)) and len(new) <= len(old) + 2:
+            if old != (new := _names(before)) and len(new) <= len(old) + 2 and self._may_use(new):
                 start = edited(before, ())
                 (answer,) = yield from self._fold([start], self.best.verdict)
                 if (trial := self._trial(start, answer)).fault == self.best.fault:
@@ -136,9 +139,8 @@ class Reduction:
     @_forgiving
     def confirm_culprit(self) -> Shrinking[None]:
         """Candidates are taken to keep the culprit, since asking for each is dear."""
-        if self.best.verdict in BAD_OUTPUT:
-            found: list[Blame | None] = yield Blames([self.best], is_final=True)
-            self.best = self.best._replace(culprit=found[0].culprit if found[0] else None)
+        found: list[Blame | None] = yield Blames([self.stop()], is_final=True)
+        self.best = self._sure = self.best._replace(culprit=found[0] and found[0].culprit)
 
     def strictly(self) -> "Reduction | None":
         """If shrinking has led to another culprit, the same again with each candidate asked."""
@@ -150,8 +152,14 @@ class Reduction:
         if first.is_like(last) or is_acquitted:
             return None
         again = Reduction(self._harness, self.blamed, self._deadline)
-        again._is_strict = True
+        again._is_strict, again._ops, again._first = True, self._ops, self._first
         return again
+
+    def with_own_ops(self) -> "Reduction | None":
+        """If shrinking ended with an op that the first trial lacks, the same again with none."""
+        again = Reduction(self._harness, self._first, self._deadline)
+        again._ops = set(_names(self._first.before))
+        return None if again._may_use(_names(self.best.before)) else again
 
     def stop(self) -> Trial:
         """The best so far. For a hang, that is the last form which had the engine's full limit."""
@@ -174,6 +182,9 @@ class Reduction:
     def _trial(self, program: Program, answer: Program | Failure) -> Trial:
         with self._metered(), within(_MAX_CPU_SECONDS_EACH):
             return self._harness.trial(program, answer)
+
+    def _may_use(self, names: Sequence[str]) -> bool:
+        return self._ops is None or self._ops.issuperset(names)
 
     def _confirm_hang(self) -> Shrinking[None]:
         """Candidates had far less time than the engine is due."""
@@ -308,7 +319,8 @@ class Reduction:
             answer = self._answers_to_cuts.pop(str(piece), None)
             if answer and len(_names(piece)) < len(_names(base)):
                 trial = self._trial(piece, answer)
-                if trial.verdict in BAD_OUTPUT and trial.fault != fault:
+                is_other = trial.fault != fault and trial.standing is fault.standing
+                if trial.verdict in BAD_OUTPUT and is_other:
                     self.best, self._allowance = trial._replace(culprit=self.best.culprit), math.inf
                     return True
         return False
@@ -324,6 +336,7 @@ class Reduction:
             part.splice(folded)
             for part, folded in zip(found, answers, strict=True)
             if isinstance(folded, Program) and part.is_simplified_in(folded)
+            if self._may_use(_names(folded))
         ]
         self._is_cutting = True
         return (yield from self._sweep([lambda _: iter(splices)]))

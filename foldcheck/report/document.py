@@ -2,8 +2,9 @@
 
 import json
 
-from foldcheck.campaign.results import Report, Result
+from foldcheck.campaign.results import Contrast, Report, Result
 from foldcheck.findings.finding import Finding
+from foldcheck.findings.saved import saved_text
 from foldcheck.report import wording
 
 FORMAT = 1
@@ -15,6 +16,11 @@ def json_text(report: Report) -> str:
         "engine": {"name": report.engine, "version": report.version},
         "seed": report.seed,
         "assumptions": report.assumptions,
+        "config": report.config,
+        "shard": report.shard,
+        "targets": report.target_ops,
+        "strict": report.strict,
+        "min_judged": report.min_judged,
         "counts": report.counts,
         "always_undefined": report.always_undefined,
         "contested": report.contested,
@@ -22,10 +28,17 @@ def json_text(report: Report) -> str:
         "patterns": [row._asdict() for row in report.patterns],
         "findings": [_finding(finding) for finding in report.findings],
         "known": [_finding(finding) for finding in report.known],
+        "waived": [{**_finding(finding), "waiver": reason} for finding, reason in report.waived],
+        "left_out": [_finding(finding) for finding in report.left_out],
+        "baseline": report.baseline
+        and report.baseline._asdict() | {kind: report.tally.contrasts[kind] for kind in Contrast},
+        "fixed": [_finding(finding) for finding in report.fixed],
+        "lost_folds": [lost._asdict() for lost in report.lost_folds],
         "lost": {
             "functions": report.lost,
             "files": report.tally.lost_files.total(),
             "reasons": dict((report.tally.lost + report.tally.lost_files).most_common()),
+            "reasons_of_files": dict(report.tally.lost_files.most_common()),
         },
         "internal_errors": dict(report.tally.internal_errors.most_common()),
         "blockers": dict(report.tally.blockers.most_common()),
@@ -68,4 +81,5 @@ def _finding(finding: Finding) -> dict[str, object]:
         "reason": finding.reason,
         "notes": [*notes, *finding.notes],
         "places": [place._asdict() for place in finding.places],
+        "saved": saved_text(finding),
     }

@@ -67,7 +67,7 @@ def _row(step: Step) -> tuple[str, str]:
 
 def _blame(finding: Finding) -> Iterator[str]:
     if culprit := finding.trial.culprit:
-        kind, name = culprit
+        kind, name = culprit[:2]
         of = " of" if kind is Rewriter.FOLDER else ""
         yield f"the first wrong step is by {f'the {kind}{of} {name}' if name else f'a {kind}'}"
     if needs := finding.needs:

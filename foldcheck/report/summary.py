@@ -3,18 +3,24 @@
 import textwrap
 from collections import Counter
 
-from foldcheck.campaign.results import OFTEN, Report, Result
+from foldcheck.campaign.results import OFTEN, Contrast, Report, Result
 from foldcheck.findings.finding import Place
 from foldcheck.protocol.engine import Pattern
 from foldcheck.report import wording
 from foldcheck.report.terminal import WIDTH
-from foldcheck.text import counted, printable, wrapped
+from foldcheck.text import counted, lines_of, printable, wrapped
 from foldcheck.verdicts import Verdict
 
 _MAX_RANKED = 8
 _MAX_REASONS = 3
 _MAX_NAMES = 12
 _LEAST_COLUMN = 20
+_CONTRASTS = {
+    Contrast.DIFFERENT: "differ",
+    Contrast.SAME: "the same",
+    Contrast.BOTH_FAIL: "fail on both",
+    Contrast.NOT_RUN: "rejected by the baseline alone",
+}
 
 
 def summary_text(report: Report, width: int = WIDTH) -> str:
@@ -32,10 +38,10 @@ def summary_text(report: Report, width: int = WIDTH) -> str:
         lines.append(f"  {report.always_undefined:,} proved only as the input is always undefined")
     if report.contested:
         lines.append(f"  {report.contested:,} tested with a difference only in a contested case")
-    changed = report.judged + tally.counts[Verdict.UNSUPPORTED]
-    if report.judged < changed:
-        share = 100 * report.judged // changed
-        lines.append(f"  judged {share}% of the {changed:,} that changed")
+    if report.judged < report.changed:
+        share = 100 * report.judged // report.changed
+        lines.append(f"  judged {share}% of the {report.changed:,} that changed")
+    lines += [f"  with the options of {report.config}"] if report.config else []
     lines += _ranked("kept from a verdict by", tally.blockers, _MAX_RANKED)
     lines += _ranked("rejected by the engine", tally.rejections, _MAX_REASONS)
     lost: Counter[str] = Counter()
@@ -55,8 +61,39 @@ def summary_text(report: Report, width: int = WIDTH) -> str:
         lines += [f"never fired: {_some(never)}"] if never else []
     for finding in report.known:
         lines.append(f"known, seen {counted(finding.count, 'time')}: {finding.file}")
+    lines += [f"waived: {wording.named(finding)}: {reason}" for finding, reason in report.waived]
+    lines += _listed("left out, as not asked for", [*map(wording.named, report.left_out)])
+    lines += _beside_baseline(report)
     lines += [*report.notes, *report.unreadable, wording.conclusion(report)]
     return "\n".join([row for line in lines for row in wrapped(printable(line), width)] + [""])
+
+
+def _listed(heading: str, rows: list[str]) -> list[str]:
+    more = [f"and {len(rows) - _MAX_NAMES} more"] * (len(rows) > _MAX_NAMES)
+    return [f"{heading}:", *(f"  {row}" for row in rows[:_MAX_NAMES] + more)] if rows else []
+
+
+def _beside_baseline(report: Report) -> list[str]:
+    if not report.baseline:
+        return []
+    counts = report.tally.contrasts
+    parts = [f"{counts[kind]:,} {words}" for kind, words in _CONTRASTS.items() if counts[kind]]
+    lost = [f"{each.op} ({counted(each.programs, 'function')})" for each in report.lost_folds]
+    return [
+        f"beside {' '.join(report.baseline).strip()}: {', '.join(parts) or 'nothing ran'}",
+        *_listed("fixed", [*map(wording.named, report.fixed)]),
+        *_listed("folds lost, by the op that now stays", lost),
+    ]
+
+
+def lost_folds_text(report: Report) -> str:
+    sides = ("the input", "the baseline's output", "the output")
+    blocks = [
+        f"lost fold of {lost.op}\n"
+        + "".join(f"\n{side}:\n{text}" for side, text in zip(sides, lost[2:], strict=True))
+        for lost in report.lost_folds
+    ]
+    return "\n".join([*lines_of("\n".join(blocks)), ""])
 
 
 def _some(names: list[str]) -> str:

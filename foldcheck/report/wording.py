@@ -4,6 +4,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from foldcheck.campaign.results import Report, Result, Shortfall, shortfall_of
+from foldcheck.findings.finding import Finding
+from foldcheck.report.explanation import title
 from foldcheck.text import counted
 from foldcheck.verdicts import Verdict
 
@@ -12,6 +14,15 @@ _NO_VERDICTS = {
     Shortfall.ALL_REJECTED: "every function was rejected",
     Shortfall.NONE_JUDGED: "functions changed, and none of them could be judged",
 }
+
+
+def named(finding: Finding) -> str:
+    return title(finding) + (f", by {finding.culprit}" if finding.culprit else "")
+
+
+def excused(report: Report) -> list[tuple[Finding, str]]:
+    """The findings that fail no run, each with the reason."""
+    return [*((finding, f"known: {finding.file}") for finding in report.known), *report.waived]
 
 
 def outcome(row: Result) -> str:
@@ -61,13 +72,26 @@ def shortfall(report: Report) -> str | None:
             return report.not_run
         case Shortfall.NOTHING_CHECKED:
             return f"nothing was checked: {report.nothing_checked}"
-    engines = [name for name, own in report.counts_by_engine.items() if shortfall_of(own) is kind]
+    by_engine = report.counts_by_engine.items()
+    engines = [name for name, own in by_engine if shortfall_of(own, report.min_judged) is kind]
     where = f" on {', '.join(filter(None, engines))}" if any(engines) else ""
+    if kind is Shortfall.TOO_FEW_JUDGED:
+        return f"under {100 * report.min_judged:g}% of the changed functions were judged{where}"
     return f"nothing was checked{where}: {_NO_VERDICTS[kind]}"
 
 
+def trouble(report: Report) -> str | None:
+    """Why a run does not pass, apart from any finding."""
+    stopped = "the run was interrupted" if report.interrupted else None
+    is_strict = report.strict and report.unchecked
+    unchecked = f"{counted(report.unchecked, 'function')} got no verdict" if is_strict else None
+    return next(filter(None, (stopped, *report.unreadable, shortfall(report), unchecked)), None)
+
+
 def conclusion(report: Report) -> str:
-    known = f"; {len(report.known)} known" if report.known else ""
+    counts = len(report.known), len(report.waived), len(report.left_out)
+    others = zip(counts, ("known", "waived", "left out"), strict=True)
+    known = "".join(f"; {count} {name}" for count, name in others if count)
     stopped = "interrupted; " if report.interrupted else ""
     status = report.exit_status
     if report.findings:
@@ -79,4 +103,4 @@ def conclusion(report: Report) -> str:
         return f"{shortfall(report)}{known}"
     if status == 1:
         return f"failed by --strict: {counted(report.unchecked, 'function')} got no verdict{known}"
-    return f"{stopped}no {'new ' if report.known else ''}finding{known}"
+    return f"{stopped}no {'new ' if report.known or report.baseline else ''}finding{known}"

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -120,3 +121,32 @@ def test_a_release_that_names_no_pattern_knows_the_finding_too(checked, tool, tm
     checked(ROUND_TRIP, out=tmp_path / "known")
     report = checked(ROUND_TRIP, known=tmp_path / "known", engine=tool("mlir-opt-16"))
     assert report.passed and len(report.known) == 1
+
+
+def test_the_pass_that_first_goes_wrong_is_named(checked):
+    (finding,) = checked(CEILING, pipeline="--cse --math-expand-ops --sccp").findings
+    assert finding.culprit == "math-expand-ops"
+
+
+@pytest.mark.parametrize(
+    ("name", "culprit"),
+    [
+        ("arith-cmpf-always-of-cast", "CmpFIntToFPConst"),
+        ("arith-addui-extended-poison", "arith.addui_extended fold"),
+        ("shape-of-static-tensor", "ShapeOfOpToConstShapeOp"),
+    ],
+)
+def test_a_crash_names_its_pattern_or_its_folder(opt22, name, culprit):
+    saved_bug = Path(__file__).parents[1] / "known_bugs" / f"{name}.mlir"
+    assert [f.culprit for f in foldcheck.replay(saved_bug, engine=opt22).findings] == [culprit]
+
+
+def test_a_finding_ends_as_a_maintainer_would_write_it(checked):
+    tiny = """func.func @f(%unused: f32, %x: i2) -> i2 {
+      %one = arith.constant 1 : i2
+      %a = arith.addi %x, %one overflow<nsw> : i2
+      %b = arith.addi %a, %one overflow<nsw> : i2
+      return %b : i2
+    }"""
+    (finding,) = checked(tiny).findings
+    assert (str(finding.before.type), finding.needs) == ("(i8) -> i8", [])

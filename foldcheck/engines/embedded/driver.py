@@ -1,5 +1,6 @@
 """The greedy driver: it folds, applies patterns and erases dead ops until nothing changes."""
 
+import math
 from collections import ChainMap, Counter
 from collections.abc import MutableMapping, Sequence
 
@@ -24,10 +25,11 @@ class Driver(FoldContext):
 
     A replaced value is looked up when the sweep reaches its user. Uses are counted before each
     sweep and only ever added to during it, so a live value never seems dead. `touched` collects
-    the ops that were made or changed.
+    the ops that were made or changed. It applies at most `steps` rules. The last that it tried is
+    the pattern `rule` of the op `current`, or with no name its fold.
     """
 
-    def __init__(self, folder: Folder, rulebook: Rulebook) -> None:
+    def __init__(self, folder: Folder, rulebook: Rulebook, steps: float = math.inf) -> None:
         self.folder = folder
         self.rulebook = rulebook
         self.uses: Counter[Value] = Counter()
@@ -35,7 +37,8 @@ class Driver(FoldContext):
         self.created: list[Operation] = []
         self.touched: set[Operation] = set()
         self.rewrites = self.ops = self.allowance = 0
-        self.current = ""
+        self.steps_left = steps
+        self.current = self.rule = ""
 
     def hooks(self, op: Operation) -> Hooks:
         return self.rulebook[op.name].hooks
@@ -112,8 +115,10 @@ class Driver(FoldContext):
                 stays = self.merge_constant(op, pool)
             elif not upcoming_attributes(op.name).isdisjoint(op.attributes):
                 stays = True  # No rule looks at these.
+            elif not self.steps_left:
+                stays = True
             else:
-                self.current = op.name
+                self.current, self.rule = op.name, ""
                 stays = self.simplify(op, rules)
             if self.created:
                 pending.extend([op] * stays + self.created[::-1])
@@ -152,7 +157,7 @@ class Driver(FoldContext):
                 if stays is not None:
                     return stays
         for name, pattern in rules.patterns.items():
-            rewriter = Rewriter(self.uses, op.dialect)
+            rewriter, self.rule = Rewriter(self.uses, op.dialect), name
             answer = pattern(op, rewriter)
             if answer is not None or rewriter.erases:
                 results = self.folder.normalize(op, as_results(op, answer))
@@ -193,6 +198,7 @@ class Driver(FoldContext):
             if value is not None:
                 self.redirect(result, value)
         self.rewrites += 1
+        self.steps_left -= 1
         self.rulebook.applied[op.name, rule] += 1
         if self.rewrites > self.allowance:
             raise NeverSettles

@@ -1,7 +1,8 @@
 """The embedded engine, as an engine of whole programs."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from foldcheck.engines.embedded.driver import Driver
@@ -103,6 +104,18 @@ class EmbeddedEngine(Engine):
             traces.append(Trace(len(patterns) < len(fired) or not fired, patterns))
         return Coverage(tried, traces)
 
+    def steps(self, program: Program) -> Iterator[tuple[Pattern, Program | Failure]]:
+        for number in count(1):
+            driver, applied = Driver(self.folder, self.rulebook, number), self.rulebook.applied
+            self.rulebook.applied = Counter()
+            after = self._fold(program, driver)
+            self.rulebook.applied = applied
+            if isinstance(after, Program) and driver.steps_left:
+                return
+            yield Pattern(driver.rule, driver.current), after
+            if isinstance(after, Failure):
+                return
+
     def known_ops(self, names: Sequence[str]) -> set[str]:
         dialects = self.rulebook.dialects | {"func"}
         return {
@@ -117,9 +130,9 @@ class EmbeddedEngine(Engine):
     def fold(self, programs: Sequence[Subject]) -> list[Program | Failure]:
         return [_unless_refused(program, self._fold(program)) for program in as_programs(programs)]
 
-    def _fold(self, program: Program) -> Program | Failure:
+    def _fold(self, program: Program, driver: Driver | None = None) -> Program | Failure:
         function = program.function.clone()
-        driver = Driver(self.folder, self.rulebook)
+        driver = driver or Driver(self.folder, self.rulebook)
         try:
             driver.run(function)
         except NeverSettles:

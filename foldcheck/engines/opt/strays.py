@@ -12,6 +12,9 @@ from typing import NamedTuple
 from foldcheck.engines.processes import Exit
 from foldcheck.protocol.engine import Failure
 
+NOT_REPEATED = "not repeated"
+"""Starts the key of such a crash. Saved findings hold it, so it is never reworded."""
+
 _FROM_OUTSIDE = [status for n in (signal.SIGKILL, signal.SIGTERM) for status in (-n, 128 + n)]
 
 
@@ -54,5 +57,5 @@ def record(
     """A process that someone else ended has not crashed."""
     strays = _strays.get()
     if strays is not None and exit.status not in _FROM_OUTSIDE:
-        reason, key = f"{crash.reason} (not repeated {how})", f"not repeated: {crash.key}"
+        reason, key = f"{crash.reason} (not repeated {how})", f"{NOT_REPEATED}: {crash.key}"
         strays.append(Stray(engine, pipeline, Failure(crash.verdict, reason, key, output=text)))

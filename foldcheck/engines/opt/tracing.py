@@ -15,7 +15,7 @@ from foldcheck.engines.opt.binary import Binary
 from foldcheck.engines.pipelines import NO_PATTERNS
 from foldcheck.protocol.engine import CANONICALIZE, Coverage, Pattern, Trace
 
-LOGGING = ("--log-actions-to=-", "--mlir-print-op-generic", "--mlir-print-assume-verified")
+GENERIC = "--mlir-print-op-generic"
 PASS_BEGINS = re.compile(r"Action `pass-execution` running `(?!mlir::detail::OpToOp)")
 
 _MAX_PATTERNS = 6
@@ -27,6 +27,10 @@ _PASSES = (
 _ITERATION_BEGINS = "Action GreedyPatternRewriteIteration("
 _ATTEMPT_BEGINS = "`apply-pattern pattern: "
 _ATTEMPT = re.compile(_ATTEMPT_BEGINS + r'([^"\n]*) \((?:%[^"\n]* = )?"([^"\n]+)"')
+
+
+def logged_to(path: str) -> list[str]:
+    return [f"--log-actions-to={path}", GENERIC, "--mlir-print-assume-verified"]
 
 
 @lru_cache(maxsize=4096)
@@ -53,7 +57,7 @@ def coverage(binary: Binary, sources: Sequence[str]) -> Coverage:
 
 def _in_one_start(binary: Binary, sources: Sequence[str]) -> Coverage:
     text = "".join([f'"builtin.module"() ({{\n{source}}}) : () -> ()\n' for source in sources])
-    flags = (_PASSES, *QUIET_FLAGS, *LOGGING, "--verify-each=0", "-o", os.devnull)
+    flags = (_PASSES, *QUIET_FLAGS, *logged_to("-"), "--verify-each=0", "-o", os.devnull)
     exit = binary.ask(*flags, input=text.encode(errors="surrogateescape"), tries=1)
     passes = PASS_BEGINS.split(exit.stdout)[1 : None if exit.status == 0 else -1]
     runs = [log.split(_ITERATION_BEGINS)[1:] for log in passes[1::2]]

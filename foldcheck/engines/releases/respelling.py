@@ -129,7 +129,14 @@ def downgrade(root: Operation, release: Release) -> Operation:
     """`root`, or a copy of it that `release` reads as the same program."""
     if release.major >= NEWEST:
         return root
-    root = root.clone()
+    try:
+        return _downgraded(root.clone(), release)
+    except (ValueError, LookupError):
+        # A mutant may lack an operand, or have too long a list. Every release refuses this op.
+        return Operation("builtin.malformed")
+
+
+def _downgraded(root: Operation, release: Release) -> Operation:
     tosa.downgrade(root, release.major)
     if release.major < differences.SPIRV_NAME:
         as_spv(root)

@@ -29,7 +29,6 @@ CUTS: tuple[Pass, ...] = (
     blocks.fewer_blocks,
     operations.cuts,
     operations.bypasses,
-    regions.plainer_effects,
     regions.fewer_carried_values,
     blocks.fewer_block_arguments,
 )
@@ -56,7 +55,8 @@ POLISHES: tuple[Pass, ...] = (
     nests.fewer_loops,
     axes.fewer_indexed_axes,
     types.smaller_shapes,
-    types.narrower_elements,
+    types.usual_widths,
     types.plainer_declared_types,
     attributes.simpler_attributes,
+    operations.fewer_arguments,
 )

@@ -1,5 +1,6 @@
 """Fewer attributes and flags, and simpler constants, lists and affine maps."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -39,8 +40,8 @@ from foldcheck.semantics.op import Op
 _MAX_LANES_ONE_BY_ONE = 16
 _MAX_LANES_WRITTEN_OUT = 1024
 _MAX_LIST_OPTIONS = 3
-# The verifier lets a loop's step be zero, but the parser of the short syntax does not.
-_STEPS = ("step", "steps", "staticStep")
+# The plainest of these is 1. The verifier lets a loop's step be 0, but its short syntax does not.
+_STEPS = re.compile("(?i)(?:step|stride|dilation)s?$")
 
 _Item = TypeVar("_Item")
 
@@ -103,8 +104,9 @@ def simpler_attributes(program: Program) -> Iterator[Edit]:
                 holders.setdefault((key, attribute), []).append(op)
     for (key, old), ops in holders.items():
         for group in [ops, *([op] for op in ops if len(ops) > 1)]:
-            for new in _alternatives(group, key, old):
-                if key not in _STEPS or _is_positive(new):
+            is_step = _STEPS.search(key)
+            for new in chain(_ones(old) if is_step else (), _alternatives(group, key, old)):
+                if not is_step or _is_positive(new):
                     yield Edit(partial(_change, group, key, old, new), (ops[0], key, old))
 
 
@@ -117,7 +119,12 @@ def _change(ops: list[Operation], key: str, old: Attribute, new: Attribute, draf
 
 def _is_positive(attribute: Attribute) -> bool:
     numbers = (attribute.value,) if isinstance(attribute, IntegerAttr) else integers_of(attribute)
-    return all(number > 0 for number in numbers or ())
+    return all(number > 0 or number == DYNAMIC for number in numbers or ())
+
+
+def _ones(steps: Attribute) -> Iterator[Attribute]:
+    if isinstance(steps, IntArrayAttr) and not {1, DYNAMIC}.issuperset(steps.values):
+        yield replace(steps, values=tuple(n if n == DYNAMIC else 1 for n in steps.values))
 
 
 def _alternatives(ops: Sequence[Operation], key: str, old: Attribute) -> Iterator[Attribute]:

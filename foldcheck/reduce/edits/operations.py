@@ -34,6 +34,12 @@ def _return_only(kept: list[int], draft: Draft) -> None:
         op.operands = [op.operands[n] for n in kept]
 
 
+def fewer_arguments(program: Program) -> Iterator[Edit]:
+    """Any edit drops the unused ones, but it may be that none has been kept."""
+    if not used_values(program.function) >= set(program.entry.arguments):
+        yield Edit(lambda draft: None, "arguments")
+
+
 def deletions(program: Program) -> Iterator[Edit]:
     """Without a run of the ops that stand for their effect: halves first, then single ones."""
     used = used_values(program.function)

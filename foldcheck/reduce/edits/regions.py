@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from foldcheck.findings.features import PROBES
-from foldcheck.ir import I1, Block, IntArrayAttr, Operation, Program, StringAttr, types_of
+from foldcheck.ir import Block, IntArrayAttr, Operation, Program, types_of
 from foldcheck.reduce.edits.draft import Draft, Edit, drop_operand, inner_ops, used_values
 from foldcheck.semantics.fields import SEGMENTS
-from foldcheck.semantics.registry import has_implied_body
 
 _BOUNDS = 3
 
@@ -27,20 +25,6 @@ def _inline(op: Operation, block: Block, draft: Draft) -> None:
     draft.substitute(outer, body.operations[:-1])
     if types_of(yielded) == types_of(outer.results):
         draft.replace(outer.results, yielded)
-
-
-def plainer_effects(program: Program) -> Iterator[Edit]:
-    """With an assertion in place of an effect in a region, where any effect would do."""
-    for op in inner_ops(program):
-        for block in (b for region in op.regions if not has_implied_body(op) for b in region):
-            for inner in block.operations[:-1]:
-                if not inner.results and not inner.regions and inner.name not in PROBES:
-                    yield Edit(partial(_assert_instead, inner), ("effect", inner))
-
-
-def _assert_instead(op: Operation, draft: Draft) -> None:
-    check = Operation("cf.assert", [draft.argument(I1)], (), {"msg": StringAttr("check")})
-    draft.substitute(draft[op], [check])
 
 
 def fewer_carried_values(program: Program) -> Iterator[Edit]:

@@ -13,15 +13,20 @@ from foldcheck.ir import (
     INDEX,
     ArrayAttr,
     Attribute,
+    DenseAttr,
     FloatType,
     IntArrayAttr,
+    IntegerAttr,
     IntegerType,
     MemRefType,
+    Operation,
     Program,
     ShapedType,
     Type,
     defined_values,
+    dense_attr,
     float_type,
+    integer_attr,
     integer_list,
     integer_type,
     integers_of,
@@ -46,7 +51,10 @@ from foldcheck.semantics.fields import SEGMENTS
 RANK = "rank"
 """Starts the slot of an edit that drops an axis."""
 
-_INTEGERS = [integer_type(width) for width in (2, 4, 8, 16, 32, 64)]
+_INTEGERS = [integer_type(width) for width in (8, 32, 16, 64, 2, 4)]
+"""Those that a test would use come first."""
+_LADDERS = [(8, 32), (8, 16), (8, 16, 32), (8, 32, 64), (8, 16, 32, 64)]
+_MAX_SHIFTED = 4
 _FLOATS = [float_type(name) for name in FLOAT_FORMATS]
 _USUAL_FLOATS = 3
 _MAX_LANES = 8
@@ -162,7 +170,7 @@ def plainer_elements(program: Program) -> Iterator[Edit]:
         if isinstance(old, FloatType):
             options = [integer_type(8), *_FLOATS[: min(_FLOATS.index(old), _USUAL_FLOATS)]]
         elif isinstance(old, IntegerType) and (old.text in ("i1", "index") or old.sign):
-            options = [integer_type(width) for width in (2, 8, 64)]
+            options = [integer_type(width) for width in (8, 64, 2)]
         else:
             options = [*_INTEGERS] if isinstance(old, IntegerType) and old.width > 64 else []
         for new in options:
@@ -196,18 +204,57 @@ def _with_declared(old: Type, new: Type, type: Type) -> Type:
     return with_elements({stored(old): stored(new), old: new}, type)
 
 
-def narrower_elements(program: Program) -> Iterator[Edit]:
+def usual_widths(program: Program) -> Iterator[Edit]:
     integers = [t for t in _elements(program) if isinstance(t, IntegerType) and t is not INDEX]
     integers = sorted((type for type in integers if type is not I1), key=lambda type: type.width)
-    if len(integers) > 1:
-        # Casts need their widths in order, so those move all at once.
-        in_order = dict(zip(integers, _INTEGERS, strict=False))
-        if all(new.width <= old.width for old, new in in_order.items()):
-            yield from _element_edits(tuple(integers), in_order)
+    # Casts need their widths in order, so those move all at once.
+    for ladder in (ladder for ladder in _LADDERS if len(ladder) == len(integers)):
+        rungs = [*map(integer_type, ladder)]
+        if sum(map(_oddness, rungs)) < sum(map(_oddness, integers)):
+            change = dict(zip(integers, rungs, strict=True))
+            yield from _width_edits(program, tuple(integers), change)
     for old in integers:
         for new in _INTEGERS:
-            if new.width < old.width:
-                yield from _element_edits(old, {old: new})
+            if _oddness(new) < _oddness(old):
+                yield from _width_edits(program, old, {old: new})
+
+
+def _oddness(type: IntegerType) -> int:
+    return _INTEGERS.index(type) if type in _INTEGERS else len(_INTEGERS) + type.width
+
+
+def _width_edits(
+    program: Program, slot: Hashable, change: Mapping[IntegerType, IntegerType]
+) -> Iterator[Edit]:
+    """An overflow survives in a wider type if all its constants, or one, move to the top bits."""
+    yield from _element_edits(slot, change)
+    gains: dict[Type, int] = {old: new.width - old.width for old, new in change.items()}
+    shifts = {
+        op: gains[op.result.type.element]
+        for op in filter(is_constant, program.function.walk())
+        if len(op.results) == 1 and gains.get(op.result.type.element, 0) > 0
+    }
+    singles = [{op: shift} for op, shift in shifts.items() if 1 < len(shifts) <= _MAX_SHIFTED]
+    for moved in [shifts, *singles] if shifts else ():
+        yield Edit(partial(_widen, partial(with_elements, change), moved), ("element", slot))
+
+
+def _widen(retype: Retype, shifts: Mapping[Operation, int], draft: Draft) -> None:
+    convert(draft.function, retype)
+    for op, shift in shifts.items():
+        attributes = draft[op].attributes
+        draft[op].attributes = {key: _shifted(each, shift) for key, each in attributes.items()}
+
+
+def _shifted(attribute: Attribute, shift: int) -> Attribute:
+    if isinstance(attribute, IntegerAttr):
+        return integer_attr(attribute.bits << shift, attribute.type)
+    if isinstance(attribute, DenseAttr) and isinstance(
+        element := attribute.type.element, IntegerType
+    ):
+        lanes = [(n << shift) % 2**element.width for n in attribute.elements if isinstance(n, int)]
+        return dense_attr(lanes, attribute.type)
+    return attribute
 
 
 def _elements(program: Program) -> list[Type]:

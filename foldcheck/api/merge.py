@@ -1,0 +1,73 @@
+"""`foldcheck merge`."""
+
+import pathlib
+from collections import Counter
+from collections.abc import Sequence
+
+from foldcheck.api.options import Names, Path, Waivers, least_share, listed, selected
+from foldcheck.campaign.joining import join
+from foldcheck.campaign.ledger import Ledger, Progress
+from foldcheck.campaign.results import Report
+from foldcheck.errors import FoldcheckError
+from foldcheck.findings.finding import Finding
+from foldcheck.report.loading import load_report
+from foldcheck.report.printed import PrintedReport
+from foldcheck.text import counted
+
+
+def merge(
+    *reports: Path,
+    out: Path | None = None,
+    known: Path | Sequence[Path] | None = None,
+    only: Names = (),
+    exclude: Names = (),
+    waive: Waivers = (),
+    min_judged: float | str | None = None,
+    strict: bool = False,
+    progress: Progress | None = None,
+) -> Report:
+    """Joins the `--json` reports of several runs, with one finding to a cause. It runs nothing."""
+    files = {pathlib.Path(name).resolve(): pathlib.Path(name) for name in listed(reports)}
+    if not files:
+        raise FoldcheckError("there is nothing to merge; name the --json reports")
+    parts = [*map(load_report, files.values())]
+    report = PrintedReport("", strict=strict, min_judged=least_share(min_judged))
+    with Ledger(report, out, known, selection=selected(only, exclude, waive)) as ledger:
+        for finding in (f for part in parts for f in (*part.findings, *part.fixed)):
+            ledger.record(finding)
+    join(report, parts)
+    for part in parts:
+        _add(report.known, part.known)
+        _add(report.left_out, part.left_out)
+        for waived in part.waived:
+            if _add([finding for finding, _ in report.waived], [waived.finding]):
+                report.waived.append(waived)
+    report.not_run = report.not_run or _missing_shards(parts)
+    report.notes.append(f"merged from {counted(len(parts), 'report')}")
+    return report
+
+
+def _add(findings: list[Finding], others: Sequence[Finding]) -> bool:
+    """Whether any had a new cause."""
+    by_cause, count = {finding.cause: finding for finding in findings}, len(findings)
+    for other in others:
+        if twin := by_cause.get(other.cause):
+            twin.count += other.count
+            twin.places += [place for place in other.places if place not in twin.places]
+        else:
+            findings.append(other)
+    return len(findings) > count
+
+
+def _missing_shards(parts: Sequence[Report]) -> str | None:
+    runs: dict[tuple[str, str], Counter[str]] = {}
+    for part in parts:
+        if part.shard:
+            index, _, count = part.shard.partition("/")
+            runs.setdefault((part.engine, count), Counter())[index.lstrip("0")] += 1
+    for (_, count), given in runs.items():
+        if count.isdecimal() and len(given) < int(count):
+            first = next(n for n in range(1, int(count) + 1) if str(n) not in given)
+            missing = int(count) - len(given)
+            return f"{missing} of {count} shards had no report, such as {first}/{count}"
+    return None
