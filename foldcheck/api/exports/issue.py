@@ -3,7 +3,6 @@
 import os
 import textwrap
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from foldcheck.api.exports.case import Case
 from foldcheck.api.exports.printing import UNREGISTERED
@@ -13,8 +12,9 @@ from foldcheck.engines import make_engine
 from foldcheck.engines.pipelines import PIPE, PipelineError
 from foldcheck.findings import saved
 from foldcheck.findings.compact import sides
+from foldcheck.findings.finding import Finding
 from foldcheck.report import explanation, terminal
-from foldcheck.text import as_argument, command
+from foldcheck.text import command
 from foldcheck.verdicts import Verdict
 
 _FILE = "input.mlir"
@@ -42,6 +42,8 @@ def issue_text(case: Case, engines: Sequence[str]) -> str:
     parts += ["## Output", fenced(after, "mlir")] if after else []
     parts += ["## What goes wrong", *_witness(case)]
     parts += [] if case.is_compared and not engines else ["## Releases", *_releases(case, engines)]
+    if _is_replayed(finding) and not case.is_compared:
+        parts += ["## The file to replay", fenced(saved.saved_text(finding), "mlir")]
     return "\n\n".join([*parts, "Found by foldcheck."]) + "\n"
 
 
@@ -67,12 +69,18 @@ def _sides(case: Case) -> tuple[str, str | None]:
     return before + saved.script_of(finding), after
 
 
+def _is_replayed(finding: Finding) -> bool:
+    """Whether no tool but foldcheck can show it."""
+    return bool(finding.rule) or (is_built_in(finding.engine) and finding.engine != "xdsl")
+
+
 def _command(case: Case, before: str) -> str:
     finding = case.finding
-    if finding.rule or (is_built_in(finding.engine) and finding.engine != "xdsl"):
+    if _is_replayed(finding):
         engine = finding.engine if is_built_in(finding.engine) else case.tool
-        name = as_argument(Path(finding.file.name if finding.file else _FILE))
-        return command(["foldcheck", "replay", name, f"--engine={engine}", *case.setup.options])
+        return command(
+            ["foldcheck", "replay", "finding.mlir", f"--engine={engine}", *case.setup.options]
+        )
     more = [UNREGISTERED] * case.has_unregistered(before)
     return f" {PIPE} ".join(map(command, case.commands(case.tool, _FILE, *more)))
 

@@ -11,6 +11,7 @@ from foldcheck.api.exports.quoting import INPUT, comment, inert, quoted_lines, r
 from foldcheck.campaign.ledger import is_built_in
 from foldcheck.engines import make_engine
 from foldcheck.engines.opt.engine import OptEngine, as_opt_engine
+from foldcheck.engines.pipelines import PLAIN_PASSES, passes_in
 from foldcheck.engines.text_engine import as_text_engine, unwrapped
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings import saved
@@ -32,7 +33,7 @@ def lit_text(case: Case, engines: Sequence[str]) -> str:
         return _of_a_configuration(case)
     source, remark = _source(case, fixed.opt if fixed else None)
     wrong = _wrong_output(case, source)
-    if finding.kind is Verdict.VIOLATION and not wrong and not case.own:
+    if finding.kind is Verdict.VIOLATION and not wrong:
         return _replayed(case)
     right = fixed.output(source) if fixed else None
     if right and right == wrong:
@@ -49,8 +50,19 @@ def lit_text(case: Case, engines: Sequence[str]) -> str:
             lines += ["//", *comment("Any output passes but this one:"), *quoted_lines(wrong)]
         lines += ["", *checks.is_not(wrong, _as_printed(case, source), finding.before.name)]
     else:
-        lines += ["", "// CHECK: {{.}}" if finding.is_text_only else checks.label(case.public.name)]
+        lines += ["", *_comes_out(case, source)]
     return "\n".join([*lines, inert(source), ""])
+
+
+def _comes_out(case: Case, source: str) -> list[str]:
+    """Output is also invalid if a plain pass hides the function, or changes its signature."""
+    finding, name = case.finding, case.finding.before.name
+    if finding.is_text_only:
+        return ["// CHECK: {{.}}"]
+    heads = [line for line in source.split("\n") if f" @{name}(" in line and line.endswith("{")]
+    if heads and finding.kind is Verdict.INVALID and {*passes_in(case.flags)} <= PLAIN_PASSES:
+        return checks.is_just(heads[0].strip(), None)
+    return [checks.label(name)]
 
 
 class _Fixed:

@@ -24,7 +24,6 @@ from foldcheck.engines.pipelines import FOLDS_ONLY, PIPE, passes_in, stages_of
 from foldcheck.engines.saved_pipelines import safe_pipeline
 from foldcheck.engines.text_engine import unwrapped
 from foldcheck.errors import Unsupported
-from foldcheck.findings import saved
 from foldcheck.ir import (
     UNIT,
     MemRefType,
@@ -141,7 +140,6 @@ class _Export:
         if lowering and self.faulty:
             start = case.commands(self.faulty.name, INPUT)
             said = f"@{_SUBJECT} is the input. This fails until the fault is mended:"
-            source += saved.script_of(finding)
         else:
             source = self._source(self.after, reference)
             start, lowering = [], self._lowering(source)
@@ -222,7 +220,7 @@ class _Export:
             return None
         if not (case.setup.pipeline or all(map(faulty.is_pass, passes_in(case.flags)))):
             return None
-        output = printed(faulty, source + saved.script_of(case.finding), case.flags)
+        output = printed(faulty, source, case.flags)
         functions = {x.name: x for x in functions_in(self.lowerer, output)} if output else {}
         if output and "main" in functions and _SUBJECT in functions["main"].symbols:
             with suppress(Unsupported):

@@ -78,6 +78,20 @@ def test_a_crash_is_a_test_and_no_program(found, statuses):
         export(path, form="runner")
 
 
+def test_invalid_output_that_mlir_opt_accepts_fails_the_test(found, statuses, opt22, tmp_path):
+    hider = tmp_path / "hiding-opt"
+    rename = 's/sym_name = "f"/&, sym_visibility = "private"/; s/func.func @f/func.func private @f/'
+    hider.write_text(
+        f'#!/bin/sh\ncase "$*" in *--canonicalize*) {opt22} "$@" | sed \'{rename}\';;\n'
+        f'*) exec {opt22} "$@";; esac\n'
+    )
+    hider.chmod(0o755)
+    path = found("func.func @f(%x: i8) -> i8 { return %x : i8 }", str(hider))
+    text = export(path, form="lit")
+    assert statuses(text.replace("hiding-opt", str(hider))) == [[0, 0, 1]]
+    assert statuses(text.replace("hiding-opt", opt22)) == [[0, 0, 0]]
+
+
 def test_a_file_of_format_1_is_a_test_for_its_old_release(statuses, tool):
     tool("mlir-opt-15")
     text = export(FORMAT_1 / "fuzz-15.txt", form="lit")
