@@ -8,6 +8,7 @@ from .api.merge import merge as merge
 from .api.ops import ops as ops
 from .api.protocol import check_protocol as check_protocol
 from .api.prove import prove as prove
+from .api.prove_files import prove_files as prove_files
 from .api.replay import replay as replay
 from .api.verify import verify as verify
 from .campaign.results import Report as Report
@@ -49,6 +50,7 @@ from .dialects import results as results
 from .dialects import same_shape as same_shape
 from .dialects import same_type as same_type
 from .dialects import spelled as spelled
+from .downstream.rules.natives import native as native
 from .engines.embedded import Rewriter as Rewriter
 from .errors import FoldcheckError as FoldcheckError
 from .findings.finding import Finding as Finding

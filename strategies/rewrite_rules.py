@@ -1,30 +1,31 @@
 """Turns a rewrite rule, written as Python functions, into a pair of programs of one type."""
 
 import inspect
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
-from foldcheck.dialects import BoolLike, Context, Op, operand, operands, result
-from foldcheck.errors import FoldcheckError, suggestion
-from foldcheck.ir import I1, FloatType, IntegerType, Program, Type, Value, make_function
+from foldcheck.dialects import BoolLike, Context, Op, operand, operands, optional_operand, result
+from foldcheck.errors import FoldcheckError, Unsupported, suggestion
+from foldcheck.ir import I1, FloatType, IntegerType, Program, ShapedType, Type, Value, make_function
 from foldcheck.strategies.rule_expressions import Expr, Scope
-from foldcheck.terms import Int, Lane, any_of
+from foldcheck.terms import Datum, Int, Lane, Shaped, any_of
+from foldcheck.terms.shaped import positions
 
 Side = Callable[..., Any]
 
 
-class _Splat(Op):
-    """A symbolic constant: one scalar that is not poison, in every lane."""
+class SymbolicConstant(Op):
+    """Its operand, which is not poison. A scalar goes to every lane, of `shaped` if given."""
 
     name = "rule.constant"
-    scalar, out = operand(), result()
+    scalar, shaped, out = operand(), optional_operand(), result()
 
-    def meaning(self, ctx: Context, scalar: Lane) -> Lane:
+    def meaning(self, ctx: Context, scalar: Lane, shaped: Lane | None) -> Lane:
         ctx.undefined_if(scalar.poison)
         return scalar
 
 
-class _Assume(Op):
+class Assume(Op):
     name = "rule.assume"
     condition, parameters, out = operand(BoolLike), operands(), result(BoolLike)
 
@@ -35,7 +36,31 @@ class _Assume(Op):
         return condition
 
 
-RULE_MEANINGS = {op.name: op for op in (_Splat, _Assume)}
+class InSomeLane(Op):
+    """What it takes for a condition on all the lanes of a vector to fail."""
+
+    name, lanewise = "rule.any", False
+    condition, out = operand(BoolLike), result(I1)
+
+    def meaning(self, ctx: Context, condition: Datum) -> Int:
+        type = self.condition.type
+        if not (isinstance(condition, Shaped) and isinstance(type, ShapedType) and type.is_static):
+            raise Unsupported(f"a negated condition has no meaning on {type}", self.name)
+        lanes = [condition.at(at) for at in positions([n or 0 for n in type.shape])]
+        return Int(any_of([lane.bits for lane in lanes]))
+
+
+class Analysed(Op):
+    """A computed value, as an analysis sees it: where it is poison, it has any `other` bits."""
+
+    name = "rule.analysed"
+    value, other, out = operand(), operand(), result()
+
+    def meaning(self, ctx: Context, value: Lane, other: Lane) -> Lane:
+        return other.merge(value.poison, value).poison_if(value.poison)
+
+
+RULE_MEANINGS = {op.name: op for op in (SymbolicConstant, Assume, InSomeLane, Analysed)}
 
 
 class Rule:
@@ -77,7 +102,7 @@ class Rule:
         if not is_value or (holds := old.expr(condition).at(truth)).type is not truth:
             raise FoldcheckError("`where` must give a comparison, such as `c != 0`")
         # Also with no `where`, so that sides which are written alike are still run and compared.
-        old.emit(_Assume.name, [holds, *(x.at(type) for x in values.values())], [truth], {})
+        old.emit(Assume.name, [holds, *(x.at(type) for x in values.values())], [truth], {})
         before, after = _results(old, self.before, values), _results(new, self.after, again)
         if len(before) != len(after) or not before:
             raise FoldcheckError(f"`before` gives {len(before)} values, and `after` {len(after)}")
@@ -93,7 +118,7 @@ class Rule:
             value = Value(type.element if name in constants else type)
             scope.block.arguments.append(value)
             if name in constants:
-                value = scope.emit(_Splat.name, [value], [type], {}).result
+                value = scope.emit(SymbolicConstant.name, [value], [type], {}).result
             values[name] = scope.expr(value)
         return scope, values
 
@@ -111,3 +136,17 @@ def _finish(scope: Scope, results: Sequence[Expr], types: Sequence[Type]) -> Pro
     values = [x.at(type) for x, type in zip(results, types, strict=True)]
     scope.emit("func.return", values, [], {})
     return Program(make_function("rule", [scope.block], values))
+
+
+def listed_types(types: Iterable[str]) -> str:
+    """With each run of widths as `i2 to i64`."""
+    runs: list[list[str]] = []
+    for name in types:
+        follows = (
+            runs
+            and name[1:].isdigit()
+            and runs[-1][-1] == f"i{int(name[1:]) - 1}"
+            and name[0] == "i"
+        )
+        runs[-1:] = [[*runs[-1], name]] if follows else [*runs[-1:], [name]]
+    return ", ".join(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in runs)

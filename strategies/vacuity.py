@@ -4,9 +4,10 @@ A counterexample to one is a witness that the input means something, so that a p
 input is not vacuous.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from foldcheck.ir import Operation, Program
+from foldcheck.verdicts import Judgement, Verdict
 
 
 def poisoned(program: Program, results: Collection[int]) -> Program:
@@ -19,3 +20,20 @@ def poisoned(program: Program, results: Collection[int]) -> Program:
     if not results:
         ops[-1] = Operation("ub.unreachable")
     return spoiled
+
+
+def unless_vacuous(
+    judgement: Judgement,
+    before: Program,
+    judge: Callable[[Program, Program], Judgement],
+    why: str,
+    may_be_poison: bool = False,
+) -> Judgement:
+    """A rule's proof counts only with a witness: arguments for which `before` gives a value."""
+    results = range(0 if may_be_poison else len(before.type.results))
+    probe = judge(before, poisoned(before, results)).verdict
+    if probe is Verdict.PROVED:
+        return Judgement(Verdict.REJECTED, why)
+    if probe is not Verdict.WRONG and judgement.verdict is Verdict.PROVED:
+        return Judgement(Verdict.UNSUPPORTED, "no arguments were found to which the rule applies")
+    return judgement

@@ -55,6 +55,8 @@ def need_tools(tool, text):
         tool(name)
     if ".td" in text:
         tool("llvm-tblgen-22")
+    if ".pdll" in text:
+        tool("mlir-pdll-22")
     for package in set(re.findall(r"\b(xdsl|pycde)", text)):
         if not find_spec(package):
             pytest.skip(f"{package} is not installed")

@@ -8,12 +8,12 @@ from foldcheck.campaign.results import Report, Result
 from foldcheck.engines.embedded import EmbeddedEngine
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.finding import Finding
-from foldcheck.findings.trials import Judge, Trial
-from foldcheck.ir import FLOAT_FORMATS, Program, Type, integer_type, parse_type
+from foldcheck.findings.trials import Trial
+from foldcheck.ir import FLOAT_FORMATS, Type, integer_type, parse_type
 from foldcheck.report.terminal import finding_text
-from foldcheck.strategies.rewrite_rules import RULE_MEANINGS, Rule, Side
+from foldcheck.strategies.rewrite_rules import RULE_MEANINGS, Rule, Side, listed_types
 from foldcheck.strategies.rule_expressions import DoesNotFit
-from foldcheck.strategies.vacuity import poisoned
+from foldcheck.strategies.vacuity import unless_vacuous
 from foldcheck.verdicts import Judgement, Verdict
 
 TypeName = Type | str | int
@@ -30,21 +30,12 @@ class RuleReport(Report):
         if self.findings:
             return finding_text(self.findings[0])
         proved = [row.name for row in self.results if row.verdict is Verdict.PROVED]
-        outcome = self.nothing_checked or f"proved at {_listed(proved)}"
+        outcome = self.nothing_checked or f"proved at {listed_types(proved)}"
         return "\n".join([outcome, *self.notes])
 
 
 def _types(report: Report, *verdicts: Verdict) -> list[str]:
     return [row.name for row in report.results if row.verdict in verdicts]
-
-
-def _listed(types: list[str]) -> str:
-    """With each run of widths as `i2 to i64`."""
-    runs: list[list[str]] = []
-    for name in types:
-        follows = runs and runs[-1][-1][1:].isdigit() and name == f"i{int(runs[-1][-1][1:]) + 1}"
-        runs[-1:] = [[*runs[-1], name]] if follows else [*runs[-1:], [name]]
-    return ", ".join(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in runs)
 
 
 def prove(
@@ -80,7 +71,7 @@ def prove(
             judgement = judge(*pair)
             if judgement.verdict is not Verdict.WRONG:
                 plain, _ = rule.programs(type, plain=True) or pair
-                judgement = _unless_vacuous(judgement, plain, judge)
+                judgement = unless_vacuous(judgement, plain, judge, _VACUOUS)
             elif not report.findings:
                 report.findings.append(Finding(Trial(*pair, judgement), report.engine))
         report.tally.count_judgement(judgement)
@@ -88,16 +79,6 @@ def prove(
     _conclude(report)
     report.seconds = time.perf_counter() - started
     return report
-
-
-def _unless_vacuous(judgement: Judgement, before: Program, judge: Judge) -> Judgement:
-    """A proof counts only with a witness: arguments that meet `where`, and give a value."""
-    probe = judge(before, poisoned(before, range(len(before.type.results)))).verdict
-    if probe is Verdict.PROVED:
-        return Judgement(Verdict.REJECTED, _VACUOUS)
-    if probe is not Verdict.WRONG and judgement.verdict is Verdict.PROVED:
-        return Judgement(Verdict.UNSUPPORTED, "no arguments were found to which the rule applies")
-    return judgement
 
 
 def _expanded(types: TypeName | Iterable[TypeName]) -> list[Type]:
@@ -112,12 +93,12 @@ def _conclude(report: Report) -> None:
     for finding in report.findings:
         failing = _types(report, Verdict.WRONG)
         finding.count = len(failing)
-        finding.notes.append(f"it fails at {_listed(failing)}")
+        finding.notes.append(f"it fails at {listed_types(failing)}")
     left_out = [row for row in report.results if row.verdict is Verdict.REJECTED]
     for reason in dict.fromkeys(row.reason for row in left_out):
-        types = _listed([row.name for row in left_out if row.reason == reason])
+        types = listed_types([row.name for row in left_out if row.reason == reason])
         report.notes.append(f"it does not apply at {types}: {reason}")
     if open := _types(report, Verdict.TESTED, Verdict.UNSUPPORTED):
-        report.nothing_checked = f"there is no proof at {_listed(open)}"
+        report.nothing_checked = f"there is no proof at {listed_types(open)}"
     elif len(left_out) == len(report.results):
         report.nothing_checked = "the rule applies at no type"

@@ -45,11 +45,11 @@ def _flaw(op: Record) -> str | None:
     """What `llvm-tblgen` lets through, and `mlir-tblgen` would not."""
     for field in ("arguments", "results", "regions", "successors"):
         if op[field] is None:
-            return f"the {field} of {_op_name(op)} are unset"
+            return f"the {field} of {op_name(op)} are unset"
     for field, kinds in ("arguments", _ARGUMENTS), ("results", ("TypeConstraint",)):
         for n, (name, each) in enumerate(_constraints(op[field])):
             if not (isinstance(each, Record) and each.is_a(*kinds)):
-                return f"{field[:-1]} {name or n} of {_op_name(op)} is no {' or '.join(kinds)}"
+                return f"{field[:-1]} {name or n} of {op_name(op)} is no {' or '.join(kinds)}"
     return None
 
 
@@ -58,7 +58,7 @@ class _Reader:
         self._classes = classes_of(records)
         self._tests: dict[str, Test] = {}
         self._enums = {each["className"]: each for each in records.of("EnumInfo")}
-        self._names = {_cpp_class(op): _op_name(op) for op in records.of("Op") if op["opDialect"]}
+        self._names = {_cpp_class(op): op_name(op) for op in records.of("Op") if op["opDialect"]}
 
     def op(self, record: Record) -> OpDefinition:
         arguments, results = _constraints(record["arguments"]), _constraints(record["results"])
@@ -75,7 +75,7 @@ class _Reader:
             same.append(frozenset(slot.name for slot in operands))
         ends = [re.search(r"ImplicitTerminator<(?:.*::)?(\w+)>", t["trait"] or "") for t in traits]
         return OpDefinition(
-            _op_name(record),
+            op_name(record),
             tuple(operands),
             tuple(outputs),
             tuple(self._attribute(name, c) for name, c in others if not c.is_a("DerivedAttr")),
@@ -138,6 +138,15 @@ class _Reader:
         return slot._replace(values=tuple(values))
 
 
+def op_arguments(op: Record) -> list[tuple[str, Record]]:
+    """Its operands and attributes, in the order in which a rewrite rule lists them."""
+    return _constraints(op["arguments"] or [])
+
+
+def constraint_test(constraint: Record) -> Test:
+    return test_of(_condition(constraint["predicate"]), {})
+
+
 def _with_cases(slot: Slot, enum: Record) -> Slot:
     """An enum that is stored as a number."""
     cases, width = dict([*cases_of(enum).items()][:_MAX_CASES]), enum["bitwidth"]
@@ -145,7 +154,7 @@ def _with_cases(slot: Slot, enum: Record) -> Slot:
     return slot._replace(values=tuple(f"{n} : i{width}" for n in cases.values()), cases=(*cases,))
 
 
-def _op_name(op: Record) -> str:
+def op_name(op: Record) -> str:
     return f"{op['opDialect']['name']}.{op['opName']}"
 
 

@@ -74,8 +74,14 @@ def readable(cpp: str) -> str:
 
 def test_of(cpp: str, classes: Classes) -> Test:
     """The constraint on `$_self`."""
+    holds = condition_of(cpp, classes)
+    return lambda item: holds({"_self": item})
+
+
+def condition_of(cpp: str, classes: Classes) -> Callable[[_Scope], bool | None]:
+    """A constraint on several things, which are given by name."""
     compiled = _compile(_parsed(cpp), classes)
-    return lambda item: _truth(compiled({"_self": item}))
+    return lambda scope: _truth(compiled(scope))
 
 
 def _truth(value: Any) -> bool | None:
@@ -302,6 +308,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "isNegative": lambda number: number < 0,
     "isStrictlyPositive": lambda number: number > 0,
     "isPowerOf2": lambda number: number > 0 and number.bit_count() == 1,
+    "hasOneUse": lambda value: value.has_one_use(),
+    "use_empty": lambda value: value.use_empty(),
     "size": lambda array: len(_items(array)),
     "asArrayRef": _items,
     "is_contained": operator.contains,

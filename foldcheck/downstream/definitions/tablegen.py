@@ -1,4 +1,4 @@
-"""Has LLVM's `llvm-tblgen` read a `.td` file, and finds the folders that it includes from."""
+"""Has LLVM's own tools read a `.td` or `.pdll` file, and finds the folders of its includes."""
 
 import os
 import re
@@ -7,36 +7,49 @@ from collections.abc import Iterator
 from contextlib import suppress
 from glob import glob
 from pathlib import Path
+from typing import NamedTuple
 
 from foldcheck.engines import processes
 from foldcheck.errors import FoldcheckError, suggestion
 
-_TOOL = re.compile(r"llvm-tblgen(?:-([0-9]+))?")
+
+class Tool(NamedTuple):
+    name: str
+    language: str
+    package: str
+
+
+TABLEGEN = Tool("llvm-tblgen", "TableGen", "llvm-22")
+PDLL = Tool("mlir-pdll", "PDLL", "mlir-22-tools")
+PIPED = "<stdin>"
+"""What a tool calls the file that it was given."""
+
 _BASE = "mlir/IR/OpBase.td"
 _SECONDS = 30.0
 _BUILD_DATABASE = "tablegen_compile_commands.yml"
 _ERROR = re.compile(r"^(.*?):(\d+):(\d+): error: (.*)", re.MULTILINE)
-_NOT_FOUND = re.compile(r"[Cc]ould not find include file")
+_NOT_FOUND = re.compile(r"[Cc]ould not find include file|unable to open include")
+_BAD_LITERAL = re.compile(r'^loc\("(.*)":\d+:\d+\): error: ', re.MULTILINE)
 
 
-def _tools() -> list[str]:
+def _installed(tool: Tool) -> list[str]:
     """The newest first. One with no number in its name is the user's own choice."""
-    found = {}
+    found, named = {}, re.compile(rf"{tool.name}(?:-[0-9]+)?")
     for folder in os.get_exec_path():
         with suppress(OSError):
-            for match in filter(None, map(_TOOL.fullmatch, os.listdir(folder or "."))):
+            for match in filter(None, map(named.fullmatch, os.listdir(folder or "."))):
                 if path := shutil.which(match[0]):
                     found[path] = _release(os.path.realpath(path)) or 10**6
     return sorted(found, key=lambda path: -found[path])
 
 
 def _release(path: str) -> int:
-    return max(map(int, re.findall(r"llvm-(?:tblgen-)?([0-9]+)", path)), default=0)
+    return max(map(int, re.findall(r"(?:llvm|tblgen|pdll)-([0-9]+)", path)), default=0)
 
 
 def _installed_includes() -> list[Path]:
     """Those that have MLIR's own definitions."""
-    prefixes = [Path(tool).resolve().parents[1] for tool in _tools()]
+    prefixes = [Path(tool).resolve().parents[1] for tool in _installed(TABLEGEN) + _installed(PDLL)]
     prefixes += map(Path, sorted(glob("/usr/lib/llvm-*"), key=_release, reverse=True))
     folders = dict.fromkeys(prefix / "include" for prefix in prefixes)
     return [folder for folder in folders if (folder / _BASE).is_file()]
@@ -86,29 +99,40 @@ def _includes(file: Path) -> Iterator[Path]:
 
 def records_of(file: Path) -> str:
     """The JSON of all the records in `file` and in those that it includes."""
-    if not (tools := _tools()):
-        raise FoldcheckError(
-            f"reading {file.name} needs llvm-tblgen on PATH; install LLVM's tools (on Debian, "
-            "llvm-22), or add your build's bin folder"
-        )
-    folders = [folder for folder in dict.fromkeys(_includes(file)) if folder.is_dir()]
-    # TableGen refuses a byte order mark, so the text goes through a pipe.
     try:
+        # TableGen refuses a byte order mark, so the text goes through a pipe.
         text = file.read_bytes().removeprefix(b"\xef\xbb\xbf")
     except OSError as error:
         raise FoldcheckError(f"cannot read {file}: {error.strerror}; check the path") from None
-    command = [tools[0], "--dump-json", *(f"-I{folder}" for folder in folders), "-"]
+    return output_of(TABLEGEN, "--dump-json", file, text)
+
+
+def output_of(tool: Tool, flag: str, file: Path, text: bytes) -> str:
+    """What `tool` prints for `text`, which has the includes of `file`."""
+    if not (paths := _installed(tool)):
+        raise FoldcheckError(
+            f"reading {file.name} needs {tool.name} on PATH; install LLVM's tools (on Debian, "
+            f"{tool.package}), or add your build's bin folder"
+        )
+    folders = [folder for folder in dict.fromkeys(_includes(file.absolute())) if folder.is_dir()]
+    command = [paths[0], flag, *(f"-I{folder}" for folder in folders), "-"]
     exit = processes.run(command, text, lambda *_: (0, _SECONDS))
+    if exit.status == 0 and (dropped := _BAD_LITERAL.search(exit.stderr)):
+        # It goes on without the literal, and so would the user's build.
+        lines = text.partition(dropped[1].encode(errors="surrogateescape"))[0].count(b"\n")
+        place = f"{file}:{lines + 1}" if lines < text.count(b"\n") else str(file)
+        raise FoldcheckError(
+            f"{place}: {tool.name} cannot read the literal {dropped[1]}, and leaves it out of the "
+            "rule; correct it, or use a native for a dialect's own attribute or type"
+        )
     if exit.status == 0:
         return exit.stdout
     if not (said := _ERROR.search(exit.stderr)):
         how = exit.stop.value if exit.stop else processes.ending(exit.status or 0)
-        raise FoldcheckError(f"{tools[0]} {how} on {file}; check that it is TableGen")
+        raise FoldcheckError(f"{paths[0]} {how} on {file}; check that it is {tool.language}")
     place, line, column, message = said.groups()
     advice = "correct the file, or if it is only a part, name the one that includes it"
     if _NOT_FOUND.search(message):
         advice = "put the folder that has it in FOLDCHECK_INCLUDE"
-        advice += ", or install libmlir-22-dev" if "'mlir/" in message else ""
-    raise FoldcheckError(
-        f"{place.replace('<stdin>', str(file))}:{line}:{column}: {message}; {advice}"
-    )
+        advice += ", or install libmlir-22-dev" if re.search("['`]mlir/", message) else ""
+    raise FoldcheckError(f"{place.replace(PIPED, str(file))}:{line}:{column}: {message}; {advice}")
