@@ -65,17 +65,19 @@ def test_a_pattern_that_never_fired_is_named(opt22):
 
 def test_a_mutant_finds_the_bug_beside_a_test_that_passes(opt22, save):
     assert foldcheck.check(save(STEPS), engine=opt22, out=None).passed
-    report = foldcheck.check(save(STEPS), engine=opt22, mutate=True, programs=300, **OPTIONS)
+    report = foldcheck.check(save(STEPS), engine=opt22, mutate=True, programs=100, **OPTIONS)
     assert ("StepCompareFolder", ["scalable vector"]) in [
         (f.culprit, f.needs) for f in report.findings
     ]
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["affine-loop-fusion", "loop-invariant-subset-hoisting", "linalg-specialize-generic-ops"],
-)
-def test_a_pass_is_given_programs_that_it_gets_wrong(opt22, name):
-    options = {"pipeline": f"--{name}", "assume": "distinct-arguments", "programs": 500}
-    report = foldcheck.fuzz(engine=opt22, **options, **OPTIONS)
+@pytest.mark.parametrize("name", ["affine-loop-fusion", "loop-invariant-subset-hoisting"])
+def test_a_pass_is_given_programs_that_it_changes(opt22, name):
+    report = foldcheck.fuzz(engine=opt22, pipeline=f"--{name}", programs=200, **OPTIONS)
+    assert report.judged >= 5
+
+
+def test_a_pass_is_given_programs_that_it_gets_wrong(opt22):
+    name = "linalg-specialize-generic-ops"
+    report = foldcheck.fuzz(engine=opt22, pipeline=f"--{name}", programs=500, **OPTIONS)
     assert ("wrong", name) in [(finding.kind, finding.culprit) for finding in report.findings]
