@@ -3,6 +3,7 @@ from . import oracles as oracles
 from . import strategies as strategies
 from .api.check import check as check
 from .api.compare import compare as compare
+from .api.export import export as export
 from .api.fuzz import fuzz as fuzz
 from .api.merge import merge as merge
 from .api.ops import ops as ops

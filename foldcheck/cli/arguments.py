@@ -128,7 +128,8 @@ _ON_CHECK = {
 _ON_EXPORT = {
     "--engine": {
         "action": "append",
-        "help": "for lit, a build that has the fix; for issue, each build to try it on",
+        "help": "for lit, a build that has the fix; for runner, one that has the fault; "
+        "for issue, each build to try it on",
     },
     "--pipeline": _ON_REPLAY["--pipeline"],
 }

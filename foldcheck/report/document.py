@@ -5,7 +5,7 @@ import json
 from foldcheck.campaign.results import Contrast, Report, Result
 from foldcheck.findings.finding import Finding
 from foldcheck.findings.saved import saved_text
-from foldcheck.report import wording
+from foldcheck.report import explanation, wording
 
 FORMAT = 1
 
@@ -73,6 +73,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "inputs": inputs,
         "expected": expected,
         "actual": actual,
+        "values": explanation.values(finding),
         "file": finding.file and str(finding.file),
         "cause": finding.cause.digest[:16],
         "engine": finding.engine,
