@@ -29,14 +29,14 @@ from foldcheck.campaign.results import Report
 from foldcheck.campaign.search import Search, Source
 from foldcheck.campaign.selection import Selection, names_of_pattern
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.sources import Enumerated, generated, sweep_of
+from foldcheck.campaign.sources import Enumerated, Generated, generated, sweep_of
 from foldcheck.campaign.turns import own_turn
 from foldcheck.downstream.targets import is_dialect_file
 from foldcheck.engines.opt.strays import watching
 from foldcheck.engines.pipelines import passes_in, split_flags
 from foldcheck.engines.processes import until
 from foldcheck.errors import BudgetError, FoldcheckError
-from foldcheck.protocol.engine import Pattern
+from foldcheck.protocol.engine import Capability, Pattern
 from foldcheck.report.printed import PrintedReport
 from foldcheck.verdicts import Verdict
 
@@ -109,13 +109,13 @@ def fuzz(
         require_known(selection, folder)
         aimed_at = names or (selection.only if all(map(is_dialect_or_op, selection.only)) else ())
         try:
-            drawn = generated(aimed_at, listed(examples), setup, deadline=time.time() + half)
+            drawn = _source(aimed_at, listed(examples), setup, seed, time.time() + half)
         except BudgetError as error:
             report.nothing_checked = str(error)
             return report
         report.target_ops = drawn.op_names(folder)
         selection = selection._replace(targets=drawn.all_op_names(folder) if names else ())
-        drawn = replace(drawn, seeds=kept.seeds(folder)) if kept else drawn
+        drawn = replace(drawn, seeds=[*drawn.seeds, *kept.seeds(folder)]) if kept else drawn
     report.notes += drawn.learning.notes if drawn.learning else ()
     if jobs and scheduler:
         report.notes.append("--jobs had no effect: the cluster has its own workers")
@@ -146,6 +146,20 @@ def fuzz(
     if unmet := _unmet(selection, report, folder.pipeline):
         report.not_run = f"--only {unmet[0]} names no op that was tried, and no pattern that fired"
     return report
+
+
+def _source(
+    targets: Sequence[str], examples: Sequence[str], setup: Setup, seed: int, deadline: float
+) -> Generated:
+    """The source patterns of any DRR rules among the targets are its seeds."""
+    tables = [name for name in targets if name.lower().endswith(".td")]
+    if tables and Capability.TEXT in setup.harness().engine.capabilities:
+        from foldcheck.campaign.rule_seeds import SeededRules
+        from foldcheck.downstream.rules.drr import has_rules
+
+        if tables := [*filter(has_rules, tables)]:
+            return SeededRules(tables, setup, seed, deadline, targets, examples).source
+    return generated(targets, examples, setup, deadline)
 
 
 def _unmet(selection: Selection, report: Report, pipeline: str) -> list[str]:

@@ -7,13 +7,16 @@ import time
 from collections.abc import Iterator, Sequence
 
 from foldcheck.api.options import (
+    Names,
     Path,
+    Waivers,
     assumed,
     engine_spec,
     listed,
     require_positive,
     search_limits,
     seed_or_new,
+    selected,
 )
 from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.campaign.results import Report, Result
@@ -47,6 +50,9 @@ def prove_files(
     jobs: int | None = None,
     out: Path | None = DEFAULT_OUT,
     known: Path | Sequence[Path] | None = None,
+    only: Names = (),
+    exclude: Names = (),
+    waive: Waivers = (),
     strict: bool = False,
     progress: Progress | None = None,
 ) -> Report:
@@ -69,6 +75,8 @@ def prove_files(
     )
     reader = setup.harness().engine
     report = PrintedReport(reader.name, reader.version, strict=strict)
+    report.unit = "function" if any(map(is_tablegen, names)) else "rule"
+    selection = selected(only, exclude, waive)
     others = [name for name in dict.fromkeys(names) if not is_tablegen(name)]
     rules = [rule for name in others for rule in _rules_in(name, reader)]
     seeded = None
@@ -79,7 +87,7 @@ def prove_files(
         except BudgetError as error:
             report.nothing_checked = str(error)
             return report
-    with Ledger(report, out, known, seeded.setup if seeded else setup) as ledger:
+    with Ledger(report, out, known, seeded.setup if seeded else setup, selection) as ledger:
         plan = RuleProofs(rules, setup, deadline)
         try:
             ledger.run(plan, LocalWorkers(jobs), progress)

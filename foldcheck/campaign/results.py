@@ -243,6 +243,8 @@ class Report:
     is_unwritten: bool = False
     interrupted: bool = False
     seconds: float = 0.0
+    unit: str = "function"
+    """What gets a verdict."""
 
     @property
     def counts(self) -> dict[str, int]:

@@ -195,7 +195,8 @@ COMMANDS = {
     ),
     "prove": Command(
         "prove or refute each rule of PDL and PDLL files",
-        f"--engine --dialect --index-width --assume {_SEARCH} {_OUTPUT}",
+        f"--engine --pipeline --dialect --index-width --assume {_SEARCH} --only --exclude "
+        f"--waive {_OUTPUT}",
         (("FILE", "+", "a .pdll file, an .mlir file of pdl ops, or DRR rules in a .td file"),),
     ),
     "merge": Command(

@@ -26,7 +26,7 @@ _CONTRASTS = {
 def summary_text(report: Report, width: int = WIDTH) -> str:
     engine = f"{report.engine} {report.version}".strip()
     seed = "" if report.seed is None else f", seed {report.seed}"
-    lines = [f"{engine}{seed}: {counted(report.total, 'function')} in {report.seconds:.1f} s"]
+    lines = [f"{engine}{seed}: {counted(report.total, report.unit)} in {report.seconds:.1f} s"]
     tally = report.tally
     lines += [f"  {_counts(tally.counts)}"] if report.total else []
     lines += [
@@ -38,12 +38,16 @@ def summary_text(report: Report, width: int = WIDTH) -> str:
         lines.append(f"  {report.always_undefined:,} proved only as the input is always undefined")
     if report.contested:
         lines.append(f"  {report.contested:,} tested with a difference only in a contested case")
-    if report.judged < report.changed:
+    if report.judged < report.changed and report.unit == "function":
         share = 100 * report.judged // report.changed
         lines.append(f"  judged {share}% of the {report.changed:,} that changed")
     lines += [f"  with the options of {report.config}"] if report.config else []
     lines += _ranked("kept from a verdict by", tally.blockers, _MAX_RANKED)
-    lines += _ranked("rejected by the engine", tally.rejections, _MAX_REASONS)
+    lines += _ranked(
+        "rejected by the engine" if report.unit == "function" else "rejected",
+        tally.rejections,
+        _MAX_REASONS,
+    )
     lost: Counter[str] = Counter()
     for reason, count in (tally.lost + tally.lost_files).items():
         lost["an internal error of the judge" if reason in tally.internal_errors else reason] += (

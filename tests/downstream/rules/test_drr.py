@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+import foldcheck
 from foldcheck import FoldcheckError
 from foldcheck.downstream.rules.drr import has_rules
 
@@ -25,6 +26,11 @@ def test_each_source_pattern_seeds_the_search(proved, opt22):
     assert "TruncIShrSIToTrunciShrUI" in [finding.culprit for finding in report.findings]
     assert any(note.startswith("3 of 4 rules fired: CmpIExtSI, ") for note in report.notes)
     assert report.not_run == "1 rule could not be tested"
+
+
+def test_fuzz_takes_the_same_seeds(opt22):
+    report = foldcheck.fuzz(RULES, engine=opt22, programs=100, seed=1, jobs=1, out=None)
+    assert {row.name: row.fired for row in report.patterns}["SubISubILHSRHSLHS"] > 3
 
 
 def test_it_needs_the_binary(proved):
