@@ -113,7 +113,10 @@ def _conditions(trial: Trial, ops: list[Operation], features: set[Feature]) -> o
     computed = {f.detail for f in features if f.relation is Relation.COMPUTES}
     # A lane from the wrong place is another value or out of bounds, as the sizes fall.
     symptom = trial.symptom if all(map(is_lanewise, ops)) else None
-    return sorted({*program_needs(trial.before), *flags, *computed}), is_masked, symptom
+    is_fed = any(
+        value.owner in ops for op in trial.before.entry.operations[:-1] for value in op.operands
+    )
+    return sorted({*program_needs(trial.before), *flags, *computed}), is_masked, is_fed, symptom
 
 
 def _site(fault: Fault) -> Fault:

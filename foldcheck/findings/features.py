@@ -228,7 +228,8 @@ def _nonlinear_parts(expression: AffineExpr) -> Iterator[str]:
     if isinstance(expression, AffineBinary):
         if expression.kind not in ("+", "*"):
             kind = "mod" if expression.kind == "mod" else "division"
-            yield kind if isinstance(expression.rhs, int) else f"{kind} by a variable"
+            of = f" of {expression.lhs.kind}" if isinstance(expression.lhs, AffineBinary) else ""
+            yield kind if isinstance(expression.rhs, int) else f"{kind}{of} by a variable"
         elif expression.kind == "*" and not isinstance(expression.rhs, int):
             yield "product of variables"
         yield from _nonlinear_parts(expression.lhs)
