@@ -2,6 +2,7 @@
 
 import subprocess
 
+from foldcheck.engines.lit import Folding
 from foldcheck.ir import Block, Operation, Program, Value, make_function, parse_type, read_program
 
 
@@ -19,3 +20,7 @@ def one_op(name, inputs, outputs, attributes=None):
     op = Operation(name, arguments, [parse_type(str(type)) for type in outputs], attributes or {})
     body = Block(arguments, [op, Operation("func.return", op.results)])
     return Program(make_function("f", [body], op.results))
+
+
+def fold_file(path, *options):
+    return Folding(*options).of_file(path)

@@ -23,7 +23,15 @@ from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.campaign.results import Report, Result
 from foldcheck.campaign.search import Limits, Search
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.user_inputs import WHOLE_FILE, Pair, UserInputs, in_chunks, pairs_in
+from foldcheck.campaign.user_inputs import (
+    WHOLE_FILE,
+    Files,
+    Pair,
+    UserInputs,
+    in_chunks,
+    in_groups,
+    pairs_in,
+)
 from foldcheck.campaign.workers.local import LocalWorkers
 from foldcheck.engines.opt.strays import watching
 from foldcheck.errors import FoldcheckError
@@ -82,15 +90,17 @@ def check(
     report.min_judged, selection = least_share(min_judged), selected(only, exclude, waive)
     require_known(selection, folder)
     with Ledger(report, out, known, setup, selection) as ledger:
-        work: list[str | Sequence[Pair]] = []
-        for file in files:
-            is_read_here = len(files) == 1 or file == STANDARD_INPUT
-            work += in_chunks(pairs_in(file, setup)) if is_read_here else [file]
+        # A worker has no standard input, and the functions of a lone file are shared out.
+        here = [file for file in files if len(files) == 1 or file == STANDARD_INPUT]
+        work: list[Files | Sequence[Pair]] = [*in_groups([f for f in files if f not in here])]
+        work += [chunk for file in here for chunk in in_chunks(pairs_in(file, setup))]
         inputs = UserInputs(work, setup, ledger.memory(), limits.deadline, keeps_programs=mutate)
         try:
             ledger.run(inputs, LocalWorkers(jobs), progress)
         finally:
-            report.results = _one_row_each(inputs.results(), report)
+            order = {file: n for n, file in enumerate(files)}
+            rows = sorted(inputs.results(), key=lambda row: order[row.file])
+            report.results = _one_row_each(rows, report)
             _note_unread(report, listed(paths))
         if seed is not None:
             # Mutants get at least half of the budget, however long the functions themselves took.

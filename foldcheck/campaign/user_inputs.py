@@ -1,6 +1,7 @@
 """The user's own functions: every one is judged, and gets a row in the results."""
 
 import math
+import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Task, TaskResult, described
 from foldcheck.campaign.text_findings import as_text
 from foldcheck.campaign.triage import Hit, Memory, TriagedHit
-from foldcheck.engines.lit import Folded, compare_files, fold_file
+from foldcheck.engines.lit import Folded, Folding, compare_files
 from foldcheck.engines.lit.pairing import Callers
 from foldcheck.engines.opt.strays import watching
 from foldcheck.engines.pipelines import PipelineError
@@ -38,6 +39,7 @@ UNSETTLED = "it differs on some arguments, and its callers were not proved to av
 
 _PAIRS_PER_TASK = 64
 _HITS_PER_TASK = 32
+_FILES_PER_TASK, _BYTES_PER_TASK, _LEAST_TASKS = 128, 2**17, 4
 _RUNS = 4
 """Of a text on each build, to tell a new crash from one that comes at random."""
 # Sending a pair to a worker costs about a tenth of this.
@@ -61,14 +63,22 @@ class Pair(NamedTuple):
     judgement: Judgement | None = None
 
 
+@dataclass(frozen=True)
+class Files:
+    paths: list[str]
+
+
 def pairs_in(path: str, setup: Setup) -> list[Pair]:
+    return [_pair(row, path) for row in _folding(setup).of_file(path)]
+
+
+def _folding(setup: Setup) -> Folding:
     setup.load_dialects()
 
     def judge(old: Program, new: Program) -> Verdict:
-        return setup.harness().trial(old, new).verdict
+        return setup.harness().alone.trial(old, new).verdict
 
-    rows = fold_file(path, setup.engine, setup.pipeline, setup.folds_only, judge, setup.prepared)
-    return [_pair(row, path) for row in rows]
+    return Folding(setup.engine, setup.pipeline, setup.folds_only, judge, setup.prepared)
 
 
 def compared_pairs(before: str, after: str, setup: Setup) -> tuple[list[Pair], list[str]]:
@@ -210,28 +220,29 @@ class PairsTask(_Judging):
 
 
 @dataclass(kw_only=True)
-class FileTask(_Judging):
-    """One file of many: if it cannot be read, the others are still judged."""
+class FilesTask(_Judging):
+    """If one file cannot be read, the others are still judged."""
 
-    path: str
+    paths: Sequence[str]
 
     def run(self) -> TaskResult:
-        try:
-            pairs = pairs_in(self.path, self.setup)
-        except FoldcheckError as error:
-            if isinstance(error, PipelineError) and self.setup.pipeline:
-                raise
-            result = TaskResult()
-            result.give_up(Place(WHOLE_FILE, self.path, None), Verdict.REJECTED, str(error))
-            return result
+        pairs: list[Pair] = []
+        for path, rows in zip(self.paths, _folding(self.setup).of_files(self.paths), strict=True):
+            if isinstance(rows, PipelineError) and self.setup.pipeline:
+                raise rows
+            if isinstance(rows, FoldcheckError):
+                refusal = Failure(Verdict.REJECTED, str(rows))
+                pairs.append(Pair(Place(WHOLE_FILE, path, None), None, refusal))
+            else:
+                pairs += [_pair(row, path) for row in rows]
         return self.judge(pairs, _are_separate(pairs))
 
     def abandoned(self, why: str) -> TaskResult:
         result = TaskResult()
         for place, pipeline in self.listed[self.handed_over :]:
             result.lose(place, why, pipeline)
-        if not self.listed:
-            result.lose_file(Place(WHOLE_FILE, self.path, None), why)
+        for path in () if self.listed else self.paths:
+            result.lose_file(Place(WHOLE_FILE, path, None), why)
         return result
 
 
@@ -258,11 +269,11 @@ class ShrinkTask(Task):
 
 
 class UserInputs(Plan):
-    """Judges `work`, each item a file or some pairs. `results` keeps their order."""
+    """Judges `work`, each item some files or some pairs. `results` keeps their order."""
 
     def __init__(
         self,
-        work: Sequence[str | Sequence[Pair]],
+        work: Sequence[Files | Sequence[Pair]],
         setup: Setup,
         memory: Memory,
         deadline: float = math.inf,
@@ -271,7 +282,9 @@ class UserInputs(Plan):
         self._work = work
         self._setup, self._memory, self._deadline = setup, memory, deadline
         self._keeps_programs = keeps_programs
-        self._are_separate = all(_are_separate(item) for item in work if not isinstance(item, str))
+        self._are_separate = all(
+            _are_separate(item) for item in work if not isinstance(item, Files)
+        )
         self._issued = self._shrinks = 0
         self._rows: list[list[Result]] = [[] for _ in work]
         self._programs: list[list[tuple[Setup, Place, Program]]] = [[] for _ in work]
@@ -289,8 +302,8 @@ class UserInputs(Plan):
         item, common = self._work[self._issued], (self._issued, self._setup, Memory())
         self._judging.add(self._issued)
         self._issued += 1
-        if isinstance(item, str):
-            return FileTask(*common, path=item, keeps_programs=self._keeps_programs)
+        if isinstance(item, Files):
+            return FilesTask(*common, paths=item.paths, keeps_programs=self._keeps_programs)
         return PairsTask(
             *common,
             pairs=item,
@@ -323,7 +336,7 @@ class UserInputs(Plan):
     def share_done(self) -> float:
         """A file counts only once it is done, since its length is not known here."""
         begun = [(self._work[n], self._rows[n]) for n in self._judging]
-        parts = sum(len(rows) / len(item) for item, rows in begun if not isinstance(item, str))
+        parts = sum(len(rows) / len(item) for item, rows in begun if not isinstance(item, Files))
         return (self._issued - len(begun) + parts) / len(self._work)
 
     def results(self) -> list[Result]:
@@ -342,3 +355,15 @@ def in_chunks(pairs: Sequence[Pair]) -> list[Sequence[Pair]]:
     """Chunks that grow with the file, so that a long one pays for few rounds of shrinking."""
     size = max(_PAIRS_PER_TASK, len(pairs) // 32)
     return [pairs[start : start + size] for start in range(0, len(pairs), size)]
+
+
+def in_groups(paths: Sequence[str]) -> list[Files]:
+    """Small files go together, to share the engine's starts. A few stay apart, one to a worker."""
+    most, groups, size = min(_FILES_PER_TASK, 1 + len(paths) // _LEAST_TASKS), [Files([])], 0
+    for path in paths:
+        size += (own := os.path.getsize(path) if os.path.isfile(path) else _BYTES_PER_TASK)
+        if groups[-1].paths and (size > _BYTES_PER_TASK or len(groups[-1].paths) == most):
+            groups.append(Files([]))
+            size = own
+        groups[-1].paths.append(path)
+    return groups if paths else []

@@ -100,6 +100,15 @@ class Chunk(ABC, Generic[T]):
         return least + 2e-5 * len(self.text) + min(1e-5 * most_lanes(self.text), 10)
 
 
+class Text(Chunk[str]):
+    def __init__(self, text: str, seconds: float = Chunk.seconds) -> None:
+        self.text = text
+        self.seconds = seconds
+
+    def read(self, output: str) -> str:
+        return output
+
+
 Answered = Iterator[tuple[Chunk[T], T | Failure]]
 
 

@@ -64,7 +64,7 @@ def test_a_compared_finding_in_any_function_replays(opt22, save, tmp_path, text)
 
 @pytest.mark.parametrize("kind", ["llvm", "gpu"])
 def test_each_release_folds_a_function_alone_in_its_module(any_opt, save, kind):
-    from foldcheck.engines.lit import fold_file
+    from support import fold_file
 
     (row,) = fold_file(save(FUNCTIONS[kind].replace("constant 1", "constant -1")), any_opt)
     (again,) = row.engine.fold([row.before])

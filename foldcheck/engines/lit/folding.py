@@ -1,10 +1,13 @@
 """Folds a file, so that one function's failure costs no other its verdict."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from foldcheck.engines import make_engine
+from foldcheck.engines.lit.ahead import Errand, run_ahead
 from foldcheck.engines.lit.functions import OUTSIDE, line_of, targets, wrapped
 from foldcheck.engines.lit.outline import Span
 from foldcheck.engines.lit.pairing import GONE, Judge, paired
@@ -14,6 +17,7 @@ from foldcheck.engines.lit.reading import (
     excused,
     functions_of,
     open_source,
+    pieces_to_read,
     read_sections,
     refusals,
     require_readable,
@@ -21,7 +25,7 @@ from foldcheck.engines.lit.reading import (
 from foldcheck.engines.lit.rows import Folded, qualified
 from foldcheck.engines.lit.run_lines import Run, marker_of, runs_in
 from foldcheck.engines.lit.source import Source
-from foldcheck.engines.lit.trials import Answers, excess_in, try_pieces
+from foldcheck.engines.lit.trials import Answers, excess_in, run_pieces, try_pieces
 from foldcheck.engines.opt.failures import is_declined
 from foldcheck.engines.pipelines import (
     LOCAL_PASSES,
@@ -40,37 +44,86 @@ from foldcheck.protocol.engine import Engine, Failure, FailureKind
 from foldcheck.verdicts import Verdict
 
 
-def fold_file(
-    path: str | Path,
-    spec: str | None,
-    pipeline: str | None = None,
-    folds_only: bool = False,
-    judge: Judge = lambda before, after: Verdict.UNSUPPORTED,
-    prepared: Callable[[Engine], Engine] = lambda engine: engine,
-) -> list[Folded]:
-    """Each function, before and after `pipeline`, or else after each of its `RUN` pipelines."""
-    engine = prepared(make_engine(spec, pipeline, folds_only))
-    source = open_source(path, engine)
-    runs = runs_in(source.text)
-    own = [run for run in runs if run.flags or run.obstacle] if pipeline is None else []
-    if not own:
-        return _fold_sections(source, source.sections(marker_of(runs)), engine, judge)
-    rows = []
-    for run in dict.fromkeys(run._replace(flags=engine.adapted(run.flags)) for run in own):
-        spans = source.sections(run.marker, run.part)
+class Folding(NamedTuple):
+    """Each function is folded by `pipeline`, or else by each `RUN` pipeline of its file."""
+
+    spec: str | None
+    pipeline: str | None = None
+    folds_only: bool = False
+    judge: Judge = lambda before, after: Verdict.UNSUPPORTED
+    prepared: Callable[[Engine], Engine] = lambda engine: engine
+
+    def of_file(self, path: str | Path) -> list[Folded]:
+        (rows,) = self.of_files([path])
+        if isinstance(rows, FoldcheckError):
+            raise rows
+        return rows
+
+    def of_files(self, paths: Sequence[str | Path]) -> Iterator[list[Folded] | FoldcheckError]:
+        """They share the engine's starts. One that cannot be read does not stop the others."""
+        engine = self.prepared(make_engine(self.spec, self.pipeline, self.folds_only))
+        plans: list[list[_Job] | FoldcheckError] = []
+        for path in paths:
+            try:
+                plans.append([*self._jobs(open_source(path, engine), engine)])
+            except FoldcheckError as error:
+                plans.append(error)
+        if len(plans) > 1:
+            jobs = [job for plan in plans if isinstance(plan, list) for job in plan]
+            run_ahead(errand for job in jobs for errand in _errands(job))
+        for plan in plans:
+            try:
+                if isinstance(plan, FoldcheckError):
+                    raise plan
+                yield [row for job in plan for row in self._rows(job, engine)]
+            except FoldcheckError as error:
+                yield error
+
+    def _jobs(self, source: Source, engine: Engine) -> Iterator["_Job"]:
+        runs = runs_in(source.text)
+        own = [run for run in runs if run.flags or run.obstacle] if self.pipeline is None else []
+        if not own:
+            yield _Job(source, source.sections(marker_of(runs)), engine)
+        for run in dict.fromkeys(run._replace(flags=engine.adapted(run.flags)) for run in own):
+            spans = source.sections(run.marker, run.part)
+            try:
+                runner = self.prepared(_engine_for(run, self.spec, self.folds_only))
+                yield _Job(source, spans, runner, run)
+            except PipelineError as error:
+                yield _Job(source, spans, error, run)
+
+    def _rows(self, job: "_Job", reader: Engine) -> list[Folded]:
+        source, spans, engine, run = job
         try:
-            runner = prepared(_engine_for(run, spec, folds_only))
-            rows += _fold_sections(source, spans, runner, judge)
+            if isinstance(engine, PipelineError):
+                raise engine
+            return _fold_sections(source, spans, engine, self.judge)
         except PipelineError as error:
+            if run is None:
+                raise
             refusal = Failure(Verdict.REJECTED, f"its RUN line was not run: {error}")
-            flags = join_flags(run.flags)
-            rows += qualified(
-                [
-                    Folded(*f[:2], engine, None, refusal, flags, path=f.path)
-                    for f in read_sections(source, spans, engine)
-                ]
+            flags, functions = join_flags(run.flags), read_sections(source, spans, reader)
+            return qualified(
+                [Folded(*f[:2], reader, None, refusal, flags, path=f.path) for f in functions]
             )
-    return rows
+
+
+class _Job(NamedTuple):
+    """Some sections of a file, and the engine for their `RUN` line, or why there is none."""
+
+    source: Source
+    spans: Sequence[Span]
+    engine: Engine | PipelineError
+    run: Run | None = None
+
+
+def _errands(job: _Job) -> Iterator[Errand]:
+    if job.spans and isinstance(job.engine, Engine):
+        with suppress(FoldcheckError):
+            reader, pieces = pieces_to_read(job.source, job.spans, job.engine)
+            yield reader, (), pieces
+            if engine := as_text_engine(job.engine):
+                yield engine, engine.flags, pieces
 
 
 def _engine_for(run: Run, spec: str | None, folds_only: bool) -> Engine:
@@ -137,7 +190,8 @@ def _fold_all(engine: Engine, programs: Sequence[Program]) -> list[Program | Fai
 def _in_one_start(pieces: Sequence[Piece], engine: TextEngine) -> tuple[Answers, Answers] | None:
     """The short way for a small file on which nothing goes wrong."""
     piece = pieces[0]
-    sides = len(pieces) == 1 and not excess_in(piece.text) and engine.both_sides(piece.text)
+    is_alone = len(pieces) == 1 and not piece.section.source.outputs
+    sides = is_alone and not excess_in(piece.text) and engine.both_sides(piece.text)
     answers = [piece.read(side) for side in sides or ()]
     if not answers or any(isinstance(answer, Failure) for answer in answers):
         return None
@@ -152,7 +206,7 @@ def _in_two_rounds(pieces: Sequence[Piece], engine: TextEngine) -> tuple[Answers
         for piece, after in afters.items()
         if not isinstance(after, Failure) or after.verdict.is_finding or is_declined(after)
     }
-    read = dict(engine.run([*copies], ()))
+    read = run_pieces(engine, [*copies], ())
     return {piece: read[copy] for copy, piece in copies.items()}, afters
 
 

@@ -50,6 +50,13 @@ def open_source(path: str | Path, engine: Engine) -> Source:
 
 
 def read_pieces(source: Source, spans: Sequence[Span], engine: Engine) -> tuple[Reader, Answers]:
+    reader, pieces = pieces_to_read(source, spans, engine)
+    return reader, try_pieces(reader, pieces, ())
+
+
+def pieces_to_read(
+    source: Source, spans: Sequence[Span], engine: Engine
+) -> tuple[Reader, list[Piece]]:
     sections = [Section(source, span) for span in spans]
     reader = reader_for(engine, sections)
     if (
@@ -59,8 +66,7 @@ def read_pieces(source: Source, spans: Sequence[Span], engine: Engine) -> tuple[
     ):
         for section in sections:
             section.respelt = disguised
-    pieces = [Piece(section, partial(_read, reader)) for section in sections]
-    return reader, try_pieces(reader, pieces, ())
+    return reader, [Piece(section, partial(_read, reader)) for section in sections]
 
 
 def _read(reader: Reader, text: str) -> list[Operation] | Failure:

@@ -30,6 +30,8 @@ class Source:
 
     def __init__(self, path: str | Path, from_bytecode: Callable[[bytes], str]) -> None:
         self.name = "<stdin>" if str(path) == "-" else str(path)
+        self.outputs: dict[tuple[object, tuple[str, ...], str], str] = {}
+        """What an engine has made of a text with some flags, in a start shared with other files."""
         data = self._bytes(path)
         if not data.startswith(_BYTECODE):
             text = data.decode("utf-8-sig", errors="surrogateescape")

@@ -38,11 +38,19 @@ def try_pieces(reader: Reader, pieces: Sequence[Piece], flags: Sequence[str]) ->
 
 
 def _run(reader: Reader, pieces: Sequence[Piece], flags: Sequence[str]) -> Answers:
-    return {
-        piece: _fair(piece, answer)
-        for piece, answer in reader.run(pieces, flags)
-        if isinstance(piece, Piece)
-    }
+    answers = run_pieces(reader, pieces, flags)
+    return {piece: _fair(piece, answer) for piece, answer in answers.items()}
+
+
+def run_pieces(reader: Reader, pieces: Sequence[Piece], flags: Sequence[str]) -> Answers:
+    """The engine starts only for those that have not been run ahead."""
+    answers: Answers = {}
+    for piece in pieces:
+        output = piece.section.source.outputs.get((reader, tuple(flags), piece.text))
+        if output is not None and not isinstance(answer := piece.read(output), Failure):
+            answers[piece] = answer
+    left = [piece for piece in pieces if piece not in answers]
+    return answers | {p: answer for p, answer in reader.run(left, flags) if isinstance(p, Piece)}
 
 
 def _within_limits(pieces: Sequence[Piece], refused: Answers) -> Iterator[Piece]:

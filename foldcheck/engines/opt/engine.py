@@ -28,6 +28,7 @@ from foldcheck.engines.text_engine import (
     Answered,
     Chunk,
     T,
+    Text,
     TextEngine,
     unwrapped,
 )
@@ -129,7 +130,7 @@ class OptEngine(TextEngine):
             if runs_script(stage):
                 texts = [vetted(t, self.is_pass) if isinstance(t, str) else t for t in texts]
             sent = {
-                n: _Text(t, chunks[n].seconds) for n, t in enumerate(texts) if isinstance(t, str)
+                n: Text(t, chunks[n].seconds) for n, t in enumerate(texts) if isinstance(t, str)
             }
             outputs = dict(self._run_stage([*sent.values()], stage))
             for n, text in sent.items():
@@ -153,7 +154,7 @@ class OptEngine(TextEngine):
             if self.is_plain or not isinstance(answer, Failure) or chunk.is_divisible:
                 yield chunk, answer
             elif answer.kind is FailureKind.VERIFIER:
-                doubtful[_Text(chunk.text, chunk.seconds)] = chunk, answer
+                doubtful[Text(chunk.text, chunk.seconds)] = chunk, answer
             else:
                 yield chunk, answer
         # A pass that declines its input looks the same as one whose output fails the verifier.
@@ -241,9 +242,9 @@ class OptEngine(TextEngine):
     def known_ops(self, names: Sequence[str]) -> set[str]:
         # The custom form tells an unknown op from a misused one, in any dialect.
         asked = [name for name in filter(_OP_NAME.fullmatch, names) if name not in self._known_ops]
-        new = {_Text(self.release.own_name(name)): name for name in asked}
+        new = {Text(self.release.own_name(name)): name for name in asked}
         for probe, answer in self._runner().run([*new]):
-            assert isinstance(probe, _Text)
+            assert isinstance(probe, Text)
             unknown = isinstance(answer, Failure) and (
                 "is unknown" in answer.reason or bool(_UNREGISTERED.search(answer.reason))
             )
@@ -259,7 +260,7 @@ class OptEngine(TextEngine):
 
     def in_custom_syntax(self, texts: Sequence[str]) -> list[str | None]:
         # A runner of its own, since this may be asked while another's answers are read.
-        chunks = [*map(_Text, texts)]
+        chunks = [*map(Text, texts)]
         shown = dict(Runner(self.binary, self.name, ()).run(chunks))
         return [text if isinstance(text := shown[chunk], str) else None for chunk in chunks]
 
@@ -272,7 +273,7 @@ class OptEngine(TextEngine):
             # One start answers for all the types that a generator is about to ask for.
             others = own.examples() if own else map(float_type, FLOAT_FORMATS)
             types = [t for t in dict.fromkeys([type, *others]) if t not in self._known_types]
-            probes: dict[Chunk[str], Type] = {_Text(f'"a.b"() : () -> ({t})'): t for t in types}
+            probes: dict[Chunk[str], Type] = {Text(f'"a.b"() : () -> ({t})'): t for t in types}
             runner = self._runner(_GENERIC) if own else self._runner()
             answers = {probes[probe]: answer for probe, answer in runner.run([*probes])}
             if own:
@@ -298,18 +299,9 @@ class OptEngine(TextEngine):
                 )
 
     def show(self, programs: Sequence[Program]) -> list[str | None]:
-        texts = [_Text(self.source(program).removesuffix(self.script)) for program in programs]
+        texts = [Text(self.source(program).removesuffix(self.script)) for program in programs]
         shown = dict(self._runner().run(texts))
         return [unwrapped(text) if isinstance(text := shown[t], str) else None for t in texts]
 
 
 _shared = cache(OptEngine)
-
-
-class _Text(Chunk[str]):
-    def __init__(self, text: str, seconds: float = Chunk.seconds) -> None:
-        self.text = text
-        self.seconds = seconds
-
-    def read(self, output: str) -> str:
-        return output

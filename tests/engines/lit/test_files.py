@@ -4,9 +4,10 @@ import sys
 
 import pytest
 from engines.samples import binary, op_names, outcome
+from support import fold_file
 
 from foldcheck.engines import make_engine
-from foldcheck.engines.lit import fold_file, read_file
+from foldcheck.engines.lit import read_file
 from foldcheck.engines.saved_pipelines import safe_pipeline
 from foldcheck.errors import FoldcheckError
 from foldcheck.limits import MAX_FILE_BYTES
