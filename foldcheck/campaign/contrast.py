@@ -21,7 +21,8 @@ def is_alike(answer: Answer, other: Answer) -> bool:
 def swapped(harness: Harness) -> Harness:
     """The baseline under test. A fault that only it has is fixed."""
     assert harness.baseline
-    return harness.baseline.harness._replace(baseline=Baseline(harness.alone, Standing.FIXED))
+    old = harness.baseline.harness
+    return old._replace(baseline=Baseline(harness.alone, old.engine, Standing.FIXED))
 
 
 def contrasted(baseline: Baseline, trial: Trial, answer: Answer, tally: Tally) -> Iterator[Trial]:

@@ -17,7 +17,7 @@ def repeat(harness: Harness, finding: Finding) -> None:
     """A fault that cannot be told from chance beside the baseline becomes one that both have."""
     if finding.is_text_only or finding.trial.standing is Standing.SHARED:
         return
-    own, other = Baseline(harness.alone), harness.baseline
+    own, other = Baseline(harness.alone, harness.engine), harness.baseline
     if not other:
         # A hang has had its run alone while it shrank.
         if finding.kind is not Verdict.HANG and _verdicts(own, finding, 1) != [finding.kind]:

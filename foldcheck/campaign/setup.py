@@ -70,7 +70,7 @@ def _harness(setup: Setup, process: int) -> Harness:
         raise FoldcheckError(f"--index-width must be from 2 to 64, not {setup.index_width}")
     if setup.baseline:
         own = setup._replace(baseline=None).harness()
-        return own._replace(baseline=Baseline(setup.of_baseline.harness()))
+        return own._replace(baseline=Baseline(setup.of_baseline.harness(), own.engine))
     setup.load_dialects()
     engine = setup.prepared(make_engine(setup.engine, setup.pipeline, setup.folds_only))
     harness = harness_for(

@@ -30,13 +30,18 @@ IsWrong = Callable[[Program, Program | Failure], bool]
 
 
 class Step(NamedTuple):
-    """`pattern` is `None` where folders go wrong, and has no name where the engine logs none.
+    """`pattern` is `None` where folders go wrong, and empty for a pattern with no known name.
 
-    `before` is the last right program.
+    `before` is the last right program, and `root` the op that the pattern starts from.
     """
 
-    pattern: Pattern | None
+    pattern: str | None
     before: Program
+    root: str = ""
+
+    @classmethod
+    def of(cls, pattern: Pattern | None, before: Program) -> "Step":
+        return cls(pattern.identity, before, pattern.op) if pattern else cls(None, before)
 
 
 class _Turn(NamedTuple):
@@ -78,9 +83,9 @@ def fatal_step(engine: Engine, program: Program) -> Step | None:
     if is_invalid or exit.stop or has_died(exit):
         last = _read(opt, program, dumps[-1][1]) if dumps else program
         pattern = _attempt("".join(logs[-1:])) if len(dumps) % 2 else None
-        return Step(pattern, last if isinstance(last, Program) else program)
+        return Step.of(pattern, last if isinstance(last, Program) else program)
     is_endless = len(dumps) == 2 * _MAX_PATTERNS + 1 and dumps[-2][1] != dumps[-3][1]
-    return Step(_attempt("".join(logs[-2:-1])), program) if is_endless else None
+    return Step.of(_attempt("".join(logs[-2:-1])), program) if is_endless else None
 
 
 def _attempt(log: str) -> Pattern:
@@ -128,7 +133,7 @@ def _first_wrong(
             continue
         after = _UNVERIFIED if output is None else _read(engine, program, output)
         if is_wrong(program, after):
-            return Step(pattern, before)
+            return Step.of(pattern, before)
         if isinstance(after, Program) and output:
             before, seen = after, output
     return None

@@ -7,14 +7,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from foldcheck.engines.pipelines import passes_in
-from foldcheck.engines.steps import IsWrong, fatal_step, first_wrong_steps
+from foldcheck.engines.steps import IsWrong, Step, fatal_step, first_wrong_steps
 from foldcheck.engines.text_engine import TextEngine, as_text_engine
 from foldcheck.findings.features import computing_ops, form_of
 from foldcheck.findings.trials import BAD_OUTPUT, Culprit, Harness, Rewriter, Trial
 from foldcheck.ir import Operation, Program
-from foldcheck.protocol.engine import Engine, Failure, Pattern
+from foldcheck.protocol.engine import Engine, Failure
 
 _MAX_STEPS = 40
+_A_FOLDER = Culprit(Rewriter.FOLDER, "")
 
 
 class Blame(NamedTuple):
@@ -42,7 +43,7 @@ def blames(harness: Harness, trials: Sequence[Trial]) -> list[Blame | None]:
     bad = [trial.before for trial in trials if trial.verdict in BAD_OUTPUT]
     steps = dict(zip(bad, first_wrong_steps(engine, bad, is_wrong), strict=True))
     found = [steps[p] if p in steps else fatal_step(engine, p) for p in (t.before for t in trials)]
-    return [step and Blame(_of_step(step.pattern), step.before) for step in found]
+    return [step and Blame(_of_step(step), step.before) for step in found]
 
 
 def _by_own_steps(engine: Engine, program: Program, is_wrong: IsWrong) -> Blame | None:
@@ -52,8 +53,9 @@ def _by_own_steps(engine: Engine, program: Program, is_wrong: IsWrong) -> Blame 
     if first == len(steps):
         return None
     rule, before = steps[first][0], steps[first - 1][1] if first else program
-    culprit = _of_step(rule) if rule.name else Culprit(Rewriter.FOLDER, rule.op)
-    return Blame(culprit, before if isinstance(before, Program) else program)
+    before = before if isinstance(before, Program) else program
+    culprit = _of_step(Step.of(rule, before)) if rule.name else Culprit(Rewriter.FOLDER, rule.op)
+    return Blame(culprit, before)
 
 
 def _of_passes(
@@ -63,7 +65,7 @@ def _of_passes(
     if (folded := engine.folded_alone(programs)) is None:
         return [None] * len(programs)
     found = {
-        program: _of_step(None)
+        program: _A_FOLDER
         for program, answer in zip(programs, folded, strict=True)
         if is_wrong(program, answer)
     }
@@ -79,14 +81,8 @@ def _of_passes(
     return [Blame(found.get(program, last), program) for program in programs]
 
 
-def _of_step(pattern: Pattern | None) -> Culprit:
-    if pattern is None:
-        return Culprit(Rewriter.FOLDER, "")
-    return Culprit(Rewriter.PATTERN, pattern.identity, pattern.op)
-
-
-def _is_unnamed_folder(blame: Blame) -> bool:
-    return blame.culprit == _of_step(None)
+def _of_step(step: Step) -> Culprit:
+    return _A_FOLDER if step.pattern is None else Culprit(Rewriter.PATTERN, step.pattern, step.root)
 
 
 def named(harness: Harness, found: Sequence[Blame | None]) -> list[Culprit | None]:
@@ -95,14 +91,14 @@ def named(harness: Harness, found: Sequence[Blame | None]) -> list[Culprit | Non
     An op may go because it folds, or because its user has looked through it. So each result gets
     one more use: the first op that still goes is the one, and else the last that changes.
     """
-    programs = [x.before for x in found if x and _is_unnamed_folder(x)]
+    programs = [x.before for x in found if x and x.culprit == _A_FOLDER]
     asked = [p for p in programs if len({op.name for op in computing_ops(p)}) > 1]
     engine = as_text_engine(harness.engine)
     answers = engine.folded_alone([*map(_with_uses, asked)]) if engine and asked else None
     folded = dict(zip(asked, answers or (), strict=False))
     return [
         x.culprit._replace(name=_folded_op(x.before, folded.get(x.before)))
-        if x and _is_unnamed_folder(x)
+        if x and x.culprit == _A_FOLDER
         else x and x.culprit
         for x in found
     ]

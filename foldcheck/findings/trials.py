@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
+from functools import cache
 from typing import NamedTuple
 
 from foldcheck.engines.opt.strays import watching
 from foldcheck.engines.pipelines import PipelineError
 from foldcheck.errors import FoldcheckError, place_of
+from foldcheck.findings.features import is_set
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import AsRead, Engine, Failure, FailureKind
 from foldcheck.reasons import Ground
@@ -16,6 +18,7 @@ Judge = Callable[[Program, Program], Judgement]
 
 BAD_OUTPUT = (Verdict.WRONG, Verdict.INVALID)
 INTERNAL_ERROR = "internal error: "
+_INEXPRESSIBLE = Failure(Verdict.REJECTED, "its release lacks an attribute of the input")
 
 
 class Standing(Enum):
@@ -164,9 +167,18 @@ class Harness(NamedTuple):
 
 
 class Baseline:
-    """Another build, with its answers to the latest batch. A fault that it lacks is `unshared`."""
+    """A build beside `tested`, and its answers to the last batch.
 
-    def __init__(self, harness: Harness, unshared: Standing = Standing.OWN) -> None:
+    A fault that it lacks is `unshared`.
+    """
+
+    def __init__(self, harness: Harness, tested: Engine, unshared: Standing = Standing.OWN) -> None:
+        def is_new(op: str, key: str) -> bool:
+            return tested.accepts_attribute(op, key) and not harness.engine.accepts_attribute(
+                op, key
+            )
+
+        self._is_new = cache(is_new)
         self.harness = harness
         self._unshared = unshared
         self._refusal: Failure | None = None
@@ -180,7 +192,18 @@ class Baseline:
         except PipelineError as error:  # The pass may be new.
             self._refusal = Failure(Verdict.REJECTED, str(error))
         answers = [self._refusal] * len(programs) if self._refusal else answers
-        self._answers = dict(zip(programs, answers, strict=True))
+        self._answers = {
+            program: answer if self._can_express(program) else _INEXPRESSIBLE
+            for program, answer in zip(programs, answers, strict=True)
+        }
+
+    def _can_express(self, program: Program) -> bool:
+        """An older release takes an attribute that it lacks for one with no meaning."""
+        return not any(
+            self._is_new(op.name, key) and is_set(value)
+            for op in program.function.walk()
+            for key, value in op.attributes.items()
+        )
 
     def answer(self, program: Program) -> Program | Failure:
         if program not in self._answers:

@@ -83,6 +83,16 @@ def test_a_baseline_that_lacks_the_pass_excuses_nothing(opt22, tool, save):
     assert report.findings and "1 rejected by the baseline alone" in str(report)
 
 
+def test_a_baseline_that_misreads_an_attribute_excuses_nothing(opt22, tool, save):
+    text = """func.func @f(%x: i8) -> i8 {
+      %0 = arith.trunci %x overflow<nsw> : i8 to i4
+      %1 = arith.extsi %0 : i4 to i8
+      return %1 : i8
+    }"""
+    report = foldcheck.check(save(text), engine=opt22, baseline=tool("mlir-opt-19"), **OPTIONS)
+    assert report.tally.contrasts == {"not_run": 1}
+
+
 def test_a_crash_at_random_is_no_change(opt22, save):
     """No release crashes on demand in two runs of five, so a script does."""
     script = save(
