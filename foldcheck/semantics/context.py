@@ -51,7 +51,7 @@ from foldcheck.semantics.unknowns import (
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term, any_of, unknown
 from foldcheck.terms.aggregates import Aggregate, leaves
 from foldcheck.terms.data import lane_class, poison_lane, unknown_type
-from foldcheck.terms.shaped import position
+from foldcheck.terms.shaped import coordinate, position
 from foldcheck.terms.signed import sum_overflows
 
 LARGE_EXTENT = Reason(Ground.SAMPLED, "large dynamic extents were not tried")
@@ -271,6 +271,11 @@ class Context(Run, ABC):
             return datum
         return datum.poison_if(unknown(symbol(name, "whole", 1, "poison"), at))
 
+    def or_any(self, datum: Datum, type: Type, name: Hashable) -> Datum:
+        """A witness takes `datum`. A proof must hold for any value, the same on both sides."""
+        is_witness = self.stance.is_lenient or self.stance.is_concrete
+        return datum if is_witness else self.unknown(type, name)
+
     def unwritten(self, type: ShapedType, shape: Position) -> Shaped:
         """A tensor that nothing has been written to."""
         name = self.scenario.fresh_name()
@@ -344,7 +349,7 @@ class Context(Run, ABC):
 
     def extent(self, size: Int, rank: int = 4) -> Term:
         """An operand as one of `rank` dynamic extents of a new tensor or view."""
-        extent = size.bits.sext(64)
+        extent = coordinate(size.bits)
         self.require(~(size.poison | extent.negative))
         if extent.known is not None or self.scenario.widens():
             return extent

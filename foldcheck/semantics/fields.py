@@ -84,7 +84,7 @@ class AttributeField(Field, Generic[_T]):
         self.kind = kind
         self.name = name
         self.default = default
-        self.is_upcoming = False
+        self.is_upcoming = self.must_be_own = False
 
     def __get__(self, op: Declared | None, owner: type) -> _T:
         found: Any = self
@@ -185,6 +185,15 @@ def attribute(kind: Kind[_T], *, name: str = "", default: Any = REQUIRED) -> Att
 def upcoming(field: AttributeField[_T]) -> AttributeField[_T]:
     """An optional attribute that is drawn only for an engine which is ahead of the releases."""
     field.is_upcoming = True
+    return field
+
+
+def if_own(field: AttributeField[_T]) -> AttributeField[_T]:
+    """An attribute that not every op or release of a declaration has.
+
+    Where it stands beside the op's properties, the engine takes it for a discardable one.
+    """
+    field.must_be_own = True
     return field
 
 

@@ -67,6 +67,7 @@ class Op:
     has_only_single_operands: ClassVar[bool] = True
     has_only_single_results: ClassVar[bool] = True
     _attribute_kinds: ClassVar[dict[str, Kind[Any]]] = {}
+    _must_be_own: ClassVar[frozenset[str]] = frozenset()
     _well_typed: ClassVar[set[tuple[Any, ...]]] = set()
 
     def __init_subclass__(cls, *, name: str = "") -> None:
@@ -80,6 +81,7 @@ class Op:
         cls.has_only_single_operands = all(field.count == "one" for field in cls.operand_fields)
         cls.has_only_single_results = all(field.count == "one" for field in cls.result_fields)
         cls._attribute_kinds = {SEGMENTS: Integers} | {f.name: f.kind for f in cls.attribute_fields}
+        cls._must_be_own = frozenset(f.name for f in cls.attribute_fields if f.must_be_own)
         cls._well_typed = set()
         if name:
             cls.name = name
@@ -120,7 +122,8 @@ class Op:
             kind = self._attribute_kinds.get(key)
             if kind is None and self._is_discardable(key, has_properties):
                 continue
-            if kind is None:
+            is_foreign = key in self._must_be_own and op.properties and key not in op.properties
+            if kind is None or is_foreign:
                 reason = f"the attribute {key} of {op.name} has no meaning"
                 raise UnknownAttribute(reason, op.name, f"the attribute {key}")
             if kind.read(given) is None:

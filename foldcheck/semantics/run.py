@@ -425,6 +425,8 @@ class Run:
         if own := declared(type.element):
             type = own.storage or type
         if type.element in (INDEX, SIZE) and self.scenario.index_width != INDEX.width:
+            if not 1 < self.scenario.index_width < INDEX.width:
+                raise Unsupported(f"an index of {self.scenario.index_width} bits has no meaning")
             return integer_type(self.scenario.index_width)
         return type.element
 

@@ -24,6 +24,7 @@ from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.forks import concurrently
 from foldcheck.semantics.control.graphs import Edge
 from foldcheck.semantics.custom_dialects import is_declared_pure
+from foldcheck.semantics.memory.blocks import FIRST_REACHED
 from foldcheck.semantics.memory.views import MemRef, blocks_in
 from foldcheck.semantics.threads import Use
 from foldcheck.semantics.trace import Label, Reach
@@ -79,7 +80,7 @@ def emit_registered(ctx: Context, op: Operation, label: Label, operands: Sequenc
 def pin(ctx: Context, op: Operation, unread: Hashable, values: Sequence[Value]) -> None:
     """Ties what a meaning leaves unread to its op: both sides must have it, with the same values.
 
-    The buffers among them become public, since other threads may now be able to reach them.
+    The buffers among them escape, since other threads may be able to reach them from now on.
     """
     data = ctx.get(values)
     blocks = blocks_in(data)
@@ -88,6 +89,7 @@ def pin(ctx: Context, op: Operation, unread: Hashable, values: Sequence[Value]) 
         return
     name, given = f"{op.name} with {unread}", [v for v in values if v in op.operands + op.results]
     label = Label(name, tuple(map(type_of, given)), (), unread, True, is_checkpoint=True)
+    ctx.memory.export(ctx, enumerate(blocks, FIRST_REACHED), ctx.trace.count, escapes=True)
     ctx.emit(label, ctx.get(given), blocks)
 
 

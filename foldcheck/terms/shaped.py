@@ -28,6 +28,13 @@ def index(value: int | Term) -> Term:
     return value if isinstance(value, Term) else constant(value, 64)
 
 
+def coordinate(number: Term) -> Term:
+    """A signed number as part of a position. Cutting a wider one could bring it into bounds."""
+    if number.width > 64:
+        raise Unsupported(f"an extent or a position of {number.width} bits has no meaning")
+    return number.sext(64)
+
+
 def position(values: Sequence[int | Term]) -> Position:
     return tuple([v if type(v) is Term else index(v) for v in values])
 

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 
-from foldcheck.ir import Operation, same_structure
+from foldcheck.ir import Operation, Type, same_structure, types_of
+from foldcheck.ir.aggregates import is_pointer, leaf_types
 from foldcheck.ir.symbols import paths_in
 
 Twins = tuple[Operation, Operation]
@@ -16,13 +17,29 @@ def names_in(ops: Sequence[Operation]) -> set[str]:
     return {name for op in ops for path in paths_in(op) for name in path}
 
 
+def _retypes_memory(op: Operation) -> bool:
+    """Whether it may make a memref of a pointer, or of a memref of other scalars.
+
+    A call or an op with regions only hands on what other ops have made.
+    """
+    made = {x.element for x in types_of(op.results) if _is_memref(x)}
+    if not made or op.regions or paths_in(op):
+        return False
+    given = leaf_types(types_of(op.operands))
+    return any(is_pointer(x) or (_is_memref(x) and made != {x.element}) for x in given)
+
+
+def _is_memref(type: Type) -> bool:
+    return getattr(type, "keyword", "") == "memref"
+
+
 class Memo:
     """It holds for as long as no symbol is edited, or comes to name another."""
 
     def __init__(self) -> None:
         self.is_same: Callable[[Operation, Operation], bool] = cache(same_structure)
         self.names = cache(lambda symbol: sorted(names_in([symbol, *symbol.walk()])))
-        self.has_view = cache(lambda symbol: any(op.name == "memref.view" for op in symbol.walk()))
+        self.retypes_memory = cache(lambda symbol: any(map(_retypes_memory, symbol.walk())))
         self.is_proved: dict[object, dict[Twins, bool]] = {}
         """For each setting of the judge, whether two functions are proved with all they call."""
 

@@ -101,8 +101,10 @@ def _compare_pointers(
     alignments = [
         of_block(x.block, m.own_blocks, lambda b: b.alignment) for x, m in ((old, was), (new, now))
     ]
+    # Code that goes on from here can tell two equal constants apart, as a copy between them does.
+    stands_in = constant & old.block.eq(new.block) if moment.is_exact else constant
     corresponds = (
-        (one_name & ~is_constant(old.block) & ~is_constant(new.block) | constant)
+        (one_name & ~is_constant(old.block) & ~is_constant(new.block) | stands_in)
         & same((old.base, old.offset, *old.strides), (new.base, new.offset, *new.strides))
         & was.size_of(old.block).eq(now.size_of(new.block))
     )

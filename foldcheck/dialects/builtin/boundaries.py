@@ -7,7 +7,7 @@ A call of a function that is only declared, or of the function itself, is such a
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from foldcheck.dialects.builtin.casts import UnrealizedConversionCast
+from foldcheck.dialects.builtin.casts import AT_BOUNDARY, UnrealizedConversionCast
 from foldcheck.dialects.builtin.descriptors import descriptor_type
 from foldcheck.dialects.builtin.relations import is_buffered, relation
 from foldcheck.dialects.llvm.library import LIBRARY
@@ -187,7 +187,7 @@ class _Casts(list[Operation]):
         if types_of(values) == [*types]:
             return values
         name = UnrealizedConversionCast.name
-        self.append(Operation(name, values, types, {"foldcheck.boundary": UNIT}))
+        self.append(Operation(name, values, types, {AT_BOUNDARY: UNIT}))
         return self[-1].results
 
     def lowered(self, values: Sequence[Value], rows: Sequence[Held]) -> list[Value]:
@@ -225,7 +225,7 @@ def _call(op: Operation, boundaries: dict[str, Signature]) -> Iterator[Operation
 
 def _giving(results: list[Value], values: Sequence[Value]) -> Operation:
     """A cast that defines values which other ops use already."""
-    op = Operation(UnrealizedConversionCast.name, values, (), {"foldcheck.boundary": UNIT})
+    op = Operation(UnrealizedConversionCast.name, values, (), {AT_BOUNDARY: UNIT})
     op.results = results
     for value in results:
         value.owner = op

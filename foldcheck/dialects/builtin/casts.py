@@ -10,6 +10,8 @@ from foldcheck.semantics.uninterpreted import converted
 from foldcheck.terms import Datum
 from foldcheck.terms.aggregates import Aggregate, leaves
 
+AT_BOUNDARY = "foldcheck.boundary"
+
 
 class UnrealizedConversionCast(Op, name="builtin.unrealized_conversion_cast"):
     """Casts that lead back to a type undo each other. Any other follows the types' relation.
@@ -19,7 +21,7 @@ class UnrealizedConversionCast(Op, name="builtin.unrealized_conversion_cast"):
 
     lanewise = False
     inputs, outs = operands(), results()
-    at_boundary = attribute(Kind(Unit.read), name="foldcheck.boundary", default=False)
+    at_boundary = attribute(Kind(Unit.read), name=AT_BOUNDARY, default=False)
     """Marks one that stands for a caller, and so undoes nothing: a buffer may have been written."""
 
     @property

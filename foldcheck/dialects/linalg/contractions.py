@@ -14,6 +14,7 @@ from foldcheck.dialects.linalg.structured import (
 )
 from foldcheck.errors import Unsupported
 from foldcheck.ir import integers_of
+from foldcheck.semantics.fields import if_own
 from foldcheck.terms.shaped import position
 
 # The loops in order, then those of each operand.
@@ -62,7 +63,7 @@ def loops_of(name: str) -> tuple[int, list[Axes]]:
 
 
 class Product(Structured):
-    indexing_maps = attribute(IndexingMaps, default=None)
+    indexing_maps = if_own(attribute(IndexingMaps, default=None))
     cast = attribute(Cast, default=None)
 
     def implied_body(self) -> str:

@@ -190,6 +190,7 @@ def copy(ctx: Context, source: MemRef, target: MemRef) -> None:
                 ctx.memory.access_all(ctx, target, Use.WRITE)
             ctx.undefined_if(overlap(ctx, source, target) | overlaps_itself(ctx, target))
             ctx.memory.fill(ctx, target, ctx.memory.contents(ctx, source))
+            ctx.memory.spoil_padding(ctx, target)
 
 
 def _most_general(type: Type) -> Type:

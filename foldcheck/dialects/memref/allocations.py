@@ -76,7 +76,16 @@ def _offset_and_strides(
     return numbers(ctx, mixed(layout.numbers, symbols))
 
 
-class Allocation(ShapedOp):
+class MakesBuffer(ShapedOp):
+    @property
+    def unread(self) -> Hashable:
+        """A memory space may decide who else sees the buffer, as that of a workgroup does."""
+        type = self.operation.result.type
+        assert isinstance(type, MemRefType)
+        return "".join(memory_space(type)) or None
+
+
+class Allocation(MakesBuffer):
     on_stack: ClassVar[bool]
     sizes, symbols = operands(INDEX), operands(INDEX)
     out = result(MemRefs)
@@ -90,11 +99,6 @@ class Allocation(ShapedOp):
     def is_valid(self) -> bool:
         counts = (self.type.shape.count(None), _symbol_count(self.type))
         return counts == (len(self.sizes), len(self.symbols))
-
-    @property
-    def unread(self) -> Hashable:
-        """A memory space may decide who else sees the buffer, as that of a workgroup does."""
-        return "".join(memory_space(self.type)) or None
 
     def meaning(self, ctx: Context, sizes: list[Int], symbols: list[Int]) -> MemRef:
         shape = extents(ctx, self.type.shape, sizes)
@@ -126,7 +130,7 @@ class Dealloc(ShapedOp, name="memref.dealloc"):
         ctx.memory.release(ctx, memref)
 
 
-class Realloc(ShapedOp, name="memref.realloc"):
+class Realloc(MakesBuffer, name="memref.realloc"):
     Rows = Containers("memref", min_rank=1, max_rank=1, element=lambda type: True)
     source, size = operand(Rows), optional_operand(INDEX)
     out = result(Rows)
@@ -182,7 +186,7 @@ class GetGlobal(ShapedOp, name="memref.get_global"):
         shape = extents(ctx, type.shape, ())
         fixed: Datum | None = None
         given = declared.attributes.get("initial_value")
-        if not _READ_OF_A_GLOBAL.issuperset(declared.attributes):
+        if has_more := not _READ_OF_A_GLOBAL.issuperset(declared.attributes):
             ctx.relies_on(name)
         if "constant" not in declared.attributes:
             # Both sides start from the same unknown contents, which a first call would not.
@@ -194,6 +198,9 @@ class GetGlobal(ShapedOp, name="memref.get_global"):
             fixed = ctx.unknown(tensor_type(type.shape, type.element), ("global", name))
         else:
             fixed = values.constant_value(ctx, given)
+        if has_more and fixed is not None:
+            # The attribute may let another value take its place, as a weak linkage does.
+            fixed = ctx.or_any(fixed, tensor_type(type.shape, type.element), ("global", name))
         assert fixed is None or isinstance(fixed, Shaped)
         alignment = Alignment.read(declared.attributes.get("alignment", UNIT)) or 1
         return ctx.memory.global_view(ctx, type.element, name, shape, alignment, fixed)

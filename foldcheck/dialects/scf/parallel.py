@@ -157,6 +157,7 @@ class Forall(Op, name="scf.forall"):
 
 
 def _inserts(terminator: Operation) -> list[Operation]:
+    InParallel(terminator).check()
     ops = [op for region in terminator.regions for block in region for op in block.operations]
     for op in ops:
         if op.name != _INSERT:

@@ -8,7 +8,7 @@ from foldcheck.dialects.tensor.extents import as_tensor
 from foldcheck.ir import INDEX, TensorType, Type
 from foldcheck.ir.types import SHAPE, SIZE
 from foldcheck.terms import FALSE, TRUE, Int, Shaped, Term, all_of, any_of
-from foldcheck.terms.shaped import index, position, same
+from foldcheck.terms.shaped import coordinate, position, same
 
 Sizes = OneOf(INDEX, SIZE)
 
@@ -80,4 +80,4 @@ def broadcast(ctx: Context, shapes: Sequence[Shaped]) -> tuple[list[Int], Int]:
 
 
 def as_position(number: Int) -> Term:
-    return number.bits.sext(64) if number.width < 64 else index(number.bits)
+    return coordinate(number.bits)

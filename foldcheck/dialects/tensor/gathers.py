@@ -9,7 +9,7 @@ from foldcheck.ir import Value
 from foldcheck.semantics.constraints import is_integer
 from foldcheck.semantics.lanes import for_each
 from foldcheck.terms import Lane, Position, Shaped, any_of
-from foldcheck.terms.shaped import index, inside, positions, same, static
+from foldcheck.terms.shaped import coordinate, index, inside, positions, same, static
 
 
 class Listed(ShapedOp):
@@ -39,7 +39,7 @@ class Listed(ShapedOp):
 
 def _row(indices: Shaped, at: Position) -> Position:
     length = indices.shape[-1].maximum
-    return tuple([indices.at((*at, index(n))).bits.sext(64) for n in range(length)])
+    return tuple([coordinate(indices.at((*at, index(n))).bits) for n in range(length)])
 
 
 def _in_slice(terms: Position, axes: Sequence[int], unit: int | None) -> Position:

@@ -11,7 +11,7 @@ from foldcheck.semantics.lanes import for_each
 from foldcheck.semantics.ranks import OpenShape
 from foldcheck.semantics.unknowns import fingerprint
 from foldcheck.terms import TRUE, Int, Position, Shaped, Symbol, Term, unknown
-from foldcheck.terms.shaped import index, same
+from foldcheck.terms.shaped import coordinate, index, same
 
 _MAX_RANK = 64
 
@@ -104,6 +104,6 @@ def _open_shape(ctx: Context, listed: Shaped, lanes: Term) -> Position:
 
     def extent(axis: Term) -> Int:
         size: Int = listed.at((axis,))
-        return size.sext(64)
+        return Int(coordinate(size.bits), size.poison)
 
     return ctx.open_shapes.add(OpenShape(listed.shape[0], lanes, extent, None, TRUE), name)

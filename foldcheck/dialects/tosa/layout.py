@@ -22,7 +22,7 @@ from foldcheck.dialects.tosa.base import (
 from foldcheck.dialects.tosa.reductions import combined
 from foldcheck.semantics.lanes import for_each
 from foldcheck.terms import FALSE, Int, Lane, Position, Shaped, Term, all_of
-from foldcheck.terms.shaped import index, inside, position
+from foldcheck.terms.shaped import coordinate, index, inside, position
 
 
 class Move(TosaOp):
@@ -153,7 +153,7 @@ class Concat(Move, name="tosa.concat"):
 
 def _row(ctx: Context, number: Int, count: Term) -> Term:
     """An index into `count` rows."""
-    row = number.bits.sext(64)
+    row = coordinate(number.bits)
     ctx.require(~number.poison & row.ult(count))
     return row
 
@@ -186,12 +186,12 @@ class Scatter(Move, name="tosa.scatter"):
         def check(ctx: Context, at: Position) -> None:
             """No row is written twice."""
             own, other = indices.at(at[:2]), indices.at(at[::2])
-            is_outside = own.poison | ~own.bits.sext(64).ult(dest.shape[1])
+            is_outside = own.poison | ~coordinate(own.bits).ult(dest.shape[1])
             ctx.undefined_if(is_outside | (at[1].ne(at[2]) & own.bits.eq(other.bits)))
 
         def lane(ctx: Context, at: Position) -> Any:
             def step(ctx: Context, within: Position, found: Lane) -> Any:
-                lands = indices.at((at[0], *within)).bits.sext(64).eq(at[1])
+                lands = coordinate(indices.at((at[0], *within)).bits).eq(at[1])
                 return source.at(with_entry(at, 1, *within)).merge(lands, found)
 
             return combined(ctx, indices.shape[1:], self.element, step, dest.at(at))

@@ -22,7 +22,7 @@ from foldcheck.semantics.constraints import is_integer
 from foldcheck.semantics.lanes import for_each
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, Int, Lane, Position, Shaped, Term, any_of
-from foldcheck.terms.shaped import flatten, inside, same, unflatten
+from foldcheck.terms.shaped import coordinate, flatten, inside, same, unflatten
 
 _Offsets = Vectors(is_integer, min_rank=1)
 
@@ -53,7 +53,7 @@ class Indexed(Access):
 
         def place(at: Position) -> tuple[Position, Term]:
             offset = offsets.at(at)
-            where = (*start[:-1], start[-1] + offset.bits.sext(64))
+            where = (*start[:-1], start[-1] + coordinate(offset.bits))
             if (
                 is_flat is not FALSE
                 and (wraps := is_flat & ~inside(where, base.shape)) is not FALSE

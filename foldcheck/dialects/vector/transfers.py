@@ -24,6 +24,7 @@ from foldcheck.dialects.vector.storage import Base, Bases, access, lanes_of, sca
 from foldcheck.dialects.vector.transfer_parts import Axes, axes_of, mask_order
 from foldcheck.ir import INDEX, AffineMap, TensorType, Value
 from foldcheck.reasons import Reading
+from foldcheck.semantics.fields import if_own
 from foldcheck.semantics.lanes import for_each
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, Datum, Int, Lane, Position, Shaped, Term, all_of, any_of
@@ -62,7 +63,7 @@ class Window(NamedTuple):
 class Transfer(Maskable):
     permutation_map = attribute(instance_of(AffineMap))
     in_bounds = attribute(Integers)
-    mask_in_vector_order = attribute(Kind(Unit.read), default=False)
+    mask_in_vector_order = if_own(attribute(Kind(Unit.read), default=False))
     """Marks the masks of MLIR 15, which do not follow the order of the base's dimensions."""
 
     def fits(

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from foldcheck.dialects.builtin.casts import AT_BOUNDARY
 from foldcheck.engines.lit.functions import OUTSIDE, targets
 from foldcheck.engines.lit.outline import Span
 from foldcheck.engines.lit.pieces import Piece, Section
@@ -26,6 +27,8 @@ from foldcheck.verdicts import Verdict
 # Too short to nest as deep as an engine's stack allows.
 _SHORT_TEXT = 2000
 _ALIAS = re.compile(r"[#!][\w$.]+\s*=")
+# These would be taken for what foldcheck itself says of a function or a cast.
+_OWN_MARK = re.compile(f"({re.escape(MODULES)}(?= =)|{re.escape(AT_BOUNDARY)})")
 # The words of an engine for input that parses and is not valid.
 _WELL_FORMED = re.compile(
     r"' op |' is unknown|unregistered |Dialect `|does not (?:dominate|verify)"
@@ -70,9 +73,8 @@ def pieces_to_read(
 
 
 def _read(reader: Reader, text: str) -> list[Operation] | Failure:
-    if f"{MODULES} =" in text:
-        # It would be taken for what the modules around a function say.
-        return Failure(Verdict.UNSUPPORTED, f"the attribute {MODULES} is reserved; rename it")
+    if mark := _OWN_MARK.search(text):
+        return Failure(Verdict.UNSUPPORTED, f"the attribute {mark[1]} is reserved; rename it")
     return reader.read(revealed(text))
 
 

@@ -338,13 +338,16 @@ def _with_state_matched(
 
 
 def _merges(old: Linked, new: Linked) -> Names:
-    """Equal functions and constants become one, where the two sides use them differently."""
+    """Equal functions become one, where the two sides use them differently.
+
+    Equal constants are left to the judge, since an op such as a copy can tell two from one.
+    """
     units = (old, new)
     private = {
         path: None
         for path in private_paths(old, new)
         if any(path in unit.live for unit in units)
-        and all(is_stateless(unit.symbols[path]) for unit in units if path in unit.symbols)
+        and all(unit.symbols[path].name == "func.func" for unit in units if path in unit.symbols)
     }
     if private.keys().isdisjoint(new.symbols):
         return {}
@@ -354,7 +357,7 @@ def _merges(old: Linked, new: Linked) -> Names:
         for path in set(old.reach(root)) ^ set(new.reach(root))
         if path in private
     }
-    if not moved or any(map(_takes_addresses, units)):
+    if not moved:
         return {}
     shapes = [unit.shapes(private) for unit in units]
 
@@ -384,9 +387,3 @@ def _merges(old: Linked, new: Linked) -> Names:
             merges[path] = twin[-1]
             targets.add(twin)
     return merges
-
-
-def _takes_addresses(unit: Unit) -> bool:
-    """Only then can a program tell two equal constants apart."""
-    ops = (op for top in unit.operations for op in top.walk())
-    return any(op.name == "memref.extract_aligned_pointer_as_index" for op in ops)

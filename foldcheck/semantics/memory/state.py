@@ -22,7 +22,19 @@ from foldcheck.semantics.run import Run
 from foldcheck.semantics.threads import Use
 from foldcheck.semantics.undef import undef_lane
 from foldcheck.semantics.unknowns import Excuse, unwritten_lane
-from foldcheck.terms import FALSE, TRUE, Int, Lane, Position, Shaped, Term, any_of, constant
+from foldcheck.terms import (
+    FALSE,
+    TRUE,
+    Int,
+    Lane,
+    Position,
+    Shaped,
+    Symbol,
+    Term,
+    any_of,
+    constant,
+    unknown,
+)
 from foldcheck.terms.data import poison_lane
 from foldcheck.terms.pointers import StoredPointer
 from foldcheck.terms.shaped import few_positions, index, static
@@ -106,6 +118,14 @@ class Memory(Accesses):
         else:
             stores = [Store(ctx.path & active(at), Place.of(view, at), lanes.at(at)) for at in few]
             self.writes += tuple(store for store in stores if store.guard is not FALSE)
+
+    def spoil_padding(self, ctx: Run, memref: MemRef) -> None:
+        """A copy may move whole bytes. No proof rests on whether it does, and no witness."""
+        is_witness = ctx.stance.is_lenient or ctx.stance.is_concrete
+        if not is_witness and (padding := memref.padding()):
+            lane = poison_lane(padding.scalar)
+            with ctx.branch(unknown(Symbol("copies padding", 1, "choice"))):
+                self.fill(ctx, padding, Shaped(padding.shape, lambda at: lane))
 
     def cell(self, ctx: Run, place: Place) -> Cell:
         def first() -> Lane:

@@ -192,6 +192,15 @@ class MemRef(Datum):
             strides=tuple(stride * count for stride in self.strides) + row_major(position(padded)),
         )
 
+    def padding(self) -> "MemRef | None":
+        """The scalars that lie after each row of its vector elements, if there are any."""
+        lanes, padded = cell_shape(self.element), _padded_shape(self.element)
+        if lanes == padded:
+            return None
+        view = self.scalars()
+        shape = (*view.shape[:-1], index(padded[-1] - lanes[-1]))
+        return replace(view, offset=view.offset + lanes[-1], shape=shape)
+
     def same_places(self, other: "MemRef") -> Term:
         """When each position has one address in both. The shapes are taken to be equal."""
         rows = zip(self.shape, self.strides, other.strides, strict=True)
