@@ -156,6 +156,10 @@ def captured_by(op: Operation) -> list[Value]:
     return list(dict.fromkeys(v for each in op.walk() for v in each.operands if v not in inner))
 
 
+def used_by(op: Operation) -> list[Value]:
+    return [*op.operands, *captured_by(op)] if op.regions else op.operands
+
+
 def in_dominance_order(ops: Sequence[Operation]) -> list[Operation]:
     """The ops of a graph region, each after those that it uses unless they form a cycle."""
     left, order = set(ops), []

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from foldcheck.errors import Unsupported
 from foldcheck.ir import UNIT, Attribute, Block, Operation, Value, make_function, types_of
 from foldcheck.ir.modules import MODULES
-from foldcheck.oracles.local.gaps import Gap, Gaps, used_by
+from foldcheck.ir.operations import used_by
+from foldcheck.oracles.local.gaps import Gap, Gaps
 from foldcheck.semantics.function_attributes import IN_ANY_THREAD, of_the_body
 from foldcheck.semantics.shared_code import SharedCode, SharedOperation
 

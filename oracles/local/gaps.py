@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from foldcheck.ir import Block, Operation, Value
-from foldcheck.ir.operations import captured_by
+from foldcheck.ir.operations import used_by
 from foldcheck.oracles.local.alignment import Aligned, Match
 
 Place = tuple[tuple[int, int], ...]
@@ -33,10 +33,6 @@ class Gap:
         *outer, last = self.place
         depth = len(outer)
         return self.place[:depth] == other.place[:depth] and (last,) <= other.place[depth:][:1]
-
-
-def used_by(op: Operation) -> list[Value]:
-    return [*op.operands, *captured_by(op)] if op.regions else op.operands
 
 
 class Gaps:

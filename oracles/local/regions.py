@@ -1,7 +1,4 @@
-"""The ops whose regions may be proved apart from them, and those that are dear to run.
-
-A dialect is imported only where one of its ops is met, which keeps start-up short.
-"""
+"""The ops whose regions may be proved apart from them, and those that are dear to run."""
 
 import math
 from collections.abc import Hashable
@@ -53,12 +50,6 @@ def inspected(op: Operation) -> Hashable:
         used = {value for inner in op.walk() for value in inner.operands}
         pairs = zip(op.operands, op.regions[0][0].arguments, strict=True)
         return tuple([lane in used for x, lane in pairs if isinstance(x.type, MemRefType)])
-    if op.name == "scf.forall" and op.results:
-        from foldcheck.dialects.scf.parallel import is_read_across_iterations
-
-        block = op.regions[0][0]
-        shared = block.arguments[-len(op.results) :]
-        return tuple([is_read_across_iterations(block, value) for value in shared])
     return None
 
 

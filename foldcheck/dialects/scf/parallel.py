@@ -19,18 +19,16 @@ from foldcheck.dialects import (
     results,
 )
 from foldcheck.dialects.scf.loops import advances
+from foldcheck.dialects.scf.shared_tensors import SharedTensors
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
     DYNAMIC,
     I1,
     INDEX,
-    Block,
     Operation,
     Region,
-    Value,
     types_of,
 )
-from foldcheck.reasons import Reading
 from foldcheck.semantics import registry
 from foldcheck.semantics.control.parallel import reduce_in_parallel, repeat_in_parallel
 from foldcheck.semantics.control.ranges import Range
@@ -40,7 +38,6 @@ from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, Term, all
 from foldcheck.terms.updates import change_of, updated
 
 _INSERT = "tensor.parallel_insert_slice"
-_STATIC_PLACE = ("static_offsets", "static_sizes", "static_strides")
 
 
 def mixed(ctx: Context, static: Sequence[int], dynamic: Sequence[Int]) -> list[Int]:
@@ -109,7 +106,7 @@ class InParallel(Op, name="scf.forall.in_parallel"):
 class Forall(Op, name="scf.forall"):
     """Each iteration reads the tensors as they were given. A lane that two write is poison.
 
-    For a proof, so may be any lane of a shared tensor that an iteration reads outside its slice.
+    `tensor_races` says what holds where one iteration reads a lane and another writes it.
     """
 
     lanewise = False
@@ -131,17 +128,18 @@ class Forall(Op, name="scf.forall"):
     ) -> list[Datum]:
         block, count = self.body[0], len(shared)
         places = {v: place for place, v in enumerate(block.arguments[len(self.static_step) :])}
-        seen = [
-            _raced(ctx, tensor) if is_read_across_iterations(block, value) else tensor
-            for value, tensor in zip(places, shared, strict=True)
-        ]
+        if len(places) != count or not block.operations:
+            raise Unsupported("scf.forall does not have an argument for each shared tensor")
+        inserts = _inserts(block.operations[-1])
+        tensors = SharedTensors(block, inserts, shared)
 
         def iteration(ctx: Context, counters: list[Int], state: list[Any]) -> list[Any]:
             state = list(state)
-            for insert in _inserts(ctx.run_block(block, [*counters, *seen])):
+            ctx.run_block(block, [*counters, *tensors.seen_by(ctx, counters, ranges)])
+            for insert in inserts:
                 if (place := places.get(insert.operands[1])) is None:
                     raise Unsupported(f"{_INSERT} writes to no shared tensor")
-                state[place::count] = _insert(ctx, insert, *state[place::count])
+                state[place::count] = _insert(ctx, insert, tensors, *state[place::count])
             return state
 
         types = types_of(self.outs)
@@ -160,40 +158,18 @@ def _inserts(terminator: Operation) -> list[Operation]:
     InParallel(terminator).check()
     ops = [op for region in terminator.regions for block in region for op in block.operations]
     for op in ops:
-        if op.name != _INSERT:
+        if op.name != _INSERT or len(op.operands) < 2:
             raise Unsupported(f"{op.name} has no meaning in {terminator.name}", op.name)
     return ops
-
-
-def is_read_across_iterations(block: Block, shared: Value) -> bool:
-    """Whether iterations write `shared`, and read it elsewhere than in the slices they write."""
-
-    def place(op: Operation, first: int) -> list[object]:
-        return [*op.operands[first:], *map(op.attributes.get, _STATIC_PLACE)]
-
-    ops = [op for top in block.operations for op in (top, *top.walk()) if shared in op.operands]
-    writes = [op for op in ops if op.name == _INSERT and op.operands[0] is not shared]
-    own = [place(op, 2) for op in writes]
-    return bool(writes) and not all(
-        op in writes
-        or op.name == "tensor.dim"
-        or (op.name == "tensor.extract_slice" and place(op, 1) in own)
-        for op in ops
-    )
-
-
-def _raced(ctx: Context, tensor: Shaped) -> Shaped:
-    def lane(at: Position) -> Any:
-        return tensor.at(at).poison_if(ctx.doubted(Reading.SHARED_TENSOR, at))
-
-    return Shaped(tensor.shape, lane, tensor.shape_poison)
 
 
 def _filled(like: Shaped, lane: Int) -> Shaped:
     return Shaped(like.shape, lambda at: lane)
 
 
-def _insert(ctx: Context, op: Operation, tensor: Shaped, written: Shaped) -> list[Shaped]:
+def _insert(
+    ctx: Context, op: Operation, tensors: SharedTensors, tensor: Shaped, written: Shaped
+) -> list[Shaped]:
     """The tensor with the slice in it, and which of its lanes have now been written."""
     cls = registry.lookup("tensor.insert_slice")
     if cls is None:
@@ -216,6 +192,7 @@ def _insert(ctx: Context, op: Operation, tensor: Shaped, written: Shaped) -> lis
     def mark(at: Position) -> Int:
         return Int(hit.at(at).bits | was_written(at))
 
+    tensors.note_insert(ctx, op, was_written)
     if (change := change_of(new)) is None or change.spoilt is not FALSE:
         return [Shaped(tensor.shape, lane, new.shape_poison), Shaped(tensor.shape, mark)]
     return [updated(change, lane, new.shape_poison), updated(change._replace(base=written), mark)]

@@ -36,7 +36,7 @@ class ExtractSlice(SliceOp, name="tensor.extract_slice"):
         return Shaped([window.sizes[axis] for axis in kept], lane)
 
 
-def _step_to(place: Term, offset: Term, size: Term, stride: Term) -> tuple[Term, Term]:
+def step_to(place: Term, offset: Term, size: Term, stride: Term) -> tuple[Term, Term]:
     """Whether some step of a slice's dimension lands on `place`, and the last that does."""
     distance = place - offset
     if stride.known == 1:
@@ -76,7 +76,7 @@ class Insertion(SliceOp):
             collides &= ctx.unsettled(Reading.COLLIDING_LANES)
 
         def lane(at: Position) -> Lane:
-            steps = [_step_to(*row) for row in zip(at, *window, strict=True)]
+            steps = [step_to(*row) for row in zip(at, *window, strict=True)]
             lands = all_of([hit for hit, _ in steps])
             found: Lane = dest.at(at)
             if lands is not FALSE:

@@ -179,7 +179,7 @@ _NEW_ATTRIBUTES = [
         (r"(tensor|memref)\.expand_shape", "static_output_shape", OUTPUT_SHAPE),
         (r"tensor\.splat", "dynamicSizes", 18),
         (r"linalg\.matmul", "indexing_maps", 20),
-        (r"linalg\.batch_matmul", "indexing_maps", 21),
+        (r"linalg\.batch_(reduce_)?matmul", "indexing_maps", 21),
         (r"linalg\.map", "init", MAP_TAKES_OUTPUT),
         (r"scf\.execute_region", "no_inline", 22),
         (r"spirv\.FConvert", "fp_rounding_mode", 20),
@@ -196,6 +196,14 @@ _NEW_ATTRIBUTES = [
 """Optional attributes and operands. An older release keeps such a key, with no meaning."""
 
 NEW_ATTRIBUTE_NAMES = frozenset(attribute for _, attribute, _ in _NEW_ATTRIBUTES)
+
+NEVER_OWN = {
+    "indexing_maps": re.compile(
+        r"linalg\.(?!(generic|elementwise|(scaled_)?contract|(batch_(reduce_)?)?matmul)$).*"
+    ),
+    "mask_in_vector_order": re.compile(r"vector\.transfer_(read|write)"),
+}
+"""For each attribute that a declaration has `if_own`, the ops on which it is always discardable."""
 
 _NEW_FORMS = [
     (re.compile(ops), form.value, since)

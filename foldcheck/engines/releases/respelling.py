@@ -87,6 +87,8 @@ def upgrade(root: Operation, release: Release) -> None:
                 drop(op, name)
         if release.major < differences.MAIN and not _NEW_KEYS.isdisjoint(attributes):
             _drop_ignored(op, release)
+        if release.major < differences.PROPERTIES:
+            _drop_foreign(op)
         if is_old:
             if not _OLD_KEYS.isdisjoint(attributes):
                 _upgrade_attributes(op)
@@ -106,6 +108,13 @@ def _drop_ignored(op: Operation, release: Release) -> None:
     """One that stands among the properties is the op's own, whatever the table says."""
     for key in op.attributes:
         if not (release.is_guess or key in op.properties or _has_attribute(release, op.name, key)):
+            drop(op, key)
+
+
+def _drop_foreign(op: Operation) -> None:
+    """With no properties, nothing later tells these from the op's own."""
+    for key, ops in differences.NEVER_OWN.items():
+        if key in op.attributes and ops.fullmatch(op.name):
             drop(op, key)
 
 

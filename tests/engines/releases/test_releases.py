@@ -125,3 +125,33 @@ def test_exact_has_no_meaning_before_22(any_opt):
     text = "func.func @f(%x: i8) -> i8 { %r = arith.divsi %x, %x {isExact} : i8 return %r : i8 }"
     (program,) = programs_in(make_engine(any_opt).read(generic(any_opt, text)))
     assert ("isExact" in program.entry.operations[0].attributes) == any_opt.endswith("22")
+
+
+STRAYS = {
+    "indexing_maps": """
+func.func @f(%a: memref<2x2xi8>, %b: memref<2xi8>, %c: memref<2xi8>) {
+  linalg.matvec {indexing_maps = [affine_map<(m, k) -> (k, m)>, affine_map<(m, k) -> (k)>,
+    affine_map<(m, k) -> (m)>]} ins(%a, %b : memref<2x2xi8>, memref<2xi8>) outs(%c : memref<2xi8>)
+  return
+}""",
+    "mask_in_vector_order": """
+func.func @f(%t: tensor<2x2xi8>, %i: index, %p: i8, %k: vector<2x2xi1>) -> vector<2x2xi8> {
+  %r = vector.transfer_read %t[%i, %i], %p, %k
+    {mask_in_vector_order, permutation_map = affine_map<(a, b) -> (b, a)>}
+    : tensor<2x2xi8>, vector<2x2xi8>
+  return %r : vector<2x2xi8>
+}""",
+}
+
+
+@pytest.mark.parametrize("key", STRAYS)
+@pytest.mark.parametrize("major", [15, 16])
+def test_a_stray_attribute_is_not_taken_for_the_ops_own(tool, major, key):
+    opt = tool(f"mlir-opt-{major}")
+    text = generic(opt, STRAYS[key])
+    assert key in text
+    for operations in (make_engine(opt).read(text), read_respelt(text)):
+        (program,) = programs_in(operations)
+        # Every such mask of MLIR 15 is in the vector's order.
+        is_meant = (major, key) == (15, "mask_in_vector_order")
+        assert (key in program.entry.operations[0].attributes) == is_meant
