@@ -35,7 +35,6 @@ from foldcheck.strategies.near_values import (
 )
 from foldcheck.strategies.neighbours import Edit, edited
 
-_MAX_OPERANDS, _PLAIN_CONSTANTS = 3, 6
 _SMALL_WIDTHS = (1, 2, 3, 4)
 _TRIES_AT_A_WIDTH = 3
 _MAX_LISTED_BITS = 8
@@ -92,14 +91,6 @@ def sweep(program: Program, kit: Kit, draw: Draw, random: Random) -> Iterator[Pr
     yield from _in_turns([chain.from_iterable(in_full), lines, _samples(program, kit, draw), lines])
 
 
-def identities(single: Program, kit: Kit, draw: Draw) -> Iterator[Program | None]:
-    """A lone op on arguments, with one operand a plain constant or the same as the first."""
-    op = single.entry.operations[-2]
-    for n, value in enumerate(op.operands[:_MAX_OPERANDS]):
-        for constant in [*edge_constants(value.type)[:_PLAIN_CONSTANTS], *[None] * (n > 0)]:
-            yield edited(single, kit, draw, partial(_with_one_operand, n, constant))
-
-
 def formats(chain: Program, kit: Kit, draw: Draw, random: Random) -> Iterator[Program | None]:
     """Its first two float types, as each format or pair of formats."""
     olds = [type for type in _types(chain) if isinstance(type, FloatType)][:2]
@@ -108,17 +99,6 @@ def formats(chain: Program, kit: Kit, draw: Draw, random: Random) -> Iterator[Pr
     for news in random.sample(rows, len(rows)):
         changed = converted(chain, partial(with_elements, dict(zip(olds, news, strict=True))))
         yield edited(changed, kit, draw)
-
-
-def _with_one_operand(place: int, constant: Attribute | None, editor: Editor) -> None:
-    for op, n in editor.places():
-        type = op.operands[n].type
-        if n == place and constant:
-            op.operands[n] = editor.constant(type, constant)
-        elif n == place and op.operands[0].type is type:
-            op.operands[n] = op.operands[0]
-        else:
-            op.operands[n] = editor.argument(type)
 
 
 def _in_turns(streams: Iterable[Iterator[Program | None]]) -> Iterator[Program | None]:
@@ -153,7 +133,8 @@ def _one_at_a_time(form: Program, kit: Kit, draw: Draw, random: Random) -> Itera
     edits = [
         partial(_set_constant, at, n, value)
         for at, n, constant in _constants(form, kit, draw)
-        for value in _all_constants(constant.type) or landmarks(form, constant.type)
+        for value in _all_constants(constant.type)
+        or [*landmarks(form, constant.type), *edge_constants(constant.type)]
     ]
     return (edited(form, kit, draw, edit) for edit in random.sample(edits, len(edits)))
 
@@ -216,10 +197,10 @@ def _samples(program: Program, kit: Kit, draw: Draw) -> Iterator[Program | None]
     named = [n + 1 for n in kit.numbers if isinstance(n, int) and 8 <= n < _WIDE_WIDTHS[0]]
     for width in [*_WIDE_WIDTHS, *named[:_MAX_NAMED_WIDTHS]] * _ROUNDS_OF_WIDTHS:
         yield from _samples_of(program, partial(_at_width, width), kit, draw)
-        yield from _samples_of(program, _at_other_types, kit, draw)
+        yield from _samples_of(program, at_other_types, kit, draw)
 
 
-def _at_other_types(editor: Editor) -> None:
+def at_other_types(editor: Editor) -> None:
     editor.retype(other_types(editor))
 
 

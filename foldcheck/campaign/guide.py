@@ -40,7 +40,7 @@ _POOR = 20
 """A poor example counts as so many ops longer. It serves a pattern that has no other."""
 _PROGRAMS_PER_PARENT, _PROGRAMS_PER_AIM = 6, 150
 # A chain's sweep is charged more than its programs, which keeps those to a smaller share.
-_SHARE_SWEPT, _COST_OF_IDENTITIES, _COST_OF_A_SWEEP = 0.3, 12, 200
+_SHARE_SWEPT, _COST_OF_IDENTITIES, _COST_OF_A_SWEEP = 0.4, 17, 260
 _SHARE_AIMED, _PATIENCE, _DONORS = 0.25, 300, 4
 _SHARE_IN_FOCUS, _AIM_IN_FOCUS = 0.6, 50
 _LEAST_NEW, _MORE_NEW, _YOUTH = 0.18, 0.45, 20_000

@@ -70,11 +70,13 @@ def traces_of(
 
 
 def can_be_swept(ops: list[Operation]) -> bool:
-    """Whether it is one op on several scalars, or a short chain with floats or constants."""
+    """Whether it is one op on floats or several scalars, or a short chain with constants."""
     values = [value for op in ops for value in op.operands]
     if len(ops) == 1:
         is_wide = all(getattr(value.type, "width", 8) >= 8 for value in values[1:])
-        return len(values) > 1 and is_wide and all(v.type is v.type.element for v in values)
+        has_floats = any(type(value.type) is FloatType for value in (*values, *ops[0].results))
+        is_scalar = all(value.type is value.type.element for value in values)
+        return len(values) + has_floats > 1 and is_wide and is_scalar
     return (
         len(ops) <= _MAX_OPS_OF_A_REWRITE
         and all(type(value.type) in (IntegerType, FloatType) for value in values)

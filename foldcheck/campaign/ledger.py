@@ -21,6 +21,7 @@ from foldcheck.campaign.text_findings import stray_hits
 from foldcheck.campaign.triage import Memory
 from foldcheck.campaign.turns import own_turn
 from foldcheck.campaign.user_inputs import COMPARED
+from foldcheck.downstream.targets import overruled
 from foldcheck.engines.opt.strays import NOT_REPEATED
 from foldcheck.engines.releases.newer import note_on_newer
 from foldcheck.findings import saved
@@ -54,6 +55,8 @@ class Ledger:
         self._out = None if out is None else Path(out)
         self._setup = setup or Setup()
         report.assumptions = sorted(self._setup.assumptions)
+        if self._setup.dialects and (names := overruled()):
+            report.notes.append(f"foldcheck's own meanings outrank yours for {', '.join(names)}")
         if self._setup.baseline:
             other = self._setup.of_baseline.harness().engine
             report.baseline = Build(other.name, other.version)

@@ -9,6 +9,7 @@ from foldcheck.engines.user_modules import load_module, split_member
 from foldcheck.errors import FoldcheckError, suggestion
 from foldcheck.protocol.engine import Engine
 from foldcheck.semantics import registry
+from foldcheck.semantics.op import declared_by_users
 from foldcheck.strategies.generator import can_generate
 
 if TYPE_CHECKING:
@@ -69,10 +70,18 @@ def load_dialect(target: str) -> "list[type[Op]]":
     return [ops[member]] if member else own or list(ops.values())
 
 
+def overruled() -> list[str]:
+    """The ops that a user has given a meaning in vain, since a built-in one comes first."""
+    own = dict(declared_by_users)
+    return [n for n, op in own.items() if vars(op).get("meaning") and registry.lookup(n) is not op]
+
+
 def ops_named(target: str) -> "list[type[Op]]":
     if is_python(target):
         if ops := load_dialect(target):
             return ops
+        if names := overruled():
+            raise FoldcheckError(f"{target} declares only {names[0]}, which foldcheck has built in")
         raise FoldcheckError(f"{target} declares no op; subclass foldcheck.Op with a name in it")
     if target.endswith((".mlir", ".mlirbc")) or os.sep in target:
         raise FoldcheckError(

@@ -12,6 +12,7 @@ from foldcheck.ir import (
     Block,
     FloatFormat,
     FloatType,
+    IntegerAttr,
     OpaqueAttr,
     Operation,
     Program,
@@ -23,7 +24,7 @@ from foldcheck.ir import (
 from foldcheck.ir.attributes import dictionary_text
 from foldcheck.ir.modules import modules_around, without_notes
 from foldcheck.semantics.fields import SEGMENTS
-from foldcheck.semantics.registry import has_implied_body
+from foldcheck.semantics.registry import has_implied_body, lookup
 
 _BITS = re.compile(r"\b0x[0-9A-F]+\b")
 
@@ -100,9 +101,18 @@ def _attributes(op: Operation) -> list[str]:
             continue
         if isinstance(attribute, OpaqueAttr) and attribute.text.startswith("#") and attribute.body:
             flags.append(attribute.text.partition(".")[2])
+        elif isinstance(attribute, IntegerAttr) and (case := _case_of(op, key, attribute)):
+            named.append(f"{key} = {case}")
         else:
             named.append(key if attribute is UNIT else f"{key} = {_literal(attribute)}")
     return [*flags, f"{{{', '.join(named)}}}" if named else ""]
+
+
+def _case_of(op: Operation, key: str, number: Attribute) -> str | None:
+    """The name of an enum's case, where the generic form has only its number."""
+    fields = getattr(lookup(op.name), "attribute_fields", ())
+    read = next((field.kind.read(number) for field in fields if field.name == key), None)
+    return read if isinstance(read, str) else None
 
 
 def _signature(op: Operation) -> str:

@@ -24,7 +24,9 @@ _CONTRASTS = {
 
 
 def summary_text(report: Report, width: int = WIDTH) -> str:
-    engine = f"{report.engine} {report.version}".strip()
+    names, versions = report.engine.split(", "), report.version.split(", ")
+    builds = zip(names, versions, strict=False) if len(names) == len(versions) else ()
+    engine = ", ".join(" ".join(build).strip() for build in builds) or report.engine
     seed = "" if report.seed is None else f", seed {report.seed}"
     lines = [f"{engine}{seed}: {counted(report.total, report.unit)} in {report.seconds:.1f} s"]
     tally = report.tally

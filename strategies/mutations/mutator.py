@@ -17,12 +17,13 @@ from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.editor import Editor, Kit
 from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.grammar import Grammar
+from foldcheck.strategies.lone_ops import LoneOp
 from foldcheck.strategies.mentions import Mentions
 from foldcheck.strategies.mutations import attributes, operands, types
 from foldcheck.strategies.mutations.mutant import Mutant
 from foldcheck.strategies.near_values import small_types
 from foldcheck.strategies.neighbours import random_edit
-from foldcheck.strategies.value_sweeps import formats, identities, sweep
+from foldcheck.strategies.value_sweeps import formats, sweep
 
 _Mutation = Callable[[Mutant], None]
 _OF_WIRING: tuple[_Mutation, ...] = (
@@ -133,7 +134,7 @@ class Mutator:
         with suppress(Discard):
             kit = self._kit(program)
             if sum(not is_constant(op) for op in program.entry.operations[:-1]) == 1:
-                yield from filter(None, identities(program, kit, self._draw))
+                yield from filter(None, LoneOp(program, kit, self._draw).programs())
             elif any(isinstance(type, FloatType) for type in types.types_in(program)):
                 yield from filter(None, formats(program, kit, self._draw, self._random))
             else:

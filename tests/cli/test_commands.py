@@ -240,3 +240,15 @@ def test_a_function_under_two_run_lines_has_one_row(run, opt22):
     Path("other.mlir").write_text(lines + ADD_ZERO)
     document = json.loads(run("check", "other.mlir", "--engine", opt22, "--json")[1])
     assert (document["counts"], len(document["results"])) == ({"proved": 1}, 1)
+
+
+def test_a_meaning_that_a_built_in_one_outranks_gets_a_note(tmp_path, save):
+    save(ADD_ZERO)
+    save(
+        "import foldcheck\nclass Add(foldcheck.Op, name='arith.addi'):\n"
+        "    def meaning(self, ctx): pass\n",
+        "mine.py",
+    )
+    words = [sys.executable, "-m", "foldcheck", "check", "a.mlir", "--dialect", "mine.py"]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
+    assert "own meanings outrank yours for arith.addi" in done.stdout
