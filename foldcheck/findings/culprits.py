@@ -11,10 +11,10 @@ from foldcheck.engines.steps import IsWrong, Step, fatal_step, first_wrong_steps
 from foldcheck.engines.text_engine import TextEngine, as_text_engine
 from foldcheck.findings.features import computing_ops, form_of
 from foldcheck.findings.trials import BAD_OUTPUT, Culprit, Harness, Rewriter, Trial
-from foldcheck.ir import Operation, Program
+from foldcheck.ir import Block, Operation, Program, is_constant, make_function
 from foldcheck.protocol.engine import Engine, Failure
 
-_MAX_STEPS = 40
+_MAX_STEPS, _MAX_OPS_TO_TRY = 40, 8
 _A_FOLDER = Culprit(Rewriter.FOLDER, "")
 
 
@@ -28,13 +28,16 @@ class Blame(NamedTuple):
 def blames(harness: Harness, trials: Sequence[Trial]) -> list[Blame | None]:
     """`None` where the engine cannot tell. A folder of a binary has no name yet."""
     engine, harness = as_text_engine(harness.engine), harness.alone
-    outputs = {trial.before: trial.after for trial in trials}
+    hits = {trial.before: trial for trial in trials}
 
     def is_wrong(before: Program, after: Program | Failure) -> bool:
-        known = outputs[before]
-        if isinstance(after, Program) and known and after.same_as(known):
-            return True
-        return harness.trial(before, after).verdict.is_finding
+        """A wrong value on the way to a crash, or to invalid output, is another fault."""
+        if isinstance(after, Failure):
+            return after.verdict.is_finding
+        known = hits[before].after
+        if known is None:
+            return False
+        return after.same_as(known) or harness.trial(before, after).verdict.is_finding
 
     if engine is None or not trials:
         return [_by_own_steps(harness.engine, trial.before, is_wrong) for trial in trials]
@@ -96,12 +99,33 @@ def named(harness: Harness, found: Sequence[Blame | None]) -> list[Culprit | Non
     engine = as_text_engine(harness.engine)
     answers = engine.folded_alone([*map(_with_uses, asked)]) if engine and asked else None
     folded = dict(zip(asked, answers or (), strict=False))
+
+    def name(program: Program) -> str:
+        answer = folded.get(program)
+        first = _first_to_fail(engine, program) if engine and isinstance(answer, Failure) else None
+        return first or _folded_op(program, answer)
+
     return [
-        x.culprit._replace(name=_folded_op(x.before, folded.get(x.before)))
-        if x and x.culprit == _A_FOLDER
-        else x and x.culprit
+        x.culprit._replace(name=name(x.before)) if x and x.culprit == _A_FOLDER else x and x.culprit
         for x in found
     ]
+
+
+def _first_to_fail(engine: TextEngine, program: Program) -> str | None:
+    """With no output to go by: the op that ends the shortest start of the function that fails."""
+    ends = [n for n, op in enumerate(program.entry.operations[:-1]) if not is_constant(op)]
+    if len(program.function.regions[0]) > 1 or len(ends) > _MAX_OPS_TO_TRY:
+        return None
+    for end in ends:
+        start = program.clone()
+        kept = start.entry.operations[: end + 1]
+        values = [value for op in kept for value in op.results]
+        body = Block(start.entry.arguments, [*kept, Operation("func.return", values)])
+        function = make_function(program.name, [body], values)
+        for answer in engine.folded_alone([Program(function, program.symbols)]) or ():
+            if isinstance(answer, Failure) and answer.verdict.is_finding:
+                return None if kept[-1].regions else kept[-1].name
+    return None
 
 
 def _with_uses(program: Program) -> Program:

@@ -135,6 +135,9 @@ class Reduction:
                 (answer,) = yield from self._fold([start], self.best.verdict)
                 if (trial := self._trial(start, answer)).fault == self.best.fault:
                     self.best = self.blamed = trial._replace(culprit=culprit)
+                elif not trial.verdict.is_finding:
+                    # An earlier step went wrong, and the judge did not see it there.
+                    self.best, self.blamed = self.best._replace(culprit=None), None
 
     @_forgiving
     def confirm_culprit(self) -> Shrinking[None]:
@@ -293,7 +296,7 @@ class Reduction:
         trial = self._judged.get(candidate.text) or self._trial(candidate.program, answer)
         if trial.verdict not in (Verdict.UNCHANGED, Verdict.REJECTED):
             self._allowance -= 1
-        if trial.fault != best.fault:
+        if trial.fault != best.fault and not (self._is_cutting and _may_be_one_crash(best, trial)):
             return None
         if self._is_strict and not (trial.culprit and trial.culprit.is_like(best.culprit)):
             return None
@@ -340,6 +343,12 @@ class Reduction:
         ]
         self._is_cutting = True
         return (yield from self._sweep([lambda _: iter(splices)]))
+
+
+def _may_be_one_crash(best: Trial, cut: Trial) -> bool:
+    """A jump through a stray pointer ends at no named frame, and elsewhere on each program."""
+    is_alike = cut.fault._replace(key=best.key) == best.fault
+    return is_alike and best.verdict is Verdict.CRASH and "::" not in best.key
 
 
 def _room_for(program: Program) -> int:

@@ -1,0 +1,45 @@
+// RUN: mlir-opt-22 %s --allow-unregistered-dialect --canonicalize
+//
+// foldcheck-format: 1
+// kind: wrong
+// engine: mlir-opt-22
+// version: 22.1.8
+// pipeline: --canonicalize
+// release: 22
+// seed: 12
+// culprit: pattern FoldTransposeBroadcast
+// culprit-op: vector.transpose
+// input: [1, 0] : vector<[1]xi8>
+// expected: [[1, 1], [0, 0]] : vector<[1]x[1]xi8>
+// actual: [[1, 0], [1, 0]] : vector<[1]x[1]xi8>
+// detail: lane [0, 1] of result 0 is 1 in the input and 0 in the output
+// detail: vscale is 2
+//
+// before-value: %0 = vector.broadcast -> [[1, 0], [1, 0]]
+// before-value: %1 = vector.transpose -> [[1, 1], [0, 0]]
+//
+// after-value: %0 = vector.broadcast -> [[1, 0], [1, 0]]
+//
+// before: func.func @f(%arg0: vector<[1]xi8>) -> vector<[1]x[1]xi8> {
+// before:   %0 = vector.broadcast %arg0 : vector<[1]xi8> to vector<[1]x[1]xi8>
+// before:   %1 = vector.transpose %0, [1, 0] : vector<[1]x[1]xi8> to vector<[1]x[1]xi8>
+// before:   return %1 : vector<[1]x[1]xi8>
+// before: }
+//
+// after: func.func @f(%arg0: vector<[1]xi8>) -> vector<[1]x[1]xi8> {
+// after:   %0 = vector.broadcast %arg0 : vector<[1]xi8> to vector<[1]x[1]xi8>
+// after:   return %0 : vector<[1]x[1]xi8>
+// after: }
+//
+// after-generic: "func.func"() <{function_type = (vector<[1]xi8>) -> vector<[1]x[1]xi8>, sym_name = "f"}> ({
+// after-generic: ^bb0(%arg0: vector<[1]xi8>):
+// after-generic:   %0 = "vector.broadcast"(%arg0) : (vector<[1]xi8>) -> vector<[1]x[1]xi8>
+// after-generic:   "func.return"(%0) : (vector<[1]x[1]xi8>) -> ()
+// after-generic: }) : () -> ()
+
+"func.func"() ({
+^bb0(%arg0: vector<[1]xi8>):
+  %0 = "vector.broadcast"(%arg0) : (vector<[1]xi8>) -> vector<[1]x[1]xi8>
+  %1 = "vector.transpose"(%0) <{permutation = array<i64: 1, 0>}> : (vector<[1]x[1]xi8>) -> vector<[1]x[1]xi8>
+  "func.return"(%1) : (vector<[1]x[1]xi8>) -> ()
+}) {function_type = (vector<[1]xi8>) -> vector<[1]x[1]xi8>, sym_name = "f"} : () -> ()
