@@ -133,7 +133,8 @@ class Callee:
             # An attribute such as `noundef` still looks at the result, so poison will not do.
             return [ctx.unknown(type, ctx.scenario.fresh_name()) for type in label.result_types]
         # With the same arguments and memory, a callee that only reads does the same again.
-        same = label, ctx.running, *(fingerprint(ctx, x) for x in self.given)
+        # On another thread it may race.
+        same = label, ctx.running, ctx.threads, *(fingerprint(ctx, x) for x in self.given)
         if (results := ctx.trace.answers.get((same, ctx.effects))) is None:
             results = self._event(label)
             ctx.trace.answers = ctx.trace.answers | {(same, ctx.effects): results}

@@ -127,8 +127,10 @@ def concurrently(ctx: Context, name: Hashable) -> Iterator[None]:
     if ctx.stance.is_lenient:
         yield
         return
+    old = ctx.memory.copy()
     with same_accesses(ctx, name), ctx.standing_for_many(name):
         yield
+    ctx.memory.must_start_alike(ctx, old)
 
 
 @contextmanager

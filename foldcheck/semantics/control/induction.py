@@ -73,6 +73,7 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
     old, events = ctx.memory.copy(), len(ctx.trace.events)
     with in_loop(ctx), ctx.standing_for_many(iteration, is_uneven=count.known is None):
         end = loop.body(ctx, counter, start)
+    ctx.memory.must_start_alike(ctx, old)
     if not (invariant.holds_in(end) and rehearsal.covers(Footprint(ctx, old, events))):
         ctx.approximate(Direction.FEWER_INPUTS, FEW_ITERATIONS)
     loop.range.check_increment(ctx, counter)

@@ -1,8 +1,9 @@
 """What an iteration of a parallel loop reads of a tensor that the iterations write.
 
 Once the loop works in place, it is a race to read a lane that another iteration writes. A proof
-must allow that such a lane is poison. One unknown iteration stands for all the others, since a
-poison result that many lanes would cause is also caused by one of them.
+must allow that such a lane is poison. For each lane that an iteration sees, one chosen iteration
+stands for all the others. One choice for all would not do: after a `freeze`, a result may differ
+only where two lanes are poison.
 
 No witness may rest on what the source reads there. So it reads only the slices that it writes, and
 is undefined where two of those meet.
@@ -15,9 +16,10 @@ from foldcheck.reasons import Reading
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.ranges import Range
 from foldcheck.semantics.lanes import for_each
-from foldcheck.terms import FALSE, TRUE, Position, Shaped, Symbol, Term, unknown
+from foldcheck.terms import FALSE, TRUE, Position, Shaped, Term, unknown
 from foldcheck.terms.comparisons import clamped
 from foldcheck.terms.shaped import same
+from foldcheck.terms.term import substitute
 from foldcheck.terms.updates import Box
 
 Lanes = Callable[[Position], Term]
@@ -39,11 +41,17 @@ def as_read(
         return _spoilt(tensor, lambda at: ~own(at) & ctx.permitted(Reading.SHARED_TENSOR))
     if ctx.stance.is_lenient or ctx.stance.is_concrete:
         return tensor
-    rival = _any_iteration(ranges)
+    picks = _picks(ctx, ranges, len(tensor.shape))
+    rival = tuple([x.at(clamped(n, x.iterations)) for n, x in zip(picks, ranges, strict=True)])
     # Neither guess can make a proof easier.
     other = _written(ctx, writes, rival, FALSE if ctx.stance.is_source else TRUE)
     differs = ~same(counters, rival)
-    return _spoilt(tensor, lambda at: differs & other(at) & ctx.doubted(Reading.SHARED_TENSOR, at))
+
+    def is_raced(at: Position) -> Term:
+        own = {n: unknown(n.value, at) for n in picks}
+        return substitute(differs & other(at), own) & ctx.doubted(Reading.SHARED_TENSOR, at)
+
+    return _spoilt(tensor, is_raced)
 
 
 def check_apart(ctx: Context, box: Box, was_written: Lanes) -> None:
@@ -56,11 +64,11 @@ def check_apart(ctx: Context, box: Box, was_written: Lanes) -> None:
         for_each(ctx, tuple(box.sizes), visit)
 
 
-def _any_iteration(ranges: Sequence[Range]) -> Position:
+def _picks(ctx: Context, ranges: Sequence[Range], rank: int) -> Position:
     """The sides may differ in dimensions of one iteration, so those do not count in the names."""
     numbers = accumulate(int(x.iterations.known != 1) for x in ranges)
     return tuple(
-        x.at(clamped(unknown(Symbol(("rival", n), x.step.width, "choice")), x.iterations))
+        ctx.choice(x.step.width, "rival", n, rank, x.iterations.known == 1)
         for n, x in zip(numbers, ranges, strict=True)
     )
 

@@ -75,6 +75,7 @@ def by_induction(
         # Its values leave the loop with no checkpoint, so a later loop may use one of its choices.
         ctx.record.origins.repeating.add(ctx.origin.rounds)
         condition, passed, end = iteration(ctx, start)
+    ctx.memory.must_start_alike(ctx, old)
     if not (invariant.holds_in(end) and rehearsal.covers(Footprint(ctx, old, events))):
         ctx.approximate(Direction.FEWER_INPUTS, FEW_ITERATIONS)
     with ctx.branch(goes_on := condition.bits & ~condition.poison):

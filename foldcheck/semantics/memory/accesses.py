@@ -89,6 +89,12 @@ class Accesses(Liveness):
         self.note_use(ctx, memref, Use.FREE)
         self._tell_threads(ctx, Use.FREE, block, index(0), index(0))
 
+    def mark(self, ctx: Run, block: Term, *, is_alive: bool) -> None:
+        """Starts or ends its lifetime. To other threads, either is as good as freeing it."""
+        self.markers += ((ctx.path, block, is_alive),)
+        self.accesses += 1
+        self._tell_threads(ctx, Use.FREE, block, index(0), index(0))
+
     def _shows_all(self, ctx: Run, view: MemRef) -> Term:
         """When it shows all that was allocated, or the start as a base memref does."""
         fits, is_part = [], FALSE

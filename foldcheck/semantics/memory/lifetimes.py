@@ -29,7 +29,7 @@ def set_alive(ctx: Context, pointer: MemRef, *, is_alive: bool) -> None:
         Fill(ctx.path, row, Shaped.of(row.shape, [poison_lane(I8)])),
         Overwrite(pointer.block.eq, lane, None, ctx.path, is_own=True),
     )
-    memory.markers += ((ctx.path, pointer.block, is_alive),)
+    memory.mark(ctx, pointer.block, is_alive=is_alive)
 
 
 def or_null(ctx: Context, made: MemRef) -> MemRef:

@@ -43,6 +43,9 @@ _NESTED = Reason(Ground.SAMPLED, "only strides that keep elements apart were tri
 ESCAPES_IN_MEMORY = Reason(
     Ground.UNMODELLED, "a pointer to an allocation is stored where other code may find it"
 )
+_CARRIED_OVER = Reason(
+    Ground.LOOP, "a loop or region changes whether a buffer is alive or lent in its next run"
+)
 _SHOWS_LENT = Reason(
     Ground.UNMODELLED, "other code gets a buffer that a tensor or a clone may share"
 )
@@ -128,7 +131,7 @@ class Memory(Accesses):
                 self.fill(ctx, padding, Shaped(padding.shape, lambda at: lane))
 
     def cell(self, ctx: Run, place: Place) -> Cell:
-        def first() -> Lane:
+        def first(place: Place) -> Lane:
             block, name = place.block, ("memory", place.scalar)
             if (outside := is_outside(block)) is not FALSE:
                 lane = writes.unknown_contents(ctx, place, FIRST_CONTENTS, block)
@@ -150,6 +153,24 @@ class Memory(Accesses):
                     is_own = any_of(hits) & blocks.is_allocated(write.lane.block)
                     ctx.approximate(Direction.FEWER_INPUTS, EXPOSED, is_own)
         return cell
+
+    def must_start_alike(self, ctx: Run, old: "Memory") -> None:
+        """Of code that stands for many runs, and began with `old`.
+
+        The next run may find other bytes, and those are unknown. All else must be as it was.
+        """
+        own = {made.number for made in self.allocations[len(old.allocations) :]}
+        marked = [block for _, block, _ in self.markers[len(old.markers) :] if block not in own]
+        changes = [self.is_dormant(block) ^ old.is_dormant(block) for block in marked]
+        # In the source, a buffer that is lent by the next run only excuses more.
+        for lent, _ in () if ctx.stance.is_source else self.lent[len(old.lent) :]:
+            changes += [
+                write.guard & write.view.block.eq(lent)
+                for write in self.writes[len(old.writes) :]
+                if lent not in own and not isinstance(write, Overwrite)
+            ]
+        if (when := any_of(changes) & ctx.running) is not FALSE:
+            ctx.approximate(Direction.FEWER_INPUTS, _CARRIED_OVER, when)
 
     def export(
         self, ctx: Run, given: Iterable[tuple[int, Term]], event: Term, *, escapes: bool

@@ -5,14 +5,16 @@ read that may overlap it is put together from bytes.
 """
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from foldcheck.ir import I8, Type
 from foldcheck.semantics.memory.cells import from_bytes, to_bytes
 from foldcheck.semantics.memory.views import MemRef, byte_size, known_alignment, remainder
 from foldcheck.semantics.run import Run
-from foldcheck.semantics.unknowns import input_lane
-from foldcheck.terms import FALSE, TRUE, Int, Lane, Position, Shaped, Term, any_of
+from foldcheck.semantics.unknowns import input_lane, symbol
+from foldcheck.terms import FALSE, TRUE, Int, Lane, Position, Shaped, Term, any_of, unknown
+from foldcheck.terms.data import lane_class
 from foldcheck.terms.shaped import inside, pick
 
 Found = tuple[Term, Lane] | None
@@ -29,6 +31,8 @@ class Place(NamedTuple):
     at: Position | None
     among: tuple[MemRef, Position] | None = None
     """For one element, the memref that it came from and its position, which may lie outside."""
+    byte: int | None = None
+    """If given, a lane of unknown data is poison only where this byte of it is."""
 
     @classmethod
     def of(cls, view: MemRef, at: Position) -> "Place":
@@ -110,10 +114,19 @@ def unknown_contents(ctx: Run, place: Place, name: Hashable, *at: Term) -> Lane:
     than there can be, which is sound for a proof. A witness keeps such types in separate blocks.
     """
     if not ctx.scenario.by_bytes:
-        return input_lane(ctx, place.scalar, name, (*at, place.address))
+        lane = input_lane(ctx, place.scalar, name, (*at, place.address))
+        if place.byte is None or ctx.stance.is_lenient or ctx.stance.is_concrete:
+            return lane
+        which = symbol(name, ("byte", place.scalar, place.byte), 1, "poison")
+        is_this = unknown(which, (*at, place.address))
+        parts = [(bits, poison & is_this) for bits, poison in lane.parts()]
+        return lane_class(place.scalar).build(place.scalar, lambda number, _: parts[number])
     addresses = [place.address + n for n in range(byte_size(place.scalar))]
-    given = [input_lane(ctx, I8, name, (*at, address)) for address in addresses]
-    return from_bytes(ctx, [byte for byte in given if isinstance(byte, Int)], place.scalar)
+    lanes = [input_lane(ctx, I8, name, (*at, address)) for address in addresses]
+    given = [byte for byte in lanes if isinstance(byte, Int)]
+    if place.byte is not None:
+        given = [Int(byte.bits, given[place.byte].poison) for byte in given]
+    return from_bytes(ctx, given, place.scalar)
 
 
 class Cell(NamedTuple):
@@ -137,38 +150,55 @@ class Cell(NamedTuple):
         return given
 
 
-def read(ctx: Run, log: Sequence[Write], place: Place, first: Callable[[], Lane]) -> Cell:
+def read(ctx: Run, log: Sequence[Write], place: Place, first: Callable[[Place], Lane]) -> Cell:
     """`first` gives what the place held before the log began."""
     ctx.spend(len(log) >> 4)
-    later: list[tuple[Term, Lane] | list[Found]] = []
     sources = []
     for write in reversed(log):
-        found = _left_by(ctx, write, place)
-        if found:
+        if found := _left_by(ctx, write, place):
             sources.append((write, found))
         if isinstance(found, tuple) and found[0] is TRUE:
-            lane = found[1]
+            lane, origin, later = found[1], _origin(ctx, write), sources[:-1]
             break
-        if found:
-            later.append(found)
     else:
-        lane = first()
+        lane, origin, later = first(place), first, sources
+    if not any(isinstance(found, list) for _, found in later):
+        for _, found in reversed(later):
+            assert isinstance(found, tuple)
+            lane = found[1].merge(found[0], lane)
+        return Cell(lane, sources)
     is_mixed = FALSE
-    parts: list[Int] = []
-    for found in reversed(later):
+    parts = _bytes_of(ctx, lane, place, origin)
+    for write, found in reversed(later):
         if isinstance(found, list):
-            parts = parts or to_bytes(ctx, lane, place.scalar)
             is_mixed |= any_of([each[0] for each in found if each])
         else:
             hit, written = found
             lane, is_mixed = written.merge(hit, lane), is_mixed & ~hit
-            found = [(hit, byte) for byte in to_bytes(ctx, written, place.scalar)] if parts else []
+            found = [(hit, x) for x in _bytes_of(ctx, written, place, _origin(ctx, write))]
         parts = [_merged(new, old) for new, old in zip(found, parts, strict=True)]
     if is_mixed is FALSE:
         return Cell(lane, sources)
     return Cell(
         from_bytes(ctx, parts, place.scalar).merge(is_mixed, lane), sources, is_mixed, parts
     )
+
+
+def _origin(ctx: Run, write: Write) -> Callable[[Place], Lane] | None:
+    return partial(write.lane, ctx) if isinstance(write, Overwrite) else None
+
+
+def _bytes_of(
+    ctx: Run, lane: Lane, place: Place, origin: Callable[[Place], Lane] | None
+) -> list[Int]:
+    """A lane that was stored is poison as a whole. One of unknown `origin` may be so in part."""
+    given = to_bytes(ctx, lane, place.scalar)
+    if origin is None or len(given) == 1:
+        return given
+    return [
+        Int(byte.bits, to_bytes(ctx, origin(place._replace(byte=n)), place.scalar)[n].poison)
+        for n, byte in enumerate(given)
+    ]
 
 
 def _merged(new: Found, old: Int) -> Int:
