@@ -1,6 +1,7 @@
 """Prints every speed figure beside its target. Each is a ratio of CPU times from this one run."""
 
 import argparse
+import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -128,6 +129,18 @@ class Suite:
                 "30x",
             )
 
+    def files(self) -> Iterator[Row]:
+        whole, folder = self.pairs(500)[0], self.folder / "files"
+        folder.mkdir()
+        for n, function in enumerate(re.findall(r"(?ms)^ *func\.func.*?^ *}\n", whole.read_text())):
+            (folder / f"{n}.mlir").write_text(function)
+        for interface in INTERFACES:
+            one, many = (
+                through(interface, "check", p, engine=OPT, best_of=3) for p in (whole, folder)
+            )
+            work = f"`check` of 500 files of one function, {interface}, against one file"
+            yield work, f"{many.cpu / one.cpu:.1f}x", "3x"
+
     def verify(self) -> Iterator[Row]:
         verifying, empty, examples = map(
             float, cost(sys.executable, HERE / "verify_cost.py").output.split()
@@ -174,7 +187,7 @@ class Suite:
 
 
 def main() -> None:
-    parts = ["compare", "fuzz", "engines", "check", "verify", "messages", "scaling"]
+    parts = ["compare", "fuzz", "engines", "check", "files", "verify", "messages", "scaling"]
     parts += ["sweep", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
