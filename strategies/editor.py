@@ -6,6 +6,7 @@ a `generate` of its own may have rules that nothing else states, so it is only e
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from enum import IntEnum, auto
 
 from foldcheck.dialects import Constraint, Discard, Draw, Op
@@ -67,10 +68,12 @@ class Kit:
     def is_pinned(self, name: str, operand: int) -> bool:
         """Whether the op's generator always makes it itself, such as a constant in range."""
         if name not in self._pinned:
-            made, taken = set[int](), set[int]()
+            # The answer outlives this task, so it neither uses nor changes what that has learned.
+            made, taken, fresh = set[int](), set[int](), copy(self)
+            fresh.choices = {}
             for seed in range(_SAMPLES if name in self.classes.keys() - self.free else 0):
                 with suppress(Discard):
-                    editor = Editor(self, SeededDraw(seed))
+                    editor = Editor(fresh, SeededDraw(seed))
                     for n, value in enumerate(self.classes[name].generate(editor).operands):
                         is_made = value.owner and value not in editor.supplied
                         (made if is_made else taken).add(n)

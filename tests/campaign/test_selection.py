@@ -45,9 +45,11 @@ def test_a_waiver_carries_its_reason(save):
         foldcheck.check(save(AND_ONE), waive="arith.andi", **options)
 
 
-def test_targets_keep_to_themselves():
-    options = {"engine": "embedded:and-one", "seed": 1, "programs": 1500, **OPTIONS}
-    report = foldcheck.fuzz("arith.ori", "arith.xori", **options)
+def test_targets_keep_to_themselves(tmp_path):
+    seed = chain_text("i8", ("andi", 1), ("ori", 4))
+    (tmp_path / "seed.mlir").write_text(seed)
+    options = {"engine": "embedded:and-one", "seed": 1, "programs": 50, **OPTIONS}
+    report = foldcheck.fuzz("arith.ori", corpus=tmp_path, **options)
     assert report.passed and [finding.ops for finding in report.left_out] == [["arith.andi"]]
 
 

@@ -345,7 +345,7 @@ def test_the_message_of_a_script_holds_a_command_that_replays_it():
     again = subprocess.run(
         [sys.executable, "-m", "foldcheck", *command], capture_output=True, text=True
     )
-    assert "1 : i2" in first.stderr
+    assert "1 : i8" in first.stderr
     assert again.returncode == 1, again.stderr
     assert "wrong: demo.wide_mul" in again.stdout
 
