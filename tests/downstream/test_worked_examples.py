@@ -141,4 +141,5 @@ def test_examples_keep_the_constants_of_an_undeclared_type(tool, foldcheck, save
     file = save(Z + modular("f", plus(1), "%r") + modular("g", both, "%r", ""))
     engine = "--engine", tool("heir-opt")
     report = foldcheck("fuzz", "mod_arith", "--examples", file, *engine, LOWERING, *SEARCH)
-    assert report["counts"]["proved"] and not report["findings"]
+    # HEIR hangs on constants of tensors, which a mutant may have.
+    assert report["counts"]["proved"] and {f["kind"] for f in report["findings"]} <= {"hang"}
