@@ -10,6 +10,7 @@ from hypothesis import settings
 import foldcheck
 from foldcheck.ir.declarations import declared_constants
 from foldcheck.semantics import registry
+from foldcheck.terms.term import forget
 
 settings.register_profile("project", derandomize=True, deadline=None, database=None)
 settings.load_profile("project")
@@ -43,6 +44,12 @@ def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
         yield
+
+
+@pytest.fixture(autouse=True)
+def new_graph():
+    """The judge of an earlier test may have left the table of terms full."""
+    forget()
 
 
 @pytest.fixture(scope="session")

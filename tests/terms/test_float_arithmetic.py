@@ -14,7 +14,7 @@ from foldcheck.ir import FLOAT_FORMATS, parse_type
 from foldcheck.oracles.prove.evaluation import column, evaluate
 from foldcheck.oracles.prove.smtlib import encode
 from foldcheck.oracles.prove.solver import NoModel, solve
-from foldcheck.terms import Symbol, all_of, any_of, constant, float_terms, forget, unknown
+from foldcheck.terms import Symbol, all_of, any_of, constant, float_terms, unknown
 from foldcheck.terms.float_edges import edge_floats
 from foldcheck.terms.float_layout import layout_of
 from foldcheck.terms.float_text import float_text
@@ -26,11 +26,6 @@ MODES = ("even", "away", "up", "down", "zero")
 ARITIES = {"fma": 3} | dict.fromkeys(["add", "mul", "div", "rem", "max", "min", "pow", "atan2"], 2)
 EXACT = "add mul div rem max min fma sqrt floor ceil trunc round roundeven"
 LIBRARY = "pow atan2 sin tan asin acosh atanh cbrt exp exp2 expm1 log log1p tanh erfc rsqrt"
-
-
-@pytest.fixture(autouse=True)
-def new_graph():
-    forget()
 
 
 def floats(layout, count, seed):
