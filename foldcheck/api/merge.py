@@ -2,13 +2,14 @@
 
 import pathlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from foldcheck.api.options import Names, Path, Waivers, least_share, listed, selected
 from foldcheck.campaign.joining import join
 from foldcheck.campaign.ledger import Ledger, Progress
-from foldcheck.campaign.results import Report
+from foldcheck.campaign.results import Report, Waived
 from foldcheck.errors import FoldcheckError
+from foldcheck.findings.causes import Cause
 from foldcheck.findings.finding import Finding
 from foldcheck.report.loading import load_report
 from foldcheck.report.printed import PrintedReport
@@ -36,27 +37,26 @@ def merge(
         for finding in (f for part in parts for f in (*part.findings, *part.fixed)):
             ledger.record(finding)
     join(report, parts)
-    for part in parts:
-        _add(report.known, part.known)
-        _add(report.left_out, part.left_out)
-        for waived in part.waived:
-            if _add([finding for finding, _ in report.waived], [waived.finding]):
-                report.waived.append(waived)
+    report.known = _one_to_a_cause([*report.known, *(f for part in parts for f in part.known)])
+    left_out = [*report.left_out, *(finding for part in parts for finding in part.left_out)]
+    report.left_out = _one_to_a_cause(left_out)
+    waived = [*report.waived, *(each for part in parts for each in part.waived)]
+    reasons = {finding.cause: reason for finding, reason in reversed(waived)}
+    firsts = _one_to_a_cause(finding for finding, _ in waived)
+    report.waived = [Waived(finding, reasons[finding.cause]) for finding in firsts]
     report.not_run = report.not_run or _missing_shards(parts)
     report.notes.append(f"merged from {counted(len(parts), 'report')}")
     return report
 
 
-def _add(findings: list[Finding], others: Sequence[Finding]) -> bool:
-    """Whether any had a new cause."""
-    by_cause, count = {finding.cause: finding for finding in findings}, len(findings)
-    for other in others:
-        if twin := by_cause.get(other.cause):
-            twin.count += other.count
-            twin.places += [place for place in other.places if place not in twin.places]
-        else:
-            findings.append(other)
-    return len(findings) > count
+def _one_to_a_cause(findings: Iterable[Finding]) -> list[Finding]:
+    """The first of each, with the counts and places of the others."""
+    firsts: dict[Cause, Finding] = {}
+    for finding in findings:
+        if (first := firsts.setdefault(finding.cause, finding)) is not finding:
+            first.count += finding.count
+            first.places += [place for place in finding.places if place not in first.places]
+    return [*firsts.values()]
 
 
 def _missing_shards(parts: Sequence[Report]) -> str | None:

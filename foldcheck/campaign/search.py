@@ -196,9 +196,12 @@ def _is_unread_by_both(baseline: Baseline, drawn: Drawn, answer: Answer) -> bool
 
 def _trial(harness: Harness, program: Program, answer: Answer, other: Answer | None) -> Trial:
     """Where the baseline gives the same program, the change under review has left that alone."""
-    if isinstance(answer, Program) and isinstance(other, Program):
-        same = unchanged(other, answer)
-        return Trial(program, answer, same) if same else harness.trial(program, answer)
+    if (
+        isinstance(answer, Program)
+        and isinstance(other, Program)
+        and (same := unchanged(other, answer))
+    ):
+        return Trial(program, answer, same)
     return harness.trial(program, answer)
 
 
