@@ -84,9 +84,9 @@ def place_of(error: BaseException) -> tuple[str, str]:
     return f"{os.path.basename(frame.f_code.co_filename)}:{line}", frame.f_code.co_name
 
 
-def suggestion(name: str, known: Iterable[str]) -> str:
+def suggestion(name: str, known: Iterable[str], likeness: float = 0.6) -> str:
     """`; did you mean X?` for the nearest known name, or nothing if none is near."""
     from difflib import get_close_matches
 
-    nearest = get_close_matches(name, list(known), n=1)
+    nearest = get_close_matches(name, list(known), n=1, cutoff=likeness)
     return f"; did you mean {nearest[0]}?" if nearest else ""

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from foldcheck.api.options import (
     Names,
     Path,
+    Paths,
+    Share,
     Waivers,
     assumed,
     baseline_spec,
     engine_spec,
-    least_share,
     listed,
-    require_known,
     require_positive,
     search_limits,
     seed_or_new,
@@ -50,21 +50,21 @@ def check(
     baseline: Path | None = None,
     pipeline: str | None = None,
     folds_only: bool = False,
-    dialects: Path | Sequence[Path] = (),
+    dialects: Paths = (),
     lowering: str | None = None,
     index_width: int | None = None,
-    assume: str | Sequence[str] = (),
+    assume: Names = (),
     mutate: bool = False,
     budget: float | None = None,
     programs: int | None = None,
     seed: int | None = None,
     jobs: int | None = None,
     out: Path | None = DEFAULT_OUT,
-    known: Path | None = None,
+    known: Paths | None = None,
     only: Names = (),
     exclude: Names = (),
     waive: Waivers = (),
-    min_judged: float | str | None = None,
+    min_judged: Share = None,
     strict: bool = False,
     progress: Progress | None = None,
 ) -> Report:
@@ -87,14 +87,14 @@ def check(
     )
     folder = setup.harness().engine
     report = PrintedReport(folder.name, folder.version, seed, strict)
-    report.min_judged, selection = least_share(min_judged), selected(only, exclude, waive)
-    require_known(selection, folder)
-    with Ledger(report, out, known, setup, selection) as ledger:
+    selection = selected(only, exclude, waive, min_judged)
+    with Ledger(report, out, known, setup, selection, folder) as ledger:
         # A worker has no standard input, and the functions of a lone file are shared out.
         here = [file for file in files if len(files) == 1 or file == STANDARD_INPUT]
         work: list[Files | Sequence[Pair]] = [*in_groups([f for f in files if f not in here])]
         work += [chunk for file in here for chunk in in_chunks(pairs_in(file, setup))]
-        inputs = UserInputs(work, setup, ledger.memory(), limits.deadline, keeps_programs=mutate)
+        is_in_doubt = bool(selection.unmet(ledger.names_met))
+        inputs = UserInputs(work, setup, ledger.memory(), limits.deadline, mutate or is_in_doubt)
         try:
             ledger.run(inputs, LocalWorkers(jobs), progress)
         finally:
@@ -102,14 +102,18 @@ def check(
             rows = sorted(inputs.results(), key=lambda row: order[row.file])
             report.results = _one_row_each(rows, report)
             _note_unread(report, listed(paths))
+        if is_in_doubt:
+            functions = [program for each in inputs.programs().values() for _, program in each]
+            # Only plain `--canonicalize` tells which patterns it tries.
+            ledger.note_programs(functions, setup._replace(pipeline=None).harness().engine)
         if seed is not None:
             # Mutants get at least half of the budget, however long the functions themselves took.
             least = search_limits(budget and budget / 2, programs)
             limits = limits if budget and limits.deadline > least.deadline else least
-            functions = report.total
+            originals = report.total
             for search in _mutations(inputs, seed, limits, ledger):
                 ledger.run(search, LocalWorkers(jobs), progress)
-            mutants = counted(report.total - functions, "mutant")
+            mutants = counted(report.total - originals, "mutant")
             report.notes.append(f"these counts include {mutants}")
     return report
 

@@ -1,17 +1,16 @@
 """`foldcheck compare`."""
 
 import os
-from collections.abc import Sequence
 
 from foldcheck.api.options import (
     Names,
     Path,
+    Paths,
+    Share,
     Waivers,
     assumed,
     engine_spec,
-    least_share,
     listed,
-    require_known,
     require_positive,
     selected,
 )
@@ -30,17 +29,17 @@ def compare(
     after: Path,
     *,
     engine: Path | None = None,
-    dialects: Path | Sequence[Path] = (),
+    dialects: Paths = (),
     lowering: str | None = None,
     index_width: int | None = None,
-    assume: str | Sequence[str] = (),
+    assume: Names = (),
     jobs: int | None = None,
     out: Path | None = DEFAULT_OUT,
-    known: Path | None = None,
+    known: Paths | None = None,
     only: Names = (),
     exclude: Names = (),
     waive: Waivers = (),
-    min_judged: float | str | None = None,
+    min_judged: Share = None,
     strict: bool = False,
     progress: Progress | None = None,
 ) -> Report:
@@ -55,11 +54,11 @@ def compare(
     )
     reader = setup.harness().engine
     report = PrintedReport(reader.name, reader.version, strict=strict)
-    report.min_judged, selection = least_share(min_judged), selected(only, exclude, waive)
-    require_known(selection, reader)
-    with Ledger(report, out, known, setup, selection) as ledger:
+    selection = selected(only, exclude, waive, min_judged)
+    with Ledger(report, out, known, setup, selection, reader) as ledger:
         pairs, notes = compared_pairs(os.fspath(before), os.fspath(after), setup)
         report.notes += notes
+        ledger.note_programs([pair.before for pair in pairs if pair.before])
         plan = UserInputs(in_chunks(pairs), setup, ledger.memory())
         try:
             ledger.run(plan, LocalWorkers(jobs), progress)

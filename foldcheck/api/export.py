@@ -2,13 +2,12 @@
 
 import os
 import pathlib
-from collections.abc import Sequence
 
 from foldcheck.api.exports.case import Case
 from foldcheck.api.exports.issue import issue_text
 from foldcheck.api.exports.lit import lit_text
 from foldcheck.api.exports.runner import runner_text
-from foldcheck.api.options import Path, engine_spec, listed
+from foldcheck.api.options import Path, Paths, engine_specs, listed
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.turns import own_turn
 from foldcheck.errors import FoldcheckError, suggestion
@@ -21,9 +20,9 @@ def export(
     path: Path,
     *,
     form: str,
-    engine: Path | Sequence[Path] | None = None,
+    engine: Paths | None = None,
     pipeline: str | None = None,
-    dialects: Path | Sequence[Path] = (),
+    dialects: Paths = (),
     lowering: str | None = None,
 ) -> str:
     """A saved finding as a FileCheck test, a program for `mlir-runner`, or a bug report.
@@ -34,8 +33,7 @@ def export(
     if form not in _FORMS:
         hint = suggestion(form, [*_FORMS]) or f"; it takes {', '.join(_FORMS)}"
         raise FoldcheckError(f"--as knows no {form!r}{hint}")
-    each = [engine] if isinstance(engine, str | os.PathLike) else engine or ()
-    engines = [spec for spec in dict.fromkeys(map(engine_spec, each)) if spec]
+    engines = engine_specs(engine)
     if len(engines) > 1 and form != "issue":
         raise FoldcheckError(f"--as {form} takes one --engine, not {len(engines)}")
     if os.path.isdir(path):

@@ -9,14 +9,13 @@ from dataclasses import replace
 from foldcheck.api.options import (
     Names,
     Path,
+    Paths,
+    Share,
     Waivers,
     assumed,
     baseline_spec,
     engine_spec,
-    is_dialect_or_op,
-    least_share,
     listed,
-    require_known,
     require_positive,
     search_limits,
     seed_or_new,
@@ -27,16 +26,15 @@ from foldcheck.campaign.corpus import Corpus
 from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.campaign.results import Report
 from foldcheck.campaign.search import Search, Source
-from foldcheck.campaign.selection import Selection, names_of_pattern
+from foldcheck.campaign.selection import is_dialect_or_op
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.sources import Enumerated, Generated, generated, sweep_of
 from foldcheck.campaign.turns import own_turn
 from foldcheck.downstream.targets import is_dialect_file
 from foldcheck.engines.opt.strays import watching
-from foldcheck.engines.pipelines import passes_in, split_flags
 from foldcheck.engines.processes import until
 from foldcheck.errors import BudgetError, FoldcheckError
-from foldcheck.protocol.engine import Capability, Pattern
+from foldcheck.protocol.engine import Capability
 from foldcheck.report.printed import PrintedReport
 from foldcheck.verdicts import Verdict
 
@@ -52,11 +50,11 @@ def fuzz(
     baseline: Path | None = None,
     pipeline: str | None = None,
     folds_only: bool = False,
-    dialects: Path | Sequence[Path] = (),
+    dialects: Paths = (),
     lowering: str | None = None,
     index_width: int | None = None,
-    assume: str | Sequence[str] = (),
-    examples: Path | Sequence[Path] = (),
+    assume: Names = (),
+    examples: Paths = (),
     corpus: Path | None = None,
     exhaustive: bool = False,
     max_ops: int | None = None,
@@ -68,11 +66,11 @@ def fuzz(
     scheduler: str | None = None,
     shard: str | None = None,
     out: Path | None = DEFAULT_OUT,
-    known: Path | Sequence[Path] | None = None,
+    known: Paths | None = None,
     only: Names = (),
     exclude: Names = (),
     waive: Waivers = (),
-    min_judged: float | str | None = None,
+    min_judged: Share = None,
     strict: bool = False,
     progress: Progress | None = None,
 ) -> Report:
@@ -88,7 +86,7 @@ def fuzz(
     limits = search_limits(budget, programs, shard, ends=exhaustive)
     # The search has at least half of the budget, however long it takes to learn and to set up.
     half = (limits.deadline - time.time()) / 2
-    names, selection = listed(targets), selected(only, exclude, waive)
+    names, selection = listed(targets), selected(only, exclude, waive, min_judged)
     declared = (*listed(dialects), *filter(is_dialect_file, names))
     setup = Setup(
         engine_spec(engine),
@@ -105,8 +103,6 @@ def fuzz(
     with until(limits.deadline):
         folder = setup.harness().engine
         report = PrintedReport(folder.name, folder.version, seed, strict, shard=shard)
-        report.min_judged = least_share(min_judged)
-        require_known(selection, folder)
         aimed_at = names or (selection.only if all(map(is_dialect_or_op, selection.only)) else ())
         try:
             drawn = _source(aimed_at, listed(examples), setup, seed, time.time() + half)
@@ -125,7 +121,7 @@ def fuzz(
         sweep = sweep_of(source, folder)
         limits = limits._replace(programs=min(len(sweep), programs or len(sweep)))
         report.target_ops = [op for op in report.target_ops if op not in sweep.left_out]
-    with Ledger(report, out, known, setup, selection) as ledger:
+    with Ledger(report, out, known, setup, selection, folder) as ledger:
         limits = limits._replace(deadline=max(limits.deadline, time.time() + half))
         search = Search(source, setup, seed, limits, ledger.memory(), selection)
         report.curve = search.curve
@@ -143,8 +139,6 @@ def fuzz(
     is_compared = report.baseline and report.tally.rewritten
     if not (report.judged or is_compared) and report.tally.counts[Verdict.UNCHANGED]:
         report.nothing_checked = "the engine rewrote nothing that could be judged"
-    if unmet := _unmet(selection, report, folder.pipeline):
-        report.not_run = f"--only {unmet[0]} names no op that was tried, and no pattern that fired"
     return report
 
 
@@ -160,11 +154,3 @@ def _source(
         if tables := [*filter(has_rules, tables)]:
             return SeededRules(tables, setup, seed, deadline, targets, examples).source
     return generated(targets, examples, setup, deadline)
-
-
-def _unmet(selection: Selection, report: Report, pipeline: str) -> list[str]:
-    met = [pattern for pattern, fired in report.tally.patterns.items() if fired]
-    met += [Pattern("", op) for op, _ in report.tally.by_op]
-    names = {name for rule in met for name in names_of_pattern(rule.identity, rule.op)}
-    names |= {f"{rule.op} fold" for rule in met} | {*passes_in(split_flags(pipeline or None))}
-    return [name for name in selection.only if name not in names]

@@ -4,10 +4,11 @@ import pathlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from foldcheck.api.options import Names, Path, Waivers, least_share, listed, selected
+from foldcheck.api.options import Names, Path, Paths, Share, Waivers, listed, selected
 from foldcheck.campaign.joining import join
 from foldcheck.campaign.ledger import Ledger, Progress
 from foldcheck.campaign.results import Report, Waived
+from foldcheck.campaign.selection import names_in
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.causes import Cause
 from foldcheck.findings.finding import Finding
@@ -19,11 +20,11 @@ from foldcheck.text import counted
 def merge(
     *reports: Path,
     out: Path | None = None,
-    known: Path | Sequence[Path] | None = None,
+    known: Paths | None = None,
     only: Names = (),
     exclude: Names = (),
     waive: Waivers = (),
-    min_judged: float | str | None = None,
+    min_judged: Share = None,
     strict: bool = False,
     progress: Progress | None = None,
 ) -> Report:
@@ -32,8 +33,10 @@ def merge(
     if not files:
         raise FoldcheckError("there is nothing to merge; name the --json reports")
     parts = [*map(load_report, files.values())]
-    report = PrintedReport("", strict=strict, min_judged=least_share(min_judged))
-    with Ledger(report, out, known, selection=selected(only, exclude, waive)) as ledger:
+    report = PrintedReport("", strict=strict)
+    selection = selected(only, exclude, waive, min_judged)
+    with Ledger(report, out, known, selection=selection) as ledger:
+        ledger.names_met.update(*map(names_in, parts))
         for finding in (f for part in parts for f in (*part.findings, *part.fixed)):
             ledger.record(finding)
     join(report, parts)

@@ -1,9 +1,8 @@
 """`foldcheck ops`."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from foldcheck.api.options import Path, listed
+from foldcheck.api.options import Path, Paths, listed
 from foldcheck.downstream.definitions.model import OpDefinition
 from foldcheck.downstream.targets import (
     definitions_in,
@@ -23,7 +22,7 @@ class OpSupport(NamedTuple):
     can_prove: bool
 
 
-def ops(dialect: Path | None = None, *, dialects: Path | Sequence[Path] = ()) -> list[OpSupport]:
+def ops(dialect: Path | None = None, *, dialects: Paths = ()) -> list[OpSupport]:
     """The ops that have a meaning or a definition: all, or those of one target of `fuzz`."""
     defined = _defined(dialect, dialects)[0]
     classes = [op for each in defined if (op := registry.lookup(each.name))]
@@ -39,7 +38,7 @@ def ops(dialect: Path | None = None, *, dialects: Path | Sequence[Path] = ()) ->
     return sorted(found.values())
 
 
-def skeleton(dialect: Path | None = None, *, dialects: Path | Sequence[Path] = ()) -> str:
+def skeleton(dialect: Path | None = None, *, dialects: Paths = ()) -> str:
     """Python declarations of the ops that TableGen or IRDL files define, without meanings."""
     from foldcheck.downstream.definitions import skeleton
 
@@ -50,9 +49,7 @@ def skeleton(dialect: Path | None = None, *, dialects: Path | Sequence[Path] = (
     return skeleton.skeleton(defined, paths)
 
 
-def _defined(
-    dialect: Path | None, dialects: Path | Sequence[Path]
-) -> tuple[list[OpDefinition], list[str]]:
+def _defined(dialect: Path | None, dialects: Paths) -> tuple[list[OpDefinition], list[str]]:
     """The target's op definitions, and the files that have them."""
     for extra in listed(dialects):
         load_dialect(extra)

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 import secrets
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,15 +14,15 @@ from foldcheck.campaign.selection import Selection
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.workers.local import LocalWorkers
 from foldcheck.errors import FoldcheckError, suggestion
-from foldcheck.protocol.engine import Capability, Engine
 from foldcheck.reasons import Assumption
-from foldcheck.semantics import registry
 
 DEFAULT_BUDGET = 10.0
 
 Path = str | os.PathLike[str]
+Paths = Path | Sequence[Path]
 Names = str | Sequence[str]
 Waivers = Mapping[str, str] | Names
+Share = float | str | None
 
 
 def search_limits(
@@ -74,7 +73,7 @@ def seed_or_new(seed: int | None) -> int:
     return secrets.randbelow(10**6) if seed is None else seed
 
 
-def listed(value: Path | Sequence[Path] | None) -> tuple[str, ...]:
+def listed(value: Paths | None) -> tuple[str, ...]:
     """For an option that may be given once or many times."""
     if isinstance(value, str | os.PathLike):
         return (os.fspath(value),)
@@ -87,7 +86,7 @@ def listed(value: Path | Sequence[Path] | None) -> tuple[str, ...]:
     return tuple(name for item in value or () for name in listed(item))
 
 
-def assumed(names: str | Sequence[str]) -> frozenset[Assumption]:
+def assumed(names: Names) -> frozenset[Assumption]:
     known = [each.value for each in Assumption]
     for name in (given := listed(names)):
         if name not in known:
@@ -96,35 +95,21 @@ def assumed(names: str | Sequence[str]) -> frozenset[Assumption]:
     return frozenset(map(Assumption, given))
 
 
-def selected(only: Names, exclude: Names, waive: Waivers) -> Selection:
+def selected(only: Names, exclude: Names, waive: Waivers, min_judged: Share = None) -> Selection:
     """A waiver is a name and a reason, as an item of a mapping or as `NAME=REASON`."""
     if not isinstance(waive, Mapping):
         waive = dict(each.partition("=")[::2] for each in listed(waive))
     for name, reason in waive.items():
         if not (isinstance(reason, str) and reason.strip()):
             raise FoldcheckError(f"the waiver of {name} has no reason; write --waive {name}=REASON")
-    selection = Selection(listed(only), listed(exclude), {k.strip(): v for k, v in waive.items()})
+    waivers = {name.strip(): reason for name, reason in waive.items()}
+    selection = Selection(listed(only), listed(exclude), waivers, _share(min_judged))
     if not all([*selection.only, *selection.exclude, *selection.waivers]):
         raise FoldcheckError("--only, --exclude and --waive need a dialect, an op or a pattern")
     return selection
 
 
-def require_known(selection: Selection, engine: Engine) -> None:
-    """A misspelt `--only` would drop every finding. A pattern's name cannot be checked here."""
-    for name in selection.only:
-        if re.fullmatch(r"[a-z_\d.]+", name) and not is_dialect_or_op(name):
-            ops = [op.name for op in registry.all_ops()]
-            hint = suggestion(name, {*ops, *registry.dialect_names()})
-            is_asked = Capability.TEXT in engine.capabilities and "." in name
-            if hint and not (engine.known_ops([name]) if is_asked else name in engine.pipeline):
-                raise FoldcheckError(f"--only names no dialect, op or pattern {name!r}{hint}")
-
-
-def is_dialect_or_op(name: str) -> bool:
-    return bool(registry.lookup(name) or registry.all_ops(name))
-
-
-def least_share(share: float | str | None) -> float:
+def _share(share: Share) -> float:
     """Of `0.9` or `90%`."""
     text = str(share or 0).strip()
     with suppress(ValueError):
@@ -138,6 +123,12 @@ def baseline_spec(baseline: Path | None) -> str | None:
     if baseline == "":
         raise FoldcheckError("--baseline is empty; name an engine, or leave the option out")
     return engine_spec(baseline)
+
+
+def engine_specs(engines: Paths | None) -> list[str]:
+    """For a command that takes several, each once."""
+    each = [engines] if isinstance(engines, str | os.PathLike) else engines or ()
+    return [spec for spec in dict.fromkeys(map(engine_spec, each)) if spec]
 
 
 def engine_spec(engine: Path | None) -> str | None:

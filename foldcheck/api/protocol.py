@@ -2,7 +2,14 @@
 
 import pathlib
 
-from foldcheck.api.options import Path, engine_spec, require_positive, search_limits, seed_or_new
+from foldcheck.api.options import (
+    Path,
+    Paths,
+    engine_spec,
+    require_positive,
+    search_limits,
+    seed_or_new,
+)
 from foldcheck.campaign.fold_protocol.lit_export import export_lit
 from foldcheck.campaign.fold_protocol.probing import probe_finding, probes_for
 from foldcheck.campaign.fold_protocol.replay import case_harness
@@ -31,7 +38,7 @@ def protocol(
     seed: int | None = None,
     jobs: int | None = None,
     out: Path | None = DEFAULT_OUT,
-    known: Path | None = None,
+    known: Paths | None = None,
     strict: bool = False,
     emit_lit: Path | None = None,
     progress: Progress | None = None,

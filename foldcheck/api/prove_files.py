@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from foldcheck.api.options import (
     Names,
     Path,
+    Paths,
     Waivers,
     assumed,
     engine_spec,
@@ -41,15 +42,15 @@ def prove_files(
     *paths: Path,
     engine: Path | None = None,
     pipeline: str | None = None,
-    dialects: Path | Sequence[Path] = (),
+    dialects: Paths = (),
     index_width: int | None = None,
-    assume: str | Sequence[str] = (),
+    assume: Names = (),
     budget: float | None = None,
     programs: int | None = None,
     seed: int | None = None,
     jobs: int | None = None,
     out: Path | None = DEFAULT_OUT,
-    known: Path | Sequence[Path] | None = None,
+    known: Paths | None = None,
     only: Names = (),
     exclude: Names = (),
     waive: Waivers = (),
@@ -87,7 +88,10 @@ def prove_files(
         except BudgetError as error:
             report.nothing_checked = str(error)
             return report
-    with Ledger(report, out, known, seeded.setup if seeded else setup, selection) as ledger:
+    with Ledger(report, out, known, seeded.setup if seeded else setup, selection, reader) as ledger:
+        ledger.names_met.update(
+            rule.place.name for rule in [*rules, *(seeded.rules if seeded else ())]
+        )
         plan = RuleProofs(rules, setup, deadline)
         try:
             ledger.run(plan, LocalWorkers(jobs), progress)

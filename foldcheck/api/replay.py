@@ -1,15 +1,15 @@
 """`foldcheck replay`."""
 
 import os
-from collections.abc import Sequence
 
 from foldcheck.api.options import (
     Names,
     Path,
+    Paths,
+    Share,
     Waivers,
     assumed,
-    engine_spec,
-    least_share,
+    engine_specs,
     listed,
     selected,
 )
@@ -25,19 +25,19 @@ from foldcheck.text import counted
 
 def replay(
     *paths: Path,
-    engine: Path | Sequence[Path] | None = None,
+    engine: Paths | None = None,
     pipeline: str | None = None,
     folds_only: bool = False,
-    dialects: Path | Sequence[Path] = (),
+    dialects: Paths = (),
     lowering: str | None = None,
     index_width: int | None = None,
-    assume: str | Sequence[str] = (),
+    assume: Names = (),
     out: Path | None = None,
-    known: Path | Sequence[Path] | None = None,
+    known: Paths | None = None,
     only: Names = (),
     exclude: Names = (),
     waive: Waivers = (),
-    min_judged: float | str | None = None,
+    min_judged: Share = None,
     strict: bool = False,
     progress: Progress | None = None,
 ) -> Report:
@@ -46,22 +46,21 @@ def replay(
     With no engine given, a finding runs on the one that it names, if that is part of foldcheck.
     One that cannot be run does not stop the others, and the run then does not pass.
     """
-    named = engine if engine is not None else os.environ.get("FOLDCHECK_ENGINE") or ()
-    each = [named] if isinstance(named, str | os.PathLike) else named
-    engines = [spec for spec in dict.fromkeys(map(engine_spec, each)) if spec]
+    engines = engine_specs(os.environ.get("FOLDCHECK_ENGINE") or () if engine is None else engine)
     setup = Setup(
         None, pipeline, folds_only, listed(dialects), lowering, index_width, assumed(assume)
     )
     setup.load_dialects()
     plan = Replay(files_in(listed(paths)), engines, setup)
     report = PrintedReport("replay", strict=strict, results=plan.results)
-    report.min_judged, selection = least_share(min_judged), selected(only, exclude, waive)
+    selection = selected(only, exclude, waive, min_judged)
     with Ledger(report, out, known, setup, selection) as ledger:
         try:
             ledger.run(plan, LocalWorkers(1, may_fork=False), progress)
         finally:
             report.engine = ", ".join(plan.versions) or report.engine
             report.version = ", ".join(plan.versions.values())
+            ledger.names_met.update(*(task.names for task in plan.tasks))
             report.unreadable = list(dict.fromkeys(map(str, plan.errors)))
     runs = counted(len(report.results), "replay")
     if not plan.tasks:

@@ -9,7 +9,14 @@ from typing import Any
 
 import hypothesis
 
-from foldcheck.api.options import Path, default_budget, engine_spec, require_positive, seed_or_new
+from foldcheck.api.options import (
+    Path,
+    Paths,
+    default_budget,
+    engine_spec,
+    require_positive,
+    seed_or_new,
+)
 from foldcheck.api.verify_gaps import gaps
 from foldcheck.api.verify_seeds import Seeds, seed_programs
 from foldcheck.api.verify_subjects import (
@@ -78,7 +85,7 @@ def verify(
     types: Any = None,
     meaning: Any = None,
     seeds: Seeds = (),
-    known: Path | Sequence[Path] | None = None,
+    known: Paths | None = None,
 ) -> Report:
     """Checks the folds and patterns of an op class, or of a dialect: a name, module, file or list.
 
@@ -126,7 +133,7 @@ def verify_ops(
     budget: float | None = None,
     out: Path | None = DEFAULT_OUT,
     seeds: Seeds = (),
-    known: Path | Sequence[Path] | None = None,
+    known: Paths | None = None,
     files: Iterable[str] | None = None,
     skipped: Mapping[str, str] | None = None,
     required: Collection[str] = (),

@@ -13,7 +13,13 @@ from typing import Self
 
 from foldcheck.campaign.loop import Plan, Workers, run
 from foldcheck.campaign.results import Build, Interrupted, Report, Waived
-from foldcheck.campaign.selection import Selection
+from foldcheck.campaign.selection import (
+    Selection,
+    names_in,
+    names_of_pattern,
+    names_of_pipeline,
+    names_of_programs,
+)
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.signals import stops_deferred, stops_raised
 from foldcheck.campaign.tasks import TaskResult
@@ -28,8 +34,10 @@ from foldcheck.findings import saved
 from foldcheck.findings.causes import Cause, shape_cause
 from foldcheck.findings.finding import Finding, Place
 from foldcheck.findings.trials import Standing
+from foldcheck.ir import Program
 from foldcheck.limits import GC_THRESHOLDS
 from foldcheck.paths import files_in
+from foldcheck.protocol.engine import Engine
 from foldcheck.text import as_argument, command
 
 Folder = str | PathLike[str]
@@ -40,7 +48,10 @@ DEFAULT_OUT = ".foldcheck/findings"
 
 
 class Ledger:
-    """With an `out` of `None`, nothing is saved. A replay is told what `setup` was."""
+    """With an `out` of `None`, nothing is saved. A replay is told what `setup` was.
+
+    At the end, the names in `selection` are held against those in the report and in `names_met`.
+    """
 
     def __init__(
         self,
@@ -49,9 +60,14 @@ class Ledger:
         known: Folder | Sequence[Folder] | None = None,
         setup: Setup | None = None,
         selection: Selection | None = None,
+        engine: Engine | None = None,
     ) -> None:
         self.report = report
         self._selection = selection or Selection()
+        report.min_judged = self._selection.min_judged
+        self.names_met = names_of_pipeline(engine.pipeline if engine else None)
+        if engine:
+            self._selection.require_known(engine)
         self._out = None if out is None else Path(out)
         self._setup = setup or Setup()
         report.assumptions = sorted(self._setup.assumptions)
@@ -97,6 +113,17 @@ class Ledger:
         if isinstance(error, KeyboardInterrupt):
             self.report.interrupted = True
             raise Interrupted(self.report) from None
+        if not error:
+            self._selection.check_names(report, {*self.names_met, *names_in(report)})
+
+    def note_programs(self, programs: Sequence[Program], engine: Engine | None = None) -> None:
+        """Meets their ops and, if `--only` needs that, the patterns that `engine` tries on them."""
+        if self._selection.unmet(self.names_met):
+            self.names_met |= names_of_programs(programs)
+        if engine and self._selection.unmet({*self.names_met, *names_in(self.report)}):
+            tried, traces = engine.coverage(programs)
+            for each in [*tried, *(each for trace in traces if trace for each in trace.fired)]:
+                self.names_met |= names_of_pattern(each.identity, each.op)
 
     def memory(self) -> Memory:
         return Memory([*self._known, *self._met])

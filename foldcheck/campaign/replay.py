@@ -1,6 +1,6 @@
 """Saved findings as a source of programs: each is judged again, and none is shrunk."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import filterfalse, product
 from pathlib import Path
@@ -10,6 +10,7 @@ from foldcheck.campaign.fold_protocol.replay import harness_for_case
 from foldcheck.campaign.ledger import is_built_in
 from foldcheck.campaign.loop import Plan
 from foldcheck.campaign.results import Result
+from foldcheck.campaign.selection import names_of_finding
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Task, TaskResult, describe
 from foldcheck.campaign.triage import Memory, TriagedHit
@@ -83,10 +84,13 @@ class _ReplayTask(Task):
     engine: Engine | None = None
     error: FoldcheckError | None = None
     refusal: str | None = None
+    names: Collection[str] = ()
+    """Those that select the saved finding, whether or not it still fails."""
 
     def run(self) -> TaskResult:
         finding = saved.load(Path(self.place.file))
         self.place = self.place._replace(name=finding.before.name)
+        self.names = names_of_finding(finding)
         setup = setup_for(finding, self.setup.engine or _own_engine(finding), self.setup)
         self.engine = setup.harness().engine
         again, result = _again(finding, setup), TaskResult()
