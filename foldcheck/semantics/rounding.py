@@ -18,10 +18,11 @@ from foldcheck.terms.floats import Float
 from foldcheck.terms.term import node
 
 Flags = frozenset[str]
+"""A verdict's reason quotes them, so each is a fastmath flag or says its case in words."""
 NO_FLAGS: Flags = frozenset()
-ANY_ORDER: Flags = frozenset(["C19"])
+ANY_ORDER: Flags = frozenset(["a reduction in any order: C19"])
 """Marks a step of a reduction whose order and grouping are free."""
-FUSED_OR_NOT: Flags = frozenset(["C20"])
+FUSED_OR_NOT: Flags = frozenset(["a multiply-add fused or not: C20"])
 IMPRECISE: Flags = frozenset(["SPIR-V functions"])
 """In the input, its result may be another. In the output it is held to the true value."""
 LOOSE: Flags = frozenset(["SPIR-V arithmetic"])

@@ -286,3 +286,15 @@ def test_a_real_pipeline_on_private_symbols_gives_no_finding(compared, opt22, sa
         after = subprocess.check_output([opt22, *flags.split()], input=text, text=True, timeout=60)
         assert compared(text, after).passed
         assert foldcheck.check(save(text), engine=opt22, pipeline=flags, out=None, jobs=1).passed
+
+
+def test_a_contested_case_is_named_in_words_beside_its_row(compared_files):
+    def sum_of(order):
+        return f"""func.func @f(%v: vector<3xf32>) -> f32 {{
+          %w = vector.shuffle %v, %v {order} : vector<3xf32>, vector<3xf32>
+          %r = vector.reduction <add>, %w : vector<3xf32> into f32
+          return %r : f32
+        }}"""
+
+    (row,) = compared_files(sum_of([0, 1, 2]), sum_of([2, 1, 0]))
+    assert row.verdict == "tested" and "a reduction in any order: C19" in row.reason
