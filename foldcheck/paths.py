@@ -1,10 +1,14 @@
-"""The files that a user's paths stand for, and the folder of foldcheck's cache."""
+"""Finding, reading and writing files."""
 
 import os
+import uuid
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
+from typing import BinaryIO
 
 from foldcheck.errors import FoldcheckError, suggestion
+from foldcheck.limits import MAX_FILE_BYTES
 
 STANDARD_INPUT = "-"
 
@@ -24,14 +28,35 @@ def files_in(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
     return list(dict.fromkeys(files))
 
 
+def is_tablegen(path: str) -> bool:
+    return path.lower().endswith(".td")
+
+
+def read_bytes(
+    path: str | Path, advice: str, limit: int = MAX_FILE_BYTES, stream: BinaryIO | None = None
+) -> bytes:
+    """Of a user's file, or of the `stream` that stands for it. `advice` is for one too large."""
+    try:
+        with nullcontext(stream) if stream else open(path, "rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise FoldcheckError(f"cannot read {path}: {error.strerror}; check the path") from None
+    if len(data) > limit:
+        raise FoldcheckError(f"{path} is larger than the limit of {limit >> 20} MiB; {advice}")
+    return data
+
+
 def cache_folder() -> Path:
     """Where foldcheck keeps what it can work out again. It may not exist yet."""
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "foldcheck")
 
 
-def save_whole(path: Path, text: str) -> None:
+def save_whole(path: Path, text: str, errors: str = "surrogateescape") -> None:
     """Another process that reads `path` meanwhile sees all of the old text or all of the new."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    new = path.with_name(f"{path.name}.{os.getpid()}")
-    new.write_bytes(text.encode(errors="surrogateescape"))
-    new.replace(path)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        partial.write_bytes(text.encode(errors=errors))
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

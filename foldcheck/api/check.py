@@ -85,10 +85,10 @@ def check(
         assumed(assume),
         baseline=baseline_spec(baseline),
     )
-    folder = setup.harness().engine
-    report = PrintedReport(folder.name, folder.version, seed, strict)
+    tested = setup.harness().engine
+    report = PrintedReport(tested.name, tested.version, seed, strict)
     selection = selected(only, exclude, waive, min_judged)
-    with Ledger(report, out, known, setup, selection, folder) as ledger:
+    with Ledger(report, out, known, setup, selection, tested) as ledger:
         # A worker has no standard input, and the functions of a lone file are shared out.
         here = [file for file in files if len(files) == 1 or file == STANDARD_INPUT]
         work: list[Files | Sequence[Pair]] = [*in_groups([f for f in files if f not in here])]

@@ -28,7 +28,7 @@ def export(
     """A saved finding as a FileCheck test, a program for `mlir-runner`, or a bug report.
 
     `form` is `lit`, `runner` or `issue`. For the first, `engine` is a build that has the fix; for
-    the second, one that has the fault; and for the third, each build to try. See docs/export.md.
+    the second, one that has the fault; and for the third, each build to try. See docs/findings.md.
     """
     if form not in _FORMS:
         hint = suggestion(form, [*_FORMS]) or f"; it takes {', '.join(_FORMS)}"

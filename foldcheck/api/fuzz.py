@@ -34,6 +34,7 @@ from foldcheck.downstream.targets import is_dialect_file
 from foldcheck.engines.opt.strays import watching
 from foldcheck.engines.processes import until
 from foldcheck.errors import BudgetError, FoldcheckError
+from foldcheck.paths import is_tablegen
 from foldcheck.protocol.engine import Capability
 from foldcheck.report.printed import PrintedReport
 from foldcheck.verdicts import Verdict
@@ -101,27 +102,27 @@ def fuzz(
     )
     seed = seed_or_new(seed)
     with until(limits.deadline):
-        folder = setup.harness().engine
-        report = PrintedReport(folder.name, folder.version, seed, strict, shard=shard)
+        tested = setup.harness().engine
+        report = PrintedReport(tested.name, tested.version, seed, strict, shard=shard)
         aimed_at = names or (selection.only if all(map(is_dialect_or_op, selection.only)) else ())
         try:
             drawn = _source(aimed_at, listed(examples), setup, seed, time.time() + half)
         except BudgetError as error:
             report.nothing_checked = str(error)
             return report
-        report.target_ops = drawn.op_names(folder)
-        selection = selection._replace(targets=drawn.all_op_names(folder) if names else ())
-        drawn = replace(drawn, seeds=[*drawn.seeds, *kept.seeds(folder)]) if kept else drawn
+        report.target_ops = drawn.op_names(tested)
+        selection = selection._replace(targets=drawn.all_op_names(tested) if names else ())
+        drawn = replace(drawn, seeds=[*drawn.seeds, *kept.seeds(tested)]) if kept else drawn
     report.notes += drawn.learning.notes if drawn.learning else ()
     if jobs and scheduler:
         report.notes.append("--jobs had no effect: the cluster has its own workers")
     source: Source = drawn
     if exhaustive:
         source = Enumerated(drawn, max_ops or _SWEEP_OPS, width or _SWEEP_WIDTH)
-        sweep = sweep_of(source, folder)
+        sweep = sweep_of(source, tested)
         limits = limits._replace(programs=min(len(sweep), programs or len(sweep)))
         report.target_ops = [op for op in report.target_ops if op not in sweep.left_out]
-    with Ledger(report, out, known, setup, selection, folder) as ledger:
+    with Ledger(report, out, known, setup, selection, tested) as ledger:
         limits = limits._replace(deadline=max(limits.deadline, time.time() + half))
         search = Search(source, setup, seed, limits, ledger.memory(), selection)
         report.curve = search.curve
@@ -146,7 +147,7 @@ def _source(
     targets: Sequence[str], examples: Sequence[str], setup: Setup, seed: int, deadline: float
 ) -> Generated:
     """The source patterns of any DRR rules among the targets are its seeds."""
-    tables = [name for name in targets if name.lower().endswith(".td")]
+    tables = [*filter(is_tablegen, targets)]
     if tables and Capability.TEXT in setup.harness().engine.capabilities:
         from foldcheck.campaign.rule_seeds import SeededRules
         from foldcheck.downstream.rules.drr import has_rules

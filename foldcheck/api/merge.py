@@ -1,7 +1,6 @@
 """`foldcheck merge`."""
 
 import pathlib
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from foldcheck.api.options import Names, Path, Paths, Share, Waivers, listed, selected
@@ -63,11 +62,11 @@ def _one_to_a_cause(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _missing_shards(parts: Sequence[Report]) -> str | None:
-    runs: dict[tuple[str, str], Counter[str]] = {}
+    runs: dict[tuple[str, str], set[str]] = {}
     for part in parts:
         if part.shard:
             index, _, count = part.shard.partition("/")
-            runs.setdefault((part.engine, count), Counter())[index.lstrip("0")] += 1
+            runs.setdefault((part.engine, count), set()).add(index.lstrip("0"))
     for (_, count), given in runs.items():
         if count.isdecimal() and len(given) < int(count):
             first = next(n for n in range(1, int(count) + 1) if str(n) not in given)

@@ -28,7 +28,7 @@ from foldcheck.report.printed import PrintedReport
 _EXPORTED = 5000
 
 
-def protocol(
+def check_protocol(
     *,
     engine: Path | Engine | FoldEngine | type[FoldEngine] | None = None,
     pipeline: str | None = None,
@@ -70,10 +70,6 @@ def protocol(
             ledger.run(search, LocalWorkers(jobs), progress)
         _note_rules(report, checked)
     return report
-
-
-check_protocol = protocol
-"""Its public name, since `foldcheck.protocol` is a package."""
 
 
 def _run_probes(engine: Engine, ledger: Ledger, scripted: set[str]) -> set[str]:

@@ -26,11 +26,10 @@ from foldcheck.campaign.rule_seeds import SeededRules
 from foldcheck.campaign.search import Limits, Search
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.workers.local import LocalWorkers
-from foldcheck.downstream.rules.drr import is_tablegen
 from foldcheck.downstream.rules.reading import Rule, read_rules
 from foldcheck.engines.opt.strays import watching
 from foldcheck.errors import BudgetError, FoldcheckError
-from foldcheck.paths import files_in
+from foldcheck.paths import files_in, is_tablegen
 from foldcheck.protocol.engine import Engine
 from foldcheck.report.printed import PrintedReport
 from foldcheck.text import counted

@@ -48,7 +48,6 @@ from foldcheck.strategies.mentions import mentions_in
 from foldcheck.text import counted
 
 _IDLE = "nothing to check, since no rewrite ever fired"
-_UNREACHED = ": no program "
 
 totals: Counter[str] = Counter()
 """What all calls have done, for the summary of the pytest plugin."""
@@ -172,13 +171,15 @@ def verify_ops(
             ledger.run(plan, LocalWorkers(1, may_fork=False), None)
             searches.append(search)
             _describe(search, report)
-        _note_unreached([s for s in searches if not (s.hit or s.tally.lost)], report)
+        unreached_notes = _note_unreached(
+            [s for s in searches if not (s.hit or s.tally.lost)], report
+        )
     _set_aside_other_ops(ops, report)
     totals.update(ops=len(searches), programs=report.total, findings=len(report.findings))
     totals.update(rewrites=report.tally.rewritten.total(), unreached=len(report.unreached))
     problems = list(map(finding_text, report.findings)) or gaps(searches, passed_over)
     if problems and not report.findings:
-        problems += [note for note in report.notes if _UNREACHED in note]
+        problems += unreached_notes
     report.notes += [f"{name}: {why}" for name, why in skipped.items()]
     if not searches:
         problems = [f"nothing to verify: {'; '.join(report.notes) or 'the dialect has no op'}"]
@@ -226,7 +227,7 @@ def _describe(search: OpSearch, report: Report) -> None:
     report.notes.append(note + remark)
 
 
-def _note_unreached(searches: Sequence[OpSearch], report: VerifyReport) -> None:
+def _note_unreached(searches: Sequence[OpSearch], report: VerifyReport) -> list[str]:
     """A helper that several ops share needs only one of them to reach each line."""
 
     def replay() -> None:
@@ -240,10 +241,13 @@ def _note_unreached(searches: Sequence[OpSearch], report: VerifyReport) -> None:
     }
     by_op = unreached(codes, replay)
     report.unreached = sorted({line for lines in by_op.values() for line in lines})
+    notes = []
     for name, lines in by_op.items():
         for is_run, verb in (False, "reached"), (True, "took the other branch at"):
             if places := ", ".join(str(line) for line in lines if line.is_run is is_run):
-                report.notes.append(f"{name}{_UNREACHED}{verb} {places}")
+                notes.append(f"{name}: no program {verb} {places}")
+    report.notes += notes
+    return notes
 
 
 def _set_aside_other_ops(ops: Sequence[type[Op]], report: Report) -> None:

@@ -13,8 +13,9 @@ from foldcheck.campaign.user_inputs import COMPARED
 from foldcheck.downstream.rules.matching import stated
 from foldcheck.downstream.rules.natives import natives_in
 from foldcheck.downstream.rules.proving import Outcome, Prover, RuleProof
-from foldcheck.downstream.rules.reading import Rule, reader_of
+from foldcheck.downstream.rules.reading import Rule
 from foldcheck.downstream.rules.verifying import Verifier
+from foldcheck.engines.lit.readers import opt_for
 from foldcheck.findings.finding import Finding, placeholder
 from foldcheck.findings.trials import Judge, Trial, internal_error
 from foldcheck.reasons import Ground
@@ -56,7 +57,7 @@ class _ProofTask(Task):
 
     def run(self) -> TaskResult:
         engine, rules = self.setup.harness().engine, self.rules[self.handed_over :]
-        reader = reader_of(engine)
+        reader = opt_for(engine)
         verifier, natives = Verifier(reader), natives_in(self.setup.dialects)
         proofs = [
             RuleProof(rule, Prover(*self._judges(rule), verifier, natives, self.deadline))

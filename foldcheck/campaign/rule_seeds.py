@@ -11,12 +11,12 @@ from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.sources import generated
 from foldcheck.downstream.rules.drr import DrrRule, read_drr
 from foldcheck.downstream.rules.seeds import Seeder, is_number
+from foldcheck.downstream.targets import has_generator
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.trials import Harness
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Capability
 from foldcheck.semantics import registry
-from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.text import counted
 from foldcheck.verdicts import Judgement, Verdict
@@ -28,10 +28,6 @@ _JUDGED_SEEDS = 3
 
 def _is_of(pattern: str | None, rule: DrrRule) -> bool:
     return (pattern or "").rpartition("::")[2] == rule.place.name
-
-
-def _has_generator(name: str) -> bool:
-    return bool((op := registry.lookup(name)) and can_generate(op))
 
 
 class SeededRules:
@@ -66,7 +62,7 @@ class SeededRules:
             raise FoldcheckError(
                 f"{engine.name} knows no op that {files[0]} matches; name another --engine"
             )
-        defining = () if all(map(_has_generator, self._known)) else files
+        defining = () if all(map(has_generator, self._known)) else files
         self.setup = setup._replace(dialects=(*dict.fromkeys([*setup.dialects, *defining]),))
         drawn = generated([*sorted(self._known), *targets], examples, self.setup, deadline)
         harness = self.setup.harness()

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from foldcheck.campaign.contrast import contrasted
 from foldcheck.campaign.loop import Plan
+from foldcheck.campaign.repeats import standing_of
 from foldcheck.campaign.results import Result
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Task, TaskResult, described
@@ -40,8 +41,6 @@ UNSETTLED = "it differs on some arguments, and its callers were not proved to av
 _PAIRS_PER_TASK = 64
 _HITS_PER_TASK = 32
 _FILES_PER_TASK, _BYTES_PER_TASK, _LEAST_TASKS = 128, 2**17, 4
-_RUNS = 4
-"""Of a text on each build, to tell a new crash from one that comes at random."""
 # Sending a pair to a worker costs about a tenth of this.
 _SECONDS_WORTH_SENDING = 2e-3
 
@@ -159,17 +158,20 @@ def _unread(pair: Pair, setup: Setup) -> Trial:
         with NamedTemporaryFile("w", suffix=".mlir", errors="surrogateescape") as file, watching():
             file.write(trial.output)
             file.flush()
-            builds = [(setup._replace(baseline=None), True), (setup.of_baseline, False)] * _RUNS
-            if any(_fails_on(file.name, build) is not fails for build, fails in builds):
-                return trial._replace(standing=Standing.SHARED)
+            builds = setup._replace(baseline=None), setup.of_baseline
+            standing, _ = standing_of(trial.verdict, *(_verdicts(file.name, x) for x in builds))
+            return trial._replace(standing=standing)
     return trial
 
 
-def _fails_on(path: str, setup: Setup) -> bool:
-    with suppress(FoldcheckError):
-        answers = [pair.after for pair in pairs_in(path, setup)]
-        return any(isinstance(each, Failure) and each.verdict.is_finding for each in answers)
-    return False
+def _verdicts(path: str, setup: Setup) -> Iterator[Verdict | None]:
+    """The engine's failure on a file, if it has one, in one run after another."""
+    while True:
+        answers = []
+        with suppress(FoldcheckError):
+            answers = [pair.after for pair in pairs_in(path, setup)]
+        failures = (each.verdict for each in answers if isinstance(each, Failure))
+        yield next((each for each in failures if each.is_finding), None)
 
 
 def _among(callers: Callers, wrong: Judgement, harness: Harness) -> Judgement:

@@ -194,7 +194,7 @@ COMMANDS = {
         (("FINDING", None, "a saved finding"),),
     ),
     "prove": Command(
-        "prove or refute each rule of PDL and PDLL files",
+        "prove or refute PDL and PDLL rules, and test DRR rules",
         f"--engine --pipeline --dialect --index-width --assume {_SEARCH} --only --exclude "
         f"--waive {_OUTPUT}",
         (("FILE", "+", "a .pdll file, an .mlir file of pdl ops, or DRR rules in a .td file"),),

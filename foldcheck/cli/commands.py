@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import foldcheck
 from foldcheck.campaign.results import Interrupted, Report
 from foldcheck.cli.engines import on_each
 from foldcheck.cli.progress import progress_bar
@@ -18,7 +19,8 @@ from foldcheck.report.document import FORMAT, json_text
 
 _MAX_WIDTH = 160
 _FILES = {"html": "page", "junit": "junit", "sarif": "sarif"}
-_FUNCTIONS = {"prove": "prove_files"}
+_TWINS = {"prove": "prove_files", "protocol": "check_protocol"}
+"""Where `foldcheck.COMMAND` is something else."""
 
 
 def execute(options: dict[str, Any]) -> int:
@@ -27,8 +29,7 @@ def execute(options: dict[str, Any]) -> int:
     files = {flag: path for flag in _FILES if (path := options.pop(flag, None))}
     if name in ("ops", "faults"):
         return 0 if _printed(_listing(name, operands, options, as_json)) else 2
-    function = _FUNCTIONS.get(name, name)
-    twin = getattr(import_module(f"foldcheck.api.{function}"), function)
+    twin = getattr(foldcheck, _TWINS.get(name, name))
     if name == "export":
         with redirect_stdout(sys.stderr):
             text = twin(*operands, **options)

@@ -11,7 +11,7 @@ from foldcheck.downstream.variants import Instances
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir.single_ops import the_op
-from foldcheck.text import counted
+from foldcheck.text import counted, some_of
 
 _MAX_NAMED = 8
 
@@ -36,9 +36,8 @@ def defined_instances(
         )
     empty = [name for name, each in found.items() if each.is_done and not each.instances]
     if lacking := [name for name in empty if name not in exemplified]:
-        more = f" and {len(lacking) - _MAX_NAMED} more" if lacking[_MAX_NAMED:] else ""
         notes.append(
-            f"no valid instance was found of {', '.join(lacking[:_MAX_NAMED])}{more}, so give "
+            f"no valid instance was found of {some_of(lacking, _MAX_NAMED)}, so give "
             f"--examples that use {'them' if lacking[1:] else 'it'}; for {lacking[0]}: "
             f"{found[lacking[0]].refusal}"
         )

@@ -13,8 +13,9 @@ from foldcheck.engines.pipelines import PLAIN_PASSES, passes_in
 from foldcheck.engines.saved_pipelines import safe_pipeline
 from foldcheck.engines.text_engine import TextEngine, as_text_engine
 from foldcheck.errors import FoldcheckError
+from foldcheck.findings.finding import placeholder
 from foldcheck.findings.trials import Harness, Judge
-from foldcheck.ir import Block, Operation, Program, Type, make_function
+from foldcheck.ir import Operation, Program, Type
 from foldcheck.ir.declarations import type_name
 from foldcheck.ir.retyping import change_types
 from foldcheck.oracles.kernel.verdict import proved_if_unchanged, unchanged
@@ -62,11 +63,10 @@ def _about_lowering() -> Iterator[None]:
 def _lowering_engine(tested: Engine, flags: str) -> TextEngine:
     lowerer = _lowerer(tested)
     # Wrong flags are to be told now, and not as the reason for every verdict.
-    empty = Program(make_function("f", [Block((), [Operation("func.return")])], ()))
     with _about_lowering():
         engine = as_text_engine(make_engine(lowerer, flags))
         assert engine
-        engine.fold_with([empty], engine.flags)
+        engine.fold_with([placeholder("f")], engine.flags)
     return engine
 
 

@@ -13,7 +13,13 @@ from typing import NamedTuple
 from foldcheck.dialects import Op
 from foldcheck.downstream.cache import Entry, contents_of
 from foldcheck.downstream.definitions.model import Definitions
-from foldcheck.downstream.targets import definitions_in, is_dialect_file, is_python, load_dialect
+from foldcheck.downstream.targets import (
+    definitions_in,
+    has_generator,
+    is_dialect_file,
+    is_python,
+    load_dialect,
+)
 from foldcheck.downstream.variants import Instances, varied
 from foldcheck.engines.lit import read_file
 from foldcheck.engines.pipelines import passes_in, split_flags
@@ -70,8 +76,8 @@ def plan_learning(
     if not targets and not examples:
         return None, _rewritten_by_xdsl(passes_in(split_flags(engine.pipeline)))
     declared = [target for target in targets if _is_declared(target)]
-    offered = [op.name for each in definitions for op in each.ops if not _has_generator(op.name)]
-    defined = _matching(offered, targets)
+    learnable = [op.name for each in definitions for op in each.ops if not has_generator(op.name)]
+    defined = _matching(learnable, targets)
     if not examples and not defined and len(declared) == len(targets):
         return None, declared
     if not (reader := as_text_engine(engine)):
@@ -100,7 +106,7 @@ def plan_learning(
             said = "; ".join(notes) or "it only ends blocks or makes constants"
             is_late = time.time() > deadline
             raise (BudgetError if is_late else FoldcheckError)(f"cannot generate {target}: {said}")
-        raise _unknown(target, [*studied.seen, *offered], studied, bool(examples), engine)
+        raise _unknown(target, [*studied.seen, *learnable], studied, bool(examples), engine)
     if not names and not declared:
         where = f"in {', '.join(examples)}" if examples else f"of {', '.join(targets)}"
         advice = studied.refusal or "give --examples that use the ops"
@@ -233,11 +239,6 @@ def _has_xdsl_classes(engine: Engine) -> bool:
     return Capability.XDSL_CLASSES in engine.capabilities
 
 
-def _has_generator(name: str) -> bool:
-    declared = registry.lookup(name)
-    return declared is not None and can_generate(declared)
-
-
 def _from_xdsl(targets: Sequence[str]) -> tuple[list[str], Instances]:
     """The targets with each Python one as the names of its ops, and those ops' instances."""
     from foldcheck.engines.xdsl import dialects
@@ -252,7 +253,7 @@ def _from_xdsl(targets: Sequence[str]) -> tuple[list[str], Instances]:
         else:
             subjects.append(dialects.dialect_named(target) or dialects.op_named(target))
     classes = [cls for subject in subjects if subject for cls in dialects.ops_of(subject)]
-    instances = {cls.name: instances_of(cls) for cls in classes if not _has_generator(cls.name)}
+    instances = {cls.name: instances_of(cls) for cls in classes if not has_generator(cls.name)}
     return [*targets, *instances], instances
 
 
@@ -281,7 +282,7 @@ def _add_seeds(
 ) -> None:
     for op in ops:
         is_wanted = _matching([op.name], targets) if targets else op.dialect not in _SCAFFOLDING
-        is_served = op.dialect in registry.dialect_names() and _has_generator(op.name)
+        is_served = op.dialect in registry.dialect_names() and has_generator(op.name)
         is_closed = len(inputs_of(op)) == len(op.operands) and not any(
             isinstance(value, SymbolAttr) for value in op.attributes.values()
         )

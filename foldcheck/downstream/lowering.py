@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from foldcheck.dialects import Context, Dialect, Op, operand, operands, result
+from foldcheck.downstream.rules.dataflow import final
 from foldcheck.engines.lit.renaming import is_stateless
 from foldcheck.engines.pipelines import FOLDS_ONLY
 from foldcheck.engines.text_engine import TextEngine
@@ -180,7 +181,7 @@ class Lowering:
             for block in function.blocks():
                 self._compose(block, result, replaced, symbols)
             for op in function.walk():
-                op.operands = [_final(value, replaced) for value in op.operands]
+                op.operands = [final(value, replaced) for value in op.operands]
             _drop_unused_literals(function)
         result.program.symbols = symbols
         return result
@@ -330,15 +331,7 @@ def _drop_outer_casts(program: Program) -> None:
                 replaced[op.result] = source
     entry.operations = [op for op in entry.operations if replaced.keys().isdisjoint(op.results)]
     for op in program.function.walk():
-        op.operands = [_final(value, replaced) for value in op.operands]
-
-
-def _final(value: Value, replaced: dict[Value, Value]) -> Value:
-    for _ in replaced:
-        if value not in replaced:
-            break
-        value = replaced[value]
-    return value
+        op.operands = [final(value, replaced) for value in op.operands]
 
 
 def _drop_unused_literals(function: Operation) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from foldcheck.engines.user_modules import load_module, split_member
 from foldcheck.errors import FoldcheckError, suggestion
+from foldcheck.paths import is_tablegen
 from foldcheck.protocol.engine import Engine
 from foldcheck.semantics import registry
 from foldcheck.semantics.op import declared_by_users
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from foldcheck.downstream.definitions.model import Definitions
     from foldcheck.semantics.op import Op
 
+_IRDL = (".irdl", ".irdl.mlir")
+
 
 def is_python(target: str) -> bool:
     return target.endswith(".py") or (":" in target and not _has_definitions(target))
@@ -23,11 +26,11 @@ def is_python(target: str) -> bool:
 
 def is_dialect_file(target: str) -> bool:
     """Whether a target stands for the ops of a file or module, as if `--dialect` named it."""
-    return is_python(target) or target.lower().endswith((".td", ".irdl", ".irdl.mlir"))
+    return is_python(target) or is_tablegen(target) or target.lower().endswith(_IRDL)
 
 
 def _has_definitions(dialect: str) -> bool:
-    return dialect.lower().endswith((".td", ".irdl", ".mlir"))
+    return is_tablegen(dialect) or dialect.lower().endswith((*_IRDL, ".mlir"))
 
 
 def definitions_in(dialects: Sequence[str]) -> "list[Definitions]":
@@ -68,6 +71,11 @@ def load_dialect(target: str) -> "list[type[Op]]":
     # Classes that a loop makes have no name in the module.
     own += [op for op in declared if op.__module__ == members["__name__"] and op not in own]
     return [ops[member]] if member else own or list(ops.values())
+
+
+def has_generator(name: str) -> bool:
+    declared = registry.lookup(name)
+    return declared is not None and can_generate(declared)
 
 
 def overruled() -> list[str]:

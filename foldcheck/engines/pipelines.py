@@ -92,6 +92,13 @@ def stages_of(flags: Iterable[str]) -> list[list[str]]:
     return stages
 
 
+def stages_for(tool: str, flags: Iterable[str]) -> list[list[str]]:
+    """The same, as `tool` takes them: `xdsl-opt` wants one list of passes."""
+    if tool == "xdsl-opt":
+        return [["-p", ",".join(flag.removeprefix("--") for flag in flags if flag != PIPE)]]
+    return stages_of(flags)
+
+
 def is_driver_flag(flag: str) -> bool:
     return bool(_DRIVER_FLAG.match(flag))
 

@@ -16,10 +16,14 @@ def pass_test(spec: str | None) -> Callable[[str], bool]:
 
 def safe_pipeline(pipeline: str, spec: str | None) -> str:
     """`pipeline`, which a file names, if it runs nothing but harmless passes of that engine."""
-    flags, is_pass = split_flags(pipeline), pass_test(spec)
+    return join_flags(harmless_flags(pipeline, pass_test(spec)))
+
+
+def harmless_flags(pipeline: str, is_pass: Callable[[str], bool]) -> tuple[str, ...]:
+    flags = split_flags(pipeline)
     for flag in flags:
         if objection := objection_to(flag, is_pass):
             raise FoldcheckError(
                 f"in the file's pipeline, {objection}; if you trust it, give it with --pipeline"
             )
-    return join_flags(flags)
+    return flags

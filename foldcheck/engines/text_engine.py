@@ -3,7 +3,7 @@
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from typing import Generic, Self, TypeVar, cast
 
@@ -112,6 +112,19 @@ class Text(Chunk[str]):
 Answered = Iterator[tuple[Chunk[T], T | Failure]]
 
 
+def answered(
+    chunks: Sequence[Chunk[T]], outputs: Callable[[Sequence[Chunk[T]]], Iterable[str | Failure]]
+) -> Answered[T]:
+    """Reads the `outputs` for the chunks, and then those for the parts of each that failed."""
+    while chunks:
+        parts: list[Chunk[T]] = []
+        for chunk, output in zip(chunks, outputs(chunks), strict=True):
+            answer = output if isinstance(output, Failure) else chunk.read(output)
+            parts += chunk.parts() if isinstance(answer, Failure) else ()
+            yield chunk, answer
+        chunks = parts
+
+
 class TextEngine(Engine):
     """A subclass has `transform`, or `run` if it answers many texts faster together."""
 
@@ -142,15 +155,15 @@ class TextEngine(Engine):
 
     def run(self, chunks: Sequence[Chunk[T]], flags: Sequence[str]) -> Answered[T]:
         """An answer for each chunk; and for each of its parts too, if the answer is a failure."""
-        for chunk in chunks:
+
+        def output_for(chunk: Chunk[T]) -> str | Failure:
             output = self.transform(chunk.text, flags)
             if not isinstance(output, str | Failure):
                 given = type(output).__name__
                 raise FoldcheckError(f"{self.name} gave a {given}; return text or a Failure")
-            answer = output if isinstance(output, Failure) else chunk.read(output)
-            yield chunk, answer
-            if isinstance(answer, Failure):
-                yield from self.run(chunk.parts(), flags)
+            return output
+
+        return answered(chunks, lambda some: map(output_for, some))
 
     def is_pass(self, name: str) -> bool:
         """Whether a file, such as a saved finding, may name this pass."""

@@ -1,14 +1,12 @@
 """Saved findings: one `.mlir` file each, laid out as docs/findings.md says."""
 
 import hashlib
-import os
 import re
 import shlex
-import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
-from foldcheck.engines.pipelines import PIPE, stages_of
+from foldcheck.engines.pipelines import PIPE, stages_for
 from foldcheck.engines.releases.differences import NEWEST, SAVED_FORMAT_1, Release
 from foldcheck.engines.releases.respelling import downgrade, read_respelt
 from foldcheck.engines.scripts import runs_script, script_in
@@ -17,7 +15,7 @@ from foldcheck.findings.compact import sides
 from foldcheck.findings.finding import Finding, Step, placeholder
 from foldcheck.findings.trials import Culprit, Rewriter, Trial
 from foldcheck.ir import Program, print_operation, programs_in, read_operations
-from foldcheck.limits import MAX_FILE_BYTES
+from foldcheck.paths import read_bytes, save_whole
 from foldcheck.reasons import Assumption
 from foldcheck.text import printable
 from foldcheck.verdicts import Counterexample, Judgement, Verdict
@@ -59,13 +57,7 @@ def file_name(finding: Finding) -> str:
 def save(finding: Finding, folder: Path) -> Path:
     """The file appears whole or not at all."""
     path = folder / file_name(finding)
-    partial = folder / f".{uuid.uuid4().hex}.partial"
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        partial.write_text(saved_text(finding), encoding="utf-8", errors="backslashreplace")
-        os.replace(partial, path)
-    finally:
-        partial.unlink(missing_ok=True)
+    save_whole(path, saved_text(finding), errors="backslashreplace")
     return path
 
 
@@ -128,10 +120,8 @@ def _generic(program: Program) -> str:
 def _run_line(finding: Finding) -> str:
     name = Path(finding.engine).name
     tool = "xdsl-opt" if name == "xdsl" else name if "opt" in name.split("-") else "mlir-opt"
-    flags = shlex.split(finding.pipeline)
-    if name == "xdsl":
-        flags = ["-p", ",".join(flag.removeprefix("--") for flag in flags if flag != PIPE)]
-    calls = [[tool, "--allow-unregistered-dialect", *stage] for stage in stages_of(flags)]
+    stages = stages_for(tool, shlex.split(finding.pipeline))
+    calls = [[tool, "--allow-unregistered-dialect", *stage] for stage in stages]
     calls[0].insert(1, "%s")
     return _escaped(f" {PIPE} ".join(map(shlex.join, calls)))
 
@@ -147,13 +137,8 @@ def _escaped(text: str) -> str:
 
 def load(path: Path) -> Finding:
     """Reads text and nothing else: no binary runs, and nothing that the file names is opened."""
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise FoldcheckError(f"{path}: over {MAX_FILE_BYTES >> 20} MiB, so no saved finding")
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise FoldcheckError(f"cannot read {path}: {error.strerror}; check the path") from None
-    return parsed(text, path)
+    text = read_bytes(path, "it is no saved finding").decode("utf-8-sig", errors="replace")
+    return parsed(re.sub(r"\r\n?", "\n", text), path)
 
 
 def parsed(text: str, path: Path) -> Finding:

@@ -1,5 +1,6 @@
 """What foldcheck asks of an engine that folds whole programs."""
 
+import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -50,6 +51,11 @@ class Failure(NamedTuple):
     blocker: str | None = None
     """For `unsupported`, the cause without the types and names that `reason` has."""
     kind: FailureKind | None = None
+
+    @property
+    def message(self) -> str:
+        """`reason`, less the `line:column: ` that a refusal may start with."""
+        return re.sub(r"^\d+:\d+: ", "", self.reason)
 
 
 class AsRead(Program):

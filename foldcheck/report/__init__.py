@@ -1,1 +1,1 @@
-"""What people and scripts read: the terminal, JSON, HTML and saved findings."""
+"""What people and scripts read: the terminal, JSON, HTML, JUnit and SARIF."""

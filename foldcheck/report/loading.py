@@ -19,6 +19,7 @@ from foldcheck.errors import FoldcheckError
 from foldcheck.findings import saved
 from foldcheck.findings.finding import Finding, Place
 from foldcheck.findings.trials import Standing
+from foldcheck.paths import read_bytes
 from foldcheck.protocol.engine import Pattern
 from foldcheck.reasons import Assumption, Ground
 from foldcheck.report.document import FORMAT
@@ -33,11 +34,7 @@ _Object = dict[str, Any]
 
 def load_report(path: Path) -> Report:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise FoldcheckError(f"{path} is over {MAX_BYTES >> 30} GiB, so it is no report")
-        document = json.loads(path.read_bytes())
-    except OSError as error:
-        raise FoldcheckError(f"cannot read {path}: {error.strerror}; check the path") from None
+        document = json.loads(read_bytes(path, "it is no report", MAX_BYTES))
     except (ValueError, RecursionError) as error:
         raise FoldcheckError(f"{path} is not JSON: {error}; give the output of --json") from None
     if not isinstance(document, dict) or not {"format", "counts"} <= document.keys():

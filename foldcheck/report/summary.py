@@ -8,7 +8,7 @@ from foldcheck.findings.finding import Place
 from foldcheck.protocol.engine import Pattern
 from foldcheck.report import wording
 from foldcheck.report.terminal import WIDTH
-from foldcheck.text import counted, lines_of, printable, wrapped
+from foldcheck.text import counted, lines_of, printable, some_of, wrapped
 from foldcheck.verdicts import Verdict
 
 _MAX_RANKED = 8
@@ -52,19 +52,18 @@ def summary_text(report: Report, width: int = WIDTH) -> str:
     )
     lost: Counter[str] = Counter()
     for reason, count in (tally.lost + tally.lost_files).items():
-        lost["an internal error of the judge" if reason in tally.internal_errors else reason] += (
-            count
-        )
+        is_internal = reason in tally.internal_errors
+        lost["an internal error of the judge" if is_internal else reason] += count
     lines += _ranked(f"lost {wording.losses(report)}", lost, _MAX_REASONS)
     lines += _ranked("please report these as bugs", tally.internal_errors, _MAX_REASONS)
     if idle := wording.never_rewritten(report):
-        lines.append(f"never rewritten: {_some(idle)}")
+        lines.append(f"never rewritten: {some_of(idle, _MAX_NAMES)}")
     if patterns := report.patterns:
         never = [Pattern(row.name, row.op).identity for row in patterns if not row.fired]
         often = sum(row.fired >= OFTEN for row in patterns)
         fired = f"{len(patterns) - len(never)} of {counted(len(patterns), 'pattern')} fired"
         lines.append(f"{fired}, {often} of them on {OFTEN} programs or more")
-        lines += [f"never fired: {_some(never)}"] if never else []
+        lines += [f"never fired: {some_of(never, _MAX_NAMES)}"] if never else []
     for finding in report.known:
         lines.append(f"known, seen {counted(finding.count, 'time')}: {finding.file}")
     lines += [f"waived: {wording.named(finding)}: {reason}" for finding, reason in report.waived]
@@ -102,11 +101,6 @@ def lost_folds_text(report: Report) -> str:
     return "\n".join([*lines_of("\n".join(blocks)), ""])
 
 
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MAX_NAMES} more" if len(names) > _MAX_NAMES else ""
-    return ", ".join(names[:_MAX_NAMES]) + more
-
-
 def _counts(counts: Counter[Verdict]) -> str:
     return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if counts[verdict])
 
@@ -122,8 +116,7 @@ def results_text(results: list[Result], width: int = WIDTH) -> str:
     """A line for each function."""
     lines = []
     for row in results:
-        line = f":{row.line}" if row.line else ""
-        lines.append(printable(f"{wording.outcome(row):<12}{row.file}{line}: @{row.name}"))
+        lines.append(printable(f"{wording.outcome(row):<12}{Place(*row[:3])}"))
         lines += wrapped(f"pipeline: {row.pipeline}", width, " " * 12) if row.pipeline else []
         lines += wrapped(row.reason, width, " " * 12) if row.reason else []
     return "\n".join([*lines, ""])
@@ -134,7 +127,7 @@ def engines_text(results: list[Result], are_findings: bool) -> str:
     engines = list(dict.fromkeys(row.engine for row in results if row.engine))
     table: dict[str, dict[str | None, str]] = {}
     for row in results:
-        subject = row.file if are_findings else str(Place(row.name, row.file, row.line))
+        subject = row.file if are_findings else str(Place(*row[:3]))
         table.setdefault(subject, {})[row.engine] = wording.outcome(row)
     rows = [[*(cells.get(name, "") for name in engines), key] for key, cells in table.items()]
     return table_text([[*engines, "finding" if are_findings else "function"], *rows])

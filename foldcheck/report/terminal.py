@@ -37,10 +37,8 @@ def value_lines(finding: Finding, width: int = WIDTH) -> list[str]:
     for side, rows in tables:
         lines += ["", f"  in the {side}:"]
         for op, value in rows:
-            head, (first, *rest) = (
-                f"    {printable(op)}",
-                wrapped(value, width, " " * column) or [""],
-            )
+            head = f"    {printable(op)}"
+            first, *rest = wrapped(value, width, " " * column) or [""]
             is_short = len(head) < column
             lines += [head + first[len(head) :], *rest] if is_short else [head, first, *rest]
     return [*lines, ""] if lines else []

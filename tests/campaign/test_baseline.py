@@ -1,11 +1,15 @@
 """`--baseline`: only what the new build gets wrong and the old one does not."""
 
 import shutil
+from itertools import cycle
 
 import pytest
 from campaign.samples import ADD_ZERO, AND_ONE, chain_text
 
 import foldcheck
+from foldcheck.campaign.repeats import standing_of
+from foldcheck.findings.trials import Standing
+from foldcheck.verdicts import Verdict
 
 OPTIONS = {"jobs": 1, "out": None}
 SEARCH = {"seed": 1, "programs": 300, **OPTIONS}
@@ -110,3 +114,18 @@ def test_a_crash_at_random_is_no_change(opt22, save):
 def test_a_baseline_that_cannot_run_is_bad_usage(baseline):
     with pytest.raises(foldcheck.FoldcheckError, match=r"empty|not found"):
         foldcheck.fuzz("arith.addi", baseline=baseline, **SEARCH)
+
+
+@pytest.mark.parametrize(
+    ("own", "baseline", "standing", "varies"),
+    [
+        (["crash"], ["unchanged"], "OWN", False),
+        (["crash", "unchanged"], ["unchanged"], "OWN", True),
+        (["crash", *["unchanged"] * 9], ["unchanged"], "SHARED", True),
+        (["crash"], [*["unchanged"] * 9, "hang"], "SHARED", False),
+        (["crash", "unchanged"], [*["unchanged"] * 39, "crash"], "SHARED", True),
+    ],
+)
+def test_a_fault_is_new_only_beyond_chance(own, baseline, standing, varies):
+    runs = (cycle(map(Verdict, each)) for each in (own, baseline))
+    assert standing_of(Verdict.CRASH, *runs) == (Standing[standing], varies)

@@ -1,18 +1,19 @@
-"""A saved finding on its way out. It may be a stranger's, so it chooses nothing that runs."""
+"""A saved finding on its way out. It may come from anyone, so it chooses nothing that runs."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from foldcheck.api.exports.printing import has_unregistered
+from foldcheck.campaign.ledger import is_built_in
 from foldcheck.campaign.replay import setup_for, trial_again
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.user_inputs import COMPARED
 from foldcheck.engines.opt.binary import is_stock, stock_binaries
 from foldcheck.engines.opt.engine import OptEngine, opt_engine
-from foldcheck.engines.pipelines import PIPE, objection_to, split_flags, stages_of
+from foldcheck.engines.pipelines import split_flags, stages_for
+from foldcheck.engines.saved_pipelines import harmless_flags
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.finding import Finding
 from foldcheck.findings.trials import Trial
@@ -36,6 +37,11 @@ class Case:
     def is_compared(self) -> bool:
         return self.finding.engine == COMPARED
 
+    @property
+    def is_of_foldcheck(self) -> bool:
+        """Whether no other tool made it, so that none reads the short syntax that it saved."""
+        return is_built_in(self.finding.engine) and self.finding.engine != "xdsl"
+
     @cached_property
     def flags(self) -> tuple[str, ...]:
         """An export is a command that its reader will run, so it gets the care of a replay."""
@@ -43,18 +49,12 @@ class Case:
             return split_flags(self.setup.pipeline)
         if self.is_compared or not self.finding.pipeline:
             return ()
-        try:
-            flags = split_flags(self.finding.pipeline)
-        except FoldcheckError as error:
-            raise self.error(str(error)) from None
         own = self.own
         is_pass = own.is_pass if own and own.version == self.finding.version else lambda name: True
-        for flag in flags:
-            if objection := objection_to(flag, is_pass):
-                raise self.error(
-                    f"in the file's pipeline, {objection}; if you trust it, give it with --pipeline"
-                )
-        return flags
+        try:
+            return harmless_flags(self.finding.pipeline, is_pass)
+        except FoldcheckError as error:
+            raise self.error(str(error)) from None
 
     @property
     def tool(self) -> str:
@@ -64,10 +64,7 @@ class Case:
 
     def commands(self, tool: str, file: str, *more: str) -> list[list[str]]:
         """The starts of `tool` that run the pipeline on `file`, each on the output of the last."""
-        flags: Sequence[str] = self.flags
-        if tool == "xdsl-opt":
-            flags = ["-p", ",".join(flag.removeprefix("--") for flag in flags if flag != PIPE)]
-        calls = [[tool, *stage, *more] for stage in stages_of(flags)]
+        calls = [[tool, *stage, *more] for stage in stages_for(tool, self.flags)]
         calls[0].insert(1, file)
         return calls
 

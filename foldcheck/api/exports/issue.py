@@ -12,7 +12,6 @@ from foldcheck.engines import make_engine
 from foldcheck.engines.pipelines import PIPE, PipelineError
 from foldcheck.findings import saved
 from foldcheck.findings.compact import sides
-from foldcheck.findings.finding import Finding
 from foldcheck.report import explanation, terminal
 from foldcheck.text import command
 from foldcheck.verdicts import Verdict
@@ -42,7 +41,7 @@ def issue_text(case: Case, engines: Sequence[str]) -> str:
     parts += ["## Output", fenced(after, "mlir")] if after else []
     parts += ["## What goes wrong", *_witness(case)]
     parts += [] if case.is_compared and not engines else ["## Releases", *_releases(case, engines)]
-    if _is_replayed(finding) and not case.is_compared:
+    if _is_replayed(case) and not case.is_compared:
         parts += ["## The file to replay", fenced(saved.saved_text(finding), "mlir")]
     return "\n\n".join([*parts, "Found by foldcheck."]) + "\n"
 
@@ -69,14 +68,14 @@ def _sides(case: Case) -> tuple[str, str | None]:
     return before + saved.script_of(finding), after
 
 
-def _is_replayed(finding: Finding) -> bool:
+def _is_replayed(case: Case) -> bool:
     """Whether no tool but foldcheck can show it."""
-    return bool(finding.rule) or (is_built_in(finding.engine) and finding.engine != "xdsl")
+    return bool(case.finding.rule) or case.is_of_foldcheck
 
 
 def _command(case: Case, before: str) -> str:
     finding = case.finding
-    if _is_replayed(finding):
+    if _is_replayed(case):
         engine = finding.engine if is_built_in(finding.engine) else case.tool
         return command(
             ["foldcheck", "replay", "finding.mlir", f"--engine={engine}", *case.setup.options]

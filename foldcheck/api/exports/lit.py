@@ -115,11 +115,6 @@ def _commands(case: Case, source: str) -> list[list[str]]:
     return [*commands, ["FileCheck", INPUT]]
 
 
-def _has_own_syntax(case: Case) -> bool:
-    """Whether its saved short forms are an engine's, and not foldcheck's, which nothing reads."""
-    return not is_built_in(case.finding.engine) or case.finding.engine == "xdsl"
-
-
 def _shown(case: Case, program: Program, engine: Engine | None = None) -> str:
     """In the custom syntax of `engine`, or else of the `mlir-opt` that would run the test."""
     for printer in filter(None, (engine, case.own, case.newest)):
@@ -170,12 +165,12 @@ def _source(case: Case, fixed: OptEngine | None) -> tuple[str, str | None]:
 def _spellings(case: Case, readers: Sequence[OptEngine]) -> Iterator[str]:
     """Custom syntax first."""
     finding, program = case.finding, case.public
-    if not case.own and _has_own_syntax(case) and finding.short_before:
+    if not case.own and not case.is_of_foldcheck and finding.short_before:
         yield _made_public(finding.short_before)
     yield from filter(None, (reader.show([program])[0] for reader in readers))
     yield from (reader.source(program) for reader in readers)
     if not readers:
-        is_saved = _has_own_syntax(case) and finding.short_before
+        is_saved = not case.is_of_foldcheck and finding.short_before
         yield _made_public(finding.short_before or "") if is_saved else _shown(case, program)
 
 
@@ -200,7 +195,7 @@ def _wrong_output(case: Case, source: str) -> str | None:
                     return text and unwrapped(text)
     if not finding.after:
         return None
-    if _has_own_syntax(case) and finding.short_after:
+    if not case.is_of_foldcheck and finding.short_after:
         return _made_public(finding.short_after)
     return _shown(case, as_public(finding.after))
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from foldcheck.engines.opt.binary import without_banner
 from foldcheck.engines.opt.engine import OptEngine
+from foldcheck.engines.opt.tracing import GENERIC
 from foldcheck.engines.pipelines import stages_of
 from foldcheck.engines.scripts import runs_script, vetted
 from foldcheck.ir import Program, programs_in
 
 UNREGISTERED = "--allow-unregistered-dialect"
-GENERIC = "--mlir-print-op-generic"
 
 
 def printed(engine: OptEngine, text: str, flags: Sequence[str] = ()) -> str | None:

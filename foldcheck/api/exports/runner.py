@@ -1,6 +1,6 @@
 """A finding as a program that prints other values under `mlir-runner` once the pass has run.
 
-The program may be a stranger's, so it is never run here. foldcheck's interpreter says what it must
+The program may come from anyone, so it is never run here. foldcheck's interpreter says what it must
 print, and `mlir-opt` that it can be lowered.
 """
 
@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from foldcheck.api.exports.case import Case, as_public
 from foldcheck.api.exports.differences import find_difference, observed_on
-from foldcheck.api.exports.printing import GENERIC, functions_in, printed
+from foldcheck.api.exports.printing import functions_in, printed
 from foldcheck.api.exports.prints import Printer
 from foldcheck.api.exports.quoting import INPUT, comment, inert, run_lines
 from foldcheck.downstream.harnesses import with_carriers
@@ -20,6 +20,7 @@ from foldcheck.engines import make_engine
 from foldcheck.engines.native.driver import Body, renamed, unfoldable, with_masks_as_bytes
 from foldcheck.engines.native.tools import FROM_TOSA, LOWERING, PASSES, runner_command
 from foldcheck.engines.opt.engine import OptEngine, as_opt_engine, opt_engine
+from foldcheck.engines.opt.tracing import GENERIC
 from foldcheck.engines.pipelines import FOLDS_ONLY, PIPE, passes_in, stages_of
 from foldcheck.engines.saved_pipelines import safe_pipeline
 from foldcheck.engines.text_engine import unwrapped

@@ -8,6 +8,7 @@ from foldcheck.campaign.fold_protocol.breaches import Breach, breach_in, breach_
 from foldcheck.campaign.fold_protocol.subjects import Answer, Runner, Subject
 from foldcheck.protocol.configurations import FoldConfiguration
 from foldcheck.strategies.configurations_simpler import simpler_configurations
+from foldcheck.text import counted
 
 History = tuple[FoldConfiguration, ...]
 
@@ -62,7 +63,7 @@ class After(Runner):
         breach = breach_on(self, case)
         if not breach or not _is_finding(breach):
             return None
-        count = f"{len(self.earlier)} earlier case{'s' * (len(self.earlier) > 1)}"
+        count = counted(len(self.earlier), "earlier case")
         remark = f"this needs the engine's earlier state: it passes alone, and fails after {count}"
         return breach._replace(earlier=self.earlier).noting(remark)
 

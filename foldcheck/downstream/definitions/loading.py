@@ -12,7 +12,7 @@ from foldcheck.downstream.definitions.model import Definitions
 from foldcheck.downstream.definitions.ods import read_ods
 from foldcheck.engines.opt.engine import OptEngine, as_opt_engine
 from foldcheck.errors import FoldcheckError
-from foldcheck.paths import cache_folder, save_whole
+from foldcheck.paths import cache_folder, is_tablegen, save_whole
 from foldcheck.protocol.engine import Engine
 from foldcheck.semantics import registry
 from foldcheck.semantics.fields import operands, results
@@ -26,13 +26,12 @@ def load_definitions(path: str) -> Definitions:
 
 @lru_cache(maxsize=16)
 def _load(path: str, *stamp: object) -> Definitions:
-    is_tablegen = path.lower().endswith(".td")
-    if not is_tablegen and not os.path.isfile(path):
+    if not is_tablegen(path) and not os.path.isfile(path):
         raise FoldcheckError(f"there is no file {path}; check the path")
-    found = read_ods(path) if is_tablegen else read_irdl(path)
+    found = read_ods(path) if is_tablegen(path) else read_irdl(path)
     if not found.ops:
         advice = "name the file that has the dialect's ops"
-        if not is_tablegen:
+        if not is_tablegen(path):
             advice = "--dialect takes IRDL, and --examples takes functions that use the ops"
         raise FoldcheckError(f"{path} defines no op; {advice}")
     for op in found.ops:

@@ -10,14 +10,12 @@ from foldcheck.downstream.definitions.model import Item
 from foldcheck.downstream.definitions.predicates import kind_of
 from foldcheck.engines.text_engine import TextEngine
 from foldcheck.errors import ReadError
+from foldcheck.findings.finding import placeholder
 from foldcheck.ir import (
     Attribute,
-    Block,
-    Operation,
     Program,
     Type,
     TypeAttr,
-    make_function,
     parse_attribute,
     parse_type,
 )
@@ -104,7 +102,7 @@ def accepted(texts: Iterable[str], engine: TextEngine) -> dict[str, Item]:
     probes = {}
     for text in dict.fromkeys(texts):
         for attribute in parsed([text]):
-            function = make_function("f", [Block((), [Operation("func.return")])], ())
+            function = placeholder("f").function
             function.attributes = {**function.attributes, _PROBE: attribute}
             probes[text] = Program(function)
     found: dict[str, Item] = {}

@@ -68,7 +68,7 @@ def _parsed(cpp: str) -> ast.expr | None:
 
 
 def readable(cpp: str) -> str:
-    """`cpp`, or a stand-in that leaves the expression around it readable."""
+    """`cpp`, or a placeholder that leaves the expression around it readable."""
     return f"({cpp})" if _parsed(cpp) else UNKNOWN
 
 

@@ -26,7 +26,6 @@ _FEW = 6
 _ROUNDS_IF_FEW = 5
 _MAX_DEATHS = 6
 _BATCH = 400
-_PLACE = re.compile(r"^\d+:\d+: ")
 
 
 @dataclass
@@ -87,7 +86,7 @@ class _OpSearch:
                 self._keep(program)
             self._deaths.append(answer.key)
         else:
-            reason = _PLACE.sub("", answer.reason)
+            reason = answer.message
             kind = generalized(reason) + "".join(re.findall(r"#\d+|'\w+' ", reason)[:1])
             self._refused.setdefault(kind, []).append((candidate, reason))
 

@@ -36,8 +36,8 @@ def skeleton(ops: Sequence[OpDefinition], paths: Sequence[str]) -> str:
     used = {"Op", *re.findall(r"\w+", re.sub(r'#(?!\w).*|"[^"]*"', "", body))}
     imports = [
         f"from {module} import {', '.join(names)}"
-        for module, offered in _IMPORTS.items()
-        if (names := [name for name in offered.split() if name in used])
+        for module, exported in _IMPORTS.items()
+        if (names := [name for name in exported.split() if name in used])
     ]
     dialects = ", ".join(dict.fromkeys(_identifier(op.name.partition(".")[0]) for op in ops))
     listed = ", ".join(map(_string, paths))

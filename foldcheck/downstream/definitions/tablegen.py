@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from foldcheck.engines import processes
 from foldcheck.errors import FoldcheckError, suggestion
+from foldcheck.paths import read_bytes
 
 
 class Tool(NamedTuple):
@@ -99,11 +100,8 @@ def _includes(file: Path) -> Iterator[Path]:
 
 def records_of(file: Path) -> str:
     """The JSON of all the records in `file` and in those that it includes."""
-    try:
-        # TableGen refuses a byte order mark, so the text goes through a pipe.
-        text = file.read_bytes().removeprefix(b"\xef\xbb\xbf")
-    except OSError as error:
-        raise FoldcheckError(f"cannot read {file}: {error.strerror}; check the path") from None
+    # TableGen refuses a byte order mark, so the text goes through a pipe.
+    text = read_bytes(file, "split it").removeprefix(b"\xef\xbb\xbf")
     return output_of(TABLEGEN, "--dump-json", file, text)
 
 

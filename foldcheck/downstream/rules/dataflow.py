@@ -11,7 +11,9 @@ NO_REPLACEMENTS: Replacements = MappingProxyType({})
 
 def final(value: Value, replacements: Replacements) -> Value:
     for _ in replacements:
-        value = replacements.get(value, value)
+        if value not in replacements:
+            break
+        value = replacements[value]
     return value
 
 

@@ -11,6 +11,7 @@ from foldcheck.downstream.definitions.records import Record, Records
 from foldcheck.downstream.definitions.tablegen import PIPED, located, records_of
 from foldcheck.errors import FoldcheckError
 from foldcheck.findings.finding import Place
+from foldcheck.paths import is_tablegen
 
 _NUMBER = re.compile(r"(-?\d+(?:\.\d*)?)[fFuUlL]*")
 _TRUTHS = {"true": 1, "false": 0}
@@ -47,10 +48,6 @@ class DrrRule(NamedTuple):
 
     place: Place
     source: Tree
-
-
-def is_tablegen(path: str) -> bool:
-    return path.lower().endswith(".td")
 
 
 def has_rules(target: str) -> bool:

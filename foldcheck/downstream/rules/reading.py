@@ -9,10 +9,9 @@ from typing import NamedTuple
 from foldcheck.downstream.definitions.tablegen import PDLL, PIPED, output_of
 from foldcheck.downstream.rules.cpp_natives import CppNative, cpp_natives
 from foldcheck.engines.lit.outline import Outline, Span
-from foldcheck.engines.lit.readers import GenericReader, bytecode_as_text
+from foldcheck.engines.lit.readers import GenericReader, bytecode_as_text, opt_for
+from foldcheck.engines.lit.run_lines import DEFAULT_MARKER
 from foldcheck.engines.lit.source import STRING, Source
-from foldcheck.engines.opt.binary import newest_mlir_opt
-from foldcheck.engines.opt.engine import OptEngine, as_opt_engine, opt_engine
 from foldcheck.engines.text_engine import Chunk
 from foldcheck.errors import FoldcheckError, ReadError
 from foldcheck.findings.finding import Place
@@ -20,7 +19,6 @@ from foldcheck.ir import Operation, parse_attribute, print_operation, read_opera
 from foldcheck.ir.syntax import group_end
 from foldcheck.protocol.engine import Engine, Failure
 
-_MARKER = "// -----"
 _PATTERN = re.compile(rf'(?P<generic>"pdl\.pattern")\s*\(|{STRING}|(?P<custom>\bpdl\.pattern\b)')
 _OPENING = re.compile(rf"{STRING}|(?P<dictionary>\battributes\s*)?(?P<brace>\{{)")
 _GENERIC_PART = re.compile(r"\s*(?::|->)?\s*(?=[<({])")
@@ -61,16 +59,10 @@ class _Text(Chunk[list[Operation]]):
         return FoldcheckError(f"{self.place.file}:{line}: {reason}; correct the rule")
 
 
-def reader_of(engine: Engine) -> OptEngine | None:
-    """The binary that reads rules, and verifies the IR that they match and build."""
-    name = None if as_opt_engine(engine) else newest_mlir_opt()
-    return opt_engine(name) if name else as_opt_engine(engine)
-
-
 def read_rules(path: str, engine: Engine) -> list[Rule]:
     source = Source(path, lambda data: bytecode_as_text(engine, path, data))
     texts = [*(_compiled if path.lower().endswith(".pdll") else _written)(source)]
-    reader = reader_of(engine)
+    reader = opt_for(engine)
     if not reader and any('"pdl.pattern"' not in text.text for text in texts):
         raise FoldcheckError(
             f"{source.name}: reading these rules needs mlir-opt on PATH; install MLIR's tools "
@@ -89,7 +81,7 @@ def read_rules(path: str, engine: Engine) -> list[Rule]:
 
 def _written(source: Source) -> Iterator[_Text]:
     code = source.code
-    for section in source.sections(_MARKER):
+    for section in source.sections(DEFAULT_MARKER):
         aliases = _aliases(code, section)
         for start, end in _patterns(code, section):
             place = Place("", source.name, source.line(start))
@@ -99,7 +91,9 @@ def _written(source: Source) -> Iterator[_Text]:
 def _compiled(source: Source) -> Iterator[_Text]:
     """As in a build, a marker is a plain comment, unless a `RUN` line splits the file."""
     file = Path(source.name)
-    for start, end in source.sections(_MARKER if "split-input-file" in source.text else None):
+    for start, end in source.sections(
+        DEFAULT_MARKER if "split-input-file" in source.text else None
+    ):
         text = "\n" * (source.line(start) - 1) + source.text[start:end] + "\n"
         data = text.encode(errors="surrogateescape")
         code = output_of(PDLL, "-x=mlir", file, data)

@@ -1,14 +1,11 @@
 """Asks a binary's verifier about the IR that rules match and build."""
 
-import re
 from collections.abc import Iterable
 
 from foldcheck.engines.opt.engine import OptEngine
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Failure
 from foldcheck.verdicts import Verdict
-
-_PLACE = re.compile(r"^\d+:\d+: ")
 
 
 class Verifier:
@@ -32,7 +29,7 @@ class Verifier:
             for text, answer in zip(new, self._engine.fold_with([*new.values()], ()), strict=True):
                 self._refusals[text] = None
                 if isinstance(answer, Failure) and answer.verdict is not Verdict.UNSUPPORTED:
-                    self._refusals[text] = _PLACE.sub("", answer.reason)
+                    self._refusals[text] = answer.message
 
     def refusal(self, program: Program) -> str | None:
         if (text := str(program)) not in self._refusals:

@@ -19,6 +19,7 @@ from foldcheck.ir import Operation
 from foldcheck.ir.modules import members_of
 from foldcheck.ir.program import is_function
 from foldcheck.protocol.engine import Engine, Failure, FailureKind
+from foldcheck.text import some_of
 
 _NAMES_SHOWN = 10
 
@@ -48,8 +49,7 @@ def compare_files(
     added = [path for path in pairing.added if known.isdisjoint([path[-1], OUTSIDE])]
     unused = [twins.path for twins in pairing.twins if twins.is_unused]
     notes = [
-        f"{what}: {', '.join(f'@{spelt(path)}' for path in paths[:_NAMES_SHOWN])}"
-        + (f" and {len(paths) - _NAMES_SHOWN} more" if paths[_NAMES_SHOWN:] else "")
+        f"{what}: {some_of([f'@{spelt(path)}' for path in paths], _NAMES_SHOWN)}"
         for what, paths in (
             (f"only in {after}, and so not judged", added),
             (f"only in {before}, private, and unused or a copy", unused),

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from foldcheck.engines.lit.pieces import Section
 from foldcheck.engines.opt.binary import newest_mlir_opt
-from foldcheck.engines.opt.engine import as_opt_engine, opt_engine
+from foldcheck.engines.opt.engine import OptEngine, as_opt_engine, opt_engine
 from foldcheck.engines.releases.differences import NEWEST
 from foldcheck.engines.releases.respelling import read_respelt, release_of
-from foldcheck.engines.text_engine import Answered, Chunk, T, TextEngine, as_text_engine
+from foldcheck.engines.text_engine import Answered, Chunk, T, TextEngine, answered, as_text_engine
 from foldcheck.errors import FoldcheckError, ReadError
 from foldcheck.ir import Operation
 from foldcheck.protocol.engine import Engine, Failure
@@ -23,11 +23,7 @@ class GenericReader:
         self.release = release_of(text)
 
     def run(self, chunks: Sequence[Chunk[T]], flags: Sequence[str]) -> Answered[T]:
-        for chunk in chunks:
-            answer = chunk.read(chunk.text)
-            yield chunk, answer
-            if isinstance(answer, Failure):
-                yield from self.run(chunk.parts(), flags)
+        return answered(chunks, lambda some: [chunk.text for chunk in some])
 
     def read(self, output: str) -> list[Operation] | Failure:
         try:
@@ -55,12 +51,15 @@ def reader_for(engine: Engine, sections: Sequence[Section]) -> Reader:
     raise FoldcheckError(f"{source.name}: reading custom syntax needs mlir-opt on PATH; {_INSTALL}")
 
 
+def opt_for(engine: Engine) -> OptEngine | None:
+    """The engine if it is a binary, and else the newest `mlir-opt` on `PATH`."""
+    name = None if as_opt_engine(engine) else newest_mlir_opt()
+    return opt_engine(name) if name else as_opt_engine(engine)
+
+
 def bytecode_as_text(engine: Engine, name: str, data: bytes) -> str:
-    if not (reader := as_opt_engine(engine)):
-        newest = newest_mlir_opt()
-        if newest is None:
-            raise FoldcheckError(f"{name}: reading bytecode needs mlir-opt on PATH; {_INSTALL}")
-        reader = opt_engine(newest)
+    if not (reader := opt_for(engine)):
+        raise FoldcheckError(f"{name}: reading bytecode needs mlir-opt on PATH; {_INSTALL}")
     text = reader.from_bytecode(data)
     if isinstance(text, Failure):
         raise FoldcheckError(

@@ -12,6 +12,7 @@ from foldcheck.errors import FoldcheckError, ReadError
 from foldcheck.ir.aliases import expand
 from foldcheck.ir.syntax import without_comments
 from foldcheck.limits import MAX_FILE_BYTES, MAX_NESTING
+from foldcheck.paths import STANDARD_INPUT, read_bytes
 
 STRING = r'"(?:[^"\\\n]++|\\.)*+"?+'
 """A string that is never closed runs to the end of its line, so that no line is scanned twice."""
@@ -29,10 +30,11 @@ class Source:
     """`text` is as written. `code` has spaces for the comments, so offsets hold for both."""
 
     def __init__(self, path: str | Path, from_bytecode: Callable[[bytes], str]) -> None:
-        self.name = "<stdin>" if str(path) == "-" else str(path)
+        stream = sys.stdin.buffer if str(path) == STANDARD_INPUT else None
+        self.name = "<stdin>" if stream else str(path)
         self.outputs: dict[tuple[object, tuple[str, ...], str], str] = {}
         """What an engine has made of a text with some flags, in a start shared with other files."""
-        data = self._bytes(path)
+        data = read_bytes(self.name, "split it", MAX_FILE_BYTES, stream)
         if not data.startswith(_BYTECODE):
             text = data.decode("utf-8-sig", errors="surrogateescape")
         elif _REPRODUCER.encode() in data:
@@ -46,20 +48,6 @@ class Source:
             self.code = _REPRODUCER_KEY.sub(
                 lambda m: "ignored_options" if m[1] else m[0], self.code
             )
-
-    def _bytes(self, path: str | Path) -> bytes:
-        try:
-            if str(path) == "-":
-                data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
-            else:
-                with open(path, "rb") as file:
-                    data = file.read(MAX_FILE_BYTES + 1)
-        except OSError as error:
-            raise FoldcheckError(f"cannot read {path}: {error.strerror}; check the path") from None
-        if len(data) > MAX_FILE_BYTES:
-            limit = f"{MAX_FILE_BYTES >> 20} MiB"
-            raise FoldcheckError(f"{self.name} is larger than the limit of {limit}; split it")
-        return data
 
     @cached_property
     def _line_starts(self) -> list[int]:

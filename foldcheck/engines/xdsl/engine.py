@@ -27,6 +27,7 @@ from foldcheck.engines.text_engine import (
     Chunk,
     T,
     TextEngine,
+    answered,
     fails_verifier,
     unwrapped,
 )
@@ -77,13 +78,7 @@ class XdslEngine(TextEngine):
 
     def run(self, chunks: Sequence[Chunk[T]], flags: Sequence[str]) -> Answered[T]:
         work = partial(_rewritten, _passes(tuple(flags)))
-        while chunks:
-            parts: list[Chunk[T]] = []
-            for chunk, output in zip(chunks, _each(work, chunks), strict=True):
-                answer = output if isinstance(output, Failure) else chunk.read(output)
-                parts += chunk.parts() if isinstance(answer, Failure) else ()
-                yield chunk, answer
-            chunks = parts
+        return answered(chunks, lambda some: _each(work, some))
 
     def fold_with(
         self, programs: Sequence[Program], flags: Sequence[str], likely: Sequence[Verdict] = ()
@@ -126,12 +121,8 @@ class XdslEngine(TextEngine):
 
 
 def _attribute_names(name: str) -> set[str]:
-    op = op_named(name)
-    return (
-        {*op.get_irdl_definition().properties, *op.get_irdl_definition().attributes}
-        if op
-        else set()
-    )
+    definition = op.get_irdl_definition() if (op := op_named(name)) else None
+    return {*definition.properties, *definition.attributes} if definition else set()
 
 
 def _inexact_constant(program: Program) -> Failure | None:

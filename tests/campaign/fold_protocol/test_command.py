@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from foldcheck.api.protocol import protocol
+from foldcheck.api.protocol import check_protocol
 from foldcheck.api.replay import replay
 from foldcheck.campaign.fold_protocol.probing import probes_for
 from foldcheck.campaign.fold_protocol.replay import case_harness
@@ -17,7 +17,7 @@ EXAMPLE = f"{Path(__file__).parents[3]}/examples/my_fold_engine.py:MyEngine"
 
 
 def test_the_embedded_engine_passes():
-    report = protocol(programs=2000, seed=1, out=None)
+    report = check_protocol(programs=2000, seed=1, out=None)
     assert report.passed
     assert report.counts.keys() == {"tested"}
     assert not any("Could not" in note for note in report.notes)
@@ -25,7 +25,7 @@ def test_the_embedded_engine_passes():
 
 @pytest.mark.parametrize("name", MUTANTS)
 def test_a_planted_fault_is_found_under_its_rule_and_shrunk(name):
-    (finding,) = protocol(engine=f"embedded:{name}", programs=500, seed=2, out=None).findings
+    (finding,) = check_protocol(engine=f"embedded:{name}", programs=500, seed=2, out=None).findings
     smallest = configuration_in(finding.before)
     assert (finding.kind, finding.rule) == ("violation", MUTANTS[name].rule)
     assert smallest.results <= 2
@@ -39,29 +39,31 @@ def test_workers_find_the_same_as_one_process(monkeypatch):
     class Local(MUTANTS["eager-insert"].folder):
         """Cannot be pickled."""
 
-    one, two = (protocol(engine=Local(), programs=1200, seed=3, jobs=n, out=None) for n in (1, 2))
+    one, two = (
+        check_protocol(engine=Local(), programs=1200, seed=3, jobs=n, out=None) for n in (1, 2)
+    )
     assert one.counts == two.counts
     assert [str(f.before) for f in one.findings] == [str(f.before) for f in two.findings] != []
 
 
 def test_a_saved_finding_replays_until_it_is_fixed_and_can_be_known(tmp_path):
     options = {"engine": "embedded:eager-insert", "programs": 800}
-    protocol(**options, seed=1, out=tmp_path)
+    check_protocol(**options, seed=1, out=tmp_path)
     assert [finding.rule for finding in replay(tmp_path).findings] == ["materialize-atomic"]
     assert replay(tmp_path, engine="embedded").passed
-    again = protocol(**options, seed=5, out=None, known=tmp_path)
+    again = check_protocol(**options, seed=5, out=None, known=tmp_path)
     assert again.passed
     assert again.known
 
 
 def test_plain_mlir_opt_reads_a_saved_finding(tmp_path, opt22):
-    report = protocol(engine="embedded:no-drop", programs=200, seed=1, out=tmp_path)
+    report = check_protocol(engine="embedded:no-drop", programs=200, seed=1, out=tmp_path)
     command = [opt22, "--allow-unregistered-dialect", report.findings[0].file]
     assert "test.fold_dispatch" in subprocess.check_output(command, text=True, timeout=30)
 
 
 def test_the_example_engine_passes_and_its_gaps_are_named():
-    report = protocol(engine=EXAMPLE, programs=2000, seed=1, out=None)
+    report = check_protocol(engine=EXAMPLE, programs=2000, seed=1, out=None)
     checked, unchecked = report.notes
     assert report.passed
     assert "tryfold-bound" in checked
@@ -73,7 +75,7 @@ def test_an_engine_that_raises_is_a_crash():
         def drop(self, op, results):
             return results.slots[2]
 
-    report = protocol(engine=Raises(), programs=100, seed=1, out=None)
+    report = check_protocol(engine=Raises(), programs=100, seed=1, out=None)
     assert {finding.kind for finding in report.findings} == {"crash"}
 
 
@@ -86,7 +88,7 @@ def test_an_engine_that_loops_is_a_hang(monkeypatch):
 
     monkeypatch.setattr(timing, "_FIRST_HANG_SECONDS", 0.05)
     monkeypatch.setattr(timing, "_LATER_HANG_SECONDS", 0.005)
-    report = protocol(engine=Loops(), programs=20, seed=1, out=None)
+    report = check_protocol(engine=Loops(), programs=20, seed=1, out=None)
     assert {finding.kind for finding in report.findings} == {"hang"}
 
 
@@ -100,7 +102,7 @@ def test_an_engine_that_loops_is_a_hang(monkeypatch):
 )
 def test_a_bad_engine_gets_one_message(spec, advice):
     with pytest.raises(FoldcheckError, match=advice):
-        protocol(engine=spec, programs=1)
+        check_protocol(engine=spec, programs=1)
 
 
 def test_a_probe_catches_an_engine_that_folds_nothing():
@@ -112,7 +114,7 @@ def test_a_probe_catches_an_engine_that_folds_nothing():
 
 
 def test_a_release_shows_some_rules_and_names_the_rest(any_opt, tmp_path):
-    report = protocol(engine=any_opt, out=tmp_path)
+    report = check_protocol(engine=any_opt, out=tmp_path)
     checked, unchecked = report.notes
     assert "order-constant-operands" in checked
     assert "drop-is-total" in unchecked

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from campaign.fold_protocol import scripted_opt
 
-from foldcheck.api.protocol import protocol
+from foldcheck.api.protocol import check_protocol
 from foldcheck.engines.embedded import Folder
 from foldcheck.engines.opt.engine import OptEngine
 from foldcheck.errors import FoldcheckError
@@ -17,7 +17,7 @@ from foldcheck.errors import FoldcheckError
 @pytest.fixture(scope="module")
 def exported(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lit")
-    report = protocol(emit_lit=folder, programs=1500, seed=1, out=None)
+    report = check_protocol(emit_lit=folder, programs=1500, seed=1, out=None)
     texts = [path.read_text() for path in sorted(folder.iterdir())]
     return report, texts, [chunk for text in texts for chunk in text.split("// -----")]
 
@@ -47,7 +47,7 @@ def test_a_real_binary_runs_the_export_but_for_the_op_that_it_lacks(exported, op
 def test_an_export_to_a_file_is_refused_clearly(tmp_path):
     (tmp_path / "taken").touch()
     with pytest.raises(FoldcheckError, match="cannot write lit tests"):
-        protocol(emit_lit=tmp_path / "taken", programs=10)
+        check_protocol(emit_lit=tmp_path / "taken", programs=10)
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def patched_opt(tmp_path, opt22, monkeypatch):
 
 
 def test_a_binary_with_the_test_ops_is_held_to_the_rules(patched_opt):
-    report = protocol(engine=patched_opt, programs=500, seed=1, out=None)
+    report = check_protocol(engine=patched_opt, programs=500, seed=1, out=None)
     assert report.passed
     assert report.counts["tested"] > 50
     assert "legacy-tryfold-partial" in report.notes[-1]
@@ -73,5 +73,5 @@ def test_a_binary_with_the_test_ops_is_held_to_the_rules(patched_opt):
 
 def test_a_fault_in_such_a_binary_is_found_under_its_rule(patched_opt, monkeypatch):
     monkeypatch.setenv("FAULT", "late-failure-is-failure")
-    report = protocol(engine=patched_opt, programs=40, seed=1, out=None)
+    report = check_protocol(engine=patched_opt, programs=40, seed=1, out=None)
     assert [finding.rule for finding in report.findings] == ["tryfold-late-failure-is-in-place"]

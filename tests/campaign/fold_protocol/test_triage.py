@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from campaign.fold_protocol.slipping_engine import MASKS, SLIPS, Slipping
 
-from foldcheck.api.protocol import protocol
+from foldcheck.api.protocol import check_protocol
 from foldcheck.api.replay import replay
 from foldcheck.campaign.workers import local
 from foldcheck.engines.embedded import Folder
@@ -13,11 +13,11 @@ from foldcheck.protocol.cases import configuration_in, earlier_in
 
 def findings(engine, seed=1, programs=500, **options):
     options = {"out": None, "jobs": 1, **options}
-    return protocol(engine=engine, programs=programs, seed=seed, **options).findings
+    return check_protocol(engine=engine, programs=programs, seed=seed, **options).findings
 
 
 def test_an_engine_written_from_the_cpp_passes():
-    assert protocol(engine=Slipping(), programs=2000, seed=1, jobs=1, out=None).passed
+    assert check_protocol(engine=Slipping(), programs=2000, seed=1, jobs=1, out=None).passed
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_a_run_that_lost_a_batch_does_not_pass(monkeypatch):
             return super().dispatch(op, context)
 
     monkeypatch.setattr(local.LocalWorkers, "_is_long", lambda _, task: task.number > 0)
-    report = protocol(engine=Dies(), programs=600, seed=1, jobs=2, out=None)
+    report = check_protocol(engine=Dies(), programs=600, seed=1, jobs=2, out=None)
     assert (report.exit_status, report.total, report.tally.lost.total()) == (3, 500, 100)
 
 
@@ -129,7 +129,7 @@ def test_a_run_that_saw_no_rule_does_not_pass():
         def dispatch(self, op, context):
             raise NotImplementedError
 
-    report = protocol(engine=Stub(), programs=300, seed=1, jobs=1, out=None)
+    report = check_protocol(engine=Stub(), programs=300, seed=1, jobs=1, out=None)
     assert report.exit_status == 3
 
 

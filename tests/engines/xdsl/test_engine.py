@@ -2,7 +2,7 @@ import pytest
 from engines.samples import binary, function, op_names, outcome
 
 import foldcheck
-from foldcheck.api.protocol import protocol
+from foldcheck.api.protocol import check_protocol
 from foldcheck.engines import make_engine
 from foldcheck.engines.saved_pipelines import safe_pipeline
 from foldcheck.errors import FoldcheckError
@@ -119,7 +119,7 @@ def test_a_file_may_name_no_pass_that_starts_a_program_or_reads_a_file(pipeline)
 
 
 def test_a_fold_that_only_mlir_has_is_no_rule_of_the_protocol():
-    assert protocol(engine="xdsl", out=None).exit_status == 3
+    assert check_protocol(engine="xdsl", out=None).exit_status == 3
 
 
 def test_an_unknown_pass_or_version_gets_one_message(monkeypatch):

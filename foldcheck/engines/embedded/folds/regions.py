@@ -74,7 +74,7 @@ def constant_condition(op: Operation, rewriter: Rewriter) -> Answer:
 
 @pattern("scf.for")
 @planted("for-span-wraps", "the distance between a loop's bounds wraps in their type", wraps=True)
-def at_most_one_trip(op: Operation, rewriter: Rewriter, wraps: bool = False) -> Answer:
+def at_most_one_iteration(op: Operation, rewriter: Rewriter, wraps: bool = False) -> Answer:
     type = op.operands[0].type
     bits = [constant.bits for constant in map(constant_of, op.operands[:3]) if constant]
     known = [number for number in bits if number is not None]
