@@ -17,7 +17,7 @@ from foldcheck.semantics.function_attributes import (
     trusting,
 )
 from foldcheck.semantics.memory.state import Memory
-from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.memory.views import MemRef, blocks_in
 from foldcheck.semantics.own_promises import hold_to_promises, is_free_to_access, watched
 from foldcheck.semantics.trace import Event
 from foldcheck.terms import FALSE, TRUE, Datum, Term, any_of
@@ -81,6 +81,8 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
             run.note_undefined(TRUE)
     if not run.is_pure and is_null_valid(function):
         raise Unsupported("a null pointer that is valid has no meaning")
+    if not (run.is_pure or run.stance.is_lenient or run.stance.is_concrete):
+        _let_the_caller_write(run, results)
     hazards: dict[tuple[Reading, Term], list[Term]] = {}
     for reading, condition, epoch in run.hazards:
         hazards.setdefault((reading, epoch), []).append(condition)
@@ -101,6 +103,14 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
         results,
         memory,
     )
+
+
+def _let_the_caller_write(run: Execution, results: Sequence[Datum]) -> None:
+    """As for a callee, that may be undefined where a buffer is one with a tensor or a clone."""
+    if run.memory.lent or run.memory.read_only:
+        left = run.memory.copy()
+        left.export(run, enumerate(blocks_in(results)), run.trace.count, escapes=True)
+        left.overwrite_public(run, run.trace.count)
 
 
 def _unseen(run: Execution, datum: Datum) -> Datum:

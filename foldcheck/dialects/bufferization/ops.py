@@ -15,6 +15,7 @@ from foldcheck.dialects import (
     result,
     results,
 )
+from foldcheck.dialects.tensor.casts import Cast
 from foldcheck.dialects.tensor.extents import as_tensor, as_view, extents
 from foldcheck.dialects.tensor.signatures import (
     Containers,
@@ -24,7 +25,7 @@ from foldcheck.dialects.tensor.signatures import (
     may_be_cast,
     type_of,
 )
-from foldcheck.ir import I1, INDEX, MemRefType, Type
+from foldcheck.ir import I1, INDEX, MemRefType, Type, Value
 from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.layouts import layout_of, memory_space
 from foldcheck.semantics.memory.lending import buffer_of, lend, tensor_of
@@ -91,6 +92,11 @@ class ToTensor(Conversion, name="bufferization.to_tensor"):
     out = result(Tensors)
     restrict, writable = attribute(Unit, default=False), attribute(Unit, default=False)
 
+    @property
+    def is_local(self) -> bool:
+        """It rests on whether the tensor is used, and `to_buffer` looks back to it."""
+        return False
+
     def meaning(self, ctx: Context, buffer: MemRef) -> Shaped:
         contents = tensor_of(ctx, buffer)
         if self.restrict:
@@ -120,18 +126,22 @@ def _says_no_more(type: MemRefType, known: MemRefType) -> bool:
     return fits and memory_space(type) == memory_space(known)
 
 
+def _was_a_buffer(tensor: Value) -> bool:
+    """Any other op makes a tensor of its own, though its meaning may hand on the same lanes."""
+    while cast := Cast.defining(tensor):
+        tensor = cast.source
+    return ToTensor.defining(tensor) is not None
+
+
 class ToBuffer(Conversion, name="bufferization.to_buffer"):
     tensor = operand(Tensors)
     out = result(Buffers)
     read_only = attribute(Unit, default=False)
 
-    @property
-    def is_local(self) -> bool:
-        return not any(x.owner and x.owner.operands for x in self.operation.operands)
-
     def meaning(self, ctx: Context, tensor: Any) -> MemRef:
         type = _memref(self.out.type)
-        if hasattr(tensor, "type") and _says_no_more(type, tensor.type):
+        is_backed = isinstance(tensor, Backed) and _was_a_buffer(self.tensor)
+        if is_backed and _says_no_more(type, tensor.type):
             if self.read_only:
                 Promise.READ_ONLY.make(ctx, tensor.buffer)
             return as_view(ctx, tensor.buffer, type)

@@ -93,6 +93,7 @@ def restored(before: Program, after: Program, own_width: int) -> Restored:
     )
     if is_recursive and any(map(_has_spare_bits, (*signature.inputs, *signature.results))):
         raise Unsupported(f"@{before.name} hands itself bits that no relation fixes", cause=_CAUSE)
+    _require_same_promises(new, signature)
     boundaries = {before.name: signature} | _declarations(before, symbols, width)
     for top in (program.function, *symbols.values()):
         for block in list(top.blocks()):
@@ -112,6 +113,16 @@ def _has_spare_bits(row: Held) -> bool:
     return not isinstance(row.old, MemRefType) and max(widths, default=0) > getattr(
         old, "width", 64
     )
+
+
+def _require_same_promises(function: Operation, signature: Signature) -> None:
+    """An attribute says something else of a wider type: which floats are normal, or which sign."""
+    attributes = {**function.attributes, **_by_old_places(function.attributes, signature)}
+    for key, rows in ((OF_ARGUMENTS, signature.inputs), (OF_RESULTS, signature.results)):
+        listed = getattr(attributes.get(key), "items", ())
+        for row, stated in zip(rows, listed, strict=False):
+            if _has_spare_bits(row) and stated != DictAttr(()):
+                raise Unsupported(f"{row.old} is held in {row.new}, with attributes", cause=_CAUSE)
 
 
 def lowered_index_width(after: Program, own_width: int) -> int:
@@ -178,6 +189,7 @@ def _declarations(
         signature = _matched(*types, width)
         if not signature or unread_attributes(old) != unread_attributes(new):
             raise Unsupported(f"the declaration of @{name} has changed", cause=_CAUSE)
+        _require_same_promises(new, signature)
         symbols[name], found[name] = old, signature
     return found
 

@@ -105,7 +105,12 @@ class Structured(ShapedOp):
                 return False
         rows = (op.operands, op.results, block.arguments, block.operations[-1].operands)
         types = [tuple([value.type for value in row]) for row in rows]
-        return _types_fit(self.input_count, *types) and _maps_fit(tuple(self.maps()), types[0])
+        if not _types_fit(self.input_count, *types):
+            return False
+        # MLIR goes by the maps that a named op has cached, until it prints the op without them.
+        maps = tuple(self.maps())
+        is_stale = self.body_is_implied and tuple(self.cached_maps or maps) != maps
+        return not is_stale and _maps_fit(maps, types[0])
 
     @property
     def unread(self) -> Hashable:

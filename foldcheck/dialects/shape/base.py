@@ -7,6 +7,7 @@ from foldcheck.dialects import Constraint, Context, OneOf, Op
 from foldcheck.dialects.tensor.extents import as_tensor
 from foldcheck.ir import INDEX, TensorType, Type
 from foldcheck.ir.types import SHAPE, SIZE
+from foldcheck.reasons import Reading
 from foldcheck.terms import FALSE, TRUE, Int, Shaped, Term, all_of, any_of
 from foldcheck.terms.shaped import coordinate, position, same
 
@@ -38,6 +39,11 @@ class ShapeOp(Op):
             return value.poison_if(invalid)
         ctx.require(~invalid)
         return value
+
+    def unwrapped(self, ctx: Context, invalid: Term) -> None:
+        """Of an op that is undefined on an error. Poison stands for one, and may be none."""
+        if invalid is not FALSE and self.operation.operands[0].type in (SHAPE, SIZE):
+            ctx.undefined_if(invalid & ~ctx.unsettled(Reading.PRECONDITION))
 
     def shape(self, ctx: Context, extents: Sequence[Int], invalid: Term, place: int = 0) -> Any:
         lanes = extents or [Int.of(0, ctx.index_width)]

@@ -27,6 +27,7 @@ from foldcheck.dialects.shape.base import (
 from foldcheck.dialects.tensor.extents import as_index, as_tensor
 from foldcheck.ir import ShapedType, Type, UnrankedType
 from foldcheck.ir.types import SHAPE
+from foldcheck.semantics.lanes import for_each
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Shaped, any_of
 
@@ -83,7 +84,10 @@ class FromExtentTensor(Conversion, name="shape.from_extent_tensor"):
 
 
 class ToExtentTensor(Conversion, name="shape.to_extent_tensor"):
-    pass
+    def meaning(self, ctx: Context, shape: Shaped) -> Shaped:
+        self.unwrapped(ctx, shape.shape_poison)
+        for_each(ctx, shape.shape, lambda ctx, at: self.unwrapped(ctx, shape.at(at).poison))
+        return super().meaning(ctx, shape)
 
 
 class OfShapes(ShapeOp):
@@ -113,7 +117,9 @@ class Concat(ShapeOp, name="shape.concat"):
     out = result(Shapes)
 
     def meaning(self, ctx: Context, a: Shaped, b: Shaped) -> Any:
-        return self.shape(ctx, listed(ctx, a) + listed(ctx, b), any_invalid(ctx, [a, b]))
+        is_error = self.out.type is SHAPE
+        invalid = any_invalid(ctx, [a, b]) if is_error else a.shape_poison | b.shape_poison
+        return self.shape(ctx, listed(ctx, a) + listed(ctx, b), invalid)
 
 
 class SplitAt(ShapeOp, name="shape.split_at"):

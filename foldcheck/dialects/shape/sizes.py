@@ -4,13 +4,14 @@ import math
 from typing import Any
 
 from foldcheck.dialects import Context, attribute, integer, operand, result
+from foldcheck.dialects.arith.divisions import signed_floor
 from foldcheck.dialects.shape.base import ShapeOp, Shapes, Sizes, as_position, listed
 from foldcheck.dialects.shape.shapes import Shapely, extents_of
 from foldcheck.dialects.tensor.extents import as_index
 from foldcheck.ir import INDEX
 from foldcheck.ir.types import SIZE
 from foldcheck.reasons import Reading
-from foldcheck.terms import Int, Shaped
+from foldcheck.terms import Int, Shaped, any_of
 from foldcheck.terms.shaped import pick
 
 
@@ -45,13 +46,13 @@ class Mul(Binary, name="shape.mul"):
 
 class Div(Binary, name="shape.div"):
     def combine(self, ctx: Context, a: Int, b: Int) -> Int:
-        ctx.undefined_if(b.poison, or_poison=Reading.POISON_DIVISOR)
-        overflows = a.bits.eq(1 << a.width - 1) & b.bits.eq(-1)
-        ctx.undefined_if(~b.poison & (b.bits.eq(0) | overflows))
-        if SIZE in (self.lhs.type, self.rhs.type, self.out.type):
-            ctx.require(~(a.bits.negative | b.bits.negative))
-        rest = a.srem(b)
-        return a.sdiv(b) - ((rest != 0) & (rest.slt(0) ^ b.slt(0))).zext(a.width)
+        if self.out.type is not SIZE:
+            return signed_floor(ctx, a, b)
+        # An error is handed on, even from the divisor.
+        is_error = any_of([x.poison for x, v in ((a, self.lhs), (b, self.rhs)) if v.type is SIZE])
+        with ctx.branch(~is_error | ~ctx.unsettled(Reading.POISON_DIVISOR)):
+            ctx.require(~any_of([x.bits.negative & ~x.poison for x in (a, b)]))
+            return signed_floor(ctx, a, b)
 
 
 class IndexToSize(ShapeOp, name="shape.index_to_size"):
@@ -68,7 +69,9 @@ class SizeToIndex(ShapeOp, name="shape.size_to_index"):
     out = result(INDEX)
 
     def meaning(self, ctx: Context, number: Int) -> Int:
-        return self.size(ctx, 0, number)
+        number = self.size(ctx, 0, number)
+        self.unwrapped(ctx, number.poison)
+        return number
 
 
 class Rank(ShapeOp, name="shape.rank"):
