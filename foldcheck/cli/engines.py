@@ -1,6 +1,7 @@
 """`check` on several engines: a run on each, joined into one report."""
 
 import io
+import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -20,7 +21,11 @@ def on_each(
     """The engines share the budget. One that cannot run does not stop the others."""
     engines = list(dict.fromkeys(engine))
     if len(engines) < 2:
-        return check(*paths, engine=engines[0] if engines else None, **options)
+        report = check(*paths, engine=engines[0] if engines else None, **options)
+        # A user's Python folds do run on the default engine.
+        if not (engines or os.environ.get("FOLDCHECK_ENGINE") or options.get("dialects")):
+            report.notes.append("no --engine was given, so this ran foldcheck's own small folder")
+        return report
     options["seed"] = seed_or_new(options.get("seed"))
     if options.get("budget"):
         options["budget"] /= len(engines)

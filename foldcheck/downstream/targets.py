@@ -124,7 +124,8 @@ def ops_to_generate(targets: Sequence[str], dialects: Sequence[str], engine: Eng
                 "and `foldcheck check` judges your own functions"
             )
         if not any(op.name in known for op in ops):
+            what = f"any op of {target}" if is_python(target) else target
             raise FoldcheckError(
-                f"{engine.name} does not know {target}; name an engine that does with --engine"
+                f"{engine.name} does not know {what}; name an engine that does with --engine"
             )
     return sorted(known)

@@ -252,3 +252,8 @@ def test_a_meaning_that_a_built_in_one_outranks_gets_a_note(tmp_path, save):
     words = [sys.executable, "-m", "foldcheck", "check", "a.mlir", "--dialect", "mine.py"]
     done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
     assert "own meanings outrank yours for arith.addi" in done.stdout
+
+
+def test_check_says_when_it_falls_back_on_its_own_folder(run):
+    assert "no --engine was given" in run("check", "case.mlir")[1]
+    assert "no --engine was given" not in run("check", "case.mlir", "--engine", "embedded")[1]
