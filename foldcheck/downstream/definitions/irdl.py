@@ -31,6 +31,7 @@ from foldcheck.ir import (
     print_operation,
     symbol_name,
 )
+from foldcheck.ir.modules import members_of
 from foldcheck.ir.syntax import split_list
 from foldcheck.protocol.engine import Failure
 
@@ -50,7 +51,7 @@ def read_irdl(path: str) -> Definitions:
     dialects = [
         op for top in _read(source) for op in (top, *top.walk()) if op.name == "irdl.dialect"
     ]
-    members = [(symbol_name(each) or "", op) for each in dialects for op in _body(each)]
+    members = [(symbol_name(each) or "", op) for each in dialects for op in members_of(each)]
     reader = _Reader(members)
     ops = [reader.op(dialect, op) for dialect, op in members if op.name == "irdl.operation"]
     spellings = [text for kind in reader.kinds.values() for text in reader.spellings(kind)]
@@ -71,10 +72,6 @@ def _read(source: Source) -> Iterator[Operation]:
         yield from answer
 
 
-def _body(op: Operation) -> list[Operation]:
-    return [each for region in op.regions for block in region for each in block.operations]
-
-
 def _strings(attribute: Attribute | None) -> list[str]:
     items = attribute.items if isinstance(attribute, ArrayAttr) else [attribute]
     return [item.value for item in items if isinstance(item, StringAttr)]
@@ -93,11 +90,11 @@ class _Reader:
             if sigil := {"irdl.type": "!", "irdl.attribute": "#"}.get(op.name):
                 name = (symbol_name(op) or "").lstrip("!#")
                 kind = self.kinds[dialect, name] = f"{sigil}{dialect}.{name}"
-                lists = [each for each in _body(op) if each.name == "irdl.parameters"]
+                lists = [each for each in members_of(op) if each.name == "irdl.parameters"]
                 self._parameters[kind] = lists[0].operands if lists else []
 
     def op(self, dialect: str, op: Operation) -> OpDefinition:
-        lists = {each.name: each for each in _body(op)}
+        lists = {each.name: each for each in members_of(op)}
         operands, results, attributes, regions = (
             self._slots(lists.get(f"irdl.{what}s"), what)
             for what in ("operand", "result", "attribute", "region")
@@ -113,7 +110,9 @@ class _Reader:
             tuple(slot for slot, _ in attributes),
             tuple(slot.name for slot, _ in regions),
             tuple(frozenset(names) for names in users.values() if len(names) > 1),
-            samples=tuple(str(c.attributes["expected"]) for c in _body(op) if c.name == "irdl.is"),
+            samples=tuple(
+                str(c.attributes["expected"]) for c in members_of(op) if c.name == "irdl.is"
+            ),
             segments=tuple(
                 key
                 for key, slots in zip(_SEGMENTS.values(), (operands, results), strict=True)
