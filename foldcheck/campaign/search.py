@@ -28,6 +28,7 @@ from foldcheck.campaign.loop import Plan
 from foldcheck.campaign.results import Sample, Tally
 from foldcheck.campaign.selection import Selection
 from foldcheck.campaign.setup import Setup
+from foldcheck.campaign.shrinking import HITS_PER_TASK, ShrinkTask
 from foldcheck.campaign.tasks import Task, TaskResult
 from foldcheck.campaign.triage import Hit, Memory
 from foldcheck.engines.text_engine import CUT_SHORT
@@ -47,6 +48,7 @@ _FIRST_BATCH = 100
 _LARGEST_BATCH = 3000
 _LARGEST_SWEPT_BATCH = 10_000
 _MAX_SECONDS_PER_TASK = 5
+_MAX_SECONDS_TO_WAIT, _MAX_PROGRAMS_TO_WAIT = 20, 15_000
 _MAX_REDRAWS = 8
 _MAX_SAMPLES = 400
 # After so many lost batches in a row, the workers or the engine are taken to be gone for good.
@@ -138,7 +140,9 @@ class SearchTask(Task):
             if not found:
                 trial.dismantle_if_passed()
             is_late = time.time() > self.last_call
-        result.triaged_hits = self.settle(harness, hits)
+        # The search must learn at once to avoid what kills the engine. The rest can wait.
+        result.triaged_hits = self.settle(harness, [hit for hit in hits if _is_dear(hit.trial)])
+        result.hits = [(self.setup, hit) for hit in hits if not _is_dear(hit.trial)]
         return result
 
     def _folded(self, harness: Harness, result: TaskResult) -> list[tuple[Drawn, Answer]]:
@@ -207,8 +211,11 @@ def _trial(harness: Harness, program: Program, answer: Answer, other: Answer | N
 
 def _is_worth_shrinking(trial: Trial) -> bool:
     """A crash or a hang that both builds have is dear, and the search must learn to avoid it."""
-    is_dear = trial.verdict in (Verdict.CRASH, Verdict.HANG)
-    return trial.verdict.is_finding and (trial.standing is Standing.OWN or is_dear)
+    return trial.verdict.is_finding and (trial.standing is Standing.OWN or _is_dear(trial))
+
+
+def _is_dear(trial: Trial) -> bool:
+    return trial.verdict in (Verdict.CRASH, Verdict.HANG)
 
 
 def _differences(trial: Trial, answer: Answer, other: Answer | None) -> list[Rewrite]:
@@ -295,7 +302,11 @@ class Search(Plan):
         shard, shards = limits.shard
         self.indices = range(shard, limits.programs or 2**62, shards)
         self._is_counted = limits.programs is not None
-        self._issued = self._tasks = self._learnt = self._lost_in_a_row = 0
+        self._issued = self._tasks = self._batches = self._learnt = self._lost_in_a_row = 0
+        self._waiting: list[Hit] = []
+        self._shrinking: dict[int, ShrinkTask] = {}
+        self._shrunk_at = self._start, 0
+        """The time, and the count of programs, when hits were last given out."""
         self._unlearnt: dict[int, TaskResult] = {}
         self._started: dict[int, float] = {}
         self._rate = 0.0
@@ -308,15 +319,36 @@ class Search(Plan):
 
     def next_task(self) -> Task | None:
         left = self._last_call - time.time()
-        if self._issued >= len(self.indices) or (left < 0.05 and self._tasks):
+        is_over = self._issued >= len(self.indices) or (left < 0.05 and self._tasks > 0)
+        is_over |= self._has_given_up
+        if not self._learn(is_over):
             return None
-        if self._has_given_up or not self._learn():
-            return None
+        if self._waiting and (is_over or self._has_waited_enough(left)):
+            return self._shrink_task()
+        return None if is_over else self._search_task(left)
+
+    def _has_waited_enough(self, left: float) -> bool:
+        """The first hits do not wait, and the last ones leave the time to shrink them in."""
+        now, (then, issued) = time.time(), self._shrunk_at
+        if len(self._waiting) >= HITS_PER_TASK or now - then > left / 2:
+            return True
+        if self._is_counted:
+            return self._issued - issued >= min(2 * issued, _MAX_PROGRAMS_TO_WAIT)
+        return now - then >= min(2 * (then - self._start), _MAX_SECONDS_TO_WAIT)
+
+    def _shrink_task(self) -> ShrinkTask:
+        common = self._tasks, self._setup, self._memory.copy(), self._limits.deadline
+        task = self._shrinking[self._tasks] = ShrinkTask(*common, hits=self._waiting)
+        self._waiting, self._shrunk_at = [], (time.time(), self._issued)
+        self._tasks += 1
+        return task
+
+    def _search_task(self, left: float) -> SearchTask:
         # A sweep has nothing to learn between batches, so it can spare more starts of the engine.
         largest = _LARGEST_SWEPT_BATCH if self._source.is_sweep else _LARGEST_BATCH
-        size = min(largest, _FIRST_BATCH << min(self._tasks // 2, 10))
+        size = min(largest, _FIRST_BATCH << min(self._batches // 2, 10))
         if self._rate and not self._is_counted:
-            # Shrinking costs a task about the same for one hit as for ten, so tasks grow longer.
+            # A task costs a few starts of the engine whatever its size, so tasks grow longer.
             seconds = min(1.5 + (time.time() - self._start) / 8, _MAX_SECONDS_PER_TASK, left)
             size = min(size, max(_FIRST_BATCH // 4, int(self._rate * seconds)))
         indices = self.indices[self._issued : self._issued + size]
@@ -328,41 +360,42 @@ class Search(Plan):
             self._memory.copy(),
             self._limits.deadline,
             is_part_of_long_job=self._tasks > 0 and left > 2 and len(self.indices) > 5000,
-            source=self._source.share_of(self._tasks, indices),
+            source=self._source.share_of(self._batches, indices),
             batch=Batch(seed, indices, weights),
             last_call=self._last_call,
             must_repeat=self._is_counted,
         )
         self._started[self._tasks] = time.time()
         self._tasks += 1
+        self._batches += 1
         self._issued += len(indices)
         return task
 
-    def _learn(self) -> bool:
+    def _learn(self, is_over: bool) -> bool:
         """False while the next task must wait. The lag grows, so long runs can use many workers."""
         if self._is_counted:
-            due = range(self._learnt, self._tasks - self._tasks // 4)
+            due = range(self._learnt, self._tasks - (0 if is_over else self._tasks // 4))
             if any(number not in self._unlearnt for number in due):
                 return False
         for number in due if self._is_counted else list(self._unlearnt):
-            result = self._unlearnt.pop(number)
-            self._guide.learn(result.statistics)
-            for triaged in result.triaged_hits:
-                self._memory.learn(triaged)
-            self._learnt += 1
+            self._learn_from(number)
         return True
+
+    def _learn_from(self, number: int) -> None:
+        result = self._unlearnt.pop(number)
+        self._guide.learn(result.statistics)
+        self._waiting += [hit for _, hit in result.hits]
+        for triaged in result.triaged_hits:
+            self._memory.learn(triaged)
+        self._learnt += 1
 
     def absorb(self, task: Task, result: TaskResult) -> None:
         self._unlearnt[task.number] = TaskResult(
-            triaged_hits=result.triaged_hits, statistics=result.statistics
+            triaged_hits=result.triaged_hits, hits=result.hits, statistics=result.statistics
         )
-        now, count = time.time(), result.tally.counts.total()
-        # The best recent rate, since a task that met a new cause spent its time on shrinking.
-        self._rate = max(0.8 * self._rate, count / (now - self._started.pop(task.number)))
-        self.done += count
-        self._lost_in_a_row = self._lost_in_a_row + 1 if result.tally.lost and not count else 0
-        self._has_given_up |= self._lost_in_a_row >= _MAX_LOST_IN_A_ROW
-        self._rewrites.update(map(hash, result.statistics.efforts))
+        now = time.time()
+        if not self._shrinking.pop(task.number, None):
+            self._count(result, now - self._started.pop(task.number))
         self._causes.update(triaged.cause for triaged in result.triaged_hits)
         if len(self.curve) > _MAX_SAMPLES:
             del self.curve[1::2]
@@ -370,18 +403,29 @@ class Search(Plan):
             Sample(now - self._start, self.done, len(self._rewrites), len(self._causes))
         )
 
+    def _count(self, result: TaskResult, seconds: float) -> None:
+        count = result.tally.counts.total()
+        # The best recent rate, since a task that met a new crash spent its time on shrinking.
+        self._rate = max(0.8 * self._rate, count / seconds)
+        self.done += count
+        self._lost_in_a_row = self._lost_in_a_row + 1 if result.tally.lost and not count else 0
+        self._has_given_up |= self._lost_in_a_row >= _MAX_LOST_IN_A_ROW
+        self._rewrites.update(map(hash, result.statistics.efforts))
+
     def examples(self) -> Iterator[tuple[Pattern, list[str]]]:
         """For when the search has ended: the programs that met each rule."""
-        for _, result in sorted(self._unlearnt.items()):
-            self._guide.learn(result.statistics)
-        self._unlearnt.clear()
         return self._guide.examples()
 
     def leftovers(self) -> list[TaskResult]:
+        for number in sorted(self._unlearnt):
+            self._learn_from(number)
+        self._waiting += [hit for task in self._shrinking.values() for hit in task.hits]
+        results = [self._shrink_task().hurried()] if self._waiting else []
         left = len(self.indices) - self._issued
         if self._has_given_up and self._is_counted and left:
-            return [_lost(left, f"not begun, after {_MAX_LOST_IN_A_ROW} lost batches in a row")]
-        return []
+            why = f"not begun, after {_MAX_LOST_IN_A_ROW} lost batches in a row"
+            results.append(_lost(left, why))
+        return results
 
     def share_done(self) -> float:
         by_time = self._limits.share_of_time(self._start)

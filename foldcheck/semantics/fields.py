@@ -126,9 +126,12 @@ class RegionField(Field):
 
 def segment_sizes(fields: Sequence[ValueField[Any]], total: int, op: Operation) -> Sequence[int]:
     """How many of `total` values each field has."""
-    loose = [field for field in fields if field.count != "one"]
-    if len(loose) <= 1:
-        sizes: Sequence[int] = [total - len(fields) + 1 if f in loose else 1 for f in fields]
+    counts = [field.count for field in fields]
+    singles = counts.count("one")
+    if singles >= len(fields) - 1:
+        sizes: Sequence[int] = [1 if count == "one" else total - singles for count in counts]
+        if total == singles or (total > singles and "variadic" in counts):
+            return sizes
     else:
         key = "resultSegmentSizes" if fields[0].is_result else SEGMENTS
         sizes = (integers_of(op.attributes[key]) if key in op.attributes else None) or ()

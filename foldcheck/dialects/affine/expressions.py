@@ -13,20 +13,20 @@ from foldcheck.terms.signed import floor_divmod, product_overflows, sum_overflow
 def coordinates(map: AffineMap, at: Sequence[Term]) -> Position:
     """An indexing map at a position: steps wrap, and nothing is undefined or poison."""
     _check_arity(map, at)
+    return tuple([_coordinate(result, map, at) for result in map.results])
 
-    def value(expression: AffineExpr) -> Term:
-        if isinstance(expression, int):
-            return constant(expression, 64)
-        if isinstance(expression, AffineVariable):
-            return at[_place(map, expression)]
-        a, b = value(expression.lhs), value(expression.rhs)
-        if expression.kind in "+*":
-            return a + b if expression.kind == "+" else a * b
-        if b.known is None or signed(b.known, b.width) <= 0:
-            raise Unsupported("an indexing map divides by what is no positive constant")
-        return _divided(expression.kind, a, b)
 
-    return tuple([value(result) for result in map.results])
+def _coordinate(expression: AffineExpr, map: AffineMap, at: Position) -> Term:
+    if isinstance(expression, int):
+        return constant(expression, 64)
+    if isinstance(expression, AffineVariable):
+        return at[_place(map, expression)]
+    a, b = _coordinate(expression.lhs, map, at), _coordinate(expression.rhs, map, at)
+    if expression.kind in "+*":
+        return a + b if expression.kind == "+" else a * b
+    if b.known is None or signed(b.known, b.width) <= 0:
+        raise Unsupported("an indexing map divides by what is no positive constant")
+    return _divided(expression.kind, a, b)
 
 
 def evaluate(ctx: Context, map: AffineMap, operands: Sequence[Int]) -> list[Int]:

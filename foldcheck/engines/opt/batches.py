@@ -57,6 +57,8 @@ _MAX_CHUNKS_TIMES_BYTES = 6 * 10**8
 _FUNCTIONS_PER_START = 150
 # A death in a group costs one more start, and marks between single functions cost a chunk each.
 _FUNCTIONS_PER_DEATH = 40
+_RECENT_DEATHS = 0.1
+"""The count halves with each batch. A death with no marks costs a second one."""
 
 
 def unsplittable(text: str) -> str:
@@ -209,7 +211,7 @@ class _Batch(Generic[T]):
         is_small = sum(chunk.functions for chunk in chunks) < _FUNCTIONS_PER_START
         self.expects_failure = is_small and runner.failures > 0
         has_suspects = any(chunk.likely for chunk in chunks)
-        self.marked = self.expects_failure or runner.dies_often or has_suspects
+        self.marked = self.expects_failure or runner.deaths >= _RECENT_DEATHS or has_suspects
 
     def answers(self) -> Answered[T]:
         while self.pending:

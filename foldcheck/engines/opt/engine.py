@@ -48,7 +48,9 @@ _MAX_DUMPED_BYTES = 4000
 _HASTY_SECONDS = 0.1
 _ALWAYS_THERE = ("canonicalize", "cse", "sccp", "symbol-dce")
 _OP_NAME = re.compile(r"[A-Za-z_][\w$]*\.[\w$.]+", re.ASCII)
-_UNREGISTERED = re.compile(r"unregistered (?:operation|dialect)|[Dd]ialect `.*' not found")
+_UNREGISTERED = re.compile(
+    r"is unknown|unregistered (?:operation|dialect)|[Dd]ialect `.*' not found"
+)
 _MUST_FOLD = """
 "func.func"() ({
 ^bb0(%x: i8):
@@ -66,6 +68,12 @@ def opt_engine(spec: str, pipeline: str | None = None, folds_only: bool = False)
 
 def as_opt_engine(engine: Engine) -> "OptEngine | None":
     return cast(OptEngine, engine) if Capability.OPT_FLAGS in engine.capabilities else None
+
+
+class _Probe(Text):
+    """A question that the engine answers by how it refuses the text."""
+
+    likely = Verdict.REJECTED
 
 
 class OptEngine(TextEngine):
@@ -242,12 +250,9 @@ class OptEngine(TextEngine):
     def known_ops(self, names: Sequence[str]) -> set[str]:
         # The custom form tells an unknown op from a misused one, in any dialect.
         asked = [name for name in filter(_OP_NAME.fullmatch, names) if name not in self._known_ops]
-        new = {Text(self.release.own_name(name)): name for name in asked}
+        new: dict[Chunk[str], str] = {_Probe(self.release.own_name(name)): name for name in asked}
         for probe, answer in self._runner().run([*new]):
-            assert isinstance(probe, Text)
-            unknown = isinstance(answer, Failure) and (
-                "is unknown" in answer.reason or bool(_UNREGISTERED.search(answer.reason))
-            )
+            unknown = isinstance(answer, Failure) and _UNREGISTERED.search(answer.reason)
             self._known_ops[new[probe]] = not unknown and self.release.has_op(new[probe])
         return {name for name in names if self._known_ops.get(name)}
 
@@ -273,7 +278,7 @@ class OptEngine(TextEngine):
             # One start answers for all the types that a generator is about to ask for.
             others = own.examples() if own else map(float_type, FLOAT_FORMATS)
             types = [t for t in dict.fromkeys([type, *others]) if t not in self._known_types]
-            probes: dict[Chunk[str], Type] = {Text(f'"a.b"() : () -> ({t})'): t for t in types}
+            probes: dict[Chunk[str], Type] = {_Probe(f'"a.b"() : () -> ({t})'): t for t in types}
             runner = self._runner(_GENERIC) if own else self._runner()
             answers = {probes[probe]: answer for probe, answer in runner.run([*probes])}
             if own:

@@ -26,7 +26,10 @@ class Numbered(NamedTuple):
     samples: tuple[tuple[str, str, str, str], ...]
 
     def may_be_in(self, text: str) -> bool:
-        return any(key in text for key in self.keys) and bool(re.search(f'"(?:{self.ops})"', text))
+        for key in self.keys:
+            if key in text:
+                return bool(re.search(f'"(?:{self.ops})"', text))
+        return False
 
     def numbers_on(self, op: Operation) -> Iterator[int]:
         for key in self.keys:
