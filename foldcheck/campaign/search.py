@@ -25,7 +25,7 @@ from foldcheck.campaign.learning import (
     traces_of,
 )
 from foldcheck.campaign.loop import Plan
-from foldcheck.campaign.results import Sample, Tally
+from foldcheck.campaign.results import Contrast, Sample, Tally
 from foldcheck.campaign.selection import Selection
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.shrinking import HITS_PER_TASK, ShrinkTask
@@ -129,16 +129,25 @@ class SearchTask(Task):
             if is_late and isinstance(answer, Program):
                 continue
             other = harness.baseline.answer(drawn.program) if harness.baseline else None
-            trial = _trial(harness, drawn.program, answer, other)
-            found = [trial] if _is_worth_shrinking(trial) else []
-            if harness.baseline:
-                found += contrasted(harness.baseline, trial, answer, result.tally)
+            trial = _left_alone(drawn.program, answer, other)
+            found: list[Trial] = []
+            differences: list[Rewrite] = []
+            if trial:
+                result.tally.contrasts[Contrast.SAME] += 1
+            else:
+                trial = harness.trial(drawn.program, answer)
+                found += filter(_is_worth_shrinking, [trial])
+                if harness.baseline:
+                    found += contrasted(harness.baseline, trial, answer, result.tally)
+                    differences = _differences(trial, answer, other)
             began, ended = ended, time.thread_time()
             seconds = None if self.must_repeat else ended - began
-            _count(trial, drawn, trace, _differences(trial, answer, other), seconds, result)
+            _count(trial, drawn, trace, differences, seconds, result)
             hits += [Hit(each, drawn.place) for each in found]
             if not found:
                 trial.dismantle_if_passed()
+                if isinstance(other, Program):
+                    other.dismantle()
             is_late = time.time() > self.last_call
         # The search must learn at once to avoid what kills the engine. The rest can wait.
         result.triaged_hits = self.settle(harness, [hit for hit in hits if _is_dear(hit.trial)])
@@ -198,15 +207,11 @@ def _is_unread_by_both(baseline: Baseline, drawn: Drawn, answer: Answer) -> bool
     return is_unread and answer == baseline.answer(drawn.program) and answer != CUT_SHORT
 
 
-def _trial(harness: Harness, program: Program, answer: Answer, other: Answer | None) -> Trial:
-    """Where the baseline gives the same program, the change under review has left that alone."""
-    if (
-        isinstance(answer, Program)
-        and isinstance(other, Program)
-        and (same := unchanged(other, answer))
-    ):
-        return Trial(program, answer, same)
-    return harness.trial(program, answer)
+def _left_alone(program: Program, answer: Answer, other: Answer | None) -> Trial | None:
+    """Where the baseline gives the same program, the change under review has done nothing."""
+    if not (isinstance(answer, Program) and isinstance(other, Program)):
+        return None
+    return (same := unchanged(other, answer)) and Trial(program, answer, same)
 
 
 def _is_worth_shrinking(trial: Trial) -> bool:

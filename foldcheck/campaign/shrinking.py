@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from foldcheck.campaign.tasks import Task, TaskResult
 from foldcheck.campaign.triage import Hit
 
-HITS_PER_TASK = 200
+HITS_PER_TASK = 64
 _SECONDS_WHEN_STOPPED = 1.0
 
 
@@ -20,7 +20,7 @@ class ShrinkTask(Task):
 
     def abandoned(self, why: str) -> TaskResult:
         """With no time to shrink in, triage only groups the hits."""
-        return replace(self, deadline=0).run()
+        return replace(self, deadline=0, memory=self.memory.copy()).run()
 
     def hurried(self) -> TaskResult:
         """For a run that is stopped. A moment tells most repeats from new causes."""
@@ -28,4 +28,4 @@ class ShrinkTask(Task):
         return replace(self, deadline=deadline).attempt()
 
     def is_worth_sending(self, seconds_each: float) -> bool:
-        return len(self.hits) > HITS_PER_TASK // 2
+        return len(self.hits) > HITS_PER_TASK // 4

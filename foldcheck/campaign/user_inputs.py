@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 from tempfile import NamedTemporaryFile
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from foldcheck.campaign.loop import Plan
 from foldcheck.campaign.repeats import standing_of
 from foldcheck.campaign.results import Result
 from foldcheck.campaign.setup import Setup
+from foldcheck.campaign.shrinking import HITS_PER_TASK, ShrinkTask
 from foldcheck.campaign.tasks import Task, TaskResult, described
 from foldcheck.campaign.text_findings import as_text
 from foldcheck.campaign.triage import Hit, Memory, TriagedHit
@@ -39,7 +40,6 @@ UNSETTLED = "it differs on some arguments, and its callers were not proved to av
 """The blocker of a private function that keeps a run from passing."""
 
 _PAIRS_PER_TASK = 64
-_HITS_PER_TASK = 32
 _FILES_PER_TASK, _BYTES_PER_TASK, _LEAST_TASKS = 128, 2**17, 4
 # Sending a pair to a worker costs about a tenth of this.
 _SECONDS_WORTH_SENDING = 2e-3
@@ -249,25 +249,13 @@ class FilesTask(_Judging):
 
 
 @dataclass(kw_only=True)
-class ShrinkTask(Task):
-    """With no pipeline, the user made the outputs, and the hits stay whole."""
-
-    hits: Sequence[Hit]
+class _WholeTask(ShrinkTask):
+    """The user made the outputs, so the hits stay whole."""
 
     def run(self) -> TaskResult:
-        harness = self.setup.harness()
-        if self.setup.pipeline is not None:
-            return TaskResult(triaged_hits=self.settle(harness, self.hits))
         findings = [(Finding(trial, COMPARED), place) for trial, place in self.hits]
         whole = [TriagedHit(each.cause, place, finding=each) for each, place in findings]
-        return TaskResult(triaged_hits=described(harness.engine, whole))
-
-    def abandoned(self, why: str) -> TaskResult:
-        """With no time to shrink in, triage only groups the hits."""
-        return replace(self, deadline=0, memory=self.memory.copy()).run()
-
-    def is_worth_sending(self, seconds_each: float) -> bool:
-        return len(self.hits) > _HITS_PER_TASK // 2
+        return TaskResult(triaged_hits=described(self.setup.harness().engine, whole))
 
 
 class UserInputs(Plan):
@@ -297,7 +285,7 @@ class UserInputs(Plan):
     def next_task(self) -> Task | None:
         is_all_judged = self._issued == len(self._work) and not self._judging
         for setup, hits in self._hits.items():
-            if is_all_judged or len(hits) >= _HITS_PER_TASK:
+            if is_all_judged or len(hits) >= HITS_PER_TASK:
                 return self._shrink_task(setup)
         if self._issued == len(self._work):
             return None
@@ -316,7 +304,8 @@ class UserInputs(Plan):
     def _shrink_task(self, setup: Setup) -> Task:
         self._shrinks += 1
         number, hits = -self._shrinks, self._hits.pop(setup)
-        task = ShrinkTask(number, setup, self._memory.copy(), self._deadline, hits=hits)
+        kind = _WholeTask if setup.pipeline is None else ShrinkTask
+        task = kind(number, setup, self._memory.copy(), self._deadline, hits=hits)
         return self._shrinking.setdefault(number, task)
 
     def absorb(self, task: Task, result: TaskResult) -> None:

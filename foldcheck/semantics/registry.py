@@ -56,8 +56,8 @@ def all_ops(dialect: str | None = None) -> list[type[Op]]:
     """Every declared op, or those of one dialect, by name."""
     for name in dialect_names() if dialect is None else (dialect,):
         _load(name)
-    ops = declared_by_users | built_in
-    return [ops[name] for name in sorted(ops) if dialect in (None, name.partition(".")[0])]
+    ops, prefix = declared_by_users | built_in, "" if dialect is None else f"{dialect}."
+    return [ops[name] for name in sorted([name for name in ops if name.startswith(prefix)])]
 
 
 @cache

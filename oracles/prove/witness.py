@@ -51,10 +51,6 @@ class Witness:
         tables = [table for symbol, table in self.tables.items() if symbol.role == role]
         return any(value > above for table in tables for value in table.values())
 
-    def has_met(self, role: str) -> bool:
-        """Whether a value asked for so far depends on an unknown of this role."""
-        return any(term.op is UNKNOWN and term.value.role == role for term in self._values)
-
     def fix(self, root: Term, is_fixed: Callable[[Symbol], bool]) -> Term:
         """`root`, with these unknowns replaced by their tables."""
 

@@ -76,6 +76,8 @@ class EmbeddedEngine(Engine):
         self.pipeline = FOLDS_ONLY[0].lower() if self.folds_only else "--canonicalize"
         self.folder = MUTANTS[fault].folder() if fault in MUTANTS else Folder()
         self.rulebook = Rulebook(fault, self.folds_only, op_classes)
+        self._fired: dict[Program, Counter[tuple[str, str]]] = {}
+        """The rules that each program of the last batch met."""
 
     def with_op_classes(self, op_classes: Sequence[type[Op]]) -> Engine:
         return EmbeddedEngine(self.rulebook.fault, None, self.folds_only, op_classes)
@@ -97,11 +99,12 @@ class EmbeddedEngine(Engine):
         tried = [Pattern(rule, op) for op in names for rule in self.rulebook[op].patterns]
         traces = []
         for program in programs:
-            self.take_fired_rules()
-            self._fold(program)
-            fired = [Pattern(rule, op) for op, rule in self.take_fired_rules()]
+            if program not in self._fired:
+                self._traced(program)
+            fired = [Pattern(rule, op) for op, rule in self._fired[program]]
             patterns = tuple([each for each in fired if each.name != "fold"])
             traces.append(Trace(len(patterns) < len(fired) or not fired, patterns))
+        self._fired.clear()
         return Coverage(tried, traces)
 
     def steps(self, program: Program) -> Iterator[tuple[Pattern, Program | Failure]]:
@@ -128,7 +131,15 @@ class EmbeddedEngine(Engine):
         return [*map(self.rulebook.is_removable, ops)]
 
     def fold(self, programs: Sequence[Subject]) -> list[Program | Failure]:
-        return [_unless_refused(program, self._fold(program)) for program in as_programs(programs)]
+        self._fired.clear()
+        return [_unless_refused(each, self._traced(each)) for each in as_programs(programs)]
+
+    def _traced(self, program: Program) -> Program | Failure:
+        applied, self.rulebook.applied = self.rulebook.applied, Counter()
+        answer = self._fold(program)
+        self._fired[program], self.rulebook.applied = self.rulebook.applied, applied
+        applied.update(self._fired[program])
+        return answer
 
     def _fold(self, program: Program, driver: Driver | None = None) -> Program | Failure:
         function = program.function.clone()

@@ -14,7 +14,7 @@ from foldcheck.engines.opt import strays
 from foldcheck.engines.opt.failures import death, has_died
 from foldcheck.engines.pipelines import is_driver_flag, join_flags
 from foldcheck.errors import FoldcheckError, suggestion
-from foldcheck.paths import cache_folder
+from foldcheck.paths import cache_folder, save_whole
 from foldcheck.verdicts import Verdict
 
 _START_SECONDS = 4.0
@@ -80,8 +80,7 @@ class Binary:
                 return answer
         if (answer := ask()) != unless:
             with suppress(OSError):
-                note.parent.mkdir(parents=True, exist_ok=True)
-                note.write_text(f"{self.identity}\n{answer}\n")
+                save_whole(note, f"{self.identity}\n{answer}\n")
         return answer
 
     @property

@@ -10,7 +10,7 @@ from foldcheck.engines.bindings.package import find_opt
 from foldcheck.engines.opt.batches import BATCH_FLAGS, QUIET_FLAGS, SEPARATOR, Runner
 from foldcheck.engines.opt.binary import Binary, without_banner
 from foldcheck.engines.opt.failures import death, has_died, is_declined, refusal
-from foldcheck.engines.opt.tracing import coverage
+from foldcheck.engines.opt.tracing import GENERIC, coverage
 from foldcheck.engines.pipelines import (
     FOLDS_ONLY,
     PipelineError,
@@ -30,6 +30,7 @@ from foldcheck.engines.text_engine import (
     T,
     Text,
     TextEngine,
+    answered,
     unwrapped,
 )
 from foldcheck.errors import FoldcheckError
@@ -39,7 +40,6 @@ from foldcheck.reasons import Reading
 from foldcheck.semantics.custom_types import declared
 from foldcheck.verdicts import Verdict
 
-_GENERIC = "--mlir-print-op-generic"
 _DUMP_BEFORE = "--mlir-print-ir-before-all"
 _DUMP_HEADER = re.compile(r"^// -+// IR Dump Before .*\n", re.MULTILINE)
 _WHOLE_DUMP = re.compile(r"^(?:\}\).*-> \(\)|#-\})\s*\Z", re.MULTILINE)
@@ -124,13 +124,7 @@ class OptEngine(TextEngine):
             return
         # A script is vetted as the engine prints it, so the engine first only reads it.
         stages = [[], *stages] if runs_script(stages[0]) else stages
-        while chunks:
-            parts: list[Chunk[T]] = []
-            for chunk, output in zip(chunks, self._piped(chunks, stages), strict=True):
-                answer = output if isinstance(output, Failure) else chunk.read(output)
-                parts += chunk.parts() if isinstance(answer, Failure) else ()
-                yield chunk, answer
-            chunks = parts
+        yield from answered(chunks, lambda some: self._piped(some, stages))
 
     def _piped(self, chunks: Sequence[Chunk[T]], stages: list[list[str]]) -> list[str | Failure]:
         texts: list[str | Failure] = [chunk.text for chunk in chunks]
@@ -158,7 +152,7 @@ class OptEngine(TextEngine):
 
     def _run_stage(self, chunks: Sequence[Chunk[T]], flags: Sequence[str]) -> Answered[T]:
         doubtful: dict[Chunk[str], tuple[Chunk[T], Failure]] = {}
-        for chunk, answer in self._runner(*flags, _GENERIC).run(chunks):
+        for chunk, answer in self._runner(*flags, GENERIC).run(chunks):
             if self.is_plain or not isinstance(answer, Failure) or chunk.is_divisible:
                 yield chunk, answer
             elif answer.kind is FailureKind.VERIFIER:
@@ -166,7 +160,7 @@ class OptEngine(TextEngine):
             else:
                 yield chunk, answer
         # A pass that declines its input looks the same as one whose output fails the verifier.
-        for text, output in self._runner(*flags, _GENERIC, "--verify-each=0").run([*doubtful]):
+        for text, output in self._runner(*flags, GENERIC, "--verify-each=0").run([*doubtful]):
             chunk, answer = doubtful[text]
             if isinstance(output, Failure) and output.reason == answer.reason:
                 answer = Failure(Verdict.REJECTED, answer.reason.removeprefix(FAILS_VERIFIER))
@@ -205,7 +199,7 @@ class OptEngine(TextEngine):
             return None
         if len(stages_of(self.flags)) > 1 or runs_script(self.flags):
             return None
-        flags = (*self.flags, *QUIET_FLAGS, _GENERIC, _DUMP_BEFORE)
+        flags = (*self.flags, *QUIET_FLAGS, GENERIC, _DUMP_BEFORE)
         data = text.encode(errors="surrogateescape")
         exit = self.binary.ask(*flags, input=data, seconds=_HASTY_SECONDS, tries=2)
         dumps = _DUMP_HEADER.split(exit.stderr)
@@ -215,7 +209,7 @@ class OptEngine(TextEngine):
         return dumps[1], without_banner(exit.stdout)
 
     def from_bytecode(self, data: bytes) -> str | Failure:
-        exit = self.binary.ask(*QUIET_FLAGS, _GENERIC, input=data)
+        exit = self.binary.ask(*QUIET_FLAGS, GENERIC, input=data)
         if has_died(exit):
             return death(exit, exit.stderr)
         return refusal(exit.stderr, 1) if exit.status else without_banner(exit.stdout)
@@ -234,7 +228,7 @@ class OptEngine(TextEngine):
 
     def _require_passes(self, stage: Sequence[str], sample: Program) -> None:
         text = SEPARATOR.join([_MUST_FOLD, self.source(sample)])
-        flags = (*stage, *BATCH_FLAGS, _GENERIC, _DUMP_BEFORE)
+        flags = (*stage, *BATCH_FLAGS, GENERIC, _DUMP_BEFORE)
         exit = self.binary.ask(*flags, input=text.encode(errors="surrogateescape"))
         first = exit.stdout.partition(SEPARATOR)[0]
         must_fold = "--canonicalize" in stage
@@ -279,7 +273,7 @@ class OptEngine(TextEngine):
             others = own.examples() if own else map(float_type, FLOAT_FORMATS)
             types = [t for t in dict.fromkeys([type, *others]) if t not in self._known_types]
             probes: dict[Chunk[str], Type] = {_Probe(f'"a.b"() : () -> ({t})'): t for t in types}
-            runner = self._runner(_GENERIC) if own else self._runner()
+            runner = self._runner(GENERIC) if own else self._runner()
             answers = {probes[probe]: answer for probe, answer in runner.run([*probes])}
             if own:
                 self._require_spelling(answers)
