@@ -9,16 +9,15 @@ import time
 from unittest.mock import patch
 
 import foldcheck
-from foldcheck.campaign.search import SearchTask
-from foldcheck.campaign.tasks import TaskResult
+from foldcheck.campaign.tasks import Task, TaskResult
 from foldcheck.campaign.workers import local
 
 
 def main() -> None:
     rows: list[tuple[float, ...]] = []
-    run, ended = SearchTask.run, time.process_time()
+    run, ended = Task.attempt, time.process_time()
 
-    def measured(task: SearchTask) -> TaskResult:
+    def measured(task: Task, taker: object) -> TaskResult:
         nonlocal ended
         sent = len(pickle.dumps(task))
         directing, started = time.process_time() - ended, sum(os.times()[:4])
@@ -29,7 +28,7 @@ def main() -> None:
         return pickle.loads(answer)
 
     with (
-        patch.object(SearchTask, "run", measured),
+        patch.object(Task, "attempt", measured),
         patch.object(local, "SECONDS_IN_PROCESS", math.inf),
     ):
         foldcheck.fuzz("arith", engine="mlir-opt-22", budget=25, seed=1, jobs=1, out=None)
