@@ -16,7 +16,7 @@ def coordinates(map: AffineMap, at: Sequence[Term]) -> Position:
     return tuple([_coordinate(result, map, at) for result in map.results])
 
 
-def _coordinate(expression: AffineExpr, map: AffineMap, at: Position) -> Term:
+def _coordinate(expression: AffineExpr, map: AffineMap, at: Sequence[Term]) -> Term:
     if isinstance(expression, int):
         return constant(expression, 64)
     if isinstance(expression, AffineVariable):
