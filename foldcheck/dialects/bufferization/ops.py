@@ -29,6 +29,7 @@ from foldcheck.ir import I1, INDEX, MemRefType, Type, Value
 from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.layouts import layout_of, memory_space
 from foldcheck.semantics.memory.lending import buffer_of, lend, tensor_of
+from foldcheck.semantics.memory.overlaps import overlaps_itself
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.threads import Use
 from foldcheck.terms import FALSE, TRUE, Int, Shaped, Term, any_of
@@ -176,7 +177,7 @@ class MaterializeInDestination(ShapedOp, name="bufferization.materialize_in_dest
         if isinstance(dest, Shaped):
             ctx.require(same(source.shape, dest.shape))
             return [as_tensor(ctx, source, self.dest.type)]
-        ctx.undefined_if(dest.poison | ~same(source.shape, dest.shape))
+        ctx.undefined_if(dest.poison | ~same(source.shape, dest.shape) | overlaps_itself(ctx, dest))
         if self.restrict:
             _restrict(ctx, dest)
         ctx.memory.access_all(ctx, dest, Use.WRITE)
@@ -196,10 +197,14 @@ class Dealloc(ShapedOp, name="bufferization.dealloc"):
     ) -> list[Int]:
         poison = [x.poison for x in conditions] + [x.poison for x in memrefs + retained]
         ctx.undefined_if(any_of(poison))
-        rows = list(zip(memrefs, conditions, strict=True))
+        rows, beside = list(zip(memrefs, conditions, strict=True)), ctx.memory.beside
+
+        def are_one(a: MemRef, b: MemRef) -> Term:
+            return beside(ctx, a, b).block.eq(beside(ctx, b, a).block)
+
         for place, (memref, condition) in enumerate(rows):
-            is_kept = any_of([memref.block.eq(other.block) for other in retained])
-            is_done = any_of([on.bits & memref.block.eq(x.block) for x, on in rows[:place]])
+            is_kept = any_of([are_one(memref, other) for other in retained])
+            is_done = any_of([on.bits & are_one(memref, x) for x, on in rows[:place]])
             with ctx.branch(condition.bits & ~is_kept & ~is_done):
                 ctx.memory.release(ctx, memref)
-        return [Int(any_of([on.bits & x.block.eq(y.block) for x, on in rows])) for y in retained]
+        return [Int(any_of([on.bits & are_one(x, y) for x, on in rows])) for y in retained]

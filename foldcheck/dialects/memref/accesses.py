@@ -33,7 +33,7 @@ from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.threads import Use
 from foldcheck.semantics.trace import Label
 from foldcheck.semantics.uninterpreted import emit_registered
-from foldcheck.terms import FALSE, TRUE, Int, Lane
+from foldcheck.terms import FALSE, TRUE, Int, Lane, Term
 from foldcheck.terms.shaped import same
 
 Boolean = enum({integer_attr(flag, I1): flag for flag in (True, False)})
@@ -181,12 +181,16 @@ def copy(ctx: Context, source: MemRef, target: MemRef) -> None:
         ctx.undefined_if(TRUE)
         return
     ctx.undefined_if(source.poison | target.poison | ~same(source.shape, target.shape))
-    in_place = source.block.eq(target.block) & source.same_places(target)
-    in_place |= ctx.memory.may_be_constant(ctx, source, target)
-    if in_place is not TRUE:
+
+    def are_one(given: MemRef, other: MemRef) -> Term:
+        given = ctx.memory.beside(ctx, given, other)
+        return given.block.eq(other.block) & given.same_places(other)
+
+    if (in_place := are_one(source, target)) is not TRUE:
         with ctx.branch(~in_place):
             ctx.memory.access_all(ctx, source, Use.READ)
-            with ctx.branch(~ctx.memory.may_be_constant(ctx, target, source)):
+            is_constant = ctx.memory.may_be_constant(ctx, target, source)
+            with ctx.branch(~(is_constant & are_one(target, source))):
                 ctx.memory.access_all(ctx, target, Use.WRITE)
             ctx.undefined_if(overlap(ctx, source, target) | overlaps_itself(ctx, target))
             ctx.memory.fill(ctx, target, ctx.memory.contents(ctx, source))

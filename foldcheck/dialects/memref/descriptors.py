@@ -1,7 +1,7 @@
 """Ops that read a memref's descriptor, or restate it under another type."""
 
 from dataclasses import replace
-from itertools import combinations, permutations
+from itertools import combinations
 from typing import Any
 
 from foldcheck.dialects import (
@@ -81,9 +81,9 @@ class DistinctObjects(OfContainer, name="memref.distinct_objects"):
         return [value.type for value in self.sources] == [value.type for value in self.outs]
 
     def meaning(self, ctx: Context, sources: list[MemRef]) -> list[MemRef]:
-        is_false = any_of([overlap(ctx, a, b) for a, b in combinations(sources, 2)])
-        for a, b in permutations(sources, 2):
-            is_false |= ctx.memory.may_be_constant(ctx, a, b)
+        beside = ctx.memory.beside
+        pairs = [(beside(ctx, a, b), beside(ctx, b, a)) for a, b in combinations(sources, 2)]
+        is_false = any_of([overlap(ctx, a, b) for a, b in pairs])
         return [ctx.memory.forbid(ctx, source, is_false) for source in sources]
 
 

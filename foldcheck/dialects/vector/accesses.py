@@ -34,6 +34,7 @@ from foldcheck.dialects.vector.storage import (
     access,
     has_unit_stride,
     lanes_of,
+    require_buffer,
     scalars_from,
     type_of,
 )
@@ -78,6 +79,7 @@ class Access(VectorOp):
             if (outside := on.bits & ~within) is not FALSE:
                 self.leave_row(ctx, base, where, outside)
 
+        require_buffer(ctx, base)
         for_each(ctx, shape, visit)
 
     def leave_row(self, ctx: Context, base: Base, at: Position, when: Term) -> None:
@@ -209,7 +211,8 @@ class Load(Plain, name="vector.load"):
     def leave_row(self, ctx: Context, base: Base, at: Position, when: Term) -> None:
         """The documentation allows it, and does not say what such a lane holds."""
         assert isinstance(base, MemRef)
-        ctx.undefined_if(when & base.is_unusable)
+        with ctx.branch(when):
+            ctx.memory.read_past(ctx, base)
         ctx.undefined_for_a_witness_if(when, Reading.PAST_THE_ROW)
 
 

@@ -38,6 +38,12 @@ def lanes_of(ctx: Context, base: Base) -> Shaped:
     return ctx.memory.contents(ctx, base) if isinstance(base, MemRef) else base
 
 
+def require_buffer(ctx: Context, base: Base) -> None:
+    """A poison memref is undefined even where no lane is accessed."""
+    if isinstance(base, MemRef):
+        ctx.undefined_if(base.poison)
+
+
 def access(ctx: Context, base: Base, at: Position, when: Term, *, writing: bool) -> None:
     """Notes an access. Its position is not checked against the shape."""
     if isinstance(base, MemRef):

@@ -20,7 +20,15 @@ from foldcheck.dialects.vector.base import ScalarOrVector, Vector
 from foldcheck.dialects.vector.counting import Masks
 from foldcheck.dialects.vector.masking import ON, Maskable, both_on
 from foldcheck.dialects.vector.shapes import UNIT, dims_of, either, lane_at, run_shape
-from foldcheck.dialects.vector.storage import Base, Bases, access, lanes_of, scalars_from, type_of
+from foldcheck.dialects.vector.storage import (
+    Base,
+    Bases,
+    access,
+    lanes_of,
+    require_buffer,
+    scalars_from,
+    type_of,
+)
 from foldcheck.dialects.vector.transfer_parts import Axes, axes_of, mask_order
 from foldcheck.ir import INDEX, AffineMap, TensorType, Value
 from foldcheck.reasons import Reading
@@ -129,6 +137,7 @@ class Transfer(Maskable):
             ctx.undefined_if(on.poison | spared, or_poison=reading)
             access(ctx, base, window.place(at), on.bits & window.is_inside(at), writing=writing)
 
+        require_buffer(ctx, base)
         if window.mask is not None or is_memory:
             for_each(ctx, window.shape, visit)
 

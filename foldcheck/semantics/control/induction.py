@@ -22,6 +22,7 @@ from foldcheck.semantics.control.invariants import Invariant
 from foldcheck.semantics.control.ranges import Footprint, Loop, Rehearsal
 from foldcheck.semantics.control.unrolling import FEW_ITERATIONS, in_loop
 from foldcheck.semantics.memory.blocks import FIRST_ESCAPING
+from foldcheck.semantics.memory.state import ESCAPES_IN_MEMORY
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.memory.writes import Overwrite
 from foldcheck.semantics.trace import Label
@@ -64,6 +65,8 @@ def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] 
             operands = [Int(count), *(state[place] for place in kept)]
             known = ctx.emit(label, operands, rehearsal.changed)
         if is_scratch:
+            # An unknown pointer points into none of the run's own blocks.
+            ctx.assume(~ctx.memory.holds_own_pointer, ESCAPES_IN_MEMORY)
             ctx.memory.scramble(ctx, lambda block: any_of(map(block.eq, rehearsal.changed)))
         return invariant.state(ctx, known)
 

@@ -63,6 +63,10 @@ class Accesses(Liveness):
             with ctx.branch(~memref.is_empty):
                 self._access(ctx, memref, memref.origin, memref.span, use)
 
+    def read_past(self, ctx: Run, memref: MemRef) -> None:
+        """Of a read that may leave the view, and needs only that its block is there."""
+        self._access(ctx, memref, index(0), index(0), Use.READ)
+
     def _access(self, ctx: Run, memref: MemRef, address: Term, size: Term, use: Use) -> None:
         block = memref.block
         self.accesses += 1
@@ -97,16 +101,18 @@ class Accesses(Liveness):
 
     def _shows_all(self, ctx: Run, view: MemRef) -> Term:
         """When it shows all that was allocated, or the start as a base memref does."""
-        fits, is_part = [], FALSE
-        if not (ctx.stance.is_lenient or ctx.stance.is_concrete):
-            # What other code gives may itself be a view.
-            extent = [view.block, view.origin, view.end]
-            is_part = is_outside(view.block) & unknown(Symbol("is a view", 1, "choice"), extent)
+        fits, is_base = [], FALSE if view.shape else view.offset.eq(0)
         for whole in (*self.outside, *(made.whole for made in self.allocations)):
             if (here := whole.block.eq(view.block) & whole.base.eq(view.base)) is not FALSE:
-                is_all = whole.origin.eq(view.origin) & whole.end.eq(view.end) & ~is_part
-                fits.append(here & (is_all if view.shape else is_all | view.offset.eq(0)))
-        return any_of(fits)
+                fits.append(
+                    here & (is_base | whole.origin.eq(view.origin) & whole.end.eq(view.end))
+                )
+        if ctx.stance.is_lenient or ctx.stance.is_concrete:
+            return any_of(fits)
+        # What other code gives may be a part of its block, so any view of that may be the whole.
+        starts = unknown(Symbol("is the start", 1, "choice"), [view.block, view.base])
+        is_all = unknown(Symbol("is the whole", 1, "choice"), [view.block, view.origin, view.end])
+        return is_outside(view.block).select(starts & (is_base | is_all), any_of(fits))
 
     def _tell_threads(self, ctx: Run, use: Use, block: Term, address: Term, size: Term) -> None:
         """Iterations of a loop race whatever events come between. Other threads may not."""

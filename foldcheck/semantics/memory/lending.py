@@ -7,6 +7,7 @@ whether or not that is undefined.
 from foldcheck.ir import MemRefType
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.memory.layouts import layout_of
+from foldcheck.semantics.memory.liveness import Loan
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.memory.writes import Fill
 from foldcheck.semantics.threads import Use
@@ -17,7 +18,7 @@ _SOME_OFFSET = 3
 
 
 def lend(ctx: Context, memref: MemRef, *, may_be_freed: bool = False) -> MemRef:
-    ctx.memory.lent += ((memref.block, may_be_freed),)
+    ctx.memory.lent += (Loan(ctx.path, memref.block, may_be_freed),)
     return memref
 
 

@@ -1,5 +1,7 @@
 """Whether a block is still there, and whether the run may change it."""
 
+from typing import NamedTuple
+
 from foldcheck.reasons import Reading
 from foldcheck.semantics.memory import blocks
 from foldcheck.semantics.memory.blocks import is_outside
@@ -9,6 +11,14 @@ from foldcheck.semantics.threads import Use
 from foldcheck.terms import FALSE, TRUE, Symbol, Term, any_of, constant, unknown
 
 
+class Loan(NamedTuple):
+    """`when` a tensor or a clone may share the block."""
+
+    when: Term
+    block: Term
+    may_be_freed: bool
+
+
 class Liveness(Placement):
     def __init__(self) -> None:
         super().__init__()
@@ -16,8 +26,7 @@ class Liveness(Placement):
         """When a block was freed, and which."""
         self.epoch = constant(0, EVENT_BITS)
         """Changes with each event, at which other code may free what it can reach."""
-        self.lent: tuple[tuple[Term, bool], ...] = ()
-        """The blocks that a tensor or a clone may share, and whether each may still be freed."""
+        self.lent: tuple[Loan, ...] = ()
         self.read_only: tuple[Term, ...] = ()
         """The allocations that an op has promised not to write."""
         self.restricted: tuple[tuple[Term, Term], ...] = ()
@@ -48,8 +57,8 @@ class Liveness(Placement):
         self.releases += tuple((when, x.number) for x in self.allocations[first:] if x.on_stack)
 
     def _is_lent(self, block: Term, use: Use = Use.WRITE) -> Term:
-        is_freed = use is Use.FREE
-        return any_of([block.eq(x) for x, may_free in self.lent if not (is_freed and may_free)])
+        loans = [x for x in self.lent if not (use is Use.FREE and x.may_be_freed)]
+        return any_of([loan.when & loan.block.eq(block) for loan in loans])
 
     def _note_change_of_lent(self, ctx: Run, block: Term, use: Use) -> None:
         if self.lent and (is_lent := self._is_lent(block, use)) is not FALSE:

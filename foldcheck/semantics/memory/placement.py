@@ -5,6 +5,7 @@ covers arguments that are distinct, identical or shifted, and globals that they 
 """
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 from foldcheck.ir import MemRefType, Type
 from foldcheck.limits import DYNAMIC_EXTENT_BITS
@@ -188,7 +189,7 @@ class Placement:
         self.outside += (view,)
 
     def may_be_constant(self, ctx: Run, given: MemRef, other: MemRef) -> Term:
-        """When a proof must allow that what other code gave is the constant global `other`.
+        """When a proof must allow that what other code gave lies in the constant global of `other`.
 
         Only an op that tells two buffers apart needs to ask: the contents are unknown anyway.
         """
@@ -196,6 +197,13 @@ class Placement:
         if both is FALSE or ctx.stance.is_lenient or ctx.stance.is_concrete:
             return FALSE
         return both & unknown(Symbol("is constant", 1, "choice"), [given.block, other.block])
+
+    def beside(self, ctx: Run, given: MemRef, other: MemRef) -> MemRef:
+        """`given`, as it compares with `other`. If it `may_be_constant`, it is anywhere in that."""
+        if (is_in := self.may_be_constant(ctx, given, other)) is FALSE:
+            return given
+        shift = unknown(Symbol("place in a constant", 64, "address"), [given.block])
+        return replace(given, block=other.block, base=given.base + shift).merge(is_in, given)
 
     def size_of(self, block: Term) -> Term:
         return of_block(block, self.own_blocks, lambda each: each.whole.end)

@@ -46,6 +46,7 @@ ESCAPES_IN_MEMORY = Reason(
 _CARRIED_OVER = Reason(
     Ground.LOOP, "a loop or region changes whether a buffer is alive or lent in its next run"
 )
+_KEEPS_UNDEF = Reason(Ground.LOOP, "a loop or region may leave undef in an allocation")
 _SHOWS_LENT = Reason(
     Ground.UNMODELLED, "other code gets a buffer that a tensor or a clone may share"
 )
@@ -146,12 +147,13 @@ class Memory(Accesses):
 
         log = (*(fill for _, fill in self.constants), *self.writes)
         cell = writes.read(ctx, log, place, first)
-        if self.holds_own_pointer is not FALSE and place.scalar is not STORED_POINTER:
-            for write, found in cell.sources:
-                if isinstance(write, Store) and isinstance(write.lane, StoredPointer):
-                    hits = [x[0] for x in (found if isinstance(found, list) else [found]) if x]
-                    is_own = any_of(hits) & blocks.is_allocated(write.lane.block)
-                    ctx.approximate(Direction.FEWER_INPUTS, EXPOSED, is_own)
+        # Bytes do not tell a pointer's block, even where they are put together as that pointer.
+        for write, found in cell.sources if self.holds_own_pointer is not FALSE else ():
+            is_whole = place.scalar is STORED_POINTER and not isinstance(found, list)
+            if isinstance(write, Store) and isinstance(write.lane, StoredPointer) and not is_whole:
+                hits = [x[0] for x in (found if isinstance(found, list) else [found]) if x]
+                is_own = any_of(hits) & blocks.is_allocated(write.lane.block)
+                ctx.approximate(Direction.FEWER_INPUTS, EXPOSED, is_own)
         return cell
 
     def must_start_alike(self, ctx: Run, old: "Memory") -> None:
@@ -159,11 +161,15 @@ class Memory(Accesses):
 
         The next run may find other bytes, and those are unknown. All else must be as it was.
         """
+        # Unknown bytes are the same at each use. For the target, their being poison covers undef.
+        if ctx.stance.is_source:
+            shown = [old.exports.is_public(x) & ~old.is_dormant(x) for x in old.undef_blocks]
+            ctx.approximate(Direction.FEWER_INPUTS, _KEEPS_UNDEF, any_of(shown) & ctx.running)
         own = {made.number for made in self.allocations[len(old.allocations) :]}
         marked = [block for _, block, _ in self.markers[len(old.markers) :] if block not in own]
         changes = [self.is_dormant(block) ^ old.is_dormant(block) for block in marked]
         # In the source, a buffer that is lent by the next run only excuses more.
-        for lent, _ in () if ctx.stance.is_source else self.lent[len(old.lent) :]:
+        for _, lent, _ in () if ctx.stance.is_source else self.lent[len(old.lent) :]:
             changes += [
                 write.guard & write.view.block.eq(lent)
                 for write in self.writes[len(old.writes) :]
@@ -194,12 +200,14 @@ class Memory(Accesses):
         """
         exports, guard = self.exports, ctx.path
         if self.lent and ctx.stance.is_excusing:
-            ctx.assume(~any_of([exports.is_public(block) for block, _ in self.lent]), _SHOWS_LENT)
-        for kind, kept in enumerate(([block for block, _ in self.lent], self.read_only)):
-            for block in kept:
+            is_shown = any_of([loan.when & exports.is_public(loan.block) for loan in self.lent])
+            ctx.assume(~is_shown, _SHOWS_LENT)
+        lent = [(loan.when, loan.block) for loan in self.lent]
+        for kind, kept in enumerate((lent, [(TRUE, block) for block in self.read_only])):
+            for when, block in kept:
                 at = index(kind), exports.name(block), event
                 is_written = exports.has_escaped(block) & ctx.doubted(Reading.LENT_BUFFER, at)
-                ctx.perhaps_undefined_if(is_written, Reading.LENT_BUFFER)
+                ctx.perhaps_undefined_if(when & is_written, Reading.LENT_BUFFER)
 
         def lane(ctx: Run, place: Place) -> Lane:
             return writes.unknown_contents(ctx, place, "event", event, exports.name(place.block))
