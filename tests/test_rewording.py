@@ -79,7 +79,6 @@ def test_check(twice, save, opt22, text, pipeline):
 
 def test_a_search_is_guided_alike(twice):
     options = {"engine": "embedded", "programs": 1000, "seed": 7, "jobs": 1, "out": None}
-    # No query of this search is near the solver's limit, where what Z3 has seen before can tip it.
     plain, loud = twice(lambda: outcome(foldcheck.fuzz("math", **options)))
     assert plain == loud
 

@@ -38,6 +38,7 @@ from foldcheck.findings.finding import Place
 from foldcheck.findings.trials import Baseline, Harness, Standing, Trial, internal_error
 from foldcheck.ir import Program
 from foldcheck.oracles.kernel.verdict import unchanged
+from foldcheck.oracles.prove.solver import start_afresh
 from foldcheck.protocol.engine import Engine, Failure, Pattern, Trace
 from foldcheck.verdicts import Verdict
 
@@ -109,6 +110,8 @@ class SearchTask(Task):
     """If not, what the search learns may depend on how long each verdict took."""
 
     def run(self) -> TaskResult:
+        if self.must_repeat:
+            start_afresh()
         result = self._search()
         # What shrinking and the meanings left in cycles goes while there is little else to scan.
         gc.collect(1)

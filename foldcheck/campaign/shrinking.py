@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from foldcheck.campaign.tasks import Task, TaskResult
 from foldcheck.campaign.triage import Hit
+from foldcheck.oracles.prove.solver import start_afresh
 
 HITS_PER_TASK = 64
 _SECONDS_WHEN_STOPPED = 1.0
@@ -16,6 +17,7 @@ class ShrinkTask(Task):
     hits: Sequence[Hit]
 
     def run(self) -> TaskResult:
+        start_afresh()
         return TaskResult(triaged_hits=self.settle(self.setup.harness(), self.hits))
 
     def abandoned(self, why: str) -> TaskResult:

@@ -41,14 +41,18 @@ class Memory:
     def __init__(self, known: Iterable[Cause] = ()) -> None:
         self.hits: dict[Cause, int] = dict.fromkeys(known, 0)
         self.sketches: dict[str, tuple[Cause, int]] = {}
+        self._forms = {(cause, cause.fault): cause for cause in self.hits}
+        """One cause may show as several faults, such as crashes in different places."""
 
     def copy(self) -> "Memory":
         copy = Memory()
         copy.hits, copy.sketches = dict(self.hits), dict(self.sketches)
+        copy._forms = dict(self._forms)
         return copy
 
     def learn(self, triaged: TriagedHit) -> None:
         self.hits[triaged.cause] = self.hits.get(triaged.cause, 0) + 1
+        self._forms.setdefault((triaged.cause, triaged.cause.fault), triaged.cause)
         for sketch in triaged.sketches:
             _, count = self.sketches.get(sketch, (None, 0))
             self.sketches[sketch] = triaged.cause, count + 1
@@ -59,7 +63,7 @@ class Memory:
         return None if count < least_hits or count in _HITS_SHRUNK_AGAIN else cause
 
     def cause_within(self, trial: Trial) -> Cause | None:
-        return next((cause for cause in self.hits if cause.explains(trial)), None)
+        return next((cause for cause in self._forms.values() if cause.explains(trial)), None)
 
 
 def triage(

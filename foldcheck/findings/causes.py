@@ -28,6 +28,7 @@ from foldcheck.ir import I1, UNIT, OpaqueAttr, Operation, Program, VectorType, i
 from foldcheck.verdicts import Verdict
 
 _NAMELESS = re.compile(r"(?:^|: )\+")
+_BARE_FRAME = re.compile(r"^died of SIG|::fold$|::matchAndRewrite$")
 _ELEMENT_CLASSES = (Class.I1, Class.INDEX, Class.WIDE_INTEGER, Class.FLOAT, Class.TINY_FLOAT)
 
 
@@ -70,6 +71,10 @@ def cause_of(trial: Trial) -> Cause:
         # Which op the verifier stumbles over first depends on the program.
         complaint = fault._replace(key=fault.key.rpartition("' op ")[2])
         digest = _digest(complaint, (rule, _conditions(trial, ops, features)))
+    elif (culprit := trial.culprit) and culprit.name and _names_no_callee(fault):
+        # A stray pointer leads elsewhere on each program, and the stack says no more than this.
+        told = culprit.name, sorted({op.name for op in ops}), sorted(program_needs(trial.before))
+        digest = _digest(fault._replace(key=""), told)
     else:
         shape = _graph(trial, ops, features)
         digest = _digest(fault, (rule, shape) if rule else shape)
@@ -245,6 +250,12 @@ def _survives_shapes(feature: Feature) -> bool:
 def _names_frames(fault: Fault) -> bool:
     """Whether this is a crash at a known place, which says more of the bug than any program."""
     return fault.kind is Verdict.CRASH and bool(re.search(r"::| < |^\+", fault.key))
+
+
+def _names_no_callee(fault: Fault) -> bool:
+    """Whether this is a crash with no message, whose stack names at most the folder or pattern."""
+    frames = [frame for frame in fault.key.split(" < ") if not frame.startswith("+")]
+    return fault.kind is Verdict.CRASH and all(map(_BARE_FRAME.search, frames))
 
 
 def _outcome(after: Program) -> list[str]:

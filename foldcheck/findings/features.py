@@ -89,11 +89,16 @@ def _computing_ops(parent: Operation) -> list[Operation]:
     for region in parent.regions:
         for block in region:
             for op in block.operations:
-                if not is_return(op) and not is_constant(op):
+                if not is_return(op) and not _is_literal(op):
                     ops.append(op)
                     if op.regions and not registry.has_implied_body(op):
                         ops += _computing_ops(op)
     return ops
+
+
+def _is_literal(op: Operation) -> bool:
+    """A dialect may have a constant for each of its types, such as `shape.const_size`."""
+    return is_constant(op) or (not op.operands and ".const_" in op.name)
 
 
 def is_lanewise(op: Operation) -> bool:
@@ -172,7 +177,7 @@ def features_of(program: Program) -> set[Feature]:
 
 
 def source_class(op: Operation) -> str:
-    if not is_constant(op):
+    if not _is_literal(op):
         return op.name
     kind = constant_class(op)
     return kind if kind in (Class.POISON, Class.SPARSE) else Class.CONSTANT

@@ -296,7 +296,7 @@ class Reduction:
         trial = self._judged.get(candidate.text) or self._trial(candidate.program, answer)
         if trial.verdict not in (Verdict.UNCHANGED, Verdict.REJECTED):
             self._allowance -= 1
-        if trial.fault != best.fault and not (self._is_cutting and _may_be_one_crash(best, trial)):
+        if trial.fault != best.fault and not _may_be_one_crash(best, trial):
             return None
         if self._is_strict and not (trial.culprit and trial.culprit.is_like(best.culprit)):
             return None
@@ -323,8 +323,9 @@ class Reduction:
             if answer and len(_names(piece)) < len(_names(base)):
                 trial = self._trial(piece, answer)
                 is_other = trial.fault != fault and trial.standing is fault.standing
-                if trial.verdict in BAD_OUTPUT and is_other:
-                    self.best, self._allowance = trial._replace(culprit=self.best.culprit), math.inf
+                if is_other and (trial.verdict in BAD_OUTPUT or _is_astray(self.best, trial)):
+                    self.best = self._sure = trial._replace(culprit=self.best.culprit)
+                    self._allowance = _MAX_DEATHS_IN_CUTS.get(trial.verdict, math.inf)
                     return True
         return False
 
@@ -345,10 +346,14 @@ class Reduction:
         return (yield from self._sweep([lambda _: iter(splices)]))
 
 
-def _may_be_one_crash(best: Trial, cut: Trial) -> bool:
+def _is_astray(best: Trial, cut: Trial) -> bool:
     """A jump through a stray pointer ends at no named frame, and elsewhere on each program."""
-    is_alike = cut.fault._replace(key=best.key) == best.fault
-    return is_alike and best.verdict is Verdict.CRASH and "::" not in best.key
+    is_deadly = cut.verdict in _MAX_DEATHS_IN_CUTS and cut.standing is best.standing
+    return is_deadly and best.verdict is Verdict.CRASH and "::" not in best.key
+
+
+def _may_be_one_crash(best: Trial, cut: Trial) -> bool:
+    return cut.verdict is Verdict.CRASH and _is_astray(best, cut)
 
 
 def _room_for(program: Program) -> int:

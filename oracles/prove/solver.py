@@ -33,6 +33,7 @@ _NO_TIMEOUT = 2**32 - 1
 _MEGABYTES = range(120, 251)
 """Past its share of these a tactic gives up. If an allocation failed, Z3 would end the process."""
 _EFFORT_PER_MEGABYTE = 1000
+_EFFORT_IN_USED_CONTEXT = 20_000
 _WATCHED_EFFORT = 100_000
 _GRACE_SECONDS = 0.5
 
@@ -51,8 +52,32 @@ def solve(query: Query, effort: int) -> tuple[int, ...] | NoModel:
     tactics: Sequence[str]
     tactics = _FLOATS if "fp" in query.script else _FUNCTIONS if query.has_functions else _BITS
     tactics = _QUANTIFIED if "(forall " in query.script else tactics
-    ask = _ask if len(query.script) > 2000 else _ask_once
+    ask = _ask_in_turn if len(query.script) > 2000 else _ask_once
     return ask(query.script, len(query.unknowns), tactics, effort)
+
+
+def start_afresh() -> None:
+    """No later answer depends on an earlier query."""
+    _ask_once.cache_clear()
+    if _thread.context:
+        _drop_context()
+
+
+def _ask_in_turn(
+    script: str, unknowns: int, tactics: Sequence[str], effort: int
+) -> tuple[int, ...] | NoModel:
+    """What a context has seen sways its search, and so whether a hard query ends in time.
+
+    A new one costs 12 ms. So the used one gets a first try, with a small part of the effort.
+    """
+    is_swayed = _thread.context and effort > 2 * _EFFORT_IN_USED_CONTEXT
+    if is_swayed and not _is_over_integers(script):
+        answer = _ask(script, unknowns, tactics, _EFFORT_IN_USED_CONTEXT)
+        if answer is not NoModel.UNDECIDED:
+            return answer
+    if is_swayed or _is_over_integers(script):
+        _drop_context()
+    return _ask(script, unknowns, tactics, effort)
 
 
 def _ask(
@@ -60,9 +85,6 @@ def _ask(
 ) -> tuple[int, ...] | NoModel:
     import z3
 
-    # What a context has seen sways the search over integers, so each such query has a new one.
-    if _is_over_integers(script):
-        _drop_context()
     start = z3.Z3_get_estimated_alloc_size()
     share = min(max(_MEGABYTES[0], effort // _EFFORT_PER_MEGABYTE), _MEGABYTES[-1])
     megabytes = share + (max(start - _thread.held, 0) >> 20)
@@ -186,4 +208,4 @@ def _values(context: Any, model: Any, is_over_integers: bool) -> dict[str, int]:
     return values
 
 
-_ask_once = lru_cache(maxsize=8192)(_ask)
+_ask_once = lru_cache(maxsize=8192)(_ask_in_turn)

@@ -13,6 +13,7 @@ from campaign.samples import chain, chain_text
 
 import foldcheck
 from foldcheck.campaign.harness import harness_for
+from foldcheck.campaign.results import Interrupted
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.tasks import Task, TaskResult
 from foldcheck.campaign.triage import Memory
@@ -40,6 +41,18 @@ def test_a_seed_repeats_on_any_number_of_jobs(monkeypatch):
     )
     assert alone.total == 1500 and len(alone.findings) == 1 and alone.findings[0].count > 1
     assert outline(alone) == outline(shared) != outline(other)
+
+
+def test_hits_that_wait_to_be_shrunk_are_reported_when_the_run_is_stopped():
+    def stop_at_the_first_hit(report, share):
+        if report.counts.get("wrong"):
+            assert not report.findings
+            raise KeyboardInterrupt
+
+    with pytest.raises(Interrupted) as stop:
+        foldcheck.fuzz(*OPS, **FAULTY, seed=7, jobs=1, progress=stop_at_the_first_hit)
+    report = stop.value.report
+    assert sum(finding.count for finding in report.findings) == report.counts["wrong"]
 
 
 def test_shards_divide_the_programs():

@@ -1,12 +1,16 @@
-"""A finding of format 1 has the cause that a fresh one has."""
+"""Which findings are one. A finding of format 1 has the cause that a fresh one has."""
 
 from pathlib import Path
 
 import pytest
 
 import foldcheck
+from foldcheck.campaign.triage import Memory, TriagedHit
 from foldcheck.findings import saved
-from foldcheck.verdicts import Symptom
+from foldcheck.findings.causes import cause_of
+from foldcheck.findings.trials import Culprit, Rewriter, Trial
+from foldcheck.ir import read_program
+from foldcheck.verdicts import Judgement, Symptom, Verdict
 
 BUGS = Path(__file__).parents[1] / "known_bugs"
 NAMES = {"arith-extf-e8m0-nan": "extf-80937277.mlir", "cf-dead-loop": "cond-br-1f383da1.mlir"}
@@ -30,3 +34,29 @@ def test_a_fresh_finding_has_the_cause_of_the_saved_one(opt22, bug, symptom):
     (new,) = foldcheck.replay(old.file, engine=opt22).findings
     assert old.trial.symptom is new.trial.symptom is symptom
     assert old.cause == new.cause
+
+
+def _crash(key, op="arith.addi"):
+    program = read_program(
+        f'"func.func"() ({{\n^bb0(%x: i8):\n  %0 = "{op}"(%x, %x) : (i8, i8) -> i8\n'
+        '  "func.return"(%0) : (i8) -> ()\n'
+        '}) {function_type = (i8) -> i8, sym_name = "f"} : () -> ()'
+    )
+    blamed = Culprit(Rewriter.FOLDER, op)
+    return Trial(program, None, Judgement(Verdict.CRASH), key, culprit=blamed)
+
+
+def test_a_stray_jump_is_told_by_its_culprit_and_not_by_where_it_ends():
+    keys = "+880", "+070 < +a10", "died of SIGSEGV", "+f30 < mlir::arith::AddIOp::fold"
+    causes = {cause_of(_crash(key)) for key in keys}
+    assert len(causes) == 1
+    assert cause_of(_crash("+880", "arith.muli")) not in causes
+    assert cause_of(_crash("mlir::Type::getShape < mlir::arith::AddIOp::fold")) not in causes
+
+
+def test_each_place_of_a_known_crash_is_known_without_shrinking():
+    memory, first, second = Memory(), _crash("+880"), _crash("+070")
+    for trial in (first, second):
+        assert memory.cause_within(trial._replace(culprit=None)) is None
+        memory.learn(TriagedHit(cause_of(trial)))
+    assert memory.copy().cause_within(second._replace(culprit=None)) == cause_of(first)
