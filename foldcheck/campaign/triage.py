@@ -1,7 +1,7 @@
 """From failing trials to causes, without shrinking the ten-thousandth hit of a bug to the end."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -41,7 +41,7 @@ class Memory:
     def __init__(self, known: Iterable[Cause] = ()) -> None:
         self.hits: dict[Cause, int] = dict.fromkeys(known, 0)
         self.sketches: dict[str, tuple[Cause, int]] = {}
-        self._forms = {(cause, cause.fault): cause for cause in self.hits}
+        self._forms = {_form(cause): cause for cause in self.hits}
         """One cause may show as several faults, such as crashes in different places."""
 
     def copy(self) -> "Memory":
@@ -52,7 +52,7 @@ class Memory:
 
     def learn(self, triaged: TriagedHit) -> None:
         self.hits[triaged.cause] = self.hits.get(triaged.cause, 0) + 1
-        self._forms.setdefault((triaged.cause, triaged.cause.fault), triaged.cause)
+        self._forms.setdefault(_form(triaged.cause), triaged.cause)
         for sketch in triaged.sketches:
             _, count = self.sketches.get(sketch, (None, 0))
             self.sketches[sketch] = triaged.cause, count + 1
@@ -64,6 +64,10 @@ class Memory:
 
     def cause_within(self, trial: Trial) -> Cause | None:
         return next((cause for cause in self._forms.values() if cause.explains(trial)), None)
+
+
+def _form(cause: Cause) -> Hashable:
+    return cause, cause.fault, cause.ops
 
 
 def triage(

@@ -57,7 +57,9 @@ class Cause:
             return self.is_part_of(ops, features_of(trial.before))
         if trial.verdict is Verdict.HANG:
             return ops.keys() == set(self.ops)
-        return _names_frames(self.fault) or ops.keys() >= set(self.ops)
+        # Stray pointers of different origins can end in one place.
+        is_placed = _names_frames(self.fault) and not _names_no_callee(self.fault)
+        return is_placed or ops.keys() >= set(self.ops)
 
 
 def cause_of(trial: Trial) -> Cause:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from foldcheck.findings.features import computing_ops
+from foldcheck.findings.needs import Need, program_needs
 from foldcheck.ir import Operation, Program, is_constant
 from foldcheck.reduce.edits.draft import WHOLE, Edit, edited
 from foldcheck.reduce.edits.soundness import oddities
@@ -29,7 +30,7 @@ class Sweep:
     """
 
     def __init__(self, base: Program, edits: Iterable[Edit], refuted: set[Hashable]) -> None:
-        self._base, self._allowed, self._refuted = base, oddities(base), refuted
+        self._base, self._allowed, self._refuted = base, _flaws(base), refuted
         self._places = {op: place for place, op in enumerate(computing_ops(base))}
         self._names: dict[Edit, Hashable] = {}
         self._slots: dict[Hashable, deque[Edit]] = {}
@@ -59,9 +60,7 @@ class Sweep:
             if len(self.kept) + len(edits) == 1:
                 raise
             return None  # One edit took away what another was to change.
-        return (
-            Candidate(program, str(program), edits) if oddities(program) <= self._allowed else None
-        )
+        return Candidate(program, str(program), edits) if _flaws(program) <= self._allowed else None
 
     def unions(self) -> list[Candidate]:
         """The promising edits together, and shorter runs of them in case they clash."""
@@ -108,3 +107,11 @@ class Sweep:
         (edit,) = candidate.edits
         if edit.slot != WHOLE:
             self._refuted.add(self._names[edit])
+
+
+def _flaws(program: Program) -> set[object]:
+    """A use-def cycle trips many rules, so a new one would lead from this fault to another."""
+    has_blocks = len(program.function.regions[0]) > 1
+    return oddities(program) | (
+        program_needs(program) & {Need.USE_DEF_CYCLE} if has_blocks else set()
+    )

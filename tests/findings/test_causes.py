@@ -60,3 +60,4 @@ def test_each_place_of_a_known_crash_is_known_without_shrinking():
         assert memory.cause_within(trial._replace(culprit=None)) is None
         memory.learn(TriagedHit(cause_of(trial)))
     assert memory.copy().cause_within(second._replace(culprit=None)) == cause_of(first)
+    assert memory.cause_within(_crash("+880", "arith.muli")._replace(culprit=None)) is None

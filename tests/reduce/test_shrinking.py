@@ -20,6 +20,7 @@ from foldcheck.protocol.engine import Failure
 from foldcheck.reduce import rounds
 from foldcheck.reduce.edits.draft import WHOLE, Edit, edited
 from foldcheck.reduce.edits.numbers import simpler_elements, simpler_integers
+from foldcheck.reduce.sweep import Sweep
 from foldcheck.verdicts import Verdict
 
 
@@ -268,6 +269,30 @@ def test_many_findings_take_no_more_rounds_than_the_slowest():
         counts.append(len(batches))
     assert len({triaged.cause for triaged in triaged_hits}) == 4
     assert counts[-1] < 2 * max(counts[:-1]) < sum(counts[:-1])
+
+
+def test_no_edit_makes_an_op_use_its_own_result():
+    loop = read_program("""
+    "func.func"() ({
+      "func.return"() : () -> ()
+    ^dead(%i: i8):
+      %next = "arith.addi"(%i, %i) : (i8, i8) -> i8
+      "cf.br"()[^back] : () -> ()
+    ^back:
+      "cf.br"(%next)[^dead] : (i8) -> ()
+    }) {function_type = () -> (), sym_name = "f"} : () -> ()
+    """)
+    addition = computing_ops(loop)[0]
+
+    def feed(operand):
+        def apply(draft):
+            draft[addition].operands = [draft[operand]] * 2
+
+        return Edit(apply, addition)
+
+    for operand, is_offered in ((addition.result, False), (addition.operands[0], True)):
+        sweep = Sweep(loop, iter([feed(operand)]), set())
+        assert any(sweep.singles(lambda text: True, 1)) is is_offered
 
 
 def test_a_long_function_shrinks_by_halves():
