@@ -104,5 +104,4 @@ def _is_undefined(engine: Engine, program: Program) -> bool:
 
 def _may_not_end(program: Program) -> bool:
     """A loop with no end and no event may be replaced in the same way."""
-    tops = (program.function, *program.symbols.values())
-    return any(op.successors or op.name.endswith(".while") for top in tops for op in top.walk())
+    return any(op.successors or op.name.endswith(".while") for op in program.walk())

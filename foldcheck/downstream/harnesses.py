@@ -167,7 +167,7 @@ def with_carriers(
     if not carriers:
         return program
     builtin = {type for type in carriers if not type.element.text.startswith("!")}
-    for top in (program.function, *program.symbols.values()) if builtin else ():
+    for top in program.tops if builtin else ():
         for op in (op for block in top.blocks() for op in block.operations[:-1]):
             values = op.results if op in steps else (*op.operands, *op.results)
             clash = next((value.type for value in values if value.type in builtin), None)
@@ -176,7 +176,7 @@ def with_carriers(
                     f"{clash} is carried as {carriers[clash]}, and {op.name} has a meaning on it"
                 )
     program = program.clone()
-    for function in (program.function, *program.symbols.values()):
+    for function in program.tops:
         change_types(function, lambda type: carriers.get(type, type))
     return program
 

@@ -19,7 +19,6 @@ from foldcheck.ir import (
     Block,
     Operation,
     Program,
-    StringAttr,
     Type,
     Value,
     print_operation,
@@ -36,7 +35,7 @@ from foldcheck.ir.single_ops import (
     literal_places,
     the_op,
 )
-from foldcheck.ir.symbols import is_declaration, is_public, reached, redirect
+from foldcheck.ir.symbols import is_declaration, is_public, reached
 from foldcheck.protocol.engine import Failure, FailureKind
 from foldcheck.semantics import registry
 from foldcheck.semantics.custom_dialects import lacks_poison
@@ -176,7 +175,7 @@ class Lowering:
     def composed(self, program: Program) -> Composed:
         result = Composed(program.clone(), set(), {}, set(), set())
         symbols = dict(result.program.symbols)
-        for function in (result.program.function, *result.program.symbols.values()):
+        for function in result.program.tops:
             replaced: dict[Value, Value] = {}
             for block in function.blocks():
                 self._compose(block, result, replaced, symbols)
@@ -247,7 +246,7 @@ class Lowering:
 
 
 def _unknown_ops(program: Program) -> Iterator[Operation]:
-    for function in (program.function, *program.symbols.values()):
+    for function in program.tops:
         for block in function.blocks():
             yield from (op for op in block.operations[:-1] if not has_meaning(op))
 
@@ -286,7 +285,7 @@ def _body(single: Program, lowered: Program | Failure) -> Body | str:
         if a is not stored(a) and b not in (a, stored(a)):
             return f"the lowering of {op.name} turns {a} into {b}, and its storage is {stored(a)}"
     return Body(
-        _renamed(lowered, {n: _digest(n, lowered) for n in made}),
+        lowered.renamed({n: _digest(n, lowered) for n in made}) if made else lowered,
         {a: b for a, b in pairs if a is not b and a is stored(a)},
     )
 
@@ -296,22 +295,9 @@ def _digest(name: str, program: Program) -> str:
     symbol = program.symbols[name]
     used = {name: symbol, **reached([symbol], program.symbols)}
     own = [n for n, op in used.items() if not (is_public(op) or is_declaration(op))]
-    ops = _renamed(Program(program.function, used), {n: str(k) for k, n in enumerate(own)}).symbols
+    ops = Program(program.function, used).renamed({n: str(k) for k, n in enumerate(own)}).symbols
     text = "".join(map(print_operation, ops.values()))
     return f"lowered_{hashlib.sha256(text.encode(errors='surrogateescape')).hexdigest()[:24]}"
-
-
-def _renamed(program: Program, names: Mapping[str, str]) -> Program:
-    if not names:
-        return program
-    copy = program.clone()
-    for top in (copy.function, *copy.symbols.values()):
-        for op in (top, *top.walk()):
-            redirect(op, lambda path: (names.get(path[0], path[0]), *path[1:]))
-    for old, new in names.items():
-        symbol = copy.symbols[old]
-        symbol.attributes = {**symbol.attributes, "sym_name": StringAttr(new)}
-    return Program(copy.function, {names.get(name, name): op for name, op in copy.symbols.items()})
 
 
 def _clash(made: Mapping[str, Operation], known: Mapping[str, Operation]) -> str | None:

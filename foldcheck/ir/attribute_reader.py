@@ -34,6 +34,7 @@ from foldcheck.ir.types import (
     ShapedType,
     Type,
     parse_type,
+    scalar_of,
 )
 from foldcheck.limits import MAX_BIT_WIDTH, MAX_CONSTANT_LANES
 
@@ -147,7 +148,7 @@ def _array(body: str) -> Attribute | None:
 
 
 def _shaped_constant(keyword: str, body: str, type: Type) -> Attribute | None:
-    scalar = type.element.part if isinstance(type.element, ComplexType) else type.element
+    scalar = scalar_of(type)
     if not isinstance(type, ShapedType) or not isinstance(scalar, IntegerType | FloatType):
         return None
     if not _is_number(scalar) or body.count(",") >= MAX_CONSTANT_LANES:

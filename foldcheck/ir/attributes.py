@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from foldcheck.ir.syntax import bare_or_quoted, quote
-from foldcheck.ir.types import I1, I64, INDEX, FloatType, IntegerType, ShapedType, Type
+from foldcheck.ir.types import I1, I64, INDEX, FloatType, IntegerType, ShapedType, Type, scalar_of
 
 DYNAMIC = -(2**63)
 """In a static list of offsets, sizes or positions: this entry is an operand."""
@@ -30,7 +30,7 @@ def signed(bits: int, width: int) -> int:
 def element_text(element: Element, type: Type) -> str:
     """A literal for `element`. Floats are bit patterns, since MLIR rounds a decimal twice."""
     if isinstance(element, tuple):
-        part = getattr(type, "part", type)
+        part = scalar_of(type)
         return f"({element_text(element[0], part)},{element_text(element[1], part)})"
     if type is I1:
         return "true" if element else "false"

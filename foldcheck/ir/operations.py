@@ -172,8 +172,7 @@ def in_dominance_order(ops: Sequence[Operation]) -> list[Operation]:
             elif op in left:
                 left.remove(op)
                 stack.append((op, True))
-                used = reversed([*op.operands, *(captured_by(op) if op.regions else ())])
-                stack += [(value.owner, False) for value in used if value.owner]
+                stack += [(value.owner, False) for value in reversed(used_by(op)) if value.owner]
     return order
 
 

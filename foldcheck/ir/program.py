@@ -2,7 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from types import MappingProxyType
 
 from foldcheck.errors import ReadError
@@ -19,15 +19,14 @@ from foldcheck.ir.operations import (
 )
 from foldcheck.ir.printer import print_operation
 from foldcheck.ir.reader import read_operations
-from foldcheck.ir.symbols import reached
+from foldcheck.ir.symbols import reached, rename
 from foldcheck.ir.types import FunctionType, function_type
 
 NO_SYMBOLS: Mapping[str, Operation] = MappingProxyType({})
 SIGNATURE_NAMES = ("function_type", "module_type")
 """Where MLIR's interface for functions, and CIRCT's for modules, keep a signature."""
 RETURNS_FROM_ANYWHERE = ("llvm.return", "spirv.Return", "spirv.ReturnValue")
-"""They leave the function, whatever its dialect and whatever op they stand in."""
-"""A partial conversion leaves these in a function of another dialect."""
+"""They leave the function from any op, and after a partial conversion, that of any dialect."""
 
 
 class Program:
@@ -63,9 +62,22 @@ class Program:
             tuple(map(type_of, self.entry.arguments)), tuple(map(type_of, returned))
         )
 
+    @property
+    def tops(self) -> tuple[Operation, ...]:
+        return self.function, *self.symbols.values()
+
+    def walk(self) -> Iterator[Operation]:
+        """Every op inside the function, and then inside each symbol."""
+        return chain.from_iterable(top.walk() for top in self.tops)
+
     def clone(self) -> "Program":
         symbols = {name: op.clone() for name, op in self.symbols.items()}
         return Program(self.function.clone(), symbols)
+
+    def renamed(self, names: Mapping[str, str]) -> "Program":
+        copy = self.clone()
+        rename(copy.tops, names)
+        return Program(copy.function, {names.get(old, old): op for old, op in copy.symbols.items()})
 
     def dismantle(self) -> None:
         """Ends its use. Ops and results refer to each other, which only the collector frees."""

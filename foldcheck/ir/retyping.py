@@ -23,7 +23,6 @@ from foldcheck.ir.attributes import (
 from foldcheck.ir.operations import Operation, defined_values, is_constant
 from foldcheck.ir.program import Program
 from foldcheck.ir.types import (
-    ComplexType,
     FloatType,
     FunctionType,
     IntegerType,
@@ -31,6 +30,7 @@ from foldcheck.ir.types import (
     Type,
     complex_type,
     function_type,
+    scalar_of,
 )
 
 Retype = Callable[[Type], Type]
@@ -73,11 +73,6 @@ def converted(program: Program, retype: Retype) -> Program:
 
 def converted_constant(attribute: Attribute, retype: Retype, scaled: bool) -> Attribute:
     return _constant(attribute, retype, 0, scaled)
-
-
-def scalar_of(type: Type) -> Type:
-    """Its element, or the part of a complex one."""
-    return type.element.part if isinstance(type.element, ComplexType) else type.element
 
 
 def with_elements(change: Mapping[Any, Type], type: Type) -> Type:

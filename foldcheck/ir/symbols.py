@@ -15,16 +15,15 @@ from foldcheck.ir.attributes import (
     TypeAttr,
 )
 from foldcheck.ir.operations import Operation
-from foldcheck.ir.syntax import unquote
+from foldcheck.ir.syntax import STRING, unquote
 from foldcheck.ir.types import parse_type
 
 SymbolPath = tuple[str, ...]
 """The names in `@a::@b`."""
 INITIAL_VALUES = ("initial_value", "value")
 
-_STRING = r'"(?:[^"\\]|\\.)*"'
-_NAME = re.compile(rf"@([\w$.]+|{_STRING})")
-_REFERENCE = re.compile(rf"{_STRING}|((?:@(?:[\w$.]+|{_STRING})(?:\s*::\s*(?=@))?)+)")
+_NAME = re.compile(rf"@([\w$.]+|{STRING})")
+_REFERENCE = re.compile(rf"{STRING}|((?:@(?:[\w$.]+|{STRING})(?:\s*::\s*(?=@))?)+)")
 _MAY_HOLD_REFERENCES = (OpaqueAttr, ArrayAttr, DictAttr, TypeAttr)
 _PUBLIC = StringAttr("public")
 _HIDDEN_LINKAGES = ("#llvm.linkage<private>", "#llvm.linkage<internal>")
@@ -91,6 +90,15 @@ def redirect(op: Operation, change: Callable[[SymbolPath], SymbolPath]) -> None:
         if "@" in str(attribute.type if isinstance(attribute, DenseAttr) else attribute):
             changed = parse_attribute(_REFERENCE.sub(respelt, str(attribute)))
             op.attributes = {**op.attributes, key: changed}
+
+
+def rename(symbols: Iterable[Operation], names: Mapping[str, str]) -> None:
+    """Changes, in place, the names of these symbols of one table, and their references to them."""
+    for symbol in symbols:
+        if isinstance(old := symbol.attributes.get("sym_name"), StringAttr) and old.value in names:
+            symbol.attributes = {**symbol.attributes, "sym_name": StringAttr(names[old.value])}
+        for op in (symbol, *symbol.walk()):
+            redirect(op, lambda path: (names.get(path[0], path[0]), *path[1:]))
 
 
 def reached(

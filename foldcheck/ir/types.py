@@ -147,6 +147,11 @@ def complex_type(part: Type) -> ComplexType:
     return _intern(ComplexType(part))
 
 
+def scalar_of(type: Type) -> Type:
+    """Its element, or the part of a complex one."""
+    return type.element.part if isinstance(type.element, ComplexType) else type.element
+
+
 def vector_type(shape: Sequence[int], element: Type, scalable: Sequence[bool] = ()) -> VectorType:
     return _shaped(VectorType, tuple(shape), element, tuple(scalable), ())
 

@@ -270,7 +270,7 @@ class Reduction:
                 sweep.keep(candidate)
                 break
         else:
-            sweep.break_first_promise()
+            sweep.drop_first_postponed()
         for candidate, answer in singles:
             if not sweep.is_open(candidate):
                 self._tried.discard(candidate.text)
@@ -281,7 +281,7 @@ class Reduction:
                 sweep.keep(candidate)
             else:
                 self._tried.discard(candidate.text)
-                sweep.promise(candidate)
+                sweep.postpone(candidate)
         for candidate, answer in (*unions, *singles) if start.after else ():
             if candidate.program is not self.best.before and isinstance(answer, Program):
                 candidate.program.dismantle()

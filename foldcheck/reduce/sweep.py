@@ -36,7 +36,7 @@ class Sweep:
         self._slots: dict[Hashable, deque[Edit]] = {}
         self._share = 1
         self.kept: list[Edit] = []
-        self._promising: list[Edit] = []
+        self._postponed: list[Edit] = []
         slots: dict[Hashable, list[Edit]] = {}
         for edit in edits:
             slots.setdefault(edit.slot, []).append(edit)
@@ -63,13 +63,13 @@ class Sweep:
         return Candidate(program, str(program), edits) if _flaws(program) <= self._allowed else None
 
     def unions(self) -> list[Candidate]:
-        """The promising edits together, and shorter runs of them in case they clash."""
-        while self._promising:
-            count = len(self._promising)
+        """The postponed edits together, and shorter runs of them in case they clash."""
+        while self._postponed:
+            count = len(self._postponed)
             lengths = sorted({count, (count + 1) // 2, 1}, reverse=True)
-            if found := [c for n in lengths if (c := self._candidate(self._promising[:n]))]:
+            if found := [c for n in lengths if (c := self._candidate(self._postponed[:n]))]:
                 return found
-            self.break_first_promise()
+            self.drop_first_postponed()
         return []
 
     def singles(self, is_new: Callable[[str], bool], boldness: int) -> Iterator[Candidate]:
@@ -88,20 +88,20 @@ class Sweep:
 
     def keep(self, candidate: Candidate) -> None:
         self.kept += candidate.edits
-        self._promising = [edit for edit in self._promising if edit not in candidate.edits]
+        self._postponed = [edit for edit in self._postponed if edit not in candidate.edits]
         for edit in candidate.edits:
             self._slots.pop(edit.slot, None)
             if edit.slot == WHOLE:
-                self._slots, self._promising = {}, []
+                self._slots, self._postponed = {}, []
 
-    def promise(self, candidate: Candidate) -> None:
+    def postpone(self, candidate: Candidate) -> None:
         """For a single edit that kept the fault, but was tried without the latest kept ones."""
-        self._promising += candidate.edits
+        self._postponed += candidate.edits
         del self._slots[candidate.edits[0].slot]
 
-    def break_first_promise(self) -> None:
+    def drop_first_postponed(self) -> None:
         """For when even the shortest union has lost the fault."""
-        del self._promising[:1]
+        del self._postponed[:1]
 
     def refute(self, candidate: Candidate) -> None:
         (edit,) = candidate.edits

@@ -65,6 +65,7 @@ PRODUCT = Primitive(
 )
 UDIV, UREM = _division("udiv", _udiv_value), _division("urem", _urem_value)
 SDIV, SREM = _division("sdiv", _signed_value), _division("srem", _signed_value)
+DIVISIONS = (UDIV, UREM, SDIV, SREM)
 
 
 def linear(parts: Iterable[tuple[int, Term]], offset: int, width: int) -> Term:

@@ -23,12 +23,14 @@ _SPELLINGS = {
 _INFINITY, _NAN = gmpy2.inf(), gmpy2.nan()
 
 
+def _whole(value: int) -> Number:
+    return gmpy2.mpfr(value, max(2, value.bit_length()))
+
+
 def scaled(significand: int, exponent: int) -> Number:
     """`significand * 2**exponent`, exactly."""
-    whole = gmpy2.mpfr(significand, max(2, significand.bit_length()))
-    return (
-        CONTEXT.mul_2exp(whole, exponent) if exponent >= 0 else CONTEXT.div_2exp(whole, -exponent)
-    )
+    scale = CONTEXT.mul_2exp if exponent >= 0 else CONTEXT.div_2exp
+    return scale(_whole(significand), abs(exponent))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -114,7 +116,7 @@ def convert(source: Layout, target: Layout, mode: str, bits: int) -> int:
 
 
 def from_integer(layout: Layout, value: int) -> int:
-    return encode(layout, gmpy2.mpfr(value, max(2, value.bit_length())))
+    return encode(layout, _whole(value))
 
 
 def to_integer(layout: Layout, width: int, bits: int) -> int:
@@ -124,5 +126,5 @@ def to_integer(layout: Layout, width: int, bits: int) -> int:
 
 
 def power(layout: Layout, bits: int, exponent: int) -> int:
-    value = CONTEXT.pow(decode(layout, bits), gmpy2.mpfr(exponent, max(2, exponent.bit_length())))
+    value = CONTEXT.pow(decode(layout, bits), _whole(exponent))
     return encode(layout, value, inexact=value.rc != 0)

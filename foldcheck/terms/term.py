@@ -320,12 +320,17 @@ def ordered(roots: Iterable[Term]) -> list[Term]:
     return order
 
 
+def rebuilt(term: Term, new: Mapping[Term, Term]) -> Term:
+    """`term` with the `new` term for each operand, simplified again."""
+    args = tuple([new[arg] for arg in term.args])
+    return term if args == term.args else term.op.rebuild(term, *args)
+
+
 def rewrite(root: Term, replace: Callable[[Term], Term]) -> Term:
     """`root` built again, with `replace` applied to each unknown after its operands."""
     new: dict[Term, Term] = {}
     for term in ordered([root]):
-        args = tuple([new[arg] for arg in term.args])
-        built = term if args == term.args else term.op.rebuild(term, *args)
+        built = rebuilt(term, new)
         new[term] = replace(built) if term.op is UNKNOWN else built
     return new[root]
 
@@ -335,8 +340,7 @@ def substitute(root: Term, replacements: Mapping[Term, Term]) -> Term:
     new = dict(replacements)
     for term in ordered([root]):
         if term not in new:
-            args = tuple([new[arg] for arg in term.args])
-            new[term] = term if args == term.args else term.op.rebuild(term, *args)
+            new[term] = rebuilt(term, new)
     return new[root]
 
 

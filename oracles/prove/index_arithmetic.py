@@ -4,16 +4,16 @@ from collections.abc import Collection, Sequence
 
 from foldcheck.ir import INDEX
 from foldcheck.limits import MAX_LANE_BITS
-from foldcheck.oracles.prove.integers import Reading, Translation
+from foldcheck.oracles.prove.integers import Cast, Translation
 from foldcheck.oracles.prove.propagation import cases, propagated
 from foldcheck.oracles.prove.solver import NoModel, solve
 from foldcheck.terms import FALSE, Term
-from foldcheck.terms.arithmetic import PRODUCT, SDIV, SREM, SUM, UDIV, UREM
+from foldcheck.terms.arithmetic import DIVISIONS, PRODUCT, SUM
 from foldcheck.terms.term import UNKNOWN, ordered
 from foldcheck.terms.volumes import FITS
 
 _WIDE = range(32, 257)
-_ARITHMETIC = (PRODUCT, UDIV, UREM, SDIV, SREM)
+_ARITHMETIC = (PRODUCT, *DIVISIONS)
 _MAX_CASES = 24
 _MAX_FAILURES = 3
 _ROUNDS = 3
@@ -46,7 +46,7 @@ def is_wide_size(term: Term) -> bool:
     return term.op is FITS or (is_extent and term.width > MAX_LANE_BITS)
 
 
-def at_once(formula: Term, effort: int, unwrapped: Collection[Reading] = ()) -> Answer:
+def at_once(formula: Term, effort: int, unwrapped: Collection[Cast] = ()) -> Answer:
     if formula.known is not None:
         return NoModel.IMPOSSIBLE if formula is FALSE else {}
     model = solve(query := Translation(ordered([formula]), unwrapped).query(), effort)
@@ -75,14 +75,14 @@ def _unwrapped(formula: Term, effort: int) -> Answer:
     """Wraps hide that two polynomials are one, and linear reasoning rules out most of them."""
     order, linear_effort = ordered([formula]), effort * _LINEAR_SHARES
     translation = Translation(order, is_linear=True)
-    unwrapped: set[Reading] = set()
+    unwrapped: set[Cast] = set()
     for _ in range(_ROUNDS):
         if solve(translation.query(), linear_effort) is NoModel.IMPOSSIBLE:
             return NoModel.IMPOSSIBLE
         if not (found := _never_wrapped(translation, linear_effort)):
             break
         simpler = Translation(order, {*unwrapped, *found}, is_linear=True)
-        # With other terms left unknown, a reading would be of another polynomial.
+        # With other terms left unknown, a cast would be of another polynomial.
         if simpler.opaque != translation.opaque:
             break
         translation = simpler
@@ -90,11 +90,11 @@ def _unwrapped(formula: Term, effort: int) -> Answer:
     return at_once(formula, effort, unwrapped) if unwrapped else NoModel.UNDECIDED
 
 
-def _never_wrapped(translation: Translation, effort: int) -> list[Reading]:
-    readings = list(translation.wraps)
-    while readings:
-        model = solve(translation.query_for_wraps(readings), effort)
+def _never_wrapped(translation: Translation, effort: int) -> list[Cast]:
+    casts = list(translation.wraps)
+    while casts:
+        model = solve(translation.query_for_wraps(casts), effort)
         if isinstance(model, NoModel) or not any(model):
-            return readings if model is NoModel.IMPOSSIBLE else []
-        readings = [reading for reading, wraps in zip(readings, model, strict=True) if not wraps]
+            return casts if model is NoModel.IMPOSSIBLE else []
+        casts = [cast for cast, wraps in zip(casts, model, strict=True) if not wraps]
     return []

@@ -32,8 +32,8 @@ from foldcheck.terms.term import CONSTANT, UNKNOWN
 from foldcheck.terms.volumes import FITS
 
 _MAX_BITS = 2048
-Reading = tuple[Term, bool]
-"""A term, and whether it is read as signed."""
+Cast = tuple[Term, bool]
+"""A term that is taken as an integer, and whether as a signed one."""
 
 
 def _sign_of(term: Term) -> Term | None:
@@ -76,10 +76,10 @@ def _plain_range(term: Term) -> Range:
 
 
 class Translation:
-    """Of the last term of `order`. The readings that are `unwrapped` are taken not to wrap."""
+    """Of the last term of `order`. The casts that are `unwrapped` are taken not to wrap."""
 
     def __init__(
-        self, order: Sequence[Term], unwrapped: Collection[Reading] = (), *, is_linear: bool = False
+        self, order: Sequence[Term], unwrapped: Collection[Cast] = (), *, is_linear: bool = False
     ) -> None:
         self.script, self.unwrapped = Script(is_linear=is_linear), unwrapped
         self.forced = forced(order[-1])
@@ -87,11 +87,11 @@ class Translation:
         self.mirrored = {a ^ x: a for x in order if x.width > 1 and (a := _sign_of(x)) is not None}
         self.truths: dict[Term, str] = {}
         self.values: dict[Term, Polynomial] = {}
-        self.readings: dict[Reading, Polynomial] = {}
+        self.casts: dict[Cast, Polynomial] = {}
         self.functions: dict[Hashable, str] = {}
         self.opaque: set[Term] = set()
-        self.wraps: dict[Reading, str] = {}
-        """When each reading wraps, of those that may."""
+        self.wraps: dict[Cast, str] = {}
+        """When each cast wraps, of those that may."""
         for term in order:
             self._add(term)
         for term in order:
@@ -109,11 +109,11 @@ class Translation:
         ]
         return self._query(shown, self.unknowns, "true")
 
-    def query_for_wraps(self, readings: Sequence[Reading]) -> Query:
+    def query_for_wraps(self, casts: Sequence[Cast]) -> Query:
         """One of these must wrap, and a model says which do."""
-        wraps = [self.wraps[reading] for reading in readings]
+        wraps = [self.wraps[cast] for cast in casts]
         shown = [("Bool", each) for each in wraps]
-        return self._query(shown, [term for term, _ in readings], f"(or {' '.join(wraps)})")
+        return self._query(shown, [term for term, _ in casts], f"(or {' '.join(wraps)})")
 
     def _query(self, shown: Sequence[tuple[str, str]], terms: list[Term], goal: str) -> Query:
         lines = [
@@ -156,19 +156,19 @@ class Translation:
 
     def exact(self, term: Term, is_signed: bool = True) -> Polynomial:
         """The signed or the unsigned value."""
-        reading = term, is_signed or self._range(term)[0] >= 0
-        if reading not in self.readings:
+        cast = term, is_signed or self._range(term)[0] >= 0
+        if cast not in self.casts:
             script, value = self.script, self.congruent(term)
-            first, last = script.turns(value, term.width, reading[1])
-            fits = script.within(value, window(term.width, reading[1]))
-            if reading in self.unwrapped:
+            first, last = script.turns(value, term.width, cast[1])
+            fits = script.within(value, window(term.width, cast[1]))
+            if cast in self.unwrapped:
                 script.state(fits)
             else:
-                value = script.wrapped(value, term.width, reading[1])
+                value = script.wrapped(value, term.width, cast[1])
                 if first != last:
-                    self.wraps[reading] = f"(not {fits})"
-            self.readings[reading] = value
-        return self.readings[reading]
+                    self.wraps[cast] = f"(not {fits})"
+            self.casts[cast] = value
+        return self.casts[cast]
 
     def _text(self, term: Term) -> str:
         return self.script.text(self.exact(term)) if term.width > 1 else self.truths[term]

@@ -3,7 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from foldcheck.terms import FALSE, Term, all_of
-from foldcheck.terms.arithmetic import PRODUCT, SDIV, SREM, SUM, UDIV, UREM, linear, multiply
+from foldcheck.terms.arithmetic import (
+    DIVISIONS,
+    PRODUCT,
+    SDIV,
+    SREM,
+    SUM,
+    UDIV,
+    UREM,
+    linear,
+    multiply,
+)
 from foldcheck.terms.bits import ASHR
 from foldcheck.terms.comparisons import BELOW
 from foldcheck.terms.shaped import same
@@ -13,7 +23,7 @@ _MAX_DIGITS = 8
 
 
 def lemmas(order: Sequence[Term]) -> Iterator[Term]:
-    divisions = [term for term in order if term.op in (UDIV, UREM, SDIV, SREM)]
+    divisions = [term for term in order if term.op in DIVISIONS]
     kinds = {(term.op, term.args) for term in divisions}
     for term in divisions:
         a, b = term.args

@@ -15,7 +15,7 @@ from foldcheck.terms.arithmetic import PRODUCT, SUM, linear
 from foldcheck.terms.comparisons import SELECT
 from foldcheck.terms.logic import AND, OR, XOR
 from foldcheck.terms.tables import LOOKUP
-from foldcheck.terms.term import UNKNOWN, ordered, substitute
+from foldcheck.terms.term import UNKNOWN, ordered, rebuilt, substitute
 
 _MAX_ROWS = 1 << 21
 _ROWS_PER_BATCH = 1 << 15
@@ -98,8 +98,7 @@ def _compared(formula: Term, grid: _Axes, cells: int) -> Term:
         elif term in parts:
             new[term] = _with_part(term, decided, new, merged.get(parts[term], parts[term]))
         else:
-            args = tuple([new[arg] for arg in term.args])
-            new[term] = term if args == term.args else term.op.rebuild(term, *args)
+            new[term] = rebuilt(term, new)
     return new[formula]
 
 

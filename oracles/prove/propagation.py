@@ -10,7 +10,7 @@ from foldcheck.terms import FALSE, TRUE, Term, all_of
 from foldcheck.terms.bits import ZEXT
 from foldcheck.terms.comparisons import EQUAL
 from foldcheck.terms.logic import AND, NOT, OR
-from foldcheck.terms.term import UNKNOWN, ordered
+from foldcheck.terms.term import UNKNOWN, ordered, rebuilt
 
 _ROUNDS = 12
 
@@ -78,8 +78,7 @@ def _once(formula: Term) -> Term:
     new: dict[Term, Term] = {}
     kept = []
     for term in ordered([formula, *equals.values()]):
-        args = tuple([new[arg] for arg in term.args])
-        built = term if args == term.args else term.op.rebuild(term, *args)
+        built = rebuilt(term, new)
         if term in facts:
             kept.append(built if facts[term] else ~built)
             built = TRUE if facts[term] else FALSE

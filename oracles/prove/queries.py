@@ -21,7 +21,7 @@ from foldcheck.oracles.prove.solver import NoModel, solve
 from foldcheck.oracles.prove.sweeping import swept
 from foldcheck.oracles.prove.witness import Witness
 from foldcheck.terms import FALSE, Term, all_of
-from foldcheck.terms.arithmetic import SDIV, SREM, UDIV, UREM
+from foldcheck.terms.arithmetic import DIVISIONS
 from foldcheck.terms.float_terms import FloatPrimitive
 from foldcheck.terms.term import UNKNOWN, ordered
 
@@ -109,7 +109,7 @@ def _is_impossible_once_merged(
 
 def _is_wide_division(term: Term) -> bool:
     """Its circuit alone takes longer to build than a quick query may."""
-    return term.op in (UDIV, UREM, SDIV, SREM) and term.args[0].maximum >> 48 > 0
+    return term.op in DIVISIONS and term.args[0].maximum >> 48 > 0
 
 
 def _exactly(order: Sequence[Term], effort: int) -> Witness | NoModel:

@@ -7,7 +7,7 @@ merge, the products above it are one term. Samples say which terms are worth ask
 from collections.abc import Callable, Sequence
 
 from foldcheck.oracles.prove.evaluation import Column, evaluate
-from foldcheck.terms.term import CONSTANT, UNKNOWN, Term, constant
+from foldcheck.terms.term import CONSTANT, UNKNOWN, Term, constant, rebuilt
 
 _MAX_FAILURES = 8
 _MAX_QUESTIONS = 200
@@ -22,8 +22,7 @@ def swept(
     new: dict[Term, Term] = {}
     failures = questions = 0
     for term in order:
-        args = tuple([new[arg] for arg in term.args])
-        built = term if args == term.args else term.op.rebuild(term, *args)
+        built = rebuilt(term, new)
         values = columns[term].tolist()
         if len(set(values)) == 1:
             twin = constant(values[0], term.width)

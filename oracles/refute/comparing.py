@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from foldcheck.errors import Unsupported
-from foldcheck.ir import ComplexType, FloatType, FunctionType, Type
+from foldcheck.ir import FloatType, FunctionType, Type
 from foldcheck.ir.aggregates import is_pointer, leaf_types
+from foldcheck.ir.types import scalar_of
 from foldcheck.oracles.prove.witness import Witness
 from foldcheck.oracles.refute.interpreter.buffers import Buffer, Data
 from foldcheck.oracles.refute.interpreter.inputs import unpacked
@@ -44,7 +45,7 @@ class Shown(NamedTuple):
             buffer.pages.demand(np.arange(first, last + 1))
         data = Data(*[x if x is None else x[start * size :] for x in buffer.data])  # type: ignore[arg-type]
         bits, poison = unpacked(self.scalar, data, stop - start)
-        width = getattr(_part(self.scalar), "width", 32)
+        width = getattr(scalar_of(self.scalar), "width", 32)
         return (bits if width == 8 * bits.itemsize else bits & (1 << width) - 1), poison
 
     def text(self, number: int) -> str:
@@ -57,10 +58,6 @@ def lane_text(scalar: Type, bits: Any, poison: Any) -> str:
         scalar, lambda n, part: (constant(int(bits[n]), part.width), constant(int(poison[n]), 1))
     )
     return lane.show(scalar, Witness().value)
-
-
-def _part(scalar: Type) -> Type:
-    return scalar.part if isinstance(scalar, ComplexType) else scalar
 
 
 def value_shown(ran: Ran, label: str, type: Type, datum: Any) -> Shown:
@@ -193,7 +190,7 @@ class Comparison:
         self.source.machine.stage.meter.spend(len(was))
         self.has_values |= not lost.all()
         differs = ((was != now) | spoilt) & ~lost
-        part, licences = _part(old.scalar), self._licences
+        part, licences = scalar_of(old.scalar), self._licences
         if isinstance(part, FloatType) and differs.any():
             is_nan = layout_of(part.format).is_nan
             differs &= spoilt | ~(is_nan(was) & is_nan(now))
@@ -206,7 +203,7 @@ class Comparison:
         """Where the two sides differ as functions of real numbers."""
         old = self._loosely(self.source)[label]
         was, lost = old.part(start, stop)
-        if not isinstance(part := _part(old.scalar), FloatType):
+        if not isinstance(part := scalar_of(old.scalar), FloatType):
             now, unsure = self._loosely(self._target)[label].part(start, stop)
             return ~lost & (spoilt | (~unsure & (was != now)))
         if part.width > 64:

@@ -5,8 +5,9 @@ from enum import Enum, auto
 
 import numpy as np
 
-from foldcheck.ir import ComplexType, FloatType, Type
+from foldcheck.ir import FloatType, Type
 from foldcheck.ir.declarations import stored
+from foldcheck.ir.types import scalar_of
 from foldcheck.oracles.refute.interpreter.buffers import Data
 from foldcheck.oracles.refute.interpreter.inputs import packed
 from foldcheck.semantics.custom_types import declared
@@ -36,7 +37,7 @@ _GAINS = {Style.FAINT: 1 / 8, Style.LOUD: 64}
 
 def contents(name: str, scalar: Type, count: int, style: Style) -> Data:
     own, scalar = declared(scalar), stored(scalar)
-    part = scalar.part if isinstance(scalar, ComplexType) else scalar
+    part = scalar_of(scalar)
     count *= 1 if part is scalar else 2
     seed = zlib.crc32(f"{name} {style.name}".encode(errors="replace"))
     random = np.random.default_rng(seed)

@@ -13,6 +13,7 @@ from foldcheck.semantics.behaviour import Behaviour, behaviour_of
 from foldcheck.semantics.control.callees import ENDING
 from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.memory.views import MemRef, byte_size, row_major
+from foldcheck.semantics.scenario import Scenario
 from foldcheck.semantics.undef import UNDEF
 from foldcheck.terms import Datum
 from foldcheck.terms.data import ValueOf
@@ -27,8 +28,7 @@ MAX_SHOWN_CALLS = 4
 def counterexample(refinement: Refinement, witness: Witness) -> Counterexample:
     source, target = refinement.source, refinement.target
     witness = _with_bystanders_apart(refinement, witness)
-    type, scenario = source.run.program.type, source.run.scenario
-    rows = zip(source.arguments, type.inputs, strict=True)
+    rows = zip(source.arguments, source.run.program.type.inputs, strict=True)
     inputs = tuple(_show(source, Memory(), *row, witness) for row in rows)
     notes = []
     if not witness.value(target.undefined):
@@ -44,15 +44,19 @@ def counterexample(refinement: Refinement, witness: Witness) -> Counterexample:
         notes.append("this needs a call that does not return")
     if witness.uses(UNDEF):
         notes.append("this needs undef in an input, of which each use may see other bits")
-    if scenario.vscale:
-        notes.append(f"vscale is {scenario.vscale}")
-    if scenario.index_width != INDEX.width:
-        notes.append(f"index is {scenario.index_width} bits wide")
+    notes += scenario_notes(source.run.scenario)
     outcomes = _outcome(source, witness), _outcome(target, witness)
     example = Counterexample(inputs, *outcomes, tuple(notes))
     if (courses := wanted.get()) is not None and (both := _courses(refinement, witness)):
         courses[example] = both
     return example
+
+
+def scenario_notes(scenario: Scenario) -> Iterator[str]:
+    if scenario.vscale:
+        yield f"vscale is {scenario.vscale}"
+    if scenario.index_width != INDEX.width:
+        yield f"index is {scenario.index_width} bits wide"
 
 
 def _with_bystanders_apart(refinement: Refinement, witness: Witness) -> Witness:

@@ -58,5 +58,4 @@ def period_of(loop: Operation) -> int:
 
 
 def blocks_of(program: Program) -> list[Block]:
-    tops = (program.function, *program.symbols.values())
-    return [block for top in tops for block in top.blocks() if block.operations]
+    return [block for top in program.tops for block in top.blocks() if block.operations]

@@ -10,7 +10,7 @@ from foldcheck.ir import FloatType
 from foldcheck.oracles.prove.evaluation import Column, column, entry, evaluate
 from foldcheck.oracles.prove.witness import Witness
 from foldcheck.oracles.refute import intervals, samples
-from foldcheck.semantics.run import EXCUSE
+from foldcheck.oracles.refute.intervals import is_input
 from foldcheck.terms import Term
 from foldcheck.terms.term import UNKNOWN, ordered
 
@@ -34,10 +34,9 @@ def disjoint(formula: Term, first: Witness, *, finite: bool) -> Witness | None:
 
 def _witness(order: Sequence[Term], given: Callable[[Term], int]) -> Witness:
     witness = Witness()
-    for term in order:
-        if term.op is UNKNOWN and term.value.role not in ("choice", EXCUSE):
-            key = tuple([given(arg) for arg in term.args])
-            witness.tables.setdefault(term.value, {})[key] = given(term)
+    for term in filter(is_input, order):
+        key = tuple([given(arg) for arg in term.args])
+        witness.tables.setdefault(term.value, {})[key] = given(term)
     return witness
 
 
@@ -47,7 +46,7 @@ def _candidates(
     if not finite:
         yield first.value
     values = evaluate(order, _moderate(order) if finite else samples.sampled(order))
-    inputs = [t for t in order if t.op is UNKNOWN and t.value.role not in ("choice", EXCUSE)]
+    inputs = [*filter(is_input, order)]
     # Intervals hold the exact values, so they can be disjoint only where those differ.
     distinct: dict[tuple[int, ...], int] = {}
     for row in np.flatnonzero(values[order[-1]]).tolist():

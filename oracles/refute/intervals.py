@@ -43,7 +43,7 @@ class Formula:
         self.loose: set[Term] = set()
         """The terms that rest on a choice or an approximation."""
         for term in order:
-            is_choice = term.op is UNKNOWN and term.value.role in ("choice", EXCUSE)
+            is_choice = term.op is UNKNOWN and not is_input(term)
             if is_choice or _is_near(term) or not self.loose.isdisjoint(term.args):
                 self.loose.add(term)
 
@@ -64,8 +64,7 @@ class Formula:
     def _of(self, term: Term, args: list[Known], given: Callable[[Term], int]) -> Known:
         op, is_exact = term.op, {int}.issuperset(map(type, args))
         if op is UNKNOWN:
-            is_input = is_exact and term.value.role not in ("choice", EXCUSE)
-            return given(term) if is_input else None
+            return given(term) if is_exact and is_input(term) else None
         if isinstance(op, FloatPrimitive) and op.target and _is_near(term):
             return _widened(op.target, args[0], term.value, args[2:], self.finite)
         if is_exact:
@@ -73,6 +72,11 @@ class Formula:
         if isinstance(op, FloatPrimitive):
             return _over_corners(term, op, args)
         return _with_gaps(term, args, self.finite)
+
+
+def is_input(term: Term) -> bool:
+    """Whether it is an unknown that a witness fixes, and that neither side chooses."""
+    return term.op is UNKNOWN and term.value.role not in ("choice", EXCUSE)
 
 
 def _is_near(term: Term) -> bool:

@@ -12,6 +12,7 @@ from foldcheck.ir import Attribute, ComplexType, FloatType, MemRefType, ShapedTy
 from foldcheck.ir.aggregates import member_types
 from foldcheck.ir.declarations import stored
 from foldcheck.ir.single_ops import Subject, as_program
+from foldcheck.ir.types import scalar_of
 from foldcheck.oracles.refute.arguments import Arguments
 from foldcheck.oracles.refute.interpreter.buffers import Data
 from foldcheck.oracles.refute.interpreter.inputs import Inputs, packed, unpacked
@@ -94,7 +95,7 @@ def run(
         bits, poison = unpacked(scalar, ran.data(tensor), math.prod(shape))
         shape += (2,) * isinstance(scalar, ComplexType)
         if arrays and isinstance(datum, Shaped | MemRef):
-            part = getattr(scalar, "part", scalar)
+            part = scalar_of(scalar)
             values = bits.view(_NATIVE_FLOATS.get(part.text, bits.dtype))
             return np.ma.masked_array(values, poison).reshape(shape)
         return _listed(np.where(poison, np.array(None), bits).reshape(shape), scalar)
@@ -150,7 +151,7 @@ def _extents(type: Type) -> tuple[int | None, ...]:
 
 
 def _from_lanes(lanes: list[Any], scalar: Type) -> Data:
-    part = getattr(scalar, "part", scalar)
+    part = scalar_of(scalar)
     if part is not scalar:
         lanes = [x for lane in lanes for x in (lane if isinstance(lane, tuple) else (lane, lane))]
     encode = part.format.encode if isinstance(part, FloatType) else int

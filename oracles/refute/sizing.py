@@ -1,10 +1,10 @@
 """Reads from a program which sizes are worth running, and which arguments are sizes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 
 from foldcheck.errors import Unsupported
-from foldcheck.ir import IntegerAttr, Operation, Program, SymbolAttr, Value, VectorType, integers_of
+from foldcheck.ir import IntegerAttr, Program, SymbolAttr, Value, VectorType, integers_of
 from foldcheck.oracles.refute.goals import affine_expressions, constant_of
 from foldcheck.semantics.scenario import Options
 
@@ -28,16 +28,11 @@ _FIELDS = {
 }
 
 
-def _operations(program: Program) -> Iterator[Operation]:
-    for top in (program.function, *program.symbols.values()):
-        yield from top.walk()
-
-
 def roles_in(program: Program, options: Options) -> dict[Value, Role]:
     """By the operand fields that a value reaches, through other ops and calls."""
     seeds: dict[Role, list[Value]] = {role: [] for role in Role}
     sources: dict[Value, list[Value]] = {}
-    for op in _operations(program):
+    for op in program.walk():
         declared = options.declaration(op)
         try:
             fields = (
@@ -75,7 +70,7 @@ def sizes_for(programs: Sequence[Program], roles: Sequence[dict[Value, Role]]) -
     others: set[int] = set()
     largest = 0
     for program, known in zip(programs, roles, strict=True):
-        for op in _operations(program):
+        for op in program.walk():
             if (number := constant_of(op)) is not None and op.result in known:
                 (steps if known[op.result] is Role.STEP else others).add(abs(number))
             if number is not None and abs(number) <= _LARGEST_FACTOR:

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from foldcheck.errors import TooLarge, Unsupported
-from foldcheck.ir import INDEX, Program, Type
+from foldcheck.ir import Program, Type
 from foldcheck.ir.aggregates import member_types
 from foldcheck.oracles.refute.comparing import Comparison, Shown, value_shown
-from foldcheck.oracles.refute.counterexamples import MAX_SHOWN_CALLS
+from foldcheck.oracles.refute.counterexamples import MAX_SHOWN_CALLS, scenario_notes
 from foldcheck.oracles.refute.interpreter.inputs import Inputs
 from foldcheck.oracles.refute.interpreter.runs import Ending, Ran, execute, unstarted
 from foldcheck.oracles.refute.interpreter.stage import Attitude
@@ -114,10 +114,7 @@ def _counterexample(source: Ran, target: Ran, difference: str) -> Counterexample
     for call in [call for call in machine.events if call.results][:MAX_SHOWN_CALLS]:
         given = map(partial(_text, source), call.label.result_types, call.results)
         notes.append(f"{call.label.name} gives {', '.join(given)}")
-    if vscale := machine.scenario.vscale:
-        notes.append(f"vscale is {vscale}")
-    if machine.scenario.index_width != INDEX.width:
-        notes.append(f"index is {machine.scenario.index_width} bits wide")
+    notes += scenario_notes(machine.scenario)
     example = Counterexample(inputs, _outcome(source), _outcome(target), tuple(notes))
     if (courses := wanted.get()) is not None:
         courses[example] = course_of_real_run(source), course_of_real_run(target)

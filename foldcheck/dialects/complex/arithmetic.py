@@ -74,11 +74,8 @@ class NotEqual(Comparison, name="complex.neq"):
         return ~lanes.equal(ctx, a, b)
 
 
-class Function(FloatOp):
+class Function(Unary):
     can_prove = False
-    T = same_type(ComplexFloat)
-    source = operand(T)
-    out = result(T)
 
     def meaning(self, ctx: Context, *operands: Complex) -> Complex | Float:
         return lanes.call(ctx, self.name.removeprefix("complex."), operands, self.flags)

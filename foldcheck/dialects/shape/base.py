@@ -9,7 +9,7 @@ from foldcheck.ir import INDEX, TensorType, Type
 from foldcheck.ir.types import SHAPE, SIZE
 from foldcheck.reasons import Reading
 from foldcheck.terms import FALSE, TRUE, Int, Shaped, Term, all_of, any_of
-from foldcheck.terms.shaped import coordinate, position, same
+from foldcheck.terms.shaped import position, same
 
 Sizes = OneOf(INDEX, SIZE)
 
@@ -83,7 +83,3 @@ def broadcast(ctx: Context, shapes: Sequence[Shaped]) -> tuple[list[Int], Int]:
             found = (found == 1).select(other, found)
         extents.append(found)
     return extents[::-1], fits
-
-
-def as_position(number: Int) -> Term:
-    return coordinate(number.bits)

@@ -24,7 +24,7 @@ from foldcheck.dialects.shape.base import (
     broadcast,
     listed,
 )
-from foldcheck.dialects.tensor.extents import as_index, as_tensor
+from foldcheck.dialects.tensor.extents import as_tensor, extents_of
 from foldcheck.ir import ShapedType, Type, UnrankedType
 from foldcheck.ir.types import SHAPE
 from foldcheck.semantics.lanes import for_each
@@ -38,13 +38,6 @@ class _Shapely(Constraint):
 
 
 Shapely = _Shapely()
-
-
-def extents_of(ctx: Context, value: Shaped | MemRef, type: Type) -> list[Int]:
-    poison = value.poison if isinstance(value, MemRef) else value.shape_poison
-    stated = type.shape if isinstance(type, ShapedType) else [None] * len(value.shape)
-    rows = zip(value.shape, stated, strict=True)
-    return [as_index(ctx, extent, poison if n is None else FALSE) for extent, n in rows]
 
 
 class ConstShape(ShapeOp, name="shape.const_shape"):

@@ -5,14 +5,14 @@ from typing import Any
 
 from foldcheck.dialects import Context, attribute, integer, operand, result
 from foldcheck.dialects.arith.divisions import signed_floor
-from foldcheck.dialects.shape.base import ShapeOp, Shapes, Sizes, as_position, listed
-from foldcheck.dialects.shape.shapes import Shapely, extents_of
-from foldcheck.dialects.tensor.extents import as_index
+from foldcheck.dialects.shape.base import ShapeOp, Shapes, Sizes, listed
+from foldcheck.dialects.shape.shapes import Shapely
+from foldcheck.dialects.tensor.extents import as_index, extents_of
 from foldcheck.ir import INDEX
 from foldcheck.ir.types import SIZE
 from foldcheck.reasons import Reading
 from foldcheck.terms import Int, Shaped, any_of
-from foldcheck.terms.shaped import pick
+from foldcheck.terms.shaped import coordinate, pick
 
 
 class ConstSize(ShapeOp, name="shape.const_size"):
@@ -96,7 +96,7 @@ class GetExtent(ShapeOp, name="shape.get_extent"):
     out = result(Sizes)
 
     def meaning(self, ctx: Context, shape: Shaped, axis: Int) -> Any:
-        at = as_position(axis)
+        at = coordinate(axis.bits)
         extent = shape.at((at,)).poison_if(axis.poison | shape.shape_poison)
         return self.failing(ctx, extent, axis.poison | ~at.ult(shape.shape[0]))
 
@@ -106,6 +106,6 @@ class Dim(ShapeOp, name="shape.dim"):
     out = result(Sizes)
 
     def meaning(self, ctx: Context, value: Any, axis: Int) -> Any:
-        extents, at = extents_of(ctx, value, self.source.type), as_position(axis)
+        extents, at = extents_of(ctx, value, self.source.type), coordinate(axis.bits)
         extent = pick(at, extents or [Int.of(0, ctx.index_width)])
         return self.failing(ctx, extent, axis.poison | ~at.ult(len(extents)))

@@ -16,19 +16,15 @@ _CONSTRUCTS = ("spirv.mlir.selection", "spirv.mlir.loop")
 
 def prepared(program: Program) -> Program:
     """The same program, with a value for each use of an `Undef`, and plain returns."""
-    if not any(op.name == _UNDEF or _returns_early(op) for x in _tops(program) for op in x.walk()):
+    if not any(op.name == _UNDEF or _returns_early(op) for op in program.walk()):
         return program
     program = program.clone()
-    for top in _tops(program):
+    for top in program.tops:
         for body in top.regions[:1]:
             _dissolve_constructs(body)
         for block in list(top.blocks()):
             block.operations = [x for op in block.operations for x in (*_uses(op), op)]
     return program
-
-
-def _tops(program: Program) -> tuple[Operation, ...]:
-    return (program.function, *program.symbols.values())
 
 
 def _is_undefined(op: Operation | None) -> bool:

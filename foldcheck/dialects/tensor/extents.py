@@ -1,5 +1,6 @@
 """Run-time sizes and positions, from the mix of attributes and operands that ops state them in."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -38,11 +39,23 @@ def as_index(ctx: Context, number: Term, poison: Term = FALSE) -> Int:
     return Int(number.zext(getattr(ctx.scalar_type(INDEX), "width", 64)), poison)
 
 
+def descriptor_poison(value: Shaped | MemRef) -> Term:
+    """When the extents that its type leaves open are poison."""
+    return value.poison if isinstance(value, MemRef) else value.shape_poison
+
+
+def extents_of(ctx: Context, value: Shaped | MemRef, type: Type) -> list[Int]:
+    stated = type.shape if isinstance(type, ShapedType) else [None] * len(value.shape)
+    rows = zip(value.shape, stated, strict=True)
+    return [as_index(ctx, x, descriptor_poison(value) if n is None else FALSE) for x, n in rows]
+
+
 def product(factors: Sequence[Term]) -> Term:
-    total = index(1)
-    for factor in factors:
-        total = total * factor
-    return total
+    return math.prod(factors, start=index(1))
+
+
+def with_entry(terms: Position, axis: int, entry: Term | int) -> Position:
+    return (*terms[:axis], index(entry), *terms[axis + 1 :])
 
 
 def stated_shape(ctx: Context, shape: Position, type: ShapedType) -> Position:

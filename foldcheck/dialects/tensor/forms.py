@@ -5,7 +5,13 @@ from typing import Any
 
 from foldcheck.dialects import Context
 from foldcheck.dialects.runtime.lanes import reshaped
-from foldcheck.dialects.tensor.extents import as_index, as_tensor, as_view
+from foldcheck.dialects.tensor.extents import (
+    as_index,
+    as_tensor,
+    as_view,
+    descriptor_poison,
+    extents_of,
+)
 from foldcheck.dialects.tensor.signatures import ShapedOp, may_be_cast
 from foldcheck.ir import ShapedType
 from foldcheck.reasons import Reading
@@ -16,7 +22,7 @@ from foldcheck.terms.shaped import index, pick, position
 
 
 class OfContainer(ShapedOp):
-    """`producers` are the ops that its folds look through."""
+    """An op on a tensor or a memref that it is given."""
 
 
 class DimOp(OfContainer):
@@ -24,18 +30,12 @@ class DimOp(OfContainer):
 
     def meaning(self, ctx: Context, source: Shaped | MemRef, axis: Int) -> Int:
         number = axis.bits.sext(64)
-        poison = source.poison if isinstance(source, MemRef) else source.shape_poison
         if open := ctx.open_shapes.behind(ctx, source.shape):
             ctx.undefined_if(axis.poison | ~number.ult(open.rank))
             size = open.extent(number)
-            return as_index(ctx, size.bits, poison | size.poison)
+            return as_index(ctx, size.bits, descriptor_poison(source) | size.poison)
         ctx.undefined_if(axis.poison | ~number.ult(len(source.shape)))
-        type = self.operation.operands[0].type
-        stated = type.shape if isinstance(type, ShapedType) else [None] * len(source.shape)
-        extents = [
-            as_index(ctx, extent, poison if n is None else FALSE)
-            for extent, n in zip(source.shape, stated, strict=True)
-        ]
+        extents = extents_of(ctx, source, self.operation.operands[0].type)
         found = pick(number, extents or [as_index(ctx, index(0))])
         assert isinstance(found, Int)
         return found
@@ -45,11 +45,10 @@ class RankOp(OfContainer):
     takes_any_rank = True
 
     def meaning(self, ctx: Context, source: Shaped | MemRef) -> Int:
-        poison = source.poison if isinstance(source, MemRef) else source.shape_poison
         is_ranked = isinstance(self.operation.operands[0].type, ShapedType)
         open = ctx.open_shapes.behind(ctx, source.shape)
         rank = open.rank if open else index(len(source.shape))
-        return as_index(ctx, rank, FALSE if is_ranked else poison)
+        return as_index(ctx, rank, FALSE if is_ranked else descriptor_poison(source))
 
 
 def _at_rank(ctx: Context, flat: Shaped | MemRef, open: OpenShape, rank: int) -> Shaped | MemRef:

@@ -12,10 +12,10 @@ from foldcheck.dialects import (
     result,
 )
 from foldcheck.dialects.tensor.elements import generated, lane_of, yields_lane
-from foldcheck.dialects.tensor.extents import as_tensor, mixed, stated_shape
+from foldcheck.dialects.tensor.extents import as_tensor, mixed, stated_shape, with_entry
 from foldcheck.dialects.tensor.signatures import ShapedOp, Tensors, fills, type_of
 from foldcheck.ir import INDEX
-from foldcheck.terms import FALSE, TRUE, Int, Lane, Position, Shaped, Term
+from foldcheck.terms import FALSE, TRUE, Int, Lane, Position, Shaped
 from foldcheck.terms.shaped import index, inside, same
 
 
@@ -69,20 +69,17 @@ class Concat(ShapedOp, name="tensor.concat"):
 
 
 def concatenated(ctx: Context, inputs: list[Shaped], dim: int) -> Shaped:
-    def with_entry(terms: Position, entry: Term) -> Position:
-        return (*terms[:dim], entry, *terms[dim + 1 :])
-
     starts = [index(0)]
     for part in inputs:
-        ctx.require(same(part.shape, with_entry(inputs[0].shape, part.shape[dim])))
+        ctx.require(same(part.shape, with_entry(inputs[0].shape, dim, part.shape[dim])))
         starts.append(ctx.extent_sum(starts[-1], part.shape[dim]))
-    shape = with_entry(inputs[0].shape, starts.pop())
+    shape = with_entry(inputs[0].shape, dim, starts.pop())
 
     def lane(at: Position) -> Lane:
         found: Lane = inputs[0].at(at)
         for part, start in zip(inputs[1:], starts[1:], strict=True):
             if (reached := start.ule(at[dim])) is not FALSE:
-                found = part.at(with_entry(at, at[dim] - start)).merge(reached, found)
+                found = part.at(with_entry(at, dim, at[dim] - start)).merge(reached, found)
         return found
 
     return Shaped(shape, lane)

@@ -9,8 +9,8 @@ from foldcheck.dialects.tensor.signatures import Containers, may_be_cast
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, INDEX, FloatType, IntegerType, ShapedType, Type, Value, integers_of
 from foldcheck.semantics.fields import AttributeField
-from foldcheck.terms import FALSE, Position, Shaped, Term, all_of
-from foldcheck.terms.shaped import index, position, same
+from foldcheck.terms import FALSE, Shaped, Term, all_of
+from foldcheck.terms.shaped import position, same
 
 
 def has_bits(type: Type) -> bool:
@@ -82,10 +82,6 @@ def is_alike(*values: Value) -> bool:
 def only_lane(tensor: Shaped) -> Any:
     """That of a zero point, a shift or a padding value."""
     return tensor.at(position([0] * len(tensor.shape)))
-
-
-def with_entry(terms: Position, axis: int, entry: Term | int) -> Position:
-    return (*terms[:axis], index(entry), *terms[axis + 1 :])
 
 
 class TosaOp(Op):

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from foldcheck.dialects import AnyAttribute, Context, Kind, attribute, enum, operand, result
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.arith.divisions import signed_quotient
+from foldcheck.dialects.arith.integers import difference_wraps
 from foldcheck.dialects.math.integers import CountLeadingZeros
 from foldcheck.dialects.math.library_lanes import call
 from foldcheck.dialects.runtime.lanes import tabulate
@@ -99,7 +100,7 @@ class Sub(Binary, name="tosa.sub"):
         if isinstance(a, Float):
             return floats.sub(ctx, a, b)
         difference: Int = a - b
-        return difference.poison_if(((a ^ b) & (a ^ difference)).bits.negative)
+        return difference.poison_if(difference_wraps(a, b).bits)
 
 
 class Mul(Binary, name="tosa.mul"):

@@ -5,7 +5,7 @@ from typing import Any
 
 from foldcheck.dialects import Context, Integers, attribute, integer, operand, operands
 from foldcheck.dialects.runtime.lanes import reshaped, tabulate
-from foldcheck.dialects.tensor.extents import product
+from foldcheck.dialects.tensor.extents import product, with_entry
 from foldcheck.dialects.tensor.joins import concatenated
 from foldcheck.dialects.tensor.signatures import is_permutation
 from foldcheck.dialects.tosa import lanes
@@ -17,7 +17,6 @@ from foldcheck.dialects.tosa.base import (
     is_alike,
     listed,
     only_lane,
-    with_entry,
 )
 from foldcheck.dialects.tosa.reductions import combined
 from foldcheck.semantics.lanes import for_each

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from foldcheck.dialects import Context, attribute, integer, operand, result
 from foldcheck.dialects.arith import float_lanes as floats
 from foldcheck.dialects.runtime.lanes import tabulate
+from foldcheck.dialects.tensor.extents import with_entry
 from foldcheck.dialects.tosa import lanes
 from foldcheck.dialects.tosa.base import (
     Bools,
@@ -14,7 +15,6 @@ from foldcheck.dialects.tosa.base import (
     TosaOp,
     is_alike,
     nan_mode,
-    with_entry,
 )
 from foldcheck.ir import FloatType, Type
 from foldcheck.reasons import Reading

@@ -5,7 +5,7 @@ number, and nested lists for a vector, tensor or memref.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count, product
 from typing import Any
 
@@ -22,7 +22,6 @@ from foldcheck.ir import (
     Operation,
     Program,
     ShapedType,
-    StringAttr,
     SymbolAttr,
     Type,
     Value,
@@ -34,6 +33,7 @@ from foldcheck.ir import (
     tensor_type,
 )
 from foldcheck.ir.attributes import element_text
+from foldcheck.ir.types import scalar_of
 from foldcheck.semantics.memory.layouts import Layout, layout_of
 
 _MAX_STORES = 16
@@ -54,7 +54,7 @@ def shape_of(value: Any, type: Type) -> list[int]:
 
 def allows(expected: Any, actual: Any, type: Type) -> bool:
     """Whether `actual` matches, where poison matches anything and all NaNs are alike."""
-    element = getattr(type.element, "part", type.element)
+    element = scalar_of(type)
     if isinstance(expected, list | tuple):
         return all(allows(a, b, element) for a, b in zip(expected, actual, strict=True))
     if expected is None or expected == actual:
@@ -69,20 +69,8 @@ def is_nan(bits: int, type: Type) -> bool:
 
 def renamed(program: Program, name: str) -> Program:
     """Its symbols start with that name too, so that it can share a module with any other."""
-    copy = program.clone()
-    names = {symbol: f"{name}_{symbol}" for symbol in copy.symbols} | {copy.name: name}
-    for top in (copy.function, *copy.symbols.values()):
-        for op in (top, *top.walk()):
-            op.attributes = {key: _renamed(key, x, names) for key, x in op.attributes.items()}
-    return Program(copy.function, {names[old]: op for old, op in copy.symbols.items()})
-
-
-def _renamed(key: str, attribute: Attribute, names: Mapping[str, str]) -> Attribute:
-    if key == "sym_name" and isinstance(attribute, StringAttr):
-        return StringAttr(names.get(attribute.value, attribute.value))
-    if isinstance(attribute, SymbolAttr):
-        return SymbolAttr(names.get(attribute.name, attribute.name))
-    return attribute
+    names = {symbol: f"{name}_{symbol}" for symbol in program.symbols}
+    return program.renamed(names | {program.name: name})
 
 
 def is_mask(type: Type) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from foldcheck.ir import Element, FloatType, IntegerType, Type, signed
+from foldcheck.ir.types import scalar_of
 
 _SMALL = (0, 1, -1, 2, -2, 3, 4, 5, 6, 7, 8, 9, -3, -4)
 _ROUND = (0.0, 1.0, 2.0, -1.0, 3.0, 5.0, 0.5, -0.0, 1.5, 10.0, 0.1, math.inf, -math.inf, math.nan)
@@ -39,7 +40,7 @@ def _simpler_floats(bits: int, type: FloatType) -> list[int]:
 def simpler_elements(element: Element, type: Type) -> Sequence[Element]:
     if isinstance(element, tuple):
         real, imaginary = element
-        part = getattr(type, "part", type)
+        part = scalar_of(type)
         return [(simpler, imaginary) for simpler in _simpler_bits(real, part)] + [
             (real, simpler) for simpler in _simpler_bits(imaginary, part)
         ]

@@ -40,10 +40,10 @@ from foldcheck.ir.retyping import (
     change_types,
     convert,
     converted_constant,
-    scalar_of,
     with_elements,
     with_extents,
 )
+from foldcheck.ir.types import scalar_of
 from foldcheck.reduce.edits.draft import Draft, Edit
 from foldcheck.semantics.custom_types import declared
 from foldcheck.semantics.fields import SEGMENTS

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from foldcheck.ir import ComplexType, Type
+from foldcheck.ir import Type
+from foldcheck.ir.types import scalar_of
 from foldcheck.oracles.refute.interpreter.buffers import WIDEST_WORD, Data
 from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.terms import Lane
@@ -35,7 +36,7 @@ class Inputs(NamedTuple):
 
 
 def _part_size(scalar: Type) -> int:
-    return byte_size(scalar.part if isinstance(scalar, ComplexType) else scalar)
+    return byte_size(scalar_of(scalar))
 
 
 def packed(scalar: Type, bits: Any, poison: Any = None) -> Data:

@@ -31,7 +31,7 @@ class LastUses:
         """What each op is the last to use, in itself or in its regions."""
         self.consumed: dict[Operation, list[Value]] = {}
         """Those of them that it uses just once, as an operand."""
-        for top in (program.function, *program.symbols.values()):
+        for top in program.tops:
             self._read(top)
 
     def _read(self, op: Operation) -> set[Value]:
