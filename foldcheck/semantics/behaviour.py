@@ -14,6 +14,7 @@ from foldcheck.semantics.function_attributes import (
     has_a_mode,
     is_null_valid,
     is_plain_function,
+    readable_results,
     trusting,
 )
 from foldcheck.semantics.memory.state import Memory
@@ -75,6 +76,9 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
             raise Unsupported("the function does not return the values that it declares")
         results = [run.poison(each) for each in type.results]
     results = trusting(run, function, OF_RESULTS, results)
+    for block in blocks_in([results[n] for n in sorted(readable_results(function))]):
+        # The stack is gone by the time that the caller has the pointer.
+        run.perhaps_undefined_if(run.memory.is_on_stack(block), Reading.LIVE_MEMORY)
     if function.name == "llvm.func":
         hold_to_promises(run, trusted, results)
         if run.stance.is_excusing and has_a_mode(function):

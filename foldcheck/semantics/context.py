@@ -34,6 +34,7 @@ from foldcheck.semantics.memory.blocks import FIRST_REACHED, MOST_REACHED
 from foldcheck.semantics.memory.pointers import null_pointer, unknown_pointer
 from foldcheck.semantics.memory.state import Memory, poison_view
 from foldcheck.semantics.memory.views import MemRef, cell_shape, row_major
+from foldcheck.semantics.monotony import Fragile, fragile_in
 from foldcheck.semantics.op import Op
 from foldcheck.semantics.ranks import SAMPLED_RANK, OpenShapes
 from foldcheck.semantics.run import EVENT_BITS, Run, Stance
@@ -128,6 +129,16 @@ class Context(Run, ABC):
     def module_attributes(self) -> str:
         """The text of what the modules around the function state, such as a data layout."""
         return str(self.program.function.attributes.get(MODULES, ""))
+
+    @cached_property
+    def fragile(self) -> Fragile:
+        return self.scenario.fragile or fragile_in(self.program, self.scenario.options.declaration)
+
+    @property
+    def hides_own_code(self) -> bool:
+        """Whether an event may run a function of the program, whose ops were not followed."""
+        names = self.record.unread_symbols | self.record.function_pointers
+        return any(op and any(op.regions) for op in map(self.symbol, names))
 
     @cached_property
     def _users(self) -> dict[Value, set[str]]:

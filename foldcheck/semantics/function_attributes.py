@@ -154,6 +154,11 @@ def defined_arguments(function: Operation) -> frozenset[int]:
     return frozenset(place for place, name, _, meaning in rows if meaning and name == NO_UNDEF)
 
 
+def readable_results(function: Operation) -> set[int]:
+    rows = _with_meanings(function, OF_RESULTS)
+    return {n for n, name, _, meaning in rows if meaning and "dereferenceable" in name}
+
+
 def describes_an_allocator(op: Operation) -> bool:
     """Whether all that has no meaning is what LLVM says of `malloc` and `free`."""
     for key, value in without_meaning(op).items():

@@ -129,6 +129,7 @@ class Record:
         self.function_pointers: set[str] = set()
         self.may_break: dict[Hashable, tuple[Term, Term]] = {}
         """When each promise of the function may be broken: by itself, and by what it shares."""
+        self.claims: list[tuple[Term, Any, bool]] = []
         self.concurrent: list[tuple[Thread, Access]] = []
         """Accesses that may race with what the run did not see. `block` is the public name."""
         self.cells: dict[tuple[Term, Type, Term], None] = {}
@@ -369,6 +370,14 @@ class Run:
             return False
         self.scenario.can_regroup = True
         return self.scenario.regroups
+
+    def claim(self, buffer: Any, *, is_sole: bool) -> list[tuple[Term, Any]]:
+        """Notes a use that may have to be a buffer's only one. Gives the earlier that may clash."""
+        claims = self.record.claims
+        rivals = [(when, other) for when, other, was_sole in claims if is_sole or was_sole]
+        claims.append((self.running, buffer, is_sole))
+        self.spend(len(rivals))
+        return rivals
 
     def approximate(self, direction: Direction, reason: Reason, when: Term = TRUE) -> None:
         if when is not FALSE:

@@ -11,6 +11,7 @@ from foldcheck.limits import DYNAMIC_EXTENT_BITS, MAX_STEPS
 from foldcheck.reasons import Assumption, Reading
 from foldcheck.semantics import registry
 from foldcheck.semantics.loop_plans import LoopPlan
+from foldcheck.semantics.monotony import Fragile
 from foldcheck.semantics.op import Op
 from foldcheck.terms import Term
 
@@ -78,6 +79,7 @@ class Scenario:
         full_width: bool = False,
         regroups: bool = False,
         is_fragment: bool = False,
+        fragile: Fragile | None = None,
     ) -> None:
         self.options = options
         self.pick = pick
@@ -90,6 +92,8 @@ class Scenario:
         self.full_width = full_width
         self.is_fragment = is_fragment
         """Whether unknowns stand for what the function itself made, of which less is assumed."""
+        self.fragile = fragile
+        """That of the whole output, if this pair is only a part of it."""
         self.is_wide = False
         """Whether `full_width` has made a difference."""
         self.regroups = regroups

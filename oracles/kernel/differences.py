@@ -1,20 +1,36 @@
 """The ways in which a target can fail to refine its source, and those of two plain values."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from foldcheck.ir import FunctionType, Type
 from foldcheck.ir.declarations import stored
-from foldcheck.reasons import Reading, Reason
+from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.behaviour import Behaviour
 from foldcheck.semantics.lanes import some_position
+from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.monotony import Fragile
 from foldcheck.terms import FALSE, TRUE, Lane, Position, Shaped, Term, any_of
+from foldcheck.terms.aggregates import leaves
 from foldcheck.terms.data import ValueOf
 from foldcheck.terms.logic import unless
 from foldcheck.terms.shaped import few_positions, inside, same
 
 Text = Callable[[ValueOf], str]
 """Words for an assignment of the unknowns."""
+
+LESS_POISON = Reason(
+    Ground.UNMODELLED,
+    "the output has a value in the place of poison, and a later op may be undefined on that",
+)
+
+
+def fragile_at(target: Behaviour, *, is_exact: bool) -> Fragile:
+    """What must stay poison where it is handed on, to ops that are not run on it."""
+    run = target.run
+    is_unfollowed = not run.stance.is_lenient and (is_exact or run.hides_own_code)
+    return run.fragile if is_unfollowed else Fragile()
 
 
 class Difference(NamedTuple):
@@ -36,6 +52,7 @@ class Moment:
         self.is_exact = is_exact
         """Whether a free NaN too must have the same bits."""
         self.source, self.target, self.place = source, target, place
+        self.fragile = fragile_at(target, is_exact=is_exact)
         self.differences: list[Difference] = []
         self.doubts: list[tuple[Reason, Term]] = []
         self.out_of_step = FALSE
@@ -54,10 +71,14 @@ class Moment:
         """Of two scalars, vectors or tensors."""
         if isinstance(type, FunctionType) and self.source.run.stance.is_lenient:
             when &= new.poison | ~(_has_body(self.source, old) | _has_body(self.target, new))
+        scalar = self.target.run.scalar_type
+        is_fragile = any(scalar(type) is scalar(each) for each in self.fragile.types)
+        compare = partial(self.compare_lanes, type, is_fragile=is_fragile)
         if not isinstance(old, Shaped):
-            self.compare_lanes(type, old, new, when, lambda _: label)
+            compare(old, new, when, lambda _: label)
         elif len(old.shape) != len(new.shape):
             self.differ(when & ~old.shape_poison, f"{label} has another rank")
+            self.doubt(when if self.fragile.any else FALSE, LESS_POISON)
         else:
             reshaped = ~same(old.shape, new.shape)
             self.differ(unless(reshaped, old.shape_poison) & when, f"{label} has another shape")
@@ -66,12 +87,22 @@ class Moment:
             if lost is not FALSE and (self.is_exact or None in getattr(type, "shape", (None,))):
                 lost &= ~self.target.run.contested(Reading.POISON_EXTENTS)
                 self.differ(lost, f"{label} has poison extents")
+            if self.fragile.any:
+                self.doubt(when & unless(old.shape_poison, new.shape_poison), LESS_POISON)
             for at in every_position(old.shape):
                 applies = when & inside(at, old.shape) & ~reshaped
-                self.compare_lanes(type, old.at(at), new.at(at), applies, named("lane", at, label))
+                compare(old.at(at), new.at(at), applies, named("lane", at, label))
 
     def compare_lanes(
-        self, type: Type, old: Lane, new: Lane, when: Term, name: Text, is_exact: Term = FALSE
+        self,
+        type: Type,
+        old: Lane,
+        new: Lane,
+        when: Term,
+        name: Text,
+        is_exact: Term = FALSE,
+        *,
+        is_fragile: bool = False,
     ) -> None:
         def describe(value_of: ValueOf) -> str:
             was, now = (lane.show(stored(type.element), value_of) for lane in (old, new))
@@ -82,6 +113,12 @@ class Moment:
             for (a, poison), (b, _) in zip(old.parts(), new.parts(), strict=True):
                 condition |= unless(a.ne(b), poison) & when & is_exact
         self.differences.append(Difference(condition, describe, (old, new)))
+        if not (is_fragile or self.fragile.all):
+            is_kept = is_exact is not FALSE and fragile_at(self.target, is_exact=True).all
+            when &= is_exact if is_kept else FALSE
+        if when is not FALSE:
+            for (_, was), (_, now) in zip(old.parts(), new.parts(), strict=True):
+                self.doubt(when & unless(was, now), LESS_POISON)
 
 
 def _has_body(side: Behaviour, pointer: Any) -> Term:
@@ -90,6 +127,30 @@ def _has_body(side: Behaviour, pointer: Any) -> Term:
     functions = {name: run.symbol(name) for name in sorted(run.record.function_pointers)}
     defined = [name for name, op in functions.items() if op and any(op.regions)]
     return any_of([pointer.bits.eq(run.scenario.number_of(name)) for name in defined])
+
+
+def revived_memrefs(source: Behaviour, target: Behaviour) -> Term:
+    """When the source hands on a poison memref that is fragile, and the target does not."""
+    found = []
+    for old in source.events:
+        places = [n for n, x in enumerate(old.operands) if _may_be_a_poison_memref(x)]
+        is_exact = old.label.is_checkpoint or old.label.resumes
+        if places and fragile_at(target, is_exact=is_exact).any:
+            source.run.spend(len(target.events) // 8)
+            twins = [new for new in target.events if new.label == old.label]
+            for n in places:
+                kept = [x.guard & x.number.eq(old.number) & x.operands[n].poison for x in twins]
+                excuse = any_of([old.undefined, *kept])
+                found.append(unless(old.guard & old.operands[n].poison, excuse))
+    if fragile_at(target, is_exact=False).any:
+        for was, now in zip(leaves(source.results), leaves(target.results), strict=True):
+            if _may_be_a_poison_memref(was):
+                found.append(unless(source.returns & was.poison, now.poison | source.undefined))
+    return any_of(found)
+
+
+def _may_be_a_poison_memref(datum: Any) -> bool:
+    return isinstance(datum, MemRef) and datum.poison is not FALSE
 
 
 def every_position(shape: Position) -> list[Position]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from foldcheck.errors import TooLarge
 from foldcheck.ir import Program, same_structure
 from foldcheck.oracles.kernel.audit import unaccounted
+from foldcheck.oracles.kernel.differences import LESS_POISON, revived_memrefs
 from foldcheck.oracles.kernel.memo import memo
 from foldcheck.oracles.kernel.picks import Picks
 from foldcheck.oracles.kernel.refines import Refinement
@@ -205,6 +206,8 @@ def _obstacles(refinement: Refinement) -> dict[Reason, Term]:
             found[reason] = found.get(reason, FALSE) | left
     for reason, when in refinement.doubts.items():
         found[reason] = found.get(reason, FALSE) | when
+    if (when := revived_memrefs(source, target)) is not FALSE:
+        found[LESS_POISON] = found.get(LESS_POISON, FALSE) | when
     for promise, (itself, shared) in target.run.record.may_break.items():
         when = itself | unless(shared, any_of(source.run.record.may_break.get(promise, ())))
         if (when := unless(when, source.undefined)) is not FALSE:

@@ -8,10 +8,12 @@ may do anything in the place of all other code. `bodies` has the kernel judge ea
 This is sound because refinement is transitive and every context keeps it. Take the input, and
 replace its gaps by the output's, one fragment at a time. Each step leaves all else the same, and
 that rest is one of the behaviours that the fragment was proved for. After the last step, the
-program is the output. Four things are needed of the context:
+program is the output. Five things are needed of the context:
 
 - An op around a gap only runs its regions. `regions` lists those of which that is known.
 - An op sees others only through values and memory. `Op.is_local` says which see more.
+- No op is worse off with a value than with poison. Of all that may reach one that could be,
+  `semantics.monotony` has a fragment keep its poison.
 - Other threads may run beside a gap. So the output may make only accesses that the input makes.
 - A shared op that names a symbol means the same on both sides. `symbols` asks that it be the
   same, or a callee that `proof` proves in turn. Functions that call each other may

@@ -108,6 +108,7 @@ class Bodies:
                 max_steps=MAX_STEPS // _SHARE,
                 full_width=True,
                 is_fragment=True,
+                fragile=self.setting.fragile,
             )
             try:
                 prover = Prover(before, after, scenario, self.decider, self.setting.has_undef)

@@ -11,6 +11,7 @@ from foldcheck.ir.modules import MODULES
 from foldcheck.ir.operations import used_by
 from foldcheck.oracles.local.gaps import Gap, Gaps
 from foldcheck.semantics.function_attributes import IN_ANY_THREAD, of_the_body
+from foldcheck.semantics.monotony import Fragile
 from foldcheck.semantics.shared_code import SharedCode, SharedOperation
 
 _NAME = "a fragment"
@@ -25,7 +26,8 @@ class Setting(NamedTuple):
     index_width: int
     modules: Attribute | None
     misaligns: bool
-    has_undef: bool = False
+    has_undef: bool
+    fragile: Fragile
 
 
 class Fragment:

@@ -10,6 +10,7 @@ from foldcheck.oracles.local.fragments import Setting
 from foldcheck.oracles.local.regions import depth_of_loops, is_long_reduction
 from foldcheck.oracles.local.symbols import Symbols
 from foldcheck.oracles.prove.decider import Decider
+from foldcheck.semantics.monotony import fragile_in
 from foldcheck.semantics.scenario import Options
 from foldcheck.verdicts import Judgement
 
@@ -56,7 +57,8 @@ class LocalProof:
         modules = self.before.function.attributes.get(MODULES)
         tops = (self.before.function, *self.before.symbols.values())
         has_undef = any(op.dialect == "llvm" for top in tops for op in (top, *top.walk()))
-        setting = Setting(self.index_width, modules, symbols.may_misalign(), has_undef)
+        fragile = fragile_in(self.after, self.options.declaration)
+        setting = Setting(self.index_width, modules, symbols.may_misalign(), has_undef, fragile)
         bodies = Bodies(symbols, setting, self.decider)
         known = symbols.memo.is_proved.setdefault((self.options, setting), {})
         parts: dict[str, list[Judgement]] = {}

@@ -33,7 +33,8 @@ def built_in_instance(op: Operation, options: Options) -> Op | None:
 
 def is_local(op: Operation, options: Options) -> bool:
     declared = options.declaration(op)
-    return declared is None or declared(op).is_local
+    # That an allocation has such a user changes all its others, even if the user never runs.
+    return declared is None or (declared(op).is_local and op.name != "llvm.intr.lifetime.start")
 
 
 def runs_its_regions(op: Operation, options: Options) -> bool:

@@ -26,7 +26,8 @@ from foldcheck.dialects.tensor.signatures import (
     type_of,
 )
 from foldcheck.ir import I1, INDEX, MemRefType, Type, Value
-from foldcheck.reasons import Reading
+from foldcheck.reasons import Reading, contested
+from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.memory.layouts import layout_of, memory_space
 from foldcheck.semantics.memory.lending import buffer_of, lend, tensor_of
 from foldcheck.semantics.memory.overlaps import overlaps_itself
@@ -41,19 +42,23 @@ Buffers = Containers("memref")
 class Promise(IntEnum):
     """Each lets later passes do more with a buffer, so an output may not add one."""
 
-    RESTRICT, RESTRICT_AGAIN, WRITABLE, READ_ONLY = range(4)
+    RESTRICT, APART, WRITABLE = range(3)
 
-    def make(self, ctx: Context, buffer: MemRef, when: Term = TRUE) -> None:
-        about = index(self.value), ctx.memory.exports.name(buffer.block)
+    def make(self, ctx: Context, *views: MemRef, when: Term = TRUE) -> None:
+        about = [index(self.value)]
+        for view in views:
+            about += ctx.memory.exports.name(view.block), view.origin, *view.shape, *view.strides
         is_false = ctx.doubted(Reading.LENT_BUFFER, about)
         ctx.perhaps_undefined_if(when & is_false, Reading.LENT_BUFFER)
 
 
-def _restrict(ctx: Context, buffer: MemRef) -> None:
-    earlier = [when & block.eq(buffer.block) for when, block in ctx.memory.restricted]
-    Promise.RESTRICT.make(ctx, buffer)
-    Promise.RESTRICT_AGAIN.make(ctx, buffer, any_of(earlier))
-    ctx.memory.restricted += ((ctx.running, buffer.block),)
+def _give_to_tensors(ctx: Context, buffer: MemRef, is_restricted: bool) -> None:
+    """With `restrict`, no other op may do so with the same memory, earlier or later."""
+    if is_restricted:
+        Promise.RESTRICT.make(ctx, buffer)
+    for when, other in ctx.claim(buffer, is_sole=is_restricted):
+        for pair in ((buffer, other), (other, buffer)):
+            Promise.APART.make(ctx, *pair, when=when & other.block.eq(buffer.block))
 
 
 class AllocTensor(ShapedOp, name="bufferization.alloc_tensor"):
@@ -100,8 +105,8 @@ class ToTensor(Conversion, name="bufferization.to_tensor"):
 
     def meaning(self, ctx: Context, buffer: MemRef) -> Shaped:
         contents = tensor_of(ctx, buffer)
-        if self.restrict:
-            _restrict(ctx, buffer)
+        if self.restrict or ctx.users_of(self.out):
+            _give_to_tensors(ctx, buffer, self.restrict)
         if self.writable:
             Promise.WRITABLE.make(ctx, buffer)
             # What is computed from the tensor may be written into the buffer.
@@ -144,7 +149,9 @@ class ToBuffer(Conversion, name="bufferization.to_buffer"):
         is_backed = isinstance(tensor, Backed) and _was_a_buffer(self.tensor)
         if is_backed and _says_no_more(type, tensor.type):
             if self.read_only:
-                Promise.READ_ONLY.make(ctx, tensor.buffer)
+                # Writes through the result are not told from those through the buffer itself.
+                when = ctx.running & ctx.doubted(Reading.LENT_BUFFER)
+                ctx.approximate(Direction.FEWER_BEHAVIOURS, contested(Reading.LENT_BUFFER), when)
             return as_view(ctx, tensor.buffer, type)
         made = buffer_of(ctx, as_tensor(ctx, tensor, type), type)
         ctx.memory.read_only += (made.block,) * self.read_only
@@ -179,7 +186,7 @@ class MaterializeInDestination(ShapedOp, name="bufferization.materialize_in_dest
             return [as_tensor(ctx, source, self.dest.type)]
         ctx.undefined_if(dest.poison | ~same(source.shape, dest.shape) | overlaps_itself(ctx, dest))
         if self.restrict:
-            _restrict(ctx, dest)
+            _give_to_tensors(ctx, dest, True)
         ctx.memory.access_all(ctx, dest, Use.WRITE)
         ctx.memory.fill(ctx, dest, source)
         return []

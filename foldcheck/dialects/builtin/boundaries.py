@@ -4,7 +4,8 @@ The kernel then judges it as any other: for related arguments, the results must 
 A call of a function that is only declared, or of the function itself, is such a boundary as well.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from foldcheck.dialects.builtin.casts import AT_BOUNDARY, UnrealizedConversionCast
@@ -19,6 +20,7 @@ from foldcheck.ir import (
     Block,
     DictAttr,
     FunctionType,
+    IntegerType,
     MemRefType,
     Operation,
     Program,
@@ -93,7 +95,6 @@ def restored(before: Program, after: Program, own_width: int) -> Restored:
     )
     if is_recursive and any(map(_has_spare_bits, (*signature.inputs, *signature.results))):
         raise Unsupported(f"@{before.name} hands itself bits that no relation fixes", cause=_CAUSE)
-    _require_same_promises(new, signature)
     boundaries = {before.name: signature} | _declarations(before, symbols, width)
     for top in (program.function, *symbols.values()):
         for block in list(top.blocks()):
@@ -113,16 +114,6 @@ def _has_spare_bits(row: Held) -> bool:
     return not isinstance(row.old, MemRefType) and max(widths, default=0) > getattr(
         old, "width", 64
     )
-
-
-def _require_same_promises(function: Operation, signature: Signature) -> None:
-    """An attribute says something else of a wider type: which floats are normal, or which sign."""
-    attributes = {**function.attributes, **_by_old_places(function.attributes, signature)}
-    for key, rows in ((OF_ARGUMENTS, signature.inputs), (OF_RESULTS, signature.results)):
-        listed = getattr(attributes.get(key), "items", ())
-        for row, stated in zip(rows, listed, strict=False):
-            if _has_spare_bits(row) and stated != DictAttr(()):
-                raise Unsupported(f"{row.old} is held in {row.new}, with attributes", cause=_CAUSE)
 
 
 def lowered_index_width(after: Program, own_width: int) -> int:
@@ -187,9 +178,8 @@ def _declarations(
         if old.name == new.name and types[0] is types[1]:
             continue
         signature = _matched(*types, width)
-        if not signature or unread_attributes(old) != unread_attributes(new):
+        if not signature or unread_attributes(old) != _by_old_places(new, signature):
             raise Unsupported(f"the declaration of @{name} has changed", cause=_CAUSE)
-        _require_same_promises(new, signature)
         symbols[name], found[name] = old, signature
     return found
 
@@ -244,30 +234,37 @@ def _giving(results: list[Value], values: Sequence[Value]) -> Operation:
     return op
 
 
-def _by_old_places(
-    attributes: Mapping[str, Attribute], signature: Signature
-) -> dict[str, Attribute]:
-    """The attributes of arguments and results, each with the value that it speaks of.
+def _by_old_places(function: Operation, signature: Signature) -> dict[str, Attribute]:
+    """Its attributes, with those of arguments and results at the value that each speaks of.
 
-    That of a part of a value, or of several values, gets a name that the input cannot have.
+    One that would say something else of the old type gets a name that the input cannot have.
     """
-
-    def entries(listed: ArrayAttr, note: str = "") -> list[DictAttr]:
-        rows = [getattr(item, "entries", ()) for item in listed.items]
-        return [DictAttr(tuple((name + note, given) for name, given in row)) for row in rows]
-
-    found: dict[str, Attribute] = {}
-    if isinstance(listed := attributes.get(OF_ARGUMENTS), ArrayAttr):
-        wholes, parts, start, rows = entries(listed), entries(listed, " on a part"), 0, []
-        for count in (len(row.parts) for row in signature.inputs):
-            own = (parts if count > 1 else wholes)[start : start + count]
-            rows.append(DictAttr(tuple(entry for each in own for entry in each.entries)))
-            start += count
-        found[OF_ARGUMENTS] = ArrayAttr(tuple(rows))
+    found = dict(unread_attributes(function))
     is_packed = len(signature.results) != len(signature.new.results)
-    if is_packed and isinstance(listed := attributes.get(OF_RESULTS), ArrayAttr):
-        found[OF_RESULTS] = ArrayAttr(tuple(entries(listed, " on all") * len(signature.results)))
+    for key, rows in ((OF_ARGUMENTS, signature.inputs), (OF_RESULTS, signature.results)):
+        if not isinstance(listed := found.get(key), ArrayAttr):
+            continue
+        items, moved = iter(listed.items), []
+        is_of_all = is_packed and key == OF_RESULTS
+        for row in rows:
+            own = listed.items if is_of_all else islice(items, len(row.parts))
+            entries = [
+                (name if _says_the_same(row, name, x) and not is_of_all else f"{name} anew", x)
+                for item in own
+                for name, x in getattr(item, "entries", ())
+            ]
+            moved.append(DictAttr(tuple(entries)))
+        found[key] = ArrayAttr(tuple(moved))
     return found
+
+
+def _says_the_same(row: Held, name: str, given: Attribute) -> bool:
+    """Whether an attribute does of both types. Of a wider one, it names other floats or signs."""
+    if is_buffered(row.old, row.new):
+        return (name, str(given)) == ("bufferization.writable", "true")
+    are_integers = all(isinstance(type, IntegerType) for type in (row.old, row.new))
+    is_alike = isinstance(row.old, MemRefType) or (are_integers and not _has_spare_bits(row))
+    return len(row.parts) == 1 and (row.old is row.new or is_alike)
 
 
 def _with_signature(function: Operation, before: Program, signature: Signature) -> Operation:
@@ -281,15 +278,16 @@ def _with_signature(function: Operation, before: Program, signature: Signature) 
     ops += [_giving([old], [new]) for old, new in zip(entry.arguments, given, strict=True)]
     blocks = [Block(arguments, [*ops, *entry.operations]), *rest]
     for block in blocks:
-        if block.operations and returns_from(last := block.operations[-1], function):
+        # A terminator with no meaning may return too.
+        if block.operations and not (last := block.operations[-1]).successors:
             ops = _Casts()
             for buffer, row in buffers:
                 # The caller still owns it, and may read it.
                 ops.cast([buffer], [row.old])
-            results = ops.lifted(last.operands, signature.results)
-            block.operations[-1:] = [*ops, Operation("func.return", results)]
-    attributes = dict(unread_attributes(function))
-    attributes |= _by_old_places(attributes, signature)
+            if returns_from(last, function):
+                last = Operation("func.return", ops.lifted(last.operands, signature.results))
+            block.operations[-1:] = [*ops, last]
+    attributes = _by_old_places(function, signature)
     attributes |= {"sym_name": StringAttr(before.name), "function_type": TypeAttr(before.type)}
     if not is_public(function):
         attributes["sym_visibility"] = StringAttr("private")

@@ -30,6 +30,10 @@ Names = dict[SymbolPath, str]
 
 _MAX_MATCHINGS = 24
 _UNTYPED = ("sym_name", "sym_visibility", *INITIAL_VALUES)
+_OWN_VALUES: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(["emitc.global", "memref.global"], ("initial_value",)),
+    **dict.fromkeys(["llvm.mlir.global", "ml_program.global"], ("value",)),
+}
 
 
 class _Reference(NamedTuple):
@@ -49,6 +53,14 @@ def _inside(top: Operation) -> Iterable[Operation]:
 
 def _has_table(top: Operation) -> bool:
     return any(op.name == "builtin.module" or symbol_name(op) for op in _inside(top))
+
+
+def _is_declared(op: Operation) -> bool:
+    """An attribute that only has the name of a first value does not define it."""
+    own = () if is_function(op) else _OWN_VALUES.get(op.name, INITIAL_VALUES)
+    bare = copy(op)
+    bare.attributes = {key: op.attributes[key] for key in own if key in op.attributes}
+    return is_declaration(bare)
 
 
 class Linked(Unit):
@@ -120,7 +132,7 @@ class Linked(Unit):
     @cached_property
     def fixed(self) -> set[SymbolPath]:
         """Those that code outside knows by name. A declaration names something there."""
-        return {path for path, op in self.symbols.items() if is_public(op) or is_declaration(op)}
+        return {path for path, op in self.symbols.items() if is_public(op) or _is_declared(op)}
 
     @cached_property
     def roots(self) -> list[SymbolPath]:
