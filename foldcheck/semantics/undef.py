@@ -218,3 +218,8 @@ def note_steering(ctx: Run, operands: Sequence[Datum]) -> None:
     """
     if any(isinstance(x, Lane | MemRef) and varies(ctx, x) for x in operands):
         ctx.approximate(Direction.MORE_BEHAVIOURS, _STEERS, ctx.running)
+        # In the target, a branch or an access that depends on undef is undefined.
+        for x in operands if not (ctx.stance.is_source or ctx.stance.is_lenient) else ():
+            if isinstance(x, Lane | MemRef):
+                for (a, bad), (b, _) in zip(_parts(x), _parts(redrawn(ctx, x)), strict=True):
+                    ctx.assume(a.eq(b) | bad, _STEERS)
