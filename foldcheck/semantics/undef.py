@@ -216,10 +216,20 @@ def note_steering(ctx: Run, operands: Sequence[Datum]) -> None:
 
     It keeps its picks live, so that later uses may see it take two paths or reach two places.
     """
-    if any(isinstance(x, Lane | MemRef) and varies(ctx, x) for x in operands):
-        ctx.approximate(Direction.MORE_BEHAVIOURS, _STEERS, ctx.running)
-        # In the target, a branch or an access that depends on undef is undefined.
-        for x in operands if not (ctx.stance.is_source or ctx.stance.is_lenient) else ():
-            if isinstance(x, Lane | MemRef):
-                for (a, bad), (b, _) in zip(_parts(x), _parts(redrawn(ctx, x)), strict=True):
-                    ctx.assume(a.eq(b) | bad, _STEERS)
+    for datum in operands if ctx.record.has_undef else ():
+        for x in _lanes(datum):
+            if isinstance(x, Lane | MemRef) and varies(ctx, x):
+                ctx.approximate(Direction.MORE_BEHAVIOURS, _STEERS, ctx.running)
+                if not (ctx.stance.is_source or ctx.stance.is_lenient):
+                    # A branch or an access that depends on undef is undefined.
+                    for (a, bad), (b, _) in zip(_parts(x), _parts(redrawn(ctx, x)), strict=True):
+                        ctx.assume(a.eq(b) | bad, _STEERS)
+
+
+def _lanes(datum: Datum) -> list[Any]:
+    """Each one of a small shape, or an unknown one that stands for each."""
+    if not isinstance(datum, Shaped):
+        return [datum]
+    few = few_positions(datum.shape)
+    places = [some_position(datum.shape, "steering", "lane")] if few is None else few
+    return [datum.at(at) for at in places]

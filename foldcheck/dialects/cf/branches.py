@@ -18,6 +18,7 @@ from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, DenseAttr
 from foldcheck.semantics.control.graphs import Edge
 from foldcheck.semantics.trace import Label
+from foldcheck.semantics.undef import note_steering
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Term
 
 
@@ -63,6 +64,7 @@ class Switch(Jump, name="cf.switch"):
         sizes = self.case_operand_segments
         if len(values) not in (1, len(sizes)):
             raise Unsupported("cf.switch does not have a value for each case", self.name)
+        note_steering(ctx, [flag])
         ways, missed = [], TRUE
         for number, size in enumerate(sizes):
             hit = flag.bits.eq(values[number % len(values)])
@@ -81,6 +83,7 @@ class Assert(Op, name="cf.assert"):
 
 
 def assert_that(ctx: Context, condition: Int, message: object) -> None:
+    note_steering(ctx, [condition])
     ctx.undefined_if(condition.poison)
     with ctx.branch(~condition.bits):
         ctx.emit(Label(f"the failed assertion {message}"))

@@ -14,6 +14,7 @@ from foldcheck.dialects import (
 )
 from foldcheck.ir import SymbolAttr
 from foldcheck.semantics.control import calls
+from foldcheck.semantics.undef import note_steering
 from foldcheck.terms import Datum
 from foldcheck.terms.tokens import Token
 
@@ -52,5 +53,6 @@ class CallIndirect(Calling, name="func.call_indirect"):
     callee, arguments = operand(), operands()
 
     def meaning(self, ctx: Context, callee: Token, arguments: list[Datum]) -> list[Datum]:
+        note_steering(ctx, [callee])
         ctx.undefined_if(callee.poison)
         return calls.call_through(ctx, self.operation, callee.bits, arguments)

@@ -1,6 +1,7 @@
 """The functions of C and of MLIR's runtime that the lowering of `memref` calls by name."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from itertools import product
 
 from foldcheck.dialects import Context
@@ -73,7 +74,7 @@ def _free(ctx: Context, pointer: MemRef) -> list[Datum]:
             ctx.perhaps_undefined_if(is_inside, Reading.FREE_THROUGH_VIEW)
         else:
             ctx.undefined_if(is_inside)
-        ctx.memory.release(ctx, pointer)
+        ctx.memory.release(ctx, replace(pointer, roams=True))
     return []
 
 

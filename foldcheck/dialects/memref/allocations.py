@@ -38,7 +38,9 @@ from foldcheck.ir import (
     tensor_type,
 )
 from foldcheck.reasons import Reading
+from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.memory.layouts import layout_of, layout_text, memory_space
+from foldcheck.semantics.memory.placement import TOO_LARGE
 from foldcheck.semantics.memory.views import MemRef, row_major
 from foldcheck.semantics.threads import Use
 from foldcheck.terms import FALSE, Datum, Int, Position, Shaped, Term
@@ -103,7 +105,7 @@ class Allocation(MakesBuffer):
     def meaning(self, ctx: Context, sizes: list[Int], symbols: list[Int]) -> MemRef:
         shape = extents(ctx, self.type.shape, sizes)
         offset, *strides = _offset_and_strides(ctx, self.type, shape, symbols)
-        return ctx.memory.allocate(
+        made = ctx.memory.allocate(
             ctx,
             self.type.element,
             offset,
@@ -112,6 +114,9 @@ class Allocation(MakesBuffer):
             self.alignment,
             on_stack=self.on_stack,
         )
+        if not layout_of(self.type).plain:
+            ctx.approximate(Direction.FEWER_INPUTS, TOO_LARGE, made.wraps() & ctx.running)
+        return made
 
 
 class Alloc(Allocation, name="memref.alloc"):

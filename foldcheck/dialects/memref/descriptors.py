@@ -23,7 +23,7 @@ from foldcheck.semantics.memory.layouts import layout_of
 from foldcheck.semantics.memory.overlaps import overlap
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, Int, any_of
-from foldcheck.terms.shaped import index
+from foldcheck.terms.shaped import index, position, same
 
 
 class Dim(DimOp, name="memref.dim"):
@@ -39,6 +39,18 @@ class Rank(RankOp, name="memref.rank"):
 class Cast(CastOp, name="memref.cast"):
     source = operand(MaybeUnrankedMemRefs)
     out = result(MaybeUnrankedMemRefs)
+
+    def meaning(self, ctx: Context, source: Any) -> Any:
+        view, strides = super().meaning(ctx, source), source.strides
+        if view.shape != source.shape and (open := ctx.open_shapes.behind(ctx, source.shape)):
+            axes = position(range(len(view.shape)))
+            strides = tuple(map(open.stride, axes)) if open.stride else view.strides
+        if len(strides) == len(view.strides):
+            # A stride or an offset may have to be true, even if it leads to no element.
+            is_false = ~same((source.offset, *strides), (view.offset, *view.strides))
+            if (is_false := is_false & ~source.poison) is not FALSE:
+                ctx.undefined_if(is_false & ctx.doubted(Reading.UNUSED_STRIDE))
+        return view
 
 
 class MemorySpaceCast(CastOp, name="memref.memory_space_cast"):

@@ -88,6 +88,7 @@ class ReinterpretCast(SliceOp, name="memref.reinterpret_cast"):
             strides=tuple([step.bits for step in steps]),
             roams=True,
         )
+        view = replace(view, wrapped=view.wraps())
         poison = any_of([number.poison for number in (offset, *steps)])
         return as_view(ctx, view.poison_if(poison), self.out.type)
 

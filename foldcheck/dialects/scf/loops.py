@@ -28,6 +28,7 @@ from foldcheck.semantics.control.unrolling import (
     or_poison,
 )
 from foldcheck.semantics.control.while_loops import by_induction
+from foldcheck.semantics.undef import note_steering
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Term
 
 
@@ -103,6 +104,7 @@ class While(Op, name="scf.while"):
         condition, *passed = ctx.run(self.before, state) or [None]
         if not isinstance(condition, Int):
             raise Unsupported("scf.while has no condition")
+        note_steering(ctx, [condition])
         with ctx.branch(condition.bits & ~condition.poison):
             if ctx.running is not FALSE:
                 state = ctx.run(self.after, passed)

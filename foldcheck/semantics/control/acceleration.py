@@ -9,7 +9,7 @@ from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.ranges import Loop, Rehearsal
 from foldcheck.semantics.control.unrolling import cut, in_loop
 from foldcheck.semantics.hidden_operands import hidden_in, symbols_in
-from foldcheck.terms import TRUE, Int, Term, any_of
+from foldcheck.terms import FALSE, TRUE, Int, Shaped, Term, any_of
 from foldcheck.terms.bits import EXTRACT
 from foldcheck.terms.comparisons import clamped
 from foldcheck.terms.term import ordered
@@ -25,7 +25,7 @@ def accelerated(
 ) -> list[Any] | None:
     """The exact results, where the body only computes, and in a way that doubling can follow."""
     rehearsal = Rehearsal(ctx, loop, state)
-    if not _is_function(ctx, rehearsal):
+    if not _is_function(ctx, rehearsal, state):
         return None
     ctx.spend(iterations.bit_length() * (1 + len(state)))
     results = _advanced(ctx, rehearsal, loop, state, 0, iterations)
@@ -37,12 +37,15 @@ def accelerated(
     return results
 
 
-def _is_function(ctx: Context, rehearsal: Rehearsal) -> bool:
+def _is_function(ctx: Context, rehearsal: Rehearsal, state: Sequence[Any]) -> bool:
     """Whether an iteration gives one result, does nothing else, and is undefined if any is."""
     if rehearsal.chooses or rehearsal.has_effects or rehearsal.may_stop:
         return False
     # Code around the loop must be told of each access, and a rehearsal has only the first memrefs.
     if rehearsal.has_accesses or rehearsal.moves_memory:
+        return False
+    # A rehearsal starts from extents that are no poison, so it stands only for such iterations.
+    if any(isinstance(x, Shaped) and x.shape_poison is not FALSE for x in (*state, *rehearsal.end)):
         return False
     scratch = rehearsal.scratch
     conditions = [*scratch.undefined, *(hazard.when for hazard in scratch.hazards)]
@@ -74,7 +77,7 @@ def skip_to_last(
         for place, datum in enumerate(state)
     ]
     known = forgotten
-    if _is_function(ctx, rehearsal):
+    if _is_function(ctx, rehearsal, state):
         found = _advanced(ctx, rehearsal, loop, state, done, iterations - 1)
         known = [lost if datum is None else datum for datum, lost in zip(found, known, strict=True)]
     counter = loop.range.lower

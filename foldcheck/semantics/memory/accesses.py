@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from foldcheck.ir import I8
 from foldcheck.reasons import Reading
 from foldcheck.semantics.lanes import for_each
 from foldcheck.semantics.memory import blocks
@@ -12,7 +13,7 @@ from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.run import Run
 from foldcheck.semantics.threads import Access, Use
 from foldcheck.terms import FALSE, Int, Position, Symbol, Term, any_of, unknown
-from foldcheck.terms.shaped import index, inside
+from foldcheck.terms.shaped import index, inside, same
 
 
 class Accesses(Liveness):
@@ -48,6 +49,7 @@ class Accesses(Liveness):
             self.roaming_accesses += 1
             block, room = memref.block, self.size_of(memref.block)
             ctx.undefined_if(~is_outside(block) & ~(address.ult(room) & size.ule(room - address)))
+            ctx.perhaps_undefined_if(memref.wrapped, Reading.PAST_THE_ARGUMENT)
             if (outside := is_outside(block)) is not FALSE:
                 is_gap = unknown(Symbol("gap", 1, "choice"), [block, address, size])
                 strays = outside & ~self.is_in_a_given_view(block, address, size) & is_gap
@@ -101,17 +103,20 @@ class Accesses(Liveness):
 
     def _shows_all(self, ctx: Run, view: MemRef) -> Term:
         """When it shows all that was allocated, or the start as a base memref does."""
-        fits, is_base = [], FALSE if view.shape else view.offset.eq(0)
-        for whole in (*self.outside, *(made.whole for made in self.allocations)):
+        wholes = (*self.outside, *(made.whole for made in self.allocations))
+        # A base memref has its buffer's element, or is a byte, and no `subview` makes one.
+        is_base = view.offset.eq(0) if view.roams and not view.shape else FALSE
+        if view.element is not I8:
+            is_base &= any_of([x.block.eq(view.block) for x in wholes if x.element is view.element])
+        bounds, fits = (view.origin, view.end, view.gaps), []
+        for whole in wholes:
             if (here := whole.block.eq(view.block) & whole.base.eq(view.base)) is not FALSE:
-                fits.append(
-                    here & (is_base | whole.origin.eq(view.origin) & whole.end.eq(view.end))
-                )
+                fits.append(here & (is_base | same((whole.origin, whole.end, whole.gaps), bounds)))
         if ctx.stance.is_lenient or ctx.stance.is_concrete:
             return any_of(fits)
         # What other code gives may be a part of its block, so any view of that may be the whole.
         starts = unknown(Symbol("is the start", 1, "choice"), [view.block, view.base])
-        is_all = unknown(Symbol("is the whole", 1, "choice"), [view.block, view.origin, view.end])
+        is_all = unknown(Symbol("is the whole", 1, "choice"), [view.block, *bounds])
         return is_outside(view.block).select(starts & (is_base | is_all), any_of(fits))
 
     def _tell_threads(self, ctx: Run, use: Use, block: Term, address: Term, size: Term) -> None:

@@ -51,12 +51,14 @@ from foldcheck.terms import (
 from foldcheck.terms.aggregates import leaves
 from foldcheck.terms.pointers import NULL_BLOCK
 from foldcheck.terms.shaped import index, static
+from foldcheck.terms.volumes import volume_fits
 
 _WITNESS_ADDRESS_BITS = 24
 _PAGE = 1 << 12
 _BLOCK_SPACING = 1 << 40
 _IN_GLOBAL = Reason(Ground.UNMODELLED, "a memref reaches past the end of a global")
-_BACKWARDS = Reason(Ground.UNMODELLED, "an allocation has a negative stride")
+_BACKWARDS = Reason(Ground.UNMODELLED, "an allocation has a negative stride or offset")
+TOO_LARGE = Reason(Ground.UNMODELLED, "an allocation may be too large for its addresses")
 EXPOSED = Reason(
     Ground.UNMODELLED, "assumed that no other code reaches an allocation through its address"
 )
@@ -150,6 +152,10 @@ class Placement:
         ctx.must_fit(shape, byte_size(view.element))
         if not (view.is_dense and ctx.scenario.is_wide):
             ctx.assume(~any_of([stride.negative for stride in strides]), _BACKWARDS)
+        ctx.approximate(Direction.FEWER_INPUTS, _BACKWARDS, offset.negative & ctx.running)
+        if static(shape) is not None:
+            fits = volume_fits(shape, ctx.largest_size // byte_size(view.element))
+            ctx.approximate(Direction.FEWER_INPUTS, TOO_LARGE, ~fits & ctx.running)
         alignment = max(alignment, natural_alignment(view.element))
         start = _placed(ctx, ctx.choice_name("address"), alignment)
         self.allocations += (Block(view, alignment, start, on_stack),)

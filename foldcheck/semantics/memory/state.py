@@ -15,6 +15,7 @@ from foldcheck.semantics.assumptions import FIRST_CONTENTS
 from foldcheck.semantics.memory import blocks, writes
 from foldcheck.semantics.memory.accesses import Accesses
 from foldcheck.semantics.memory.blocks import BLOCK_BITS, is_outside
+from foldcheck.semantics.memory.liveness import Loan
 from foldcheck.semantics.memory.placement import EXPOSED
 from foldcheck.semantics.memory.views import MemRef, row_major
 from foldcheck.semantics.memory.writes import Cell, Fill, Overwrite, Place, Store, Write
@@ -168,15 +169,30 @@ class Memory(Accesses):
         own = {made.number for made in self.allocations[len(old.allocations) :]}
         marked = [block for _, block, _ in self.markers[len(old.markers) :] if block not in own]
         changes = [self.is_dormant(block) ^ old.is_dormant(block) for block in marked]
-        # In the source, a buffer that is lent by the next run only excuses more.
-        for _, lent, _ in () if ctx.stance.is_source else self.lent[len(old.lent) :]:
-            changes += [
-                write.guard & write.view.block.eq(lent)
-                for write in self.writes[len(old.writes) :]
-                if lent not in own and not isinstance(write, Overwrite)
-            ]
-        if (when := any_of(changes) & ctx.running) is not FALSE:
-            ctx.approximate(Direction.FEWER_INPUTS, _CARRIED_OVER, when)
+        ctx.approximate(Direction.FEWER_INPUTS, _CARRIED_OVER, any_of(changes) & ctx.running)
+        self.must_not_write_loans(ctx, old)
+        for loan in self._loans_since(ctx, old):
+            # Any one of the runs may have made it, whichever the code that follows is seen after.
+            if loan.block.known is None and all(loan.block is not x.block for x in old.outside):
+                ctx.approximate(Direction.FEWER_INPUTS, _CARRIED_OVER, loan.when)
+            elif loan.when is not ctx.path:
+                self.lent += (loan._replace(when=ctx.path),)
+
+    def must_not_write_loans(self, ctx: Run, old: "Memory") -> None:
+        """Of code that began with `old`, and whose writes may come after its loans."""
+        clashes = [
+            write.guard & write.view.block.eq(loan.block)
+            for loan in self._loans_since(ctx, old)
+            for write in self.writes[len(old.writes) :]
+            if not isinstance(write, Overwrite)
+        ]
+        ctx.approximate(Direction.FEWER_INPUTS, _CARRIED_OVER, any_of(clashes) & ctx.running)
+
+    def _loans_since(self, ctx: Run, old: "Memory") -> list[Loan]:
+        """The target's, of older blocks. In the source, a loan only excuses more."""
+        loans = () if ctx.stance.is_source else self.lent[len(old.lent) :]
+        own = {made.number for made in self.allocations[len(old.allocations) :]} if loans else ()
+        return [loan for loan in loans if loan.block not in own]
 
     def export(
         self, ctx: Run, given: Iterable[tuple[int, Term]], event: Term, *, escapes: bool

@@ -8,12 +8,14 @@ from typing import Self
 
 from foldcheck.errors import Unsupported
 from foldcheck.ir import ComplexType, ShapedType, Type, VectorType, signed
+from foldcheck.semantics.lanes import some_position
 from foldcheck.terms import FALSE, TRUE, Datum, Position, Symbol, Term, all_of, constant, unknown
 from foldcheck.terms.aggregates import leaves
 from foldcheck.terms.arithmetic import SUM, linear
 from foldcheck.terms.comparisons import SELECT
 from foldcheck.terms.data import lane_class
 from foldcheck.terms.shaped import index, inside, position
+from foldcheck.terms.signed import product_overflows, sum_overflows
 from foldcheck.terms.tokens import mixed_pointers
 from foldcheck.terms.volumes import volume_fits
 
@@ -117,6 +119,8 @@ class MemRef(Datum):
     """When it rests on a false promise. Its descriptor can still be read."""
     basis: Term = NO_BASIS
     """The argument that a pointer was made from, counted from 1, where a promise asks."""
+    wrapped: Term = FALSE
+    """When it comes from a cast that `wraps`, so that its addresses may not be the true ones."""
 
     @property
     def is_unusable(self) -> Term:
@@ -135,7 +139,7 @@ class MemRef(Datum):
     @property
     def start(self) -> "MemRef":
         """The view of rank 0 at the base."""
-        return replace(self.axes(()), offset=index(0))
+        return replace(self.axes(()), offset=index(0), wrapped=FALSE)
 
     @property
     def is_empty(self) -> Term:
@@ -153,6 +157,14 @@ class MemRef(Datum):
         return self.is_empty.select(self.base, self.origin + self.span)
 
     @property
+    def gaps(self) -> Term:
+        """How many bytes between the first element and the last belong to none."""
+        if self.is_dense:
+            return index(0)
+        filled = math.prod(self.shape, start=index(byte_size(self.element)))
+        return self.is_empty.select(index(0), self.span - filled)
+
+    @property
     def is_dense(self) -> bool:
         return self.strides == row_major(self.shape)
 
@@ -161,6 +173,14 @@ class MemRef(Datum):
         for i, stride in zip(at, self.strides, strict=True):
             number = number + i * stride
         return self.base + number * byte_size(self.element)
+
+    def wraps(self) -> Term:
+        """Can hold if some element is further from the base than an address can count."""
+        at, number, found = some_position(self.shape, "farthest", "lane"), self.offset, FALSE
+        for i, stride in zip(at, self.strides, strict=True):
+            found |= product_overflows(i, stride) | sum_overflows(number, i * stride)
+            number = number + i * stride
+        return ~self.is_empty & (found | product_overflows(number, index(byte_size(self.element))))
 
     def window(
         self, offsets: Sequence[Term], sizes: Sequence[Term], steps: Sequence[Term] | None = None
@@ -275,6 +295,7 @@ class MemRef(Datum):
             self.roams or other.roams,
             pick(self.forbidden, other.forbidden),
             pick(self.basis, other.basis),
+            pick(self.wrapped, other.wrapped),
         )
 
     def poison_if(self, condition: Term) -> Self:
