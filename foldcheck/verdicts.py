@@ -48,6 +48,8 @@ class Symptom(Key):
 OVERLAPS = "the first element of argument"
 """What a counterexample's note says where two arguments share memory."""
 
+NEEDS_POISON = "this needs poison in an input"
+
 _CONTRAST = re.compile(r"(.*) is (.*) in the input and (.*) in the output")
 """How the oracles, and so saved findings, word a lane that differs."""
 _REMARK = "where "

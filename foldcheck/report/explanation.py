@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from foldcheck.findings.compact import sides
 from foldcheck.findings.finding import Finding, Step
+from foldcheck.findings.needs import Need
 from foldcheck.findings.trials import Rewriter
 from foldcheck.text import counted
+from foldcheck.verdicts import NEEDS_POISON
 
 _MAX_PLACES = 3
 
@@ -39,7 +41,7 @@ def sentences(finding: Finding) -> list[str]:
         notes = tuple(rest)
     return [
         f"with {given}, {sentence}" if given else sentence,
-        *notes,
+        *(note for note in notes if note != NEEDS_POISON or Need.POISON not in finding.needs),
         *_blame(finding),
         *finding.notes,
     ]

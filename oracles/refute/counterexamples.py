@@ -20,7 +20,7 @@ from foldcheck.terms.data import ValueOf
 from foldcheck.terms.logic import unless
 from foldcheck.terms.shaped import static
 from foldcheck.terms.term import UNKNOWN, ordered
-from foldcheck.verdicts import OVERLAPS, Counterexample, Symptom
+from foldcheck.verdicts import NEEDS_POISON, OVERLAPS, Counterexample, Symptom
 
 MAX_SHOWN_CALLS = 4
 
@@ -39,7 +39,7 @@ def counterexample(refinement: Refinement, witness: Witness) -> Counterexample:
     notes += _remarks(source.arguments, witness.value)
     notes += list(_answers(source, witness))[:MAX_SHOWN_CALLS]
     if witness.uses("poison"):
-        notes.append("this needs poison in an input")
+        notes.append(NEEDS_POISON)
     if witness.uses(ENDING):
         notes.append("this needs a call that does not return")
     if witness.uses(UNDEF):

@@ -111,6 +111,16 @@ def test_expected_and_actual_never_read_the_same(compare, signature, body, old, 
     assert remark.removeprefix("where ") in explanation.sentences(finding)[0]
 
 
+def test_a_need_for_poison_is_said_once(compare):
+    body = "%no = arith.constant false\n%r = arith.select %a, %b, %no : i1\nreturn %r : i1"
+    (finding,) = compare(
+        "(%a: i1, %b: i1) -> i1", body, "select %a, %b, %no", "andi %a, %b"
+    ).findings
+    assert [line for line in explanation.sentences(finding) if "needs" in line] == [
+        "it needs: poison"
+    ]
+
+
 def test_an_input_that_is_always_undefined_is_said_to_be(save, tool):
     text = """func.func @f(%x: index) -> index {
       %c = arith.constant 0 : index
