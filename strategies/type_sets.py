@@ -13,7 +13,7 @@ from foldcheck.ir import (
     tensor_type,
     vector_type,
 )
-from foldcheck.protocol.forms import Form
+from foldcheck.protocol.forms import OpForm
 from foldcheck.semantics.memory.layouts import Layout, plain_layout
 
 _RANKS = (1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 0, 0)
@@ -84,7 +84,7 @@ def draw_dims(builder: Builder, rank: int, scalable: bool = False) -> Dims:
     if rank > 1 and draw.chance(0.2):
         dims = [Dim(draw.pick((2, 2, 3)))] * rank
     if scalable and rank and draw.chance(0.12):
-        anywhere = builder.accepts("vector.broadcast", Form.INNER_SCALABLE)
+        anywhere = builder.accepts("vector.broadcast", OpForm.INNER_SCALABLE)
         for axis in (-1, draw.below(rank)) if anywhere else (-1,):
             if draw.chance(0.8):
                 dims[axis] = dims[axis]._replace(scalable=True)

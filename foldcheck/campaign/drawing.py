@@ -13,7 +13,7 @@ from foldcheck.campaign.search import Drawn
 from foldcheck.dialects import Discard, Op
 from foldcheck.ir import Program, is_constant, read_program
 from foldcheck.protocol.engine import Capability, Engine, Pattern
-from foldcheck.reduce.edits.soundness import oddities
+from foldcheck.reduce.edits.oddities import oddities
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.hints import hinted_ops

@@ -17,7 +17,7 @@ from foldcheck.errors import FoldcheckError
 from foldcheck.findings.finding import Place
 from foldcheck.ir import Program
 from foldcheck.protocol.engine import Capability, Engine
-from foldcheck.reduce.edits.soundness import oddities
+from foldcheck.reduce.edits.oddities import oddities
 from foldcheck.semantics import registry
 from foldcheck.strategies.enumeration import Sweep
 from foldcheck.strategies.generator import can_generate

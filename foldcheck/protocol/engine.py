@@ -189,7 +189,7 @@ class Engine(ABC):
         return [False] * len(ops)
 
     def accepts_attribute(self, op: str, attribute: str) -> bool:
-        """Whether a generated `op` may carry this optional attribute, or have this `Form`."""
+        """Whether a generated `op` may carry this optional attribute, or have this `OpForm`."""
         return True
 
     def accepts_type(self, type: Type) -> bool:

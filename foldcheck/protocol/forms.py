@@ -3,7 +3,7 @@
 from enum import StrEnum, auto
 
 
-class Form(StrEnum):
+class OpForm(StrEnum):
     """A generator asks about one as about an optional attribute: `builder.accepts(op, form)`."""
 
     ALIGNED_TENSOR = auto()
@@ -42,5 +42,5 @@ class Form(StrEnum):
     """An offset of 0 along a dynamic stride leaves a view's offset static."""
 
 
-UPCOMING_FORMS = frozenset([Form.NARROW_LANES, Form.ORDERED_NUMBER_KINDS])
+UPCOMING_FORMS = frozenset([OpForm.NARROW_LANES, OpForm.ORDERED_NUMBER_KINDS])
 """Drawn only for an engine that is ahead of the releases."""

@@ -8,7 +8,7 @@ from foldcheck.findings.features import computing_ops
 from foldcheck.findings.needs import Need, program_needs
 from foldcheck.ir import Operation, Program, is_constant
 from foldcheck.reduce.edits.draft import WHOLE, Edit, edited
-from foldcheck.reduce.edits.soundness import oddities
+from foldcheck.reduce.edits.oddities import oddities
 
 _WIDENING = 3
 _PIECES_PER_ALTERNATIVE = 3

@@ -19,7 +19,7 @@ from foldcheck.semantics.function_attributes import (
 )
 from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.memory.views import MemRef, blocks_in
-from foldcheck.semantics.own_promises import hold_to_promises, is_free_to_access, watched
+from foldcheck.semantics.own_attributes import hold_to_attributes, is_free_to_access, watched
 from foldcheck.semantics.trace import Event
 from foldcheck.terms import FALSE, TRUE, Datum, Term, any_of
 
@@ -80,7 +80,7 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
         # The stack is gone by the time that the caller has the pointer.
         run.perhaps_undefined_if(run.memory.is_on_stack(block), Reading.LIVE_MEMORY)
     if function.name == "llvm.func":
-        hold_to_promises(run, trusted, results)
+        hold_to_attributes(run, trusted, results)
         if run.stance.is_excusing and has_a_mode(function):
             run.note_undefined(TRUE)
     if not run.is_pure and is_null_valid(function):

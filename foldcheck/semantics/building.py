@@ -148,4 +148,4 @@ class Builder(ABC):
 
     @abstractmethod
     def accepts(self, op: str, attribute: str) -> bool:
-        """Whether the engine understands this optional attribute, or this `Form` of the op."""
+        """Whether the engine understands this optional attribute, or this `OpForm` of the op."""

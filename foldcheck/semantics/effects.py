@@ -1,7 +1,7 @@
-"""What the attributes of an `llvm.func` or `llvm.call` promise that it does not do.
+"""What the attributes of an `llvm.func` or `llvm.call` say that it does not do.
 
-Each promise is a word of LLVM's, or a pair of a word and a place: a kind of memory, or the number
-of an argument. More promises always mean fewer behaviours.
+Each attribute is a word of LLVM's, or a pair of a word and a place: a kind of memory, or the number
+of an argument. More attributes always mean fewer behaviours.
 """
 
 import re
@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterator
 
 from foldcheck.ir import ArrayAttr, Attribute, DictAttr, Operation, StringAttr
 
-Promises = frozenset[Hashable]
+FunctionAttrs = frozenset[Hashable]
 
 NO_READ, NO_WRITE = "no read", "no write"
 ARGUMENTS, OTHER, HIDDEN, TARGET = "arguments", "other", "hidden", "target"
@@ -36,7 +36,7 @@ _OF_AN_ARGUMENT = {
 _PLACES = {"argMem": ARGUMENTS, "other": OTHER, "errnoMem": OTHER, "inaccessibleMem": HIDDEN}
 
 
-def promises_of(op: Operation | None) -> Promises:
+def function_attrs(op: Operation | None) -> FunctionAttrs:
     if op is None or op.name not in _OPS:
         return frozenset()
     found: set[Hashable] = set()
@@ -49,7 +49,7 @@ def promises_of(op: Operation | None) -> Promises:
     return frozenset(found)
 
 
-def but_for_promises(op: Operation, key: str, value: Attribute) -> Attribute | None:
+def without_function_attrs(op: Operation, key: str, value: Attribute) -> Attribute | None:
     """What is left of an attribute once those are taken out."""
     if op.name not in _OPS:
         return value
@@ -59,7 +59,7 @@ def but_for_promises(op: Operation, key: str, value: Attribute) -> Attribute | N
     return value if _read(key, value) is None else None
 
 
-def is_promise_of_an_argument(op: Operation, name: str) -> bool:
+def is_argument_attr(op: Operation, name: str) -> bool:
     return op.name in _OPS and name in _OF_AN_ARGUMENT
 
 
@@ -68,9 +68,9 @@ def copied_arguments(op: Operation | None) -> set[int]:
     return {place for place, name in _of_arguments(op) if name == "llvm.byval"} if op else set()
 
 
-def about_memory(promises: Promises) -> Promises:
+def about_memory(attrs: FunctionAttrs) -> FunctionAttrs:
     words = (NO_READ, NO_WRITE, "noalias", "nocapture")
-    return frozenset(x for x in promises if isinstance(x, tuple) and x[0] in words)
+    return frozenset(x for x in attrs if isinstance(x, tuple) and x[0] in words)
 
 
 def _word(item: Attribute) -> str | None:

@@ -9,7 +9,7 @@ from foldcheck.ir import Block, MemRefType, Operation, Region, ShapedType, Type,
 from foldcheck.ir.declarations import declared_storage
 from foldcheck.ir.operations import captured_by, in_dominance_order, type_of
 from foldcheck.reasons import Ground, Reading, Reason
-from foldcheck.semantics import lanes, promises, undef, uninterpreted
+from foldcheck.semantics import declared_rules, lanes, undef, uninterpreted
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.graphs import Edge, run_graph
@@ -145,7 +145,7 @@ class Execution(Context):
             if (unread := instance.unread) is not None:
                 uninterpreted.pin(self, op, unread, op.operands + captured_by(op))
             if dialects or declared_storage:
-                promises.assume_no_poison(self, instance, operands)
+                declared_rules.assume_no_poison(self, instance, operands)
             try:
                 if op.results and isinstance(type := op.results[0].type, ShapedType):
                     results = self._apply_shaped(instance, operands, type)
@@ -157,7 +157,7 @@ class Execution(Context):
                 missing.op = missing.op or op.name
                 raise
             if declared_storage and len(results) == len(op.results):
-                promises.require_valid(self, instance, results)
+                declared_rules.require_valid(self, instance, results)
         if len(results) != len(op.results):
             raise TypeError(
                 f"the meaning of {op.name} gives {len(results)} of {len(op.results)} results"

@@ -21,7 +21,7 @@ from foldcheck.ir import (
 )
 from foldcheck.ir.modules import MODULES
 from foldcheck.semantics.context import Context
-from foldcheck.semantics.effects import but_for_promises, is_promise_of_an_argument, promises_of
+from foldcheck.semantics.effects import function_attrs, is_argument_attr, without_function_attrs
 from foldcheck.semantics.memory.blocks import is_global
 from foldcheck.semantics.memory.overlaps import overlap
 from foldcheck.semantics.memory.views import MemRef
@@ -39,7 +39,7 @@ IN_ANY_THREAD = "foldcheck.fragment"
 _OF_VALUES = frozenset([OF_ARGUMENTS, OF_RESULTS])
 _OF_ANY_FUNCTION = frozenset(["function_type", "sym_name", "sym_visibility"])
 _READ = _OF_ANY_FUNCTION | {"no_inline", "callee", "operandSegmentSizes"}
-_NO_PROMISES = frozenset([MODULES, "llvm.emit_c_interface", "dso_local"])
+_HINTS_ANYWHERE = frozenset([MODULES, "llvm.emit_c_interface", "dso_local"])
 _HINTS = frozenset(
     [
         *("always_inline", "inline_hint", "optimize_none", "uwtable_kind", "frame_pointer"),
@@ -93,31 +93,31 @@ def without_meaning(op: Operation) -> dict[str, Hashable]:
     for key in _OF_VALUES & found.keys() if op.name in FUNCTIONS + _CALLS else ():
         rows = [row[:3] for row in _with_meanings(op, key) if row[3] is None]
         is_read = key == OF_ARGUMENTS
-        found[key] = tuple(x for x in rows if not (is_read and is_promise_of_an_argument(op, x[1])))
+        found[key] = tuple(x for x in rows if not (is_read and is_argument_attr(op, x[1])))
     return {key: value for key, value in found.items() if value != ()}
 
 
 def _but_for_effects(op: Operation) -> dict[str, Attribute]:
-    rows = [(key, but_for_promises(op, key, x)) for key, x in unread_attributes(op).items()]
+    rows = [(key, without_function_attrs(op, key, x)) for key, x in unread_attributes(op).items()]
     return {key: x for key, x in rows if x is not None and str(x) != _TAIL}
 
 
 def _is_hint(op: Operation, key: str, value: object) -> bool:
     """It promises nothing, though a proof needs it to be kept."""
     if op.dialect != "llvm":
-        return key in _NO_PROMISES
+        return key in _HINTS_ANYWHERE
     if key == "passthrough" and isinstance(value, ArrayAttr):
         return all(_PASSED_HINT.fullmatch(str(item)) for item in value.items)
     if key in _OF_VALUES and isinstance(value, tuple):
         return all(name in _CALLING_CONVENTION for _, name, _ in value)
-    return key in _NO_PROMISES or key in _HINTS
+    return key in _HINTS_ANYWHERE or key in _HINTS
 
 
-def promises_only_values(op: Operation, *, checks_effects: bool = False) -> bool:
+def constrains_only_values(op: Operation, *, checks_effects: bool = False) -> bool:
     """Whether all that a function or a call promises is of values, or is checked by the caller."""
     if _READ.issuperset(op.attributes):
         return True
-    is_read = checks_effects or not (promises_of(op) or is_tail_call(op))
+    is_read = checks_effects or not (function_attrs(op) or is_tail_call(op))
     return is_read and all(_is_hint(op, *row) for row in without_meaning(op).items())
 
 
@@ -200,7 +200,7 @@ def of_the_body(function: Operation) -> dict[str, Attribute]:
     return {key: x for key, x in unread_attributes(function).items() if key not in _OF_VALUES}
 
 
-def may_promise_more(op: Operation, *, checks_effects: bool = False) -> bool:
+def may_constrain_more(op: Operation, *, checks_effects: bool = False) -> bool:
     """Whether an attribute of a call or a declaration may rule out what a witness has it do."""
     rows = _with_meanings(op, OF_ARGUMENTS)
     keys = [*unread_attributes(op), *(name for _, name, _, meaning in rows if not meaning)]
@@ -257,7 +257,7 @@ def trusting(ctx: Context, op: Operation, key: str, data: Sequence[Datum]) -> li
         elif (
             key == OF_ARGUMENTS
             and ctx.program.function.name == "llvm.func"
-            and is_promise_of_an_argument(op, name)
+            and is_argument_attr(op, name)
         ):
             continue
         elif (

@@ -128,7 +128,7 @@ class Record:
         """The symbols that it knows by name alone."""
         self.function_pointers: set[str] = set()
         self.may_break: dict[Hashable, tuple[Term, Term]] = {}
-        """When each promise of the function may be broken: by itself, and by what it shares."""
+        """When each attribute of the function may be broken: by itself, and by what it shares."""
         self.claims: list[tuple[Term, Any, bool]] = []
         self.concurrent: list[tuple[Thread, Access]] = []
         """Accesses that may race with what the run did not see. `block` is the public name."""

@@ -5,7 +5,7 @@ from copy import copy
 from typing import Any, NamedTuple
 
 from foldcheck.ir import Type
-from foldcheck.semantics.effects import RETURNS, Promises
+from foldcheck.semantics.effects import RETURNS, FunctionAttrs
 from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.run import EVENT_BITS
 from foldcheck.semantics.threads import Thread
@@ -28,13 +28,13 @@ class Label(NamedTuple):
     touches_memory: bool = False
     is_checkpoint: bool = False
     resumes: bool = False
-    promises: Promises = frozenset()
+    attrs: FunctionAttrs = frozenset()
     is_tame: bool = False
-    """Whether it is a witness's callee, which keeps all that its caller promises."""
+    """Whether it is a witness's callee, which keeps all its caller's function attributes."""
 
     @property
     def surely_returns(self) -> bool:
-        return self.promises >= RETURNS
+        return self.attrs >= RETURNS
 
 
 class Reach(NamedTuple):

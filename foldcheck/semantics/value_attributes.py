@@ -72,7 +72,7 @@ def _readable(ctx: Context, pointer: MemRef, size: int, when: Term) -> MemRef:
     uses = ctx.memory.uses
     with ctx.branch(when):
         accessed(ctx, ctx.memory, view_at(pointer, I8, (index(size),)), Use.READ)
-    # Nothing is really read, so no promise is broken.
+    # Nothing is really read, so no attribute is broken.
     ctx.memory.uses = uses
     return pointer
 

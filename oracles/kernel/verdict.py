@@ -208,8 +208,8 @@ def _obstacles(refinement: Refinement) -> dict[Reason, Term]:
         found[reason] = found.get(reason, FALSE) | when
     if (when := revived_memrefs(source, target)) is not FALSE:
         found[LESS_POISON] = found.get(LESS_POISON, FALSE) | when
-    for promise, (itself, shared) in target.run.record.may_break.items():
-        when = itself | unless(shared, any_of(source.run.record.may_break.get(promise, ())))
+    for attr, (itself, shared) in target.run.record.may_break.items():
+        when = itself | unless(shared, any_of(source.run.record.may_break.get(attr, ())))
         if (when := unless(when, source.undefined)) is not FALSE:
             found[_MAY_BREAK] = found.get(_MAY_BREAK, FALSE) | when
     if source.run.record.picks and source.run.scenario.loops.was_summarised:

@@ -20,7 +20,7 @@ from foldcheck.ir import (
     tensor_type,
     types_of,
 )
-from foldcheck.protocol.forms import Form
+from foldcheck.protocol.forms import OpForm
 from foldcheck.semantics.fields import SEGMENTS
 from foldcheck.strategies.dialects.cf import add_graph
 from foldcheck.strategies.generator import Generator
@@ -96,7 +96,7 @@ class For(Generator, of="scf.for"):
 
     def generate(self, builder: Builder) -> Operation:
         draw = builder.draw
-        any_type = builder.accepts(self.name, Form.INTEGER_BOUNDS) and draw.chance(0.6)
+        any_type = builder.accepts(self.name, OpForm.INTEGER_BOUNDS) and draw.chance(0.6)
         type = control.Counter.draw(builder) if any_type else INDEX
         unsigned = builder.accepts(self.name, "unsignedCmp") and draw.chance(0.25)
         given = [*control.bounds(builder, type, unsigned), *control.carried(builder)]

@@ -27,7 +27,7 @@ from foldcheck.ir import (
     parse_type,
     tensor_type,
 )
-from foldcheck.protocol.forms import Form
+from foldcheck.protocol.forms import OpForm
 from foldcheck.strategies.constant_values import draw_element
 from foldcheck.strategies.generator import Generator
 from foldcheck.strategies.operands.parts import factors, grow_one_of
@@ -56,7 +56,7 @@ class Site(Drawing):
     def __init__(self, builder: Builder, name: str) -> None:
         super().__init__(builder)
         self.dynamism = 0
-        self.may_vary = builder.accepts(name, Form.VARIABLE_PARAMETERS)
+        self.may_vary = builder.accepts(name, OpForm.VARIABLE_PARAMETERS)
         self.has_variables = self.may_vary and self.draw.chance(0.1)
 
     def operand(self, extents: Sequence[int], element: Type) -> Value:

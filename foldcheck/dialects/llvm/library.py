@@ -19,7 +19,7 @@ from foldcheck.semantics.effects import (
     OTHER,
     RETURNS,
     TARGET,
-    promises_of,
+    function_attrs,
 )
 from foldcheck.semantics.function_attributes import describes_an_allocator
 from foldcheck.semantics.memory.blocks import is_allocated
@@ -42,7 +42,7 @@ def is_as_in_c(op: Operation, name: str) -> bool:
         kept |= {"nofree", (NO_READ, ARGUMENTS), (NO_WRITE, ARGUMENTS)}
     else:
         kept = set()
-    return describes_an_allocator(op) and promises_of(op) <= kept
+    return describes_an_allocator(op) and function_attrs(op) <= kept
 
 
 def _malloc(ctx: Context, size: Int) -> list[Datum]:

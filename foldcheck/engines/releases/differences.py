@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 from foldcheck.ir import ComplexType, FloatType, IntegerType, Type
-from foldcheck.protocol.forms import Form
+from foldcheck.protocol.forms import OpForm
 from foldcheck.reasons import Reading
 
 NEWEST = 22
@@ -208,41 +208,41 @@ NEVER_OWN = {
 _NEW_FORMS = [
     (re.compile(ops), form.value, since)
     for ops, form, since in [
-        (".*", Form.ANY_RANK, 22),
-        (".*", Form.ANY_SHAPE, 22),
-        (".*", Form.DYNAMIC_POSITION, 19),
-        (".*", Form.EMPTY_BODY, 19),
-        (".*", Form.INNER_SCALABLE, 19),
-        (".*", Form.INTEGER_BOUNDS, 17),
-        (r"vector\.(gather|outerproduct|contract)", Form.MASKED, 19),
-        (".*", Form.NARROW_LANES, MAIN),
-        (".*", Form.NUMBER_KINDS, NAN_KINDS),
-        (".*", Form.ORDERED_NUMBER_KINDS, MAIN),
-        (".*", Form.PERMUTED_MASK, MASKS_IN_BASE_ORDER),
-        (".*", Form.POISON_POSITION, 22),
-        (r"vector\.(extract|insert)", Form.RANK_ZERO, 22),
-        (r"vector\.(load|store|shape_cast)", Form.RANK_ZERO, 19),
-        (r"vector\.(transpose|shuffle|reduction|fma)", Form.RANK_ZERO, 16),
-        (r"vector\.scan", Form.SCALABLE, 22),
-        (r"vector\.(extract|insert)(_strided_slice)?", Form.SCALABLE, 19),
-        (r"vector\.(transpose|shape_cast)", Form.SCALABLE, 19),
-        (r"vector\.(multi_reduction|outerproduct|contract)", Form.SCALABLE, 19),
-        (".*", Form.SCALABLE_MASK, 19),
-        (".*", Form.SCALABLE_PERMUTATION, 19),
-        (".*", Form.STRIDED_LAYOUT, STRIDED_LAYOUTS),
-        (r"vector\.gather", Form.TENSOR_BASE, 16),
-        (r"vector\.scatter", Form.TENSOR_BASE, 22),
-        (".*", Form.VARIABLE_PARAMETERS, TOSA_OPERANDS),
-        (".*", Form.ZERO_OFFSET, 18),
+        (".*", OpForm.ANY_RANK, 22),
+        (".*", OpForm.ANY_SHAPE, 22),
+        (".*", OpForm.DYNAMIC_POSITION, 19),
+        (".*", OpForm.EMPTY_BODY, 19),
+        (".*", OpForm.INNER_SCALABLE, 19),
+        (".*", OpForm.INTEGER_BOUNDS, 17),
+        (r"vector\.(gather|outerproduct|contract)", OpForm.MASKED, 19),
+        (".*", OpForm.NARROW_LANES, MAIN),
+        (".*", OpForm.NUMBER_KINDS, NAN_KINDS),
+        (".*", OpForm.ORDERED_NUMBER_KINDS, MAIN),
+        (".*", OpForm.PERMUTED_MASK, MASKS_IN_BASE_ORDER),
+        (".*", OpForm.POISON_POSITION, 22),
+        (r"vector\.(extract|insert)", OpForm.RANK_ZERO, 22),
+        (r"vector\.(load|store|shape_cast)", OpForm.RANK_ZERO, 19),
+        (r"vector\.(transpose|shuffle|reduction|fma)", OpForm.RANK_ZERO, 16),
+        (r"vector\.scan", OpForm.SCALABLE, 22),
+        (r"vector\.(extract|insert)(_strided_slice)?", OpForm.SCALABLE, 19),
+        (r"vector\.(transpose|shape_cast)", OpForm.SCALABLE, 19),
+        (r"vector\.(multi_reduction|outerproduct|contract)", OpForm.SCALABLE, 19),
+        (".*", OpForm.SCALABLE_MASK, 19),
+        (".*", OpForm.SCALABLE_PERMUTATION, 19),
+        (".*", OpForm.STRIDED_LAYOUT, STRIDED_LAYOUTS),
+        (r"vector\.gather", OpForm.TENSOR_BASE, 16),
+        (r"vector\.scatter", OpForm.TENSOR_BASE, 22),
+        (".*", OpForm.VARIABLE_PARAMETERS, TOSA_OPERANDS),
+        (".*", OpForm.ZERO_OFFSET, 18),
     ]
 ]
 """From which release each is generated. The first row that fits counts."""
 
 _REMOVED_FORMS: dict[tuple[str, str], int] = {
-    ("vector.gather", Form.MASKED): MAIN,
-    **{(f"vector.{op}", Form.ALIGNED_TENSOR): MAIN for op in ("gather", "scatter")},
+    ("vector.gather", OpForm.MASKED): MAIN,
+    **{(f"vector.{op}", OpForm.ALIGNED_TENSOR): MAIN for op in ("gather", "scatter")},
     **{
-        (f"vector.{op}", Form.ANY_STRIDE): MAIN
+        (f"vector.{op}", OpForm.ANY_STRIDE): MAIN
         for op in ("maskedload", "maskedstore", "expandload", "compressstore")
     },
 }
@@ -290,7 +290,7 @@ class Release(NamedTuple):
     def has_attribute(self, op: str, attribute: str) -> bool:
         if (op, attribute) in _REMOVED_FORMS and self.major >= _REMOVED_FORMS[op, attribute]:
             return False
-        for ops, name, since in _NEW_FORMS if isinstance(attribute, Form) else _NEW_ATTRIBUTES:
+        for ops, name, since in _NEW_FORMS if isinstance(attribute, OpForm) else _NEW_ATTRIBUTES:
             if name == attribute and ops.fullmatch(op):
                 return self.major >= since
         return True

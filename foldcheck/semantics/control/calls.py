@@ -1,4 +1,4 @@
-"""Calls. A function with a body and no promises is run, and a call of any other is an event."""
+"""Calls. A function with a body and no function attributes is run. Any other call is an event."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,18 +8,18 @@ from foldcheck.ir.operations import type_of
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.c_library import is_of_the_c_library
 from foldcheck.semantics.context import Context
-from foldcheck.semantics.control.callees import PROMISED, Callee
+from foldcheck.semantics.control.callees import CONSTRAINED, Callee
 from foldcheck.semantics.control.unrolling import merged, or_poison
-from foldcheck.semantics.effects import promises_of
+from foldcheck.semantics.effects import function_attrs
 from foldcheck.semantics.function_attributes import (
     FUNCTIONS,
     OF_ARGUMENTS,
     OF_RESULTS,
     changes_a_call,
+    constrains_only_values,
     is_declared_pure,
     is_tail_call,
-    may_promise_more,
-    promises_only_values,
+    may_constrain_more,
     speaks_only_of_values,
     trusting,
     without_meaning,
@@ -45,13 +45,13 @@ def call(ctx: Context, op: Operation, name: str, arguments: Sequence[Datum]) -> 
     if callee is not None:
         arguments = trusting(ctx, callee, OF_ARGUMENTS, arguments)
     # An attribute may speak of what goes in, what is accessed and what comes out.
-    is_plain = ctx.stance.is_lenient or all(promises_only_values(x) for x in (op, callee) if x)
+    is_plain = ctx.stance.is_lenient or all(constrains_only_values(x) for x in (op, callee) if x)
     # One of the caller may change what the ops in it mean, as a floating-point mode does.
     is_plain &= ctx.stance.is_lenient or speaks_only_of_values(ctx.program.function)
     if callee and callee.name in FUNCTIONS and any(callee.regions) and is_plain:
         # Only a witness gets here with such attributes, and it would not heed them.
-        is_private = any(("noalias", n) in promises_of(callee) for n in range(len(types)))
-        ctx.assume(FALSE if is_private or changes_a_call(op, callee) else TRUE, PROMISED)
+        is_private = any(("noalias", n) in function_attrs(callee) for n in range(len(types)))
+        ctx.assume(FALSE if is_private or changes_a_call(op, callee) else TRUE, CONSTRAINED)
         results = _run(ctx, op, callee, name, arguments)
     else:
         results = _external(ctx, op, callee, name, arguments, types)
@@ -72,8 +72,8 @@ def _external(
         is_known = ctx.stance.is_lenient and op.dialect == "llvm" and is_of_the_c_library(name)
         ctx.assume(FALSE if is_known and _is_in_llvm(ctx) else TRUE, _OF_C)
         return unseen(ctx, op, callee, f"the call of @{name}", arguments, types)
-    if ctx.stance.is_lenient and any(map(may_promise_more, (op, callee))):
-        ctx.assume(FALSE, PROMISED)
+    if ctx.stance.is_lenient and any(map(may_constrain_more, (op, callee))):
+        ctx.assume(FALSE, CONSTRAINED)
     return pure_results(ctx, op, (name, _details(ctx, op)), arguments)
 
 
@@ -81,7 +81,7 @@ def _details(ctx: Context, op: Operation) -> frozenset[object]:
     """No witness rests on a change of attributes alone."""
     if ctx.stance.is_lenient:
         return frozenset()
-    effects = () if _is_in_llvm(ctx) else (*promises_of(op), *["tail"] * is_tail_call(op))
+    effects = () if _is_in_llvm(ctx) else (*function_attrs(op), *["tail"] * is_tail_call(op))
     return frozenset([*without_meaning(op).items(), *effects])
 
 
@@ -101,9 +101,9 @@ def unseen(
     label = Label(name, types, tuple(map(type_of, op.results)), _details(ctx, op), True)
     is_read = _is_in_llvm(ctx)
     if ctx.stance.is_lenient and any(
-        may_promise_more(x, checks_effects=is_read) for x in (op, callee) if x
+        may_constrain_more(x, checks_effects=is_read) for x in (op, callee) if x
     ):
-        ctx.assume(FALSE, PROMISED)
+        ctx.assume(FALSE, CONSTRAINED)
     if is_read:
         return Callee(ctx, op, callee, label, given).results()
     return emit_unknown(ctx, label, given)

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from foldcheck.ir import Block
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.context import Context
-from foldcheck.semantics.effects import promises_of
-from foldcheck.semantics.own_promises import is_all_llvm
+from foldcheck.semantics.effects import function_attrs
+from foldcheck.semantics.own_attributes import is_all_llvm
 from foldcheck.semantics.trace import Label
 from foldcheck.terms import FALSE, TRUE
 
@@ -32,8 +32,8 @@ def never_end(ctx: Context, cycle: Sequence[Block]) -> None:
 def _must_progress(ctx: Context, cycle: Sequence[Block]) -> set[bool]:
     """The answers for its loops. `willreturn` binds callees too, and `mustprogress` does not."""
     names = [ctx.program.name, *(name for name, _ in ctx.calls)]
-    promises = [promises_of(ctx.symbol(name)) for name in names]
-    if "mustprogress" in promises[-1] or any("willreturn" in each for each in promises):
+    attrs = [function_attrs(ctx.symbol(name)) for name in names]
+    if "mustprogress" in attrs[-1] or any("willreturn" in each for each in attrs):
         return {True}
     found = set()
     for place, block in enumerate(cycle):

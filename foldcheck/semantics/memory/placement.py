@@ -80,7 +80,7 @@ class Placement:
         self.borrowed: tuple[Term, ...] = ()
         """The allocations that only callees which keep no pointer have been given."""
         self.uses: tuple[tuple[Term, MemRef, Use], ...] | None = None
-        """Each access through a pointer, if the function promises something of those."""
+        """Each access through a pointer, if a function attribute speaks of those."""
         self.leaks: tuple[tuple[Term, Term], ...] = ()
         """When a pointer went where it is not followed, and its basis."""
 

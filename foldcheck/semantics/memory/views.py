@@ -118,7 +118,7 @@ class MemRef(Datum):
     forbidden: Term = FALSE
     """When it rests on a false promise. Its descriptor can still be read."""
     basis: Term = NO_BASIS
-    """The argument that a pointer was made from, counted from 1, where a promise asks."""
+    """The argument that a pointer was made from, counted from 1, where an attribute asks."""
     wrapped: Term = FALSE
     """When it comes from a cast that `wraps`, so that its addresses may not be the true ones."""
 

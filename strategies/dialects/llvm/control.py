@@ -93,13 +93,17 @@ class Fork(Graph, of=["llvm.cond_br", "llvm.switch"]): ...
 class Loop(Graph, of="llvm.br"):
     def build(self, builder: Builder, value: Value, place: memory.Place | None) -> Operation:
         head, join = block_of([I8, value.type]), block_of([value.type])
-        zero, one, trips = (builder.constant(I8, n) for n in (0, 1, builder.draw.integer(1, 3)))
+        zero, one, iterations = (
+            builder.constant(I8, n) for n in (0, 1, builder.draw.integer(1, 3))
+        )
         op = builder.emit(self.name, [zero, value], successors=[head])
         with builder.inside(head, builder.region):
             counter, carried = head.arguments
             passed = _body(builder, carried, place)
             counter = builder.emit("llvm.add", [counter, one], [I8]).result
-            goes_on = emit(builder, "icmp", [counter, trips], I1, predicate=_UNSIGNED_BELOW).result
+            goes_on = emit(
+                builder, "icmp", [counter, iterations], I1, predicate=_UNSIGNED_BELOW
+            ).result
             operands = [goes_on, counter, passed, passed]
             builder.emit("llvm.cond_br", operands, (), _segments(1, 2, 1), successors=[head, join])
         builder.continue_in(join)

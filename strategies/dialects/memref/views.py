@@ -18,7 +18,7 @@ from foldcheck.ir import (
     Value,
     memref_type,
 )
-from foldcheck.protocol.forms import Form
+from foldcheck.protocol.forms import OpForm
 from foldcheck.semantics.memory.layouts import Layout, layout_text, plain_layout, times
 from foldcheck.semantics.memory.views import byte_size
 from foldcheck.strategies.dialects.memref.buffers import VIEWS
@@ -181,7 +181,7 @@ class SubView(OfContainer, of="memref.subview"):
             cut.kept,
         )
         if None in stated_layout(source).strides and not drawing.builder.accepts(
-            self.name, Form.ZERO_OFFSET
+            self.name, OpForm.ZERO_OFFSET
         ):
             stated = stated._replace(offset=None)
         type = view_type(source.type, cut.shape, stated)

@@ -30,7 +30,7 @@ from foldcheck.ir import (
     memref_type,
     tensor_type,
 )
-from foldcheck.protocol.forms import Form
+from foldcheck.protocol.forms import OpForm
 from foldcheck.semantics.constraints import is_integer, width_of
 from foldcheck.semantics.memory.layouts import Layout, plain_layout
 from foldcheck.strategies.dialects.vector.base import VectorOp, mask_of, produced
@@ -64,7 +64,11 @@ def draw_base(
 
 def _draw_layout(builder: Builder, shape: Sequence[int | None], any_stride: bool) -> list[str]:
     draw = builder.draw
-    if not shape or not builder.accepts("memref.cast", Form.STRIDED_LAYOUT) or not draw.chance(0.3):
+    if (
+        not shape
+        or not builder.accepts("memref.cast", OpForm.STRIDED_LAYOUT)
+        or not draw.chance(0.3)
+    ):
         return []
     last = draw.pick((1, 2, 2, None)) if any_stride else 1
     gap = draw.below(2)
@@ -81,7 +85,7 @@ def _cast_from(builder: Builder, type: ShapedType) -> ShapedType:
     ]
     if (
         isinstance(type, MemRefType)
-        and builder.accepts("memref.cast", Form.STRIDED_LAYOUT)
+        and builder.accepts("memref.cast", OpForm.STRIDED_LAYOUT)
         and draw.chance(0.4)
     ):
         return memref_type(shape, type.element, str(Layout((None,) * type.rank, None)))
@@ -130,7 +134,7 @@ class Access(VectorOp):
     ) -> list[Value | Sequence[Value]]:
         """A base with room for `sizes`, and indices into it."""
         draw, any_stride = builder.draw, not issubclass(self.op, accesses.Plain)
-        any_stride &= builder.accepts(self.name, Form.ANY_STRIDE)
+        any_stride &= builder.accepts(self.name, OpForm.ANY_STRIDE)
         base = old_base(builder, Bases if tensors else MemRefs, type.element, len(sizes))
         if base is None or draw.chance(0.2) or not _has_room(type_of(base), sizes, any_stride):
             outer = [Dim(builder.extent()) for _ in range(draw.pick((0, 0, 1)))]
@@ -143,7 +147,7 @@ class Access(VectorOp):
         ]
 
     def draw_vector(self, builder: Builder, wanted: Vectors) -> Value:
-        is_row = not builder.accepts(self.name, Form.ANY_RANK) or not builder.draw.chance(0.3)
+        is_row = not builder.accepts(self.name, OpForm.ANY_RANK) or not builder.draw.chance(0.3)
         return self.draw_source(
             builder, Vectors(min_rank=1, max_rank=1, static=wanted.static) if is_row else wanted
         )
@@ -160,7 +164,7 @@ class Load(Access, of="vector.load"):
     weight = 2
 
     def generate(self, builder: Builder) -> Operation:
-        type = (Vector if builder.accepts(self.name, Form.RANK_ZERO) else RankedVector).draw(
+        type = (Vector if builder.accepts(self.name, OpForm.RANK_ZERO) else RankedVector).draw(
             builder
         )
         return self.emit(builder, self.draw_site(builder, type, dims_of(type)), [type])
@@ -206,7 +210,7 @@ class Indexed(Access):
     def instance(self, builder: Builder, *parts: Any, **named: Any) -> Operation:
         op = super().instance(builder, *parts, **named)
         on_tensor = isinstance(op.operands[0].type, TensorType)
-        if on_tensor and not builder.accepts(self.name, Form.ALIGNED_TENSOR):
+        if on_tensor and not builder.accepts(self.name, OpForm.ALIGNED_TENSOR):
             op.attributes = {key: x for key, x in op.attributes.items() if key != "alignment"}
         return op
 
@@ -214,7 +218,7 @@ class Indexed(Access):
         """All the operands, then the base and the vector among them."""
         vector = self.draw_vector(builder, RankedVector)
         dims, count = dims_of(vector), prod(extents_of(vector))
-        tensors = 0.25 if builder.accepts(self.name, Form.TENSOR_BASE) else 0.0
+        tensors = 0.25 if builder.accepts(self.name, OpForm.TENSOR_BASE) else 0.0
         base, indices = self.draw_site(builder, vector.type, [Dim(count)], tensors)
         assert isinstance(base, Value)
         offsets = self._draw_offsets(builder, vector, count)

@@ -9,7 +9,7 @@ from foldcheck.dialects import Builder, Discard
 from foldcheck.dialects.vector.base import Vector
 from foldcheck.dialects.vector.shapes import Dim, Dims, Vectors, is_scalable, vector_of
 from foldcheck.ir import I1, Type, Value, VectorType
-from foldcheck.protocol.forms import Form
+from foldcheck.protocol.forms import OpForm
 from foldcheck.strategies.generator import Generator, declaration, generator_of
 from foldcheck.strategies.operands.parts import factors, grow_one_of, is_constant
 from foldcheck.strategies.operands.values import leaf, some_constant
@@ -64,15 +64,15 @@ class VectorOp(Generator):
     def can_write(self, builder: Builder, dims: Dims) -> bool:
         """Whether the engine reads a vector of these dimensions on this op."""
         if not is_scalable(dims):
-            return bool(dims) or builder.accepts(self.name, Form.RANK_ZERO)
-        return builder.accepts(self.name, Form.SCALABLE) and (
-            builder.accepts(self.name, Form.INNER_SCALABLE) or not is_scalable(dims[:-1])
+            return bool(dims) or builder.accepts(self.name, OpForm.RANK_ZERO)
+        return builder.accepts(self.name, OpForm.SCALABLE) and (
+            builder.accepts(self.name, OpForm.INNER_SCALABLE) or not is_scalable(dims[:-1])
         )
 
     def readable(self, builder: Builder, wanted: Vectors) -> Vectors:
         """The part of `wanted` that the engine takes for this op."""
-        min_rank = max(wanted.min_rank, not builder.accepts(self.name, Form.RANK_ZERO))
-        static = wanted.static or not builder.accepts(self.name, Form.SCALABLE)
+        min_rank = max(wanted.min_rank, not builder.accepts(self.name, OpForm.RANK_ZERO))
+        static = wanted.static or not builder.accepts(self.name, OpForm.SCALABLE)
         return Vectors(wanted.element, min_rank, wanted.max_rank, static)
 
     def draw_source(self, builder: Builder, wanted: Vectors = Vector) -> Value:

@@ -17,7 +17,7 @@ from foldcheck.dialects.vector.shapes import (
     vector_of,
 )
 from foldcheck.ir import DYNAMIC, I32, IntArrayAttr, Operation, Type, Value, VectorType, integers_of
-from foldcheck.protocol.forms import Form
+from foldcheck.protocol.forms import OpForm
 from foldcheck.strategies.dialects.vector.base import (
     VectorOp,
     draw_factors,
@@ -45,7 +45,7 @@ class ByList(VectorOp):
         draw = builder.draw
         if not wish and (others := earlier(builder, Insert.name)) and draw.chance(0.4):
             wish = integers_of(draw.pick(others).attributes["static_position"]) or ()
-        has_operands = builder.accepts(self.name, Form.DYNAMIC_POSITION) and draw.chance(0.35)
+        has_operands = builder.accepts(self.name, OpForm.DYNAMIC_POSITION) and draw.chance(0.35)
         static, dynamic = [], []
         for axis, dim in enumerate(dims):
             if has_operands and draw.chance(0.65):
@@ -53,7 +53,7 @@ class ByList(VectorOp):
                 dynamic.append(index_below(builder, dim.extent, odd=0.3))
             elif axis < len(wish) and 0 <= wish[axis] < dim.extent:
                 static.append(wish[axis])
-            elif builder.accepts(self.name, Form.POISON_POSITION) and draw.chance(0.02):
+            elif builder.accepts(self.name, OpForm.POISON_POSITION) and draw.chance(0.02):
                 static.append(POISON_POSITION)
             else:
                 static.append(draw.below(dim.extent))
@@ -72,7 +72,7 @@ class Extract(ByList, of="vector.extract"):
         self, builder: Builder, source: Value, depth: int, wish: Sequence[int] = ()
     ) -> Operation:
         dims = dims_of(source)
-        if not dims and not builder.accepts(self.name, Form.RANK_ZERO):
+        if not dims and not builder.accepts(self.name, OpForm.RANK_ZERO):
             raise Discard
         dynamic, attributes = self.draw_place(builder, dims[:depth], wish)
         type = vector_or_scalar(dims[depth:], source.type.element)

@@ -20,7 +20,7 @@ from foldcheck.ir import (
     Value,
     integer_type,
 )
-from foldcheck.protocol.forms import Form
+from foldcheck.protocol.forms import OpForm
 from foldcheck.semantics import registry
 from foldcheck.strategies.dialects.vector.base import VectorOp, mask_of, produced
 from foldcheck.strategies.generator import generator_of
@@ -67,7 +67,7 @@ class ConstantMask(PrefixMask, of="vector.constant_mask"):
             d.extent if d.scalable or draw.chance(0.3) else draw.integer(1, d.extent) for d in dims
         ]
         if draw.chance(0.15) or (
-            is_scalable(dims) and not builder.accepts(self.name, Form.SCALABLE_MASK)
+            is_scalable(dims) and not builder.accepts(self.name, OpForm.SCALABLE_MASK)
         ):
             sizes = [0] * len(dims)
         return self.emit(builder, [], [type], {"mask_dim_sizes": IntArrayAttr(tuple(sizes))})
@@ -79,7 +79,7 @@ class Step(VectorOp, of="vector.step"):
     def generate(self, builder: Builder) -> Operation:
         """It is mostly there to be compared with a bound, which makes a mask."""
         draw, type = builder.draw, Indices.draw(builder)
-        if builder.accepts(self.name, Form.NARROW_LANES) and draw.chance(0.4):
+        if builder.accepts(self.name, OpForm.NARROW_LANES) and draw.chance(0.4):
             type = type.with_element(integer_type(draw.pick((8, 8, 16, 32))))
         op = self.emit(builder, [], [type])
         if draw.chance(0.7) and builder.knows("arith.cmpi"):
@@ -113,7 +113,7 @@ class Maskable(VectorOp):
 
     def add(self, builder: Builder, masked: bool) -> Operation:
         given, types, attributes, mask_dims = self.draft(builder, masked)
-        forms = [Form.MASKED, *[Form.SCALABLE_MASK] * is_scalable(mask_dims)]
+        forms = [OpForm.MASKED, *[OpForm.SCALABLE_MASK] * is_scalable(mask_dims)]
         if not (masked and mask_dims and all(builder.accepts(self.name, x) for x in forms)):
             return self.emit(builder, given, types, attributes)
         mask = mask_of(builder, mask_dims)
@@ -124,7 +124,7 @@ class Maskable(VectorOp):
 
 class Mask(VectorOp, of="vector.mask"):
     def generate(self, builder: Builder) -> Operation:
-        if not builder.accepts(self.name, Form.EMPTY_BODY) or not builder.draw.chance(0.5):
+        if not builder.accepts(self.name, OpForm.EMPTY_BODY) or not builder.draw.chance(0.5):
             ops = [op for op in registry.all_ops("vector") if issubclass(op, masking.Maskable)]
             chosen = generator_of(builder.draw.pick(ops))
             assert isinstance(chosen, Maskable)

@@ -19,7 +19,7 @@ from foldcheck.dialects.vector.shapes import (
 )
 from foldcheck.dialects.vector.shuffles import doubled
 from foldcheck.ir import IntArrayAttr, Operation, Type, Value, VectorType
-from foldcheck.protocol.forms import Form
+from foldcheck.protocol.forms import OpForm
 from foldcheck.semantics.constraints import width_of
 from foldcheck.strategies.dialects.vector.base import (
     VectorOp,
@@ -50,7 +50,7 @@ class Broadcast(VectorOp, of="vector.broadcast"):
             return self._add(builder, Vector.draw(builder), is_fresh=True)
         dims = dims_of(source)
         added = min(draw.pick((1, 1, 1, 0, 0, 2)), _MAX_RANK - len(dims))
-        scalable = not dims or builder.accepts(self.name, Form.INNER_SCALABLE)
+        scalable = not dims or builder.accepts(self.name, OpForm.INNER_SCALABLE)
         drawn = draw_dims(builder, added + len(dims), scalable)
         kept = [
             new if old == UNIT and draw.chance(0.6) else old
@@ -111,7 +111,7 @@ class ShapeCast(VectorOp, of="vector.shape_cast"):
 
     def _reshaped(self, builder: Builder, type: Type) -> VectorType:
         draw, dims = builder.draw, dims_of(type)
-        kind, any_shape = draw.below(8), builder.accepts(self.name, Form.ANY_SHAPE)
+        kind, any_shape = draw.below(8), builder.accepts(self.name, OpForm.ANY_SHAPE)
         if kind >= 6 and any_shape and not is_scalable(dims):
             new = list(draw_factors(builder, lane_count(dims)[0]))
         elif kind >= 6 and any_shape:
@@ -183,7 +183,7 @@ class Shuffle(VectorOp, of="vector.shuffle"):
 
     def generate(self, builder: Builder) -> Operation:
         draw = builder.draw
-        is_point = builder.accepts(self.name, Form.RANK_ZERO) and draw.chance(0.15)
+        is_point = builder.accepts(self.name, OpForm.RANK_ZERO) and draw.chance(0.15)
         first = self.draw_source(builder, _Point if is_point else FixedVector)
         dims, element = dims_of(first), first.type.element
         other = (Dim(builder.extent()), *dims[1:]) if dims and draw.chance(0.4) else dims
@@ -204,7 +204,7 @@ class Shuffle(VectorOp, of="vector.shuffle"):
             runs = [range(left), range(left, count), range(count), range(draw.below(count), count)]
             mask = list(draw.pick([*runs, alternating]))[:_MAX_EXTENT]
         if draw.chance(0.3):
-            is_poison = builder.accepts(self.name, Form.POISON_POSITION) and draw.chance(0.6)
+            is_poison = builder.accepts(self.name, OpForm.POISON_POSITION) and draw.chance(0.6)
             mask[draw.below(len(mask))] = POISON_POSITION if is_poison else draw.below(count)
         return mask
 

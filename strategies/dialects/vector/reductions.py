@@ -17,7 +17,7 @@ from foldcheck.ir import (
     Type,
     integer_attr,
 )
-from foldcheck.protocol.forms import Form
+from foldcheck.protocol.forms import OpForm
 from foldcheck.semantics.constraints import is_float, is_integer
 from foldcheck.strategies.dialects.vector.base import VectorOp, produced, vector_or_scalar
 from foldcheck.strategies.dialects.vector.masks import Draft, Maskable
@@ -26,8 +26,8 @@ from foldcheck.strategies.operands.parts import add, shuffled
 _Factor = Vectors(lambda type: is_integer(type) or is_float(type), min_rank=1, max_rank=3)
 _MAX_PRODUCTS = 48
 _FORMS = {
-    **dict.fromkeys(["minnumf", "maxnumf"], Form.NUMBER_KINDS),
-    **dict.fromkeys(["minimumnumf", "maximumnumf"], Form.ORDERED_NUMBER_KINDS),
+    **dict.fromkeys(["minnumf", "maxnumf"], OpForm.NUMBER_KINDS),
+    **dict.fromkeys(["minimumnumf", "maximumnumf"], OpForm.ORDERED_NUMBER_KINDS),
 }
 
 

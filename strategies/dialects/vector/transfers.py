@@ -28,7 +28,7 @@ from foldcheck.ir import (
     integer_attr,
     tensor_type,
 )
-from foldcheck.protocol.forms import Form
+from foldcheck.protocol.forms import OpForm
 from foldcheck.strategies.dialects.vector.accesses import draw_base, draw_start, old_base, room_in
 from foldcheck.strategies.dialects.vector.base import mask_of, produced
 from foldcheck.strategies.dialects.vector.masks import Draft, Maskable
@@ -40,7 +40,7 @@ _READ = "vector.transfer_read"
 
 
 def _permutes_scalable(builder: Builder) -> bool:
-    return builder.accepts(_READ, Form.SCALABLE_PERMUTATION)
+    return builder.accepts(_READ, OpForm.SCALABLE_PERMUTATION)
 
 
 def add_writes(builder: Builder, write: type[Op]) -> None:
@@ -215,7 +215,7 @@ def _finished(
         "in_bounds": ArrayAttr(tuple(integer_attr(flag, I1) for flag in in_bounds)),
     }
     dims = tuple(plan.dims[n] for n in order)
-    forms = [Form.SCALABLE_MASK] * is_scalable(dims) + [Form.PERMUTED_MASK] * (
+    forms = [OpForm.SCALABLE_MASK] * is_scalable(dims) + [OpForm.PERMUTED_MASK] * (
         order != sorted(order)
     )
     if not all(builder.accepts(_READ, form) for form in forms):

@@ -33,7 +33,7 @@ from foldcheck.ir import (
     make_function,
     vector_type,
 )
-from foldcheck.protocol.forms import Form
+from foldcheck.protocol.forms import OpForm
 from foldcheck.semantics import registry
 from foldcheck.strategies.grammar import Grammar
 
@@ -65,7 +65,7 @@ def grammar():
     return Grammar(
         ops,
         known_ops=lambda names: {n for n in names if n.startswith(("vector", "arith"))} - {*GONE},
-        accepts_attribute=lambda op, attribute: isinstance(attribute, Form),
+        accepts_attribute=lambda op, attribute: isinstance(attribute, OpForm),
         accepts_type=lambda type: type.text in ELEMENTS,
     )
 

@@ -17,7 +17,7 @@ from foldcheck.engines import make_engine
 from foldcheck.engines.releases.differences import MAIN, NEWEST, Release
 from foldcheck.engines.releases.newer import note_on_newer
 from foldcheck.ir import I32, integer_attr
-from foldcheck.protocol.forms import UPCOMING_FORMS, Form
+from foldcheck.protocol.forms import UPCOMING_FORMS, OpForm
 from foldcheck.semantics import registry
 
 EXTENDS = """func.func @f(%x: i8) -> i32 {
@@ -59,7 +59,7 @@ def test_what_it_adds_is_generated_for_it_alone(main, opt22):
 
 def test_the_declarations_and_the_table_agree_on_what_is_upcoming():
     for op in filter(registry.is_built_in, registry.all_ops()):
-        keys = [*(field.name for field in op.attribute_fields), *Form]
+        keys = [*(field.name for field in op.attribute_fields), *OpForm]
         lacking = {key for key in keys if not Release(NEWEST).has_attribute(op.name, key)}
         assert lacking == registry.upcoming_attributes(op.name) | UPCOMING_FORMS, op.name
 

@@ -1,7 +1,7 @@
-"""Holds an `llvm.func` to what its own attributes promise. To break a promise is undefined.
+"""Holds an `llvm.func` to its own function attributes. To break one is undefined.
 
 Where it is not known whether one is broken, the source of a witness is taken to break it, and the
-target of a proof is not proved. But where both sides promise something and it is in doubt of both,
+target of a proof is not proved. But where both sides have an attribute and it is in doubt of both,
 the target keeps it if the source does: their events are the same.
 """
 
@@ -23,24 +23,24 @@ from foldcheck.semantics.effects import (
     READS_NOTHING,
     TARGET,
     WRITES_NOTHING,
-    Promises,
+    FunctionAttrs,
     about_memory,
-    promises_of,
+    function_attrs,
 )
-from foldcheck.semantics.function_attributes import promises_only_values
+from foldcheck.semantics.function_attributes import constrains_only_values
 from foldcheck.semantics.memory.blocks import is_global, is_outside
 from foldcheck.semantics.memory.views import NO_BASIS, MemRef, blocks_in
 from foldcheck.semantics.threads import Use
 from foldcheck.terms import FALSE, TRUE, Datum, Term, any_of
 from foldcheck.terms.aggregates import leaves
 
-_OF_GLOBALS = Reason(Ground.UNMODELLED, "a real run does not check what a function promises")
+_OF_GLOBALS = Reason(Ground.UNMODELLED, "a real run does not check function attributes")
 _NO_EXCUSE = frozenset(["nounwind", "mustprogress", "nocallback", "speculatable"])
 """Code that a witness does not see can always keep these."""
 
 
 class Breach(NamedTuple):
-    """When a promise is `surely` broken; and perhaps, by the function `itself` or by `others`."""
+    """When an attribute is `surely` broken; and perhaps, by the function `itself` or by `others`."""
 
     surely: Term = FALSE
     itself: Term = FALSE
@@ -53,13 +53,13 @@ def is_all_llvm(program: Program) -> bool:
 
 
 def is_free_to_access(program: Program) -> bool:
-    """Whether an access that the source lacks can break no promise without that being seen."""
+    """Whether an access that the source lacks can break no attribute unnoticed."""
     function = program.function
-    if not promises_only_values(function, checks_effects=True):
+    if not constrains_only_values(function, checks_effects=True):
         return False
-    if not (promises := about_memory(promises_of(function))):
+    if not (attrs := about_memory(function_attrs(function))):
         return True
-    has_noalias = any(isinstance(x, tuple) and x[0] == "noalias" for x in promises)
+    has_noalias = any(isinstance(x, tuple) and x[0] == "noalias" for x in attrs)
     has_calls = any(op.name == "llvm.call" for op in function.walk())
     return is_all_llvm(program) and not (has_noalias and has_calls)
 
@@ -67,8 +67,8 @@ def is_free_to_access(program: Program) -> bool:
 def watched(ctx: Context, arguments: Sequence[Datum]) -> list[Datum]:
     """The arguments, with each pointer marked as the basis of those that are made from it."""
     function = ctx.program.function
-    promises = promises_of(function)
-    if not about_memory(promises):
+    attrs = function_attrs(function)
+    if not about_memory(attrs):
         return list(arguments)
     if ctx.stance.is_concrete:
         ctx.assume(FALSE if ctx.program.symbols else TRUE, _OF_GLOBALS)
@@ -83,19 +83,19 @@ def watched(ctx: Context, arguments: Sequence[Datum]) -> list[Datum]:
     ]
 
 
-def hold_to_promises(ctx: Context, arguments: Sequence[Datum], results: Sequence[Datum]) -> None:
+def hold_to_attributes(ctx: Context, arguments: Sequence[Datum], results: Sequence[Datum]) -> None:
     """Once the function has run."""
-    if not (promises := promises_of(ctx.program.function)):
+    if not (attrs := function_attrs(ctx.program.function)):
         return
     judge = _Judge(ctx, arguments, results)
-    for promise in sorted(promises, key=str):
-        breach = judge.breach(promise)
+    for attr in sorted(attrs, key=str):
+        breach = judge.breach(attr)
         if ctx.stance.is_excusing:
-            others = FALSE if promise in _NO_EXCUSE else breach.others
+            others = FALSE if attr in _NO_EXCUSE else breach.others
             ctx.note_undefined(any_of([breach.surely, breach.itself, others]))
         else:
             ctx.note_undefined(breach.surely)
-            ctx.record.may_break[promise] = breach.itself, breach.others
+            ctx.record.may_break[attr] = breach.itself, breach.others
 
 
 class _Judge:
@@ -105,14 +105,14 @@ class _Judge:
         self.leaks = () if ctx.is_pure else ctx.memory.leaks
         self.is_seen = is_all_llvm(ctx.program) and not ctx.record.uninterpreted
 
-    def breach(self, promise: Hashable) -> Breach:
+    def breach(self, attr: Hashable) -> Breach:
         ctx = self.ctx
-        if promise == "noreturn":
+        if attr == "noreturn":
             return Breach(ctx.alive)
-        if isinstance(promise, str):
-            return Breach(others=self._by_others(frozenset([promise])) | self._by_calls(promise))
-        assert isinstance(promise, tuple)
-        word, place = promise
+        if isinstance(attr, str):
+            return Breach(others=self._by_others(frozenset([attr])) | self._by_calls(attr))
+        assert isinstance(attr, tuple)
+        word, place = attr
         if word == "returned":
             return Breach(others=FALSE if _returns(ctx.program.function, place) else ctx.alive)
         if word == "nofree":
@@ -125,12 +125,12 @@ class _Judge:
             return self._of_noalias(place)
         return self._of_accesses(word, place)
 
-    def _by_others(self, wanted: Promises) -> Term:
-        """When there is an event that does not promise all this."""
+    def _by_others(self, wanted: FunctionAttrs) -> Term:
+        """When there is an event that lacks one of these attributes."""
         events = [] if self.ctx.is_pure else self.ctx.trace.events
         # A checkpoint only marks an ordering, which matters to nothing else.
         events = [x for x in events if "nosync" in wanted or not x.label.is_checkpoint]
-        found = [x.guard for x in events if not (x.label.is_tame or wanted <= x.label.promises)]
+        found = [x.guard for x in events if not (x.label.is_tame or wanted <= x.label.attrs)]
         return any_of(found) if self.is_seen else TRUE
 
     def _by_calls(self, word: str) -> Term:
@@ -153,7 +153,7 @@ class _Judge:
             or any(
                 op.name == "llvm.func"
                 and is_declaration(op)
-                and promises_of(op).isdisjoint(["norecurse", "nocallback"])
+                and function_attrs(op).isdisjoint(["norecurse", "nocallback"])
                 for op in filter(None, map(self.ctx.symbol, names))
             )
         )
@@ -181,8 +181,8 @@ class _Judge:
                 when &= TRUE if isinstance(place, int) else is_outside(pointer.block)
                 surely.append(when & (~is_based & ~is_open if place == OTHER else is_based))
                 perhaps.append(when & is_open)
-        # A function may read what it only promises to write.
-        may_read = place in (ARGUMENTS, OTHER) and (NO_WRITE, place) not in promises_of(function)
+        # A function may read what its attributes say it only writes.
+        may_read = place in (ARGUMENTS, OTHER) and (NO_WRITE, place) not in function_attrs(function)
         if may_read:
             return Breach(others=any_of([others, *surely, *perhaps]))
         return Breach(any_of(surely), any_of(perhaps), others)
