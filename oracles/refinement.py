@@ -70,8 +70,9 @@ def judge(before: Subject, after: Subject, options: Options = _DEFAULTS) -> Judg
 
 def _is_all_spirv(program: Program) -> bool:
     """Whether no op of a dialect that has poison does more than pass a value on."""
-    ops = (op for top in (program.function, *program.symbols.values()) for op in top.walk())
-    return all(op.dialect in ("spirv", "func", "builtin") or not op.operands for op in ops)
+    return all(
+        op.dialect in ("spirv", "func", "builtin") or not op.operands for op in program.walk()
+    )
 
 
 def _at_each_width(before: Program, after: Program, options: Options, has_index: bool) -> Judgement:
@@ -94,8 +95,9 @@ def _at_each_width(before: Program, after: Program, options: Options, has_index:
 def _lowered_width(before: Program, after: Program, own: int) -> int:
     from foldcheck.dialects.builtin.boundaries import lowered_index_width
 
-    tops = (before.function, *before.symbols.values())
-    has_index = any(value.type.element is INDEX for top in tops for value in defined_values(top))
+    has_index = any(
+        value.type.element is INDEX for top in before.tops for value in defined_values(top)
+    )
     return lowered_index_width(after, own) if has_index else own
 
 
@@ -155,9 +157,7 @@ def _is_index_dialect(before: Program, after: Program) -> bool:
 
 
 def _has_loops(program: Program) -> bool:
-    return not is_flat(program) and any(
-        map(depth_of_loops, (program.function, *program.symbols.values()))
-    )
+    return not is_flat(program) and any(map(depth_of_loops, program.tops))
 
 
 class _Pair:

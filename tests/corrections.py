@@ -33,7 +33,7 @@ UNUSUAL_BITS = 0x5A
 
 def corrected(program):
     program = program.clone()
-    for top in (program.function, *program.symbols.values()):
+    for top in program.tops:
         masked = {op.regions[0][0] for op in top.walk() if op.name == "vector.mask"}
         for block in list(top.blocks()):
             if block not in masked:

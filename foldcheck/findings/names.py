@@ -18,8 +18,7 @@ def names_in(text: str, program: Program) -> dict[Operation | Block, str]:
 
     A syntax may hide a body, and an older release may call an op otherwise.
     """
-    tops = (program.function, *program.symbols.values())
-    parts = [part for top in tops for part in _parts(top)]
+    parts = [part for top in program.tops for part in _parts(top)]
     written = list(_written(text))
     kinds = [kind for kind, _ in parts], [kind for kind, _ in written]
     names = {}

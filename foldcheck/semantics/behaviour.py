@@ -85,7 +85,7 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
             run.note_undefined(TRUE)
     if not run.is_pure and is_null_valid(function):
         raise Unsupported("a null pointer that is valid has no meaning")
-    if not (run.is_pure or run.stance.is_lenient or run.stance.is_concrete):
+    if not (run.is_pure or run.stance.is_witness):
         _let_the_caller_write(run, results)
     hazards: dict[tuple[Reading, Term], list[Term]] = {}
     for reading, condition, epoch in run.hazards:

@@ -143,10 +143,9 @@ class Context(Run, ABC):
     @cached_property
     def _users(self) -> dict[Value, set[str]]:
         found: dict[Value, set[str]] = {}
-        for top in (self.program.function, *self.program.symbols.values()):
-            for op in top.walk():
-                for value in op.operands:
-                    found.setdefault(value, set()).add(op.name)
+        for op in self.program.walk():
+            for value in op.operands:
+                found.setdefault(value, set()).add(op.name)
         return found
 
     def users_of(self, value: Value) -> set[str]:
@@ -278,14 +277,13 @@ class Context(Run, ABC):
         has_extents = isinstance(type, MemRefType | UnrankedType) or (
             isinstance(type, ShapedType) and None in type.shape
         )
-        if not has_extents or self.stance.is_lenient or self.stance.is_concrete:
+        if not has_extents or self.stance.is_witness:
             return datum
         return datum.poison_if(unknown(symbol(name, "whole", 1, "poison"), at))
 
     def or_any(self, datum: Datum, type: Type, name: Hashable) -> Datum:
         """A witness takes `datum`. A proof must hold for any value, the same on both sides."""
-        is_witness = self.stance.is_lenient or self.stance.is_concrete
-        return datum if is_witness else self.unknown(type, name)
+        return datum if self.stance.is_witness else self.unknown(type, name)
 
     def unwritten(self, type: ShapedType, shape: Position) -> Shaped:
         """A tensor that nothing has been written to."""
@@ -324,7 +322,7 @@ class Context(Run, ABC):
     def with_lost_extents(self, datum: Datum, type: Type, when: Term) -> Datum:
         """Of a datum that is poison `when`. A proof may not rest on the extents that it had."""
         is_dynamic = isinstance(type, UnrankedType) or None in getattr(type, "shape", ())
-        if not is_dynamic or when is FALSE or self.stance.is_lenient or self.stance.is_concrete:
+        if not is_dynamic or when is FALSE or self.stance.is_witness:
             return datum
         assert isinstance(datum, Shaped | MemRef)
         when &= self.doubted(Reading.POISON_EXTENTS)

@@ -44,7 +44,7 @@ def function_attrs(op: Operation | None) -> FunctionAttrs:
         found.update(_read(key, value) or ())
         if key == "passthrough" and isinstance(value, ArrayAttr):
             found.update(filter(None, map(_word, value.items)))
-    for place, name in _of_arguments(op):
+    for place, name, _ in entries(op, "arg_attrs"):
         found.update((word, place) for word in _OF_AN_ARGUMENT.get(name, ()))
     return frozenset(found)
 
@@ -65,7 +65,8 @@ def is_argument_attr(op: Operation, name: str) -> bool:
 
 def copied_arguments(op: Operation | None) -> set[int]:
     """Those that are `byval`: the callee gets a copy of what they point to."""
-    return {place for place, name in _of_arguments(op) if name == "llvm.byval"} if op else set()
+    rows = entries(op, "arg_attrs") if op else ()
+    return {place for place, name, _ in rows if name == "llvm.byval"}
 
 
 def about_memory(attrs: FunctionAttrs) -> FunctionAttrs:
@@ -91,8 +92,9 @@ def _read(key: str, value: Attribute) -> list[Hashable] | None:
     return [(word, place) for place, use in uses.items() for word, way in ways if way not in use]
 
 
-def _of_arguments(op: Operation) -> Iterator[tuple[int, str]]:
-    listed = op.attributes.get("arg_attrs")
+def entries(op: Operation, key: str) -> Iterator[tuple[int, str, Attribute]]:
+    """The attributes of each argument or result, with its number."""
+    listed = op.attributes.get(key)
     for place, item in enumerate(listed.items if isinstance(listed, ArrayAttr) else ()):
-        for name, _ in item.entries if isinstance(item, DictAttr) else ():
-            yield place, name
+        for name, given in item.entries if isinstance(item, DictAttr) else ():
+            yield place, name, given

@@ -5,14 +5,13 @@ both sides, and a witness may not break what they promise.
 """
 
 import re
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any
 
 from foldcheck.ir import (
     UNIT,
     ArrayAttr,
     Attribute,
-    DictAttr,
     IntegerAttr,
     Operation,
     Program,
@@ -21,7 +20,12 @@ from foldcheck.ir import (
 )
 from foldcheck.ir.modules import MODULES
 from foldcheck.semantics.context import Context
-from foldcheck.semantics.effects import function_attrs, is_argument_attr, without_function_attrs
+from foldcheck.semantics.effects import (
+    entries,
+    function_attrs,
+    is_argument_attr,
+    without_function_attrs,
+)
 from foldcheck.semantics.memory.blocks import is_global
 from foldcheck.semantics.memory.overlaps import overlap
 from foldcheck.semantics.memory.views import MemRef
@@ -83,7 +87,7 @@ def unread_attributes(op: Operation) -> Mapping[str, Attribute]:
         for key, value in op.attributes.items()
         if key not in _READ
         and str(value) not in _DEFAULTS.get(op.dialect, {}).get(key, ())
-        and (key not in (OF_ARGUMENTS, OF_RESULTS) or any(_entries(op, key)))
+        and (key not in (OF_ARGUMENTS, OF_RESULTS) or any(entries(op, key)))
     }
 
 
@@ -220,13 +224,6 @@ def is_declared_pure(function: Operation) -> bool:
     return function.attributes.get("llvm.readnone") == UNIT
 
 
-def _entries(op: Operation, key: str) -> Iterator[tuple[int, str, Attribute]]:
-    listed = op.attributes.get(key)
-    for place, item in enumerate(listed.items if isinstance(listed, ArrayAttr) else ()):
-        for name, given in item.entries if isinstance(item, DictAttr) else ():
-            yield place, name, given
-
-
 def _with_meanings(op: Operation, key: str) -> list[tuple[int, str, Attribute, Meaning | None]]:
     """Those that make poison come first, since the others then make that undefined."""
     listed, types = op.attributes.get(key), None
@@ -241,7 +238,7 @@ def _with_meanings(op: Operation, key: str) -> list[tuple[int, str, Attribute, M
     fits = types is not None and len(types) == len(listed.items)
     rows = [
         (place, name, given, meaning_of(name, given, types[place]) if types and fits else None)
-        for place, name, given in _entries(op, key)
+        for place, name, given in entries(op, key)
     ]
     return sorted(rows, key=lambda row: row[1] not in POISONING)
 
@@ -269,7 +266,7 @@ def trusting(ctx: Context, op: Operation, key: str, data: Sequence[Datum]) -> li
                 )
             elif not isinstance(datum, Token):
                 data[place] = datum.poison_if(TRUE)
-    stated = {(place, name): given for place, name, given in _entries(op, key)}
+    stated = {(place, name): given for place, name, given in entries(op, key)}
     for (place, name), given in stated.items() if op.dialect == "llvm" else ():
         # It changes how the argument is passed, so it must also be kept.
         if name == "llvm.byval" and isinstance(given, TypeAttr) and place < len(data):

@@ -54,7 +54,7 @@ _ALL = Fragile(all=True, any=True)
 
 
 def fragile_in(program: Program, declaration: Callable[[Operation], type[Op] | None]) -> Fragile:
-    ops = [op for top in (program.function, *program.symbols.values()) for op in (top, *top.walk())]
+    ops = [op for top in program.tops for op in (top, *top.walk())]
     found: list[Value] = []
     for op in ops:
         if op.name in _VIEWS:

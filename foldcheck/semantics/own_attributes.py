@@ -40,7 +40,7 @@ _NO_EXCUSE = frozenset(["nounwind", "mustprogress", "nocallback", "speculatable"
 
 
 class Breach(NamedTuple):
-    """When an attribute is `surely` broken; and perhaps, by the function `itself` or by `others`."""
+    """When an attribute is `surely` broken, or perhaps: by the function `itself` or by `others`."""
 
     surely: Term = FALSE
     itself: Term = FALSE
@@ -48,8 +48,7 @@ class Breach(NamedTuple):
 
 
 def is_all_llvm(program: Program) -> bool:
-    tops = (program.function, *program.symbols.values())
-    return all(op.dialect == "llvm" for top in tops for op in (top, *top.walk()))
+    return all(op.dialect == "llvm" for top in program.tops for op in (top, *top.walk()))
 
 
 def is_free_to_access(program: Program) -> bool:
@@ -138,15 +137,13 @@ class _Judge:
         program = self.ctx.program
         if word == "nofree" and not self.ctx.is_pure:
             return any_of([when & is_outside(block) for when, block in self.ctx.memory.releases])
-        tops = (program.function, *program.symbols.values())
-        named = {path[0] for top in tops for op in top.walk() for path in paths_in(op)}
+        named = {path[0] for op in program.walk() for path in paths_in(op)}
         is_recursive = word == "norecurse" and (program.name in named or self._may_call_back(named))
         return TRUE if is_recursive or word in ("speculatable", "nocallback") else FALSE
 
     def _may_call_back(self, names: set[str]) -> bool:
         """Even a callee that has no effects may. That of a witness does not."""
-        program = self.ctx.program
-        ops = [op for top in (program.function, *program.symbols.values()) for op in top.walk()]
+        ops = self.ctx.program.walk()
         is_indirect = any(op.name == "llvm.call" and "callee" not in op.attributes for op in ops)
         return not self.ctx.stance.is_lenient and (
             is_indirect

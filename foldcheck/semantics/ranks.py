@@ -41,12 +41,11 @@ class OpenShapes:
     def are_allowed(self) -> bool:
         """Whether this attempt wants them, and every meaning that could meet one knows of them."""
         scenario = self.scenario
-        for function in (self.program.function, *self.program.symbols.values()):
-            for op in function.walk():
-                if any(isinstance(value.type, UnrankedType) for value in op.operands):
-                    declared = scenario.options.declaration(op)
-                    if declared and declared.meaning and not declared.takes_any_rank:
-                        return False
+        for op in self.program.walk():
+            if any(isinstance(value.type, UnrankedType) for value in op.operands):
+                declared = scenario.options.declaration(op)
+                if declared and declared.meaning and not declared.takes_any_rank:
+                    return False
         return scenario.widens()
 
     def add(self, shape: OpenShape, name: Hashable, at: Sequence[Term] = ()) -> Position:

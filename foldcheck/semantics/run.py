@@ -84,6 +84,11 @@ class Stance(NamedTuple):
         return self.reverses_parallel_loops and not self.is_source
 
     @property
+    def is_witness(self) -> bool:
+        """A concrete run is treated as a witness is."""
+        return self.is_lenient or self.is_concrete
+
+    @property
     def is_excusing(self) -> bool:
         """Whether more freedom here can only excuse a difference."""
         return self.is_source and self.is_lenient

@@ -70,7 +70,7 @@ def run_uninterpreted(
 
 def emit_registered(ctx: Context, op: Operation, label: Label, operands: Sequence[Datum]) -> None:
     """An event for a proof. MLIR knows what the op does, so a witness may not choose that."""
-    if ctx.stance.is_lenient or ctx.stance.is_concrete:
+    if ctx.stance.is_witness:
         missing = Unsupported(f"what {op.name} does has no meaning", op.name)
         run_uninterpreted(ctx, op, operands, missing)
     else:
@@ -84,7 +84,7 @@ def pin(ctx: Context, op: Operation, unread: Hashable, values: Sequence[Value]) 
     """
     data = ctx.get(values)
     blocks = blocks_in(data)
-    if ctx.stance.is_lenient or ctx.stance.is_concrete:
+    if ctx.stance.is_witness:
         ctx.memory.exposed += blocks
         return
     name, given = f"{op.name} with {unread}", [v for v in values if v in op.operands + op.results]

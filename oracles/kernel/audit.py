@@ -62,7 +62,7 @@ def _known_by_name(side: Behaviour) -> set[str]:
         names |= record.function_pointers
     unrun = Operation("rest", regions=program.function.regions[1:])
     names.update(name for op in unrun.walk() for path in paths_in(op) for name in path)
-    for top in (program.function, *program.symbols.values()):
+    for top in program.tops:
         for op in (top, *top.walk()):
             if paths := paths_in(op):
                 declared = side.run.scenario.options.declaration(op)

@@ -32,8 +32,8 @@ def is_large(program: Program, options: Options) -> bool:
     """Whether running all of it is likely to cost more than finding what changed."""
     if is_flat(program):
         return False
-    calls, functions = 0, (program.function, *program.symbols.values())
-    for count, op in enumerate(chain.from_iterable(each.walk() for each in functions)):
+    calls = 0
+    for count, op in enumerate(program.walk()):
         calls += op.name == "func.call"
         if count >= _MANY_OPS or calls > _MANY_CALLS:
             return True
@@ -55,8 +55,9 @@ class LocalProof:
         if symbols.functions(root) != (self.before.function, self.after.function):
             return None
         modules = self.before.function.attributes.get(MODULES)
-        tops = (self.before.function, *self.before.symbols.values())
-        has_undef = any(op.dialect == "llvm" for top in tops for op in (top, *top.walk()))
+        has_undef = any(
+            op.dialect == "llvm" for top in self.before.tops for op in (top, *top.walk())
+        )
         fragile = fragile_in(self.after, self.options.declaration)
         setting = Setting(self.index_width, modules, symbols.may_misalign(), has_undef, fragile)
         bodies = Bodies(symbols, setting, self.decider)

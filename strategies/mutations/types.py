@@ -72,7 +72,7 @@ def _reshape(
 def _convert(mutant: Mutant, retype: Retype, scaled: bool = False) -> None:
     """The signatures of callees and the types of globals change too."""
     program = mutant.program
-    for top in (program.function, *program.symbols.values()):
+    for top in program.tops:
         convert(top, retype, scaled=scaled)
 
 

@@ -12,6 +12,7 @@ from foldcheck.engines.native.driver import allows, flat, positions_in, shape_of
 from foldcheck.errors import FoldcheckError, Unsupported
 from foldcheck.ir import INDEX, ComplexType, FloatType, IntegerType, MemRefType, Program, Type
 from foldcheck.ir.operations import defined_values
+from foldcheck.ir.types import scalar_of
 from foldcheck.oracles.refute.running import Outcome, run
 from foldcheck.terms.integers import edge_integers
 
@@ -115,9 +116,8 @@ def _candidates(program: Program, witness: Sequence[str]) -> Iterator[tuple[bool
         lanes = drawn if turn else counting
         yield True, [_filled(*row, lanes, keeps=True) for row in zip(given, types, strict=True)]
     # Floats may be rounded in more ways than one, so only a witness shows that they are wrong.
-    tops = (program.function, *program.symbols.values())
     if types and all(
-        isinstance(x.type.element, IntegerType) for top in tops for x in defined_values(top)
+        isinstance(x.type.element, IntegerType) for top in program.tops for x in defined_values(top)
     ):
         for _ in range(_DRAWS):
             rows = zip(given, types, strict=True)
@@ -150,7 +150,7 @@ def _observed(program: Program, old: Outcome, new: Outcome) -> Iterator[Observed
             for axis, extents in enumerate(zip(shape, other, strict=True)):
                 yield Observed(Place(is_result, number, axis=axis), INDEX, *extents)
             continue
-        scalar = getattr(own.element, "part", own.element)
+        scalar = scalar_of(own)
         if not isinstance(scalar, IntegerType | FloatType):
             continue
         for at, *lanes in zip(positions_in(shape), flat(was), flat(now), strict=True):

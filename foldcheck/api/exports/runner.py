@@ -106,7 +106,7 @@ class _Export:
         for name, symbol in program.symbols.items():
             if is_declaration(symbol):
                 raise Unsupported(f"it uses @{name}, which has no body")
-        for top in (program.function, *program.symbols.values()):
+        for top in program.tops:
             for op in top.walk():
                 if not registry.lookup(op.name) or op.name == "vector.print":
                     raise Unsupported(f"it holds {op.name}, whose effect is not a value")

@@ -34,6 +34,7 @@ from foldcheck.ir import (
 from foldcheck.ir.aggregates import POINTER, leaf_types, member_types
 from foldcheck.ir.program import returns_from
 from foldcheck.ir.symbols import is_declaration, is_public, paths_in
+from foldcheck.ir.types import scalar_of
 from foldcheck.semantics.function_attributes import (
     FUNCTIONS,
     OF_ARGUMENTS,
@@ -87,12 +88,7 @@ def restored(before: Program, after: Program, own_width: int) -> Restored:
         raise Unsupported(f"the signature changed from {before.type} to {after.type}", cause=_CAUSE)
     program = after.clone()
     symbols = dict(program.symbols)
-    is_recursive = any(
-        path[0] == before.name
-        for top in (program.function, *symbols.values())
-        for op in top.walk()
-        for path in paths_in(op)
-    )
+    is_recursive = any(path[0] == before.name for op in program.walk() for path in paths_in(op))
     if is_recursive and any(map(_has_spare_bits, (*signature.inputs, *signature.results))):
         raise Unsupported(f"@{before.name} hands itself bits that no relation fixes", cause=_CAUSE)
     boundaries = {before.name: signature} | _declarations(before, symbols, width)
@@ -107,13 +103,9 @@ def restored(before: Program, after: Program, own_width: int) -> Restored:
 
 def _has_spare_bits(row: Held) -> bool:
     """Whether narrow numbers are held in wide ones. A boundary would tidy what lies above them."""
-    old = getattr(row.old.element, "part", row.old.element)
-    widths = [
-        getattr(getattr(x.element, "part", x.element), "width", 0) for x in leaf_types([row.new])
-    ]
-    return not isinstance(row.old, MemRefType) and max(widths, default=0) > getattr(
-        old, "width", 64
-    )
+    old = getattr(scalar_of(row.old), "width", 64)
+    widths = [getattr(scalar_of(x), "width", 0) for x in leaf_types([row.new])]
+    return not isinstance(row.old, MemRefType) and max(widths, default=0) > old
 
 
 def lowered_index_width(after: Program, own_width: int) -> int:

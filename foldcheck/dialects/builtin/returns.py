@@ -23,7 +23,7 @@ def with_declared_results(program: Program) -> Program:
 
 
 def _mistyped(program: Program) -> Iterator[tuple[Block, tuple[Type, ...]]]:
-    for top in (program.function, *program.symbols.values()):
+    for top in program.tops:
         for block in top.regions[0] if top.name == "func.func" and top.regions else ():
             end = block.operations[-1] if block.operations else None
             if end and end.name != "func.return" and returns_from(end, top):

@@ -12,7 +12,7 @@ from foldcheck.semantics.hidden_operands import hidden_in, symbols_in
 from foldcheck.terms import FALSE, TRUE, Int, Shaped, Term, any_of
 from foldcheck.terms.bits import EXTRACT
 from foldcheck.terms.comparisons import clamped
-from foldcheck.terms.term import ordered
+from foldcheck.terms.term import ordered, rebuilt
 
 Step = dict[Term, Term]
 """For each variable that can be followed, its value some iterations later."""
@@ -137,6 +137,5 @@ def _after(second: Step, first: Step, variables: set[Term]) -> Step:
     new = dict(first)
     for term in ordered(second.values()):
         if term not in variables and all(arg in new for arg in term.args):
-            args = tuple([new[arg] for arg in term.args])
-            new[term] = term if args == term.args else term.op.rebuild(term, *args)
+            new[term] = rebuilt(term, new)
     return {variable: new[term] for variable, term in second.items() if term in new}

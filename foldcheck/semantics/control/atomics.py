@@ -20,7 +20,7 @@ def update_atomically(
 ) -> Any:
     """Gives the old value. Two updates with the same `commutes_with` end alike in either order."""
     at = ctx.memory.checked(ctx, memref, indices, Use.ATOMIC)
-    if ctx.stance.is_lenient or ctx.stance.is_concrete:
+    if ctx.stance.is_witness:
         return _alone(ctx, memref, at, update, commutes_with)
     # Other threads may write before and after it, so both moments are events that touch memory.
     shared = (

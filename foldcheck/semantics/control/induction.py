@@ -87,8 +87,7 @@ def _needed_places(ctx: Context, loop: Loop) -> set[int]:
     """The carried values that seem to matter. The others are left unknown, which is safe."""
     if not (loop.carries_in_region or loop.serves):
         return set(range(len(loop.types)))
-    op, functions = loop.op, (ctx.program.function, *ctx.program.symbols.values())
-    users = [user for function in functions for user in function.walk()]
+    op, users = loop.op, list(ctx.program.walk())
     if loop.serves:
         read = {v for user in users if user.name != "tensor.dim" for v in user.operands}
         return {place for place, value in enumerate(loop.serves) if value in read}

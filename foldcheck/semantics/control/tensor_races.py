@@ -39,7 +39,7 @@ def as_read(
     if ctx.stance.is_excusing and not reads_only_its_own:
         own = _written(ctx, writes, counters, FALSE)
         return _spoilt(tensor, lambda at: ~own(at) & ctx.permitted(Reading.SHARED_TENSOR))
-    if ctx.stance.is_lenient or ctx.stance.is_concrete:
+    if ctx.stance.is_witness:
         return tensor
     picks = _picks(ctx, ranges, len(tensor.shape))
     rival = tuple([x.at(clamped(n, x.iterations)) for n, x in zip(picks, ranges, strict=True)])

@@ -15,7 +15,7 @@ def volatile(
     ctx: Context, op: Operation, operands: Sequence[Datum], access: Callable[[], Any]
 ) -> Any:
     name, types = f"a volatile {op.name}", tuple(types_of(op.operands))
-    if ctx.stance.is_lenient or ctx.stance.is_concrete:
+    if ctx.stance.is_witness:
         values = () if blocks_in(operands[:-1]) else operands[:-1]
         ctx.emit(Label(name, types[: len(values)]), values)
         return access()

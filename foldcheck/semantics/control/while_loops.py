@@ -88,8 +88,7 @@ def _needed_places(ctx: Context, op: Operation) -> set[int]:
     """The carried values that seem to matter. The others are left unknown, which is safe."""
     before, after = (region[0] for region in op.regions)
     ends = (before.operations[-1], after.operations[-1])
-    functions = (ctx.program.function, *ctx.program.symbols.values())
-    users = [user for function in functions for user in function.walk() if user not in ends]
+    users = [user for user in ctx.program.walk() if user not in ends]
     used = {value for user in users for value in user.operands}
     condition, *passed = ends[0].operands
     rows = zip(passed, after.arguments, op.results, strict=False)

@@ -112,7 +112,7 @@ class Accesses(Liveness):
         for whole in wholes:
             if (here := whole.block.eq(view.block) & whole.base.eq(view.base)) is not FALSE:
                 fits.append(here & (is_base | same((whole.origin, whole.end, whole.gaps), bounds)))
-        if ctx.stance.is_lenient or ctx.stance.is_concrete:
+        if ctx.stance.is_witness:
             return any_of(fits)
         # What other code gives may be a part of its block, so any view of that may be the whole.
         starts = unknown(Symbol("is the start", 1, "choice"), [view.block, view.base])

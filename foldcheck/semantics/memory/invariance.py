@@ -22,8 +22,7 @@ _ONLY_READ = frozenset(
 
 def promise_invariance(ctx: Context) -> None:
     """A later write breaks the promise too, so no witness may rest on a program that has one."""
-    tops = (ctx.program.function, *ctx.program.symbols.values())
-    if ctx.stance.is_lenient and any(_may_write(op) for top in tops for op in top.walk()):
+    if ctx.stance.is_lenient and any(map(_may_write, ctx.program.walk())):
         ctx.undefined_for_a_witness_if(TRUE, Reading.INVARIANT)
 
 

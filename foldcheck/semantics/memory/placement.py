@@ -200,7 +200,7 @@ class Placement:
         Only an op that tells two buffers apart needs to ask: the contents are unknown anyway.
         """
         both = is_outside(given.block) & is_constant(other.block)
-        if both is FALSE or ctx.stance.is_lenient or ctx.stance.is_concrete:
+        if both is FALSE or ctx.stance.is_witness:
             return FALSE
         return both & unknown(Symbol("is constant", 1, "choice"), [given.block, other.block])
 

@@ -126,8 +126,7 @@ class Memory(Accesses):
 
     def spoil_padding(self, ctx: Run, memref: MemRef) -> None:
         """A copy may move whole bytes. No proof rests on whether it does, and no witness."""
-        is_witness = ctx.stance.is_lenient or ctx.stance.is_concrete
-        if not is_witness and (padding := memref.padding()):
+        if not ctx.stance.is_witness and (padding := memref.padding()):
             lane = poison_lane(padding.scalar)
             with ctx.branch(unknown(Symbol("copies padding", 1, "choice"))):
                 self.fill(ctx, padding, Shaped(padding.shape, lambda at: lane))

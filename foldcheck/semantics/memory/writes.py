@@ -115,7 +115,7 @@ def unknown_contents(ctx: Run, place: Place, name: Hashable, *at: Term) -> Lane:
     """
     if not ctx.scenario.by_bytes:
         lane = input_lane(ctx, place.scalar, name, (*at, place.address))
-        if place.byte is None or ctx.stance.is_lenient or ctx.stance.is_concrete:
+        if place.byte is None or ctx.stance.is_witness:
             return lane
         which = symbol(name, ("byte", place.scalar, place.byte), 1, "poison")
         is_this = unknown(which, (*at, place.address))
