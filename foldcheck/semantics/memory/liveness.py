@@ -29,7 +29,6 @@ class Liveness(Placement):
         self.lent: tuple[Loan, ...] = ()
         self.read_only: tuple[Term, ...] = ()
         """The allocations that an op has promised not to write."""
-        """When an op has promised that no other makes a tensor of a block, and of which."""
         self.markers: tuple[tuple[Term, Term, bool], ...] = ()
         """When a lifetime starts or ends, of which block, and whether that is then alive."""
 
