@@ -28,13 +28,16 @@ from foldcheck.strategies.constant_values import (
     valid_for,
 )
 from foldcheck.strategies.generator import generator_of
-from foldcheck.strategies.type_sets import draw_type
+from foldcheck.strategies.type_sets import draw_type, opened
 from foldcheck.strategies.vocabulary import Vocabulary
 
 _MAX_OPS = 60
 
 
 class FunctionBuilder(Builder):
+    opens_extents = False
+    """Whether each drawn type is scalable or dynamic, where it may be."""
+
     def __init__(self, vocabulary: Vocabulary, draw: Draw) -> None:
         self.vocabulary = vocabulary
         self.draw = draw
@@ -70,7 +73,8 @@ class FunctionBuilder(Builder):
         return self.extents[-1]
 
     def type_in(self, wanted: Constraint) -> Type:
-        return draw_type(wanted, self)
+        type = draw_type(wanted, self)
+        return opened(type, wanted) if self.opens_extents else type
 
     def value(self, wanted: Constraint | Type) -> Value:
         draw = self.draw

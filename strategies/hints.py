@@ -1,8 +1,9 @@
 """What a pattern's name says of the ops that it matches, as `AndOfExtUI` does."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from foldcheck.dialects import Op
 
@@ -17,6 +18,19 @@ _ALSO_CALLED = {
     "xori": "not",
 }
 
+_Span = frozenset[int]
+"""The places of some words in a name."""
+
+
+class Hint(NamedTuple):
+    """The ops that some words may stand for, each as often as it should be drawn.
+
+    It is not `sure` if the pattern's own op, or a longer name, accounts for those words.
+    """
+
+    ops: Sequence[type[Op]]
+    is_sure: bool
+
 
 @cache
 def words_of(name: str) -> tuple[str, ...]:
@@ -28,25 +42,38 @@ def likeness(name: str, other: str) -> float:
     return len(words & others) / len(words | others)
 
 
-def hinted_ops(name: str, root: str, ops: Iterable[type[Op]]) -> list[type[Op]]:
-    """Each as often as it should be drawn. `root` is left out unless it is named twice."""
-    words, (dialect, _, own) = words_of(name), root.lower().replace("_", "").partition(".")
-    phrases = [
-        "".join(words[start:end])
-        for start in range(len(words))
-        for end in range(start + 1, min(start + _MAX_WORDS, len(words)) + 1)
-    ]
-    found = []
+def hints_in(name: str, root: str, ops: Iterable[type[Op]]) -> list[Hint]:
+    """In the order of the name."""
+    words, dialect = words_of(name), root.lower().partition(".")[0]
+    phrases: dict[str, list[_Span]] = {}
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + _MAX_WORDS, len(words)) + 1):
+            phrases.setdefault("".join(words[start:end]), []).append(frozenset(range(start, end)))
+    own = _mentions(root, root, phrases)[0][:1]
+    groups: dict[_Span, list[type[Op]]] = {}
     for op in ops:
-        other, _, short = op.name.lower().replace("_", "").partition(".")
-        # `Sub` stands for `subi` beside `addi`, and `Pad` or `Splat` may end a longer name.
-        parts = op.name.lower().partition(".")[2].split("_")
-        stem = short[:-1] if short[-1] == own[-1] and own[-1] in "if" else parts[-1]
-        count = phrases.count(short) or phrases.count(stem) * (len(stem) > 2)
-        count = count or phrases.count(parts[0]) * (len(parts[0]) > 5)
-        count = count or phrases.count(_ALSO_CALLED.get(short, short))
-        if count > (op.name == root):
-            is_near = other == dialect or other in phrases
-            weight = 4 if is_near else int(other in _COMMON_DIALECTS or len(short) > 7)
-            found += [op] * weight * (3 if short in phrases else 1)
-    return found
+        (spans, weight), other = _mentions(op.name, root, phrases), op.name.partition(".")[0]
+        weight *= 16 if other == dialect else 8 if other in phrases else 1
+        weight *= 3 if other in _COMMON_DIALECTS else 1
+        for span in spans:
+            if op.name != root or span not in own:
+                groups.setdefault(span, []).extend([op] * weight)
+    return [
+        Hint(group, span not in own and not any(span < other for other in (*groups, *own)))
+        for span, group in sorted(groups.items(), key=lambda item: min(item[0]))
+    ]
+
+
+def _mentions(op: str, root: str, phrases: dict[str, list[_Span]]) -> tuple[list[_Span], int]:
+    """Where the name has the op, and how plainly."""
+    parts = op.lower().partition(".")[2].split("_")
+    short = "".join(parts)
+    if short in phrases:
+        return phrases[short], 4
+    present = [phrases[part][0] for part in parts if part in phrases]
+    if len(present) > 1:
+        return [frozenset().union(*present)], 2
+    # `Sub` stands for `subi` beside `addi`, and `Pad` or `Splat` may end a longer name.
+    stem = short[:-1] if short[-1:] == root[-1] and root[-1] in "if" else parts[-1]
+    others = [stem] * (len(stem) > 2) + parts[:1] * (len(parts[0]) > 5) + [_ALSO_CALLED.get(short)]
+    return next((phrases[word] for word in others if word in phrases), []), 1

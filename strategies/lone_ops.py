@@ -3,16 +3,20 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import product
 
 from foldcheck.dialects import Discard, Draw
 from foldcheck.ir import (
     Attribute,
     FloatType,
     IntegerAttr,
+    IntegerType,
     OpaqueAttr,
     Operation,
     Program,
     dense_attr,
+    float_type,
+    integer_type,
     vector_type,
 )
 from foldcheck.semantics import registry
@@ -25,6 +29,7 @@ from foldcheck.strategies.value_sweeps import at_other_types
 _MAX_OPERANDS, _PLAIN_CONSTANTS = 3, 6
 _CHAINS_WITH_ITSELF = 3
 _PROGRAMS_OF_LANES, _LANES = 6, 8
+_WIDE_INTEGERS, _COMMON_FLOATS = (32, 64), ("bf16", "f32", "f64")
 
 _Case = Mapping[str, Attribute]
 
@@ -62,6 +67,16 @@ class LoneOp:
             for _ in range(_PROGRAMS_OF_LANES):
                 retypings = [at_other_types] * draw.below(2)
                 yield self._edited(*retypings, _on_constant_lanes, case=draw.pick(self._cases))
+        if len(op.operands) == 1 and isinstance(op.operands[0].type, IntegerType):
+            yield from self._roundings()
+
+    def _roundings(self) -> Iterator[Program | None]:
+        """A conversion to a float, on integers that it has to round."""
+        if [type(value.type) for value in self._op.results] == [FloatType]:
+            for source, result in product(_WIDE_INTEGERS, _COMMON_FLOATS):
+                news = integer_type(source), float_type(result)
+                if all(map(self._kit.grammar.elements.allowed, news)):
+                    yield self._edited(partial(_on_ties, *news))
 
     def _edited(self, *edits: Edit, case: _Case | None = None) -> Program | None:
         """With no flags, since they excuse the very values at which a fold goes wrong."""
@@ -100,6 +115,16 @@ def _with_one_operand(place: int, constant: Attribute | None, editor: Editor) ->
             op.operands[n] = op.operands[0]
         else:
             op.operands[n] = editor.argument(type)
+
+
+def _on_ties(source: IntegerType, result: FloatType, editor: Editor) -> None:
+    """Halfway between two floats, and one off that: rounding in two steps loses the one."""
+    top = min(source.width - 2, result.format.bias)
+    half = 1 << max(top - result.format.fraction_bits - 1, 0)
+    lanes = [(1 << top) + odd * half + step for odd in (1, 3) for step in (0, 1, -1)]
+    given, made = (vector_type([len(lanes)], type) for type in (source, result))
+    for op, n in editor.places():
+        op.operands[n], op.result.type = editor.constant(given, dense_attr(lanes, given)), made
 
 
 def _on_constant_lanes(editor: Editor) -> None:

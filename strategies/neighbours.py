@@ -34,7 +34,7 @@ def edited(program: Program, kit: Kit, draw: Draw, *edits: Edit) -> Program | No
     return None
 
 
-def cuts(editor: Editor) -> Iterator[Edit]:
+def cuts(editor: Editor, narrows: bool = True) -> Iterator[Edit]:
     """Edits that leave fewer ops, constants and shared values, the boldest first."""
     places = [(editor.ops.index(op), n, op.operands[n]) for op, n in editor.places()]
     for at, op in enumerate(editor.ops):
@@ -48,7 +48,7 @@ def cuts(editor: Editor) -> Iterator[Edit]:
     for at, op in enumerate(editor.ops):
         if any(value in operands for value in op.results):
             yield partial(_cut_out, at)
-    yield from (partial(_narrow, width) for width in (4, 3, 2))
+    yield from (partial(_narrow, width) for width in (4, 3, 2) if narrows)
 
 
 def steps(editor: Editor) -> Iterator[Edit]:

@@ -21,6 +21,7 @@ class Recipe(NamedTuple):
 
     steps: Sequence[Step] = ()
     builder: type[FunctionBuilder] = FunctionBuilder
+    opens_extents: bool = False
 
     @property
     def dialect(self) -> str:
@@ -31,6 +32,7 @@ class Recipe(NamedTuple):
 _T = TypeVar("_T")
 _ANY_OP: Step = ("", ())
 _MAX_STEPS = 10
+_SHARE_OPENED = 0.15
 
 
 class RecipeDraw(Draw):
@@ -41,7 +43,7 @@ class RecipeDraw(Draw):
     """
 
     def __init__(self, random: Random, ops: Mapping[str, type[Op]], recipe: Recipe) -> None:
-        self._builder = recipe.builder
+        self._recipe = recipe
         self._random = random
         self._ops = ops
         self._planned: dict[int, list[int]] = {}
@@ -52,7 +54,7 @@ class RecipeDraw(Draw):
     @property
     def recipe(self) -> Recipe:
         """What was really decided."""
-        return Recipe(self._steps, self._builder)
+        return self._recipe._replace(steps=self._steps)
 
     def next_op(self) -> list[type[Op]]:
         """The op of the next step, as a list to pick from; empty if any will do."""
@@ -109,6 +111,7 @@ def single_op(name: str, random: Random) -> Recipe:
 def follow(grammar: Grammar, draw: RecipeDraw) -> Program:
     """The program of the draw's recipe. Raises `Discard` where that leads nowhere."""
     builder = draw.recipe.builder(grammar, draw)
+    builder.opens_extents = draw.recipe.opens_extents
     for _ in range(len(draw.pending)):
         if draw.pending:
             builder.grow(1, draw.next_op())
@@ -116,8 +119,10 @@ def follow(grammar: Grammar, draw: RecipeDraw) -> Program:
 
 
 def varied(recipe: Recipe, others: Sequence[Recipe], random: Random) -> Recipe:
-    """A neighbour of `recipe`: other details, or an op more, fewer or different."""
+    """A neighbour of `recipe`: other details or extents, or an op more, fewer or different."""
     steps, at, way = list(recipe.steps), random.randrange(len(recipe.steps)), random.random()
+    if random.random() < _SHARE_OPENED:
+        recipe = recipe._replace(opens_extents=not recipe.opens_extents)
     if way < 0.45:
         for _ in range(random.choice((1, 1, 2, 3))):
             at = random.randrange(len(steps))

@@ -1,8 +1,10 @@
 """Builders that give ops the operands which one sort of rule looks for."""
 
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 
-from foldcheck.dialects import Constraint
+from foldcheck.dialects import Constraint, Discard, Op
 from foldcheck.ir import (
     POISON,
     Attribute,
@@ -15,13 +17,15 @@ from foldcheck.ir import (
     Value,
 )
 from foldcheck.ir.declarations import stored
+from foldcheck.ir.operations import used_by
 from foldcheck.protocol.constants import constant_of
 from foldcheck.strategies.builder import FunctionBuilder
-from foldcheck.strategies.constant_values import has_constants
+from foldcheck.strategies.constant_values import edge_constants, has_constants
 
 # Recipes tell questions apart by their number of answers, so these are ones that no other has.
 _KINDS_OF_OPERAND = 19
 _KINDS_OF_NEUTRAL = 17
+_TRIES_TO_LINK = 4
 _NEUTRAL_FLOATS = (0.0, 1.0, -0.0, -1.0, *(0.0, 1.0, -0.0) * 2, math.inf, -math.inf, math.nan)
 
 
@@ -45,6 +49,36 @@ class LinkedBuilder(FunctionBuilder):
             self.leaves = [leaf for leaf in self.leaves if leaf is not value]
             return self.constant(type)
         return value
+
+
+class ChainBuilder(LinkedBuilder):
+    """Makes a chain of given ops. Their generators put no other op between two links."""
+
+    def value(self, wanted: Constraint | Type) -> Value:
+        """Beside the link, a rule most often asks for 0, 1 or -1."""
+        value = super().value(wanted)
+        if self.visible and constant_of(value) and self.draw.chance(0.65):
+            edges = edge_constants(value.type)
+            return self.constant(value.type, self.draw.pick(edges[:1] + edges[:3] or [None]))
+        return value
+
+    def grow(self, count: int, among: Sequence[type[Op]] | None = None) -> None:
+        if self.depth or not self.unused:
+            super().grow(count, among)
+
+    def link(self, cls: type[Op]) -> None:
+        """Draws an instance again until it takes a result of the op before, if that has any."""
+        block, unused, visible = self.block, self.unused, self.visible
+        ops, blocks = len(block.operations), len(self.region)
+        ends = {value for value in unused if value.owner is unused[-1].owner}
+        for _ in range(_TRIES_TO_LINK):
+            self.block, self.unused, self.visible = block, list(unused), list(visible)
+            with suppress(Discard):
+                op = cls.generate(self)
+                if not ends or not ends.isdisjoint(used_by(op)):
+                    return
+            del block.operations[ops:], self.region[blocks:]
+        raise Discard
 
 
 class ConstantBuilder(FunctionBuilder):

@@ -29,6 +29,17 @@ def draw_type(wanted: Constraint, builder: Builder) -> Type:
     raise NotImplementedError(f"{type(wanted).__name__} has no method draw(builder)")
 
 
+def opened(type: Type, wanted: Constraint) -> Type:
+    """With a last extent that is known only at run time, if `wanted` allows that."""
+    if not isinstance(type, ShapedType) or not type.rank or type.extras:
+        return type
+    if isinstance(type, VectorType):
+        new = type.with_shape(type.shape, [*type.scalable[:-1], True])
+    else:
+        new = type.with_shape([*type.shape[:-1], None])
+    return new if wanted.accepts(new) else type
+
+
 def _any(wanted: Types, builder: Builder) -> Type:
     draw, element = builder.draw, builder.element(wanted.element)
     shaped = [container for container in wanted.containers if container != "scalar"]

@@ -92,13 +92,18 @@ def sweep(program: Program, kit: Kit, draw: Draw, random: Random) -> Iterator[Pr
 
 
 def formats(chain: Program, kit: Kit, draw: Draw, random: Random) -> Iterator[Program | None]:
-    """Its first two float types, as each format or pair of formats."""
-    olds = [type for type in _types(chain) if isinstance(type, FloatType)][:2]
+    """Its first two float types, as each format or pair of formats, the narrowest first.
+
+    Those differ most in what they can hold. A third type stays, or leads back to the first.
+    """
+    olds = [type for type in _types(chain) if isinstance(type, FloatType)]
     known = list(filter(kit.grammar.elements.allowed, map(float_type, FLOAT_FORMATS)))
-    rows = list(permutations(known, len(olds)))
-    for news in random.sample(rows, len(rows)):
-        changed = converted(chain, partial(with_elements, dict(zip(olds, news, strict=True))))
-        yield edited(changed, kit, draw)
+    rows = list(permutations(known, len(olds[:2])))
+    random.shuffle(rows)
+    for news in sorted(rows, key=lambda row: max(map(bits_of, row), default=0) > _MAX_LISTED_BITS):
+        for types in [news, (*news, news[0])] if len(olds) > 2 else [news]:
+            retype = partial(with_elements, dict(zip(olds, types, strict=False)))
+            yield edited(converted(chain, retype), kit, draw)
 
 
 def _in_turns(streams: Iterable[Iterator[Program | None]]) -> Iterator[Program | None]:

@@ -11,12 +11,13 @@ from typing import NamedTuple
 from foldcheck.campaign.guide import Aim, Example, Weights
 from foldcheck.campaign.search import Drawn
 from foldcheck.dialects import Discard, Op
-from foldcheck.ir import Program, is_constant, read_program
+from foldcheck.findings.features import computing_ops
+from foldcheck.ir import Program, read_program
 from foldcheck.protocol.engine import Capability, Engine, Pattern
 from foldcheck.reduce.edits.oddities import oddities
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
-from foldcheck.strategies.hints import hinted_ops
+from foldcheck.strategies.hints import Hint, hints_in
 from foldcheck.strategies.mutations.mutator import Mutator
 from foldcheck.strategies.recipes import (
     Recipe,
@@ -28,13 +29,15 @@ from foldcheck.strategies.recipes import (
     varied,
 )
 from foldcheck.strategies.scenes.catalog import SCENES
+from foldcheck.strategies.styles import ChainBuilder
 
 _SHARE_MIXED = 0.25
 _SHARE_OF_TREES = 0.3
+_SHARE_REVISITED = 0.3
 _FIRST_WEIGHT = 5.0
 _NAMED_IN_PIPELINE = 10
-_MANY_OPS = 12
-_TRIES_TO_LINK = 3
+_FEW_OPS, _MANY_OPS = 3, 12
+_MAX_PRODUCERS = 3
 _TRIES_FOR_A_RULE = 12
 _PROGRAMS_IN_A_SWEEP = 80
 
@@ -59,6 +62,7 @@ class Drawing:
         self._targets = {op.name for op in self._whole.ops}
         self._mutator = mutator_for(engine, self._whole, random)
         self._aims = [aim for aim in weights.aims if aim.pattern.op in self._targets]
+        self._revisits = [each for each in weights.revisits if each.op in self._targets]
         self._has_rules = engine.rules_of
         self._read: dict[str, tuple[Program, set[object]]] = {}
         sizes = {name: min(len(set(part.ops)), _MANY_OPS) for name, part in self._parts.items()}
@@ -90,6 +94,8 @@ class Drawing:
     def next(self) -> Drawn:
         """Raises `Discard` where the draws lead nowhere."""
         random, parents = self._random, self._weights.parents
+        if self._revisits and random.random() < _SHARE_REVISITED:
+            return self._with_a_target(self._near(self._revisits.pop()))
         way = random.random() if random.random() > self._weights.share_new else 1
         if way < 0.35 and parents and self._mutates:
             drawn = self._mutant(random.choice(parents))
@@ -101,6 +107,9 @@ class Drawing:
             drawn = self._anew_at(random.choice(parents).op)
         else:
             drawn = self._new(random.choices(self._names, cum_weights=self._odds)[0])
+        return self._with_a_target(drawn)
+
+    def _with_a_target(self, drawn: Drawn) -> Drawn:
         if not any(op.name in self._targets for op in drawn.program.function.walk()):
             raise Discard
         return drawn
@@ -117,6 +126,23 @@ class Drawing:
         if not oddities(mutant) <= allowed:
             raise Discard
         return Drawn(mutant, part=parent.part, may_be_invalid=True)
+
+    def _near(self, example: Example) -> Drawn:
+        """A program that may fire what `example` did: shorter, of the same ops anew, or varied."""
+        if self._mutates and example.length > _FEW_OPS and self._random.random() < 0.5:
+            with suppress(Discard):
+                program, allowed = self._parsed(example.text)
+                if oddities(shorter := self._mutator.trimmed(program, example.op)) <= allowed:
+                    return Drawn(shorter, part=example.part, may_be_invalid=True)
+        if example.length <= _FEW_OPS and not example.packed and self._random.random() < 0.3:
+            names = _names_in(self._parsed(example.text)[0])
+            if ops := [*filter(None, map(self._classes.get, names))]:
+                return Drawn(self._chain(ops), part=example.part)
+        if self._mutates and not (example.packed and self._random.random() < 0.4):
+            return self._mutant(example)
+        if not (recipe := example.recipe):
+            raise Discard
+        return self._following(varied(recipe, [recipe], self._random))
 
     def _new(self, name: str) -> Drawn:
         random, way = self._random, self._random.random()
@@ -178,36 +204,75 @@ class Drawing:
 
     def _aimed(self, aim: Aim) -> Drawn:
         """The pattern's op on producers that its name suggests, or a kindred pattern's program."""
-        random, mutator, (pattern, donor) = self._random, self._mutator, aim
+        random, mutator, (pattern, text) = self._random, self._mutator, aim
         root, part = self._classes[pattern.op], pattern.op.partition(".")[0]
-        hinted = _hinted(pattern, self._whole)
-        if donor and random.random() < 0.35:
-            program, _ = self._parsed(donor)
-            with suppress(Discard):
-                program = mutator.leaning_to(program, [root, *hinted])
-            is_changed = program is not self._parsed(donor)[0]
+        hints, way = _hints(pattern, self._whole), random.random()
+        odds = (0.15 if any(hint.is_sure for hint in hints) else 0.5, 0.9)
+        named = [random.choice(h.ops) for h in hints if random.random() < odds[h.is_sure]]
+        donor = self._parsed(text)[0] if text else None
+        if way < 0.06:
+            program, named = self._following(single_op(root.name, random)).program, []
+        elif way < 0.3 and donor:
+            program = donor
+            if root.name not in _names_in(donor) or random.random() < 0.3:
+                program = mutator.leaning_to(donor, [root, *named])
         else:
-            # An empty name stands for any op, which the deeper producer more often is.
-            named = [op.name for op in hinted] or ["", "", root.name]
-            names = [random.choice(named) if random.random() < odds else "" for odds in (0.5, 0.85)]
-            recipe = leading_to(root.name, names[random.choice((2, 1, 1, 1, 1, 0, 0, 0)) :])
-            program, is_changed = self._linked(recipe), True
-        for _ in range(random.choice((0, 1, 1, 2)) or not is_changed):
-            program = mutator.bent(program, hinted)
-        if oddities(program):
+            program = self._chain([*self._producers(root, named, donor), root])
+        for op in named:
+            with suppress(Discard):
+                if random.random() < _odds_of_graft(program, op.name, root.name):
+                    program = mutator.fed_by(program, [op], root.name)
+        if random.random() < 0.2:
+            with suppress(Discard):
+                program = mutator.twinned(program)
+        # The bodies that generators have given their ops are right.
+        allowed = {oddity for oddity in oddities(program) if not isinstance(oddity, str)}
+        for _ in range(random.choice((0, 0, 0, 1, 1, 2)) or program is donor):
+            with suppress(Discard):
+                program = mutator.bent(program, named)
+        if program is donor or not oddities(program) <= allowed:
             raise Discard
         return Drawn(program, part=part, may_be_invalid=True)
 
-    def _linked(self, recipe: Recipe) -> Program:
-        """Its ops may not fit together at the first types that are drawn."""
-        for _ in range(_TRIES_TO_LINK):
+    def _producers(
+        self, root: type[Op], named: Sequence[type[Op]], donor: Program | None
+    ) -> list[type[Op]]:
+        """The deepest first, which a name mostly has last. A name may also leave some out."""
+        random = self._random
+        ops = [op for op in reversed(named) if random.random() < (0.85, 0.65)[len(named) > 1]]
+        if random.random() < 0.3:
+            random.shuffle(ops)
+        kin = [*filter(None, map(self._classes.get, _names_in(donor)))] if donor else []
+        own = self._parts.get(root.name.partition(".")[0], self._whole).ops
+        while random.random() < (0.25 if ops else 0.5 if root.region_fields else 0.9):
+            other = random.choice(random.choice((own, own, own, kin or own, [root])))
+            ops.insert(random.choice((0, 0, 0, len(ops))), other)
+        return ops[-_MAX_PRODUCERS:]
+
+    def _chain(self, ops: Sequence[type[Op]]) -> Program:
+        """They may not fit together at the first types that are drawn, or at any."""
+        own = self._parts.get(ops[-1].name.partition(".")[0], self._whole)
+        for left_out in (0, 0, 0, 1):
+            builder = ChainBuilder(own, SeededDraw(self._random.getrandbits(64)))
             with suppress(Discard):
-                program = self._following(recipe).program
-                users = [op for op in program.function.walk() if op.name == recipe.steps[-1][0]]
-                fed = [v.owner and not is_constant(v.owner) for op in users for v in op.operands]
-                if any(fed) or len(recipe.steps) == 1 or any(op.regions for op in users):
-                    return program
+                for op in ops[min(left_out, len(ops) - 1) :]:
+                    builder.link(op)
+                return builder.finish()
         raise Discard
+
+
+def _odds_of_graft(program: Program, producer: str, user: str) -> float:
+    """An op that is there already may have to feed another operand."""
+    ops = computing_ops(program)
+    if all(op.name != producer for op in ops):
+        return 0.7
+    users = [op for op in ops if op.name == user and len(op.operands) > 1]
+    feeding = {value.owner.name for op in users for value in op.operands if value.owner}
+    return 0.4 if users and producer not in feeding else 0
+
+
+def _names_in(program: Program) -> list[str]:
+    return [op.name for op in computing_ops(program)]
 
 
 def mutator_for(engine: Engine, grammar: Grammar, random: Random) -> Mutator:
@@ -220,5 +285,5 @@ def _is_named(part: str, pipeline: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _hinted(pattern: Pattern, grammar: Grammar) -> list[type[Op]]:
-    return hinted_ops(pattern.name, pattern.op, dict.fromkeys([*grammar.ops, *grammar.producers]))
+def _hints(pattern: Pattern, grammar: Grammar) -> list[Hint]:
+    return hints_in(pattern.name, pattern.op, dict.fromkeys([*grammar.ops, *grammar.producers]))

@@ -12,7 +12,7 @@ from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
 from foldcheck.campaign.learning import DIFFERS, Rewrite, RewriteKind
-from foldcheck.campaign.results import OFTEN, merged
+from foldcheck.campaign.results import OFTEN, Fired, merged
 from foldcheck.findings.trials import Trial
 from foldcheck.protocol.engine import Pattern
 from foldcheck.reasons import Ground
@@ -38,10 +38,11 @@ _MAX_REWRITES = 30_000
 _MAX_TEXT = 6_000
 _POOR = 20
 """A poor example counts as so many ops longer. It serves a pattern that has no other."""
-_PROGRAMS_PER_PARENT, _PROGRAMS_PER_AIM = 6, 150
+_PROGRAMS_PER_PARENT, _PROGRAMS_PER_AIM = 6, 40
 # A chain's sweep is charged more than its programs, which keeps those to a smaller share.
-_SHARE_SWEPT, _COST_OF_IDENTITIES, _COST_OF_A_SWEEP = 0.4, 17, 260
-_SHARE_AIMED, _PATIENCE, _DONORS = 0.25, 300, 4
+_SHARE_SWEPT, _COST_OF_IDENTITIES, _COST_OF_A_SWEEP = 0.4, 17, 340
+_SHARE_AIMED, _PATIENCE, _DONORS = 0.2, 700, 4
+_SHARE_REVISITED, _SHARE_OF_ONE_PATTERN, _WELL_TRIED = 0.12, 0.006, 10 * OFTEN
 _SHARE_IN_FOCUS, _AIM_IN_FOCUS = 0.6, 50
 _LEAST_NEW, _MORE_NEW, _YOUTH = 0.18, 0.45, 20_000
 # Each part of the grammar is taken to have this many rules, until that many programs show fewer.
@@ -140,6 +141,8 @@ class Weights(NamedTuple):
     odds: Mapping[str, float] = {}
     share_new: float = 1.0
     """Of the programs that owe nothing to earlier ones. It falls as the rules become known."""
+    revisits: Sequence[Example] = ()
+    """Examples of patterns that have seldom fired, each to be varied once."""
 
 
 class _Rule:
@@ -154,6 +157,11 @@ class _Rule:
         """One that is met in many ways has much code, but not in proportion."""
         return float((self.shares / _SHARES[RewriteKind.PATTERN]) ** 0.5)
 
+    def any_example(self, random: Random) -> Example:
+        """Most often a short one."""
+        kept = [example for examples in self.ways.values() for example in examples]
+        return random.choices(kept, [1 / (1 + example.length) ** 2 for example in kept])[0]
+
 
 class Guide:
     """The statistics of all tasks so far.
@@ -167,7 +175,10 @@ class Guide:
         self._total = Statistics()
         self._rules: dict[Pattern, _Rule] = {}
         self._unswept: dict[tuple[Pattern, tuple[str, ...]], Example | None] = {}
+        self._sweeps = Counter[Pattern]()
+        self._room = 0.0
         self._aimed = Counter[str]()
+        self._revisited = Counter[str]()
 
     def learn(self, statistics: Statistics) -> None:
         total = self._total
@@ -200,7 +211,9 @@ class Guide:
         if example.can_be_swept and example.length == 1:
             self._unswept.setdefault((rewrite.rule._replace(name=""), ()), example)
         elif example.can_be_swept and (rewrite.rule.name or rewrite.kind is RewriteKind.CHAIN):
-            self._unswept.setdefault((rewrite.rule, rewrite.ops), example)
+            waiting = self._unswept.setdefault(key := (rewrite.rule, rewrite.ops), example)
+            if waiting and example.length < waiting.length:
+                self._unswept[key] = example
 
     def weights(self, random: Random, programs: int) -> Weights:
         """The rule with the least time so far comes first, and so does such a way to meet it."""
@@ -208,10 +221,17 @@ class Guide:
         count, share = programs // _PROGRAMS_PER_PARENT, _SHARE_IN_FOCUS * bool(focus)
         parents = self._parents([*self._rules.values()], count - int(count * share), random)
         parents += self._parents(focus, int(count * share), random)
-        swept, aims = self._swept(programs), self._aims(random, programs)
-        is_young = _YOUTH / (_YOUTH + self._total.programs.total())
-        share_new = _LEAST_NEW + _MORE_NEW * is_young * (1 - share)
-        return Weights(parents, swept, aims, self._odds(), share_new)
+        share_new = _LEAST_NEW + _MORE_NEW * self._youth * (1 - share)
+        swept, fired = self._swept(programs), merged(self._total.patterns)
+        # While a search is young, new programs reach more rules than aimed ones do.
+        aims = self._aims(fired, random, int(programs * (1 - share_new)))
+        revisits = self._revisits(fired, random, programs)
+        return Weights(parents, swept, aims, self._odds(), share_new, revisits)
+
+    @property
+    def _youth(self) -> float:
+        """It falls from 1 toward 0."""
+        return _YOUTH / (_YOUTH + self._total.programs.total())
 
     def _parents(self, rules: list[_Rule], count: int, random: Random) -> list[Example]:
         needs = [rule.weight * (rule.weight / (10 + rule.effort)) ** 1.5 for rule in rules]
@@ -238,38 +258,61 @@ class Guide:
         return odds
 
     def _swept(self, programs: int) -> list[Example]:
-        """Each is given out once: lone ops first, and then named patterns."""
-        waiting = [(key, example) for key, example in self._unswept.items() if example]
-        waiting.sort(key=lambda row: (row[1].length > 1, not row[0][0].name, row[1].length))
-        waiting.sort(key=lambda row: row[0][0].name != DIFFERS)
-        examples, room = [], programs * _SHARE_SWEPT
-        for key, example in waiting:
-            room -= _COST_OF_IDENTITIES if example.length == 1 else _COST_OF_A_SWEEP
-            if room < 0:
-                break
-            examples.append(example)
-            self._unswept[key] = None
-        return examples
+        """Each is given out once: lone ops first, and then the rule with the fewest so far."""
 
-    def _aims(self, random: Random, programs: int) -> list[Aim]:
+        def rank(row: tuple[tuple[Pattern, object], Example]) -> tuple[int, ...]:
+            (rule, _), example = row
+            # Of two as long, the shorter text has fewer flags to excuse a fault.
+            size = example.length, not rule.name, len(example.text)
+            return rule.name != DIFFERS, example.length > 1, self._sweeps[rule], *size
+
+        waiting = [(key, example) for key, example in self._unswept.items() if example]
+        examples: dict[Pattern, Example] = {}
+        # What is left over is kept, or batches that are too small for a chain would sweep none.
+        self._room = min(self._room, _COST_OF_A_SWEEP) + programs * _SHARE_SWEPT
+        for key, example in sorted(waiting, key=rank):
+            if key[0] in examples:
+                continue
+            cost = _COST_OF_IDENTITIES if example.length == 1 else _COST_OF_A_SWEEP
+            if cost > self._room:
+                break
+            self._room -= cost
+            examples[key[0]], self._unswept[key] = example, None
+            self._sweeps[key[0]] += example.length > 1
+        return [*examples.values()]
+
+    def _revisits(self, fired: Mapping[str, Fired], random: Random, programs: int) -> list[Example]:
+        """By time alone, a pattern that has been met in few ways would stay rare."""
+        odds = {
+            key: (1 + self._revisited[key.identity] / _PATIENCE) ** -2
+            / ((5 + row.fired) * (200 + rule.effort))
+            for key, rule in self._rules.items()
+            if (row := fired.get(key.identity)) and row.fired < _WELL_TRIED
+        }
+        count = round(programs * min(_SHARE_REVISITED, _SHARE_OF_ONE_PATTERN * len(odds)))
+        drawn = random.choices([*odds], [*odds.values()], k=count) if odds else []
+        self._revisited.update(key.identity for key in drawn)
+        return [self._rules[key].any_example(random) for key in drawn]
+
+    def _aims(self, fired: Mapping[str, Fired], random: Random, programs: int) -> list[Aim]:
         """A pattern that has long resisted may be one that a folder always forestalls."""
         counts = self._total.patterns
-        by_name = merged(counts)
-        rare = [each for each in counts if by_name[each.identity].fired < OFTEN]
+        rare = [each for each in counts if fired[each.identity].fired < OFTEN]
         roots = Counter(pattern.identity for pattern in rare)
         odds = [
             (_AIM_IN_FOCUS if self._asked_for(x) else 1)
             / (roots[x.identity] * (1 + self._aimed[x.identity] / _PATIENCE) * (1 + counts[x]))
             for x in rare
         ]
-        count = int(programs * min(_SHARE_AIMED, sum(odds) / _PROGRAMS_PER_AIM))
+        per_aim = _PROGRAMS_PER_AIM * (1 + self._youth)
+        count = int(programs * min(_SHARE_AIMED, sum(odds) / per_aim))
         drawn = random.choices(rare, odds, k=count) if rare else []
         self._aimed.update(pattern.identity for pattern in drawn)
         donors = {pattern: self._donors(pattern, random) for pattern in dict.fromkeys(drawn)}
         return [Aim(pattern, random.choice(donors[pattern])) for pattern in drawn]
 
     def _donors(self, pattern: Pattern, random: Random) -> list[str]:
-        """Programs on which the most similar rules have fired."""
+        """Programs on which the most similar rules have fired, and other rules of its op."""
 
         def kinship(other: Pattern) -> float:
             return likeness(pattern.name, other.name) + (other.op == pattern.op) * 0.3
@@ -277,7 +320,11 @@ class Guide:
         dialect = pattern.op.partition(".")[0]
         near = [other for other in self._rules if other.op.startswith(dialect) or other.name]
         kin = [self._rules[other] for other in nlargest(_DONORS, near, key=kinship)]
-        return [random.choice(random.choice([*rule.ways.values()])).text for rule in kin] or [""]
+        own = [self._rules[other] for other in near if other.op == pattern.op]
+        kin += random.choices(own, k=_DONORS) if own else ()
+        # A lone op says little of what may feed it.
+        pairs = [(rule.any_example(random), rule.any_example(random)) for rule in kin]
+        return [(a if a.length > 1 else b).text for a, b in pairs] or [""]
 
     def examples(self) -> Iterator[tuple[Pattern, list[str]]]:
         """For each rule, the text of its shortest example of each way, the shortest first."""

@@ -1,13 +1,23 @@
 """Which rewrites a program met: the patterns that an engine names, or else a guess from the ops."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
 from foldcheck.findings.features import Class, computing_ops, constant_class, type_classes
-from foldcheck.ir import FloatType, IntegerType, Operation, Program, Type, Value, is_constant
+from foldcheck.ir import (
+    ArrayAttr,
+    FloatType,
+    IntegerType,
+    Operation,
+    Program,
+    ShapedType,
+    Type,
+    Value,
+    is_constant,
+)
 from foldcheck.protocol.engine import Engine, Failure, Pattern, Trace
 
 Answer = Program | Failure
@@ -98,13 +108,41 @@ def rewrites_of(ops: list[Operation], guessed: list[Rewrite], trace: Trace | Non
         shape = tuple(sorted({op.name for op in ops}))
         guessed = [Rewrite(RewriteKind.SINGLE, _rule(outer[0]), shape[:_MAX_NAMES])]
     names = tuple(sorted({op.name for op in ops})) if len(ops) <= _MAX_OPS_OF_A_REWRITE else ()
+    fired = trace.fired if trace else ()
+    context = classes.union(_structure(ops)) if fired else classes
     return [
-        *(
-            Rewrite(RewriteKind.PATTERN, p, names, (), classes)
-            for p in (trace.fired if trace else ())
-        ),
+        *(Rewrite(RewriteKind.PATTERN, pattern, names, (), context) for pattern in fired),
         *(rewrite._replace(classes=classes) for rewrite in guessed),
     ]
+
+
+def _structure(ops: list[Operation]) -> Iterator[str]:
+    """What tells a pattern's branches apart, and the shortest examples would lack."""
+    for op in ops:
+        if len({v.type.element for v in op.operands if isinstance(v.type, ShapedType)}) > 1:
+            yield "mixed elements"
+        shapes = [v.type.shape for v in op.operands if isinstance(v.type, ShapedType)]
+        if any(len(shape) > 1 and shape[-1] == shape[-2] != 1 for shape in shapes):
+            yield "square"
+        maps = op.attributes.get("indexing_maps")
+        if isinstance(maps, ArrayAttr) and len(set(maps.items)) > 1:
+            yield "mixed maps"
+        if op.regions and len(ops) <= _MAX_OPS_OF_A_REWRITE:
+            fed = [n for n, v in enumerate(op.operands) if v.owner in ops]
+            yield from (f"fed at {min(n, 2)}" for n in fed)
+    if _has_cycle(ops):
+        yield "cycle"
+
+
+def _has_cycle(ops: list[Operation]) -> bool:
+    """Whether a branch leads to a block that is listed no later than its own."""
+    seen = set()
+    for op in ops:
+        if op.successors:
+            seen.add(op)
+            if any(block.operations[-1] in seen for block in op.successors):
+                return True
+    return False
 
 
 def difference_at(op: str, program: Program) -> Rewrite:

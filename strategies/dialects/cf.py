@@ -21,7 +21,7 @@ from foldcheck.semantics.fields import SEGMENTS
 from foldcheck.strategies.dialects.builtin import add_graph_region, make_use_def_cycle
 from foldcheck.strategies.generator import Generator
 from foldcheck.strategies.operands import control
-from foldcheck.strategies.operands.parts import block_of, comparison
+from foldcheck.strategies.operands.parts import block_of, comparison, shuffled
 from foldcheck.strategies.operands.values import defined
 
 _SUCCESSORS = {"cf.br": (1,), "cf.cond_br": (2,), "cf.switch": (3, 2, 1, 4)}
@@ -47,7 +47,12 @@ def add_branches(builder: Builder, first: str) -> Operation:
 
 def add_graph(builder: Builder, first: str | None = None) -> Operation:
     """Ends the current block with a branch, and goes on in the graph's last block."""
-    return _Graph(builder, first).build(0)
+    start = len(builder.region)
+    branch = _Graph(builder, first).build(0)
+    if builder.draw.chance(0.2):
+        # A driver visits blocks as they are listed, which decides what rule comes first.
+        builder.region[start:-1] = shuffled(builder.draw, builder.region[start:-1])
+    return branch
 
 
 class _Graph:
@@ -60,10 +65,16 @@ class _Graph:
         self.names = [first or draw.pick(_USUAL), *(draw.pick(_USUAL) for _ in range(1, self.last))]
         self.has_cycles = draw.chance(0.4)
         self.targets = [self._draw_targets(number) for number in range(self.last)]
+        if self.has_cycles and self.last > 2 and draw.chance(0.5):
+            # The loop that lowerings make: a head that tests, and a body that jumps back.
+            head = draw.integer(1, self.last - 2)
+            self.names[head : head + 2] = "cf.cond_br", "cf.br"
+            self.targets[head : head + 2] = [head + 1, head + 2], [head]
         self.values = control.carried(builder)
         types = types_of(self.values)
         self.blocks = [block_of(types[: draw.pick((3, 3, 1, 0))]) for _ in range(self.last + 1)]
         self.parents = self._dominators()
+        self.conditions: dict[int, Value] = {}
 
     def _draw_targets(self, number: int) -> list[int]:
         draw = self.builder.draw
@@ -139,7 +150,9 @@ class _Graph:
         sizes = (1, len(given[0]), len(flat) - len(given[0]))
         attributes: dict[str, Attribute] = {SEGMENTS: IntArrayAttr(sizes, I32)}
         if name == "cf.cond_br":
-            flag = self._condition(own)
+            guard = self.conditions.get(self.parents.get(number, -1))
+            flag = guard if guard and draw.chance(0.3) else self._condition(own)
+            self.conditions[number] = flag
         else:
             flag = defined(builder, control.FixedInteger)
             if self.has_cycles and number:
@@ -153,6 +166,9 @@ class _Graph:
     def _condition(self, own: Sequence[Value]) -> Value:
         builder = self.builder
         counters = [v for v in own if is_integer(v.type)]
+        if self.has_cycles and own is self.values and builder.draw.chance(0.3):
+            # Folding it cuts a part of the graph off, where a cycle keeps each block in use.
+            return builder.constant(I1, builder.draw.below(2))
         if not self.has_cycles or own is self.values or builder.draw.chance(0.1):
             return control.condition(builder)
         if not counters or builder.draw.chance(0.25):

@@ -6,14 +6,18 @@ from foldcheck.dialects import AnyInteger, Builder
 from foldcheck.dialects.scf.branches import Yield
 from foldcheck.dialects.scf.loops import Condition
 from foldcheck.dialects.scf.parallel import InParallel, Reduce, ReduceReturn
+from foldcheck.dialects.tensor.signatures import type_of
 from foldcheck.ir import (
     DYNAMIC,
     I1,
     I32,
     INDEX,
     UNIT,
+    ArrayAttr,
+    Attribute,
     Block,
     IntArrayAttr,
+    OpaqueAttr,
     Operation,
     Region,
     Value,
@@ -29,6 +33,7 @@ from foldcheck.strategies.operands.parts import (
     binary,
     block_of,
     comparison,
+    made_by,
     passing,
     shuffled,
     split,
@@ -126,13 +131,25 @@ class While(Generator, of="scf.while"):
             builder.emit(Condition.name, [condition, *passed])
         tail = block_of(types_of(passed))
         with builder.inside(tail) as after:
-            control.fill(builder)
             twins = dict(zip(passed, tail.arguments, strict=True))
+            if draw.chance(0.15):
+                _ask_again(builder, condition, twins, head)
+            control.fill(builder)
             first = twins.get(head.arguments[0]) or near(builder, counter)
             rest = [twins.get(a, b) for a, b in zip(head.arguments[1:], initial[1:], strict=True)]
             others = control.passed_on(builder, rest, [*initial, *tail.arguments])
             builder.emit(Yield.name, [control.stepped(builder, first), *others])
         return self.emit(builder, [initial], types_of(passed), regions=[before, after])
+
+
+def _ask_again(builder: Builder, condition: Value, twins: dict[Value, Value], head: Block) -> None:
+    """Repeats a comparison in the region that it guards, on the values that were passed on."""
+    if test := made_by(condition, "arith.cmpi"):
+        a, b = (twins.get(value, value) for value in test.operands)
+        if not any(v in head.arguments or v.owner in head.operations for v in (a, b)):
+            same = getattr(test.attributes["predicate"], "value", None)
+            comparison(builder, a, b, same if builder.draw.chance(0.6) else None)
+            control.effect(builder)
 
 
 def _loop_condition(builder: Builder, counter: Value) -> Value:
@@ -185,10 +202,14 @@ def _combiner(builder: Builder, value: Value) -> Region:
 class Forall(Generator, of="scf.forall"):
     def generate(self, builder: Builder) -> Operation:
         draw, bounds = builder.draw, _draw_bounds(builder)
-        extent = draw.pick((4, 8))
-        type = tensor_type([extent], AnyInteger.draw(builder))
-        count = draw.below(3) if builder.knows(_INSERT) else 0
-        shared = [builder.value(type) for _ in range(count)]
+        old = control.old_tensor(builder)
+        if old and all(n != 0 for n in type_of(old).shape) and type_of(old).rank:
+            type, count = type_of(old), draw.pick((1, 1, 2))
+        else:
+            old, count = None, draw.below(3)
+            type = tensor_type([draw.pick((4, 8, None))], AnyInteger.draw(builder))
+        extent, count = type.shape[0] or 4, count * builder.knows(_INSERT)
+        shared = [old if old and not n else builder.value(type) for n in range(count)]
         block = block_of([INDEX] * len(bounds[0]) + [type] * count)
         with builder.inside(block) as body:
             control.fill(builder)
@@ -200,18 +221,34 @@ class Forall(Generator, of="scf.forall"):
             written = [v for v in block.arguments[len(bounds[0]) :] if not draw.chance(0.25)]
             inserts = [_draw_insert(builder, offset, tensor) for tensor in written]
             builder.emit(InParallel.name, regions=[[Block((), inserts)]])
-        static, dynamic = zip(*[split(as_entries(builder, row)) for row in bounds], strict=True)
+        rows = [as_entries(builder, row) for row in bounds]
+        # A loop that is mapped to threads counts from 0 by 1.
+        if is_mapped := draw.chance(0.15) and builder.knows("gpu.thread_id"):
+            rows = [[draw.pick(options) for _ in rows[0]] for options in ((0,), (2, 1, 4), (1,))]
+        static, dynamic = zip(*map(split, rows), strict=True)
         names = ("staticLowerBound", "staticUpperBound", "staticStep")
-        attributes = dict(zip(names, static, strict=True))
+        attributes: dict[str, Attribute] = dict(zip(names, static, strict=True))
+        if is_mapped:
+            axes = "xyz"[: len(bounds[0])]
+            attributes["mapping"] = ArrayAttr(tuple(OpaqueAttr(f"#gpu.thread<{x}>") for x in axes))
         return self.emit(builder, [*dynamic, shared], [type] * count, attributes, [body])
 
 
 def _draw_insert(builder: Builder, offset: Value, tensor: Value) -> Operation:
+    rank = type_of(tensor).rank
     attributes = {
         SEGMENTS: IntArrayAttr((1, 1, 1, 0, 0), I32),
-        "static_offsets": IntArrayAttr((DYNAMIC,)),
-        "static_sizes": IntArrayAttr((1,)),
-        "static_strides": IntArrayAttr((1,)),
+        "static_offsets": IntArrayAttr((DYNAMIC, *[0] * (rank - 1))),
+        "static_sizes": IntArrayAttr((1,) * rank),
+        "static_strides": IntArrayAttr((1,) * rank),
     }
-    source = builder.value(tensor_type([1], tensor.type.element))
+    type = tensor_type([1] * rank, tensor.type.element)
+    source = builder.value(type)
+    if builder.draw.chance(0.15):
+        # A constant operand where a number could stand.
+        sizes = [builder.constant(INDEX, 1)]
+        attributes[SEGMENTS] = IntArrayAttr((1, 1, 1, 1, 0), I32)
+        attributes["static_sizes"] = IntArrayAttr((DYNAMIC, *[1] * (rank - 1)))
+        source = builder.argument(type.with_shape((None, *type.shape[1:])))
+        return Operation(_INSERT, [source, tensor, offset, *sizes], (), attributes)
     return Operation(_INSERT, [source, tensor, offset], (), attributes)

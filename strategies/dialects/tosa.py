@@ -337,7 +337,10 @@ class Slice(Move, of=layout.Slice):
         draw, old = site.draw, site.shape(source)
         sizes = [draw.integer(1, n) if draw.chance(0.6) else n for n in old]
         starts = [draw.integer(0, n - size) for n, size in zip(old, sizes, strict=True)]
-        operands = [source, site.listing(starts), site.listing(sizes)]
+        # A size of -1 takes the rest.
+        rows = zip(starts, sizes, old, strict=True)
+        stated = [-1 if a + n == end and draw.chance(0.1) else n for a, n, end in rows]
+        operands = [source, site.listing(starts), site.listing(stated)]
         return self.add(site, operands, sizes, sizes, source.type.element)
 
 

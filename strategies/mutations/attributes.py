@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
-from foldcheck.dialects import Op
+from foldcheck.dialects import Discard, Op
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
     AffineMap,
@@ -12,6 +13,8 @@ from foldcheck.ir import (
     IntArrayAttr,
     IntegerAttr,
     Operation,
+    TensorType,
+    Value,
     is_constant,
 )
 from foldcheck.semantics import registry
@@ -73,6 +76,29 @@ def _is_choice(op: Operation, key: str) -> bool:
     fields = getattr(registry.lookup(op.name), "attribute_fields", ())
     is_listed = any(field.name == key and field.kind.options for field in fields)
     return is_listed and isinstance(op.attributes[key], IntegerAttr)
+
+
+def other_indexing(mutant: Mutant) -> None:
+    """An argument is read in another order or along fewer loops, and changes shape to suit."""
+    draw = mutant.draw
+    op, maps, place, map, old = draw.pick([
+        (op, list(given.items), place, map, value.type)
+        for op in mutant.ops
+        if isinstance(given := op.attributes.get("indexing_maps"), ArrayAttr)
+        for place, (value, map) in enumerate(zip(op.operands[:-1], given.items, strict=False))
+        if isinstance(map, AffineMap) and isinstance(value.type, TensorType) and not value.owner
+        if value.type.rank == len(map.results) > 0
+    ])  # fmt: skip
+    if len(op.results) != 1:
+        raise Discard
+    order = draw.permutation(old.rank) if old.rank > 2 else [*reversed(range(old.rank))]
+    if old.rank == 1 or draw.chance(0.3):
+        del order[draw.below(old.rank)]
+    new = Value(old.with_shape([old.shape[n] for n in order]))
+    mutant.add_arguments([new])
+    maps[place] = replace(map, results=tuple(map.results[n] for n in order))
+    op.operands[place] = new
+    op.attributes = {**op.attributes, "indexing_maps": ArrayAttr(tuple(maps))}
 
 
 def other_numbers(mutant: Mutant) -> None:

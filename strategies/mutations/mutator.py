@@ -19,10 +19,10 @@ from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.lone_ops import LoneOp
 from foldcheck.strategies.mentions import Mentions
-from foldcheck.strategies.mutations import attributes, operands, types
+from foldcheck.strategies.mutations import attributes, operands, structure, types
 from foldcheck.strategies.mutations.mutant import Mutant
 from foldcheck.strategies.near_values import small_types
-from foldcheck.strategies.neighbours import random_edit
+from foldcheck.strategies.neighbours import cuts, random_edit
 from foldcheck.strategies.value_sweeps import formats, sweep
 
 _Mutation = Callable[[Mutant], None]
@@ -34,32 +34,43 @@ _OF_WIRING: tuple[_Mutation, ...] = (
 _CAUTIOUS: tuple[_Mutation, ...] = (
     *[operands.other_constants] * 4,
     *[operands.related_constant, types.other_element, attributes.other_flag] * 3,
+    *[attributes.other_indexing] * 4,
     *[operands.other_operand, operands.to_constant] * 2,
     *(operands.other_lane, operands.to_argument, operands.to_poison, operands.twin_producer),
-    *(attributes.other_op, operands.to_edge, operands.round_trip),
+    *(attributes.other_op, operands.to_edge, operands.round_trip, operands.shared_leaves),
 )
 """After these, a built-in op that still fits its declaration is valid."""
 _MUTATIONS = (
     *_CAUTIOUS,
     *[attributes.other_numbers, types.other_extent] * 4,
-    *[types.other_rank] * 2,
+    *[types.other_rank, structure.new_producer] * 2,
+    *(structure.sibling_producer, structure.guarded, structure.other_block_order),
 )
 _BENDS = (
     *_OF_WIRING,
     operands.twin_producer,
     operands.related_constant,
+    operands.other_constants,
+    attributes.other_flag,
     operands.to_edge,
-    operands.to_edge,
+    operands.to_neutrals,
+    operands.to_neutrals,
     operands.to_argument,
+    operands.shared_leaves,
+    operands.shared_leaves,
 )
-_MAX_OPS_TO_GROW = 8
+_MAX_OPS_TO_GROW, _MAX_OPS_TO_TRIM, _TRIES_TO_TRIM = 8, 24, 3
 
 
 def near_misses(
-    program: Program, draw: Draw, grammar: Grammar, among: Sequence[_Mutation] = _MUTATIONS
+    program: Program,
+    draw: Draw,
+    grammar: Grammar,
+    among: Sequence[_Mutation] = _MUTATIONS,
+    most: int = 3,
 ) -> Program:
-    """`program` with one to three free changes. Raises `Discard` if none could be made."""
-    mutant, changes = Mutant(program, draw, grammar), draw.pick((1, 1, 1, 2, 2, 3))
+    """`program` with one to `most` free changes. Raises `Discard` if none could be made."""
+    mutant, changes = Mutant(program, draw, grammar), min(most, draw.pick((1, 1, 1, 2, 2, 3)))
     for _ in range(4 * changes):
         with suppress(Discard):
             draw.pick(among)(mutant)
@@ -67,10 +78,14 @@ def near_misses(
                 break
     if mutant.program.same_as(program):
         raise Discard
-    ops = mutant.program.entry.operations
-    used = {value for op in mutant.program.function.walk() for value in op.operands}
+    return _without_unused_constants(mutant.program)
+
+
+def _without_unused_constants(program: Program) -> Program:
+    ops = program.entry.operations
+    used = {value for op in program.function.walk() for value in op.operands}
     ops[:] = [op for op in ops if not (is_constant(op) and used.isdisjoint(op.results))]
-    return mutant.program
+    return program
 
 
 class Mutator:
@@ -93,10 +108,10 @@ class Mutator:
                 return self.grown(program, edits=self._draw.pick((1, 1, 2)))
         return self._near(program, self._mutations)
 
-    def _near(self, program: Program, among: Sequence[_Mutation]) -> Program:
+    def _near(self, program: Program, among: Sequence[_Mutation], most: int = 3) -> Program:
         declared = (registry.lookup(op.name) for op in program.function.walk())
         if self._is_verified or all(not cls or registry.is_built_in(cls) for cls in declared):
-            return near_misses(program, self._draw, self._grammar, among)
+            return near_misses(program, self._draw, self._grammar, among, most)
         return self.grown(program, 1)
 
     def tree(self, chain: Program) -> Program:
@@ -105,7 +120,11 @@ class Mutator:
 
     def bent(self, program: Program, liked: Sequence[type[Op]]) -> Program:
         """One step toward what a rule may ask for: other wiring, a constant, or one of `liked`."""
-        kind = self._draw.below(10)
+        kind, ops = self._draw.below(10), program.entry.operations
+        if self._is_verified and ops[-1].successors and self._draw.chance(0.5):
+            return self._near(program, [structure.other_block_order])
+        if self._is_verified and any(op.regions for op in ops[-2:]) and self._draw.chance(0.15):
+            return self._near(program, [structure.guarded])
         if kind >= 8:
             # On a few bits, any constant is likely to be the one that a rule asks for.
             editor = Editor(self._kit(program), self._draw, program)
@@ -114,6 +133,19 @@ class Mutator:
         if kind < 2:
             return self.grown(program, 1, liked)
         return self._near(program, self._mutations if kind < 4 else _BENDS)
+
+    def twinned(self, program: Program) -> Program:
+        """With one producer for two operands of an op."""
+        siblings = [structure.sibling_producer] * self._is_verified
+        return self._near(program, [operands.twin_producer, *siblings], most=1)
+
+    def fed_by(self, program: Program, liked: Sequence[type[Op]], user: str) -> Program:
+        """With one of `liked` as a new producer for the op named `user`."""
+        if not self._is_verified:
+            return self.grown(program, 1, liked)
+        mutant = Mutant(program, self._draw, self._grammar)
+        structure.new_producer(mutant, liked, user)
+        return _without_unused_constants(mutant.program)
 
     def leaning_to(self, program: Program, liked: Sequence[type[Op]]) -> Program:
         """With some of `liked` in the place of ops that take the same."""
@@ -125,6 +157,21 @@ class Mutator:
         for _ in range(edits):
             random_edit(editor)
         return editor.finish()
+
+    def trimmed(self, program: Program, name: str) -> Program:
+        """With fewer ops around the one named `name`, so that later changes hit what matters."""
+        kit = self._kit(program, most=_MAX_OPS_TO_TRIM)
+        if cls := registry.lookup(name):
+            kit.op = cls
+        for _ in range(_TRIES_TO_TRIM):
+            editor = Editor(kit, self._draw, program)
+            before = len(editor.ops)
+            with suppress(Discard):
+                self._draw.pick([*cuts(editor, narrows=False)])(editor)
+                shorter = editor.finish()
+                if sum(not is_constant(op) for op in shorter.entry.operations[:-1]) < before:
+                    return shorter
+        raise Discard
 
     def sweep(self, program: Program) -> Iterator[Program]:
         """A lone op's identities, a float chain's formats, or another's constants and flags.
@@ -140,12 +187,14 @@ class Mutator:
             else:
                 yield from filter(None, sweep(program, kit, self._draw, self._random))
 
-    def _kit(self, program: Program, liked: Sequence[type[Op]] = ()) -> Kit:
+    def _kit(
+        self, program: Program, liked: Sequence[type[Op]] = (), most: int = _MAX_OPS_TO_GROW
+    ) -> Kit:
         function = program.function
         names = [op.name for op in program.entry.operations[:-1] if not is_constant(op)]
         own = [cls for cls in map(registry.lookup, names) if cls and can_generate(cls)]
         is_plain = function.name == "func.func" and MODULES not in function.attributes
-        if not (is_plain and own and len(names) <= _MAX_OPS_TO_GROW):
+        if not (is_plain and own and len(names) <= most):
             raise Discard
         dialect = own[-1].name.partition(".")[0]
         if dialect not in self._kits:

@@ -127,6 +127,14 @@ def to_edge(mutant: Mutant) -> None:
     feed(mutant.program, op, place, mutant.draw.pick(edges[:3] * 3 + edges))
 
 
+def to_neutrals(mutant: Mutant) -> None:
+    """Several leaves of one op become 0, 1 or -1."""
+    op, leaves = _any_operand(mutant)[0], mutant.leaves
+    for place, value in enumerate(op.operands):
+        if value in leaves and mutant.draw.chance(0.6) and (edges := edge_constants(value.type)):
+            feed(mutant.program, op, place, mutant.draw.pick(edges[:2] + edges[:3]))
+
+
 def to_poison(mutant: Mutant) -> None:
     op, place = _any_operand(mutant)
     type = op.operands[place].type
@@ -138,14 +146,8 @@ def to_poison(mutant: Mutant) -> None:
 
 
 def _new_argument(mutant: Mutant, like: Value) -> Value:
-    program = mutant.program
-    function, old = program.function, program.type
-    if function.name != "func.func" or "arg_attrs" in function.attributes:
-        raise Discard
-    program.entry.arguments.append(Value(like.type))
-    new = TypeAttr(function_type((*old.inputs, like.type), old.results))
-    function.attributes = {**function.attributes, "function_type": new}
-    return program.entry.arguments[-1]
+    mutant.add_arguments([new := Value(like.type)])
+    return new
 
 
 def to_argument(mutant: Mutant) -> None:
@@ -174,6 +176,15 @@ def other_operand(mutant: Mutant) -> None:
     else:
         values = _visible(mutant, op)
         op.operands[place] = draw.pick([v for v in values if v.type is old.type and v is not old])
+
+
+def shared_leaves(mutant: Mutant) -> None:
+    """The arguments and constants of one type become one value, as many rules ask of two ops."""
+    leaves = mutant.leaves
+    kept = mutant.draw.pick([a for a in leaves if sum(a.type is b.type for b in leaves) > 1])
+    others = {value for value in leaves if value.type is kept.type}
+    for op in mutant.ops:
+        op.operands = [kept if value in others else value for value in op.operands]
 
 
 def round_trip(mutant: Mutant) -> None:

@@ -13,6 +13,7 @@ from foldcheck.ir import (
     Region,
     StringAttr,
     SymbolAttr,
+    TensorType,
     Type,
     TypeAttr,
     Value,
@@ -39,10 +40,17 @@ def require_room(builder: Builder) -> None:
         raise Discard
 
 
+def old_tensor(builder: Builder) -> Value | None:
+    """One that an op has made, so that a chain of ops on tensors goes on through a region."""
+    return builder.existing(lambda v: bool(v.owner) and isinstance(v.type, TensorType))
+
+
 def carried(builder: Builder, least: int = 0) -> list[Value]:
     """Up to three values to pass through a region. They are mostly integers, and often constant."""
     draw, values = builder.draw, []
-    for _ in range(max(least, draw.pick((1, 1, 1, 1, 2, 2, 3, 0)))):
+    if (tensor := old_tensor(builder)) and draw.chance(0.7):
+        values.append(tensor)
+    for _ in range(max(least, draw.pick((1, 1, 1, 1, 2, 2, 3, 0))) - len(values)):
         kind = draw.below(10)
         if kind < 3:
             values.append(builder.constant(AnyInteger.draw(builder), draw.below(2)))

@@ -5,8 +5,16 @@ from contextlib import contextmanager
 from weakref import WeakKeyDictionary
 
 from foldcheck.dialects import Builder
-from foldcheck.ir import INDEX, AffineBinary, AffineExpr, AffineMap, AffineVariable, Value
-from foldcheck.strategies.operands.parts import made_by
+from foldcheck.ir import (
+    INDEX,
+    AffineBinary,
+    AffineExpr,
+    AffineMap,
+    AffineVariable,
+    IntegerAttr,
+    Value,
+)
+from foldcheck.strategies.operands.parts import literal, made_by
 
 _CONSTANTS = (1, 2, 3, 4, -1, 0, 5, 6, 7, 8, -2, -3, 16)
 _DIVISORS = (2, 4, 3, 2, 3, 4, 6, 8, 1, 5)
@@ -64,7 +72,7 @@ def number(builder: Builder) -> int:
 
 
 def draw_basis(builder: Builder, size: int) -> list[Value]:
-    """Sizes that often end as those drawn last did, so that two ops may cancel."""
+    """Sizes that often end as those drawn last did, or with the factors of its last size."""
     draw = builder.draw
     sizes = [
         builder.argument(INDEX)
@@ -72,7 +80,10 @@ def draw_basis(builder: Builder, size: int) -> list[Value]:
         else builder.constant(INDEX, draw.pick((2, 4, 3, 1, 4, 8, 6, 12)))
         for _ in range(size)
     ]
-    if (last := _bases.get(builder)) and draw.chance(0.6):
+    if (last := _bases.get(builder)) and draw.chance(0.7):
+        whole = literal(last[-1])
+        if isinstance(whole, IntegerAttr) and whole.value > 3 and size > 1 and draw.chance(0.6):
+            last = [*last[:-1], *(builder.constant(INDEX, n) for n in (whole.value // 2, 2))]
         sizes = [*sizes, *last][len(last) :]
     _bases[builder] = sizes
     return sizes

@@ -219,7 +219,7 @@ class Pad(Generator, of="tensor.pad"):
 
 
 def _same_padding(drawing: Drawing, source: Value) -> Region | None:
-    """At times a body that yields a value which an op on the way to `source` already spreads."""
+    """At times a body that yields one value, often one that an op before `source` spreads."""
     value = source
     while op := made_by(value, "tensor.extract_slice", "tensor.cast"):
         value = op.operands[0]
@@ -230,7 +230,9 @@ def _same_padding(drawing: Drawing, source: Value) -> Region | None:
         fill = made_by(value, "linalg.fill", "tensor.splat")
         spread = fill.operands[0] if fill else None
     if not spread or not drawing.draw.chance(0.7):
-        return None
+        if not drawing.draw.chance(0.4):
+            return None
+        spread = drawing.builder.value(source.type.element)
     block = block_of([INDEX] * type_of(source).rank)
     block.operations.append(Operation("tensor.yield", [spread]))
     return [block]

@@ -117,6 +117,10 @@ class Cut(NamedTuple):
 def drawn_cut(drawing: Drawing, shape: Extents, earlier: SliceOp | None = None) -> Cut:
     """A slice of these extents. Often it is the `earlier` one, but for one dimension at most."""
     draw = drawing.draw
+    if all(shape) and draw.chance(0.15):
+        # The first tile, which is the slice that real programs take most.
+        tile = drawing.entries([draw.integer(1, extent) for extent in shape])
+        return Cut([0] * len(shape), tile, [1] * len(shape), range(len(shape)))
     rows = [_drawn_row(drawing, extent) for extent in shape]
     if earlier and len(earlier.static_sizes) == len(shape) and draw.chance(0.7):
         changed = draw.below(2 * len(shape) + 1)
