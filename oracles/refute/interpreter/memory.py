@@ -14,6 +14,7 @@ from foldcheck.oracles.refute.interpreter.stage import Attitude, Note, word_at
 from foldcheck.oracles.refute.interpreter.statements import Scope, Share, Unstageable
 from foldcheck.oracles.refute.interpreter.tensors import Tensors, is_few
 from foldcheck.semantics.memory.blocks import is_outside
+from foldcheck.semantics.memory.liveness import Loan
 from foldcheck.semantics.memory.state import Memory, element_view
 from foldcheck.semantics.memory.views import MemRef, byte_size, remainder
 from foldcheck.semantics.run import Run
@@ -52,6 +53,25 @@ class RealMemory(Memory):
     def copy(self) -> "RealMemory":
         """Each op's results are computed before the next op runs, so none needs an older state."""
         return self
+
+    @property
+    def lent(self) -> tuple[Loan, ...]:
+        return self._lent
+
+    @lent.setter
+    def lent(self, loans: tuple[Loan, ...]) -> None:
+        for loan in loans:
+            self._require_outlasting(loan.when)
+        self._lent = loans
+
+    def mark(self, ctx: Run, block: Term, *, is_alive: bool) -> None:
+        self._require_outlasting(ctx.path)
+        super().mark(ctx, block, is_alive=is_alive)
+
+    def _require_outlasting(self, guard: Term) -> None:
+        """A guard that is kept must not hold the variables of a staged loop, which end with it."""
+        if guard.known is None and self.stage.scope is not None:
+            raise Unstageable
 
     def of(self, block: Term) -> Allocation:
         number = self.stage.sure(block, self.tensors.run.running).known

@@ -189,3 +189,18 @@ def test_a_run_that_would_take_too_long_is_refused():
     )
     with pytest.raises(Unsupported, match="work"):
         run(program, ZEROS, 1 << 40, seconds=0.1)
+
+
+def test_a_loan_in_one_iteration_outlasts_its_loop():
+    program = function(
+        "%x: i32",
+        f"""%m = memref.alloc() : {M}
+        scf.for %i = %c0 to %c{N} step %c1 {{
+          %is_due = arith.cmpi eq, %i, %c8 : index
+          scf.if %is_due {{
+            %t = bufferization.to_tensor %m : {M} to {T}
+            %e = tensor.extract %t[%c0] : {T} }} }}
+        memref.store %x, %m[%c0] : {M}""",
+        [("%x", "i32")],
+    )
+    assert run(program, 7).results == [7]
