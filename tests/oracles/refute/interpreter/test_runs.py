@@ -203,4 +203,4 @@ def test_a_loan_in_one_iteration_outlasts_its_loop():
         memref.store %x, %m[%c0] : {M}""",
         [("%x", "i32")],
     )
-    assert run(program, 7).results == [7]
+    assert run(program, 7).results == (7,)
