@@ -18,7 +18,7 @@ from foldcheck.semantics.op import Op
 _MONOTONE = frozenset(
     [
         *("affine", "arith", "bufferization", "builtin", "cf", "complex", "func", "index"),
-        *("linalg", "llvm", "math", "memref", "scf", "tensor", "ub", "vector"),
+        *("linalg", "llvm", "math", "memref", "scf", "tensor", "tosa", "ub", "vector"),
     ]
 )
 """The dialects whose ops are, but for those below. Nothing is taken for granted of any other."""

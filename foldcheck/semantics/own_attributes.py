@@ -118,8 +118,8 @@ class _Judge:
             return self.breach(word)
         if word == "nocapture":
             given = [x.basis for x in leaves(self.results) if isinstance(x, MemRef)]
-            kept = [self._has_leaked(place), *(basis.eq(place + 1) for basis in given)]
-            return Breach(others=any_of(kept) if self.is_seen else TRUE)
+            returned = ctx.alive & any_of([basis.eq(place + 1) for basis in given])
+            return Breach(FALSE, returned, self._has_leaked(place) if self.is_seen else TRUE)
         if word == "noalias":
             return self._of_noalias(place)
         return self._of_accesses(word, place)
@@ -169,8 +169,8 @@ class _Judge:
         others = self._by_others(READS_NOTHING if word == NO_READ else WRITES_NOTHING)
         if place in (HIDDEN, TARGET):
             made = () if ctx.is_pure else ctx.memory.allocations
-            has_heap = any(not x.on_stack for x in made)
-            return Breach(others=TRUE if has_heap else others | self._by_calls("nofree"))
+            has_heap = TRUE if any(not x.on_stack for x in made) else FALSE
+            return Breach(FALSE, has_heap, others | self._by_calls("nofree"))
         surely, perhaps = [], []
         for when, pointer, use in self.uses:
             if use is not (Use.WRITE if word == NO_READ else Use.READ):

@@ -26,10 +26,13 @@ LESS_POISON = Reason(
 )
 
 
-def fragile_at(target: Behaviour, *, is_exact: bool) -> Fragile:
-    """What must stay poison where it is handed on, to ops that are not run on it."""
+def fragile_at(target: Behaviour, *, is_event: bool) -> Fragile:
+    """What must stay poison where it is handed on, to ops that are not run on it.
+
+    Any event may give back what it got, if only by leaving memory alone.
+    """
     run = target.run
-    is_unfollowed = not run.stance.is_lenient and (is_exact or run.hides_own_code)
+    is_unfollowed = not run.stance.is_lenient and (is_event or run.hides_own_code)
     return run.fragile if is_unfollowed else Fragile()
 
 
@@ -52,7 +55,7 @@ class Moment:
         self.is_exact = is_exact
         """Whether a free NaN too must have the same bits."""
         self.source, self.target, self.place = source, target, place
-        self.fragile = fragile_at(target, is_exact=is_exact)
+        self.fragile = fragile_at(target, is_event=bool(place))
         self.differences: list[Difference] = []
         self.doubts: list[tuple[Reason, Term]] = []
         self.out_of_step = FALSE
@@ -113,10 +116,7 @@ class Moment:
             for (a, poison), (b, _) in zip(old.parts(), new.parts(), strict=True):
                 condition |= unless(a.ne(b), poison) & when & is_exact
         self.differences.append(Difference(condition, describe, (old, new)))
-        if not (is_fragile or self.fragile.all):
-            is_kept = is_exact is not FALSE and fragile_at(self.target, is_exact=True).all
-            when &= is_exact if is_kept else FALSE
-        if when is not FALSE:
+        if is_fragile or self.fragile.all:
             for (_, was), (_, now) in zip(old.parts(), new.parts(), strict=True):
                 self.doubt(when & unless(was, now), LESS_POISON)
 
@@ -134,15 +134,14 @@ def revived_memrefs(source: Behaviour, target: Behaviour) -> Term:
     found = []
     for old in source.events:
         places = [n for n, x in enumerate(old.operands) if _may_be_a_poison_memref(x)]
-        is_exact = old.label.is_checkpoint or old.label.resumes
-        if places and fragile_at(target, is_exact=is_exact).any:
+        if places and fragile_at(target, is_event=True).any:
             source.run.spend(len(target.events) // 8)
             twins = [new for new in target.events if new.label == old.label]
             for n in places:
                 kept = [x.guard & x.number.eq(old.number) & x.operands[n].poison for x in twins]
                 excuse = any_of([old.undefined, *kept])
                 found.append(unless(old.guard & old.operands[n].poison, excuse))
-    if fragile_at(target, is_exact=False).any:
+    if fragile_at(target, is_event=False).any:
         for was, now in zip(leaves(source.results), leaves(target.results), strict=True):
             if _may_be_a_poison_memref(was):
                 found.append(unless(source.returns & was.poison, now.poison | source.undefined))

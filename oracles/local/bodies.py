@@ -96,6 +96,9 @@ class Bodies:
         return self._judged[key]
 
     def _by_kernel(self, before: Program, after: Program) -> Judgement | None:
+        if not all(is_local(op, self.options) for side in (before, after) for op in side.walk()):
+            # The callees that run inside it do not see the rest of the function either.
+            return None
         # What is assumed of a function's arguments need not hold of the values inside it.
         options = self.options._replace(meanings=self._declaration, assumptions=frozenset())
         for method in (Method.SHORT, Method.INDUCTION):

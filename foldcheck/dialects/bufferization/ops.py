@@ -1,7 +1,6 @@
 """Ops that turn tensors into buffers and back, and that own buffers."""
 
 from collections.abc import Hashable
-from enum import IntEnum
 from typing import Any
 
 from foldcheck.dialects import (
@@ -28,35 +27,23 @@ from foldcheck.dialects.tensor.signatures import (
 from foldcheck.ir import I1, INDEX, MemRefType, Type, Value
 from foldcheck.reasons import Reading, contested
 from foldcheck.semantics.approximations import Direction
+from foldcheck.semantics.buffer_promises import Promise, name_for_a_promise
 from foldcheck.semantics.memory.layouts import layout_of, memory_space
 from foldcheck.semantics.memory.lending import buffer_of, lend, tensor_of
 from foldcheck.semantics.memory.overlaps import overlaps_itself
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.threads import Use
-from foldcheck.terms import FALSE, TRUE, Int, Shaped, Term, any_of
-from foldcheck.terms.shaped import index, same
+from foldcheck.terms import FALSE, Int, Shaped, Term, any_of
+from foldcheck.terms.shaped import same
 
 Buffers = Containers("memref")
 
 
-class Promise(IntEnum):
-    """Each lets later passes do more with a buffer, so an output may not add one."""
-
-    RESTRICT, APART, WRITABLE = range(3)
-
-    def make(self, ctx: Context, *views: MemRef, when: Term = TRUE) -> None:
-        about = [index(self.value)]
-        for view in views:
-            about += ctx.memory.exports.name(view.block), view.origin, *view.shape, *view.strides
-        is_false = ctx.doubted(Reading.LENT_BUFFER, about)
-        ctx.perhaps_undefined_if(when & is_false, Reading.LENT_BUFFER)
-
-
-def _give_to_tensors(ctx: Context, buffer: MemRef, is_restricted: bool) -> None:
-    """With `restrict`, no other op may do so with the same memory, earlier or later."""
-    if is_restricted:
+def _give_to_tensors(ctx: Context, buffer: MemRef, *, restrict: bool, writable: bool) -> None:
+    """With either promise, no other op may do so with the same memory, earlier or later."""
+    if restrict:
         Promise.RESTRICT.make(ctx, buffer)
-    for when, other in ctx.claim(buffer, is_sole=is_restricted):
+    for when, other in ctx.claim(buffer, is_sole=restrict or writable):
         for pair in ((buffer, other), (other, buffer)):
             Promise.APART.make(ctx, *pair, when=when & other.block.eq(buffer.block))
 
@@ -104,11 +91,15 @@ class ToTensor(Conversion, name="bufferization.to_tensor"):
         return False
 
     def meaning(self, ctx: Context, buffer: MemRef) -> Shaped:
+        if self.restrict or self.writable:
+            name_for_a_promise(ctx, buffer, self.buffer.type)
         contents = tensor_of(ctx, buffer)
         if self.restrict or ctx.users_of(self.out):
-            _give_to_tensors(ctx, buffer, self.restrict)
+            _give_to_tensors(ctx, buffer, restrict=self.restrict, writable=self.writable)
         if self.writable:
             Promise.WRITABLE.make(ctx, buffer)
+            is_lent = any_of([x.when & x.block.eq(buffer.block) for x in ctx.memory.lent])
+            Promise.WRITABLE_THOUGH_LENT.make(ctx, buffer, when=is_lent)
             # What is computed from the tensor may be written into the buffer.
             with ctx.branch(ctx.permitted(Reading.LENT_BUFFER)):
                 ctx.memory.fill(ctx, buffer, ctx.unwritten(type_of(self.out), buffer.shape))
@@ -186,7 +177,8 @@ class MaterializeInDestination(ShapedOp, name="bufferization.materialize_in_dest
             return [as_tensor(ctx, source, self.dest.type)]
         ctx.undefined_if(dest.poison | ~same(source.shape, dest.shape) | overlaps_itself(ctx, dest))
         if self.restrict:
-            _give_to_tensors(ctx, dest, True)
+            name_for_a_promise(ctx, dest, self.dest.type)
+            _give_to_tensors(ctx, dest, restrict=True, writable=True)
         ctx.memory.access_all(ctx, dest, Use.WRITE)
         ctx.memory.fill(ctx, dest, source)
         return []
