@@ -14,9 +14,11 @@ from foldcheck.ir import (
     OpaqueAttr,
     Operation,
     Program,
+    Type,
     dense_attr,
     float_type,
     integer_type,
+    parse_type,
     vector_type,
 )
 from foldcheck.semantics import registry
@@ -31,6 +33,8 @@ _CHAINS_WITH_ITSELF = 3
 _PROGRAMS_OF_LANES, _LANES = 6, 8
 _WIDE_INTEGERS, _COMMON_FLOATS = (32, 64), ("bf16", "f32", "f64")
 
+_OPEN_CONTAINERS = parse_type("tensor<?xi8>"), parse_type("vector<[2]xi8>")
+
 _Case = Mapping[str, Attribute]
 
 
@@ -44,6 +48,7 @@ class LoneOp:
         # Only the generator of a user's op may know which of its attributes go together.
         is_known = declared and declared.lanewise and registry.is_built_in(declared)
         fields = declared.attribute_fields if declared and is_known else ()
+        self._is_lanewise = bool(is_known)
         self._optional = {field.name for field in fields if field.default is not REQUIRED}
         self._cases: list[_Case] = [
             {field.name: option}
@@ -60,6 +65,10 @@ class LoneOp:
                 yield self._edited(partial(_with_one_operand, n, constant))
             for case in self._cases if n else ():
                 yield self._edited(partial(_with_one_operand, n, None), case=case)
+            # A fold of a repeated operand has to make its constant from the type alone.
+            for container in _OPEN_CONTAINERS if n and self._is_lanewise else ():
+                repeated = partial(_with_one_operand, n, None)
+                yield self._edited(repeated, partial(_in_container, container))
         if len(op.operands) == 2 and [op.operands[0].type] == [value.type for value in op.results]:
             yield from (self._fed_by_itself() for _ in range(_CHAINS_WITH_ITSELF))
         # Of integers, one lane that is undefined would hide the others.
@@ -115,6 +124,10 @@ def _with_one_operand(place: int, constant: Attribute | None, editor: Editor) ->
             op.operands[n] = op.operands[0]
         else:
             op.operands[n] = editor.argument(type)
+
+
+def _in_container(container: Type, editor: Editor) -> None:
+    editor.retype(lambda type: container.with_element(type.element))
 
 
 def _on_ties(source: IntegerType, result: FloatType, editor: Editor) -> None:

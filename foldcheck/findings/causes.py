@@ -51,15 +51,13 @@ class Cause:
         if _site(trial.fault) != self.fault or _rule(trial) != self.rule:
             return False
         ops = Counter(op.name for op in computing_ops(trial.before))
-        if not self.ops and ops and not _names_frames(self.fault):
+        if not self.ops and ops and not _is_placed(self.fault):
             return False
         if trial.verdict is Verdict.WRONG:
             return self.is_part_of(ops, features_of(trial.before))
         if trial.verdict is Verdict.HANG:
             return ops.keys() == set(self.ops)
-        # Stray pointers of different origins can end in one place.
-        is_placed = _names_frames(self.fault) and not _names_no_callee(self.fault)
-        return is_placed or ops.keys() >= set(self.ops)
+        return _is_placed(self.fault) or ops.keys() >= set(self.ops)
 
 
 def cause_of(trial: Trial) -> Cause:
@@ -158,7 +156,7 @@ def _digest(fault: Fault, graph: object) -> str:
 
 def _graph(trial: Trial, ops: list[Operation], features: set[Feature]) -> object:
     """As much of the two programs as tells one bug of this fault from another."""
-    if _names_frames(trial.fault):
+    if _is_placed(trial.fault):
         return ()
     if trial.after is None:
         return sorted(_suspects(trial, ops))
@@ -249,9 +247,12 @@ def _survives_shapes(feature: Feature) -> bool:
     )
 
 
-def _names_frames(fault: Fault) -> bool:
-    """Whether this is a crash at a known place, which says more of the bug than any program."""
-    return fault.kind is Verdict.CRASH and bool(re.search(r"::| < |^\+", fault.key))
+def _is_placed(fault: Fault) -> bool:
+    """Whether this is a crash at a known place, which says more of the bug than any program.
+
+    Stray pointers of different origins can end in one nameless place.
+    """
+    return fault.kind is Verdict.CRASH and "::" in fault.key and not _names_no_callee(fault)
 
 
 def _names_no_callee(fault: Fault) -> bool:

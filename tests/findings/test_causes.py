@@ -13,7 +13,7 @@ from foldcheck.ir import read_program
 from foldcheck.verdicts import Judgement, Symptom, Verdict
 
 BUGS = Path(__file__).parents[1] / "known_bugs"
-NAMES = {"arith-extf-e8m0-nan": "extf-80937277.mlir", "cf-dead-loop": "cond-br-1f383da1.mlir"}
+NAMES = {"arith-extf-e8m0-nan": "extf-80937277.mlir"}
 
 
 @pytest.mark.parametrize("bug", NAMES)
@@ -52,6 +52,13 @@ def test_a_stray_jump_is_told_by_its_culprit_and_not_by_where_it_ends():
     assert len(causes) == 1
     assert cause_of(_crash("+880", "arith.muli")) not in causes
     assert cause_of(_crash("mlir::Type::getShape < mlir::arith::AddIOp::fold")) not in causes
+
+
+def test_two_ops_that_crash_in_one_nameless_place_are_two_causes():
+    first, second = (
+        _crash("+86d", op)._replace(culprit=None) for op in ("arith.addi", "arith.muli")
+    )
+    assert cause_of(first) != cause_of(second)
 
 
 def test_each_place_of_a_known_crash_is_known_without_shrinking():

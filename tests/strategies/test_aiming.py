@@ -5,7 +5,7 @@ from itertools import islice
 from random import Random
 
 import pytest
-from support import parse
+from support import one_op, parse
 
 from foldcheck.dialects import Discard
 from foldcheck.engines import make_engine
@@ -166,3 +166,12 @@ def test_trimming_keeps_the_op_and_drops_others(opt22):
     assert shorter
     for each in shorter:
         assert "arith.addi" in str(each) and len(each.entry.operations) < 5
+
+
+def test_a_repeated_operand_is_swept_in_containers_of_unknown_size(opt22):
+    grammar = Grammar.for_engine(registry.all_ops("arith"), make_engine(opt22))
+    lone = one_op("arith.subi", ["i8", "i8"], ["i8"])
+    swept = Mutator(grammar, Random(1), verified=True).sweep(lone)
+    ops = [program.entry.operations[-2] for program in swept]
+    types = {str(op.result.type) for op in ops if op.operands[0] is op.operands[1]}
+    assert types >= {"tensor<?xi8>", "vector<[2]xi8>"}

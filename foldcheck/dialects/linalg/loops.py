@@ -218,9 +218,9 @@ class Nest:
         """When two steps that differ in one of `loops` meet in the operands `a` and `b`."""
         first, second = self.data[a], self.data[b]
         is_one_step_each = len(set(plain_axes(self.maps[b])) - {None}) == len(self.shape)
-        is_same_view = first.block is second.block and first.same_places(second) is TRUE
-        is_same_view &= byte_size(first.element) == byte_size(second.element)
-        if is_one_step_each and self.maps[a] == self.maps[b] and is_same_view:
+        is_alike = self.maps[a] == self.maps[b] and first.block is second.block
+        is_alike &= byte_size(first.element) == byte_size(second.element)
+        if is_one_step_each and is_alike and first.same_places(second) is TRUE:
             return FALSE
         sides = self._sweep(a), self._sweep(b)
         return collide(ctx, *sides, lambda i, j: any_of([i[n].ne(j[n]) for n in loops]))
