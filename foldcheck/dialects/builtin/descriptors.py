@@ -10,15 +10,17 @@ from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.lanes import static_shape
 from foldcheck.semantics.memory.blocks import is_allocated, is_constant, is_global
+from foldcheck.semantics.memory.layouts import layout_of
 from foldcheck.semantics.memory.pointers import alignment_gap, moved, pointer_into
 from foldcheck.semantics.memory.views import MemRef, row_major
 from foldcheck.terms import Datum, Int, Term, any_of
 from foldcheck.terms.aggregates import Aggregate, leaves
-from foldcheck.terms.shaped import index
+from foldcheck.terms.shaped import index, same
 
 _UNFREEABLE = Reason(
     Ground.UNMODELLED, "assumed that a descriptor's allocated pointer is the one that frees it"
 )
+_BELIED = Reason(Ground.UNMODELLED, "assumed that a descriptor holds what its memref's type states")
 
 
 def descriptor_type(rank: int, width: int) -> Type:
@@ -57,7 +59,18 @@ def described_by(ctx: Context, type: MemRefType, descriptor: Aggregate) -> MemRe
     is_never_freed = is_constant(block) | is_global(block) | ctx.memory.is_on_stack(block)
     is_lost = ~any_of([frees, is_never_freed, view.poison])
     ctx.approximate(Direction.FEWER_INPUTS, _UNFREEABLE, ctx.running & is_lost)
+    ctx.approximate(Direction.FEWER_INPUTS, _BELIED, ctx.running & _belies(view, type))
     return view
+
+
+def _belies(view: MemRef, type: MemRefType) -> Term:
+    """Lowered code takes from the type what that states, and the rest from the descriptor."""
+    layout, actual = layout_of(type), (*view.shape, view.offset, *view.strides)
+    rows = zip(actual, (*type.shape, *layout.numbers), strict=True)
+    is_false = any_of([x.ne(index(n)) for x, n in rows if n is not None])
+    if layout.plain:
+        is_false |= ~same(view.strides, row_major(view.shape))
+    return is_false & ~view.poison
 
 
 def memref_of(
@@ -72,7 +85,5 @@ def memref_of(
         offset, shape = index(0), static_shape(ctx, type)
         strides = row_major(shape)
     element = type.element.with_element(ctx.scalar_type(type.element))
-    view = replace(
-        aligned, element=element, offset=offset, shape=shape, strides=strides, roams=True
-    )
-    return view.poison_if(any_of([number.poison for number in given]))
+    view = replace(aligned, element=element, offset=offset, shape=shape, strides=strides)
+    return view.roaming().poison_if(any_of([number.poison for number in given]))

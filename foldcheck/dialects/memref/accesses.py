@@ -186,7 +186,10 @@ def copy(ctx: Context, source: MemRef, target: MemRef) -> None:
         given = ctx.memory.beside(ctx, given, other)
         return given.block.eq(other.block) & given.same_places(other)
 
-    if (in_place := are_one(source, target)) is not TRUE:
+    with ctx.branch(in_place := are_one(source, target)):
+        for view in (source, target):
+            ctx.memory.may_access_all(ctx, view)
+    if in_place is not TRUE:
         with ctx.branch(~in_place):
             ctx.memory.access_all(ctx, source, Use.READ)
             is_constant = ctx.memory.may_be_constant(ctx, target, source)

@@ -16,10 +16,10 @@ from foldcheck.dialects import (
     result,
     results,
 )
-from foldcheck.dialects.affine.expressions import coordinates
+from foldcheck.dialects.affine.expressions import coordinates, evaluate
 from foldcheck.dialects.memref.accesses import Alignment
 from foldcheck.dialects.runtime import values
-from foldcheck.dialects.tensor.extents import extents, mixed, numbers
+from foldcheck.dialects.tensor.extents import as_index, extents, mixed, numbers
 from foldcheck.dialects.tensor.signatures import (
     Containers,
     MaybeUnrankedMemRefs,
@@ -43,7 +43,7 @@ from foldcheck.semantics.memory.layouts import layout_of, layout_text, memory_sp
 from foldcheck.semantics.memory.placement import TOO_LARGE
 from foldcheck.semantics.memory.views import MemRef, row_major
 from foldcheck.semantics.threads import Use
-from foldcheck.terms import FALSE, Datum, Int, Position, Shaped, Term
+from foldcheck.terms import FALSE, Datum, Int, Position, Shaped, Term, all_of
 from foldcheck.terms.shaped import index
 
 _READ_OF_A_GLOBAL = frozenset(
@@ -74,6 +74,11 @@ def _offset_and_strides(
         given = numbers(ctx, symbols)
         steps = [[index(int(axis == n)) for axis in range(type.rank)] for n in range(-1, type.rank)]
         start, *ends = (coordinates(map, (*step, *given))[0] for step in steps)
+        # If the map is exact at the start and at the end of each axis, so are the strides.
+        with ctx.branch(all_of([extent.ne(0) for extent in shape])):
+            for step in steps:
+                at = [as_index(ctx, i * (n - 1)) for i, n in zip(step, shape, strict=True)]
+                evaluate(ctx, map, [*at, *symbols])
         return start, *(end - start for end in ends)
     return numbers(ctx, mixed(layout.numbers, symbols))
 

@@ -14,6 +14,7 @@ from foldcheck.dialects import (
     results,
     same_type,
 )
+from foldcheck.dialects.memref.views import doubt_restating
 from foldcheck.dialects.tensor.extents import as_index
 from foldcheck.dialects.tensor.forms import CastOp, DimOp, OfContainer, RankOp
 from foldcheck.dialects.tensor.signatures import MaybeUnrankedMemRefs, MemRefs, type_of
@@ -23,7 +24,7 @@ from foldcheck.semantics.memory.layouts import layout_of
 from foldcheck.semantics.memory.overlaps import overlap
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.terms import FALSE, Int, any_of
-from foldcheck.terms.shaped import index, position, same
+from foldcheck.terms.shaped import index, position
 
 
 class Dim(DimOp, name="memref.dim"):
@@ -46,10 +47,7 @@ class Cast(CastOp, name="memref.cast"):
             axes = position(range(len(view.shape)))
             strides = tuple(map(open.stride, axes)) if open.stride else view.strides
         if len(strides) == len(view.strides):
-            # A stride or an offset may have to be true, even if it leads to no element.
-            is_false = ~same((source.offset, *strides), (view.offset, *view.strides))
-            if (is_false := is_false & ~source.poison) is not FALSE:
-                ctx.undefined_if(is_false & ctx.doubted(Reading.UNUSED_STRIDE))
+            doubt_restating(ctx, replace(source, strides=strides), view)
         return view
 
 

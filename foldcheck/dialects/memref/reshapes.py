@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from foldcheck.dialects import Context, operand, operands, result
+from foldcheck.dialects.memref.views import doubt_restating
 from foldcheck.dialects.tensor.extents import as_view, stated_shape
 from foldcheck.dialects.tensor.regrouping import CollapseOp, ExpandOp, ReshapeOp
 from foldcheck.dialects.tensor.signatures import MaybeUnrankedMemRefs, MemRefs
@@ -65,5 +66,8 @@ class Reshape(ReshapeOp, name="memref.reshape"):
             shape = stated_shape(ctx, shape, self.out.type)
         if open := ctx.open_shapes.behind(ctx, source.shape):
             ctx.require(open.is_dense)
-        ctx.require(source.same_places(replace(source, strides=row_major(source.shape))))
-        return replace(source, shape=shape, strides=row_major(shape))
+        # Only an unranked source can have another layout than the plain one.
+        plain = replace(source, offset=index(0), strides=row_major(source.shape))
+        ctx.require(source.same_places(plain))
+        doubt_restating(ctx, source, plain)
+        return replace(plain, shape=shape, strides=row_major(shape))

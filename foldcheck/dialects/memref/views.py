@@ -20,7 +20,7 @@ from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.layouts import Layout, layout_of, plus, times
 from foldcheck.semantics.memory.views import MemRef, byte_size, cell_shape, row_major
 from foldcheck.terms import FALSE, Int, any_of
-from foldcheck.terms.shaped import index
+from foldcheck.terms.shaped import same
 
 
 def stated_layout(value: Value) -> Layout:
@@ -33,6 +33,14 @@ def sliced(layout: Layout, offsets: Shape, steps: Shape, kept: Sequence[int]) ->
     for start, stride in zip(offsets, layout.strides, strict=True):
         offset = plus(offset, times(start, stride))
     return Layout(tuple([times(layout.strides[axis], steps[axis]) for axis in kept]), offset)
+
+
+def doubt_restating(ctx: Context, actual: MemRef, stated: MemRef) -> MemRef:
+    """`stated`. A stride or an offset may have to be true, even if it leads to no element."""
+    is_true = same((actual.offset, *actual.strides), (stated.offset, *stated.strides))
+    if (is_false := ~is_true & ~actual.poison) is not FALSE:
+        ctx.undefined_if(is_false & ctx.doubted(Reading.UNUSED_STRIDE))
+    return stated
 
 
 class SubView(SliceOp, name="memref.subview"):
@@ -86,11 +94,9 @@ class ReinterpretCast(SliceOp, name="memref.reinterpret_cast"):
             offset=offset.bits,
             shape=extents(ctx, self.static_sizes, sizes),
             strides=tuple([step.bits for step in steps]),
-            roams=True,
         )
-        view = replace(view, wrapped=view.wraps())
-        poison = any_of([number.poison for number in (offset, *steps)])
-        return as_view(ctx, view.poison_if(poison), self.out.type)
+        view = view.roaming().poison_if(any_of([number.poison for number in (offset, *steps)]))
+        return doubt_restating(ctx, view, as_view(ctx, view, self.out.type))
 
 
 class Transpose(OfContainer, name="memref.transpose"):
@@ -128,6 +134,6 @@ class View(OfContainer, name="memref.view"):
         if cell_shape(element) and 8 * byte_size(element.element) != ctx.width(Value(element)):
             raise Unsupported(f"LLVM packs the lanes of {element}, so their bytes have no meaning")
         shape, base = extents(ctx, type.shape, sizes), source.origin + shift.bits.sext(64)
-        strides, poison = row_major(shape), source.poison | shift.poison
-        pointer = source.block, base, index(0)
-        return MemRef(element, *pointer, shape, strides, poison, True, source.forbidden)
+        view = replace(source.start, element=element, base=base)
+        view = replace(view, shape=shape, strides=row_major(shape))
+        return view.roaming().poison_if(shift.poison)

@@ -65,6 +65,13 @@ class Accesses(Liveness):
             with ctx.branch(~memref.is_empty):
                 self._access(ctx, memref, memref.origin, memref.span, use)
 
+    def may_access_all(self, ctx: Run, memref: MemRef) -> None:
+        """Of an op that has nothing to do, if the view is what it claims to be."""
+        with ctx.branch(~memref.is_empty):
+            ctx.perhaps_undefined_if(memref.wrapped, Reading.PAST_THE_ARGUMENT)
+            if memref.forbidden is not FALSE:
+                ctx.undefined_if(memref.forbidden & ctx.doubted(Reading.PRECONDITION))
+
     def read_past(self, ctx: Run, memref: MemRef) -> None:
         """Of a read that may leave the view, and needs only that its block is there."""
         self._access(ctx, memref, index(0), index(0), Use.READ)
@@ -90,7 +97,8 @@ class Accesses(Liveness):
         ctx.undefined_if(memref.is_unusable | self.is_freed(block) | unowned)
         self._note_liveness(ctx, block, Use.READ)
         self._note_change_of_lent(ctx, block, Use.FREE)
-        ctx.perhaps_undefined_if(~self._shows_all(ctx, memref), Reading.FREE_THROUGH_VIEW)
+        is_partial = ~self._shows_all(ctx, memref) | memref.wrapped
+        ctx.perhaps_undefined_if(is_partial, Reading.FREE_THROUGH_VIEW)
         self.releases += ((ctx.path, block),)
         self.note_use(ctx, memref, Use.FREE)
         self._tell_threads(ctx, Use.FREE, block, index(0), index(0))

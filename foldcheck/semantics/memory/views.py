@@ -20,6 +20,7 @@ from foldcheck.terms.tokens import mixed_pointers
 from foldcheck.terms.volumes import volume_fits
 
 _POINTER_BITS = 64
+_MALLOC_ALIGNMENT = 16
 NO_BASIS = constant(0, 16)
 
 
@@ -57,9 +58,11 @@ def byte_size(element: Type) -> int:
 
 
 def natural_alignment(element: Type) -> int:
-    if isinstance(element, ComplexType):
-        return byte_size(element.part)
-    return math.prod(_padded_shape(element)[-1:]) * byte_size(element.element)
+    """A row of a vector is aligned to its size. No scalar has more than `malloc` gives."""
+    if isinstance(element, VectorType):
+        return math.prod(_padded_shape(element)[-1:]) * byte_size(element.element)
+    part = element.part if isinstance(element, ComplexType) else element
+    return min(byte_size(part), _MALLOC_ALIGNMENT)
 
 
 def known_alignment(term: Term) -> int:
@@ -120,7 +123,7 @@ class MemRef(Datum):
     basis: Term = NO_BASIS
     """The argument that a pointer was made from, counted from 1, where an attribute asks."""
     wrapped: Term = FALSE
-    """When it comes from a cast that `wraps`, so that its addresses may not be the true ones."""
+    """When it comes from a view that `wraps`, so that its addresses may not be the true ones."""
 
     @property
     def is_unusable(self) -> Term:
@@ -181,6 +184,10 @@ class MemRef(Datum):
             found |= product_overflows(i, stride) | sum_overflows(number, i * stride)
             number = number + i * stride
         return ~self.is_empty & (found | product_overflows(number, index(byte_size(self.element))))
+
+    def roaming(self) -> "MemRef":
+        """Of a view whose offset, sizes and strides were given freely."""
+        return replace(self, roams=True, wrapped=self.wraps())
 
     def window(
         self, offsets: Sequence[Term], sizes: Sequence[Term], steps: Sequence[Term] | None = None
