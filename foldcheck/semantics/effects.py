@@ -24,7 +24,7 @@ _UNITS = {"no_unwind": "nounwind", "will_return": "willreturn"}
 _WORDS = RETURNS | {
     *("noreturn", "mustprogress", "nofree", "nosync", "norecurse", "nocallback", "speculatable")
 }
-_OF_AN_ARGUMENT = {
+OF_AN_ARGUMENT = {
     "llvm.readonly": [NO_WRITE],
     "llvm.writeonly": [NO_READ],
     "llvm.readnone": [NO_READ, NO_WRITE],
@@ -45,7 +45,7 @@ def function_attrs(op: Operation | None) -> FunctionAttrs:
         if key == "passthrough" and isinstance(value, ArrayAttr):
             found.update(filter(None, map(_word, value.items)))
     for place, name, _ in entries(op, "arg_attrs"):
-        found.update((word, place) for word in _OF_AN_ARGUMENT.get(name, ()))
+        found.update((word, place) for word in OF_AN_ARGUMENT.get(name, ()))
     return frozenset(found)
 
 
@@ -60,7 +60,7 @@ def without_function_attrs(op: Operation, key: str, value: Attribute) -> Attribu
 
 
 def is_argument_attr(op: Operation, name: str) -> bool:
-    return op.name in _OPS and name in _OF_AN_ARGUMENT
+    return op.name in _OPS and name in OF_AN_ARGUMENT
 
 
 def copied_arguments(op: Operation | None) -> set[int]:

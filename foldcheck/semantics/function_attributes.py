@@ -5,7 +5,7 @@ both sides, and a witness may not break what they promise.
 """
 
 import re
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 from foldcheck.ir import (
@@ -18,9 +18,11 @@ from foldcheck.ir import (
     TypeAttr,
     types_of,
 )
+from foldcheck.ir.aggregates import is_pointer, leaf_types
 from foldcheck.ir.modules import MODULES
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.effects import (
+    OF_AN_ARGUMENT,
     entries,
     function_attrs,
     is_argument_attr,
@@ -69,6 +71,7 @@ _LLVM_DEFAULTS = {
 }
 _SPIRV_HINTS = [f"#spirv.function_control<{name}>" for name in ("None", "Inline", "DontInline")]
 _DEFAULTS = {"llvm": _LLVM_DEFAULTS, "spirv": {"function_control": _SPIRV_HINTS}}
+_TELL_BUFFERS_APART = ("bufferization.dealloc", "memref.extract_aligned_pointer_as_index")
 _CALLING_CONVENTION = frozenset(["llvm.signext", "llvm.zeroext", "llvm.inreg"])
 _UNDERSTOOD = _CALLING_CONVENTION | {
     *("llvm.noundef", "llvm.range", "llvm.noalias", "llvm.align"),
@@ -161,6 +164,24 @@ def defined_arguments(function: Operation) -> frozenset[int]:
 def readable_results(function: Operation) -> set[int]:
     rows = _with_meanings(function, OF_RESULTS)
     return {n for n, name, _, meaning in rows if meaning and "dereferenceable" in name}
+
+
+def has_unchecked_promise(function: Operation, code: Iterable[Operation]) -> bool:
+    """Whether it promises what is done through an argument, and equal accesses do not keep that.
+
+    Only an `llvm.func` is held to such a promise. In any other, an equal pointer may stand in for
+    the one that was meant, and a captured one for poison.
+    """
+    if function.name == "llvm.func" or not any(function.regions):
+        return False
+    names = {name for _, name, _ in entries(function, OF_ARGUMENTS)} & OF_AN_ARGUMENT.keys()
+    return "llvm.nocapture" in names or (bool(names) and any(map(_shows_a_place, code)))
+
+
+def _shows_a_place(op: Operation) -> bool:
+    """Whether it may tell that two pointers or buffers are one."""
+    has_pointer = any(map(is_pointer, leaf_types(types_of(op.operands))))
+    return has_pointer or op.name in _TELL_BUFFERS_APART
 
 
 def describes_an_allocator(op: Operation) -> bool:

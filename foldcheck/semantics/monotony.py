@@ -9,7 +9,7 @@ poison. So it must ask for poison in the same cases, of all that may flow into o
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from foldcheck.ir import FloatType, Operation, Program, Type, Value
+from foldcheck.ir import FloatType, Operation, Program, Type, Value, symbol_name
 from foldcheck.ir.aggregates import is_pointer, leaf_types
 from foldcheck.ir.program import is_function
 from foldcheck.ir.symbols import paths_in
@@ -37,6 +37,8 @@ _VIEWS = frozenset(
 """They check less of a poison memref than of any other."""
 _MEASURES = frozenset(["memref.dim", "memref.extract_strided_metadata", "tensor.dim"])
 _READ_NO_MEMORY = _MEASURES | (_VIEWS - {"memref.reshape"}) | {"arith.select"}
+_INDIRECT_CALLS = ("func.call_indirect", "llvm.call")
+_ADDRESSES = ("llvm.mlir.addressof", "memref.get_global")
 
 
 class Fragile(NamedTuple):
@@ -50,7 +52,7 @@ class Fragile(NamedTuple):
     any: bool = False
 
 
-_ALL = Fragile(all=True, any=True)
+EVERYTHING = Fragile(all=True, any=True)
 
 
 def fragile_in(program: Program, declaration: Callable[[Operation], type[Op] | None]) -> Fragile:
@@ -62,11 +64,41 @@ def fragile_in(program: Program, declaration: Callable[[Operation], type[Op] | N
         elif op.name.startswith(_NOT_MONOTONE):
             found += op.operands
         elif op.dialect not in _MONOTONE and op.operands and _has_meaning(declaration(op)):
-            return _ALL
-    return _flowing_into(found, ops) if found else Fragile()
+            return EVERYTHING
+    return _flowing_into(found, ops, _unseen(ops, declaration)) if found else Fragile()
 
 
-def _flowing_into(found: list[Value], ops: list[Operation]) -> Fragile:
+def _unseen(
+    ops: list[Operation], declaration: Callable[[Operation], type[Op] | None]
+) -> Callable[[Operation], bool]:
+    """Whether an op's results or block arguments may come from code that is not among `ops`.
+
+    Such code may make them of anything that it was ever given, or can read.
+    """
+    passed_on = {path[-1] for op in ops if op.name != "func.call" for path in paths_in(op)}
+    defined = {
+        symbol_name(op)
+        for op in ops
+        if op.name == "func.func" and any(op.regions) and "llvm.linkage" not in op.attributes
+    }
+
+    def is_unseen(op: Operation) -> bool:
+        ends = (x for block in op.blocks() for x in block.operations[-1:] if x.successors)
+        if not all(_has_meaning(declaration(x)) for x in ends):
+            return True
+        if is_function(op):
+            return symbol_name(op) in passed_on
+        if op.name == "func.call":
+            return any(path[-1] not in defined for path in paths_in(op))
+        may_call = op.name in _INDIRECT_CALLS or (paths_in(op) and op.name not in _ADDRESSES)
+        return bool(may_call) or not _has_meaning(declaration(op))
+
+    return is_unseen
+
+
+def _flowing_into(
+    found: list[Value], ops: list[Operation], is_unseen: Callable[[Operation], bool]
+) -> Fragile:
     holders = {x: op for op in ops for region in op.regions for b in region for x in b.arguments}
     seen, followed = set(found), set[tuple[Operation, Type]]()
     # A tensor of floats mostly gets here by its extents alone.
@@ -76,11 +108,13 @@ def _flowing_into(found: list[Value], ops: list[Operation]) -> Fragile:
         if op is None or (op, element) in followed:
             continue
         followed.add((op, element))
+        if is_unseen(op):
+            return EVERYTHING
         own = op.operands
         if op.regions and op.dialect in ("affine", "scf"):
             own = [x for x in own if x.type.element is element]
         elif op.name not in _READ_NO_MEMORY and any(map(_is_buffer, own)):
-            return _ALL
+            return EVERYTHING
         if op.name not in _MEASURES and not _is_float(element):
             floats_count |= any(_is_float(x.type) for x in own)
         for source in (*own, *(x for x in _passed_to(op, ops) if x.type.element is element)):
@@ -95,10 +129,10 @@ def _passed_to(op: Operation, ops: list[Operation]) -> Iterator[Value]:
     """What may become one of its results or block arguments, by a terminator or a call."""
     yield from _handed_on([op])
     if is_function(op):
-        yield from (x for call in filter(_may_call, ops) for x in call.operands)
+        yield from (x for call in ops if call.name == "func.call" for x in call.operands)
     elif op.name == "scf.reduce":
         yield from (x for loop in ops if loop.name == "scf.parallel" for x in loop.operands)
-    elif _may_call(op):
+    elif op.name == "func.call":
         yield from _handed_on(filter(is_function, ops))
 
 
@@ -112,10 +146,6 @@ def _handed_on(ops: Iterable[Operation]) -> Iterator[Value]:
 def _has_meaning(declared: type[Op] | None) -> bool:
     """An op with none is an event, which is defined to take any refinement of its operands."""
     return bool(declared and declared.meaning)
-
-
-def _may_call(op: Operation) -> bool:
-    return op.name in ("func.call_indirect", "llvm.call") or bool(paths_in(op))
 
 
 def _is_buffer(value: Value) -> bool:

@@ -97,6 +97,14 @@ def hold_to_attributes(ctx: Context, arguments: Sequence[Datum], results: Sequen
             ctx.record.may_break[attr] = breach.itself, breach.others
 
 
+def may_capture(ctx: Context) -> bool:
+    """Whether the function has run, and its `nocapture` rests on the other side's keeping it."""
+    return any(
+        isinstance(attr, tuple) and attr[0] == "nocapture" and others is not FALSE
+        for attr, (_, others) in ctx.record.may_break.items()
+    )
+
+
 class _Judge:
     def __init__(self, ctx: Context, arguments: Sequence[Datum], results: Sequence[Datum]) -> None:
         self.ctx, self.arguments, self.results = ctx, arguments, results

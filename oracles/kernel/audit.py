@@ -8,10 +8,17 @@ from foldcheck.ir.symbols import is_public, paths_in, reached
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.assumptions import covers_every_call
 from foldcheck.semantics.behaviour import Behaviour
-from foldcheck.semantics.function_attributes import unread_attributes, without_meaning
+from foldcheck.semantics.function_attributes import (
+    has_unchecked_promise,
+    unread_attributes,
+    without_meaning,
+)
 
 _CALLS_ITSELF = Reason(
     Ground.UNMODELLED, "it may call itself on arguments that its caller is assumed not to give"
+)
+_UNCHECKED = Reason(
+    Ground.UNMODELLED, "only an llvm.func is held to what its attributes promise of a pointer"
 )
 
 
@@ -30,6 +37,8 @@ def unaccounted(source: Behaviour, target: Behaviour) -> Iterator[Reason]:
         yield Reason(Ground.UNMODELLED, f"{what} has changed, and what that does was not judged")
     if _may_call_itself_unseen(source) and not covers_every_call(source.run, before.type.inputs):
         yield _CALLS_ITSELF
+    if has_unchecked_promise(after.function, after.walk()):
+        yield _UNCHECKED
 
 
 def outside_the_body(

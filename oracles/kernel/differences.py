@@ -10,7 +10,8 @@ from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.behaviour import Behaviour
 from foldcheck.semantics.lanes import some_position
 from foldcheck.semantics.memory.views import MemRef
-from foldcheck.semantics.monotony import Fragile
+from foldcheck.semantics.monotony import EVERYTHING, Fragile
+from foldcheck.semantics.own_attributes import may_capture
 from foldcheck.terms import FALSE, TRUE, Lane, Position, Shaped, Term, any_of
 from foldcheck.terms.aggregates import leaves
 from foldcheck.terms.data import ValueOf
@@ -32,8 +33,12 @@ def fragile_at(target: Behaviour, *, is_event: bool) -> Fragile:
     Any event may give back what it got, if only by leaving memory alone.
     """
     run = target.run
-    is_unfollowed = not run.stance.is_lenient and (is_event or run.hides_own_code)
-    return run.fragile if is_unfollowed else Fragile()
+    if run.stance.is_lenient:
+        return Fragile()
+    if may_capture(run):
+        # A value in the place of poison may be what captures the pointer.
+        return EVERYTHING
+    return run.fragile if is_event or run.hides_own_code else Fragile()
 
 
 class Difference(NamedTuple):

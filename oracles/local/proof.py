@@ -10,6 +10,7 @@ from foldcheck.oracles.local.fragments import Setting
 from foldcheck.oracles.local.regions import depth_of_loops, is_long_reduction
 from foldcheck.oracles.local.symbols import Symbols
 from foldcheck.oracles.prove.decider import Decider
+from foldcheck.semantics.function_attributes import has_unchecked_promise
 from foldcheck.semantics.monotony import fragile_in
 from foldcheck.semantics.scenario import Options
 from foldcheck.verdicts import Judgement
@@ -53,6 +54,8 @@ class LocalProof:
         """`proved`, or else `None`."""
         root, symbols = self.before.name, Symbols(self.before, self.after, self.options)
         if symbols.functions(root) != (self.before.function, self.after.function):
+            return None
+        if any(has_unchecked_promise(top, self.after.walk()) for top in self.after.tops):
             return None
         modules = self.before.function.attributes.get(MODULES)
         has_undef = any(

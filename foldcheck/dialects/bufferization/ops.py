@@ -39,10 +39,19 @@ from foldcheck.terms.shaped import same
 Buffers = Containers("memref")
 
 
+def _cannot_follow(ctx: Context) -> None:
+    """Of a promise that may be broken unnoticed, which keeps an output from a proof."""
+    when = ctx.running & ctx.doubted(Reading.LENT_BUFFER)
+    ctx.approximate(Direction.FEWER_BEHAVIOURS, contested(Reading.LENT_BUFFER), when)
+
+
 def _give_to_tensors(ctx: Context, buffer: MemRef, *, restrict: bool, writable: bool) -> None:
     """With either promise, no other op may do so with the same memory, earlier or later."""
     if restrict:
         Promise.RESTRICT.make(ctx, buffer)
+    if (restrict or writable) and ctx.origin.rounds:
+        # One run of this region stands for many, and the rivals in the others are not seen.
+        _cannot_follow(ctx)
     for when, other in ctx.claim(buffer, is_sole=restrict or writable):
         for pair in ((buffer, other), (other, buffer)):
             Promise.APART.make(ctx, *pair, when=when & other.block.eq(buffer.block))
@@ -141,8 +150,7 @@ class ToBuffer(Conversion, name="bufferization.to_buffer"):
         if is_backed and _says_no_more(type, tensor.type):
             if self.read_only:
                 # Writes through the result are not told from those through the buffer itself.
-                when = ctx.running & ctx.doubted(Reading.LENT_BUFFER)
-                ctx.approximate(Direction.FEWER_BEHAVIOURS, contested(Reading.LENT_BUFFER), when)
+                _cannot_follow(ctx)
             return as_view(ctx, tensor.buffer, type)
         made = buffer_of(ctx, as_tensor(ctx, tensor, type), type)
         ctx.memory.read_only += (made.block,) * self.read_only
