@@ -33,6 +33,9 @@ _OTHER_BLOCK = Reason(
     "a memref that is handed out lies otherwise in its allocation, or that has another size, "
     "less alignment or a shorter life",
 )
+_WRAPPED = Reason(
+    Ground.UNMODELLED, "a memref that is handed out is made of a view whose addresses may wrap"
+)
 _NEW_WRITE = Reason(
     Ground.UNMODELLED,
     "only the output writes some memory, which may race or spread a poison byte",
@@ -83,6 +86,7 @@ def _compare_pointers(
 ) -> None:
     moment.differ(when & unless(new.poison, old.poison), f"{label} is poison")
     moment.differ(when & unless(new.forbidden, old.forbidden), f"{label} may not be accessed")
+    moment.doubt(when & unless(new.hides_a_wrap, old.wrapped), _WRAPPED)
     moment.differ(when & ~same(old.shape, new.shape), f"{label} has another shape")
     allocated = is_allocated(old.block) & is_allocated(new.block)
     constant = is_constant(old.block) & is_constant(new.block)

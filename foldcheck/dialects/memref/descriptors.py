@@ -94,6 +94,10 @@ class DistinctObjects(OfContainer, name="memref.distinct_objects"):
         beside = ctx.memory.beside
         pairs = [(beside(ctx, a, b), beside(ctx, b, a)) for a, b in combinations(sources, 2)]
         is_false = any_of([overlap(ctx, a, b) for a, b in pairs])
+        # A cast may take one view of a block onto another, and the lowering promises two blocks.
+        for a, b in pairs:
+            if (is_shared := a.block.eq(b.block)) is not FALSE:
+                is_false |= is_shared & ctx.doubted(Reading.PRECONDITION, [a.block])
         return [ctx.memory.forbid(ctx, source, is_false) for source in sources]
 
 
@@ -112,8 +116,11 @@ class ExtractStridedMetadata(OfContainer, name="memref.extract_strided_metadata"
         layout = layout_of(type)
         stated = (layout.offset, *type.shape, *layout.strides)
         actual = (source.offset, *source.shape, *source.strides)
+        if (is_lost := source.hides_a_wrap) is not FALSE:
+            is_lost &= ctx.doubted(Reading.PAST_THE_ARGUMENT, [source.base, source.offset])
+        poison = source.poison | is_lost
         numbers = [
-            as_index(ctx, x, source.poison) if n is None else as_index(ctx, index(n), FALSE)
+            as_index(ctx, x, poison) if n is None else as_index(ctx, index(n), FALSE)
             for x, n in zip(actual, stated, strict=True)
         ]
         return [replace(source.start, roams=True), *numbers]

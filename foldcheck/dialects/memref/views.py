@@ -21,6 +21,7 @@ from foldcheck.semantics.memory.layouts import Layout, layout_of, plus, times
 from foldcheck.semantics.memory.views import MemRef, byte_size, cell_shape, row_major
 from foldcheck.terms import FALSE, Int, any_of
 from foldcheck.terms.shaped import same
+from foldcheck.terms.signed import sum_overflows
 
 
 def stated_layout(value: Value) -> Layout:
@@ -133,7 +134,14 @@ class View(OfContainer, name="memref.view"):
         element = type.element.with_element(ctx.scalar_type(type.element))
         if cell_shape(element) and 8 * byte_size(element.element) != ctx.width(Value(element)):
             raise Unsupported(f"LLVM packs the lanes of {element}, so their bytes have no meaning")
-        shape, base = extents(ctx, type.shape, sizes), source.origin + shift.bits.sext(64)
-        view = replace(source.start, element=element, base=base)
-        view = replace(view, shape=shape, strides=row_major(shape))
+        shape, step = extents(ctx, type.shape, sizes), shift.bits.sext(64)
+        view = replace(source.start, base=source.origin + step, shift=source.shift + step)
+        view = replace(view, element=element, shape=shape, strides=row_major(shape))
+        is_lost = source.hides_a_wrap
+        if source.shift.known != 0:
+            is_lost |= sum_overflows(source.shift, step)
+        if is_lost is not FALSE:
+            # Unlike an offset, a base that has wrapped stays in every view that is made of it.
+            is_lost &= ctx.doubted(Reading.PAST_THE_ARGUMENT, [source.base, step])
+            view = ctx.memory.forbid(ctx, view, is_lost)
         return view.roaming().poison_if(shift.poison)

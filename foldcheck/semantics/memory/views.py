@@ -14,6 +14,7 @@ from foldcheck.terms.aggregates import leaves
 from foldcheck.terms.arithmetic import SUM, linear
 from foldcheck.terms.comparisons import SELECT
 from foldcheck.terms.data import lane_class
+from foldcheck.terms.logic import unless
 from foldcheck.terms.shaped import index, inside, position
 from foldcheck.terms.signed import product_overflows, sum_overflows
 from foldcheck.terms.tokens import mixed_pointers
@@ -22,6 +23,7 @@ from foldcheck.terms.volumes import volume_fits
 _POINTER_BITS = 64
 _MALLOC_ALIGNMENT = 16
 NO_BASIS = constant(0, 16)
+_NO_SHIFT = index(0)
 
 
 @cache
@@ -124,6 +126,8 @@ class MemRef(Datum):
     """The argument that a pointer was made from, counted from 1, where an attribute asks."""
     wrapped: Term = FALSE
     """When it comes from a view that `wraps`, so that its addresses may not be the true ones."""
+    shift: Term = _NO_SHIFT
+    """How many bytes `memref.view` ops have moved its base, as a signed number."""
 
     @property
     def is_unusable(self) -> Term:
@@ -178,16 +182,31 @@ class MemRef(Datum):
         return self.base + number * byte_size(self.element)
 
     def wraps(self) -> Term:
-        """Can hold if some element is further from the base than an address can count."""
+        """Can hold if some element is further from the unshifted base than an address can count."""
         at, number, found = some_position(self.shape, "farthest", "lane"), self.offset, FALSE
         for i, stride in zip(at, self.strides, strict=True):
             found |= product_overflows(i, stride) | sum_overflows(number, i * stride)
             number = number + i * stride
-        return ~self.is_empty & (found | product_overflows(number, index(byte_size(self.element))))
+        size = index(byte_size(self.element))
+        found |= product_overflows(number, size)
+        if self.shift.known != 0:
+            found |= sum_overflows(self.shift, number * size)
+        return ~self.is_empty & found
 
     def roaming(self) -> "MemRef":
-        """Of a view whose offset, sizes and strides were given freely."""
-        return replace(self, roams=True, wrapped=self.wraps())
+        """Of a view whose offset, sizes and strides were given freely.
+
+        The element that wraps may never be used, so it excuses only a view with the same numbers.
+        """
+        numbers = (self.shift, self.offset, *self.shape, *self.strides)
+        name = "wraps", byte_size(self.element), len(self.shape)
+        counts = unknown(Symbol(name, 1, "choice"), numbers)
+        return replace(self, roams=True, wrapped=self.wraps() & counts)
+
+    @property
+    def hides_a_wrap(self) -> Term:
+        """When it is `wrapped`, and its own numbers no longer show that."""
+        return FALSE if self.wrapped is FALSE else unless(self.wrapped, self.roaming().wrapped)
 
     def window(
         self, offsets: Sequence[Term], sizes: Sequence[Term], steps: Sequence[Term] | None = None
@@ -303,6 +322,7 @@ class MemRef(Datum):
             pick(self.forbidden, other.forbidden),
             pick(self.basis, other.basis),
             pick(self.wrapped, other.wrapped),
+            pick(self.shift, other.shift),
         )
 
     def poison_if(self, condition: Term) -> Self:
