@@ -6,14 +6,14 @@ from typing import Any
 
 from foldcheck.dialects import Context
 from foldcheck.ir import MemRefType, Type, parse_type
-from foldcheck.reasons import Ground, Reason
+from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.lanes import static_shape
 from foldcheck.semantics.memory.blocks import is_allocated, is_constant, is_global
 from foldcheck.semantics.memory.layouts import layout_of
 from foldcheck.semantics.memory.pointers import alignment_gap, moved, pointer_into
 from foldcheck.semantics.memory.views import MemRef, row_major
-from foldcheck.terms import Datum, Int, Term, any_of
+from foldcheck.terms import FALSE, Datum, Int, Term, any_of
 from foldcheck.terms.aggregates import Aggregate, leaves
 from foldcheck.terms.shaped import index, same
 
@@ -35,7 +35,10 @@ def descriptor_of(ctx: Context, memref: MemRef, width: int) -> Aggregate:
         return Int(term.extract(0, width), memref.poison)
 
     aligned = pointer_into(memref.block, memref.base, memref.poison)
-    aligned = replace(aligned, roams=True, forbidden=memref.forbidden)
+    aligned = replace(aligned, roams=True, forbidden=memref.forbidden, shift=memref.shift)
+    if (is_lost := memref.hides_a_wrap) is not FALSE:
+        is_lost &= ctx.doubted(Reading.PAST_THE_ARGUMENT, [memref.base, memref.offset])
+        aligned = ctx.memory.forbid(ctx, aligned, is_lost)
     allocated = moved(aligned, -alignment_gap(ctx.memory, memref.block))
     rows = [Aggregate(map(number, row)) for row in (memref.shape, memref.strides) if row]
     return Aggregate([allocated, aligned, number(memref.offset), *rows])

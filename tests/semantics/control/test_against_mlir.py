@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from pathlib import Path
 from random import Random
@@ -34,6 +35,8 @@ def is_runnable(program):
         and all(any(symbol.regions) for symbol in program.symbols.values())
         # The runner crashes on a switch with no case.
         and all(len(op.successors) > 1 for op in program.function.walk() if op.name == "cf.switch")
+        # The lowering folds, and MLIR wrongly distributes a division by a symbol over a sum.
+        and not re.search(r"\) (?:ceil|floor)div s\d", str(program))
         and ops.isdisjoint(["builtin.module", "tensor.parallel_insert_slice"])
     )
 
