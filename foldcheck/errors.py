@@ -75,11 +75,16 @@ def is_users_module(members: Mapping[str, object]) -> bool:
     return str(members.get("__name__")).partition(".")[0] not in _LIBRARIES
 
 
+_TERMS = "foldcheck.terms"
+
+
 def place_of(error: BaseException) -> tuple[str, str]:
     """The `file:line` and the function that raised it: in a user's code, if any was running."""
     from traceback import walk_tb
 
     frames = list(walk_tb(error.__traceback__))
+    # The language of terms only refuses what its caller got wrong.
+    frames = [each for each in frames if each[0].f_globals.get("__package__") != _TERMS] or frames
     frame, line = ([each for each in frames if is_users_module(each[0].f_globals)] or frames)[-1]
     return f"{os.path.basename(frame.f_code.co_filename)}:{line}", frame.f_code.co_name
 
