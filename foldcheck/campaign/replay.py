@@ -30,6 +30,8 @@ from foldcheck.protocol.engine import Engine
 from foldcheck.text import command
 from foldcheck.verdicts import Judgement, Verdict
 
+_RUNS_OF_A_CRASH = 3
+
 
 class Replay(Plan):
     """Each file on each engine, or on the one that it names. The tasks must run in this process.
@@ -163,7 +165,11 @@ def trial_again(finding: Finding, setup: Setup) -> Trial:
     if finding.is_text_only:
         return _trial_of_text(finding, setup)
     protocol_harness = harness_for_case(harness.engine, finding.before, finding.rule)
-    (trial,) = (protocol_harness or harness).run([finding.before])
+    # An engine that reads stray memory can survive a run by luck, which is no fix.
+    for _ in range(_RUNS_OF_A_CRASH if finding.kind is Verdict.CRASH else 1):
+        (trial,) = (protocol_harness or harness).run([finding.before])
+        if trial.verdict.is_finding:
+            break
     if trial.verdict is Verdict.UNCHANGED and not protocol_harness:
         trial = _doubted(trial, finding, harness.engine)
     if trial.verdict is Verdict.WRONG and _is_misread(harness, finding.before):

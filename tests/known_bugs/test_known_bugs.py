@@ -54,3 +54,21 @@ def test_the_runner_confirms_the_rows_that_name_it(tool):
             finding.file
         )
         assert not all(map(allows, before, after, types)), finding.file
+
+
+def test_a_crash_that_one_run_survives_is_not_taken_for_fixed(opt22, tmp_path):
+    engine = tmp_path / "lucky-opt"
+    engine.write_text(
+        f"""#!/bin/sh
+        case "$*" in *--int-range-optimizations*)
+          if mkdir {tmp_path}/survived 2>/dev/null; then shift; exec {opt22} --canonicalize "$@"; fi
+        esac
+        exec {opt22} "$@"
+        """
+    )
+    engine.chmod(0o755)
+    (result,) = foldcheck.replay(
+        FOLDER / "affine-range-divides-by-zero.mlir", engine=str(engine)
+    ).results
+    assert (tmp_path / "survived").exists()
+    assert result.verdict == "crash"
