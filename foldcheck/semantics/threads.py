@@ -38,9 +38,9 @@ class Access(NamedTuple):
     block: Term
     address: Term
     size: Term
-    is_probe: bool = False
-    epoch: Term | None = None
-    """Between which events, where that matters: one may be a barrier, or may never return."""
+    is_probe: bool
+    epoch: Term
+    """Between which events: one may be a barrier, and a race excuses none that came before it."""
 
 
 class Fork:
@@ -85,7 +85,8 @@ def race(accesses: Sequence[tuple[Hashable, Access]], spend: Callable[[int], Non
     for iteration, access in accesses:
         address = access.address
         offset = address.value[1] if address.op is SUM else address.known or 0
-        family = families.setdefault(access._replace(address=address - offset), {})
+        # Iterations race whatever events come between.
+        family = families.setdefault(access._replace(address=address - offset, epoch=FALSE), {})
         family.setdefault(offset, set()).add(iteration)
     spend(len(families) ** 2 // 16)
     return any_of(
@@ -133,4 +134,4 @@ def _at_another_probe(access: Access) -> Access:
         return unknown(symbol._replace(name=(symbol.name, "another")), term.args)
 
     guard, block, address, size = (rewrite(term, renamed) for term in access[1:5])
-    return Access(access.use, guard, block, address, size, epoch=access.epoch)
+    return Access(access.use, guard, block, address, size, False, access.epoch)

@@ -223,5 +223,4 @@ def _covers(old: Access, new: Access) -> Term:
         return FALSE
     start = new.address - old.address
     holds = old.block.eq(new.block) & start.ule(old.size) & new.size.ule(old.size - start)
-    in_time = TRUE if old.epoch is None or new.epoch is None else old.epoch.eq(new.epoch)
-    return old.guard & holds & in_time
+    return old.guard & holds & old.epoch.eq(new.epoch)

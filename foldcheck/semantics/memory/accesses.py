@@ -128,8 +128,6 @@ class Accesses(Liveness):
         return is_outside(view.block).select(starts & (is_base | is_all), any_of(fits))
 
     def _tell_threads(self, ctx: Run, use: Use, block: Term, address: Term, size: Term) -> None:
-        """Iterations of a loop race whatever events come between. Other threads may not."""
         for fork, iteration in ctx.threads:
-            epoch = None if fork.is_loop else self.epoch
-            access = Access(use, ctx.running, block, address, size, ctx.probe_depth > 0, epoch)
+            access = Access(use, ctx.running, block, address, size, ctx.probe_depth > 0, self.epoch)
             fork.accesses.append((iteration, access))
