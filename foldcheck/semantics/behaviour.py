@@ -85,8 +85,8 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
             run.note_undefined(TRUE)
     if not run.is_pure and is_null_valid(function):
         raise Unsupported("a null pointer that is valid has no meaning")
-    if not (run.is_pure or run.stance.is_witness):
-        _let_the_caller_write(run, results)
+    for block in () if run.is_pure else blocks_in(results):
+        run.memory.note_sharing(run, block)
     hazards: dict[tuple[Reading, Term], list[Term]] = {}
     for reading, condition, epoch in run.hazards:
         hazards.setdefault((reading, epoch), []).append(condition)
@@ -107,14 +107,6 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
         results,
         memory,
     )
-
-
-def _let_the_caller_write(run: Execution, results: Sequence[Datum]) -> None:
-    """As for a callee, that may be undefined where a buffer is one with a tensor or a clone."""
-    if run.memory.lent or run.memory.read_only:
-        left = run.memory.copy()
-        left.export(run, enumerate(blocks_in(results)), run.trace.count, escapes=True)
-        left.overwrite_public(run, run.trace.count)
 
 
 def _unseen(run: Execution, datum: Datum) -> Datum:

@@ -134,7 +134,6 @@ class Record:
         self.function_pointers: set[str] = set()
         self.may_break: dict[Hashable, tuple[Term, Term]] = {}
         """When each attribute of the function may be broken: by itself, and by what it shares."""
-        self.claims: list[tuple[Term, Any, bool]] = []
         self.concurrent: list[tuple[Thread, Access]] = []
         """Accesses that may race with what the run did not see. `block` is the public name."""
         self.cells: dict[tuple[Term, Type, Term], None] = {}
@@ -376,17 +375,17 @@ class Run:
         self.scenario.can_regroup = True
         return self.scenario.regroups
 
-    def claim(self, buffer: Any, *, is_sole: bool) -> list[tuple[Term, Any]]:
-        """Notes a use that may have to be a buffer's only one. Gives the earlier that may clash."""
-        claims = self.record.claims
-        rivals = [(when, other) for when, other, was_sole in claims if is_sole or was_sole]
-        claims.append((self.running, buffer, is_sole))
-        self.spend(len(rivals))
-        return rivals
-
     def approximate(self, direction: Direction, reason: Reason, when: Term = TRUE) -> None:
         if when is not FALSE:
             self.record.approximations[Approximation(direction, reason, when)] = None
+
+    def left_open(self, reason: Reason, when: Term = TRUE) -> None:
+        """Of what may be undefined `when`, in ways that the terms do not follow.
+
+        That costs the source of a proof nothing. Its target is refused, whatever the source does.
+        """
+        if not self.stance.is_witness:
+            self.approximate(Direction.FEWER_BEHAVIOURS, reason, when & self.running)
 
     def sampled(self, text: str) -> None:
         """Says that the terms cover only some of the inputs."""

@@ -110,8 +110,9 @@ def fingerprint(ctx: Run, datum: Datum) -> Hashable:
     if isinstance(datum, Aggregate):
         return tuple([fingerprint(ctx, member) for member in datum.members])
     if isinstance(datum, MemRef):
-        pointer = datum.block, datum.base, datum.offset
-        return (*pointer, *datum.shape, *datum.strides, datum.poison, datum.forbidden)
+        pointer = datum.block, datum.base, datum.shift, datum.offset
+        flaws = datum.poison, datum.forbidden, datum.wrapped
+        return (*pointer, *datum.shape, *datum.strides, *flaws)
     if not isinstance(datum, Shaped):
         return lane_terms(datum) if isinstance(datum, Lane) else datum
     # Building a lane may take another fingerprint, whose position must not be taken for this one.

@@ -25,9 +25,7 @@ from foldcheck.dialects.tensor.signatures import (
     type_of,
 )
 from foldcheck.ir import I1, INDEX, MemRefType, Type, Value
-from foldcheck.reasons import Reading, contested
-from foldcheck.semantics.approximations import Direction
-from foldcheck.semantics.buffer_promises import Promise, name_for_a_promise
+from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.memory.layouts import layout_of, memory_space
 from foldcheck.semantics.memory.lending import buffer_of, lend, tensor_of
 from foldcheck.semantics.memory.overlaps import overlaps_itself
@@ -38,23 +36,9 @@ from foldcheck.terms.shaped import same
 
 Buffers = Containers("memref")
 
-
-def _cannot_follow(ctx: Context) -> None:
-    """Of a promise that may be broken unnoticed, which keeps an output from a proof."""
-    when = ctx.running & ctx.doubted(Reading.LENT_BUFFER)
-    ctx.approximate(Direction.FEWER_BEHAVIOURS, contested(Reading.LENT_BUFFER), when)
-
-
-def _give_to_tensors(ctx: Context, buffer: MemRef, *, restrict: bool, writable: bool) -> None:
-    """With either promise, no other op may do so with the same memory, earlier or later."""
-    if restrict:
-        Promise.RESTRICT.make(ctx, buffer)
-    if (restrict or writable) and ctx.origin.rounds:
-        # One run of this region stands for many, and the rivals in the others are not seen.
-        _cannot_follow(ctx)
-    for when, other in ctx.claim(buffer, is_sole=restrict or writable):
-        for pair in ((buffer, other), (other, buffer)):
-            Promise.APART.make(ctx, *pair, when=when & other.block.eq(buffer.block))
+_PROMISE = Reason(
+    Ground.UNMODELLED, "the output promises `restrict`, `writable` or `read_only` of a buffer"
+)
 
 
 class AllocTensor(ShapedOp, name="bufferization.alloc_tensor"):
@@ -83,7 +67,14 @@ class Backed(Shaped):
     type: MemRefType
 
 
-class Conversion(ShapedOp):
+class Bridge(ShapedOp):
+    @property
+    def is_local(self) -> bool:
+        """What it does to a buffer bears on all other uses of that."""
+        return False
+
+
+class Conversion(Bridge):
     def is_valid(self) -> bool:
         old, new = self.operation.operands[0].type, self.operation.result.type
         return old.element is new.element and may_be_cast(old, new)
@@ -94,21 +85,11 @@ class ToTensor(Conversion, name="bufferization.to_tensor"):
     out = result(Tensors)
     restrict, writable = attribute(Unit, default=False), attribute(Unit, default=False)
 
-    @property
-    def is_local(self) -> bool:
-        """It rests on whether the tensor is used, and `to_buffer` looks back to it."""
-        return False
-
     def meaning(self, ctx: Context, buffer: MemRef) -> Shaped:
-        if self.restrict or self.writable:
-            name_for_a_promise(ctx, buffer, self.buffer.type)
         contents = tensor_of(ctx, buffer)
-        if self.restrict or ctx.users_of(self.out):
-            _give_to_tensors(ctx, buffer, restrict=self.restrict, writable=self.writable)
+        if self.restrict or self.writable:
+            ctx.left_open(_PROMISE)
         if self.writable:
-            Promise.WRITABLE.make(ctx, buffer)
-            is_lent = any_of([x.when & x.block.eq(buffer.block) for x in ctx.memory.lent])
-            Promise.WRITABLE_THOUGH_LENT.make(ctx, buffer, when=is_lent)
             # What is computed from the tensor may be written into the buffer.
             with ctx.branch(ctx.permitted(Reading.LENT_BUFFER)):
                 ctx.memory.fill(ctx, buffer, ctx.unwritten(type_of(self.out), buffer.shape))
@@ -147,10 +128,9 @@ class ToBuffer(Conversion, name="bufferization.to_buffer"):
     def meaning(self, ctx: Context, tensor: Any) -> MemRef:
         type = _memref(self.out.type)
         is_backed = isinstance(tensor, Backed) and _was_a_buffer(self.tensor)
+        if self.read_only:
+            ctx.left_open(_PROMISE)
         if is_backed and _says_no_more(type, tensor.type):
-            if self.read_only:
-                # Writes through the result are not told from those through the buffer itself.
-                _cannot_follow(ctx)
             return as_view(ctx, tensor.buffer, type)
         made = buffer_of(ctx, as_tensor(ctx, tensor, type), type)
         ctx.memory.read_only += (made.block,) * self.read_only
@@ -170,7 +150,7 @@ class Clone(Conversion, name="bufferization.clone"):
         return lend(ctx, buffer_of(ctx, as_tensor(ctx, contents, type), type), may_be_freed=True)
 
 
-class MaterializeInDestination(ShapedOp, name="bufferization.materialize_in_destination"):
+class MaterializeInDestination(Bridge, name="bufferization.materialize_in_destination"):
     source, dest = operand(Tensors), operand(Containers("tensor", "memref"))
     outs = results(Tensors)
     restrict, writable = attribute(Unit, default=False), attribute(Unit, default=False)
@@ -185,8 +165,7 @@ class MaterializeInDestination(ShapedOp, name="bufferization.materialize_in_dest
             return [as_tensor(ctx, source, self.dest.type)]
         ctx.undefined_if(dest.poison | ~same(source.shape, dest.shape) | overlaps_itself(ctx, dest))
         if self.restrict:
-            name_for_a_promise(ctx, dest, self.dest.type)
-            _give_to_tensors(ctx, dest, restrict=True, writable=True)
+            ctx.left_open(_PROMISE)
         ctx.memory.access_all(ctx, dest, Use.WRITE)
         ctx.memory.fill(ctx, dest, source)
         return []

@@ -36,14 +36,11 @@ _ONE_PICK = Reason(
 @contextmanager
 def fork(ctx: Context, *, is_loop: bool = True) -> Iterator[Fork]:
     made, events = Fork(ctx.trace.count, is_loop=is_loop), len(ctx.trace.events)
-    old = ctx.memory.copy()
     yield made
     made.end = ctx.trace.count
     ctx.alive &= ~made.stops
     if not made.has_several:
         return
-    if is_loop:
-        ctx.memory.must_not_write_loans(ctx, old)
     if (raced := race(made.accesses, ctx.spend)) is not FALSE:
         # Each access says when it is made. Some schedule makes it before another iteration stops.
         ctx.note_undefined(raced)

@@ -1,24 +1,30 @@
 """Buffers that may be one with a tensor, or with each other.
 
-MLIR does not say what a write to such a *lent* buffer does, so a proof and a finding must hold
-whether or not that is undefined.
+MLIR does not say what a write to such a *lent* buffer does. No finding rests on one. A proof needs
+the target to keep each lent buffer to itself, and only to read it: nothing then tells a copy from
+shared memory.
 """
 
 from foldcheck.ir import MemRefType
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.memory.layouts import layout_of
-from foldcheck.semantics.memory.liveness import Loan
+from foldcheck.semantics.memory.liveness import SHARED_WITH_A_TENSOR, Loan
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.memory.writes import Fill
 from foldcheck.semantics.threads import Use
-from foldcheck.terms import Shaped, Symbol, Term, unknown
+from foldcheck.terms import TRUE, Shaped, Symbol, Term, unknown
 from foldcheck.terms.shaped import index
 
 _SOME_OFFSET = 3
 
 
 def lend(ctx: Context, memref: MemRef, *, may_be_freed: bool = False) -> MemRef:
-    ctx.memory.lent += (Loan(ctx.path, memref.block, may_be_freed),)
+    memory = ctx.memory
+    # Where one run stands for many, or runs beside others, an earlier write may come later too.
+    is_repeated = bool(ctx.origin.rounds or ctx.threads or ctx.is_late or ctx.rehearsal_depth)
+    is_open = TRUE if is_repeated else memory.exports.is_public(memref.block)
+    ctx.left_open(SHARED_WITH_A_TENSOR, is_open)
+    memory.lent += (Loan(ctx.path, memref.block, may_be_freed),)
     return memref
 
 

@@ -2,13 +2,18 @@
 
 from typing import NamedTuple
 
-from foldcheck.reasons import Reading
+from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.memory import blocks
 from foldcheck.semantics.memory.blocks import is_outside
 from foldcheck.semantics.memory.placement import Placement
+from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.run import EVENT_BITS, Run
 from foldcheck.semantics.threads import Use
 from foldcheck.terms import FALSE, TRUE, Symbol, Term, any_of, constant, unknown
+
+SHARED_WITH_A_TENSOR = Reason(
+    Ground.UNMODELLED, "a buffer that a tensor or a clone may share is not both private and fixed"
+)
 
 
 class Loan(NamedTuple):
@@ -58,8 +63,24 @@ class Liveness(Placement):
         loans = [x for x in self.lent if not (use is Use.FREE and x.may_be_freed)]
         return any_of([loan.when & loan.block.eq(block) for loan in loans])
 
+    def note_sharing(self, ctx: Run, block: Term) -> None:
+        """Of a use that would show whether a tensor or a clone shares the block."""
+        if self.lent:
+            ctx.left_open(SHARED_WITH_A_TENSOR, self._is_lent(block))
+
+    def beside(self, ctx: Run, given: MemRef, other: MemRef) -> MemRef:
+        if self.lent:
+            with ctx.branch(self._is_lent(other.block) | ~blocks.is_allocated(other.block)):
+                self.note_sharing(ctx, given.block)
+        return super().beside(ctx, given, other)
+
+    def place_of(self, ctx: Run, memref: MemRef) -> Term:
+        self.note_sharing(ctx, memref.block)
+        return super().place_of(ctx, memref)
+
     def _note_change_of_lent(self, ctx: Run, block: Term, use: Use) -> None:
-        if self.lent and (is_lent := self._is_lent(block, use)) is not FALSE:
+        self.note_sharing(ctx, block)
+        if ctx.stance.is_witness and (is_lent := self._is_lent(block, use)) is not FALSE:
             ctx.undefined_if(is_lent & ctx.unsettled(Reading.LENT_BUFFER))
 
     def _note_liveness(self, ctx: Run, block: Term, use: Use) -> None:

@@ -27,6 +27,7 @@ _BYTE = memref_type((), I8)
 _WITNESS_SIZE_BITS = 26
 _GAP_UNIT = 16
 _INTO_A_GLOBAL = Reason(Ground.UNMODELLED, "a pointer points into a global that was not named yet")
+_LOSES_SHIFT = Reason(Ground.UNMODELLED, "a pointer that `memref.view` has moved is stored")
 _FOUND_AGAIN = Reason(
     Ground.UNMODELLED, "assumed that no pointer in memory points into what was handed out"
 )
@@ -139,6 +140,7 @@ def store_pointer(ctx: Run, memory: Memory, place: MemRef, pointer: MemRef) -> N
     """Each side numbers its allocations itself, so such a number must stay in private memory."""
     memory.holds_roaming_pointer |= pointer.roams
     memory.note_leak(ctx, pointer)
+    ctx.left_open(_LOSES_SHIFT, pointer.shift.ne(0))
     is_own = is_allocated(pointer.block) & ctx.running
     ctx.assume(~(is_own & memory.exports.is_public(place.block)), ESCAPES_IN_MEMORY)
     memory.holds_own_pointer |= is_own

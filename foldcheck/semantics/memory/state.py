@@ -9,13 +9,12 @@ from typing import Any
 
 from foldcheck.ir import MemRefType, VectorType
 from foldcheck.ir.aggregates import STORED_POINTER
-from foldcheck.reasons import Ground, Reading, Reason
+from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.assumptions import FIRST_CONTENTS
 from foldcheck.semantics.memory import blocks, writes
 from foldcheck.semantics.memory.accesses import Accesses
 from foldcheck.semantics.memory.blocks import BLOCK_BITS, is_outside
-from foldcheck.semantics.memory.liveness import Loan
 from foldcheck.semantics.memory.placement import EXPOSED
 from foldcheck.semantics.memory.views import MemRef, row_major
 from foldcheck.semantics.memory.writes import Cell, Fill, Overwrite, Place, Store, Write
@@ -45,7 +44,7 @@ ESCAPES_IN_MEMORY = Reason(
     Ground.UNMODELLED, "a pointer to an allocation is stored where other code may find it"
 )
 _CARRIED_OVER = Reason(
-    Ground.LOOP, "a loop or region changes whether a buffer is alive or lent in its next run"
+    Ground.LOOP, "a loop or region changes whether a buffer is alive in its next run"
 )
 _KEEPS_UNDEF = Reason(Ground.LOOP, "a loop or region may leave undef in an allocation")
 _SHOWS_LENT = Reason(
@@ -169,29 +168,6 @@ class Memory(Accesses):
         marked = [block for _, block, _ in self.markers[len(old.markers) :] if block not in own]
         changes = [self.is_dormant(block) ^ old.is_dormant(block) for block in marked]
         ctx.approximate(Direction.FEWER_INPUTS, _CARRIED_OVER, any_of(changes) & ctx.running)
-        self.must_not_write_loans(ctx, old)
-        for loan in self._loans_since(ctx, old):
-            # Any one of the runs may have made it, whichever the code that follows is seen after.
-            if loan.block.known is None and all(loan.block is not x.block for x in old.outside):
-                ctx.approximate(Direction.FEWER_INPUTS, _CARRIED_OVER, loan.when)
-            elif loan.when is not ctx.path:
-                self.lent += (loan._replace(when=ctx.path),)
-
-    def must_not_write_loans(self, ctx: Run, old: "Memory") -> None:
-        """Of code that began with `old`, and whose writes may come after its loans."""
-        clashes = [
-            write.guard & write.view.block.eq(loan.block)
-            for loan in self._loans_since(ctx, old)
-            for write in self.writes[len(old.writes) :]
-            if not isinstance(write, Overwrite)
-        ]
-        ctx.approximate(Direction.FEWER_INPUTS, _CARRIED_OVER, any_of(clashes) & ctx.running)
-
-    def _loans_since(self, ctx: Run, old: "Memory") -> list[Loan]:
-        """The target's, of older blocks. In the source, a loan only excuses more."""
-        loans = () if ctx.stance.is_source else self.lent[len(old.lent) :]
-        own = {made.number for made in self.allocations[len(old.allocations) :]} if loans else ()
-        return [loan for loan in loans if loan.block not in own]
 
     def export(
         self, ctx: Run, given: Iterable[tuple[int, Term]], event: Term, *, escapes: bool
@@ -201,6 +177,7 @@ class Memory(Accesses):
             ctx.assume(~(self.holds_own_pointer & blocks.is_allocated(block)), ESCAPES_IN_MEMORY)
             if self.lent and ctx.stance.is_excusing:
                 ctx.assume(~self._is_lent(block), _SHOWS_LENT)
+            self.note_sharing(ctx, block)
             name = blocks.public_name(event, place)
             self.exports = self.exports.adding(ctx.path, name, block, escapes=escapes)
         # Each event compares all that is public, so a loop of them must not be unrolled far.
@@ -217,12 +194,6 @@ class Memory(Accesses):
         if self.lent and ctx.stance.is_excusing:
             is_shown = any_of([loan.when & exports.is_public(loan.block) for loan in self.lent])
             ctx.assume(~is_shown, _SHOWS_LENT)
-        lent = [(loan.when, loan.block) for loan in self.lent]
-        for kind, kept in enumerate((lent, [(TRUE, block) for block in self.read_only])):
-            for when, block in kept:
-                at = index(kind), exports.name(block), event
-                is_written = exports.has_escaped(block) & ctx.doubted(Reading.LENT_BUFFER, at)
-                ctx.perhaps_undefined_if(when & is_written, Reading.LENT_BUFFER)
 
         def lane(ctx: Run, place: Place) -> Lane:
             return writes.unknown_contents(ctx, place, "event", event, exports.name(place.block))
