@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -20,6 +21,18 @@ _HEADER_BYTES = 4096
 _PROPERTY = "foldcheck"
 _VARIABLES = {"engine": "FOLDCHECK_ENGINE", "budget": "FOLDCHECK_BUDGET"}
 _modules: dict[ModuleType, None] = {}
+
+
+class _PlainImports:
+    """pytest would rewrite the asserts of a plugin's whole package.
+
+    That slows each import, and takes a second in each run where the result cannot be cached.
+    """
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path, target) if name.startswith("foldcheck.") else None
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -44,6 +57,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     """The options travel in the environment, which also reaches the processes of a test."""
+    sys.meta_path.insert(0, finder := _PlainImports())
+    config.add_cleanup(lambda: sys.meta_path.remove(finder))
     environment = pytest.MonkeyPatch()
     config.add_cleanup(environment.undo)
     for option, variable in _VARIABLES.items():

@@ -22,6 +22,16 @@ def test_loading_the_plugin_loads_nothing_heavy():
     assert not {"foldcheck.ir", "hypothesis", "numpy", "z3"} & set(loaded)
 
 
+def test_pytest_rewrites_the_asserts_of_a_test_and_not_those_of_foldcheck():
+    Path("test_loaders.py").write_text(
+        "import foldcheck.ir\n"
+        "def test_them():\n"
+        "    assert '@pytest_ar' in globals()\n"
+        "    assert '@pytest_ar' not in vars(foldcheck.ir)\n"
+    )
+    assert "1 passed" in run_pytest()
+
+
 def test_the_engine_option_reaches_verify_and_the_summary_survives_xdist():
     Path("test_and.py").write_text(AND)
     output = run_pytest("-n", "1", "--foldcheck-engine=embedded:and-one")
