@@ -190,7 +190,8 @@ def _programs(
             yield from _programs(members_of(op), (*modules, op), table)
         elif op.regions and op.regions[0]:
             symbols = reached([op], table, modules, named)
-            yield Program(op, {n: x for n, x in symbols.items() if x is not op} or NO_SYMBOLS)
+            others = symbols and {name: x for name, x in symbols.items() if x is not op}
+            yield Program(op, others or NO_SYMBOLS)
 
 
 def read_program(text: str) -> Program:

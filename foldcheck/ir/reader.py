@@ -7,6 +7,7 @@ read once and then looked up by its text.
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from sys import intern
 
 from foldcheck.errors import LimitError, ReadError
 from foldcheck.ir.aliases import expand
@@ -149,7 +150,7 @@ class _Reader:
                         _tails.clear()
                     _tails[rest] = tail
             attributes, properties, type = tail
-            name = name or unquote(quoted)
+            name = intern(name or unquote(quoted))
             op = Operation(name, (), type.results, attributes, regions, successors, properties)
             if uses or type.inputs:
                 try:

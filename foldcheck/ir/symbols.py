@@ -33,36 +33,37 @@ def is_public(symbol: Operation) -> bool:
     linkage = symbol.attributes.get("linkage")
     if linkage and symbol.dialect == "llvm" and str(linkage) in _HIDDEN_LINKAGES:
         return False
-    return symbol.attributes.get("sym_visibility", _PUBLIC) == _PUBLIC
+    visibility = symbol.attributes.get("sym_visibility")
+    return visibility is None or visibility == _PUBLIC
 
 
 def is_declaration(symbol: Operation) -> bool:
     """Whether it has neither a body nor a value, and so may stand for something outside."""
-    values = (symbol.attributes.get(key) for key in INITIAL_VALUES)
     return not any(symbol.regions) and all(
         value is None or (type(value) is OpaqueAttr and value.text.startswith("#ml_program.extern"))
-        for value in values
+        for value in map(symbol.attributes.get, INITIAL_VALUES)
     )
 
 
-def paths_in(op: Operation) -> list[SymbolPath]:
-    """The references anywhere in its attributes, and in the types of the values that it defines."""
+def paths_in(*ops: Operation) -> list[SymbolPath]:
+    """The references anywhere in their attributes, and in the types of the values they define."""
     paths: list[SymbolPath] = []
-    texts, values = "", op.results
-    if op.regions:
-        values = values + [v for region in op.regions for block in region for v in block.arguments]
-    for value in values:
-        if "@" in value.type.text:
-            texts += f"{value.type.text} "
-    for attribute in op.attributes.values() if op.attributes else ():
-        if type(attribute) is SymbolAttr:
-            paths.append((attribute.name,))
-        elif type(attribute) in _MAY_HOLD_REFERENCES:
-            texts += f"{attribute} "
-        elif type(attribute) is DenseAttr or type(attribute) is SparseAttr:
-            texts += f"{attribute.type.text} "
-    if "@" in texts:
-        paths += map(_path, filter(None, _REFERENCE.findall(texts)))
+    for op in ops:
+        texts, values = "", op.results
+        if op.regions:
+            values = values + [v for blocks in op.regions for x in blocks for v in x.arguments]
+        for value in values:
+            if "@" in value.type.text:
+                texts += f"{value.type.text} "
+        for attribute in op.attributes.values() if op.attributes else ():
+            if type(attribute) is SymbolAttr:
+                paths.append((attribute.name,))
+            elif type(attribute) in _MAY_HOLD_REFERENCES:
+                texts += f"{attribute} "
+            elif type(attribute) is DenseAttr or type(attribute) is SparseAttr:
+                texts += f"{attribute.type.text} "
+        if "@" in texts:
+            paths += map(_path, filter(None, _REFERENCE.findall(texts)))
     return paths
 
 
@@ -126,9 +127,8 @@ def reached(
 def _named_by(
     user: Operation, table: Mapping[str, Operation], skipped: Collection[Operation]
 ) -> Iterator[tuple[str, Operation]]:
-    for op in (user, *user.walk()):
-        for path in paths_in(op):
-            # A path may lead through the modules around its user.
-            name = next((x for x in path if table.get(x) not in skipped), path[0])
-            if (target := table.get(name)) and target not in skipped:
-                yield name, target
+    for path in paths_in(user, *user.walk()):
+        # A path may lead through the modules around its user.
+        name = next((x for x in path if table.get(x) not in skipped), path[0])
+        if (target := table.get(name)) and target not in skipped:
+            yield name, target

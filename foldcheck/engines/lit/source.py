@@ -21,7 +21,8 @@ _BYTECODE = b"ML\xefR"
 _REPRODUCER = "mlir_reproducer"
 _REPRODUCER_KEY = re.compile(rf"{STRING}|(?<![\w$.])({_REPRODUCER})(?=\s*:\s*\{{)")
 _PART = re.compile(r"^//--- *(.*?) *$", re.MULTILINE)
-_NO_BRACKETS = re.compile(rf"{STRING}|->|[<>]=")
+# Each alternative starts with a plain character, which lets the search skip to the next of them.
+_NO_BRACKETS = re.compile(rf"{STRING}|->|<=|>=")
 _ALIAS_OF_ALIASES = re.compile(r"\n[ \t]*+[#!][\w$]++[ \t]*+=.*[#!][\w$]++(?![.<])")
 _BRACKETS = (b"()", b"[]", b"{}", b"<>")
 
@@ -71,7 +72,7 @@ class Source:
         """The spans between lines that start with `marker`, if they hold any code."""
         first, last = self._part(part)
         split = re.compile(rf"^[ \t]*{re.escape(marker or '')}(?!-)", re.MULTILINE)
-        cuts = list(split.finditer(self.text, first, last)) if marker else []
+        cuts = [*split.finditer(self.text, first, last)] if marker and marker in self.text else []
         starts, ends = [cut.end() for cut in cuts], [cut.start() for cut in cuts]
         spans = zip([first, *starts], [*ends, last], strict=True)
         sections = [(start, end) for start, end in spans if self.code[start:end].strip()]

@@ -85,7 +85,7 @@ def units_of(files: Sequence[Sequence[Sequence[Operation]]]) -> list[list[Unit]]
     tops = [op for section in sections for op in section]
     named = {name for module in _modules(tops) if (name := symbol_name(module))}
     ops = (op for top in tops for op in (top, *top.walk())) if named else ()
-    used = named.intersection(name for op in ops for path in paths_in(op) for name in path)
+    used = named.intersection(name for path in paths_in(*ops) for name in path)
     tied = {place for section in sections for place in _tied(section, 0, set(), used)}
     return [
         [unit for section in sections for unit in _cut(section, (), tied)] for sections in files

@@ -159,39 +159,36 @@ OLD_RMW_KINDS = [
 ]
 RMW_KINDS = sorted([*OLD_RMW_KINDS, "xori"])
 
-_NEW_ATTRIBUTES = [
-    (re.compile(ops), attribute, since)
-    for ops, attribute, since in [
-        (r"arith\.(extui|index_castui|uitofp)", "nonNeg", MAIN),
-        (r"arith\.(add|sub|mul|div)f|math\.fma", "roundingmode", MAIN),
-        (r"vector\.(contract|multi_reduction)", "fastmath", MAIN),
-        (r"affine\.(vector_)?(load|store)", "alignment", MAIN),
-        (r"memref\.load", "invariant", MAIN),
-        (r"scf\.parallel", "unsignedCmp", MAIN),
-        (r"arith\.(ext|trunc)f", "fastmath", 19),
-        (r"arith\.cmpf|complex\..*|vector\.reduction", "fastmath", 18),
-        (r"(arith|math)\..*", "fastmath", 16),
-        (r"arith\.trunci", "overflowFlags", 21),
-        (r"arith\.shli", "overflowFlags", 19),
-        (r"arith\..*", "overflowFlags", 18),
-        (r"arith\..*", "roundingmode", 19),
-        (r"arith\..*", "isExact", 22),
-        (r"(tensor|memref)\.expand_shape", "static_output_shape", OUTPUT_SHAPE),
-        (r"tensor\.splat", "dynamicSizes", 18),
-        (r"linalg\.matmul", "indexing_maps", 20),
-        (r"linalg\.batch_(reduce_)?matmul", "indexing_maps", 21),
-        (r"linalg\.map", "init", MAP_TAKES_OUTPUT),
-        (r"scf\.execute_region", "no_inline", 22),
-        (r"spirv\.FConvert", "fp_rounding_mode", 20),
-        (r"func\.call", "no_inline", 20),
-        (r"affine\.delinearize_index", "static_basis", STATIC_BASIS),
-        (r"scf\.for", "unsignedCmp", 22),
-        (r"(memref|vector)\.(masked|expand|compress)?(load|store)", "alignment", 22),
-        (r"vector\.(gather|scatter)", "alignment", 22),
-        (r"vector\.(load|store)", "nontemporal", 18),
-        (r"memref\.(load|store)", "nontemporal", 17),
-        (r"tosa\..*", "nan_mode", TOSA_SHAPES),
-    ]
+_NEW_ATTRIBUTES: list[tuple[str, str, int]] = [
+    (r"arith\.(extui|index_castui|uitofp)", "nonNeg", MAIN),
+    (r"arith\.(add|sub|mul|div)f|math\.fma", "roundingmode", MAIN),
+    (r"vector\.(contract|multi_reduction)", "fastmath", MAIN),
+    (r"affine\.(vector_)?(load|store)", "alignment", MAIN),
+    (r"memref\.load", "invariant", MAIN),
+    (r"scf\.parallel", "unsignedCmp", MAIN),
+    (r"arith\.(ext|trunc)f", "fastmath", 19),
+    (r"arith\.cmpf|complex\..*|vector\.reduction", "fastmath", 18),
+    (r"(arith|math)\..*", "fastmath", 16),
+    (r"arith\.trunci", "overflowFlags", 21),
+    (r"arith\.shli", "overflowFlags", 19),
+    (r"arith\..*", "overflowFlags", 18),
+    (r"arith\..*", "roundingmode", 19),
+    (r"arith\..*", "isExact", 22),
+    (r"(tensor|memref)\.expand_shape", "static_output_shape", OUTPUT_SHAPE),
+    (r"tensor\.splat", "dynamicSizes", 18),
+    (r"linalg\.matmul", "indexing_maps", 20),
+    (r"linalg\.batch_(reduce_)?matmul", "indexing_maps", 21),
+    (r"linalg\.map", "init", MAP_TAKES_OUTPUT),
+    (r"scf\.execute_region", "no_inline", 22),
+    (r"spirv\.FConvert", "fp_rounding_mode", 20),
+    (r"func\.call", "no_inline", 20),
+    (r"affine\.delinearize_index", "static_basis", STATIC_BASIS),
+    (r"scf\.for", "unsignedCmp", 22),
+    (r"(memref|vector)\.(masked|expand|compress)?(load|store)", "alignment", 22),
+    (r"vector\.(gather|scatter)", "alignment", 22),
+    (r"vector\.(load|store)", "nontemporal", 18),
+    (r"memref\.(load|store)", "nontemporal", 17),
+    (r"tosa\..*", "nan_mode", TOSA_SHAPES),
 ]
 """Optional attributes and operands. An older release keeps such a key, with no meaning."""
 
@@ -205,36 +202,33 @@ NEVER_OWN = {
 }
 """For each attribute that a declaration has `if_own`, the ops on which it is always discardable."""
 
-_NEW_FORMS = [
-    (re.compile(ops), form.value, since)
-    for ops, form, since in [
-        (".*", OpForm.ANY_RANK, 22),
-        (".*", OpForm.ANY_SHAPE, 22),
-        (".*", OpForm.DYNAMIC_POSITION, 19),
-        (".*", OpForm.EMPTY_BODY, 19),
-        (".*", OpForm.INNER_SCALABLE, 19),
-        (".*", OpForm.INTEGER_BOUNDS, 17),
-        (r"vector\.(gather|outerproduct|contract)", OpForm.MASKED, 19),
-        (".*", OpForm.NARROW_LANES, MAIN),
-        (".*", OpForm.NUMBER_KINDS, NAN_KINDS),
-        (".*", OpForm.ORDERED_NUMBER_KINDS, MAIN),
-        (".*", OpForm.PERMUTED_MASK, MASKS_IN_BASE_ORDER),
-        (".*", OpForm.POISON_POSITION, 22),
-        (r"vector\.(extract|insert)", OpForm.RANK_ZERO, 22),
-        (r"vector\.(load|store|shape_cast)", OpForm.RANK_ZERO, 19),
-        (r"vector\.(transpose|shuffle|reduction|fma)", OpForm.RANK_ZERO, 16),
-        (r"vector\.scan", OpForm.SCALABLE, 22),
-        (r"vector\.(extract|insert)(_strided_slice)?", OpForm.SCALABLE, 19),
-        (r"vector\.(transpose|shape_cast)", OpForm.SCALABLE, 19),
-        (r"vector\.(multi_reduction|outerproduct|contract)", OpForm.SCALABLE, 19),
-        (".*", OpForm.SCALABLE_MASK, 19),
-        (".*", OpForm.SCALABLE_PERMUTATION, 19),
-        (".*", OpForm.STRIDED_LAYOUT, STRIDED_LAYOUTS),
-        (r"vector\.gather", OpForm.TENSOR_BASE, 16),
-        (r"vector\.scatter", OpForm.TENSOR_BASE, 22),
-        (".*", OpForm.VARIABLE_PARAMETERS, TOSA_OPERANDS),
-        (".*", OpForm.ZERO_OFFSET, 18),
-    ]
+_NEW_FORMS: list[tuple[str, str, int]] = [
+    (".*", OpForm.ANY_RANK, 22),
+    (".*", OpForm.ANY_SHAPE, 22),
+    (".*", OpForm.DYNAMIC_POSITION, 19),
+    (".*", OpForm.EMPTY_BODY, 19),
+    (".*", OpForm.INNER_SCALABLE, 19),
+    (".*", OpForm.INTEGER_BOUNDS, 17),
+    (r"vector\.(gather|outerproduct|contract)", OpForm.MASKED, 19),
+    (".*", OpForm.NARROW_LANES, MAIN),
+    (".*", OpForm.NUMBER_KINDS, NAN_KINDS),
+    (".*", OpForm.ORDERED_NUMBER_KINDS, MAIN),
+    (".*", OpForm.PERMUTED_MASK, MASKS_IN_BASE_ORDER),
+    (".*", OpForm.POISON_POSITION, 22),
+    (r"vector\.(extract|insert)", OpForm.RANK_ZERO, 22),
+    (r"vector\.(load|store|shape_cast)", OpForm.RANK_ZERO, 19),
+    (r"vector\.(transpose|shuffle|reduction|fma)", OpForm.RANK_ZERO, 16),
+    (r"vector\.scan", OpForm.SCALABLE, 22),
+    (r"vector\.(extract|insert)(_strided_slice)?", OpForm.SCALABLE, 19),
+    (r"vector\.(transpose|shape_cast)", OpForm.SCALABLE, 19),
+    (r"vector\.(multi_reduction|outerproduct|contract)", OpForm.SCALABLE, 19),
+    (".*", OpForm.SCALABLE_MASK, 19),
+    (".*", OpForm.SCALABLE_PERMUTATION, 19),
+    (".*", OpForm.STRIDED_LAYOUT, STRIDED_LAYOUTS),
+    (r"vector\.gather", OpForm.TENSOR_BASE, 16),
+    (r"vector\.scatter", OpForm.TENSOR_BASE, 22),
+    (".*", OpForm.VARIABLE_PARAMETERS, TOSA_OPERANDS),
+    (".*", OpForm.ZERO_OFFSET, 18),
 ]
 """From which release each is generated. The first row that fits counts."""
 
@@ -291,7 +285,7 @@ class Release(NamedTuple):
         if (op, attribute) in _REMOVED_FORMS and self.major >= _REMOVED_FORMS[op, attribute]:
             return False
         for ops, name, since in _NEW_FORMS if isinstance(attribute, OpForm) else _NEW_ATTRIBUTES:
-            if name == attribute and ops.fullmatch(op):
+            if name == attribute and re.fullmatch(ops, op):
                 return self.major >= since
         return True
 

@@ -40,7 +40,7 @@ _OLD_SPELLINGS = {
 }
 _DEFAULTS = {name: parse_attribute(text) for name, text in differences.DEFAULT_ATTRIBUTES.items()}
 _OLD_KEYS = frozenset(key for _, key in _OLD_SPELLINGS)
-_NEW_KEYS = differences.NEW_ATTRIBUTE_NAMES
+_MAY_SAY_NOTHING = differences.NEW_ATTRIBUTE_NAMES.union(_DEFAULTS)
 _FLAGGED_DIALECTS = ("affine.", "arith.", "math.", "complex.", "vector.")
 
 
@@ -82,11 +82,8 @@ def upgrade(root: Operation, release: Release) -> None:
     for op in (root, *root.walk()):
         attributes = op.attributes
         has_tosa = has_tosa or op.name.startswith("tosa.")
-        for name in _DEFAULTS:
-            if name in attributes and _is_default(op, name):
-                drop(op, name)
-        if release.major < differences.MAIN and not _NEW_KEYS.isdisjoint(attributes):
-            _drop_ignored(op, release)
+        if not _MAY_SAY_NOTHING.isdisjoint(attributes):
+            _drop_idle(op, release)
         if release.major < differences.PROPERTIES:
             _drop_foreign(op)
         if is_old:
@@ -104,10 +101,16 @@ def _is_default(op: Operation, name: str) -> bool:
     return op.attributes[name] == _DEFAULTS[name] and op.name.startswith(_FLAGGED_DIALECTS)
 
 
-def _drop_ignored(op: Operation, release: Release) -> None:
-    """One that stands among the properties is the op's own, whatever the table says."""
+def _drop_idle(op: Operation, release: Release) -> None:
+    """Drops each default, and each attribute that the release keeps with no meaning.
+
+    One that stands among the properties is the op's own, whatever the table says.
+    """
+    may_ignore = release.major < differences.MAIN and not release.is_guess
     for key in op.attributes:
-        if not (release.is_guess or key in op.properties or _has_attribute(release, op.name, key)):
+        if (key in _DEFAULTS and _is_default(op, key)) or (
+            may_ignore and key not in op.properties and not _has_attribute(release, op.name, key)
+        ):
             drop(op, key)
 
 
