@@ -8,7 +8,7 @@ from foldcheck.dialects.builtin.returns import with_declared_results
 from foldcheck.dialects.spirv.preparing import prepared
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, Program
-from foldcheck.ir.modules import index_width
+from foldcheck.ir.modules import index_width, stated_index_width
 from foldcheck.ir.operations import defined_values
 from foldcheck.ir.single_ops import Subject, as_program
 from foldcheck.ir.symbols import is_declaration
@@ -80,7 +80,7 @@ def _at_each_width(before: Program, after: Program, options: Options, has_index:
     first = _Pair(before, after, options, own).judge()
     may_be_lowered = first.verdict is not Verdict.PROVED and _has_new_dialects(before, after)
     if may_be_lowered and (lowered := _lowered_width(before, after, own)) != own:
-        found = _Pair(before, after, options, lowered).judge()
+        found = _unless_stated(_Pair(before, after, options, lowered).judge(), before, lowered)
         # It was not proved at the input's own width, so say on what the proof rests.
         is_bare = found.verdict is Verdict.PROVED and not found.reason
         return found._replace(reason=f"with an index of {lowered} bits") if is_bare else found
@@ -98,7 +98,16 @@ def _lowered_width(before: Program, after: Program, own: int) -> int:
     has_index = any(
         value.type.element is INDEX for top in before.tops for value in defined_values(top)
     )
-    return lowered_index_width(after, own) if has_index else own
+    return lowered_index_width(before, after, own) if has_index else own
+
+
+def _unless_stated(found: Judgement, before: Program, width: int) -> Judgement:
+    """A proof at the width that a lowering chose says nothing of one that the module states."""
+    stated = stated_index_width(before.function)
+    if found.verdict is not Verdict.PROVED or stated in (None, width):
+        return found
+    text = f"the output holds index in {width} bits, and the data layout states {stated}"
+    return unsupported(Unsupported(text))._replace(ground=Ground.SIGNATURE)
 
 
 def _is_converted(before: Program, after: Program) -> bool:
@@ -134,6 +143,7 @@ def _with_old_signature(
     found = proved_if_unchanged(
         unchanged(before, after) or _Pair(before, after, options, width).judge()
     )
+    found = _unless_stated(found, before, width)
     if related and found.verdict is Verdict.PROVED and not found.reason:
         found = found._replace(reason=f"with {related}")
     return found, width

@@ -106,9 +106,17 @@ def is_big_endian(function: Operation) -> bool:
     return False
 
 
-def index_width(function: Operation) -> int:
+def is_in_plain_modules(function: Operation) -> bool:
+    return all(module.name == "builtin.module" for module in modules_around(function))
+
+
+def stated_index_width(function: Operation) -> int | None:
     """That of the innermost data layout that states one."""
     for layouts in _layouts(function) if MODULES in function.attributes else ():
         for stated in filter(None, [_INDEX_ENTRY.match(x) for each in layouts for x in each]):
             return int(stated[1])
-    return INDEX.width
+    return None
+
+
+def index_width(function: Operation) -> int:
+    return INDEX.width if (stated := stated_index_width(function)) is None else stated

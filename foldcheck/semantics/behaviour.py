@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from foldcheck.errors import Unsupported
+from foldcheck.ir import Operation
 from foldcheck.reasons import Reading
 from foldcheck.semantics.control.forks import concurrently, same_accesses
 from foldcheck.semantics.execution import Execution
@@ -13,12 +14,14 @@ from foldcheck.semantics.function_attributes import (
     OF_RESULTS,
     has_a_mode,
     is_null_valid,
+    is_one_of_a_group,
     is_plain_function,
     readable_results,
     trusting,
 )
 from foldcheck.semantics.memory.state import Memory
 from foldcheck.semantics.memory.views import MemRef, blocks_in
+from foldcheck.semantics.monotony import INDIRECT_CALLS
 from foldcheck.semantics.own_attributes import hold_to_attributes, is_free_to_access, watched
 from foldcheck.semantics.trace import Event
 from foldcheck.terms import FALSE, TRUE, Datum, Term, any_of
@@ -65,6 +68,10 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
     if not is_plain:
         with concurrently(run, function.name):
             results = run.run_foreign_function(trusted)
+    elif not run.stance.is_witness and _may_meet_its_group(run):
+        run.is_foreign = True
+        with concurrently(run, function.name):
+            results = run.run_function(function, trusted)
     elif run.stance.is_lenient or is_free_to_access(run.program):
         results = run.run_function(function, trusted)
     else:
@@ -109,11 +116,27 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
     )
 
 
+def _may_meet_its_group(run: Execution) -> bool:
+    """Only a call, or an op with no meaning, can tell which other threads run it too."""
+    program = run.program
+    if program.function.name == "func.func" and not (run.module_attributes or program.symbols):
+        return False
+
+    def is_seen(op: Operation) -> bool:
+        declared = run.scenario.options.declaration(op)
+        is_known = declared is not None and (declared.terminator or run.has_meaning(op))
+        return is_known and op.name not in INDIRECT_CALLS
+
+    return is_one_of_a_group(program) and (
+        bool(program.symbols) or not all(map(is_seen, program.function.walk()))
+    )
+
+
 def _unseen(run: Execution, datum: Datum) -> Datum:
     """What stands in a witness for an argument that no caller gives, such as a kernel's buffer."""
     if not isinstance(datum, MemRef):
         raise Unsupported("the function's body has more arguments than its type")
     layout = datum.offset, datum.shape, datum.strides
-    made = run.memory.allocate(run, datum.element, *layout, 1, on_stack=True)
+    made = run.memory.allocate(run, datum.element, *layout, None, on_stack=True)
     run.memory.exposed += (made.block,)
     return made

@@ -19,7 +19,7 @@ from foldcheck.ir import (
     types_of,
 )
 from foldcheck.ir.aggregates import is_pointer, leaf_types
-from foldcheck.ir.modules import MODULES
+from foldcheck.ir.modules import MODULES, is_in_plain_modules
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.effects import (
     OF_AN_ARGUMENT,
@@ -98,9 +98,11 @@ def without_meaning(op: Operation) -> dict[str, Hashable]:
     """As `unread_attributes`, for whoever has the arguments and results go through `trusting`."""
     found: dict[str, Hashable] = dict(_but_for_effects(op))
     for key in _OF_VALUES & found.keys() if op.name in FUNCTIONS + _CALLS else ():
-        rows = [row[:3] for row in _with_meanings(op, key) if row[3] is None]
-        is_read = key == OF_ARGUMENTS
-        found[key] = tuple(x for x in rows if not (is_read and is_argument_attr(op, x[1])))
+        rows, is_read = _with_meanings(op, key), key == OF_ARGUMENTS
+        unread = [x[:3] for x in rows if not (x[3] or (is_read and is_argument_attr(op, x[1])))]
+        # Beside one such as `byval`, an alignment also says how the value is passed.
+        places = {place for place, _, _ in unread}
+        found[key] = (*unread, *(x[:3] for x in rows if x[1] == "llvm.align" and x[0] in places))
     return {key: value for key, value in found.items() if value != ()}
 
 
@@ -154,6 +156,35 @@ def changes_a_call(call: Operation, callee: Operation) -> bool:
     if rest.pop("CConv", None) != without_meaning(callee).get("CConv") or has_a_mode(callee):
         return True
     return not all(key in _OF_VALUES or _is_hint(call, key, x) for key, x in rest.items())
+
+
+def passes_as_declared(call: Operation, callee: Operation) -> bool:
+    """Whether the call states no way to pass a value but its callee's."""
+    return all(
+        row in [*entries(callee, key)]
+        for key in _OF_VALUES
+        for row in entries(call, key)
+        if row[1] in _CALLING_CONVENTION
+    )
+
+
+def _says(op: Operation, word: str) -> bool:
+    passed = op.attributes.get("passthrough")
+    return word in op.attributes or (passed is not None and f'"{word}"' in str(passed))
+
+
+def may_return_twice(op: Operation) -> bool:
+    """Of a function or a call. The caller then goes on from there with what it has done since."""
+    return _says(op, "returns_twice")
+
+
+def is_one_of_a_group(program: Program) -> bool:
+    """Whether a plain function shows that it runs in step with other threads, as on a GPU."""
+    function = program.function
+    if function.dialect == "spirv" or not is_in_plain_modules(function):
+        return True
+    code = [*program.tops, *program.walk()] if function.dialect == "llvm" else program.tops
+    return any(_says(op, word) for op in code for word in ("convergent", "noduplicate"))
 
 
 def defined_arguments(function: Operation) -> frozenset[int]:

@@ -37,7 +37,7 @@ _VIEWS = frozenset(
 """They check less of a poison memref than of any other."""
 _MEASURES = frozenset(["memref.dim", "memref.extract_strided_metadata", "tensor.dim"])
 _READ_NO_MEMORY = _MEASURES | (_VIEWS - {"memref.reshape"}) | {"arith.select"}
-_INDIRECT_CALLS = ("func.call_indirect", "llvm.call")
+INDIRECT_CALLS = ("func.call_indirect", "llvm.call")
 _ADDRESSES = ("llvm.mlir.addressof", "memref.get_global")
 
 
@@ -90,7 +90,7 @@ def _unseen(
             return symbol_name(op) in passed_on
         if op.name == "func.call":
             return any(path[-1] not in defined for path in paths_in(op))
-        may_call = op.name in _INDIRECT_CALLS or (paths_in(op) and op.name not in _ADDRESSES)
+        may_call = op.name in INDIRECT_CALLS or (paths_in(op) and op.name not in _ADDRESSES)
         return bool(may_call) or not _has_meaning(declaration(op))
 
     return is_unseen

@@ -226,11 +226,15 @@ def _as_function(
 
 def _pure(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Datum]:
     key, declared = signature(op), ctx.scenario.options.declaration(op)
+    return pure_results(
+        ctx, op, key if is_declared_pure(declared) else in_place(ctx, key), operands
+    )
+
+
+def in_place(ctx: Context, key: Hashable) -> Hashable:
+    """With no effects, code may still depend on its thread, and on which others run it too."""
     around = [thread.iteration for thread in ctx.threads if not thread.fork.is_loop]
-    if around and not is_declared_pure(declared):
-        # With no effects, it may still depend on its thread, and on which others run it too.
-        key = key, *around, *ctx.uneven_loops, ctx.path
-    return pure_results(ctx, op, key, operands)
+    return (key, *around, *ctx.uneven_loops, ctx.path) if around else key
 
 
 def pure_results(

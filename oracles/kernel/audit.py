@@ -9,7 +9,9 @@ from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.assumptions import covers_every_call
 from foldcheck.semantics.behaviour import Behaviour
 from foldcheck.semantics.function_attributes import (
+    OF_ARGUMENTS,
     has_unchecked_promise,
+    may_return_twice,
     unread_attributes,
     without_meaning,
 )
@@ -20,6 +22,7 @@ _CALLS_ITSELF = Reason(
 _UNCHECKED = Reason(
     Ground.UNMODELLED, "only an llvm.func is held to what its attributes promise of a pointer"
 )
+_RETURNS_TWICE = Reason(Ground.UNMODELLED, "a call may return twice")
 
 
 def unaccounted(source: Behaviour, target: Behaviour) -> Iterator[Reason]:
@@ -37,8 +40,16 @@ def unaccounted(source: Behaviour, target: Behaviour) -> Iterator[Reason]:
         yield Reason(Ground.UNMODELLED, f"{what} has changed, and what that does was not judged")
     if _may_call_itself_unseen(source) and not covers_every_call(source.run, before.type.inputs):
         yield _CALLS_ITSELF
-    if has_unchecked_promise(after.function, after.walk()):
+    if after.symbols or target.events or OF_ARGUMENTS in after.function.attributes:
+        yield from beyond_the_model(after)
+
+
+def beyond_the_model(output: Program) -> Iterator[Reason]:
+    """The attributes that bear on all of a function, wherever they stand, and that no run heeds."""
+    if any(has_unchecked_promise(top, output.walk()) for top in output.tops):
         yield _UNCHECKED
+    if any(map(may_return_twice, (*output.tops, *output.walk()))):
+        yield _RETURNS_TWICE
 
 
 def outside_the_body(

@@ -4,13 +4,13 @@ from itertools import chain
 
 from foldcheck.ir import Program
 from foldcheck.ir.modules import MODULES
+from foldcheck.oracles.kernel.audit import beyond_the_model
 from foldcheck.oracles.kernel.verdict import proved_in_parts
 from foldcheck.oracles.local.bodies import Bodies
 from foldcheck.oracles.local.fragments import Setting
 from foldcheck.oracles.local.regions import depth_of_loops, is_long_reduction
 from foldcheck.oracles.local.symbols import Symbols
 from foldcheck.oracles.prove.decider import Decider
-from foldcheck.semantics.function_attributes import has_unchecked_promise
 from foldcheck.semantics.monotony import fragile_in
 from foldcheck.semantics.scenario import Options
 from foldcheck.verdicts import Judgement
@@ -55,7 +55,7 @@ class LocalProof:
         root, symbols = self.before.name, Symbols(self.before, self.after, self.options)
         if symbols.functions(root) != (self.before.function, self.after.function):
             return None
-        if any(has_unchecked_promise(top, self.after.walk()) for top in self.after.tops):
+        if any(beyond_the_model(self.after)):
             return None
         modules = self.before.function.attributes.get(MODULES)
         has_undef = any(

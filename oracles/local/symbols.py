@@ -64,4 +64,4 @@ class Symbols:
 
     def may_misalign(self) -> bool:
         """Whether some op may make a memref that no caller could pass."""
-        return any(any(map(self.memo.retypes_memory, table.values())) for table in self.tables)
+        return any(any(map(self.memo.misaligns, table.values())) for table in self.tables)

@@ -14,6 +14,7 @@ from foldcheck.dialects import (
     result,
     results,
 )
+from foldcheck.dialects.memref.allocations import space_of
 from foldcheck.dialects.tensor.casts import Cast
 from foldcheck.dialects.tensor.extents import as_tensor, as_view, extents
 from foldcheck.dialects.tensor.signatures import (
@@ -36,6 +37,7 @@ from foldcheck.terms.shaped import same
 
 Buffers = Containers("memref")
 
+_COMPARES_POISON = Reason(Ground.UNMODELLED, "a `dealloc` may compare a poison memref")
 _PROMISE = Reason(
     Ground.UNMODELLED, "the output promises `restrict`, `writable` or `read_only` of a buffer"
 )
@@ -125,6 +127,10 @@ class ToBuffer(Conversion, name="bufferization.to_buffer"):
     out = result(Buffers)
     read_only = attribute(Unit, default=False)
 
+    @property
+    def unread(self) -> Hashable:
+        return space_of(self.out)
+
     def meaning(self, ctx: Context, tensor: Any) -> MemRef:
         type = _memref(self.out.type)
         is_backed = isinstance(tensor, Backed) and _was_a_buffer(self.tensor)
@@ -181,9 +187,11 @@ class Dealloc(ShapedOp, name="bufferization.dealloc"):
     def meaning(
         self, ctx: Context, memrefs: list[MemRef], conditions: list[Int], retained: list[MemRef]
     ) -> list[Int]:
-        poison = [x.poison for x in conditions] + [x.poison for x in memrefs + retained]
-        ctx.undefined_if(any_of(poison))
         rows, beside = list(zip(memrefs, conditions, strict=True)), ctx.memory.beside
+        is_lost = any_of([x.poison for x in retained])
+        ctx.undefined_if(any_of([on.poison | on.bits & (x.poison | is_lost) for x, on in rows]))
+        # The lowering compares all the addresses, whatever the conditions are.
+        ctx.left_open(_COMPARES_POISON, any_of([x.poison for x in memrefs + retained]))
 
         def are_one(a: MemRef, b: MemRef) -> Term:
             return beside(ctx, a, b).block.eq(beside(ctx, b, a).block)

@@ -4,6 +4,7 @@ The kernel then judges it as any other: for related arguments, the results must 
 A call of a function that is only declared, or of the function itself, is such a boundary as well.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -108,23 +109,29 @@ def _has_spare_bits(row: Held) -> bool:
     return not isinstance(row.old, MemRefType) and max(widths, default=0) > old
 
 
-def lowered_index_width(after: Program, own_width: int) -> int:
-    """The width at which an output holds `index`, by its casts, or else by its dialect."""
-    ops = list(after.function.walk())
+def lowered_index_width(before: Program, after: Program, own_width: int) -> int:
+    """The width at which an output holds `index`, by the casts or else the dialect that it adds."""
+    casts = _used_casts(after) - _used_casts(before)
+
+    def related(width: int) -> int:
+        pairs = casts.elements()
+        return sum(bool(relation(a, b, width) or relation(b, a, width)) for a, b in pairs)
+
+    best = max([own_width, *_INDEX_WIDTHS], key=related)
+    is_stated = related(best) > min(map(related, _INDEX_WIDTHS))
+    old, new = (sum(op.dialect == "spirv" for op in x.function.walk()) for x in (before, after))
+    return best if is_stated or new <= old else _SPIRV_INDEX_WIDTH
+
+
+def _used_casts(program: Program) -> Counter[tuple[Type, Type]]:
+    ops = list(program.function.walk())
     used = {value for op in ops for value in op.operands}
-    casts = [
+    return Counter(
         (op.operands[0].type, op.results[0].type)
         for op in ops
         if op.name == UnrealizedConversionCast.name and len(op.operands) == len(op.results) == 1
         if op.result in used
-    ]
-
-    def related(width: int) -> int:
-        return sum(bool(relation(a, b, width) or relation(b, a, width)) for a, b in casts)
-
-    best = max([own_width, *_INDEX_WIDTHS], key=related)
-    is_stated = related(best) > min(map(related, _INDEX_WIDTHS))
-    return best if is_stated or all(op.dialect != "spirv" for op in ops) else _SPIRV_INDEX_WIDTH
+    )
 
 
 def _matched(old: FunctionType, new: FunctionType, width: int) -> Signature | None:

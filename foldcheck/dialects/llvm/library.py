@@ -25,11 +25,10 @@ from foldcheck.semantics.function_attributes import describes_an_allocator
 from foldcheck.semantics.memory.blocks import is_allocated
 from foldcheck.semantics.memory.lifetimes import or_null
 from foldcheck.semantics.memory.pointers import alignment_gap, is_null, moved, view_at
-from foldcheck.semantics.memory.views import MemRef
+from foldcheck.semantics.memory.views import MALLOC_ALIGNMENT, MemRef
 from foldcheck.semantics.undef import definite
 from foldcheck.terms import Datum, Int, Shaped
 
-_MALLOC_ALIGNMENT = 16
 _MAX_RANK = 64
 
 
@@ -46,12 +45,12 @@ def is_as_in_c(op: Operation, name: str) -> bool:
 
 
 def _malloc(ctx: Context, size: Int) -> list[Datum]:
-    return [or_null(ctx, allocate(ctx, size, 1, _MALLOC_ALIGNMENT, on_stack=False))]
+    return [or_null(ctx, allocate(ctx, size, 1, MALLOC_ALIGNMENT, on_stack=False))]
 
 
 def _calloc(ctx: Context, count: Int, size: Int) -> list[Datum]:
     count, size = (definite(ctx, x, or_poison=False) for x in (count, size))
-    made = allocate(ctx, count.zext(128) * size.zext(128), 1, _MALLOC_ALIGNMENT, on_stack=False)
+    made = allocate(ctx, count.zext(128) * size.zext(128), 1, MALLOC_ALIGNMENT, on_stack=False)
     row = view_at(made, I8, (count.bits * size.bits,))
     ctx.memory.fill(ctx, row, Shaped.of(row.shape, [Int.of(0, 8)]))
     return [or_null(ctx, made)]

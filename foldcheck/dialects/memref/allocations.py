@@ -34,6 +34,7 @@ from foldcheck.ir import (
     AffineMap,
     MemRefType,
     SymbolAttr,
+    Value,
     parse_attribute,
     tensor_type,
 )
@@ -83,20 +84,23 @@ def _offset_and_strides(
     return numbers(ctx, mixed(layout.numbers, symbols))
 
 
+def space_of(buffer: Value) -> str | None:
+    """A memory space may decide who else sees the buffer, as that of a workgroup does."""
+    assert isinstance(buffer.type, MemRefType)
+    return "".join(memory_space(buffer.type)) or None
+
+
 class MakesBuffer(ShapedOp):
     @property
     def unread(self) -> Hashable:
-        """A memory space may decide who else sees the buffer, as that of a workgroup does."""
-        type = self.operation.result.type
-        assert isinstance(type, MemRefType)
-        return "".join(memory_space(type)) or None
+        return space_of(self.operation.result)
 
 
 class Allocation(MakesBuffer):
     on_stack: ClassVar[bool]
     sizes, symbols = operands(INDEX), operands(INDEX)
     out = result(MemRefs)
-    alignment = attribute(Alignment, default=1)
+    alignment = attribute(Alignment, default=None)
 
     @property
     def type(self) -> MemRefType:
@@ -144,7 +148,7 @@ class Realloc(MakesBuffer, name="memref.realloc"):
     Rows = Containers("memref", min_rank=1, max_rank=1, element=lambda type: True)
     source, size = operand(Rows), optional_operand(INDEX)
     out = result(Rows)
-    alignment = attribute(Alignment, default=1)
+    alignment = attribute(Alignment, default=None)
 
     def is_valid(self) -> bool:
         is_dynamic = type_of(self.out).shape == (None,)
@@ -212,5 +216,5 @@ class GetGlobal(ShapedOp, name="memref.get_global"):
             # The attribute may let another value take its place, as a weak linkage does.
             fixed = ctx.or_any(fixed, tensor_type(type.shape, type.element), ("global", name))
         assert fixed is None or isinstance(fixed, Shaped)
-        alignment = Alignment.read(declared.attributes.get("alignment", UNIT)) or 1
+        alignment = Alignment.read(declared.attributes.get("alignment", UNIT))
         return ctx.memory.global_view(ctx, type.element, name, shape, alignment, fixed)

@@ -55,6 +55,10 @@ class MemorySpaceCast(CastOp, name="memref.memory_space_cast"):
     source = operand(MaybeUnrankedMemRefs)
     out = result(MaybeUnrankedMemRefs)
 
+    def meaning(self, ctx: Context, source: Any) -> Any:
+        ctx.memory.in_two_spaces += (source.block,)
+        return super().meaning(ctx, source)
+
 
 class AssumeAlignment(OfContainer, name="memref.assume_alignment"):
     """Before MLIR 21 it has no result, and a false promise is undefined."""

@@ -20,12 +20,13 @@ from foldcheck.semantics.function_attributes import (
     is_declared_pure,
     is_tail_call,
     may_constrain_more,
+    passes_as_declared,
     speaks_only_of_values,
     trusting,
     without_meaning,
 )
 from foldcheck.semantics.trace import Label
-from foldcheck.semantics.uninterpreted import emit_unknown, pure_results
+from foldcheck.semantics.uninterpreted import emit_unknown, in_place, pure_results
 from foldcheck.terms import FALSE, TRUE, Datum, Term
 from foldcheck.terms.comparisons import SELECT
 from foldcheck.terms.tokens import Token
@@ -48,6 +49,7 @@ def call(ctx: Context, op: Operation, name: str, arguments: Sequence[Datum]) -> 
     is_plain = ctx.stance.is_lenient or all(constrains_only_values(x) for x in (op, callee) if x)
     # One of the caller may change what the ops in it mean, as a floating-point mode does.
     is_plain &= ctx.stance.is_lenient or speaks_only_of_values(ctx.program.function)
+    is_plain &= ctx.stance.is_lenient or callee is None or passes_as_declared(op, callee)
     if callee and callee.name in FUNCTIONS and any(callee.regions) and is_plain:
         # Only a witness gets here with such attributes, and it would not heed them.
         is_private = any(("noalias", n) in function_attrs(callee) for n in range(len(types)))
@@ -74,7 +76,7 @@ def _external(
         return unseen(ctx, op, callee, f"the call of @{name}", arguments, types)
     if ctx.stance.is_lenient and any(map(may_constrain_more, (op, callee))):
         ctx.assume(FALSE, CONSTRAINED)
-    return pure_results(ctx, op, (name, _details(ctx, op)), arguments)
+    return pure_results(ctx, op, in_place(ctx, (name, _details(ctx, op))), arguments)
 
 
 def _details(ctx: Context, op: Operation) -> frozenset[object]:

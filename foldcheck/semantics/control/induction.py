@@ -21,7 +21,7 @@ from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.invariants import Invariant
 from foldcheck.semantics.control.ranges import Footprint, Loop, Rehearsal
 from foldcheck.semantics.control.unrolling import FEW_ITERATIONS, in_loop
-from foldcheck.semantics.memory.blocks import FIRST_ESCAPING
+from foldcheck.semantics.memory.blocks import FIRST_ESCAPING, MOST_REACHED
 from foldcheck.semantics.memory.state import ESCAPES_IN_MEMORY
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.memory.writes import Overwrite
@@ -33,7 +33,7 @@ from foldcheck.terms.comparisons import clamped
 def by_induction(ctx: Context, loop: Loop, initial: Sequence[Any]) -> list[Any] | None:
     """The results of a loop that is entered, or `None` if one iteration cannot stand for all."""
     rehearsal = Rehearsal(ctx, loop, initial, any_memory=True)
-    if rehearsal.moves_memory or ctx.is_late:
+    if rehearsal.moves_memory or len(rehearsal.escaping) > MOST_REACHED or ctx.is_late:
         return None
     ctx.scenario.loops.was_summarised = True
     name = loop.op.name

@@ -16,7 +16,7 @@ from foldcheck.semantics.control.invariants import Invariant
 from foldcheck.semantics.control.ranges import Footprint, Loop, Range, Rehearsal
 from foldcheck.semantics.control.unrolling import FEW_ITERATIONS, in_loop
 from foldcheck.semantics.loop_plans import Method
-from foldcheck.semantics.memory.blocks import FIRST_ESCAPING
+from foldcheck.semantics.memory.blocks import FIRST_ESCAPING, MOST_REACHED
 from foldcheck.semantics.run import EVENT_BITS
 from foldcheck.semantics.trace import Label
 from foldcheck.terms import FALSE, Int, Term
@@ -46,7 +46,7 @@ def by_induction(
         return state
 
     rehearsal = Rehearsal(ctx, Loop(op, uncounted, types, rehearsed), initial, any_memory=True)
-    if rehearsal.moves_memory or conditions == [FALSE]:
+    if rehearsal.moves_memory or len(rehearsal.escaping) > MOST_REACHED or conditions == [FALSE]:
         return None
     plan.was_summarised = True
     reason = Reason(Ground.LOOP, f"a difference may lie in a long {op.name}", op.name)

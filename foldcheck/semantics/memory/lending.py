@@ -22,8 +22,8 @@ def lend(ctx: Context, memref: MemRef, *, may_be_freed: bool = False) -> MemRef:
     memory = ctx.memory
     # Where one run stands for many, or runs beside others, an earlier write may come later too.
     is_repeated = bool(ctx.origin.rounds or ctx.threads or ctx.is_late or ctx.rehearsal_depth)
-    is_open = TRUE if is_repeated else memory.exports.is_public(memref.block)
-    ctx.left_open(SHARED_WITH_A_TENSOR, is_open)
+    is_fleeting = memory.exports.is_public(memref.block) | memory.is_on_stack(memref.block)
+    ctx.left_open(SHARED_WITH_A_TENSOR, TRUE if is_repeated else is_fleeting)
     memory.lent += (Loan(ctx.path, memref.block, may_be_freed),)
     return memref
 
@@ -47,7 +47,7 @@ def buffer_of(ctx: Context, tensor: Shaped, type: MemRefType) -> MemRef:
         strides.append(number(stride, usual + is_open))
         usual = strides[-1] * extent
     places = number(layout.offset, index(_SOME_OFFSET)), tensor.shape, tuple(reversed(strides))
-    made = ctx.memory.allocate(ctx, type.element, *places, 1, on_stack=False)
+    made = ctx.memory.allocate(ctx, type.element, *places, None, on_stack=False)
     if is_any:
         ctx.memory.writes += (Fill(ctx.path, made, tensor, is_nested=False),)
     else:

@@ -58,6 +58,7 @@ _PAGE = 1 << 12
 _BLOCK_SPACING = 1 << 40
 _IN_GLOBAL = Reason(Ground.UNMODELLED, "a memref reaches past the end of a global")
 _BACKWARDS = Reason(Ground.UNMODELLED, "an allocation has a negative stride or offset")
+_TWO_SPACES = Reason(Ground.UNMODELLED, "a cast to another memory space may change an address")
 TOO_LARGE = Reason(Ground.UNMODELLED, "an allocation may be too large for its addresses")
 EXPOSED = Reason(
     Ground.UNMODELLED, "assumed that no other code reaches an allocation through its address"
@@ -73,6 +74,8 @@ class Placement:
         self.exports = Exports()
         self.exposed: tuple[Term, ...] = ()
         """The blocks that an op with no meaning may know of."""
+        self.in_two_spaces: tuple[Term, ...] = ()
+        """The blocks that were cast to another memory space, which may have other addresses."""
         self.bare: tuple[Term, ...] = ()
         """The blocks of memrefs that came as one pointer, which also frees them."""
         self.numbered: tuple[MemRef, ...] = ()
@@ -143,7 +146,7 @@ class Placement:
         offset: Term,
         shape: Position,
         strides: Position,
-        alignment: int,
+        alignment: int | None,
         *,
         on_stack: bool,
     ) -> MemRef:
@@ -156,7 +159,7 @@ class Placement:
         if static(shape) is not None:
             fits = volume_fits(shape, ctx.largest_size // byte_size(view.element))
             ctx.approximate(Direction.FEWER_INPUTS, TOO_LARGE, ~fits & ctx.running)
-        alignment = max(alignment, natural_alignment(view.element))
+        alignment = _alignment(alignment, view.element)
         start = _placed(ctx, ctx.choice_name("address"), alignment)
         self.allocations += (Block(view, alignment, start, on_stack),)
         _exclude_self_overlap(ctx, view)
@@ -168,12 +171,12 @@ class Placement:
         element: Type,
         name: str,
         shape: Position,
-        alignment: int,
+        alignment: int | None,
         fixed: Shaped | None,
     ) -> MemRef:
         """`fixed` is what a constant global holds. Any other may hold anything at the start."""
         element, number = _element(ctx, element), ctx.scenario.number_of(name)
-        alignment = max(alignment, natural_alignment(element))
+        alignment = _alignment(alignment, element)
         start, strides = _placed(ctx, ("global", name), alignment), row_major(shape)
         if fixed is None:
             view = MemRef(element, constant(number, BLOCK_BITS), start, index(0), shape, strides)
@@ -234,6 +237,7 @@ class Placement:
         """As `address_of`, for an op that gives no number back."""
         self.note_leak(ctx, memref)
         block = memref.block
+        ctx.assume(~any_of(map(block.eq, self.in_two_spaces)), _TWO_SPACES)
         start = of_block(block, self.own_blocks, lambda each: each.start)
         if ctx.stance.is_lenient:
             start = unknown(Symbol(("page", ctx.stance.is_source), 64, EXCUSE), [block]) * _PAGE
@@ -261,6 +265,11 @@ class Placement:
 def _element(ctx: Run, element: Type) -> Type:
     cell_shape(element)
     return element.with_element(ctx.scalar_type(element))
+
+
+def _alignment(stated: int | None, element: Type) -> int:
+    """A stated one holds even if it is less than the element's own."""
+    return natural_alignment(element) if stated is None else max(stated, 1)
 
 
 def _placed(ctx: Run, name: Hashable, alignment: int) -> Term:

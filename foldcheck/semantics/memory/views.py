@@ -21,7 +21,7 @@ from foldcheck.terms.tokens import mixed_pointers
 from foldcheck.terms.volumes import volume_fits
 
 _POINTER_BITS = 64
-_MALLOC_ALIGNMENT = 16
+MALLOC_ALIGNMENT = 16
 NO_BASIS = constant(0, 16)
 _NO_SHIFT = index(0)
 
@@ -64,7 +64,7 @@ def natural_alignment(element: Type) -> int:
     if isinstance(element, VectorType):
         return math.prod(_padded_shape(element)[-1:]) * byte_size(element.element)
     part = element.part if isinstance(element, ComplexType) else element
-    return min(byte_size(part), _MALLOC_ALIGNMENT)
+    return min(byte_size(part), MALLOC_ALIGNMENT)
 
 
 def known_alignment(term: Term) -> int:

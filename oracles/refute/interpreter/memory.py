@@ -103,7 +103,7 @@ class RealMemory(Memory):
         element: Type,
         name: str,
         shape: Position,
-        alignment: int,
+        alignment: int | None,
         fixed: Shaped | None,
     ) -> MemRef:
         if name in self.globals:
