@@ -41,7 +41,7 @@ def narrowed(ctx: Run, type: Type, name: Hashable, bits: Term, poison: Term) -> 
 
 def _has_no_poison(ctx: Run) -> bool:
     options = ctx.scenario.options
-    if Reading.SPIRV_ARGUMENTS in options.readings:
+    if options.readings and Reading.SPIRV_ARGUMENTS in options.readings:
         is_read_so = ctx.contested(Reading.SPIRV_ARGUMENTS) is not FALSE
         return is_read_so or Assumption.NO_POISON in options.assumptions
     return Assumption.NO_POISON in options.assumptions

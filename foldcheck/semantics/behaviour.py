@@ -82,10 +82,11 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
         if run.alive is not FALSE:
             raise Unsupported("the function does not return the values that it declares")
         results = [run.poison(each) for each in type.results]
-    results = trusting(run, function, OF_RESULTS, results)
-    for block in blocks_in([results[n] for n in sorted(readable_results(function))]):
-        # The stack is gone by the time that the caller has the pointer.
-        run.perhaps_undefined_if(run.memory.is_on_stack(block), Reading.LIVE_MEMORY)
+    if OF_RESULTS in function.attributes:
+        results = trusting(run, function, OF_RESULTS, results)
+        for block in blocks_in([results[n] for n in sorted(readable_results(function))]):
+            # The stack is gone by the time that the caller has the pointer.
+            run.perhaps_undefined_if(run.memory.is_on_stack(block), Reading.LIVE_MEMORY)
     if function.name == "llvm.func":
         hold_to_attributes(run, trusted, results)
         if run.stance.is_excusing and has_a_mode(function):

@@ -203,7 +203,9 @@ def has_unchecked_promise(function: Operation, code: Iterable[Operation]) -> boo
     Only an `llvm.func` is held to such a promise. In any other, an equal pointer may stand in for
     the one that was meant, and a captured one for poison.
     """
-    if function.name == "llvm.func" or not any(function.regions):
+    if function.name == "llvm.func" or OF_ARGUMENTS not in function.attributes:
+        return False
+    if not any(function.regions):
         return False
     names = {name for _, name, _ in entries(function, OF_ARGUMENTS)} & OF_AN_ARGUMENT.keys()
     return "llvm.nocapture" in names or (bool(names) and any(map(_shows_a_place, code)))
@@ -298,6 +300,8 @@ def _with_meanings(op: Operation, key: str) -> list[tuple[int, str, Attribute, M
 def trusting(ctx: Context, op: Operation, key: str, data: Sequence[Datum]) -> list[Datum]:
     """The arguments or results, as LLVM takes them. What has no meaning binds only a witness."""
     data = list(data)
+    if key not in op.attributes:
+        return data
     for place, name, given, meaning in _with_meanings(op, key):
         if place >= len(data):
             continue

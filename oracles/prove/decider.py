@@ -69,6 +69,8 @@ class Decider(NamedTuple):
 
     def is_possible(self, condition: Term, effort: int | None = None) -> bool | None:
         """`None` where that could not be decided."""
+        if condition.known is not None:
+            return condition is TRUE
         found = self._replace(effort=effort or self.effort).example(condition)
         return isinstance(found, Witness) or (False if found is NoModel.IMPOSSIBLE else None)
 
