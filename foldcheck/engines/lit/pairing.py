@@ -1,7 +1,7 @@
 """Pairs what a file holds with what became of it, by symbol path."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -140,7 +140,7 @@ def _partners(
                     return True
         return False
 
-    for firsts, seconds in groups.values():
+    for firsts, seconds in (part for group in groups.values() for part in _by_section(*group)):
         in_order = list(zip(firsts, seconds, strict=False))
         is_only = len(firsts) == len(seconds) == 1
         owners.update({new: old for old, new in in_order if is_only or agree(old, new)})
@@ -156,10 +156,22 @@ def _partners(
         for new in news
         if new not in owners and new.prefix == old.prefix
     ]
-    for _, old, new in sorted(rest, key=lambda each: (-each[0][True], -each[0][False])):
+    rest.sort(key=lambda row: (-row[0][True], -row[0][False], row[1].section != row[2].section))
+    for _, old, new in rest:
         if old not in partners and new not in owners:
             partners[old], owners[new] = new, old
     return partners
+
+
+def _by_section(olds: list[Unit], news: list[Unit]) -> Iterable[tuple[list[Unit], list[Unit]]]:
+    """Sections are separate tests. If both files have as many units in each, none has moved."""
+    if [unit.section for unit in olds] != [unit.section for unit in news]:
+        return [(olds, news)]
+    parts: dict[int, tuple[list[Unit], list[Unit]]] = defaultdict(lambda: ([], []))
+    for old, new in zip(olds, news, strict=True):
+        parts[old.section][0].append(old)
+        parts[old.section][1].append(new)
+    return parts.values()
 
 
 def _found_elsewhere(row: Twins, twin: Program | Operation, repeated: Collection[str]) -> Twins:

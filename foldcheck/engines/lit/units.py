@@ -15,8 +15,10 @@ _Place = tuple[int, str, str | None]
 class Unit:
     """Ops that stand in `modules`. Paths start at these ops; `prefix` names what is around them."""
 
-    def __init__(self, operations: list[Operation], modules: Sequence[Operation] = ()) -> None:
-        self.operations, self.modules = operations, modules
+    def __init__(
+        self, operations: list[Operation], modules: Sequence[Operation] = (), section: int = 0
+    ) -> None:
+        self.operations, self.modules, self.section = operations, modules, section
         self.prefix = tuple(filter(None, map(symbol_name, modules)))
         self.symbols: dict[SymbolPath, Operation] = {}
         self.loose: list[tuple[SymbolPath, Operation]] = []
@@ -88,7 +90,8 @@ def units_of(files: Sequence[Sequence[Sequence[Operation]]]) -> list[list[Unit]]
     used = named.intersection(name for path in paths_in(*ops) for name in path)
     tied = {place for section in sections for place in _tied(section, 0, set(), used)}
     return [
-        [unit for section in sections for unit in _cut(section, (), tied)] for sections in files
+        [Unit(*part, n) for n, section in enumerate(sections) for part in _cut(section, (), tied)]
+        for sections in files
     ]
 
 
@@ -134,7 +137,7 @@ def _free_names(op: Operation) -> set[str]:
 
 def _cut(
     operations: Sequence[Operation], modules: tuple[Operation, ...], tied: Collection[_Place]
-) -> Iterator[Unit]:
+) -> Iterator[tuple[list[Operation], tuple[Operation, ...]]]:
     """A module is a unit of its own if it is public and not tied."""
     apart = [
         op
@@ -143,6 +146,6 @@ def _cut(
     ]
     kept = [op for op in operations if op not in apart]
     if kept or (modules and not apart):
-        yield Unit(kept, modules)
+        yield kept, modules
     for module in apart:
         yield from _cut(members_of(module), (*modules, module), tied)

@@ -18,12 +18,17 @@ from foldcheck.semantics.trace import Label
 from tests import large_programs
 from tests.brute_force.pairs import pairs
 from tests.brute_force.refinement import Truth, decide
-from tests.oracles.kernel.test_pairs import near_misses
+from tests.oracles.kernel.test_pairs import NEAR_MISSES, near_misses
 from tests.support import parse
 
 OWN = Path(__file__).with_name("near_misses.txt").read_text().split("\n\n")
 CASES = {re.match(r"// (\S+):", text)[1]: text for text in OWN}
-KERNEL = {x.id: x.values[0] for x in near_misses() if x.values[1] in ("wrong", "no proof")}
+KERNEL = {
+    name: text
+    for path in NEAR_MISSES
+    for name, expected, text in near_misses(path)
+    if expected in ("wrong", "no proof")
+}
 
 
 def is_proved_locally(before, after):
