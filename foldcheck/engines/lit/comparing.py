@@ -1,7 +1,5 @@
 """Reads two files, and gives each function of the first with its twin in the second."""
 
-from collections.abc import Iterator, Sequence
-
 from foldcheck.engines.lit.functions import OUTSIDE, line_of, targets
 from foldcheck.engines.lit.pairing import Judge, paired, spelt
 from foldcheck.engines.lit.pieces import Piece, Section, joined
@@ -14,10 +12,9 @@ from foldcheck.engines.lit.reading import (
 )
 from foldcheck.engines.lit.rows import Folded, qualified
 from foldcheck.engines.lit.run_lines import marker_of, runs_in
+from foldcheck.engines.lit.skeletons import Sections, outside_functions
 from foldcheck.engines.lit.trials import try_pieces
 from foldcheck.ir import Operation
-from foldcheck.ir.modules import members_of
-from foldcheck.ir.program import is_function
 from foldcheck.protocol.engine import Engine, Failure, FailureKind
 from foldcheck.text import some_of
 
@@ -28,10 +25,10 @@ def compare_files(
     before: str, after: str, engine: Engine, judge: Judge
 ) -> tuple[list[Folded], list[str]]:
     """Each function of `before` with its twin, and notes on what only one file has."""
-    (olds, refused), (news, unread) = (_read_whole(path, engine) for path in (before, after))
-    pairing = paired([*olds.values()], [*news.values()], judge)
+    (olds, first, refused), (_, second, unread) = (_read_whole(x, engine) for x in (before, after))
+    pairing = paired(first, second, judge)
     lines = {op: line for piece, ops in olds.items() for op, line in targets(piece, ops).items()}
-    pieces = {op: piece for piece, ops in olds.items() for op in _all_outside_functions(ops)}
+    pieces = {op: piece for piece, ops in olds.items() for op in outside_functions(ops)}
     excuses = {row.name: row.program for row in unread}
     rows = [Folded(row.name, row.line, None, None, row.program) for row in refused]
     for twins in filter(lambda each: not each.is_unused, pairing.twins):
@@ -59,19 +56,14 @@ def compare_files(
     return qualified(sorted(rows, key=lambda row: row.line)), notes
 
 
-def _all_outside_functions(operations: Sequence[Operation]) -> Iterator[Operation]:
-    for op in operations:
-        if not is_function(op):
-            yield op
-            yield from _all_outside_functions(members_of(op))
-
-
-def _read_whole(path: str, engine: Engine) -> tuple[dict[Piece, list[Operation]], list[Function]]:
-    """All that can be read of each section, in one piece; and the functions that cannot."""
+def _read_whole(
+    path: str, engine: Engine
+) -> tuple[dict[Piece, list[Operation]], Sections, list[Function]]:
+    """All that can be read of each section, by its piece and in order; and what cannot."""
     source = open_source(path, engine)
     spans = source.sections(marker_of(runs_in(source.text)))
     if not spans:
-        return {}, []
+        return {}, [], []
     reader, answers = read_pieces(source, spans, engine)
     failed = [row for piece, answer in answers.items() for row in refusals(piece, answer)]
     by_section: dict[Section, list[Piece]] = {}
@@ -85,4 +77,6 @@ def _read_whole(path: str, engine: Engine) -> tuple[dict[Piece, list[Operation]]
     if fresh := [piece for piece in whole if piece not in answers]:
         answers.update(try_pieces(reader, fresh, ()))
     failed += [row for piece in fresh for row in refusals(piece, answers[piece])]
-    return {p: ops for p in whole if not isinstance(ops := answers[p], Failure)}, failed
+    read = {p: ops for p in whole if not isinstance(ops := answers[p], Failure)}
+    by_span = {piece.section.span: ops for piece, ops in read.items()}
+    return read, [by_span.get(span, []) for span in spans], failed

@@ -1,12 +1,13 @@
 """Pairs what a file holds with what became of it, by symbol path."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 from foldcheck.engines.lit.functions import OUTSIDE, wrapped
 from foldcheck.engines.lit.renaming import Linked, aligned, is_stateless, private_paths
+from foldcheck.engines.lit.skeletons import Sections, have_moved
 from foldcheck.engines.lit.units import Unit, is_module, units_of
 from foldcheck.engines.text_engine import lost
 from foldcheck.ir import Block, DenseAttr, Operation, Program, make_function, same_structure
@@ -17,13 +18,11 @@ from foldcheck.protocol.engine import Failure, FailureKind
 from foldcheck.verdicts import Verdict
 
 Judge = Callable[[Program, Program], Verdict]
-Sections = Sequence[Sequence[Operation]]
 
 GONE = "a private function is gone, and is judged as part of its callers"
 _UNMATCHED = "the private symbols of the two sides could not be matched"
 _OUTSIDE_CHANGED = "something outside the functions has changed, and was not judged"
 _PLAIN_SYMBOLS = ("func.func", "memref.global")
-_IN_ANY_ORDER = ("builtin", "func", "gpu", "llvm", "memref", "ml_program", "transform")
 _DEFINED_ONCE = "a symbol is defined on one side and only declared on the other"
 
 
@@ -75,7 +74,7 @@ def paired(before: Sections, after: Sections, judge: Judge) -> Pairing:
             if not (row.callers or row.is_unused)
         )
 
-    partners = _partners(olds, news, agree)
+    partners = _partners(olds, news, agree, in_step=len(before) == len(after))
     claimed = {new: old.symbols for old, new in partners.items()}
     spare: dict[SymbolPath, list[Program | Operation]] = defaultdict(list)
     for new in news:
@@ -91,7 +90,13 @@ def paired(before: Sections, after: Sections, judge: Judge) -> Pairing:
     ]
     gone = [old for old in olds if old not in partners]
     come = [new for new in news if new not in claimed]
-    if any(new.loose for new in come) or _lacks_modules(news, gone) or _lacks_modules(olds, come):
+    is_told = any(isinstance(row.after, Failure) and not row.is_function for row in rows)
+    if (
+        any(new.loose for new in come)
+        or _lacks_modules(news, gone)
+        or _lacks_modules(olds, come)
+        or (have_moved(before, after) and not is_told)
+    ):
         rows.append(Twins((OUTSIDE,), None, None, _unsupported(_OUTSIDE_CHANGED)))
     return Pairing(rows, [path for path, left in spare.items() if left])
 
@@ -120,9 +125,12 @@ def _passes(verdict: Verdict) -> bool:
 
 
 def _partners(
-    olds: list[Unit], news: list[Unit], agree: Callable[[Unit, Unit], bool]
+    olds: list[Unit], news: list[Unit], agree: Callable[[Unit, Unit], bool], *, in_step: bool
 ) -> dict[Unit, Unit]:
-    """Units that export the same names are paired in order, unless another order agrees."""
+    """Units that export the same names are paired in order, unless another order agrees.
+
+    In files that are `in_step`, each section stands for the one of its number.
+    """
     groups: dict[object, tuple[list[Unit], list[Unit]]] = defaultdict(lambda: ([], []))
     for side, units in enumerate((olds, news)):
         for unit in units:
@@ -140,7 +148,8 @@ def _partners(
                     return True
         return False
 
-    for firsts, seconds in (part for group in groups.values() for part in _by_section(*group)):
+    parts = [x for group in groups.values() for x in (_by_section(*group) if in_step else [group])]
+    for firsts, seconds in parts:
         in_order = list(zip(firsts, seconds, strict=False))
         is_only = len(firsts) == len(seconds) == 1
         owners.update({new: old for old, new in in_order if is_only or agree(old, new)})
@@ -164,13 +173,12 @@ def _partners(
 
 
 def _by_section(olds: list[Unit], news: list[Unit]) -> Iterable[tuple[list[Unit], list[Unit]]]:
-    """Sections are separate tests. If both files have as many units in each, none has moved."""
-    if [unit.section for unit in olds] != [unit.section for unit in news]:
-        return [(olds, news)]
-    parts: dict[int, tuple[list[Unit], list[Unit]]] = defaultdict(lambda: ([], []))
-    for old, new in zip(olds, news, strict=True):
-        parts[old.section][0].append(old)
-        parts[old.section][1].append(new)
+    """Sections are separate tests. Only what one of them lacks is sought in the others."""
+    shared = {unit.section for unit in olds} & {unit.section for unit in news}
+    parts: dict[int | None, tuple[list[Unit], list[Unit]]] = defaultdict(lambda: ([], []))
+    for side, units in enumerate((olds, news)):
+        for unit in units:
+            parts[unit.section if unit.section in shared else None][side].append(unit)
     return parts.values()
 
 
@@ -244,7 +252,6 @@ def _twins(given: Unit, changed: Unit, judge: Judge) -> Iterator[Twins]:
         not pinned.issubset(old.symbols)
         or not (is_covered or stated_by(old.modules) == stated_by(new.modules))
         or not _has_same_loose_ops(old, new)
-        or not _has_same_order(old, new)
         or not all(x in old.symbols or _needs_a_user(x, new) for x in new.symbols)
     ):
         yield Twins((OUTSIDE,), None, None, _unsupported(_OUTSIDE_CHANGED))
@@ -369,6 +376,7 @@ def _change(
         return wrapped([op]), lost(op, twin)
     if twin is None:
         is_missed = is_pinned or (old.is_visible(path) and not is_function(op))
+        is_missed |= not _needs_a_user(path, old)
         detail = f"@{spelt(path)} is gone"
         return (None, _unsupported(_OUTSIDE_CHANGED, detail)) if is_missed else None
     if is_module(op) and is_module(twin):
@@ -394,16 +402,6 @@ def _needs_a_user(path: SymbolPath, unit: Linked) -> bool:
     """Whether a symbol has one, or surely does nothing without. A section may give it effects."""
     op = unit.symbols[path]
     return path in unit.live or op.name in _PLAIN_SYMBOLS or is_function(op) or is_module(op)
-
-
-def _has_same_order(old: Unit, new: Unit) -> bool:
-    """It matters wherever an op is not known to be free of it, as in a file of C declarations."""
-    ops = [*old.symbols.values(), *old.modules]
-    if None not in old.order and all(op.dialect in _IN_ANY_ORDER for op in ops):
-        return True
-    shared = {None, *(old.symbols.keys() & new.symbols.keys())}
-    first, second = ([each for each in unit.order if each in shared] for unit in (old, new))
-    return first == second
 
 
 def _initial_value(path: SymbolPath, unit: Unit) -> Program:

@@ -23,8 +23,6 @@ class Unit:
         self.symbols: dict[SymbolPath, Operation] = {}
         self.loose: list[tuple[SymbolPath, Operation]] = []
         """The ops that are compared whole, each with the path of its module."""
-        self.order: list[SymbolPath | None] = []
-        """The symbols as they stand, with `None` for an op that is none."""
         self._enter(operations, ())
 
     def _enter(self, operations: Sequence[Operation], scope: SymbolPath) -> None:
@@ -34,7 +32,6 @@ class Unit:
                 self.loose.append((scope, op))
                 name = op.name
                 if not is_module(op):
-                    self.order += [] if op.dialect == "transform" else [None]
                     continue
             elif op.name != "func.func" and is_module(op) and not _is_one_block(op):
                 self.loose.append((scope, op))
@@ -42,7 +39,6 @@ class Unit:
             while (*scope, name) in self.symbols:
                 name += "'"
             self.symbols[*scope, name] = op
-            self.order.append((*scope, name))
             if op.name != "func.func" and is_module(op):
                 self._enter(members_of(op), (*scope, name))
 

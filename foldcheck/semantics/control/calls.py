@@ -70,7 +70,9 @@ def _external(
     types: tuple[Type, ...],
 ) -> list[Any]:
     ctx.relies_on(name)
-    if callee is None or not is_declared_pure(callee):
+    # In `llvm`, a call has promises of its own, and one that reads no memory may still not return.
+    is_bare = ctx.stance.is_lenient or not (op.dialect == "llvm" or _is_in_llvm(ctx))
+    if callee is None or not (is_bare and is_declared_pure(callee)):
         is_known = ctx.stance.is_lenient and op.dialect == "llvm" and is_of_the_c_library(name)
         ctx.assume(FALSE if is_known and _is_in_llvm(ctx) else TRUE, _OF_C)
         return unseen(ctx, op, callee, f"the call of @{name}", arguments, types)
