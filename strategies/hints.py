@@ -25,7 +25,8 @@ _Span = frozenset[int]
 class Hint(NamedTuple):
     """The ops that some words may stand for, each as often as it should be drawn.
 
-    It is not `sure` if the pattern's own op, or a longer name, accounts for those words.
+    It is not `sure` if the pattern's own op, or a longer name, accounts for those words, or if
+    they follow `To` and so may name what the pattern makes.
     """
 
     ops: Sequence[type[Op]]
@@ -53,15 +54,21 @@ def hints_in(name: str, root: str, ops: Iterable[type[Op]]) -> list[Hint]:
     groups: dict[_Span, list[type[Op]]] = {}
     for op in ops:
         (spans, weight), other = _mentions(op.name, root, phrases), op.name.partition(".")[0]
-        weight *= 16 if other == dialect else 8 if other in phrases else 1
+        weight *= 48 if other == dialect else 8 if other in phrases else 1
         weight *= 3 if other in _COMMON_DIALECTS else 1
         for span in spans:
-            if op.name != root or span not in own:
+            # `AddISub` has no `ISub`.
+            is_split = any(span & each and not (span <= each or span >= each) for each in own)
+            if not is_split and (op.name != root or span not in own):
                 groups.setdefault(span, []).extend([op] * weight)
-    return [
-        Hint(group, span not in own and not any(span < other for other in (*groups, *own)))
-        for span, group in sorted(groups.items(), key=lambda item: min(item[0]))
-    ]
+    spans = [*groups, *own]
+    named = frozenset[int]().union(*spans)
+    results = {n + 1 for n, word in enumerate(words) if word == "to" and n not in named}
+
+    def is_sure(span: _Span) -> bool:
+        return not (span in own or min(span) in results or any(span < other for other in spans))
+
+    return [Hint(groups[span], is_sure(span)) for span in sorted(groups, key=min)]
 
 
 def _mentions(op: str, root: str, phrases: dict[str, list[_Span]]) -> tuple[list[_Span], int]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import chain, islice, product, zip_longest
 from random import Random
 
-from foldcheck.dialects import Constraint, Discard, Draw, Op
+from foldcheck.dialects import Discard, Draw, Op
 from foldcheck.ir import (
     POISON,
     Attribute,
@@ -24,6 +24,7 @@ from foldcheck.strategies.constant_values import draw_constant, edge_constants, 
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.mentions import Number, constants_for
+from foldcheck.strategies.styles import ArgumentBuilder
 
 _INSTANCES_DRAWN = 200
 _MODELS_DRAWN = 30
@@ -39,12 +40,9 @@ _Filler = Attribute | int | None
 _Mix = tuple[_Filler, ...]
 
 
-class _OnArguments(FunctionBuilder):
+class _OnArguments(ArgumentBuilder):
     choices: list[int]
     """The decisions that made its op."""
-
-    def value(self, wanted: Constraint | Type) -> Value:
-        return self.argument(wanted.draw(self) if isinstance(wanted, Constraint) else wanted)
 
 
 class _AtWidth(_OnArguments):

@@ -78,7 +78,15 @@ class ChainBuilder(LinkedBuilder):
                 if not ends or not ends.isdisjoint(used_by(op)):
                     return
             del block.operations[ops:], self.region[blocks:]
+        self.block, self.unused, self.visible = block, unused, visible
         raise Discard
+
+
+class ArgumentBuilder(FunctionBuilder):
+    """Every operand is an argument of its own."""
+
+    def value(self, wanted: Constraint | Type) -> Value:
+        return self.argument(wanted.draw(self) if isinstance(wanted, Constraint) else wanted)
 
 
 class ConstantBuilder(FunctionBuilder):

@@ -29,6 +29,10 @@ def draw_type(wanted: Constraint, builder: Builder) -> Type:
     raise NotImplementedError(f"{type(wanted).__name__} has no method draw(builder)")
 
 
+def can_be_opened(type: Type) -> bool:
+    return isinstance(type, ShapedType) and type.rank > 0 and type.is_static and not type.extras
+
+
 def opened(type: Type, wanted: Constraint) -> Type:
     """With a last extent that is known only at run time, if `wanted` allows that."""
     if not isinstance(type, ShapedType) or not type.rank or type.extras:

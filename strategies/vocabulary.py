@@ -60,11 +60,16 @@ class Vocabulary:
             return draw.pick(self._relatives[last])
         if kind == 0 or newest is None:
             return draw.pick(self.ops)
-        if newest not in self._consumers:
+        return draw.pick(self.takers(newest) or self.ops)
+
+    def takers(self, given: Type) -> list[type[Op]]:
+        """The ops that may take a value of this type, each as often as it should be drawn."""
+        if given not in self._consumers:
             if len(self._consumers) > _MAX_KEPT_TYPES:
                 self._consumers.clear()
-            self._consumers[newest] = [op for op in self.ops if _can_take(op, newest)]
-        return draw.pick(self._consumers[newest] or self.ops)
+            fitting = {op for op in dict.fromkeys(self.ops) if _can_take(op, given)}
+            self._consumers[given] = [op for op in self.ops if op in fitting]
+        return self._consumers[given]
 
     def accepts_attribute(self, op: str, attribute: str) -> bool:
         is_upcoming = attribute in UPCOMING_FORMS or attribute in registry.upcoming_attributes(op)

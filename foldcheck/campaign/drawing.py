@@ -1,9 +1,9 @@
 """How a search draws its next program: anew, from one that was rewritten, or for a pattern."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import accumulate, islice
 from random import Random
 from typing import NamedTuple
@@ -11,14 +11,16 @@ from typing import NamedTuple
 from foldcheck.campaign.guide import Aim, Example, Weights
 from foldcheck.campaign.search import Drawn
 from foldcheck.dialects import Discard, Op
-from foldcheck.findings.features import computing_ops
+from foldcheck.findings.features import computing_ops, is_lanewise
 from foldcheck.ir import Program, read_program
 from foldcheck.protocol.engine import Capability, Engine, Pattern
 from foldcheck.reduce.edits.oddities import oddities
 from foldcheck.strategies.draws import SeededDraw
 from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.hints import Hint, hints_in
+from foldcheck.strategies.mutations.corners import CORNERS, ON_FLOATS, Corner
 from foldcheck.strategies.mutations.mutator import Mutator
+from foldcheck.strategies.mutations.types import types_in
 from foldcheck.strategies.recipes import (
     Recipe,
     RecipeDraw,
@@ -30,10 +32,14 @@ from foldcheck.strategies.recipes import (
 )
 from foldcheck.strategies.scenes.catalog import SCENES
 from foldcheck.strategies.styles import ChainBuilder
+from foldcheck.strategies.tours import Stop, lap_of
+from foldcheck.strategies.type_sets import can_be_opened
 
 _SHARE_MIXED = 0.25
-_SHARE_OF_TREES = 0.3
-_SHARE_REVISITED = 0.3
+_SHARE_OF_TREES, _SHARE_IN_A_CORNER = 0.3, 0.35
+_SHARE_DUE, _NEW_BESIDE_A_TOUR = 0.95, 0.5
+_SHARE_WITH_NO_RULE, _LAPS_OF_RECIPES = 0.2, 10
+_TRIES, _MAX_OPS_TO_CORNER, _USUAL_EFFORT = 3, 7, 2.5
 _FIRST_WEIGHT = 5.0
 _NAMED_IN_PIPELINE = 10
 _FEW_OPS, _MANY_OPS = 3, 12
@@ -61,9 +67,9 @@ class Drawing:
         self._classes = {op.name: op for op in (*self._whole.ops, *self._whole.producers)}
         self._targets = {op.name for op in self._whole.ops}
         self._mutator = mutator_for(engine, self._whole, random)
-        self._aims = [aim for aim in weights.aims if aim.pattern.op in self._targets]
-        self._revisits = [each for each in weights.revisits if each.op in self._targets]
         self._has_rules = engine.rules_of
+        # Another pass changes few ops, and the search has to find out which.
+        self._tours = "canonicalize" in pipeline
         self._read: dict[str, tuple[Program, set[object]]] = {}
         sizes = {name: min(len(set(part.ops)), _MANY_OPS) for name, part in self._parts.items()}
         if mutates and "canonicalize" not in pipeline:
@@ -94,20 +100,87 @@ class Drawing:
     def next(self) -> Drawn:
         """Raises `Discard` where the draws lead nowhere."""
         random, parents = self._random, self._weights.parents
-        if self._revisits and random.random() < _SHARE_REVISITED:
-            return self._with_a_target(self._near(self._revisits.pop()))
-        way = random.random() if random.random() > self._weights.share_new else 1
-        if way < 0.35 and parents and self._mutates:
+        if self._due and random.random() < _SHARE_DUE:
+            return self._with_a_target(self._due.pop()())
+        share_new = self._weights.share_new * (_NEW_BESIDE_A_TOUR if self._tours and parents else 1)
+        way = random.random() if random.random() > share_new else 1
+        if way < 0.42 and parents and self._mutates:
             drawn = self._mutant(random.choice(parents))
-        elif way < 0.57 and self._recipes:
+        elif way < 0.68 and self._recipes:
             drawn = self._following(varied(random.choice(self._recipes), self._recipes, random))
-        elif way < 0.78 and self._aims and self._mutates:
-            drawn = self._aimed(self._aims.pop())
         elif way < 1 and parents:
             drawn = self._anew_at(random.choice(parents).op)
         else:
             drawn = self._new(random.choices(self._names, cum_weights=self._odds)[0])
         return self._with_a_target(drawn)
+
+    @cached_property
+    def _due(self) -> list[Callable[[], Drawn]]:
+        """What the guide has asked for by name, in any order: the batch may end before it does."""
+        weights, targets = self._weights, self._targets
+        due: list[Callable[[], Drawn]] = [partial(self._toured, stop) for stop in self._stops()]
+        due += [partial(self._near, each) for each in weights.revisits if each.op in targets]
+        if self._mutates:
+            due += [partial(self._aimed, aim) for aim in weights.aims if aim.pattern.op in targets]
+            due += [each for example in weights.cornered for each in self._visit(example)]
+        self._random.shuffle(due)
+        return due
+
+    def _stops(self) -> Iterator[Stop]:
+        numbers, order, known = self._weights.tour
+        ops = [*dict.fromkeys(self._whole.ops)] if self._tours else []
+        lap = lap_of([op for op in ops if self._has_rules(op.name)] or ops)
+        Random(order).shuffle(lap)
+        for laps, place in (divmod(number, len(lap)) for number in numbers if lap):
+            stop = lap[place]
+            odds = 1 if not laps or stop.op in known else _SHARE_WITH_NO_RULE
+            # A fan has little left to chance, and so does any style after many laps.
+            odds *= (_LAPS_OF_RECIPES if isinstance(stop.style, Recipe) else 1) / (1 + laps)
+            if self._random.random() < odds:
+                yield stop
+
+    def _toured(self, stop: Stop) -> Drawn:
+        name, style, corner = stop
+        part = name.partition(".")[0]
+        for _ in range(_TRIES):
+            with suppress(Discard):
+                if isinstance(style, Recipe):
+                    drawn = self._following(style, self._parts[part])
+                elif self._mutates:
+                    program = style(self._parts[part], SeededDraw(self._random.getrandbits(64)))
+                    drawn = Drawn(program, part=part, may_be_invalid=True)
+                else:
+                    break
+                if name in _names_in(drawn.program):
+                    return self._cornered(drawn.program, set(), corner, part) if corner else drawn
+        raise Discard
+
+    def _visit(self, example: Example) -> Iterator[Callable[[], Drawn]]:
+        """The programs that put one rule into the corners. A long example is cut down first."""
+        program, allowed = self._parsed(example.text)
+        share = min(1, _USUAL_EFFORT / example.effort)
+        if example.length > _FEW_OPS and all(map(is_lanewise, computing_ops(program))):
+            with suppress(Discard):
+                program, share = self._mutator.only_one(program, example.op), 1
+                yield partial(Drawn, program.clone(), part=example.part, may_be_invalid=True)
+        elif example.length > _MAX_OPS_TO_CORNER:
+            yield from [partial(self._near, example)] * _TRIES
+            return
+        elif any(map(can_be_opened, types_in(program))):
+            # Generators know which other types must change with an extent.
+            for recipe in filter(None, (example.recipe, Recipe([(example.op, ())]))):
+                yield partial(self._following, recipe._replace(opens_extents=True))
+        for corner in CORNERS:
+            if self._random.random() < corner.odds * share:
+                yield partial(self._cornered, program, allowed, corner, example.part)
+
+    def _cornered(self, program: Program, allowed: set[object], corner: Corner, part: str) -> Drawn:
+        for _ in range(_TRIES if self._mutates else 0):
+            mutant = self._mutator.cornered(program, corner)
+            new = oddities(mutant) - allowed
+            if not any(isinstance(each, str) or corner is not ON_FLOATS for each in new):
+                return Drawn(mutant, part=part, may_be_invalid=True)
+        raise Discard
 
     def _with_a_target(self, drawn: Drawn) -> Drawn:
         if not any(op.name in self._targets for op in drawn.program.function.walk()):
@@ -134,6 +207,10 @@ class Drawing:
                 program, allowed = self._parsed(example.text)
                 if oddities(shorter := self._mutator.trimmed(program, example.op)) <= allowed:
                     return Drawn(shorter, part=example.part, may_be_invalid=True)
+        if self._random.random() < _SHARE_IN_A_CORNER:
+            for corner in self._random.sample(CORNERS, len(CORNERS) // 2):
+                with suppress(Discard):
+                    return self._cornered(*self._parsed(example.text), corner, example.part)
         if example.length <= _FEW_OPS and not example.packed and self._random.random() < 0.3:
             names = _names_in(self._parsed(example.text)[0])
             if ops := [*filter(None, map(self._classes.get, names))]:
@@ -186,10 +263,10 @@ class Drawing:
         producer = random.choice([name, "", *others[:3]])
         return self._perhaps_a_tree(self._following(leading_to(name, [producer])))
 
-    def _following(self, recipe: Recipe) -> Drawn:
+    def _following(self, recipe: Recipe, grammar: Grammar | None = None) -> Drawn:
         # Most rules stay within a dialect, so most programs do too.
         own = self._parts.get(recipe.dialect, self._whole)
-        grammar = self._whole if self._random.random() < _SHARE_MIXED else own
+        grammar = grammar or (self._whole if self._random.random() < _SHARE_MIXED else own)
         draw = RecipeDraw(self._random, self._classes, recipe)
         program = follow(grammar, draw)
         return Drawn(program, draw.recipe, part=draw.recipe.dialect)
@@ -207,12 +284,13 @@ class Drawing:
         random, mutator, (pattern, text) = self._random, self._mutator, aim
         root, part = self._classes[pattern.op], pattern.op.partition(".")[0]
         hints, way = _hints(pattern, self._whole), random.random()
-        odds = (0.15 if any(hint.is_sure for hint in hints) else 0.5, 0.9)
+        is_told = any(hint.is_sure for hint in hints)
+        odds = (0.15 if is_told else 0.4, 0.9)
         named = [random.choice(h.ops) for h in hints if random.random() < odds[h.is_sure]]
         donor = self._parsed(text)[0] if text else None
-        if way < 0.06:
+        if random.random() < (0.04 if is_told else 0.15):
             program, named = self._following(single_op(root.name, random)).program, []
-        elif way < 0.3 and donor:
+        elif way < 0.25 and donor:
             program = donor
             if root.name not in _names_in(donor) or random.random() < 0.3:
                 program = mutator.leaning_to(donor, [root, *named])
@@ -222,9 +300,12 @@ class Drawing:
             with suppress(Discard):
                 if random.random() < _odds_of_graft(program, op.name, root.name):
                     program = mutator.fed_by(program, [op], root.name)
-        if random.random() < 0.2:
+        if random.random() < (0.45 if len(named) == 1 else 0.2):
             with suppress(Discard):
                 program = mutator.twinned(program)
+        if random.random() < 0.5:
+            with suppress(Discard):
+                program = mutator.plain(program)
         # The bodies that generators have given their ops are right.
         allowed = {oddity for oddity in oddities(program) if not isinstance(oddity, str)}
         for _ in range(random.choice((0, 0, 0, 1, 1, 2)) or program is donor):

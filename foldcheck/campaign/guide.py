@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import pickle
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from heapq import nlargest
+from heapq import nlargest, nsmallest
+from math import sqrt
 from operator import attrgetter
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
@@ -36,20 +37,23 @@ _UNJUDGED = (Verdict.UNSUPPORTED, Verdict.REJECTED)
 _EXAMPLES = 3
 _MAX_REWRITES = 30_000
 _MAX_TEXT = 6_000
-_POOR = 20
+_POOR = 40
 """A poor example counts as so many ops longer. It serves a pattern that has no other."""
 _PROGRAMS_PER_PARENT, _PROGRAMS_PER_AIM = 6, 40
 # A chain's sweep is charged more than its programs, which keeps those to a smaller share.
 _SHARE_SWEPT, _COST_OF_IDENTITIES, _COST_OF_A_SWEEP = 0.4, 17, 340
+_SHARE_TOURED, _MORE_TOURED, _FIRST_LAP = 0.07, 0.5, 6000
+_SHARE_CORNERED, _MORE_CORNERED, _PROGRAMS_PER_VISIT = 0.1, 0.24, 5
+_FIRST_VISIT, _MANY_RULES = 0.25, 300
 _SHARE_AIMED, _PATIENCE, _DONORS = 0.2, 700, 4
-_SHARE_REVISITED, _SHARE_OF_ONE_PATTERN, _WELL_TRIED = 0.12, 0.006, 10 * OFTEN
+_SHARE_REVISITED, _SHARE_OF_ONE_PATTERN, _WELL_TRIED = 0.12, 0.015, 10 * OFTEN
 _SHARE_IN_FOCUS, _AIM_IN_FOCUS = 0.6, 50
 _LEAST_NEW, _MORE_NEW, _YOUTH = 0.18, 0.45, 20_000
 # Each part of the grammar is taken to have this many rules, until that many programs show fewer.
 _PRIOR_RULES, _PRIOR_PROGRAMS = 8, 300
 
 # Efforts are milliseconds. A run that must repeat cannot read a clock, and goes by these.
-_EFFORT_PER_OP = 0.12
+_EFFORT_PER_PROGRAM, _EFFORT_PER_OP = 0.7, 0.12
 _EFFORT_TO_JUDGE = {Verdict.UNCHANGED: 0.0, Verdict.PROVED: 0.4}
 _EFFORT_TO_SAMPLE = 5.0
 _EFFORT_IN_INTERVALS = 15.0
@@ -65,7 +69,7 @@ def effort_of(trial: Trial, ops: int, seconds: float | None) -> float:
         least = _EFFORT_IN_INTERVALS
     else:
         least = _EFFORT_TO_JUDGE.get(trial.verdict, _EFFORT_TO_SAMPLE) if seconds is None else 0
-    return _EFFORT_PER_OP * (1 + ops) + max(least, 1000 * (seconds or 0))
+    return _EFFORT_PER_PROGRAM + _EFFORT_PER_OP * ops + max(least, 1000 * (seconds or 0))
 
 
 class Example(NamedTuple):
@@ -81,6 +85,7 @@ class Example(NamedTuple):
     can_be_swept: bool = False
     op: str = ""
     """That of the rule which it is an example of."""
+    effort: float = 0
 
     @property
     def recipe(self) -> Recipe | None:
@@ -112,7 +117,7 @@ class Statistics:
         # Variants of an input that is never defined can show nothing, and dear ones too little.
         is_idle = trial.judgement.ground is Ground.ALWAYS_UNDEFINED
         is_poor = is_idle or effort >= _EFFORT_AT_LIMIT or trial.verdict in _UNJUDGED
-        example = example._replace(length=example.length + _POOR * is_poor)
+        example = example._replace(length=example.length + _POOR * is_poor, effort=effort)
         for rewrite in rewrites:
             self.efforts[rewrite] = self.efforts.get(rewrite, 0) + effort
             kept = self.examples.get(rewrite)
@@ -132,6 +137,17 @@ class Aim(NamedTuple):
     donor: str
 
 
+class Tour(NamedTuple):
+    """One task's `stops`, which count on from lap to lap, and the seed of their `order`.
+
+    After the first lap, it mostly passes by the ops that are not known to have `rules`.
+    """
+
+    stops: range = range(0)
+    order: int = 0
+    rules: frozenset[str] = frozenset()
+
+
 class Weights(NamedTuple):
     """For one task: examples to vary and to sweep, patterns to aim at, and each part's odds."""
 
@@ -143,6 +159,19 @@ class Weights(NamedTuple):
     """Of the programs that owe nothing to earlier ones. It falls as the rules become known."""
     revisits: Sequence[Example] = ()
     """Examples of patterns that have seldom fired, each to be varied once."""
+    cornered: Sequence[Example] = ()
+    """Examples that are each to be put into the corners."""
+    tour: Tour = Tour()
+
+
+class _Kind(NamedTuple):
+    rule: Pattern
+    kind: RewriteKind
+
+    @property
+    def identity(self) -> Hashable:
+        """A pattern that starts from many ops is one."""
+        return self.rule.identity if self.kind is RewriteKind.PATTERN else self
 
 
 class _Rule:
@@ -179,6 +208,9 @@ class Guide:
         self._room = 0.0
         self._aimed = Counter[str]()
         self._revisited = Counter[str]()
+        self._tour = Tour()
+        self._kinds: dict[_Kind, list[Rewrite]] = {}
+        self._visits = Counter[Hashable]()
 
     def learn(self, statistics: Statistics) -> None:
         total = self._total
@@ -202,6 +234,7 @@ class Guide:
         if is_new:
             efforts[rewrite] = 0
             rule.shares += _SHARES[rewrite.kind]
+            self._kinds.setdefault(_Kind(rewrite.rule, rewrite.kind), []).append(rewrite)
         kept = rule.ways[rewrite] = [
             example._replace(op=rewrite.rule.op),
             *rule.ways.get(rewrite, ()),
@@ -224,9 +257,51 @@ class Guide:
         share_new = _LEAST_NEW + _MORE_NEW * self._youth * (1 - share)
         swept, fired = self._swept(programs), merged(self._total.patterns)
         # While a search is young, new programs reach more rules than aimed ones do.
-        aims = self._aims(fired, random, int(programs * (1 - share_new)))
+        aims = self._aims(fired, random, int(programs * (1 - share_new / 2)))
         revisits = self._revisits(fired, random, programs)
-        return Weights(parents, swept, aims, self._odds(), share_new, revisits)
+        wide = int(programs * (1 - share))
+        cornered = self._cornered(focus, fired, random, wide)
+        tour = self._next_stops(random, wide)
+        return Weights(parents, swept, aims, self._odds(), share_new, revisits, cornered, tour)
+
+    def _next_stops(self, random: Random, programs: int) -> Tour:
+        done, order, _ = self._tour
+        more = _MORE_TOURED * _FIRST_LAP / (_FIRST_LAP + self._total.programs.total())
+        stops = range(done.stop, done.stop + int(programs * (_SHARE_TOURED + more)))
+        rules = frozenset(rule.op for rule in (*self._rules, *self._total.patterns))
+        self._tour = Tour(stops, order or random.getrandbits(64), rules)
+        return self._tour
+
+    def _cornered(
+        self, focus: list[_Rule], fired: Mapping[str, Fired], random: Random, programs: int
+    ) -> list[Example]:
+        """Each rule has a visit before any has many, and so has each way to meet it."""
+        visits, favoured = self._visits, set(focus)
+
+        def turn(key: _Kind) -> float:
+            weight = _SHARES[key.kind] * sqrt(len(self._kinds[key]))
+            weight *= _AIM_IN_FOCUS if self._rules[key.rule] in favoured else 1
+            if key.kind is RewriteKind.PATTERN and (row := fired.get(key.rule.identity)):
+                weight *= 1 + 1.5 * OFTEN / (OFTEN + row.fired)
+            return (visits[key.identity] + _FIRST_VISIT * (1 + random.random())) / weight
+
+        def rank(row: tuple[Rewrite, Example]) -> tuple[float, ...]:
+            way, example = row
+            # Poison hides whatever else a program has.
+            is_poisoned = ".poison" in example.text
+            return visits[way[:4]] + 2 * (visits[way] + is_poisoned), example.effort
+
+        share = _SHARE_CORNERED + _MORE_CORNERED * self._youth
+        examples = []
+        for key in nsmallest(int(programs * share / _PROGRAMS_PER_VISIT), self._kinds, key=turn):
+            kept = self._rules[key.rule].ways
+            rows = [(way, x) for way in self._kinds[key] for x in kept[way] if x.length < _POOR]
+            visits[key.identity] += 1
+            if rows:
+                way, example = min(rows, key=rank)
+                visits.update([way[:4], way])
+                examples.append(example)
+        return examples
 
     @property
     def _youth(self) -> float:
@@ -268,8 +343,10 @@ class Guide:
 
         waiting = [(key, example) for key, example in self._unswept.items() if example]
         examples: dict[Pattern, Example] = {}
+        # A young search of many rules has more to gain from meeting them all.
+        share = _SHARE_SWEPT * (1 - 0.85 * self._youth * min(1, len(self._rules) / _MANY_RULES))
         # What is left over is kept, or batches that are too small for a chain would sweep none.
-        self._room = min(self._room, _COST_OF_A_SWEEP) + programs * _SHARE_SWEPT
+        self._room = min(self._room, _COST_OF_A_SWEEP) + programs * share
         for key, example in sorted(waiting, key=rank):
             if key[0] in examples:
                 continue
@@ -285,11 +362,13 @@ class Guide:
         """By time alone, a pattern that has been met in few ways would stay rare."""
         odds = {
             key: (1 + self._revisited[key.identity] / _PATIENCE) ** -2
+            * (3 if row.fired < OFTEN else 1)
             / ((5 + row.fired) * (200 + rule.effort))
             for key, rule in self._rules.items()
             if (row := fired.get(key.identity)) and row.fired < _WELL_TRIED
         }
-        count = round(programs * min(_SHARE_REVISITED, _SHARE_OF_ONE_PATTERN * len(odds)))
+        most = _SHARE_REVISITED * (1 - 0.7 * self._youth)
+        count = round(programs * min(most, _SHARE_OF_ONE_PATTERN * len(odds)))
         drawn = random.choices([*odds], [*odds.values()], k=count) if odds else []
         self._revisited.update(key.identity for key in drawn)
         return [self._rules[key].any_example(random) for key in drawn]
@@ -301,11 +380,10 @@ class Guide:
         roots = Counter(pattern.identity for pattern in rare)
         odds = [
             (_AIM_IN_FOCUS if self._asked_for(x) else 1)
-            / (roots[x.identity] * (1 + self._aimed[x.identity] / _PATIENCE) * (1 + counts[x]))
+            / (roots[x.identity] * (1 + self._aimed[x.identity] / _PATIENCE) * (1 + 2 * counts[x]))
             for x in rare
         ]
-        per_aim = _PROGRAMS_PER_AIM * (1 + self._youth)
-        count = int(programs * min(_SHARE_AIMED, sum(odds) / per_aim))
+        count = int(programs * min(_SHARE_AIMED, sum(odds) / _PROGRAMS_PER_AIM))
         drawn = random.choices(rare, odds, k=count) if rare else []
         self._aimed.update(pattern.identity for pattern in drawn)
         donors = {pattern: self._donors(pattern, random) for pattern in dict.fromkeys(drawn)}

@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from foldcheck.findings.features import Class, computing_ops, constant_class, type_classes
+from foldcheck.findings.features import Class, computing_ops, constant_class, is_set, type_classes
 from foldcheck.ir import (
     ArrayAttr,
     FloatType,
@@ -29,7 +29,10 @@ DIFFERS = "differs"
 
 _MAX_OPS_OF_A_REWRITE = 3
 _MAX_NAMES = 6
-_ODD_CLASSES = frozenset[str]([Class.DYNAMIC, Class.SCALABLE, Class.TINY_FLOAT, Class.INDEX])
+_MANY_USERS = 4
+_ODD_CLASSES = frozenset[str](
+    [Class.DYNAMIC, Class.SCALABLE, Class.FLOAT, Class.TINY_FLOAT, Class.INDEX]
+)
 
 
 class RewriteKind(StrEnum):
@@ -168,14 +171,19 @@ def changes(ops: list[Operation], after: Program) -> tuple[set[str], list[Rewrit
         balance[op.name] = balance.get(op.name, 0) - 1
     forms = set(map(_form, left))
     changed = [op for op in ops if balance[op.name] > 0 or _form(op) not in forms]
+    changed = changed or _with_other_attributes(ops, left)
     gone = {op.name for op in changed if balance[op.name] > 0}
     made = tuple(sorted([name for name, count in balance.items() if count < 0]))
     # An op that folds by its own operands takes its neighbours along, and would pass for a chain.
     for op in changed:
         if op.name in gone and (alone := _by_its_operands(op)):
             return gone, [alone]
+    # The other users of a value keep its op in place.
+    users = [op for op in ops if len(op.operands) == 1 and op.operands[0].owner is ops[0]]
+    if len(users) >= _MANY_USERS:
+        return gone, [_chain(ops[0], op, op.operands[0], ()) for op in users if op in changed]
     chains = [
-        Rewrite(RewriteKind.CHAIN, _rule(op), (_outline(value.owner), _outline(op, value)), made)
+        _chain(value.owner, op, value, made)
         for op in changed
         for value in op.operands
         if value.owner and value.owner.name in gone and not is_constant(value.owner)
@@ -187,6 +195,21 @@ def changes(ops: list[Operation], after: Program) -> tuple[set[str], list[Rewrit
     outlines = sorted({_outline(op) for op in changed if op.name in gone})
     last = [op for op in changed if op.name in gone][-1:]
     return gone, [Rewrite(RewriteKind.SINGLE, _rule(op), tuple(outlines), made) for op in last]
+
+
+def _with_other_attributes(ops: list[Operation], left: list[Operation]) -> list[Operation]:
+    """A folder may change nothing else."""
+    stated = {(op.name, *item) for op in left for item in op.attributes.items()}
+    return [
+        op
+        for op in ops
+        if any(is_set(old) and (op.name, k, old) not in stated for k, old in op.attributes.items())
+    ]
+
+
+def _chain(first: Operation, second: Operation, link: Value, made: tuple[str, ...]) -> Rewrite:
+    outlines = _outline(first), _outline(second, link)
+    return Rewrite(RewriteKind.CHAIN, _rule(second), outlines, made)
 
 
 def _rule(op: Operation) -> Pattern:

@@ -1,12 +1,14 @@
 """Mutations of an op's name, flags, numbers, lists and maps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from foldcheck.dialects import Discard, Op
 from foldcheck.errors import Unsupported
 from foldcheck.ir import (
+    DYNAMIC,
     AffineMap,
     AffineSet,
     ArrayAttr,
@@ -18,20 +20,43 @@ from foldcheck.ir import (
     is_constant,
 )
 from foldcheck.semantics import registry
-from foldcheck.semantics.fields import REQUIRED
+from foldcheck.semantics.fields import REQUIRED, AttributeField
 from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.mutations.mutant import Mutant
 from foldcheck.strategies.near_attributes import STRUCTURAL, near_attributes
 
 
-def other_flag(mutant: Mutant) -> None:
-    draw = mutant.draw
-    places = [
+def _flags(mutant: Mutant) -> list[tuple[Operation, AttributeField[Any]]]:
+    return [
         (op, field)
         for op in mutant.ops
         for field in getattr(registry.lookup(op.name), "attribute_fields", ())
         if field.kind.options and mutant.grammar.accepts_attribute(op.name, field.name)
     ]
+
+
+def flag_all(mutant: Mutant) -> None:
+    """Each op takes the same option of one kind of flag."""
+    _set_flags(mutant, lambda ops: ops)
+
+
+def flag_one(mutant: Mutant) -> None:
+    """Only one op has the flag, most often the last: what it promises holds for no other."""
+    _set_flags(mutant, lambda ops: [mutant.draw.pick([*ops, ops[-1]])])
+
+
+def _set_flags(mutant: Mutant, chosen: Callable[[list[Operation]], list[Operation]]) -> None:
+    places = [(op, field) for op, field in _flags(mutant) if field.default is not REQUIRED]
+    field = mutant.draw.pick(places)[1]
+    ops = [op for op, other in places if (other.kind, other.name) == (field.kind, field.name)]
+    flagged, option = chosen(ops), mutant.draw.pick(field.kind.options)
+    for op in ops:
+        others = {key: old for key, old in op.attributes.items() if key != field.name}
+        op.attributes = others | {field.name: option} if op in flagged else others
+
+
+def other_flag(mutant: Mutant) -> None:
+    draw, places = mutant.draw, _flags(mutant)
     op, field = draw.pick(places)
     option = draw.pick(field.kind.options)
     # Many rewrites need one flag on every op of the chain.
@@ -113,3 +138,12 @@ def other_numbers(mutant: Mutant) -> None:
     ])  # fmt: skip
     new = mutant.draw.pick(near_attributes(op.attributes[key], mutant.draw))
     op.attributes = {**op.attributes, key: new}
+
+
+def plain_slices(mutant: Mutant) -> None:
+    """Slices start at 0 and step by 1, as most rules for them ask."""
+    for op in mutant.ops:
+        for key, number in (("static_offsets", 0), ("static_strides", 1)):
+            if isinstance(old := op.attributes.get(key), IntArrayAttr):
+                values = tuple([n if n == DYNAMIC else number for n in old.values])
+                op.attributes = {**op.attributes, key: replace(old, values=values)}

@@ -3,7 +3,7 @@
 A mutant need not be valid. The engine refuses those that are not.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import lru_cache, partial
@@ -20,18 +20,18 @@ from foldcheck.strategies.grammar import Grammar
 from foldcheck.strategies.lone_ops import LoneOp
 from foldcheck.strategies.mentions import Mentions
 from foldcheck.strategies.mutations import attributes, operands, structure, types
+from foldcheck.strategies.mutations.corners import Corner, Mutation
 from foldcheck.strategies.mutations.mutant import Mutant
 from foldcheck.strategies.near_values import small_types
 from foldcheck.strategies.neighbours import cuts, random_edit
 from foldcheck.strategies.value_sweeps import formats, sweep
 
-_Mutation = Callable[[Mutant], None]
-_OF_WIRING: tuple[_Mutation, ...] = (
+_OF_WIRING: tuple[Mutation, ...] = (
     operands.twin_producer,
     operands.other_operand,
     operands.round_trip,
 )
-_CAUTIOUS: tuple[_Mutation, ...] = (
+_CAUTIOUS: tuple[Mutation, ...] = (
     *[operands.other_constants] * 4,
     *[operands.related_constant, types.other_element, attributes.other_flag] * 3,
     *[attributes.other_indexing] * 4,
@@ -66,7 +66,7 @@ def near_misses(
     program: Program,
     draw: Draw,
     grammar: Grammar,
-    among: Sequence[_Mutation] = _MUTATIONS,
+    among: Sequence[Mutation] = _MUTATIONS,
     most: int = 3,
 ) -> Program:
     """`program` with one to `most` free changes. Raises `Discard` if none could be made."""
@@ -108,11 +108,31 @@ class Mutator:
                 return self.grown(program, edits=self._draw.pick((1, 1, 2)))
         return self._near(program, self._mutations)
 
-    def _near(self, program: Program, among: Sequence[_Mutation], most: int = 3) -> Program:
-        declared = (registry.lookup(op.name) for op in program.function.walk())
-        if self._is_verified or all(not cls or registry.is_built_in(cls) for cls in declared):
+    def _near(self, program: Program, among: Sequence[Mutation], most: int = 3) -> Program:
+        if self._is_free(program):
             return near_misses(program, self._draw, self._grammar, among, most)
         return self.grown(program, 1)
+
+    def _is_free(self, program: Program) -> bool:
+        declared = (registry.lookup(op.name) for op in program.function.walk())
+        return self._is_verified or all(not cls or registry.is_built_in(cls) for cls in declared)
+
+    def cornered(self, program: Program, corner: Corner) -> Program:
+        if not (self._is_verified or (corner.is_cautious and self._is_free(program))):
+            raise Discard
+        mutant = Mutant(program, self._draw, self._grammar)
+        corner.change(mutant)
+        if mutant.program.same_as(program):
+            raise Discard
+        return _without_unused_constants(mutant.program)
+
+    def only_one(self, program: Program, name: str) -> Program:
+        """With one op of this name, and what feeds it."""
+        return self.cornered(program, Corner(partial(structure.only_one, name=name)))
+
+    def plain(self, program: Program) -> Program:
+        """With slices that start at 0 and step by 1."""
+        return self.cornered(program, Corner(attributes.plain_slices, is_cautious=False))
 
     def tree(self, chain: Program) -> Program:
         """With a second producer, an operand that is used again, or a way back."""

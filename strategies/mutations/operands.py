@@ -1,15 +1,20 @@
 """Mutations of constants, and of which value an operand takes."""
 
+from collections.abc import Sequence
+
 from foldcheck.dialects import Discard
 from foldcheck.ir import (
+    INDEX,
     POISON,
     Attribute,
     DenseAttr,
+    FloatType,
     IntegerType,
     MemRefType,
     Operation,
     Program,
     ShapedType,
+    SparseAttr,
     TypeAttr,
     Value,
     dense_attr,
@@ -32,6 +37,7 @@ from foldcheck.strategies.constant_values import (
 )
 from foldcheck.strategies.mutations.attributes import fitting
 from foldcheck.strategies.mutations.mutant import Mutant
+from foldcheck.strategies.mutations.types import types_in
 
 _CONSTANT_OPS = (
     "arith.constant",
@@ -115,14 +121,81 @@ def to_constant(mutant: Mutant) -> None:
     feed(mutant.program, op, place, draw_constant(mutant.draw, type))
 
 
-def to_edge(mutant: Mutant) -> None:
-    """A leaf becomes 0, 1, -1 or an extreme."""
-    op, place = mutant.draw.pick([
+def _leaf_places(mutant: Mutant) -> list[tuple[Operation, int]]:
+    """The operands that are arguments or constants."""
+    return [
         (op, place)
         for op in mutant.ops
         for place, value in enumerate(op.operands)
         if op.name != "func.return" and (value.owner is None or is_constant(value.owner))
+    ]
+
+
+def to_index(mutant: Mutant, numbers: Sequence[int]) -> None:
+    """An index, a size or a bound becomes one of these."""
+    places = [(op, n) for op, n in _leaf_places(mutant) if op.operands[n].type is INDEX]
+    op, place = mutant.draw.pick(places)
+    feed(mutant.program, op, place, splat(INDEX, mutant.draw.pick(numbers)))
+
+
+def to_sparse(mutant: Mutant) -> None:
+    draw = mutant.draw
+    op = draw.pick([
+        op
+        for op in _constants(mutant)
+        if op.name == "arith.constant" and isinstance(type := op.result.type, ShapedType)
+        if type.rank and type.is_static and lane_count(type) and type.element is not INDEX
     ])  # fmt: skip
+    type = op.result.type
+    assert isinstance(type, ShapedType)
+    if not isinstance(type.element, IntegerType | FloatType):
+        raise Discard
+    _set(op, SparseAttr(((tuple([draw.below(n or 1) for n in type.shape]), 1),), type))
+
+
+def _numbers(mutant: Mutant) -> list[Operation]:
+    """The constants, less those that are likely to be positions in a shape. It has some."""
+    constants = _constants(mutant)
+    if any(isinstance(type, ShapedType) for type in types_in(mutant.program)):
+        constants = [op for op in constants if op.result.type is not INDEX]
+    if not constants:
+        raise Discard
+    return constants
+
+
+def to_extremes(mutant: Mutant) -> None:
+    """Most constants go to the ends of their range, or near them."""
+    draw, constants = mutant.draw, _numbers(mutant)
+    for op in [op for op in constants if draw.chance(0.75)] or constants:
+        type = op.result.type
+        if isinstance(type.element, IntegerType):
+            top = 1 << type.element.width - 1
+            _set(op, splat(type, draw.pick((top, top - 1, top + 1, top + top // 2, top // 2, -1))))
+        else:
+            _set(op, draw.pick(edge_constants(type)[2:]))
+
+
+def to_any_floats(mutant: Mutant) -> None:
+    """Every pattern of bits is as likely."""
+    for op in _constants(mutant):
+        if isinstance(element := op.result.type.element, FloatType):
+            _set(op, splat(op.result.type, mutant.draw.below(1 << element.width)))
+
+
+def to_scales(mutant: Mutant, scales: Sequence[float]) -> None:
+    """Each constant becomes one of these. For an integer, a fraction stands for its inverse."""
+    draw = mutant.draw
+    for op in _numbers(mutant):
+        type, scale = op.result.type, draw.pick(scales)
+        if isinstance(type.element, FloatType):
+            _set(op, splat(type, type.element.format.encode(float(scale))))
+        elif isinstance(type.element, IntegerType):
+            _set(op, splat(type, round(max(scale, 1 / scale))))
+
+
+def to_edge(mutant: Mutant) -> None:
+    """A leaf becomes 0, 1, -1 or an extreme."""
+    op, place = mutant.draw.pick(_leaf_places(mutant))
     edges = edge_constants(op.operands[place].type)
     feed(mutant.program, op, place, mutant.draw.pick(edges[:3] * 3 + edges))
 
@@ -153,6 +226,26 @@ def _new_argument(mutant: Mutant, like: Value) -> Value:
 def to_argument(mutant: Mutant) -> None:
     op, place = _any_operand(mutant)
     op.operands[place] = _new_argument(mutant, op.operands[place])
+
+
+def constant_to_argument(mutant: Mutant) -> None:
+    places = [(op, n) for op, n in _leaf_places(mutant) if op.operands[n].owner]
+    op, place = mutant.draw.pick(places)
+    op.operands[place] = _new_argument(mutant, op.operands[place])
+
+
+def constants_to_arguments(mutant: Mutant) -> None:
+    changes = {value: _new_argument(mutant, value) for value in mutant.leaves if value.owner}
+    for op in mutant.program.function.walk():
+        op.operands = [changes.get(value, value) for value in op.operands]
+    del mutant.program.entry.operations[: len(changes)]
+
+
+def arguments_to_constants(mutant: Mutant) -> None:
+    arguments = mutant.program.entry.arguments
+    for op, place in _leaf_places(mutant):
+        if (value := op.operands[place]) in arguments and has_constants(value.type):
+            feed(mutant.program, op, place, draw_constant(mutant.draw, value.type))
 
 
 def _visible(mutant: Mutant, user: Operation) -> list[Value]:

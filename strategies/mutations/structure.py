@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from foldcheck.dialects import Constraint, Discard, Op
-from foldcheck.ir import I1, Block, Operation, Type, Value, is_constant, types_of
+from foldcheck.ir import (
+    I1,
+    Block,
+    Operation,
+    Type,
+    TypeAttr,
+    Value,
+    function_type,
+    is_constant,
+    types_of,
+)
 from foldcheck.semantics import registry
 from foldcheck.strategies.builder import FunctionBuilder
 from foldcheck.strategies.generator import can_generate
@@ -153,3 +163,22 @@ def other_block_order(mutant: Mutant) -> None:
     owners = (mutant.program.function, *mutant.ops)
     region = mutant.draw.pick([region for op in owners for region in op.regions if len(region) > 2])
     region[1:] = [region[1 + n] for n in mutant.draw.permutation(len(region) - 1)]
+
+
+def only_one(mutant: Mutant, name: str) -> None:
+    """Of a function with no effects, one last op of this name stays, with what feeds it."""
+    entry = mutant.program.entry
+    *body, end = entry.operations
+    if end.name != "func.return" or not all(op.results and not op.regions for op in body):
+        raise Discard
+    last = [op for op in body if op.name == name and op.results[0] in end.operands]
+    end.operands = list(mutant.draw.pick(last).results)
+    live = set(end.operands)
+    for op in reversed(body):
+        if live.isdisjoint(op.results):
+            entry.operations.remove(op)
+        else:
+            live.update(op.operands)
+    function, inputs = mutant.program.function, mutant.program.type.inputs
+    new = TypeAttr(function_type(inputs, (*types_of(end.operands),)))
+    function.attributes = {**function.attributes, "function_type": new}

@@ -112,7 +112,7 @@ def test_a_lowered_op_keeps_its_dialect_s_lack_of_poison(tool, foldcheck, save):
 
 
 def test_a_search_of_mod_arith_proves_its_scalar_rewrites(tool, foldcheck):
-    report = foldcheck("fuzz", HEIR, "--engine", tool("heir-opt"), *SEARCH)
+    report = foldcheck("fuzz", HEIR, "--engine", tool("heir-opt"), *SEARCH, "--seed=2")
     assert report["counts"]["proved"] > 100
     assert not report["counts"].get("unsupported") and not report["counts"].get("rejected")
     assert all(f["kind"] != "wrong" and "tensor<" in f["before"] for f in report["findings"])

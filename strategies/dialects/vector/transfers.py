@@ -204,7 +204,7 @@ def _finished(
     mask_chance: float,
 ) -> Draft:
     draw, order = builder.draw, mask_order(plan.axes)
-    promising = draw.pick((0.0, 1.0, 1.0, 1.0, 0.5))
+    promising = draw.pick((0.0, 0.0, 1.0, 1.0, 1.0, 0.5))
     in_bounds = [
         axis is None or (_may_be_inside(plan, axis) and draw.chance(promising))
         for axis in plan.axes
