@@ -100,6 +100,7 @@ class Reading(Enum):
     COLLIDING_LANES = "", "which of several lanes is inserted at one place"
     REALLOC_IN_PLACE = "", "whether a realloc stays in place"
     KEPT_UNIT_DIMENSION = "", "which unit dimension a subview keeps"
+    EMPTY_SLICE = "", "whether a slice with no element must be in bounds"
     FREE_THROUGH_VIEW = "", "a dealloc through a view"
     EMULATED_BITS = "", "whether an emulated integer is extended by its sign"
     LENT_BUFFER = "", "a write to a buffer that a tensor or a clone may share"

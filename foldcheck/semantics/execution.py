@@ -1,11 +1,23 @@
 """Runs ops, blocks and regions. Each op is read by its meaning, or else is left uninterpreted."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from foldcheck.errors import Unsupported
-from foldcheck.ir import Block, MemRefType, Operation, Region, ShapedType, Type, UnrankedType
+from foldcheck.ir import (
+    DYNAMIC,
+    INDEX,
+    Block,
+    MemRefType,
+    Operation,
+    Region,
+    ShapedType,
+    Type,
+    UnrankedType,
+    signed,
+)
 from foldcheck.ir.declarations import declared_storage
 from foldcheck.ir.operations import captured_by, in_dominance_order, type_of
 from foldcheck.reasons import Ground, Reading, Reason
@@ -19,6 +31,7 @@ from foldcheck.semantics.trace import Label
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Position, Shaped, any_of
 
 _SEQUENCES = (tuple, list)
+_NUMBER = re.compile(r"-?\b\d{1,20}\b")
 
 
 class Execution(Context):
@@ -137,6 +150,8 @@ class Execution(Context):
         operands, unread = self.get(op.operands), None
         if self.record.has_undef:
             _note_steering(self, op, operands)
+        if op.attributes and self.scenario.index_width < INDEX.width:
+            _require_narrow_numbers(op, self.scenario.index_width)
         try:
             instance = self._instance(op)
         except Unsupported as missing:
@@ -222,6 +237,16 @@ def _note_steering(ctx: Context, op: Operation, operands: Sequence[Datum]) -> No
     has_memory = any(isinstance(value.type, MemRefType) for value in op.operands)
     if op.dialect != "llvm" and (op.regions or len(op.successors) > 1 or has_memory):
         undef.note_steering(ctx, operands)
+
+
+def _require_narrow_numbers(op: Operation, width: int) -> None:
+    """A constant keeps its low bits. What any other op makes of a wider number is not stated."""
+    values = [*op.operands, *op.results, *(x for block in op.blocks() for x in block.arguments)]
+    if (op.operands or op.regions) and any(x.type.element is INDEX for x in values):
+        for number in map(int, _NUMBER.findall(" ".join(map(str, op.attributes.values())))):
+            if number != DYNAMIC and signed(number % (1 << width), width) != number:
+                text = f"{op.name} states {number}, which an index of {width} bits cannot hold"
+                raise Unsupported(text, op.name)
 
 
 def _is_dynamic(type: Type) -> bool:

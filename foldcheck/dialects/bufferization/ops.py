@@ -32,12 +32,13 @@ from foldcheck.semantics.memory.lending import buffer_of, lend, tensor_of
 from foldcheck.semantics.memory.overlaps import overlaps_itself
 from foldcheck.semantics.memory.views import MemRef
 from foldcheck.semantics.threads import Use
-from foldcheck.terms import FALSE, Int, Shaped, Term, any_of
+from foldcheck.terms import FALSE, TRUE, Int, Shaped, Term, any_of
 from foldcheck.terms.shaped import same
 
 Buffers = Containers("memref")
 
-_COMPARES_POISON = Reason(Ground.UNMODELLED, "a `dealloc` may compare a poison memref")
+_COMPARES = Reason(Ground.UNMODELLED, "a `dealloc` of the output compares the addresses of buffers")
+_CLONES = Reason(Ground.UNMODELLED, "a clone in the output may be a copy, or its source itself")
 _PROMISE = Reason(
     Ground.UNMODELLED, "the output promises `restrict`, `writable` or `read_only` of a buffer"
 )
@@ -152,6 +153,7 @@ class Clone(Conversion, name="bufferization.clone"):
 
     def meaning(self, ctx: Context, source: MemRef) -> MemRef:
         type = _memref(self.out.type)
+        ctx.left_open(_CLONES)
         contents = tensor_of(ctx, lend(ctx, source, may_be_freed=True))
         return lend(ctx, buffer_of(ctx, as_tensor(ctx, contents, type), type), may_be_freed=True)
 
@@ -190,8 +192,8 @@ class Dealloc(ShapedOp, name="bufferization.dealloc"):
         rows, beside = list(zip(memrefs, conditions, strict=True)), ctx.memory.beside
         is_lost = any_of([x.poison for x in retained])
         ctx.undefined_if(any_of([on.poison | on.bits & (x.poison | is_lost) for x, on in rows]))
-        # The lowering compares all the addresses, whatever the conditions are.
-        ctx.left_open(_COMPARES_POISON, any_of([x.poison for x in memrefs + retained]))
+        is_plain = len(memrefs) == 1 and not retained
+        ctx.left_open(_COMPARES, memrefs[0].poison if is_plain else TRUE)
 
         def are_one(a: MemRef, b: MemRef) -> Term:
             return beside(ctx, a, b).block.eq(beside(ctx, b, a).block)

@@ -15,13 +15,32 @@ from foldcheck.dialects.tensor.signatures import (
 )
 from foldcheck.dialects.tensor.slicing import SliceOp
 from foldcheck.errors import Unsupported
-from foldcheck.ir import DYNAMIC, I8, INDEX, AffineMap, AffineVariable, MemRefType, Shape, Value
-from foldcheck.reasons import Reading
+from foldcheck.ir import (
+    DYNAMIC,
+    I8,
+    INDEX,
+    AffineMap,
+    AffineVariable,
+    ComplexType,
+    MemRefType,
+    Shape,
+    Type,
+    Value,
+)
+from foldcheck.reasons import Ground, Reading, Reason
+from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.memory.layouts import Layout, layout_of, plus, times
 from foldcheck.semantics.memory.views import MemRef, byte_size, cell_shape, row_major
 from foldcheck.terms import FALSE, Int, any_of
 from foldcheck.terms.shaped import same
 from foldcheck.terms.signed import sum_overflows
+
+_PADDED = Reason(Ground.UNMODELLED, "bytes are viewed as a type whose padding MLIR does not state")
+
+
+def _fills_its_bytes(scalar: Type) -> bool:
+    part = scalar.part if isinstance(scalar, ComplexType) else scalar
+    return getattr(part, "width", 64) == 8 * byte_size(part)
 
 
 def stated_layout(value: Value) -> Layout:
@@ -63,7 +82,7 @@ class SubView(SliceOp, name="memref.subview"):
 
     def meaning(self, ctx: Context, source: MemRef, *lists: list[Int]) -> MemRef:
         window = self.window(ctx, *lists)
-        ctx.require(source.poison | window.lies_in(source.shape))
+        ctx.require(source.poison | window.lies_in(ctx, source.shape))
         whole, (first, *others) = source.window(*window), self.kept()
         view = whole.axes(first)
         # These differ only in the strides of unit dimensions, which a query of them can see.
@@ -134,6 +153,8 @@ class View(OfContainer, name="memref.view"):
         element = type.element.with_element(ctx.scalar_type(type.element))
         if cell_shape(element) and 8 * byte_size(element.element) != ctx.width(Value(element)):
             raise Unsupported(f"LLVM packs the lanes of {element}, so their bytes have no meaning")
+        if not _fills_its_bytes(element.element):
+            ctx.approximate(Direction.FEWER_INPUTS, _PADDED, ctx.running)
         shape, step = extents(ctx, type.shape, sizes), shift.bits.sext(64)
         view = replace(source.start, base=source.origin + step, shift=source.shift + step)
         view = replace(view, element=element, shape=shape, strides=row_major(shape))

@@ -23,7 +23,7 @@ class ExtractSlice(SliceOp, name="tensor.extract_slice"):
 
     def meaning(self, ctx: Context, source: Shaped, *lists: list[Int]) -> Shaped:
         window = self.window(ctx, *lists)
-        ctx.require(window.lies_in(source.shape))
+        ctx.require(window.lies_in(ctx, source.shape))
         kept = next(self.kept_axes(type_of(self.out).shape))
 
         def lane(at: Position) -> Lane:
@@ -64,7 +64,7 @@ class Insertion(SliceOp):
         window = self.window(ctx, *lists)
         kept = next(self.kept_axes(type_of(self.source).shape))
         ctx.require(
-            window.lies_in(dest.shape) & same(source.shape, [window.sizes[n] for n in kept])
+            window.lies_in(ctx, dest.shape) & same(source.shape, [window.sizes[n] for n in kept])
         )
         # With a stride of 0, several lanes go to one place, in no set order.
         collides = any_of(

@@ -9,7 +9,8 @@ from foldcheck.dialects.tensor.extents import extents, mixed, numbers
 from foldcheck.dialects.tensor.forms import OfContainer
 from foldcheck.dialects.tensor.signatures import fills
 from foldcheck.ir import DYNAMIC, Shape, Value
-from foldcheck.terms import Int, Position, Term, all_of, any_of
+from foldcheck.reasons import Reading
+from foldcheck.terms import FALSE, Int, Position, Term, all_of, any_of
 from foldcheck.terms.signed import product_overflows
 
 
@@ -18,9 +19,13 @@ class Window(NamedTuple):
     sizes: Position
     strides: Position
 
-    def lies_in(self, shape: Position) -> Term:
-        rows = zip(*self, shape, strict=True)
-        return any_of([size.eq(0) for size in self.sizes]) | all_of([_fits(*row) for row in rows])
+    def lies_in(self, ctx: Context, shape: Position) -> Term:
+        """MLIR leaves open whether a window with no element must be in bounds along each axis."""
+        rows = [(row, _fits(*row)) for row in zip(*self, shape, strict=True)]
+        if (is_empty := any_of([size.eq(0) for size in self.sizes])) is FALSE:
+            return all_of([fits for _, fits in rows])
+        each = all_of([fits | size.eq(0) & at.ule(extent) for (at, size, _, extent), fits in rows])
+        return is_empty.select(each | ~ctx.doubted(Reading.EMPTY_SLICE), each)
 
 
 def _fits(offset: Term, size: Term, stride: Term, extent: Term) -> Term:

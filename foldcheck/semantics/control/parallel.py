@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import Any
 
 from foldcheck.ir import Operation, Type, Value
+from foldcheck.ir.operations import defined_values
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.concrete import Concrete
@@ -83,6 +84,9 @@ def reduce_in_parallel(
 ) -> list[Any]:
     """The op's region yields a value for each result. Those are combined in any order."""
     types = [value.type for value in op.results]
+    # A combiner is tried apart from the body, so it must not see what an earlier run left.
+    for value in defined_values(op):
+        ctx.data.pop(value, None)
     ways = [_way_of_combining(ctx, *row) for row in zip(combiners, types, strict=True)]
     given: list[list[Hashable]] = [[] for _ in types]
 

@@ -12,7 +12,7 @@ from foldcheck.semantics.memory.liveness import Liveness
 from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.run import Run
 from foldcheck.semantics.threads import Access, Use
-from foldcheck.terms import FALSE, Int, Position, Symbol, Term, any_of, unknown
+from foldcheck.terms import FALSE, TRUE, Int, Position, Symbol, Term, any_of, unknown
 from foldcheck.terms.shaped import index, inside, same
 
 
@@ -98,6 +98,8 @@ class Accesses(Liveness):
         self._note_liveness(ctx, block, Use.READ)
         self._note_change_of_lent(ctx, block, Use.FREE)
         is_partial = ~self._shows_all(ctx, memref) | memref.wrapped
+        if (is_view := ~self._is_as_made(memref)) is not FALSE:
+            is_partial |= is_view & ctx.doubted(Reading.FREE_THROUGH_VIEW)
         ctx.perhaps_undefined_if(is_partial, Reading.FREE_THROUGH_VIEW)
         self.releases += ((ctx.path, block),)
         self.note_use(ctx, memref, Use.FREE)
@@ -108,6 +110,18 @@ class Accesses(Liveness):
         self.markers += ((ctx.path, block, is_alive),)
         self.accesses += 1
         self._tell_threads(ctx, Use.FREE, block, index(0), index(0))
+
+    def _is_as_made(self, view: MemRef) -> Term:
+        """When it has the form in which its buffer was allocated or given, or is a base memref."""
+        if view.roams and not view.shape:
+            return TRUE
+        return any_of(
+            [
+                x.block.eq(view.block) & same((*x.shape, *x.strides), (*view.shape, *view.strides))
+                for x in (*self.outside, *(made.whole for made in self.allocations))
+                if x.element is view.element and len(x.shape) == len(view.shape)
+            ]
+        )
 
     def _shows_all(self, ctx: Run, view: MemRef) -> Term:
         """When it shows all that was allocated, or the start as a base memref does."""

@@ -241,7 +241,8 @@ class Placement:
         start = of_block(block, self.own_blocks, lambda each: each.start)
         if ctx.stance.is_lenient:
             start = unknown(Symbol(("page", ctx.stance.is_source), 64, EXCUSE), [block]) * _PAGE
-        outside = (block.zext(64) + 1) * _BLOCK_SPACING
+        # In a proof, the base of such a block is any number already.
+        outside = (block.zext(64) + 1) * (_BLOCK_SPACING if ctx.stance.is_witness else 0)
         start = block.eq(NULL_BLOCK).select(index(0), start)
         return is_outside(block).select(outside, start) + memref.base
 
@@ -280,7 +281,7 @@ def _placed(ctx: Run, name: Hashable, alignment: int) -> Term:
 def _holds(whole: MemRef, block: Term, address: Term, size: Term) -> Term:
     if not all(stride.maximum >> 63 == 0 for stride in (whole.offset, *whole.strides)):
         return FALSE
-    at, room = address - whole.base, whole.end - whole.base
+    at, room = address - whole.origin, whole.is_empty.select(index(0), whole.span)
     return whole.block.eq(block) & at.ult(room) & size.ule(room - at)
 
 
