@@ -20,6 +20,7 @@ from foldcheck.oracles.prove.smtlib import encode
 from foldcheck.oracles.prove.solver import NoModel, solve
 from foldcheck.oracles.prove.sweeping import swept
 from foldcheck.oracles.prove.witness import Witness
+from foldcheck.semantics.scenario import QUICK
 from foldcheck.terms import FALSE, Term, all_of
 from foldcheck.terms.arithmetic import DIVISIONS
 from foldcheck.terms.float_terms import FloatPrimitive
@@ -29,6 +30,7 @@ _EFFORT_PER_TERM = 40
 _CELLS_PER_EFFORT = 100
 _GLANCES = 16
 _LEAST_GLANCE = 100_000
+_MAX_QUICK_BITS = 4000
 
 
 class Guesser(Protocol):
@@ -112,8 +114,18 @@ def _is_wide_division(term: Term) -> bool:
     return term.op in DIVISIONS and term.args[0].maximum >> 48 > 0
 
 
+def _decided(
+    order: Sequence[Term], effort: int, abstract: bool = False
+) -> dict[Term, int] | NoModel:
+    """Z3 does not count the building of circuits, and a search has other pairs to try."""
+    is_wide = effort <= QUICK and sum([term.width for term in order]) > _MAX_QUICK_BITS
+    if is_wide and any(term.op.hard or (term.op is UNKNOWN and term.args) for term in order):
+        return NoModel.UNDECIDED
+    return decide(order, effort, abstract=abstract)
+
+
 def _exactly(order: Sequence[Term], effort: int) -> Witness | NoModel:
-    model = decide(order, effort)
+    model = _decided(order, effort)
     if isinstance(model, NoModel):
         return model
     return first_true(order, lambda term: column([model[term]], term.width)) or NoModel.SPURIOUS
@@ -125,7 +137,7 @@ def _is_impossible_abstractly(order: Sequence[Term], effort: int) -> bool:
         return False
     if facts := list(lemmas(order)):
         order = ordered([all_of([order[-1], *facts])])
-    return decide(order, effort, abstract=True) is NoModel.IMPOSSIBLE
+    return _decided(order, effort, abstract=True) is NoModel.IMPOSSIBLE
 
 
 def _is_impossible(order: Sequence[Term], effort: int) -> bool:
