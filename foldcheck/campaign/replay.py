@@ -9,6 +9,7 @@ from foldcheck.campaign.explaining import explain
 from foldcheck.campaign.fold_protocol.replay import harness_for_case
 from foldcheck.campaign.ledger import is_built_in
 from foldcheck.campaign.loop import Plan
+from foldcheck.campaign.repeats import rerun
 from foldcheck.campaign.results import Result
 from foldcheck.campaign.selection import names_of_finding
 from foldcheck.campaign.setup import Setup
@@ -29,8 +30,6 @@ from foldcheck.ir import Program
 from foldcheck.protocol.engine import Engine
 from foldcheck.text import command
 from foldcheck.verdicts import Judgement, Verdict
-
-_RUNS_OF_A_CRASH = 3
 
 
 class Replay(Plan):
@@ -165,11 +164,7 @@ def trial_again(finding: Finding, setup: Setup) -> Trial:
     if finding.is_text_only:
         return _trial_of_text(finding, setup)
     protocol_harness = harness_for_case(harness.engine, finding.before, finding.rule)
-    # An engine that reads stray memory can survive a run by luck, which is no fix.
-    for _ in range(_RUNS_OF_A_CRASH if finding.kind is Verdict.CRASH else 1):
-        (trial,) = (protocol_harness or harness).run([finding.before])
-        if trial.verdict.is_finding:
-            break
+    trial = rerun(protocol_harness or harness, finding)
     if trial.verdict is Verdict.UNCHANGED and not protocol_harness:
         trial = _doubted(trial, finding, harness.engine)
     if trial.verdict is Verdict.WRONG and _is_misread(harness, finding.before):

@@ -9,7 +9,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from foldcheck.campaign.drawing import Drawing, Grammars, mutator_for
-from foldcheck.campaign.search import Batch, Drawn, Source
+from foldcheck.campaign.search_task import Batch, Drawn, Source
 from foldcheck.campaign.setup import Setup
 from foldcheck.dialects import Discard, Op
 from foldcheck.downstream.targets import definitions_in, ops_to_generate

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from foldcheck.campaign.avoidance import Death
 from foldcheck.campaign.contrast import swapped
 from foldcheck.campaign.explaining import explain
 from foldcheck.campaign.guide import Statistics
@@ -40,6 +41,7 @@ class TaskResult:
     notes: list[str] = field(default_factory=list)
     hits: list[tuple[Setup, Hit]] = field(default_factory=list)
     programs: list[tuple[Setup, Place, Program]] = field(default_factory=list)
+    deaths: list[Death] = field(default_factory=list)
     statistics: Statistics = field(default_factory=Statistics)
     error: FoldcheckError | None = None
     is_partial: bool = False
@@ -144,8 +146,7 @@ class Task(ABC):
         trouble = None
         try:
             triaged_hits = triage(harness, hits, self.memory.copy(), self.deadline)
-            for finding in filter(None, (triaged.finding for triaged in triaged_hits)):
-                repeat(harness, finding)
+            repeat(harness, [triaged.finding for triaged in triaged_hits if triaged.finding])
         except Exception as error:
             triaged_hits, trouble = triage(harness, hits, self.memory, deadline=0), error
         return described(harness.engine, triaged_hits, trouble)

@@ -14,7 +14,7 @@ from foldcheck.campaign.loop import Plan
 from foldcheck.campaign.repeats import standing_of
 from foldcheck.campaign.results import Result
 from foldcheck.campaign.setup import Setup
-from foldcheck.campaign.shrinking import HITS_PER_TASK, ShrinkTask
+from foldcheck.campaign.shrinking import HITS_PER_TASK, Backlog, ShrinkTask
 from foldcheck.campaign.tasks import Task, TaskResult, described
 from foldcheck.campaign.text_findings import as_text
 from foldcheck.campaign.triage import Hit, Memory, TriagedHit
@@ -270,7 +270,7 @@ class UserInputs(Plan):
         keeps_programs: bool = False,
     ) -> None:
         self._work = work
-        self._setup, self._memory, self._deadline = setup, memory, deadline
+        self._setup, self._memory = setup, memory
         self._keeps_programs = keeps_programs
         self._are_separate = all(
             _are_separate(item) for item in work if not isinstance(item, Files)
@@ -279,12 +279,11 @@ class UserInputs(Plan):
         self._rows: list[list[Result]] = [[] for _ in work]
         self._programs: list[list[tuple[Setup, Place, Program]]] = [[] for _ in work]
         self._judging: set[int] = set()
-        self._hits: dict[Setup, list[Hit]] = {}
-        self._shrinking: dict[int, Task] = {}
+        self._backlog = Backlog(memory, deadline)
 
     def next_task(self) -> Task | None:
         is_all_judged = self._issued == len(self._work) and not self._judging
-        for setup, hits in self._hits.items():
+        for setup, hits in self._backlog.waiting.items():
             if is_all_judged or len(hits) >= HITS_PER_TASK:
                 return self._shrink_task(setup)
         if self._issued == len(self._work):
@@ -303,26 +302,22 @@ class UserInputs(Plan):
 
     def _shrink_task(self, setup: Setup) -> Task:
         self._shrinks += 1
-        number, hits = -self._shrinks, self._hits.pop(setup)
         kind = _WholeTask if setup.pipeline is None else ShrinkTask
-        task = kind(number, setup, self._memory.copy(), self._deadline, hits=hits)
-        return self._shrinking.setdefault(number, task)
+        return self._backlog.task(-self._shrinks, setup, kind)
 
     def absorb(self, task: Task, result: TaskResult) -> None:
-        if not self._shrinking.pop(task.number, None):
+        if not self._backlog.ends(task):
             self._rows[task.number] += result.results
             self._programs[task.number] += result.programs
             if not result.is_partial:
                 self._judging.remove(task.number)
-        for setup, hit in result.hits:
-            self._hits.setdefault(setup, []).append(hit)
+        self._backlog.add(result.hits)
         for triaged in result.triaged_hits:
             self._memory.learn(triaged)
 
     def leftovers(self) -> list[TaskResult]:
-        for setup in list(self._hits):
-            self._shrink_task(setup)
-        return [task.abandoned("the run was stopped") for task in self._shrinking.values()]
+        tasks = map(self._shrink_task, self._backlog.recalled())
+        return [task.abandoned("the run was stopped") for task in tasks]
 
     def share_done(self) -> float:
         """A file counts only once it is done, since its length is not known here."""

@@ -2,6 +2,7 @@
 
 import math
 import os
+import resource
 import selectors
 import signal
 import subprocess
@@ -41,12 +42,16 @@ class Stop(Enum):
 
 
 class Exit(NamedTuple):
-    """`status` is negative for a signal, and `None` for a process that is still running."""
+    """`status` is negative for a signal, and `None` for a process that is still running.
+
+    `filled` is about how many bytes of memory it has touched.
+    """
 
     status: int | None
     stdout: str
     stderr: str
     stop: Stop | None = None
+    filled: int = 0
 
 
 @contextmanager
@@ -135,9 +140,15 @@ def run(
     If `hasty`, it is looked at often, since it is expected to overrun a short allowance. If it
     `symbolizes`, it names the frames of a crash, which can take seconds.
     """
+    before = _filled_by_children()
     with guarded(command, symbolizes) as child:
         poll = _HASTY_POLL_SECONDS if hasty else _POLL_SECONDS
-        return child.exchange(input, allowance, _IDLE_PER_CPU if patient else 1, poll)
+        exit = child.exchange(input, allowance, _IDLE_PER_CPU if patient else 1, poll)
+    return exit._replace(filled=_filled_by_children() - before)
+
+
+def _filled_by_children() -> int:
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt * resource.getpagesize()
 
 
 Allowance = Callable[[bytearray, bytearray], tuple[int, float]]

@@ -228,7 +228,9 @@ class TextEngine(Engine):
             if isinstance(plain, Failure) and plain.kind is FailureKind.UNREADABLE_FORM:
                 reason = plain.reason.replace("the output", "the input", 1)
                 answers[n] = Failure(Verdict.UNSUPPORTED, reason)
-        self._mark_those_only_read(programs, answers)
+        # That costs a start, and makes no finding, which is all that suspects are folded for.
+        if not likely:
+            self._mark_those_only_read(programs, answers)
         self.note_pairs(list(zip(programs, answers, strict=True)))
         return answers
 
@@ -257,6 +259,9 @@ class TextEngine(Engine):
         ]
         alone = [[n] for n in range(len(programs)) if is_alone[n]]
         rest = [n for n in range(len(programs)) if not is_alone[n]]
+        if len(rest) > 1:
+            # A module costs by the dialects that it loads.
+            rest.sort(key=lambda n: _dialects(programs[n]))
         # Each module has a cost, and a failure costs two modules for each program of its own.
         size = min(self.largest_group, math.isqrt(self._programs_per_failure // 2) + 1)
         groups = [rest[n : n + size] for n in range(0, len(rest), size)]
@@ -368,6 +373,10 @@ def fails_verifier(message: str, output: str | None) -> Failure:
     """`message` is the verifier's."""
     reason, key = FAILS_VERIFIER + message, generalized(message)
     return Failure(Verdict.INVALID, reason, key, output=output, kind=FailureKind.VERIFIER)
+
+
+def _dialects(program: Program) -> list[str]:
+    return sorted({op.dialect for op in program.function.walk()}, reverse=True)
 
 
 def _differs_in_attributes(before: Program, after: Program) -> bool:

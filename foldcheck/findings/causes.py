@@ -252,7 +252,7 @@ def _is_placed(fault: Fault) -> bool:
 
     Stray pointers of different origins can end in one nameless place.
     """
-    return fault.kind is Verdict.CRASH and "::" in fault.key and not _names_no_callee(fault)
+    return fault.kind is Verdict.CRASH and not (fault.is_astray or _names_no_callee(fault))
 
 
 def _names_no_callee(fault: Fault) -> bool:

@@ -37,6 +37,11 @@ class Fault(NamedTuple):
     key: str
     standing: Standing = Standing.OWN
 
+    @property
+    def is_astray(self) -> bool:
+        """Whether it is a crash whose stack names no method, as after a jump to a stray address."""
+        return self.kind is Verdict.CRASH and "::" not in self.key
+
 
 class Rewriter(Key):
     PATTERN = "pattern"
@@ -79,6 +84,8 @@ class Trial(NamedTuple):
     output: str | None = None
     culprit: Culprit | None = None
     standing: Standing = Standing.OWN
+    is_costly: bool = False
+    """Whether the engine stalled or filled much memory, which takes as long as ten starts."""
 
     @property
     def verdict(self) -> Verdict:
@@ -87,6 +94,11 @@ class Trial(NamedTuple):
     @property
     def reason(self) -> str | None:
         return self.judgement.reason
+
+    @property
+    def is_deadly(self) -> bool:
+        """Whether it costs the engine's process each time that it is run."""
+        return self.verdict in (Verdict.CRASH, Verdict.HANG)
 
     @property
     def symptom(self) -> Symptom | None:
@@ -149,7 +161,8 @@ class Harness(NamedTuple):
                 blocker=answer.blocker,
                 ground=ground,
             )
-            return Trial(before, None, judgement, answer.key, answer.output)
+            is_costly = answer.verdict is Verdict.HANG or answer.kind is FailureKind.OUT_OF_ROOM
+            return Trial(before, None, judgement, answer.key, answer.output, is_costly=is_costly)
         try:
             judgement = self.judge(before, answer)
             if isinstance(answer, AsRead) and not judgement.verdict.is_finding:

@@ -88,6 +88,8 @@ class Reduction:
         self._allowance = math.inf
         self._boldness = 2
         self._seconds = 0.0
+        self._is_costly = trial.is_costly
+        """Whether a crash or hang, or a candidate for it, has taken as long as many starts."""
 
     @_forgiving
     def cut(self, is_enough: Callable[[Trial], bool] = lambda _: False) -> Shrinking[None]:
@@ -118,7 +120,9 @@ class Reduction:
     def polish(self, is_enough: Callable[[Trial], bool] = lambda _: False) -> Shrinking[None]:
         """Makes what is left easy to read."""
         for _ in range(_MAX_POLISHING_SWEEPS):
-            if is_enough(self.best) or not (yield from self._sweep(CUTS + ESSENTIALS + POLISHES)):
+            if is_enough(self.best) or self._is_costly:
+                return
+            if not (yield from self._sweep(CUTS + ESSENTIALS + POLISHES)):
                 return
 
     @_forgiving
@@ -214,7 +218,7 @@ class Reduction:
         yield from self._end_if_late()
         first, base = self.best, self.best.before
         edits = (edit for each in passes for edit in each(base))
-        is_deadly = first.verdict in _MAX_DEATHS_IN_CUTS
+        is_deadly = first.is_deadly
         width = _FIRST_DEADLY_WIDTH if is_deadly else _WIDTH
         sweep = Sweep(base, edits, self._refuted_for(base))
         while len(self._tried) < _MAX_CANDIDATES:
@@ -223,6 +227,8 @@ class Reduction:
             singles = sweep.singles(self._is_new, 1 if is_deadly else self._boldness)
             # Each candidate is a copy of the function, which may be very long.
             in_time = takewhile(lambda _: time.time() < self._deadline, singles)
+            # A costly crash gets no candidate that an earlier one could make needless.
+            width = 1 if self._is_costly and first.verdict is Verdict.CRASH else width
             count = min(width, _room_for(self.best.before)) if self._allowance > 0 else 0
             with self._metered():
                 batch = unions + within_memory_limit(partial(list, islice(in_time, count)))
@@ -296,6 +302,7 @@ class Reduction:
         trial = self._judged.get(candidate.text) or self._trial(candidate.program, answer)
         if trial.verdict not in (Verdict.UNCHANGED, Verdict.REJECTED):
             self._allowance -= 1
+        self._is_costly |= best.is_deadly and trial.is_costly
         if trial.fault != best.fault and not _may_be_one_crash(best, trial):
             return None
         if self._is_strict and not (trial.culprit and trial.culprit.is_like(best.culprit)):
@@ -348,8 +355,7 @@ class Reduction:
 
 def _is_astray(best: Trial, cut: Trial) -> bool:
     """A jump through a stray pointer ends at no named frame, and elsewhere on each program."""
-    is_deadly = cut.verdict in _MAX_DEATHS_IN_CUTS and cut.standing is best.standing
-    return is_deadly and best.verdict is Verdict.CRASH and "::" not in best.key
+    return best.fault.is_astray and cut.is_deadly and cut.standing is best.standing
 
 
 def _may_be_one_crash(best: Trial, cut: Trial) -> bool:

@@ -57,7 +57,10 @@ def run_together(harness: Harness, works: Iterable[Shrinking[Any]], deadline: fl
 def _answers(
     harness: Harness, asked: dict[Shrinking[Any], Folds | Blames]
 ) -> dict[Shrinking[Any], Any]:
-    if folds := {work: ask for work, ask in asked.items() if isinstance(ask, Folds)}:
+    folds = {work: ask for work, ask in asked.items() if isinstance(ask, Folds)}
+    # Work that waits for a culprit shares none of the rounds meanwhile. A last question can wait.
+    waiting = sum(isinstance(ask, Blames) and not ask.is_final for ask in asked.values())
+    if len(folds) > waiting:
         programs = [program for ask in folds.values() for program in ask.programs]
         likely = [ask.likely for ask in folds.values() for _ in ask.programs]
         start = process_time()

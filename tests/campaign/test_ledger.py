@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 import foldcheck
 from foldcheck.campaign import search
 from foldcheck.campaign.results import Tally
+from foldcheck.campaign.search_task import SearchTask
 from foldcheck.campaign.tasks import TaskResult
 from foldcheck.campaign.workers import local
 from foldcheck.engines.embedded import EmbeddedEngine
@@ -168,7 +169,7 @@ def test_one_internal_error_fails_the_run(command, fault):
 @pytest.mark.parametrize(
     ("owner", "name", "planted", "case"),
     [
-        (search.SearchTask, "abandoned", lambda *_: TaskResult(), Case("fuzz", "kill", 4)),
+        (SearchTask, "abandoned", lambda *_: TaskResult(), Case("fuzz", "kill", 4)),
         (search.Search, "leftovers", lambda _: [], Case("fuzz", "task raises", 4, size=5)),
         (TaskResult, "lose", lambda *_, **__: None, Case("replay", "task raises", 1)),
         (TaskResult, "lose_file", lambda *_, **__: None, Case("check files", "kill", 2)),

@@ -6,10 +6,12 @@ messages belong to which chunk, and which chunk the binary was in when it died o
 binary that gives no such sign, such as one behind a script, has its batch halved instead.
 """
 
+import math
 import re
 import time
 from collections import Counter, deque
 from collections.abc import Sequence
+from functools import partial
 from typing import Generic
 
 from foldcheck.engines import processes
@@ -51,6 +53,7 @@ _HANG = (Verdict.HANG, "")
 _SUSPICION_SECONDS = 0.1
 _SUSPICION_PER_BYTE = 2e-6
 _MAX_DUMP_BYTES = 2**19
+_MUCH_MEMORY, _FILLED_PER_BYTE = 2**26, 50
 # MLIR 22 scans the whole input again for each chunk.
 _MAX_CHUNKS_TIMES_BYTES = 6 * 10**8
 # A process start costs as much as giving this many functions a chunk each.
@@ -77,6 +80,7 @@ class Runner:
         self.flags = (*flags, *BATCH_FLAGS)
         self.starts = 0
         self.start_seconds = 0.25
+        self.least_filled = math.inf
         self.has_worked = self.has_hung = False
         self.confirmed: set[tuple[Verdict, str]] = set()
         """Faults that were blamed on a chunk by the marks, and that this chunk showed alone too."""
@@ -87,7 +91,9 @@ class Runner:
     def run(self, chunks: Sequence[Chunk[T]]) -> Answered[T]:
         """An answer for each chunk; and for each of its parts too, if the answer is a failure."""
         batch = _Batch(self, chunks)
-        self.deaths, self.failures, self.functions = self.deaths / 2, 0, self.functions / 2
+        self.failures = 0
+        if not any(chunk.likely for chunk in chunks):
+            self.deaths, self.functions = self.deaths / 2, self.functions / 2
         return batch.answers()
 
     @property
@@ -136,6 +142,7 @@ class _Attempt(Generic[T]):
             hasty=any(chunk.likely is Verdict.HANG for chunk in chunks),
         )
         self.exit = exit._replace(stdout=without_banner(exit.stdout))
+        runner.least_filled = min(runner.least_filled, exit.filled)
         self.died = has_died(self.exit)
         pieces = f"\n{self.exit.stdout}".split("\n// -----")
         self.is_whole = not self.died and len(pieces) == len(texts)
@@ -149,17 +156,22 @@ class _Attempt(Generic[T]):
         reached = len(self.messages) - 1 if self.messages else len(self.outputs)
         return min(reached, len(self.chunks) - 1)
 
-    def death(self) -> Failure:
+    def death(self, culprit: Chunk[T] | None = None) -> Failure:
+        """With a `culprit`, the frames that have no name are looked up, which takes long."""
         stderr = self.messages[-1] if self.messages else self.exit.stderr
-        return death(self.exit, stderr, self._symbolized)
+        failure = death(self.exit, stderr, partial(self._symbolized, culprit) if culprit else None)
+        usual = self.runner.least_filled + _FILLED_PER_BYTE * sum(map(len, self.texts))
+        if failure.verdict is Verdict.CRASH and self.exit.filled > usual + _MUCH_MEMORY:
+            return failure._replace(kind=failure.kind or FailureKind.OUT_OF_ROOM)
+        return failure
 
-    def _symbolized(self, key: str) -> str:
-        if key not in self.runner.stacks:
-            data = SEPARATOR.join(self.texts).encode(errors="surrogateescape")
+    def _symbolized(self, culprit: Chunk[T], key: str) -> str:
+        if key not in self.runner.stacks and not culprit.likely:
+            data = unsplittable(culprit.text).encode(errors="surrogateescape")
             self.runner.stacks[key] = processes.run(
                 self.command, data, lambda *_: (0, _SECONDS_TO_SYMBOLIZE), symbolizes=True
             ).stderr
-        return self.runner.stacks[key]
+        return self.runner.stacks.get(key, "")
 
     def is_final_for(self, chunk: Chunk[T]) -> bool:
         """Whether a stall in `chunk` would be a hang, or only a reason to look closer."""
@@ -208,6 +220,9 @@ class _Batch(Generic[T]):
         self.crashes: dict[str, _Attempt[T]] = {}
         self.blamed: set[str] = set()
         """The keys of the `crashes` that some chunk is answered with."""
+        self.wholes: dict[Chunk[T], Chunk[T]] = {}
+        self.deadly: set[Chunk[T]] = set()
+        """The chunks that are answered with a crash or a hang, or have a part that is."""
         is_small = sum(chunk.functions for chunk in chunks) < _FUNCTIONS_PER_START
         self.expects_failure = is_small and runner.failures > 0
         has_suspects = any(chunk.likely for chunk in chunks)
@@ -217,8 +232,14 @@ class _Batch(Generic[T]):
         while self.pending:
             yield from self.attempt(self.take())
         for key, attempt in self.crashes.items():
-            if key not in self.blamed and (Verdict.CRASH, key) not in self.runner.confirmed:
+            is_known = key in self.blamed or (Verdict.CRASH, key) in self.runner.confirmed
+            # A stray pointer leads elsewhere on each run.
+            if not is_known and attempt.chunks[attempt.suspect] not in self.deadly:
                 self.report_stray(attempt)
+
+    def parts(self, chunk: Chunk[T]) -> Sequence[Chunk[T]]:
+        self.wholes |= dict.fromkeys(parts := chunk.parts(), chunk)
+        return parts
 
     def report_stray(self, attempt: _Attempt[T]) -> None:
         """Every chunk has been answered, and none with the crash that ended `attempt`."""
@@ -236,7 +257,7 @@ class _Batch(Generic[T]):
         while self.pending and len(chunks) * size < _MAX_CHUNKS_TIMES_BYTES / (1 + self.marked):
             chunk = self.pending.popleft()
             if divides and chunk.is_divisible_at_will and chunk.is_divisible:
-                self.pending.extendleft(reversed(chunk.parts()))
+                self.pending.extendleft(reversed(self.parts(chunk)))
             else:
                 chunks.append(chunk)
                 size += len(chunk.text)
@@ -255,7 +276,8 @@ class _Batch(Generic[T]):
             failure = _OUT_OF_TIME if stop is processes.Stop.LATE else CUT_SHORT
             yield from ((part, failure) for c in left for part in c.parts() or [c])
         elif attempt.died and 0 <= reached < len(chunks):
-            self.runner.deaths += 1
+            # One that was expected, or is only confirmed, says nothing of the next batch.
+            self.runner.deaths += not (chunks[reached].likely or self.deaths[chunks[reached]])
             self.pending.extendleft(reversed(chunks[reached + 1 :]))
             yield from self.blame(attempt, chunks[reached])
             yield from self.collect(attempt, reached)
@@ -263,7 +285,7 @@ class _Batch(Generic[T]):
             self.marked = True
             done = min(len(attempt.outputs), len(chunks) - 1)
             # The output mostly ends just before the culprit, which has to be divided in any case.
-            suspects = chunks[done].parts() if chunks[done].is_divisible_at_will else ()
+            suspects = self.parts(chunks[done]) if chunks[done].is_divisible_at_will else ()
             self.pending.extendleft(reversed([*(suspects or [chunks[done]]), *chunks[done + 1 :]]))
             yield from self.collect(attempt, done)
         elif not self.runner.has_worked:
@@ -311,7 +333,7 @@ class _Batch(Generic[T]):
                 return
             if failure.kind is not FailureKind.UNLOCATED and self.deaths[chunk] > 1:
                 confirmed.add(fault)
-        yield from self.answer(chunk, failure)
+        yield from self.answer(chunk, failure if chunk.is_divisible else attempt.death(chunk))
 
     def alone(self, attempt: _Attempt[T]) -> Answered[T]:
         """Answers a chunk that had a process to itself, from whatever that process left."""
@@ -333,9 +355,11 @@ class _Batch(Generic[T]):
         self.runner.failures += isinstance(answer, Failure)
         if isinstance(answer, Failure) and chunk.is_divisible:
             self.marked = True
-            self.pending.extendleft(reversed(chunk.parts()))
+            self.pending.extendleft(reversed(self.parts(chunk)))
         else:
             self.runner.functions += chunk.functions
+            if isinstance(answer, Failure) and answer.verdict in (Verdict.CRASH, Verdict.HANG):
+                self.deadly |= {chunk, self.wholes.get(chunk, chunk)}
             if isinstance(answer, Failure) and answer.verdict is Verdict.CRASH:
                 self.blamed.add(answer.key)
             if isinstance(answer, Failure) and answer.verdict is Verdict.HANG:

@@ -23,6 +23,7 @@ _START_SECONDS = 4.0
 TRIES = 3
 """How often in a row a binary has to die on an input before that input is blamed."""
 
+_MAX_NAMES_KEPT = 10_000
 _IR_START = re.compile(
     r'^(?:"builtin\.module"|(?:builtin\.)?module .*\{$|[#!][\w$.]+ = |// -----$|\{-#)', re.MULTILINE
 )
@@ -71,17 +72,38 @@ class Binary:
 
     def remembered(self, question: str, ask: Callable[[], str], unless: str | None = None) -> str:
         """A line about the binary. Asking costs as much as a small job, so it is kept on disk."""
-        if not self.is_identified:
-            return ask()
-        note = cache_folder() / f"{question}-{crc32(os.fsencode(self.path)):08x}"
-        with suppress(OSError, ValueError):
-            identity, answer, _ = note.read_text().split("\n")
-            if identity == self.identity:
-                return answer
+        if (kept := self._recall(question)) is not None:
+            return kept
         if (answer := ask()) != unless:
-            with suppress(OSError):
-                save_whole(note, f"{self.identity}\n{answer}\n")
+            self._remember(question, answer)
         return answer
+
+    def knows(
+        self, kind: str, names: Sequence[str], ask: Callable[[list[str]], dict[str, bool]]
+    ) -> dict[str, bool]:
+        """`ask` answers what it can of the names that are not yet on disk."""
+        words = (self._recall(kind) or "").split()
+        known = {word[1:]: word[0] == "+" for word in words}
+        if new := [name for name in names if name not in known]:
+            known |= ask(new)
+            kept = [*known.items()][-_MAX_NAMES_KEPT:]
+            self._remember(kind, " ".join(["-+"[is_known] + name for name, is_known in kept]))
+        return known
+
+    def _note(self, question: str) -> Path:
+        return cache_folder() / f"{question}-{crc32(os.fsencode(' '.join(self.command))):08x}"
+
+    def _recall(self, question: str) -> str | None:
+        with suppress(OSError, ValueError):
+            if self.is_identified:
+                identity, answer, _ = self._note(question).read_text().split("\n")
+                return answer if identity == self.identity else None
+        return None
+
+    def _remember(self, question: str, answer: str) -> None:
+        if self.is_identified:
+            with suppress(OSError):
+                save_whole(self._note(question), f"{self.identity}\n{answer}\n")
 
     @property
     def is_identified(self) -> bool:

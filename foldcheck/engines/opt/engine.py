@@ -242,13 +242,20 @@ class OptEngine(TextEngine):
         raise PipelineError(f"{self.name} runs no pass for {self.pipeline}; {advice}")
 
     def known_ops(self, names: Sequence[str]) -> set[str]:
-        # The custom form tells an unknown op from a misused one, in any dialect.
         asked = [name for name in filter(_OP_NAME.fullmatch, names) if name not in self._known_ops]
-        new: dict[Chunk[str], str] = {_Probe(self.release.own_name(name)): name for name in asked}
-        for probe, answer in self._runner().run([*new]):
-            unknown = isinstance(answer, Failure) and _UNREGISTERED.search(answer.reason)
-            self._known_ops[new[probe]] = not unknown and self.release.has_op(new[probe])
+        own = {name: self.release.own_name(name) for name in asked}
+        known = self.binary.knows("ops", [*own.values()], self._registered) if own else {}
+        for name in asked:
+            self._known_ops[name] = known.get(own[name], True) and self.release.has_op(name)
         return {name for name in names if self._known_ops.get(name)}
+
+    def _registered(self, ops: list[str]) -> dict[str, bool]:
+        # The custom form tells an unknown op from a misused one, in any dialect.
+        return {
+            probe.text: not (isinstance(answer, Failure) and _UNREGISTERED.search(answer.reason))
+            for probe, answer in self._runner().run([*map(_Probe, ops)])
+            if isinstance(answer, str) or answer.verdict is Verdict.REJECTED
+        }
 
     def misnumbered(self, table: Numbered) -> Sequence[int]:
         def ask() -> str:

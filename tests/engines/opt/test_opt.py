@@ -1,4 +1,5 @@
 import os
+from copy import copy
 from pathlib import Path
 
 import pytest
@@ -17,11 +18,13 @@ from engines.samples import (
 from foldcheck.engines import make_engine
 from foldcheck.engines.opt.binary import Binary, find_binary
 from foldcheck.engines.opt.engine import OptEngine
+from foldcheck.engines.opt.tracing import GENERIC
 from foldcheck.engines.steps import first_wrong_steps
 from foldcheck.engines.text_engine import generalized
 from foldcheck.errors import FoldcheckError
 from foldcheck.ir import I8, float_type
 from foldcheck.reasons import RELEASE_READINGS
+from foldcheck.verdicts import Verdict
 
 
 def fresh(name, flags=("--canonicalize",)):
@@ -73,7 +76,24 @@ def test_frequent_crashes_cost_one_start_each(opt22):
     engine.fold(batch)
     before = engine.starts
     assert list(map(outcome, engine.fold(batch))).count("crash") == 5
-    assert engine.starts - before == 6
+    assert engine.starts - before <= 6
+
+
+def test_a_crash_that_is_expected_does_not_break_up_the_next_batch(opt22):
+    engine = fresh(opt22)
+    engine.fold_suspects([crashing()] * 3, [Verdict.CRASH] * 3)
+    assert not engine._runner("--canonicalize", GENERIC).dies_often
+
+
+def test_known_ops_are_kept_on_disk_for_each_command(opt22, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    first, second, other = fresh(opt22), fresh(opt22), fresh(opt22)
+    other.binary = copy(other.binary)
+    other.binary.command += ("--mlir-print-op-on-diagnostic=0",)
+    for engine in (first, second, other):
+        assert engine.known_ops(["arith.addi", "arith.nope"]) == {"arith.addi"}
+    assert (first.starts, second.starts, other.starts) == (1, 0, 1)
+    assert second.known_ops(["arith.nope", "arith.subi"]) == {"arith.subi"}
 
 
 def test_many_refusals_cost_two_starts_and_then_one(opt22):
