@@ -32,6 +32,7 @@ _LARGEST_BATCH = 3000
 _LARGEST_SWEPT_BATCH = 10_000
 _MAX_SECONDS_PER_TASK = 5
 _MAX_SECONDS_TO_WAIT, _MAX_PROGRAMS_TO_WAIT = 20, 15_000
+_SECONDS_PER_CRASH = 3
 _MAX_SAMPLES = 400
 # After so many lost batches in a row, the workers or the engine are taken to be gone for good.
 _MAX_LOST_IN_A_ROW = 6
@@ -95,7 +96,9 @@ class Search(Plan):
     def _has_waited_enough(self, left: float) -> bool:
         """The first hits do not wait, and the last ones leave the time to shrink them in."""
         now, (then, issued) = time.time(), self._shrunk_at
-        if len(self._backlog.waiting[self._setup]) >= HITS_PER_TASK or now - then > 2 * left:
+        hits = self._backlog.waiting[self._setup]
+        reserve = now - then + _SECONDS_PER_CRASH * sum(hit.trial.is_deadly for hit in hits)
+        if len(hits) >= HITS_PER_TASK or reserve > left:
             return True
         if self._is_counted:
             return self._issued - issued >= min(2 * issued, _MAX_PROGRAMS_TO_WAIT)
