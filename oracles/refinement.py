@@ -8,7 +8,7 @@ from foldcheck.dialects.builtin.returns import with_declared_results
 from foldcheck.dialects.spirv.preparing import prepared
 from foldcheck.errors import Unsupported
 from foldcheck.ir import INDEX, Program
-from foldcheck.ir.modules import index_width, stated_index_width
+from foldcheck.ir.modules import index_width, require_a_clear_layout, stated_index_width
 from foldcheck.ir.operations import defined_values
 from foldcheck.ir.single_ops import Subject, as_program
 from foldcheck.ir.symbols import is_declaration
@@ -45,6 +45,10 @@ def judge(before: Subject, after: Subject, options: Options = _DEFAULTS) -> Judg
     before, after = as_program(before), as_program(after)
     if judgement := unchanged(before, after):
         return judgement
+    try:
+        require_a_clear_layout(before.function)
+    except Unsupported as unclear:
+        return unsupported(unclear)
     dialects = dialects_of(before.function.walk())
     if any(map(lacks_poison, dialects)) or ("spirv" in dialects and _is_all_spirv(before)):
         options = options._replace(assumptions=options.assumptions | {Assumption.NO_POISON})

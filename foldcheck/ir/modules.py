@@ -18,7 +18,10 @@ _OP = "foldcheck.op"
 """The name of a module's op, unless that is `builtin.module`."""
 _SAY_NOTHING = ("sym_name", "sym_visibility", "transform.with_named_sequence")
 _SPEC = "#dlti.dl_spec<"
-_ENDIANNESS = '"dlti.endianness"'
+_LLVM_LAYOUT = "llvm.data_layout"
+_ORDER_ENTRY = re.compile(
+    r'\s*(?:#dlti\.dl_entry<)?"dlti\.endianness"\s*[,=]\s*"(big|little)">?\s*'
+)
 _INDEX_ENTRY = re.compile(r"\s*(?:#dlti\.dl_entry<index,|index\s*=)\s*(\d+)")
 
 
@@ -30,7 +33,7 @@ def is_scope(op: Operation) -> bool:
     """Whether it has symbols or a data layout of its own."""
     has_layout = any(str(value).startswith(_SPEC) for value in op.attributes.values())
     has_symbols = any("sym_name" in member.attributes for member in members_of(op))
-    return has_symbols or has_layout or "llvm.data_layout" in op.attributes
+    return has_symbols or has_layout or _LLVM_LAYOUT in op.attributes
 
 
 def stated_by(modules: Sequence[Operation]) -> tuple[DictAttr, ...]:
@@ -81,28 +84,48 @@ def in_modules(function: Operation, symbols: Iterable[Operation]) -> list[Operat
 
 
 def _layouts(function: Operation) -> Iterator[list[list[str]]]:
-    """The entries of each layout of each module, the innermost first. Any name may hold one."""
+    """The entries of each layout of each module, the innermost first."""
     for module in reversed(modules_around(function)):
         layouts = []
         for key, attribute in module.attributes.items():
             if (text := str(attribute)).startswith(_SPEC):
                 layouts.append(list(split_list(text.removeprefix(_SPEC).removesuffix(">"))))
-            elif key == "llvm.data_layout":
+            elif key == _LLVM_LAYOUT:
                 layouts.append(text.strip('"').split("-"))
         yield layouts
+
+
+def _order_of_bytes(entry: str) -> str | None:
+    stated = _ORDER_ENTRY.fullmatch(entry)
+    return stated[1] if stated else {"e": "little", "E": "big"}.get(entry)
+
+
+def require_a_clear_layout(function: Operation) -> None:
+    """Refuses data layouts that a compiler might read otherwise than the functions below do."""
+    if not (modules := modules_around(function)):
+        return
+    for module in modules:
+        keys = [key for key, x in module.attributes.items() if str(x).startswith(_SPEC)]
+        # Only `builtin.module` finds its layout under any name.
+        is_usual = (module.name, keys) == ("gpu.module", ["dlti.dl_spec"])
+        if keys and module.name != "builtin.module" and not is_usual:
+            raise Unsupported(f"{module.name} may not take {keys[0]} for its data layout")
+    orders = {
+        _order_of_bytes(x) for layouts in _layouts(function) for each in layouts for x in each
+    }
+    llvm = [str(x.attributes[_LLVM_LAYOUT]) for x in modules if _LLVM_LAYOUT in x.attributes]
+    if "big" in orders and not all({"e", "E"} & {*x.strip('"').split("-")} for x in llvm):
+        raise Unsupported("one data layout is big-endian, and one of LLVM's does not say")
 
 
 def is_big_endian(function: Operation) -> bool:
     """By the innermost module that says. In LLVM's words, a later entry overrules an earlier."""
     for layouts in _layouts(function):
-        stated = [
-            [x == "E" or '"big"' in x for x in entries if x in ("e", "E") or _ENDIANNESS in x]
-            for entries in layouts
-        ]
+        stated = [[*filter(None, map(_order_of_bytes, entries))] for entries in layouts]
         if len(orders := {each[-1] for each in stated if each}) > 1:
             raise Unsupported("the data layouts of a module state two orders of bytes")
         if orders:
-            return orders.pop()
+            return orders.pop() == "big"
     return False
 
 

@@ -44,7 +44,8 @@ IN_ANY_THREAD = "foldcheck.fragment"
 """As any attribute that may promise something, it holds the output to the input's accesses."""
 _OF_VALUES = frozenset([OF_ARGUMENTS, OF_RESULTS])
 _OF_ANY_FUNCTION = frozenset(["function_type", "sym_name", "sym_visibility"])
-_READ = _OF_ANY_FUNCTION | {"no_inline", "callee", "operandSegmentSizes"}
+_READ_OF_A_FUNCTION = _OF_ANY_FUNCTION | {"no_inline"}
+_READ_OF_A_CALL = frozenset(["no_inline", "callee", "operandSegmentSizes"])
 _HINTS_ANYWHERE = frozenset([MODULES, "llvm.emit_c_interface", "dso_local"])
 _HINTS = frozenset(
     [
@@ -79,16 +80,20 @@ _UNDERSTOOD = _CALLING_CONVENTION | {
 }
 
 
+def _read(op: Operation) -> frozenset[str]:
+    return _READ_OF_A_FUNCTION if op.regions else _READ_OF_A_CALL
+
+
 def unread_attributes(op: Operation) -> Mapping[str, Attribute]:
     """Of a function or a call."""
     if op.dialect not in ("func", "llvm", "spirv"):
         return {key: value for key, value in op.attributes.items() if key not in _OF_ANY_FUNCTION}
-    if _READ.issuperset(op.attributes):
+    if _read(op).issuperset(op.attributes):
         return {}
     return {
         key: value
         for key, value in op.attributes.items()
-        if key not in _READ
+        if key not in _read(op)
         and str(value) not in _DEFAULTS.get(op.dialect, {}).get(key, ())
         and (key not in (OF_ARGUMENTS, OF_RESULTS) or any(entries(op, key)))
     }
@@ -124,7 +129,7 @@ def _is_hint(op: Operation, key: str, value: object) -> bool:
 
 def constrains_only_values(op: Operation, *, checks_effects: bool = False) -> bool:
     """Whether all that a function or a call promises is of values, or is checked by the caller."""
-    if _READ.issuperset(op.attributes):
+    if _read(op).issuperset(op.attributes):
         return True
     is_read = checks_effects or not (function_attrs(op) or is_tail_call(op))
     return is_read and all(_is_hint(op, *row) for row in without_meaning(op).items())

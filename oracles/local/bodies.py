@@ -11,7 +11,7 @@ from foldcheck.oracles.kernel.verdict import Prover
 from foldcheck.oracles.local.alignment import Aligner, structure
 from foldcheck.oracles.local.fragments import Fragment, Setting
 from foldcheck.oracles.local.gaps import Gap, Gaps
-from foldcheck.oracles.local.regions import depth_of_loops, is_local, is_long_reduction
+from foldcheck.oracles.local.regions import depth_of_loops, is_long_reduction
 from foldcheck.oracles.local.symbols import Symbols
 from foldcheck.oracles.prove.decider import Decider
 from foldcheck.oracles.prove.solver import NoModel
@@ -39,8 +39,6 @@ class Bodies:
 
     def prove(self, functions: Twins) -> tuple[list[Judgement], list[str]] | None:
         """The proofs of their fragments, and the callees whose proofs those rest on."""
-        if not all(is_local(op, self.options) for each in functions for op in each.walk()):
-            return None
         aligner, unshared = Aligner(self.options, self.symbols.may_share), set[Operation]()
         if not (body := aligner.functions(*functions)):
             return None
@@ -96,9 +94,6 @@ class Bodies:
         return self._judged[key]
 
     def _by_kernel(self, before: Program, after: Program) -> Judgement | None:
-        if not all(is_local(op, self.options) for side in (before, after) for op in side.walk()):
-            # The callees that run inside it do not see the rest of the function either.
-            return None
         # What is assumed of a function's arguments need not hold of the values inside it.
         options = self.options._replace(meanings=self._declaration, assumptions=frozenset())
         for method in (Method.SHORT, Method.INDUCTION):

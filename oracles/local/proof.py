@@ -8,7 +8,7 @@ from foldcheck.oracles.kernel.audit import beyond_the_model
 from foldcheck.oracles.kernel.verdict import proved_in_parts
 from foldcheck.oracles.local.bodies import Bodies
 from foldcheck.oracles.local.fragments import Setting
-from foldcheck.oracles.local.regions import depth_of_loops, is_long_reduction
+from foldcheck.oracles.local.regions import depth_of_loops, is_local, is_long_reduction
 from foldcheck.oracles.local.symbols import Symbols
 from foldcheck.oracles.prove.decider import Decider
 from foldcheck.semantics.monotony import fragile_in
@@ -56,6 +56,9 @@ class LocalProof:
         if symbols.functions(root) != (self.before.function, self.after.function):
             return None
         if any(beyond_the_model(self.after)):
+            return None
+        ops = chain(self.before.walk(), self.after.walk())
+        if not all(is_local(op, self.options) for op in ops):
             return None
         modules = self.before.function.attributes.get(MODULES)
         has_undef = any(

@@ -6,11 +6,12 @@ from foldcheck.dialects import Context, operand, operands, result
 from foldcheck.dialects.memref.views import doubt_restating
 from foldcheck.dialects.tensor.extents import as_view, stated_shape
 from foldcheck.dialects.tensor.regrouping import CollapseOp, ExpandOp, ReshapeOp
-from foldcheck.dialects.tensor.signatures import MaybeUnrankedMemRefs, MemRefs
+from foldcheck.dialects.tensor.signatures import MaybeUnrankedMemRefs, MemRefs, type_of
 from foldcheck.ir import INDEX, ShapedType
+from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.views import MemRef, row_major
 from foldcheck.semantics.threads import Use
-from foldcheck.terms import Int, all_of
+from foldcheck.terms import FALSE, Int, all_of
 from foldcheck.terms.shaped import index
 
 
@@ -32,7 +33,11 @@ class CollapseShape(CollapseOp, name="memref.collapse_shape"):
                 step = (count.eq(1) & extent.ne(1)).select(stride, step)
                 contiguous.append(extent.eq(1) | count.eq(1) | stride.eq(step * count))
                 count *= extent
-            strides.append(step)
+            stated = [n for n in group if type_of(self.source).shape[n] != 1] or group
+            if (is_open := count.eq(1) & source.strides[stated[-1]].ne(step)) is not FALSE:
+                # Any stride serves one element. MLIR takes that of the last dynamic dimension.
+                is_open &= ctx.unsettled(Reading.KEPT_UNIT_DIMENSION)
+            strides.append(is_open.select(source.strides[stated[-1]], step))
         ctx.require(source.poison | source.is_empty | all_of(contiguous))
         return as_view(ctx, replace(source, shape=shape, strides=tuple(strides)), self.out.type)
 

@@ -87,8 +87,8 @@ class SubView(SliceOp, name="memref.subview"):
         view = whole.axes(first)
         # These differ only in the strides of unit dimensions, which a query of them can see.
         for kept in others:
-            if (is_open := ctx.contested(Reading.KEPT_UNIT_DIMENSION)) is not FALSE:
-                view = whole.axes(kept).merge(is_open & ctx.choice(1, "kept"), view)
+            is_open = ctx.unsettled(Reading.KEPT_UNIT_DIMENSION) & ctx.choice(1, "kept")
+            view = whole.axes(kept).merge(is_open, view)
         return as_view(ctx, view, self.out.type)
 
 
