@@ -99,7 +99,7 @@ class Reading(Enum):
     STRIDED_LANES = "", "whether the lanes of a vector access follow a stride other than 1"
     COLLIDING_LANES = "", "which of several lanes is inserted at one place"
     REALLOC_IN_PLACE = "", "whether a realloc stays in place"
-    KEPT_UNIT_DIMENSION = "", "which unit dimension a subview keeps"
+    KEPT_UNIT_DIMENSION = "", "which stride a dimension of one element has"
     EMPTY_SLICE = "", "whether a slice with no element must be in bounds"
     FREE_THROUGH_VIEW = "", "a dealloc through a view"
     EMULATED_BITS = "", "whether an emulated integer is extended by its sign"

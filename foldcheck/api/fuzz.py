@@ -25,7 +25,8 @@ from foldcheck.api.options import (
 from foldcheck.campaign.corpus import Corpus
 from foldcheck.campaign.ledger import DEFAULT_OUT, Ledger, Progress
 from foldcheck.campaign.results import Report
-from foldcheck.campaign.search import Search, Source
+from foldcheck.campaign.search import Search
+from foldcheck.campaign.search_task import Source
 from foldcheck.campaign.selection import is_dialect_or_op
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.sources import Enumerated, Generated, generated, sweep_of

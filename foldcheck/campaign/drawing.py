@@ -9,7 +9,7 @@ from random import Random
 from typing import NamedTuple
 
 from foldcheck.campaign.guide import Aim, Example, Weights
-from foldcheck.campaign.search import Drawn
+from foldcheck.campaign.search_task import Drawn
 from foldcheck.dialects import Discard, Op
 from foldcheck.findings.features import computing_ops, is_lanewise
 from foldcheck.ir import Program, read_program

@@ -13,9 +13,7 @@ from foldcheck.campaign.avoidance import Deaths
 from foldcheck.campaign.guide import Guide
 from foldcheck.campaign.loop import Plan
 from foldcheck.campaign.results import Sample, Tally
-from foldcheck.campaign.search_task import Batch, SearchTask, lost_batch
-from foldcheck.campaign.search_task import Drawn as Drawn
-from foldcheck.campaign.search_task import Source as Source
+from foldcheck.campaign.search_task import Batch, SearchTask, Source, lost_batch
 from foldcheck.campaign.selection import Selection
 from foldcheck.campaign.setup import Setup
 from foldcheck.campaign.shrinking import HITS_PER_TASK, Backlog, ShrinkTask

@@ -108,7 +108,8 @@ def in_mode(name: str, layout: Layout, mode: str, *operands: int) -> int:
 
 def compare(name: str, layout: Layout, a: int, b: int) -> bool:
     x, y = decode(layout, a), decode(layout, b)
-    return bool(x < y if name == "less" else x <= y)
+    # Comparing a NaN would set a flag in the caller's gmpy2 context.
+    return not gmpy2.is_unordered(x, y) and bool(x < y if name == "less" else x <= y)
 
 
 def convert(source: Layout, target: Layout, mode: str, bits: int) -> int:
@@ -122,7 +123,7 @@ def from_integer(layout: Layout, value: int) -> int:
 def to_integer(layout: Layout, width: int, bits: int) -> int:
     """The whole part of the magnitude, and 0 where that does not fit."""
     size = CONTEXT.abs(decode(layout, bits))
-    return int(CONTEXT.rint_trunc(size)) if size < 1 << width else 0
+    return int(CONTEXT.rint_trunc(size)) if gmpy2.is_finite(size) and size < 1 << width else 0
 
 
 def power(layout: Layout, bits: int, exponent: int) -> int:

@@ -32,7 +32,7 @@ from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.memory.layouts import Layout, layout_of, plus, times
 from foldcheck.semantics.memory.views import MemRef, byte_size, cell_shape, row_major
 from foldcheck.terms import FALSE, Int, any_of
-from foldcheck.terms.shaped import same
+from foldcheck.terms.shaped import index, same
 from foldcheck.terms.signed import sum_overflows
 
 _PADDED = Reason(Ground.UNMODELLED, "bytes are viewed as a type whose padding MLIR does not state")
@@ -86,8 +86,10 @@ class SubView(SliceOp, name="memref.subview"):
         whole, (first, *others) = source.window(*window), self.kept()
         view = whole.axes(first)
         # These differ only in the strides of unit dimensions, which a query of them can see.
-        for kept in others:
-            is_open = ctx.unsettled(Reading.KEPT_UNIT_DIMENSION) & ctx.choice(1, "kept")
+        for number, kept in enumerate(others):
+            is_open = ctx.doubted(Reading.KEPT_UNIT_DIMENSION, [index(number)])
+            if (may_choose := ctx.contested(Reading.KEPT_UNIT_DIMENSION)) is not FALSE:
+                is_open = may_choose & ctx.choice(1, "kept")
             view = whole.axes(kept).merge(is_open, view)
         return as_view(ctx, view, self.out.type)
 
