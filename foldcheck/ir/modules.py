@@ -22,7 +22,7 @@ _LLVM_LAYOUT = "llvm.data_layout"
 _ORDER_ENTRY = re.compile(
     r'\s*(?:#dlti\.dl_entry<)?"dlti\.endianness"\s*[,=]\s*"(big|little)">?\s*'
 )
-_INDEX_ENTRY = re.compile(r"\s*(?:#dlti\.dl_entry<index,|index\s*=)\s*(\d+)")
+_INDEX_ENTRY = re.compile(r"\s*(?:#dlti\.dl_entry<index,|index\s*=)\s*(\d*)")
 
 
 def members_of(module: Operation) -> list[Operation]:
@@ -110,9 +110,11 @@ def require_a_clear_layout(function: Operation) -> None:
         is_usual = (module.name, keys) == ("gpu.module", ["dlti.dl_spec"])
         if keys and module.name != "builtin.module" and not is_usual:
             raise Unsupported(f"{module.name} may not take {keys[0]} for its data layout")
-    orders = {
-        _order_of_bytes(x) for layouts in _layouts(function) for each in layouts for x in each
-    }
+    entries = [x for layouts in _layouts(function) for each in layouts for x in each]
+    for entry in entries:
+        if (stated := _INDEX_ENTRY.match(entry)) and not stated[1]:
+            raise Unsupported(f"the data layout has {entry.strip()}, which is no plain width")
+    orders = set(map(_order_of_bytes, entries))
     llvm = [str(x.attributes[_LLVM_LAYOUT]) for x in modules if _LLVM_LAYOUT in x.attributes]
     if "big" in orders and not all({"e", "E"} & {*x.strip('"').split("-")} for x in llvm):
         raise Unsupported("one data layout is big-endian, and one of LLVM's does not say")
@@ -137,7 +139,7 @@ def stated_index_width(function: Operation) -> int | None:
     """That of the innermost data layout that states one."""
     for layouts in _layouts(function) if MODULES in function.attributes else ():
         for stated in filter(None, [_INDEX_ENTRY.match(x) for each in layouts for x in each]):
-            return int(stated[1])
+            return int(stated[1]) if stated[1] else None
     return None
 
 

@@ -188,7 +188,7 @@ def is_one_of_a_group(program: Program) -> bool:
     function = program.function
     if function.dialect == "spirv" or not is_in_plain_modules(function):
         return True
-    code = [*program.tops, *program.walk()] if function.dialect == "llvm" else program.tops
+    code = (*program.tops, *program.walk())
     return any(_says(op, word) for op in code for word in ("convergent", "noduplicate"))
 
 

@@ -20,6 +20,7 @@ from foldcheck.ir.operations import captured_by, type_of
 from foldcheck.ir.printer import print_operation
 from foldcheck.ir.symbols import references
 from foldcheck.reasons import Assumption, Ground, Reason
+from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.control.forks import concurrently
 from foldcheck.semantics.control.graphs import Edge
@@ -37,6 +38,8 @@ from foldcheck.semantics.unknowns import (
 )
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Lane, Symbol, Term, any_of, unknown
 from foldcheck.terms.aggregates import leaves
+
+_MAY_RETURN = Reason(Ground.NO_MEANING, "an op with no meaning may return from a callee")
 
 
 def signature(op: Operation) -> Hashable:
@@ -234,7 +237,7 @@ def _pure(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Datum]
 def in_place(ctx: Context, key: Hashable) -> Hashable:
     """With no effects, code may still depend on its thread, and on which others run it too."""
     around = [thread.iteration for thread in ctx.threads]
-    return (key, *around, *ctx.uneven_loops, ctx.path) if around else key
+    return (key, *around, *ctx.uneven_loops, ctx.path, ctx.trace.count) if around else key
 
 
 def pure_results(
@@ -290,6 +293,8 @@ def _with_regions(ctx: Context, op: Operation, operands: Sequence[Datum]) -> lis
     For a proof, one run from any state stands for them all, so all that the regions can reach is
     made public. A witness runs each region at most once.
     """
+    if ctx.calls and not ctx.stance.is_witness:
+        ctx.approximate(Direction.FEWER_INPUTS, _MAY_RETURN, ctx.running)
     _event(ctx, op, operands, ())
     captured = blocks_in(ctx.get(captured_by(op)))
     blocks = () if ctx.stance.is_lenient else captured

@@ -28,7 +28,11 @@ _RETURNS_TWICE = Reason(Ground.UNMODELLED, "a call may return twice")
 def unaccounted(source: Behaviour, target: Behaviour) -> Iterator[Reason]:
     """The ops of the body need no audit here: what has no meaning is in the trace."""
     before, after = source.run.program, target.run.program
-    changes = list(outside_the_body(before.function, after.function, without_meaning))
+    # An op with no meaning may leave the function, unchecked by what its attributes promise.
+    unseen = [*source.run.record.uninterpreted, *target.run.record.uninterpreted]
+    may_leave = any(op.regions or op.successors or not op.results for op in unseen)
+    unread = unread_attributes if may_leave else without_meaning
+    changes = list(outside_the_body(before.function, after.function, unread))
     if before.symbols or after.symbols:
         old, new = _known_by_name(source), _known_by_name(target)
         for name in sorted(old | new):

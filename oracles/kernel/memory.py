@@ -152,10 +152,12 @@ def compare_public(
     for guard, block in new.releases:
         freed = when & guard & is_outside(block) & ~old.is_freed(block)
         moment.differ(freed, "the output frees the caller's memory")
-    for export in old.exports if new.releases or new.markers else ():
+    for export in old.exports:
         twin, is_live = new.exports.block(export.name), export.guard & ~old.is_freed(export.block)
         if export.escapes:
             moment.doubt(when & is_live & new.is_freed(twin), contested(Reading.KEPT_BUFFER))
+            is_shorter = unless(new.is_on_stack(twin), old.is_on_stack(export.block))
+            moment.doubt(when & is_live & is_shorter, _OTHER_BLOCK)
         is_dead = new.is_dormant(twin) & ~old.is_dormant(export.block)
         moment.doubt(when & is_live & is_dead, _OTHER_BLOCK)
     for place, exists in _changed_places(old, new, when):
