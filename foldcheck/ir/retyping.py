@@ -103,7 +103,8 @@ def _constant(attribute: Attribute, retype: Retype, lane: int, scaled: bool) -> 
             return number(element)
         return number(element[0]), number(element[1])
 
-    if isinstance(attribute, SparseAttr) and isinstance(new, ShapedType):
+    # MLIR prints a sparse constant of rank 0 without its value.
+    if isinstance(attribute, SparseAttr) and isinstance(new, ShapedType) and new.rank:
         entries = {_wrapped(at, new): recoded(element) for at, element in attribute.entries}
         return SparseAttr(tuple(entries.items()), new)
     if isinstance(attribute, SparseAttr):

@@ -18,7 +18,7 @@ from foldcheck.oracles.refute.interpreter.tensors import Stored
 from foldcheck.semantics.memory.views import MemRef, byte_size
 from foldcheck.semantics.rounding import FASTMATH_REWRITES, LOOSE, licences_of
 from foldcheck.semantics.trace import Printed
-from foldcheck.terms import FALSE, Lane, constant
+from foldcheck.terms import FALSE, Lane, Shaped, constant
 from foldcheck.terms.aggregates import leaves
 from foldcheck.terms.data import lane_class
 from foldcheck.terms.float_columns import decode, quietly
@@ -37,6 +37,7 @@ class Shown(NamedTuple):
     shape: tuple[int, ...]
     buffer: Buffer
     place: Callable[[int], str]
+    has_poison_extents: bool = False
 
     def part(self, start: int, stop: int, buffer: Buffer | None = None) -> tuple[Any, Any]:
         buffer, size = buffer or self.buffer, byte_size(self.scalar)
@@ -75,7 +76,8 @@ def value_shown(ran: Ran, label: str, type: Type, datum: Any) -> Shown:
         at = [int(i) for i in np.unravel_index(number, shape)]
         return label if isinstance(datum, Lane) else f"{word} {at} of {label}"
 
-    return Shown(label, scalar, shape, tensor.buffer, place)
+    is_lost = isinstance(datum, Shaped) and datum.shape_poison is not FALSE
+    return Shown(label, scalar, shape, tensor.buffer, place, is_lost)
 
 
 def _block_shown(ran: Ran, label: str, memref: MemRef) -> Shown | None:
@@ -149,6 +151,7 @@ class Comparison:
                     self.has_differed = True
                     return f"the output frees {label}"
         pairs = [(shown, new[label]) for label, shown in self.old.items() if label in new]
+        pairs = [(a, b) for a, b in pairs if a.shape == b.shape or not a.has_poison_extents]
         for old, now in pairs:
             if old.shape != now.shape:
                 self.has_differed = True

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import combinations
 from typing import Any, NamedTuple
 
 from foldcheck.dialects import Context
 from foldcheck.dialects.affine.expressions import coordinates
 from foldcheck.dialects.tensor.extents import counted
-from foldcheck.ir import AffineMap, AffineVariable, Region, types_of
+from foldcheck.ir import AffineExpr, AffineMap, AffineVariable, Region, types_of
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.control.forks import Rehearsed, in_any_order, in_parallel, rehearse
@@ -26,6 +27,7 @@ from foldcheck.terms.shaped import index, inside, positions, same, static
 _FEW_STEPS = 64
 _ONE_ORDER = Reason(Ground.UNMODELLED, "steps that may be undefined were run in one order only")
 _FEEDS_ITSELF = Reason(Ground.UNMODELLED, "a long reduction may read what it writes")
+_FAR_APART = (0, 7, 1_000_003, 2**40 + 15)
 
 
 class Point(NamedTuple):
@@ -35,8 +37,18 @@ class Point(NamedTuple):
 
 
 def plain_axes(map: AffineMap) -> list[int | None]:
-    """The loop of each result that is one loop and no more."""
-    return [e.position if isinstance(e, AffineVariable) else None for e in map.results]
+    """The loop of each result that is one loop and no more, as MLIR's parser makes of `d0 + 0`."""
+    return [
+        e.position if isinstance(e, AffineVariable) else _disguised(e, map) for e in map.results
+    ]
+
+
+@lru_cache(maxsize=256)
+def _disguised(result: AffineExpr, map: AffineMap) -> int | None:
+    alone, loops = replace(map, results=(result,)), range(map.dimensions)
+    points = [[index(start * (n + 1) + n * n) for n in loops] for start in _FAR_APART]
+    values = [coordinates(alone, at)[0].known for at in points] if not map.symbols else []
+    return next((n for n in loops if [at[n].known for at in points] == values), None)
 
 
 class Nest:
