@@ -9,13 +9,13 @@ poison. So it must ask for poison in the same cases, of all that may flow into o
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from foldcheck.ir import FloatType, Operation, Program, Type, Value, symbol_name
+from foldcheck.ir import INDEX, FloatType, Operation, Program, Type, Value, symbol_name
 from foldcheck.ir.aggregates import is_pointer, leaf_types
 from foldcheck.ir.program import is_function
 from foldcheck.ir.symbols import paths_in
 from foldcheck.semantics.op import Op
 
-_MONOTONE = frozenset(
+MONOTONE = frozenset(
     [
         *("affine", "arith", "bufferization", "builtin", "cf", "complex", "func", "index"),
         *("linalg", "llvm", "math", "memref", "scf", "tensor", "tosa", "ub", "vector"),
@@ -25,7 +25,7 @@ _MONOTONE = frozenset(
 _NOT_MONOTONE = (
     *("affine.apply", "affine.delinearize_index", "affine.linearize_index", "affine.max"),
     *("affine.min", "affine.prefetch", "builtin.unrealized_conversion_cast", "llvm.intr.assume"),
-    *("llvm.intr.masked.", "llvm.inttoptr", "math.ipowi"),
+    *("llvm.intr.masked.", "llvm.inttoptr", "math.ipowi", "memref.reinterpret_cast"),
 )
 _VIEWS = frozenset(
     f"memref.{name}"
@@ -55,15 +55,25 @@ class Fragile(NamedTuple):
 EVERYTHING = Fragile(all=True, any=True)
 
 
+def fragile_operands(op: Operation) -> list[Value]:
+    """Of an op of the `MONOTONE` dialects, those on which it is not."""
+    # A masked access may check the alignment of an index that no lane uses, unless that is poison.
+    is_aligned = op.dialect == "vector" and "alignment" in op.attributes
+    if is_aligned or op.name.startswith(_NOT_MONOTONE):
+        return op.operands
+    if op.name.startswith("vector.transfer_"):
+        # With no lane on, a negative index is undefined, and one that is poison is not.
+        return [x for x in op.operands if x.type is INDEX]
+    return [x for x in op.operands if _is_buffer(x)] if op.name in _VIEWS else []
+
+
 def fragile_in(program: Program, declaration: Callable[[Operation], type[Op] | None]) -> Fragile:
     ops = [op for top in program.tops for op in (top, *top.walk())]
     found: list[Value] = []
     for op in ops:
-        if op.name in _VIEWS:
-            found += filter(_is_buffer, op.operands)
-        elif op.name.startswith(_NOT_MONOTONE):
-            found += op.operands
-        elif op.dialect not in _MONOTONE and op.operands and _has_meaning(declaration(op)):
+        if op.dialect in MONOTONE:
+            found += fragile_operands(op)
+        elif op.operands and _has_meaning(declaration(op)):
             return EVERYTHING
     return _flowing_into(found, ops, _unseen(ops, declaration)) if found else Fragile()
 

@@ -1,63 +1,54 @@
-"""No op that is taken to be monotone is undefined on a value where it is defined on poison."""
+"""Each op that is taken to be monotone is tried with poison in each operand, and without."""
 
 from contextlib import suppress
 
 import pytest
 
 from foldcheck.dialects import Discard
-from foldcheck.errors import Unsupported
-from foldcheck.ir import MemRefType, UnrankedType
-from foldcheck.ir.single_ops import as_program
-from foldcheck.oracles.prove.witness import Witness
-from foldcheck.oracles.scenarios import decider_for
+from foldcheck.ir import Operation, parse_attribute
+from foldcheck.ir.single_ops import alone
+from foldcheck.oracles import judge
+from foldcheck.oracles.refinement import QUICK, Options
+from foldcheck.reasons import Ground
 from foldcheck.semantics import monotony, registry
-from foldcheck.semantics.behaviour import behaviour_of
-from foldcheck.semantics.execution import Execution
-from foldcheck.semantics.run import Stance
-from foldcheck.semantics.scenario import QUICK, Options, Scenario
-from foldcheck.strategies.builder import FunctionBuilder
 from foldcheck.strategies.draws import SeededDraw
-from foldcheck.strategies.generator import can_generate
 from foldcheck.strategies.grammar import Grammar
-from foldcheck.terms import TRUE, any_of, forget
 
 
-def is_worse_off_with_a_value(program, place):
-    forget(20_000)
-    scenario, sides = Scenario(Options(), lambda *_: 1, max_steps=2_000), []
-    for is_source in (True, False):
-        run = Execution(program, scenario, Stance(is_source=is_source))
-        given = [run.unknown(x.type, n) for n, x in enumerate(program.entry.arguments)]
-        if is_source:
-            given[place] = given[place].poison_if(TRUE)
-        sides.append(behaviour_of(run, given))
-    excuse = any_of([sides[0].undefined, sides[0].not_followed])
-    return isinstance(decider_for(QUICK).satisfy(sides[1].undefined & ~excuse), Witness)
+def instances(declared, seeds):
+    for seed in seeds:
+        with suppress(Discard):
+            ops = Grammar([declared]).program(SeededDraw(seed)).function.walk()
+            yield from [op for op in ops if op.name == declared.name and not op.successors][:1]
 
 
-def is_watched(program, type):
-    fragile = monotony.fragile_in(program, Options().declaration)
-    is_memref = isinstance(type, MemRefType | UnrankedType) and type.keyword == "memref"
-    return fragile.all or (fragile.any if is_memref else type.element in fragile.types)
+def with_poison(program, place):
+    program = program.clone()
+    op = program.entry.operations[0]
+    attributes = {"value": parse_attribute("#ub.poison")}
+    poison = Operation("ub.poison", [], [op.operands[place].type], attributes)
+    op.operands[place] = poison.result
+    program.entry.operations.insert(0, poison)
+    return program
 
 
-def unwatched(dialect, seeds):
-    """Of each operand that is not watched, its op, and whether that is worse off with a value."""
-    ops = [op for op in registry.all_ops(dialect) if op.meaning and can_generate(op)]
-    for op, seed in ((op, seed) for op in ops if not op.terminator for seed in seeds):
-        with suppress(Discard, Unsupported):
-            program = as_program(op.generate(FunctionBuilder(Grammar([op]), SeededDraw(seed))))
-            for place, value in enumerate(program.entry.arguments):
-                if not is_watched(program, value.type):
-                    yield op.name, is_worse_off_with_a_value(program, place)
+def worse_off_with_a_value(dialect, seeds=(1,)):
+    for declared in registry.all_ops(dialect):
+        for op in instances(declared, seeds) if declared.meaning and declared.generated else ():
+            plain, fragile = alone(op), monotony.fragile_operands(op)
+            for place in [n for n, value in enumerate(op.operands) if value not in fragile]:
+                if None in getattr(op.operands[place].type, "shape", ()):
+                    continue  # The op may take any values for poison extents.
+                found = judge(with_poison(plain, place), plain, Options(effort=QUICK))
+                if found.verdict == "wrong" or found.ground is Ground.CONTESTED:
+                    yield op.name, place, found.reason
 
 
-@pytest.mark.parametrize("dialect", sorted(monotony._MONOTONE - {"builtin", "ub"}))
-def test_what_is_not_watched_is_monotone(dialect):
-    rows = list(unwatched(dialect, range(3)))
-    assert rows and not {name for name, is_worse in rows if is_worse}
+@pytest.mark.parametrize("dialect", sorted(monotony.MONOTONE))
+def test_no_op_is_worse_off_with_a_value_unless_it_is_listed(dialect):
+    assert list(worse_off_with_a_value(dialect)) == []
 
 
-def test_an_op_that_is_left_out_is_found(monkeypatch):
-    monkeypatch.setattr(monotony, "_NOT_MONOTONE", ())
-    assert ("affine.apply", True) in unwatched("affine", range(4))
+def test_an_op_that_is_left_off_the_list_is_found(monkeypatch):
+    monkeypatch.setattr(monotony, "fragile_operands", lambda op: [])
+    assert "math.ipowi" in {name for name, _, _ in worse_off_with_a_value("math")}

@@ -15,6 +15,7 @@ from foldcheck.dialects import (
     results,
 )
 from foldcheck.dialects.memref.allocations import space_of
+from foldcheck.dialects.memref.descriptors import is_base
 from foldcheck.dialects.tensor.casts import Cast
 from foldcheck.dialects.tensor.extents import as_tensor, as_view, extents
 from foldcheck.dialects.tensor.signatures import (
@@ -202,5 +203,5 @@ class Dealloc(ShapedOp, name="bufferization.dealloc"):
             is_kept = any_of([are_one(memref, other) for other in retained])
             is_done = any_of([on.bits & are_one(memref, x) for x, on in rows[:place]])
             with ctx.branch(condition.bits & ~is_kept & ~is_done):
-                ctx.memory.release(ctx, memref)
+                ctx.memory.release(ctx, memref, is_base=is_base(self.memrefs[place]))
         return [Int(any_of([on.bits & are_one(x, y) for x, on in rows])) for y in retained]

@@ -73,7 +73,7 @@ def _free(ctx: Context, pointer: MemRef) -> list[Datum]:
             ctx.perhaps_undefined_if(is_inside, Reading.FREE_THROUGH_VIEW)
         else:
             ctx.undefined_if(is_inside)
-        ctx.memory.release(ctx, replace(pointer, roams=True))
+        ctx.memory.release(ctx, replace(pointer, roams=True), is_base=True)
     return []
 
 

@@ -18,6 +18,7 @@ from foldcheck.dialects import (
 )
 from foldcheck.dialects.affine.expressions import coordinates, evaluate
 from foldcheck.dialects.memref.accesses import Alignment
+from foldcheck.dialects.memref.descriptors import is_base
 from foldcheck.dialects.runtime import values
 from foldcheck.dialects.tensor.extents import as_index, extents, mixed, numbers
 from foldcheck.dialects.tensor.signatures import (
@@ -141,7 +142,7 @@ class Dealloc(ShapedOp, name="memref.dealloc"):
     memref = operand(MaybeUnrankedMemRefs)
 
     def meaning(self, ctx: Context, memref: MemRef) -> None:
-        ctx.memory.release(ctx, memref)
+        ctx.memory.release(ctx, memref, is_base=is_base(self.memref))
 
 
 class Realloc(MakesBuffer, name="memref.realloc"):

@@ -18,7 +18,7 @@ from foldcheck.dialects.memref.views import doubt_restating
 from foldcheck.dialects.tensor.extents import as_index
 from foldcheck.dialects.tensor.forms import CastOp, DimOp, OfContainer, RankOp
 from foldcheck.dialects.tensor.signatures import MaybeUnrankedMemRefs, MemRefs, type_of
-from foldcheck.ir import I32, INDEX, MemRefType
+from foldcheck.ir import I32, INDEX, MemRefType, Value
 from foldcheck.reasons import Reading
 from foldcheck.semantics.memory.layouts import layout_of
 from foldcheck.semantics.memory.overlaps import overlap
@@ -128,6 +128,10 @@ class ExtractStridedMetadata(OfContainer, name="memref.extract_strided_metadata"
             for x, n in zip(actual, stated, strict=True)
         ]
         return [replace(source.start, roams=True), *numbers]
+
+
+def is_base(memref: Value) -> bool:
+    return ExtractStridedMetadata.defining(memref) is not None
 
 
 class ExtractAlignedPointer(OfContainer, name="memref.extract_aligned_pointer_as_index"):

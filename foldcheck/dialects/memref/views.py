@@ -40,7 +40,7 @@ _PADDED = Reason(Ground.UNMODELLED, "bytes are viewed as a type whose padding ML
 
 def _fills_its_bytes(scalar: Type) -> bool:
     part = scalar.part if isinstance(scalar, ComplexType) else scalar
-    return getattr(part, "width", 64) == 8 * byte_size(part)
+    return getattr(part, "width", None) == 8 * byte_size(part)
 
 
 def stated_layout(value: Value) -> Layout:

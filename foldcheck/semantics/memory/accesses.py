@@ -90,8 +90,11 @@ class Accesses(Liveness):
             self._note_change_of_lent(ctx, block, use)
         self._tell_threads(ctx, use, block, address, size)
 
-    def release(self, ctx: Run, memref: MemRef) -> None:
-        """Frees the block."""
+    def release(self, ctx: Run, memref: MemRef, *, is_base: bool = False) -> None:
+        """Frees the block. It `is_base` if it surely is a pointer or the base of a descriptor."""
+        if memref.roams and not memref.shape and not (is_base or ctx.stance.is_source):
+            # Below, a view of one element would pass for a base.
+            ctx.perhaps_undefined_if(TRUE, Reading.FREE_THROUGH_VIEW)
         block = memref.block
         unowned = is_constant(block) | blocks.is_global(block) | self.is_on_stack(block)
         ctx.undefined_if(memref.is_unusable | self.is_freed(block) | unowned)
@@ -126,7 +129,7 @@ class Accesses(Liveness):
     def _shows_all(self, ctx: Run, view: MemRef) -> Term:
         """When it shows all that was allocated, or the start as a base memref does."""
         wholes = (*self.outside, *(made.whole for made in self.allocations))
-        # A base memref has its buffer's element, or is a byte, and no `subview` makes one.
+        # A base memref has its buffer's element, or is a byte.
         is_base = view.offset.eq(0) if view.roams and not view.shape else FALSE
         if view.element is not I8:
             is_base &= any_of([x.block.eq(view.block) for x in wholes if x.element is view.element])

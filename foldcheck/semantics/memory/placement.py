@@ -269,8 +269,8 @@ def _element(ctx: Run, element: Type) -> Type:
 
 
 def _alignment(stated: int | None, element: Type) -> int:
-    """A stated one holds even if it is less than the element's own."""
-    return natural_alignment(element) if stated is None else max(stated, 1)
+    """A stated one holds even if it is less than the element's own. It counts as a power of two."""
+    return natural_alignment(element) if stated is None else max(stated & -stated, 1)
 
 
 def _placed(ctx: Run, name: Hashable, alignment: int) -> Term:

@@ -138,11 +138,11 @@ class RealMemory(Memory):
     def is_freed(self, block: Term) -> Term:
         return self.of(block).freed
 
-    def release(self, ctx: Run, memref: MemRef) -> None:
+    def release(self, ctx: Run, memref: MemRef, *, is_base: bool = False) -> None:
         allocation = self.of(memref.block)
         if allocation.buffer.scope is not self.stage.scope:
             raise Unstageable
-        super().release(ctx, memref)
+        super().release(ctx, memref, is_base=is_base)
         self.releases = ()
         self._free(allocation, ctx.running)
 
