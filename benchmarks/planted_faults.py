@@ -42,15 +42,19 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     parser.add_argument("--budget", type=float, default=20)
     parser.add_argument("--only", default="", help="a part of the faults' names")
+    parser.add_argument("--plain", action="store_true", help="leave out the baseline")
     options = parser.parse_args()
+    baselines = [None] if options.plain else [None, "embedded"]
     foldcheck.fuzz(programs=300, seed=0, jobs=1, out=None)  # Loads every dialect.
     names = [f.name for f in faults() if f.command == "fuzz" and options.only in f.name]
     rows = []
     for name, seed in ((name, seed) for seed in options.seeds for name in names):
-        rows.append([seconds_to_find(name, b, seed, options.budget) for b in (None, "embedded")])
+        rows.append([seconds_to_find(name, b, seed, options.budget) for b in baselines])
         print(f"{name:40} {seed}", *(f"{s:6.1f}" if s else "missed" for s in rows[-1]), flush=True)
-    for label, column in zip(("plain", "baseline"), zip(*rows, strict=True), strict=True):
+    for label, column in zip(("plain", "baseline"), zip(*rows, strict=True), strict=False):
         print(f"{label}: {column.count(None)} of {len(column)} missed")
+    if options.plain:
+        return
     ratios = [(plain or options.budget) / (beside or options.budget) for plain, beside in rows]
     print(f"with a baseline: {statistics.median(ratios):.1f}x as fast at the median;", end=" ")
     print(f"3x or more in {sum(ratio >= 3 for ratio in ratios)} of {len(ratios)}")
