@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from foldcheck.errors import Unsupported
 from foldcheck.ir import read_program
-from foldcheck.ir.modules import index_width
+from foldcheck.ir.modules import index_width, require_a_clear_layout
 from foldcheck.oracles.local import alignment, fragments, gaps, symbols
 from foldcheck.oracles.local.proof import LocalProof
 from foldcheck.oracles.refinement import Options, decider_for, judge
@@ -32,6 +33,10 @@ KERNEL = {
 
 
 def is_proved_locally(before, after):
+    try:
+        require_a_clear_layout(before.function)
+    except Unsupported:
+        return False
     options, width = Options(), index_width(before.function)
     return bool(LocalProof(before, after, options, width, decider_for(options.effort)).judge())
 
