@@ -56,6 +56,7 @@ def _of_lanes(op: type[Op]) -> list[Stop]:
         stops += [Stop(name, constants, corner) for corner in (TINY_FLOATS, POISON)]
         stops += [Stop(name, neutrals, corner) for corner in (OF_INDEX, DYNAMIC) if not is_unary]
         stops += [Stop(name, leading_to(name, [""]))] * (weight // 4)
+        stops += [Stop(name, partial(_with_users, op, operands=2))] * (1 + weight // 2)
     return stops
 
 
@@ -124,15 +125,15 @@ def _again(builder: FunctionBuilder, model: Operation, operands: Sequence[Value]
     builder.emit(model.name, operands, [value.type for value in model.results], model.attributes)
 
 
-def _with_users(op: type[Op], grammar: Grammar, draw: Draw) -> Program:
-    """The op, and on its result many ops of one operand: any may undo it or see through it."""
+def _with_users(op: type[Op], grammar: Grammar, draw: Draw, operands: int = 1) -> Program:
+    """The op, and on its result many ops of so many operands: any may undo it or see through it."""
     builder = _Linked(grammar, draw)
     builder.link(op)
     ends = builder.unused
     if not (len(builder.entry.operations) == 1 and ends and builder.entry.arguments):
         raise Discard
     takers = dict.fromkeys(grammar.takers(ends[-1].type))
-    users = [user for user in takers if _is_plain(user) and len(user.operand_fields) == 1]
+    users = [user for user in takers if _is_plain(user) and len(user.operand_fields) == operands]
     count = min(_USERS_PER_WEIGHT * generator_of(op).weight, _MAX_USERS)
     for n in draw.permutation(len(users))[:count]:
         builder.unused = list(ends)

@@ -179,9 +179,9 @@ def changes(ops: list[Operation], after: Program) -> tuple[set[str], list[Rewrit
         if op.name in gone and (alone := _by_its_operands(op)):
             return gone, [alone]
     # The other users of a value keep its op in place.
-    users = [op for op in ops if len(op.operands) == 1 and op.operands[0].owner is ops[0]]
+    users = {op: x for op in ops if len(op.operands) <= 2 for x in op.operands if x.owner is ops[0]}
     if len(users) >= _MANY_USERS:
-        return gone, [_chain(ops[0], op, op.operands[0], ()) for op in users if op in changed]
+        return gone, [_chain(ops[0], op, link, ()) for op, link in users.items() if op in changed]
     chains = [
         _chain(value.owner, op, value, made)
         for op in changed
