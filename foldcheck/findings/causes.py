@@ -22,13 +22,13 @@ from foldcheck.findings.features import (
     is_set,
     source_class,
 )
-from foldcheck.findings.needs import program_needs
+from foldcheck.findings.needs import Need, program_needs
 from foldcheck.findings.trials import BAD_OUTPUT, Fault, Rewriter, Standing, Trial
 from foldcheck.ir import I1, UNIT, OpaqueAttr, Operation, Program, VectorType, is_constant
 from foldcheck.verdicts import Verdict
 
 _NAMELESS = re.compile(r"(?:^|: )\+")
-_BARE_FRAME = re.compile(r"^died of SIG|::fold$|::matchAndRewrite$")
+_BARE_FRAME = re.compile(r"^died of SIG|::fold$|::matchAndRewrite$|^mlir::Operation::create$")
 _ELEMENT_CLASSES = (Class.I1, Class.INDEX, Class.WIDE_INTEGER, Class.FLOAT, Class.TINY_FLOAT)
 
 
@@ -62,18 +62,20 @@ class Cause:
 
 def cause_of(trial: Trial) -> Cause:
     """The cause of a shrunk trial."""
-    fault, rule = _site(trial.fault), _rule(trial)
+    fault, rule, culprit = _site(trial.fault), _rule(trial), trial.culprit
     features, ops = features_of(trial.before), computing_ops(trial.before)
     if len(ops) != 1 or fault.kind is Verdict.CRASH or not is_lanewise(ops[0]):
         # Elsewhere constants matter by their relation to other things, which no class shows.
         features = {feature for feature in features if feature.relation is not Relation.OPERAND}
     if is_of_a_pattern(trial):
-        # Which op the verifier stumbles over first depends on the program.
-        complaint = fault._replace(key=fault.key.rpartition("' op ")[2])
-        digest = _digest(complaint, (rule, _conditions(trial, ops, features)))
-    elif (culprit := trial.culprit) and culprit.name and _names_no_callee(fault):
+        # What the verifier stumbles over first depends on the program.
+        plain = fault._replace(key="") if fault.kind is Verdict.INVALID else fault
+        digest = _digest(plain, (rule, _conditions(trial, ops, features)))
+    elif culprit and culprit.name and culprit.kind is Rewriter.PATTERN and trial.is_deadly:
+        digest = _digest(fault._replace(key=""), (culprit.name, _needs(trial)))
+    elif culprit and culprit.name and _names_no_callee(fault):
         # A stray pointer leads elsewhere on each program, and the stack says no more than this.
-        told = culprit.name, sorted({op.name for op in ops}), sorted(program_needs(trial.before))
+        told = culprit.name, sorted({op.name for op in ops}), _needs(trial)
         digest = _digest(fault._replace(key=""), told)
     else:
         shape = _graph(trial, ops, features)
@@ -121,7 +123,13 @@ def _conditions(trial: Trial, ops: list[Operation], features: set[Feature]) -> o
     is_fed = any(
         value.owner in ops for op in trial.before.entry.operations[:-1] for value in op.operands
     )
-    return sorted({*program_needs(trial.before), *flags, *computed}), is_masked, is_fed, symptom
+    return sorted({*_needs(trial), *flags, *computed}), is_masked, is_fed, symptom
+
+
+def _needs(trial: Trial) -> list[Need]:
+    """A shape is often empty only because 0 is the plainest extent that does not fit."""
+    idle = set() if trial.verdict is Verdict.WRONG else {Need.EMPTY_SHAPE}
+    return sorted(program_needs(trial.before) - idle)
 
 
 def _site(fault: Fault) -> Fault:
@@ -179,7 +187,11 @@ def _flat_graph(
     trial: Trial, after: Program, ops: list[Operation], features: set[Feature]
 ) -> object:
     names, outcome = sorted(op.name for op in ops), _outcome(after)
+    is_of_constants = len(ops) == 1 and all(
+        value.owner and is_constant(value.owner) for value in ops[0].operands
+    )
     if not all(map(is_lanewise, ops)):
+        names += [Class.CONSTANT] * is_of_constants
         # Shrinking cannot always reach the plainest type where shapes constrain each other.
         features = set(filter(_survives_shapes, features))
         # A lane from the wrong place is another value or out of bounds, as the sizes fall. And
@@ -187,7 +199,7 @@ def _flat_graph(
         return names, _keys(features), [name for name in outcome if not name.endswith(".cast")]
     if len(ops) > 1:
         features = {feature for feature in features if feature.detail not in _ELEMENT_CLASSES}
-    elif ops and all(value.owner and is_constant(value.owner) for value in ops[0].operands):
+    elif is_of_constants:
         features = set(filter(None, map(_in_constant_fold, features)))
     return names, _keys(features), trial.symptom, outcome
 
