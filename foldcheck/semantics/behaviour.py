@@ -120,8 +120,6 @@ def behaviour_of(run: Execution, arguments: Sequence[Datum] | None = None) -> Be
 def _may_meet_its_group(run: Execution) -> bool:
     """Only a call, or an op with no meaning, can tell which other threads run it too."""
     program = run.program
-    if program.function.name == "func.func" and not (run.module_attributes or program.symbols):
-        return False
 
     def is_seen(op: Operation) -> bool:
         declared = run.scenario.options.declaration(op)

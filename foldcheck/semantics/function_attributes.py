@@ -59,8 +59,9 @@ _PASSED_HINT = re.compile(
     r'|\["(target-cpu|min-legal-vector-width|stack-protector-buffer-size|no-trapping-math)", .*'
 )
 _MODE = re.compile(r'denormal|fp.math" *, "true|strictfp|"naked"')
+_IN_STEP = ("convergent", "noduplicate")
+_MARKS = frozenset([*_IN_STEP, "passthrough"])
 _TAIL = "#llvm.tailcallkind<tail>"
-_OF_ALLOCATORS = re.compile(r'\["(allockind|allocsize|alloc-family)", .*')
 _LLVM_DEFAULTS = {
     "CConv": ["#llvm.cconv<ccc>"],
     "TailCallKind": ["#llvm.tailcallkind<none>"],
@@ -186,10 +187,12 @@ def may_return_twice(op: Operation) -> bool:
 def is_one_of_a_group(program: Program) -> bool:
     """Whether a plain function shows that it runs in step with other threads, as on a GPU."""
     function = program.function
-    if function.dialect == "spirv" or not is_in_plain_modules(function):
+    if function.dialect == "spirv" or (
+        MODULES in function.attributes and not is_in_plain_modules(function)
+    ):
         return True
-    code = (*program.tops, *program.walk())
-    return any(_says(op, word) for op in code for word in ("convergent", "noduplicate"))
+    marked = [op for op in (*program.tops, *program.walk()) if not _MARKS.isdisjoint(op.attributes)]
+    return any(_says(op, word) for op in marked for word in _IN_STEP)
 
 
 def defined_arguments(function: Operation) -> frozenset[int]:
@@ -222,20 +225,17 @@ def _shows_a_place(op: Operation) -> bool:
     return has_pointer or op.name in _TELL_BUFFERS_APART
 
 
-def describes_an_allocator(op: Operation) -> bool:
-    """Whether all that has no meaning is what LLVM says of `malloc` and `free`."""
+def further_claims(op: Operation) -> set[str]:
+    """The text of each attribute that has no meaning and is no hint."""
+    found: set[str] = set()
     for key, value in without_meaning(op).items():
         if key == "passthrough" and isinstance(value, ArrayAttr):
-            is_usual = all(_OF_ALLOCATORS.fullmatch(str(item)) for item in value.items)
+            found.update(map(str, value.items))
         elif key in _OF_VALUES and isinstance(value, tuple):
-            is_usual = all(
-                name in ("llvm.noalias", "llvm.allocptr", "llvm.allocalign") for _, name, _ in value
-            )
-        else:
-            is_usual = _is_hint(op, key, value)
-        if not is_usual:
-            return False
-    return True
+            found.update(f"{key} {place} {name}" for place, name, _ in value)
+        elif not _is_hint(op, key, value):
+            found.add(key)
+    return found
 
 
 def only_of_values(op: Operation, harmless: Collection[str]) -> bool:

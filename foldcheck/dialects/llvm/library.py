@@ -21,7 +21,7 @@ from foldcheck.semantics.effects import (
     TARGET,
     function_attrs,
 )
-from foldcheck.semantics.function_attributes import describes_an_allocator
+from foldcheck.semantics.function_attributes import further_claims, is_tail_call
 from foldcheck.semantics.memory.blocks import is_allocated
 from foldcheck.semantics.memory.lifetimes import or_null
 from foldcheck.semantics.memory.pointers import alignment_gap, is_null, moved, view_at
@@ -30,6 +30,23 @@ from foldcheck.semantics.undef import definite
 from foldcheck.terms import Datum, Int, Shaped
 
 _MAX_RANK = 64
+
+
+def _allocating(kind: int, size: int, *others: str) -> set[str]:
+    """`kind` and `size` are as LLVM packs them."""
+    passed = f'["allockind", "{kind}"]', f'["allocsize", "{size}"]', _FAMILY
+    return {*passed, "res_attrs 0 llvm.noalias", *others}
+
+
+_FAMILY = '["alloc-family", "malloc"]'
+_CLAIMS = {
+    "malloc": _allocating(9, 0xFFFF_FFFF),
+    "calloc": _allocating(17, 1),
+    "aligned_alloc": _allocating(41, 0x1_FFFF_FFFF, "arg_attrs 0 llvm.allocalign"),
+    "free": {'["allockind", "4"]', _FAMILY, "arg_attrs 0 llvm.allocptr"},
+    "memrefCopy": set[str](),
+}
+"""What LLVM itself says of each function."""
 
 
 def is_as_in_c(op: Operation, name: str) -> bool:
@@ -41,7 +58,9 @@ def is_as_in_c(op: Operation, name: str) -> bool:
         kept |= {"nofree", (NO_READ, ARGUMENTS), (NO_WRITE, ARGUMENTS)}
     else:
         kept = set()
-    return describes_an_allocator(op) and function_attrs(op) <= kept
+    # Only `memrefCopy` is handed the stack, which a tail call may not access.
+    is_barred = name == "memrefCopy" and is_tail_call(op)
+    return further_claims(op) <= _CLAIMS[name] and function_attrs(op) <= kept and not is_barred
 
 
 def _malloc(ctx: Context, size: Int) -> list[Datum]:

@@ -214,6 +214,11 @@ class IntToPtr(Op, name="llvm.inttoptr"):
     address = operand(AnyInteger)
     out = result(POINTER)
 
+    @property
+    def is_local(self) -> bool:
+        """It looks back to the pointers that its operand was computed from."""
+        return False
+
     def meaning(self, ctx: Context, address: Int) -> Datum:
         require_usual_pointers(ctx)
         if address.bits.known == 0:

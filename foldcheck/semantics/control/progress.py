@@ -6,6 +6,7 @@ In MLIR it excuses whatever the output does. In LLVM it is an event, unless the 
 from collections.abc import Sequence
 
 from foldcheck.ir import Block
+from foldcheck.ir.syntax import split_list
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.effects import function_attrs
@@ -40,7 +41,9 @@ def _must_progress(ctx: Context, cycle: Sequence[Block]) -> set[bool]:
         branch = block.operations[-1]
         heads = set(branch.successors).intersection(cycle[: place + 1])
         if heads:
-            found.add("mustProgress = true" in str(branch.attributes.get("loop_annotation")))
+            # The loops that follow a transformation have fields of the same name, further in.
+            fields = str(branch.attributes.get("loop_annotation")).partition("<")[2][:-1]
+            found.add("mustProgress = true" in map(str.strip, split_list(fields)))
         if len(heads) > 1:
             # Its annotation is for one of the loops that it closes.
             found.add(False)

@@ -12,6 +12,7 @@ from foldcheck.semantics.context import Context
 
 _POINTER_BYTES = 8
 _IN_MLIR = re.compile(r"(?<![\w.])([if]\d+|!llvm\.ptr(?:<0>)?)(?: =|,) dense<\[?([\d, ]+)")
+_OF_AGGREGATES = re.compile(r"!llvm\.(?:struct|array)<")
 _IN_LLVM = re.compile(r'llvm\.data_layout = "([^"]*)"')
 _ENTRY = re.compile(r"([ifv]\d+|p0?|a0?):([\d:]+)")
 _DEFAULTS = {"i1": 1, "i8": 1, "i16": 2, "i32": 4, "i64": 4}
@@ -32,6 +33,8 @@ class Layout(NamedTuple):
 
 @lru_cache(maxsize=16)
 def _stated(attributes: str) -> Alignments:
+    if "#dlti.dl_spec" in attributes and _OF_AGGREGATES.search(attributes):
+        raise Unsupported("a data layout's entry for structs or arrays has no meaning")
     rows = [(name, re.findall(r"\d+", bits)) for name, bits in _IN_MLIR.findall(attributes)]
     for text in _IN_LLVM.findall(attributes):
         entries = filter(None, map(_ENTRY.fullmatch, text.split("-")))
