@@ -275,7 +275,10 @@ def _alignment(stated: int | None, element: Type) -> int:
 
 def _placed(ctx: Run, name: Hashable, alignment: int) -> Term:
     """Where a block starts. For a witness it is as well aligned as anything may ask."""
-    return index(0) if ctx.stance.is_lenient else unknown(Symbol(name, 64, "address")) * alignment
+    if ctx.stance.is_lenient:
+        return index(0)
+    # Under one unknown, a side that states more alignment would multiply what the other has.
+    return unknown(Symbol((name, alignment), 64, "address")) * alignment
 
 
 def _holds(whole: MemRef, block: Term, address: Term, size: Term) -> Term:
