@@ -19,6 +19,7 @@ _OP = "foldcheck.op"
 _SAY_NOTHING = ("sym_name", "sym_visibility", "transform.with_named_sequence")
 _SPEC = "#dlti.dl_spec<"
 _LLVM_LAYOUT = "llvm.data_layout"
+_ORDER_KEYS = ('"dlti.endianness"', '#dlti.dl_entry<"dlti.endianness"')
 _ORDER_ENTRY = re.compile(
     r'\s*(?:#dlti\.dl_entry<)?"dlti\.endianness"\s*[,=]\s*"(big|little)">?\s*'
 )
@@ -106,6 +107,10 @@ def require_a_clear_layout(function: Operation) -> None:
         return
     for module in modules:
         keys = [key for key, x in module.attributes.items() if str(x).startswith(_SPEC)]
+        if len(keys) > 1:
+            raise Unsupported(f"{module.name} states two data layouts")
+        if not str(module.attributes.get(_LLVM_LAYOUT, '"')).endswith('"'):
+            raise Unsupported(f"{_LLVM_LAYOUT} is no plain string")
         # Only `builtin.module` finds its layout under any name.
         is_usual = (module.name, keys) == ("gpu.module", ["dlti.dl_spec"])
         if keys and module.name != "builtin.module" and not is_usual:
@@ -114,6 +119,8 @@ def require_a_clear_layout(function: Operation) -> None:
     for entry in entries:
         if (stated := _INDEX_ENTRY.match(entry)) and not stated[1]:
             raise Unsupported(f"the data layout has {entry.strip()}, which is no plain width")
+        if entry.strip().startswith(_ORDER_KEYS) and not _order_of_bytes(entry):
+            raise Unsupported(f"the data layout has {entry.strip()}, which is no order of bytes")
     orders = set(map(_order_of_bytes, entries))
     llvm = [str(x.attributes[_LLVM_LAYOUT]) for x in modules if _LLVM_LAYOUT in x.attributes]
     if "big" in orders and not all({"e", "E"} & {*x.strip('"').split("-")} for x in llvm):

@@ -23,6 +23,7 @@ from foldcheck.terms.data import ValueOf
 from foldcheck.terms.logic import unless
 
 _NEWLY_PARALLEL = Reason(Ground.UNMODELLED, "events that the input orders may come in any order")
+_GOES_ON = Reason(Ground.UNMODELLED, "the input ends at an op after which the output returns")
 _MAY_RACE = Reason(
     Ground.UNMODELLED, "only the output makes an access that may race, or break an attribute"
 )
@@ -48,6 +49,8 @@ class Refinement:
         if source.run.stance.is_lenient and target.run.record.has_undef:
             _use_results_again(ending, source.returns & target.returns)
         ending.differ(source.returns & ~target.returns, "the output does not return")
+        if source.events:
+            ending.doubt(self._goes_on_past_the_end, _GOES_ON)
         if target.events:
             extra = source.run.trace.count.ult(target.run.trace.count) & ~source.run.trace.skipped
             ending.differ(extra & self._is_complete, self._first_unmatched)
@@ -130,6 +133,12 @@ class Refinement:
                 if old.least <= new.number.maximum and new.least <= old.number.maximum
             ]
             yield old, excuses.pop(), [pair for pair in partners if pair[1] is not FALSE]
+
+    @property
+    def _goes_on_past_the_end(self) -> Term:
+        """When the source has stopped at an event, and the target comes back from the same one."""
+        source = self.source
+        return unless(self.target.returns, source.returns | source.diverges | source.not_followed)
 
     @property
     def _foresees(self) -> bool:

@@ -59,6 +59,11 @@ def _flagged_extremes(mutant: Mutant) -> None:
     attributes.flag_all(mutant)
 
 
+def _transposed_squares(mutant: Mutant) -> None:
+    types.to_squares(mutant)
+    attributes.other_indexing(mutant)
+
+
 def _in_dynamic_tensors(mutant: Mutant) -> None:
     """They have no constants, so a rule that has to make one is in trouble."""
     operands.constants_to_arguments(mutant)
@@ -96,6 +101,7 @@ CORNERS = (
     Corner(operands.other_lane, 0.4),
     Corner(operands.shared_leaves, 0.15),
     Corner(attributes.other_indexing),
+    *[Corner(_transposed_squares)] * 2,
     Corner(partial(operands.to_index, numbers=(-1,)), 0.8),
     Corner(partial(operands.to_index, numbers=(0,)), 0.4),
     Corner(partial(operands.to_index, numbers=(_LARGEST, _LARGEST, -_LARGEST, 1 << 32)), 0.7),

@@ -12,6 +12,7 @@ from foldcheck.ir import (
     MemRefType,
     Program,
     ShapedType,
+    TensorType,
     Type,
     VectorType,
     defined_values,
@@ -177,6 +178,18 @@ def to_extent(mutant: Mutant, extent: int | None) -> None:
         if old != extent
     ])  # fmt: skip
     _set_dim(mutant, chosen, axis, (extent, chosen.scalable[axis]))
+
+
+def to_squares(mutant: Mutant) -> None:
+    """Where all extents are equal, no type tells that a tensor was transposed."""
+
+    def retype(type: Type) -> Type:
+        return type.with_shape([2] * type.rank) if isinstance(type, TensorType) else type
+
+    if not all(op.dialect in ("arith", "func", "linalg") or not op.operands for op in mutant.ops):
+        raise Discard
+    _require_constants(mutant, retype)
+    _convert(mutant, retype)
 
 
 def to_scalable(mutant: Mutant) -> None:

@@ -28,6 +28,7 @@ from foldcheck.dialects.tensor.signatures import (
 )
 from foldcheck.ir import I1, INDEX, MemRefType, Type, Value
 from foldcheck.reasons import Ground, Reading, Reason
+from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.memory.layouts import layout_of, memory_space
 from foldcheck.semantics.memory.lending import buffer_of, lend, tensor_of
 from foldcheck.semantics.memory.overlaps import overlaps_itself
@@ -40,9 +41,8 @@ Buffers = Containers("memref")
 
 _COMPARES = Reason(Ground.UNMODELLED, "a `dealloc` of the output compares the addresses of buffers")
 _CLONES = Reason(Ground.UNMODELLED, "a clone in the output may be a copy, or its source itself")
-_PROMISE = Reason(
-    Ground.UNMODELLED, "the output promises `restrict`, `writable` or `read_only` of a buffer"
-)
+_WRITABLE = Reason(Ground.UNMODELLED, "ops on a `writable` tensor may be meant to write its buffer")
+_PROMISE = Reason(Ground.UNMODELLED, "the output promises `restrict` or `read_only` of a buffer")
 
 
 class AllocTensor(ShapedOp, name="bufferization.alloc_tensor"):
@@ -91,9 +91,10 @@ class ToTensor(Conversion, name="bufferization.to_tensor"):
 
     def meaning(self, ctx: Context, buffer: MemRef) -> Shaped:
         contents = tensor_of(ctx, buffer)
-        if self.restrict or self.writable:
+        if self.restrict:
             ctx.left_open(_PROMISE)
         if self.writable:
+            ctx.approximate(Direction.FEWER_INPUTS, _WRITABLE)
             # What is computed from the tensor may be written into the buffer.
             with ctx.branch(ctx.permitted(Reading.LENT_BUFFER)):
                 ctx.memory.fill(ctx, buffer, ctx.unwritten(type_of(self.out), buffer.shape))

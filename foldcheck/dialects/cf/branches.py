@@ -16,10 +16,14 @@ from foldcheck.dialects import (
 )
 from foldcheck.errors import Unsupported
 from foldcheck.ir import I1, DenseAttr
+from foldcheck.reasons import Ground, Reason
+from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.control.graphs import Edge
 from foldcheck.semantics.trace import Label
 from foldcheck.semantics.undef import note_steering
 from foldcheck.terms import FALSE, TRUE, Datum, Int, Term
+
+_EQUAL_CASES = Reason(Ground.UNMODELLED, "a switch may take either of two equal cases")
 
 
 class Jump(Op):
@@ -64,6 +68,8 @@ class Switch(Jump, name="cf.switch"):
         sizes = self.case_operand_segments
         if len(values) not in (1, len(sizes)):
             raise Unsupported("cf.switch does not have a value for each case", self.name)
+        if len(set(values)) < len(sizes):
+            ctx.approximate(Direction.FEWER_INPUTS, _EQUAL_CASES)
         note_steering(ctx, [flag])
         ways, missed = [], TRUE
         for number, size in enumerate(sizes):

@@ -295,7 +295,8 @@ def _unclear(old: Linked, new: Linked, pinned: set[SymbolPath]) -> dict[SymbolPa
             if before != after:
                 doubts[path] = _unsupported(_UNMATCHED, f"@{spelt(path)}")
         if op and twin and path not in old.programs and not is_module(op):
-            hiding = [x for x in wholes if path[: len(x)] == x] + [path] * (path[-1] in unclear)
+            hiding = [x for x in wholes if path[: len(x)] == x]
+            hiding += [x for x in old.symbols if x[-1] == path[-1]] if path[-1] in unclear else []
             if hiding and not is_public(op) and not same_structure(op, twin):
                 doubts |= {x: _unsupported(_OUTSIDE_CHANGED, f"@{spelt(x)}") for x in hiding}
     return doubts

@@ -68,7 +68,8 @@ def is_module(op: Operation) -> bool:
 
 def is_table(module: Operation) -> bool:
     """Whether its symbols surely hide those around it. Another op may be a mere wrapper."""
-    return module.name == "builtin.module" or symbol_name(module) is not None
+    is_named = symbol_name(module) is not None
+    return module.name == "builtin.module" or (is_named and [*map(len, module.regions)] == [1])
 
 
 def _is_one_block(module: Operation) -> bool:

@@ -97,7 +97,9 @@ class Accesses(Liveness):
             ctx.perhaps_undefined_if(TRUE, Reading.FREE_THROUGH_VIEW)
         block = memref.block
         unowned = is_constant(block) | blocks.is_global(block) | self.is_on_stack(block)
-        ctx.undefined_if(memref.is_unusable | self.is_freed(block) | unowned)
+        ctx.undefined_if(memref.poison | self.is_freed(block) | unowned)
+        if memref.forbidden is not FALSE:
+            ctx.undefined_if(memref.forbidden & ctx.doubted(Reading.PRECONDITION))
         self._note_liveness(ctx, block, Use.READ)
         self._note_change_of_lent(ctx, block, Use.FREE)
         is_partial = ~self._shows_all(ctx, memref) | memref.wrapped
