@@ -59,7 +59,7 @@ _PASSED_HINT = re.compile(
     r'|\["(target-cpu|min-legal-vector-width|stack-protector-buffer-size|no-trapping-math)", .*'
 )
 _MODE = re.compile(r'denormal|fp.math" *, "true|strictfp|"naked"')
-_IN_STEP = ("convergent", "noduplicate")
+_IN_STEP = ("convergent", "noduplicate", "mapping")
 _MARKS = frozenset([*_IN_STEP, "passthrough"])
 _TAIL = "#llvm.tailcallkind<tail>"
 _LLVM_DEFAULTS = {
