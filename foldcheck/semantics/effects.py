@@ -42,7 +42,7 @@ def function_attrs(op: Operation | None) -> FunctionAttrs:
     found: set[Hashable] = set()
     for key, value in op.attributes.items():
         found.update(_read(key, value) or ())
-        if key == "passthrough" and isinstance(value, ArrayAttr):
+        if _is_passed(op, key) and isinstance(value, ArrayAttr):
             found.update(filter(None, map(_word, value.items)))
     for place, name, _ in entries(op, "arg_attrs"):
         found.update((word, place) for word in OF_AN_ARGUMENT.get(name, ()))
@@ -53,7 +53,7 @@ def without_function_attrs(op: Operation, key: str, value: Attribute) -> Attribu
     """What is left of an attribute once those are taken out."""
     if op.name not in _OPS:
         return value
-    if key == "passthrough" and isinstance(value, ArrayAttr):
+    if _is_passed(op, key) and isinstance(value, ArrayAttr):
         rest = tuple(item for item in value.items if not _word(item))
         return ArrayAttr(rest) if rest else None
     return value if _read(key, value) is None else None
@@ -72,6 +72,11 @@ def copied_arguments(op: Operation | None) -> set[int]:
 def about_memory(attrs: FunctionAttrs) -> FunctionAttrs:
     words = (NO_READ, NO_WRITE, "noalias", "nocapture")
     return frozenset(x for x in attrs if isinstance(x, tuple) and x[0] in words)
+
+
+def _is_passed(op: Operation, key: str) -> bool:
+    """A call has no such property, so LLVM never hears of it."""
+    return key == "passthrough" and op.name == "llvm.func"
 
 
 def _word(item: Attribute) -> str | None:

@@ -23,6 +23,7 @@ from foldcheck.ir.modules import MODULES, is_in_plain_modules
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.effects import (
     OF_AN_ARGUMENT,
+    copied_arguments,
     entries,
     function_attrs,
     is_argument_attr,
@@ -114,7 +115,8 @@ def without_meaning(op: Operation) -> dict[str, Hashable]:
 
 def _but_for_effects(op: Operation) -> dict[str, Attribute]:
     rows = [(key, without_function_attrs(op, key, x)) for key, x in unread_attributes(op).items()]
-    return {key: x for key, x in rows if x is not None and str(x) != _TAIL}
+    is_read = "TailCallKind" if is_tail_call(op) else None
+    return {key: x for key, x in rows if x is not None and key != is_read}
 
 
 def _is_hint(op: Operation, key: str, value: object) -> bool:
@@ -138,7 +140,7 @@ def constrains_only_values(op: Operation, *, checks_effects: bool = False) -> bo
 
 def is_tail_call(op: Operation) -> bool:
     """Its callee does not access the caller's stack."""
-    return str(op.attributes.get("TailCallKind")) == _TAIL
+    return op.name == "llvm.call" and str(op.attributes.get("TailCallKind")) == _TAIL
 
 
 def is_null_valid(function: Operation) -> bool:
@@ -211,10 +213,11 @@ def has_unchecked_promise(function: Operation, code: Iterable[Operation]) -> boo
     Only an `llvm.func` is held to such a promise. In any other, an equal pointer may stand in for
     the one that was meant, and a captured one for poison.
     """
-    if function.name == "llvm.func" or OF_ARGUMENTS not in function.attributes:
+    if OF_ARGUMENTS not in function.attributes or not any(function.regions):
         return False
-    if not any(function.regions):
-        return False
+    if function.name == "llvm.func":
+        # To LLVM, the copy that `byval` makes is still an argument's memory.
+        return "memory_effects" in function.attributes and bool(copied_arguments(function))
     names = {name for _, name, _ in entries(function, OF_ARGUMENTS)} & OF_AN_ARGUMENT.keys()
     return "llvm.nocapture" in names or (bool(names) and any(map(_shows_a_place, code)))
 

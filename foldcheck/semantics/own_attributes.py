@@ -51,6 +51,11 @@ def is_all_llvm(program: Program) -> bool:
     return all(op.dialect == "llvm" for top in program.tops for op in (top, *top.walk()))
 
 
+def is_llvm_function(function: Operation) -> bool:
+    """Only then do LLVM's own rules hold, on undef and on loops with no end."""
+    return function.name == "llvm.func" and all(op.dialect == "llvm" for op in function.walk())
+
+
 def is_free_to_access(program: Program) -> bool:
     """Whether an access that the source lacks can break no attribute unnoticed."""
     function = program.function

@@ -19,9 +19,7 @@ from foldcheck.semantics.function_attributes import (
 _CALLS_ITSELF = Reason(
     Ground.UNMODELLED, "it may call itself on arguments that its caller is assumed not to give"
 )
-_UNCHECKED = Reason(
-    Ground.UNMODELLED, "only an llvm.func is held to what its attributes promise of a pointer"
-)
+_UNCHECKED = Reason(Ground.UNMODELLED, "what its attributes promise of a pointer was not checked")
 _RETURNS_TWICE = Reason(Ground.UNMODELLED, "a call may return twice")
 
 

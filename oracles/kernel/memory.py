@@ -18,7 +18,7 @@ from foldcheck.semantics.lanes import some_position
 from foldcheck.semantics.memory.blocks import is_allocated, is_constant, is_outside, of_block
 from foldcheck.semantics.memory.cells import to_bytes
 from foldcheck.semantics.memory.state import Memory
-from foldcheck.semantics.memory.views import MemRef, blocks_in, byte_size
+from foldcheck.semantics.memory.views import MemRef, blocks_in, byte_size, fills_its_bytes
 from foldcheck.semantics.memory.writes import Fill, Overwrite, Place, Store, is_in_step
 from foldcheck.terms import FALSE, TRUE, Term, any_of
 from foldcheck.terms.aggregates import Aggregate, leaves
@@ -39,6 +39,9 @@ _WRAPPED = Reason(
 _NEW_WRITE = Reason(
     Ground.UNMODELLED,
     "only the output writes some memory, which may race or spread a poison byte",
+)
+_OTHER_BYTES = Reason(
+    Ground.UNMODELLED, "only the input stores a value that does not fill its bytes, and tidies them"
 )
 _PAST_THE_VIEW = Reason(
     Ground.UNMODELLED, "the allocation of a memref that is handed out differs outside that view"
@@ -277,6 +280,8 @@ def _compare_place(moment: Moment, old: Memory, new: Memory, place: Place, when:
         for byte in range(1 if is_mixed is now.is_mixed is FALSE else byte_size(place.scalar)):
             given = [cell.is_given(byte, is_outside(place.block)) for cell in (was, now)]
             moment.doubt(when & unless(*given), _NEW_WRITE)
+            if not fills_its_bytes(place.scalar):
+                moment.doubt(when & unless(given[1], given[0]), _OTHER_BYTES)
     # One poison byte makes the source's whole lane poison, and must not excuse the others.
     if is_mixed is not FALSE:
         others = now.bytes or to_bytes(moment.target.run, now.lane, place.scalar)

@@ -20,6 +20,7 @@ from foldcheck.semantics.behaviour import behaviour_of
 from foldcheck.semantics.execution import Execution
 from foldcheck.semantics.function_attributes import defined_arguments
 from foldcheck.semantics.hidden_operands import hidden_in, symbols_in
+from foldcheck.semantics.own_attributes import is_llvm_function
 from foldcheck.semantics.run import Stance
 from foldcheck.semantics.scenario import Scenario
 from foldcheck.terms import FALSE, TRUE, Term, any_of
@@ -80,7 +81,7 @@ class Prover:
         decider: Decider,
         has_undef: bool = False,
     ) -> None:
-        self.takes_undef = has_undef or _is_all_llvm(before)
+        self.takes_undef = has_undef or is_llvm_function(before.function)
         self.before, self.after, self.scenario, self.decider = before, after, scenario, decider
         self.runs: list[Execution] = []
 
@@ -182,12 +183,6 @@ class Prover:
             return Unproved(refinement, NoModel.IMPOSSIBLE, MAY_BE_UNDEF)
         is_vacuous = self.decider.is_impossible(_asks_something(refinement), _REMARK)
         return _VACUOUS if is_vacuous else _PROVED
-
-
-def _is_all_llvm(program: Program) -> bool:
-    """No other dialect has undef, nor rewrites that keep it in mind."""
-    function = program.function
-    return function.name == "llvm.func" and all(op.dialect == "llvm" for op in function.walk())
 
 
 def _obstacles(refinement: Refinement) -> dict[Reason, Term]:

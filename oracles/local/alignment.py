@@ -12,7 +12,7 @@ from itertools import takewhile
 from operator import is_not
 from typing import NamedTuple
 
-from foldcheck.ir import Block, Operation, Region, TensorType, Value, types_of
+from foldcheck.ir import Block, OpaqueAttr, Operation, Region, TensorType, Value, types_of
 from foldcheck.ir.operations import captured_by, defined_values, type_of
 from foldcheck.oracles.local.anchors import stretches
 from foldcheck.oracles.local.regions import built_in_instance, inspected, runs_its_regions
@@ -121,6 +121,9 @@ class Aligner:
 
     def _is_constant(self, op: Operation) -> bool:
         if op.name not in _CONSTANTS or op.operands or op.regions or len(op.results) != 1:
+            return False
+        # Two constants whose data was left out look alike.
+        if op.name != "ub.poison" and OpaqueAttr in map(type, op.attributes.values()):
             return False
         # The extents of a poison value are chosen anew each time.
         is_static = (

@@ -153,6 +153,10 @@ class AddressOf(Op, name="llvm.mlir.addressof"):
         fixed = _contents(ctx, declared, name, scalar, size) if "constant" in given else None
         if fixed is None or not _READ_OF_A_GLOBAL.issuperset(given):
             ctx.relies_on(name)
+        if fixed is not None and not _READ_OF_A_GLOBAL.issuperset(given):
+            # The attribute may let another value take its place.
+            row = tensor_type([size // byte_size(scalar)], scalar)
+            fixed = ctx.or_any(fixed, row, ("global", name))
         alignment = Alignment.read(given.get("alignment", UNIT)) or natural
         view = ctx.memory.global_view(ctx, scalar, name, shape, alignment, fixed)
         return pointer_into(view.block, view.base)

@@ -21,26 +21,25 @@ from foldcheck.ir import (
     INDEX,
     AffineMap,
     AffineVariable,
-    ComplexType,
     MemRefType,
     Shape,
-    Type,
     Value,
 )
 from foldcheck.reasons import Ground, Reading, Reason
 from foldcheck.semantics.approximations import Direction
 from foldcheck.semantics.memory.layouts import Layout, layout_of, plus, times
-from foldcheck.semantics.memory.views import MemRef, byte_size, cell_shape, row_major
+from foldcheck.semantics.memory.views import (
+    MemRef,
+    byte_size,
+    cell_shape,
+    fills_its_bytes,
+    row_major,
+)
 from foldcheck.terms import FALSE, Int, any_of
 from foldcheck.terms.shaped import index, same
 from foldcheck.terms.signed import sum_overflows
 
 _PADDED = Reason(Ground.UNMODELLED, "bytes are viewed as a type whose padding MLIR does not state")
-
-
-def _fills_its_bytes(scalar: Type) -> bool:
-    part = scalar.part if isinstance(scalar, ComplexType) else scalar
-    return getattr(part, "width", None) == 8 * byte_size(part)
 
 
 def stated_layout(value: Value) -> Layout:
@@ -155,7 +154,7 @@ class View(OfContainer, name="memref.view"):
         element = type.element.with_element(ctx.scalar_type(type.element))
         if cell_shape(element) and 8 * byte_size(element.element) != ctx.width(Value(element)):
             raise Unsupported(f"LLVM packs the lanes of {element}, so their bytes have no meaning")
-        if not _fills_its_bytes(element.element):
+        if not fills_its_bytes(element.element):
             ctx.approximate(Direction.FEWER_INPUTS, _PADDED, ctx.running)
         shape, step = extents(ctx, type.shape, sizes), shift.bits.sext(64)
         view = replace(source.start, base=source.origin + step, shift=source.shift + step)

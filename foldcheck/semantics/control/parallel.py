@@ -115,10 +115,12 @@ def reduce_in_parallel(
 def _way_of_combining(ctx: Context, combine: Combiner, type: Type) -> Hashable:
     """What tells this combiner from others, or `None` if it ends alike in any order."""
     scratch = ctx.rehearsal()
-    a, b = (scratch.unknown(type, ("combined", type, n)) for n in range(2))
-    since, found = scratch.effects, fingerprint(scratch, combine(scratch, a, b))
+    a, b = (scratch.unknown(type, ("combined", type, ctx.rehearsal_depth, n)) for n in range(2))
+    since = scratch.effects, scratch.memory.accesses
+    found = fingerprint(scratch, combine(scratch, a, b))
     is_total = any_of(scratch.undefined) is FALSE and not scratch.hazards
-    if not is_total or scratch.effects != since or scratch.alive is not TRUE:
+    is_alone = (scratch.effects, scratch.memory.accesses) == since
+    if not (is_total and is_alone) or scratch.alive is not TRUE:
         ctx.approximate(Direction.FEWER_BEHAVIOURS, _ONE_ORDER)
     elif any(found == fingerprint(scratch, x) for x in _orderless_results(a, b)):
         return None

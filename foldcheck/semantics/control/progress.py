@@ -10,7 +10,7 @@ from foldcheck.ir.syntax import split_list
 from foldcheck.reasons import Ground, Reason
 from foldcheck.semantics.context import Context
 from foldcheck.semantics.effects import function_attrs
-from foldcheck.semantics.own_attributes import is_all_llvm
+from foldcheck.semantics.own_attributes import is_llvm_function
 from foldcheck.semantics.trace import Label
 from foldcheck.terms import FALSE, TRUE
 
@@ -19,7 +19,7 @@ _PARTLY = Reason(Ground.LOOP, "only some of the loops of a nest with no end must
 
 def never_end(ctx: Context, cycle: Sequence[Block]) -> None:
     """The run stays for ever in these blocks, each of which comes after those that dominate it."""
-    is_llvm = not ctx.stance.is_concrete and is_all_llvm(ctx.program)
+    is_llvm = not ctx.stance.is_concrete and is_llvm_function(ctx.program.function)
     demands = _must_progress(ctx, cycle) if is_llvm else {True}
     if False not in demands:
         ctx.diverges |= ctx.running

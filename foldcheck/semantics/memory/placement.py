@@ -137,6 +137,11 @@ class Placement:
                 fits = view.end.ule(self.size_of(export.block)) if ctx.stance.is_lenient else TRUE
                 here = export.guard & part("name", BLOCK_BITS, "address").eq(export.name) & fits
                 block = here.select(export.block, block)
+                # Its address is aligned, which says nothing of its place in a block that is not.
+                stated = of_block(export.block, self.own_blocks, lambda each: each.alignment)
+                is_skewed = here & stated.ult(natural_alignment(element.element))
+                if is_skewed is not FALSE and not ctx.stance.is_witness:
+                    base = is_skewed.select(part("place", 64, "address"), base)
         return MemRef(element, block, base, offset, shape, view.strides)
 
     def allocate(

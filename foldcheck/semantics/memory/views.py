@@ -59,6 +59,11 @@ def byte_size(element: Type) -> int:
     return _power_of_two(-(-getattr(element, "width", _POINTER_BITS) // 8))
 
 
+def fills_its_bytes(scalar: Type) -> bool:
+    part = scalar.part if isinstance(scalar, ComplexType) else scalar
+    return getattr(part, "width", None) == 8 * byte_size(part)
+
+
 def natural_alignment(element: Type) -> int:
     """A row of a vector is aligned to its size. No scalar has more than `malloc` gives."""
     if isinstance(element, VectorType):
