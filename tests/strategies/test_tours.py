@@ -72,7 +72,7 @@ def test_a_program_is_put_into_each_corner(opt22, text, marks):
 
 
 @pytest.mark.parametrize("text", [CHAIN, STORE, READ], ids=["scalars", "store", "read"])
-def test_an_engine_with_no_verifier_gets_no_other_shape(text):
+def test_an_engine_with_no_verifier_gets_no_other_shape(opt22, text):
     made = cornered(make_engine("embedded"), text, verified=False)
     shapes = {getattr(type, "shape", None) for each in made for type in each.type.inputs}
     assert made and shapes <= {None, (2,), (4,)}
