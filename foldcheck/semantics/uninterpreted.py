@@ -237,7 +237,7 @@ def _pure(ctx: Context, op: Operation, operands: Sequence[Datum]) -> list[Datum]
 def in_place(ctx: Context, key: Hashable) -> Hashable:
     """With no effects, code may still depend on its thread, and on which others run it too."""
     around = [thread.iteration for thread in ctx.threads if not thread.fork.is_loop]
-    return (key, *around, *ctx.uneven_loops, ctx.path, ctx.trace.count) if around else key
+    return (key, *around, *ctx.uneven_loops, ctx.path, ctx.epoch) if around else key
 
 
 def pure_results(

@@ -115,7 +115,9 @@ def test_a_search_of_mod_arith_proves_its_scalar_rewrites(tool, foldcheck):
     report = foldcheck("fuzz", HEIR, "--engine", tool("heir-opt"), *SEARCH, "--seed=2")
     assert report["counts"]["proved"] > 100
     assert not report["counts"].get("unsupported") and not report["counts"].get("rejected")
-    assert all(f["kind"] != "wrong" and "tensor<" in f["before"] for f in report["findings"])
+    # HEIR's known faults are on tensors, and hangs on chains of constants.
+    others = [f for f in report["findings"] if f["kind"] != "hang"]
+    assert all(f["kind"] != "wrong" and "tensor<" in f["before"] for f in others)
 
 
 def test_a_search_of_util_finds_the_signed_fold_in_its_own_function(tool, foldcheck):

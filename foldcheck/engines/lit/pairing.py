@@ -1,5 +1,6 @@
 """Pairs what a file holds with what became of it, by symbol path."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
@@ -129,7 +130,8 @@ def _partners(
 ) -> dict[Unit, Unit]:
     """Units that export the same names are paired in order, unless another order agrees.
 
-    In files that are `in_step`, each section stands for the one of its number.
+    In files that are `in_step`, that order must explain all units but one. Unrelated tests may
+    agree by chance, so otherwise each section stands for the one of its number.
     """
     groups: dict[object, tuple[list[Unit], list[Unit]]] = defaultdict(lambda: ([], []))
     for side, units in enumerate((olds, news)):
@@ -148,15 +150,25 @@ def _partners(
                     return True
         return False
 
-    parts = [x for group in groups.values() for x in (_by_section(*group) if in_step else [group])]
-    for firsts, seconds in parts:
+    def match(firsts: list[Unit], seconds: list[Unit], most_left: float = math.inf) -> bool:
+        """Pairs none, if more than `most_left` units agree with no other."""
         in_order = list(zip(firsts, seconds, strict=False))
         is_only = len(firsts) == len(seconds) == 1
         owners.update({new: old for old, new in in_order if is_only or agree(old, new)})
+        left = []
         for old in [old for old in firsts if old not in map(owners.get, seconds)]:
-            place(old, seconds, set())
-        left = [old for old in firsts if old not in map(owners.get, seconds)]
+            left += [] if place(old, seconds, set()) else [old]
+            if len(left) > most_left:
+                for new in seconds:
+                    owners.pop(new, None)
+                return False
         owners.update(zip([new for new in seconds if new not in owners], left, strict=False))
+        return True
+
+    for group in groups.values():
+        if not match(*group, most_left=1 if in_step else math.inf):
+            for part in _by_section(*group):
+                match(*part)
     partners = {old: new for new, old in owners.items()}
     rest = [
         (Counter(map(old.exported.__contains__, old.symbols.keys() & new.symbols)), old, new)

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from engines.releases.release_checks import check_numbering
+from engines.releases.release_checks import check_numbering, new_findings
 
 import foldcheck
 from foldcheck.engines import make_engine
@@ -41,7 +41,7 @@ def test_a_renumbered_case_is_not_judged_and_the_others_are(wrapped, save):
 def test_a_search_on_a_renumbered_engine_has_no_finding(wrapped):
     engine = wrapped(SWAPPED)
     report = foldcheck.fuzz("arith.cmpi", engine=engine, programs=150, seed=1, jobs=1, out=None)
-    assert not report.findings
+    assert not new_findings(report)
     assert report.counts["proved"]
     assert any("numbering" in blocker for blocker in report.tally.blockers)
 

@@ -89,9 +89,9 @@ def test_each_near_miss_gets_what_it_expects(opt22, tmp_path, path):
 def test_the_output_of_one_section_does_not_answer_for_another(opt22, tmp_path):
     texts = [
         f"func.func @f() -> i8 {{\n%c = arith.constant [[{old}|{new}]] : i8\nreturn %c : i8 }}"
-        for old, new in ((1, 2), (2, 1))
+        for old, new in ((1, 2), (2, 3), (4, 5))
     ]
-    assert [row.verdict for row in judged_together(texts, (), tmp_path)] == ["wrong", "wrong"]
+    assert [row.verdict for row in judged_together(texts, (), tmp_path)] == ["wrong"] * 3
 
 
 def test_the_buffers_of_two_calls_never_share_a_name(opt22, tmp_path):

@@ -93,7 +93,7 @@ def test_an_output_that_frees_an_argument_after_a_long_loop_is_wrong():
 
 
 def test_a_nan_that_starts_a_maximum_hides_no_difference():
-    t = "tensor<70x70xf32>"
+    t = "tensor<70x3xf32>"
     text = f"""func.func @f(%a: {t}, %d: {t}) -> {t} {{
       %r = linalg.softmax dimension([[0|1]]) ins(%a : {t}) outs(%d : {t}) -> {t}
       return %r : {t} }}"""
