@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from foldcheck.campaign.avoidance import Deaths
 from foldcheck.campaign.guide import Guide
@@ -21,9 +21,6 @@ from foldcheck.campaign.tasks import Task, TaskResult
 from foldcheck.campaign.triage import Memory
 from foldcheck.findings.causes import Cause
 from foldcheck.protocol.engine import Pattern
-
-if TYPE_CHECKING:
-    pass
 
 _FIRST_BATCH = 100
 _LARGEST_BATCH = 3000

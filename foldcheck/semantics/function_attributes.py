@@ -189,9 +189,7 @@ def may_return_twice(op: Operation) -> bool:
 def is_one_of_a_group(program: Program) -> bool:
     """Whether a plain function shows that it runs in step with other threads, as on a GPU."""
     function = program.function
-    if function.dialect == "spirv" or (
-        MODULES in function.attributes and not is_in_plain_modules(function)
-    ):
+    if function.dialect == "spirv" or not is_in_plain_modules(function):
         return True
     marked = [op for op in (*program.tops, *program.walk()) if not _MARKS.isdisjoint(op.attributes)]
     return any(_says(op, word) for op in marked for word in _IN_STEP)
