@@ -27,6 +27,7 @@ from foldcheck.terms.shaped import index, inside, positions, same, static
 _FEW_STEPS = 64
 _ONE_ORDER = Reason(Ground.UNMODELLED, "steps that may be undefined were run in one order only")
 _FEEDS_ITSELF = Reason(Ground.UNMODELLED, "a long reduction may read what it writes")
+_SAMPLED_MAP = Reason(Ground.SAMPLED, "a result of a map was taken for one loop, by a few points")
 _FAR_APART = (0, 7, 1_000_003, 2**40 + 15)
 
 
@@ -81,6 +82,9 @@ class Nest:
     def _loop_extents(self, ctx: Context) -> Position:
         found: dict[int, Term] = {}
         for datum, map in zip(self.data, self.maps, strict=True):
+            rows = zip(plain_axes(map), map.results, strict=True)
+            if any(axis is not None and not isinstance(e, AffineVariable) for axis, e in rows):
+                ctx.approximate(Direction.FEWER_INPUTS, _SAMPLED_MAP)
             for axis, extent in zip(
                 plain_axes(map), datum.shape if map.results else (), strict=True
             ):
